@@ -1,0 +1,1 @@
+//! The input language of user-defined puzzles.

@@ -1,0 +1,1 @@
+//! Compiling, limiting, starting and reaping programs.

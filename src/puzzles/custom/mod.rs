@@ -1,0 +1,1 @@
+//! A puzzle that a TOML file defines.

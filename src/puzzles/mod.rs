@@ -1,0 +1,3 @@
+//! The puzzles themselves.
+
+pub(crate) mod custom;
