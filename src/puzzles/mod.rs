@@ -1,3 +1,39 @@
 //! The puzzles themselves.
 
 pub(crate) mod custom;
+pub(crate) mod dice_yut;
+pub(crate) mod invariants;
+pub(crate) mod tag_chess;
+
+use crate::{Answer, Result, Solver};
+
+/// The most bytes of text that a built-in puzzle's case may take; a real one is under 100.
+const CASE_LIMIT: usize = 1 << 20;
+
+/// A built-in solver: a pure function from a case to its score.
+struct Scorer<C> {
+    name: &'static str,
+    score: fn(&C) -> u32,
+    prepare: fn(),
+}
+
+impl<C: 'static> Scorer<C> {
+    fn boxed(name: &'static str, score: fn(&C) -> u32, prepare: fn()) -> Box<dyn Solver<C>> {
+        Box::new(Self { name, score, prepare })
+    }
+}
+
+impl<C> Solver<C> for Scorer<C> {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn solve(&self, case: &C) -> Result<Answer> {
+        Ok(i64::from((self.score)(case)).into())
+    }
+
+    fn prepare(&self) -> Result<()> {
+        (self.prepare)();
+        Ok(())
+    }
+}

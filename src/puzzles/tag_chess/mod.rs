@@ -1,0 +1,119 @@
+//! tag-chess (BOJ 19236): catch the most valuable run of moving thieves on a 4×4 board.
+
+pub(crate) mod case;
+mod draw;
+pub(crate) mod invariants;
+pub(crate) mod plain;
+pub(crate) mod profiles;
+pub(crate) mod replay;
+pub(crate) mod search;
+
+use std::time::Duration;
+
+pub(crate) use case::Board;
+
+use super::Scorer;
+use super::invariants::Held;
+use crate::error::fail;
+use crate::puzzle::{Extras, Lineup, Scene};
+use crate::{Draw, Limits, Profile, Puzzle, Result, Solver};
+
+const SAMPLES: [&str; 4] = [
+    "7 6 2 3 15 6 9 8 3 1 1 8 14 7 10 1 6 1 13 6 4 3 11 4 16 1 8 7 5 2 12 2",
+    "16 7 1 4 4 3 12 8 14 7 7 6 3 4 10 2 5 2 15 2 8 3 6 4 11 8 2 4 13 5 9 4",
+    "12 6 14 5 4 5 6 7 15 1 11 7 3 7 7 5 10 3 8 3 16 6 1 1 5 8 2 7 13 6 9 2",
+    "2 6 10 8 6 7 9 4 1 7 16 6 4 2 5 8 3 7 8 6 7 6 14 8 12 7 15 4 11 3 13 3",
+];
+
+pub(crate) struct TagChess;
+
+impl Puzzle for TagChess {
+    type Case = Board;
+
+    fn name(&self) -> &str {
+        "tag-chess"
+    }
+
+    fn profiles(&self) -> &[Profile] {
+        const PROFILES: &[Profile] = &[
+            Profile::new("uniform", "every board equally likely; 5 in 8 end at once"),
+            Profile::new("edge", "ordered ids; thieves that face a wall, the tagger or all one way"),
+            Profile::new("deep", "long games with many branches"),
+        ];
+        PROFILES
+    }
+
+    #[inline]
+    fn generate(&self, draw: &Draw<'_>) -> Result<Board> {
+        Ok(match draw.profile {
+            "uniform" => profiles::uniform(&mut draw.rng()),
+            "edge" => profiles::edge(&mut draw.rng()),
+            "deep" => profiles::deep(&mut draw.rng()),
+            other => fail!("tag-chess has no profile \"{other}\""),
+        })
+    }
+
+    fn parse(&self, text: &str) -> Result<Board> {
+        Board::parse(text)
+    }
+
+    #[inline]
+    fn write(&self, case: &Board, out: &mut Vec<u8>) {
+        case.write(out);
+    }
+
+    fn solvers(&self) -> Vec<Box<dyn Solver<Board>>> {
+        vec![Scorer::boxed("search", search::best_score, || ()), Scorer::boxed("plain", plain::best_score, || ())]
+    }
+
+    fn limits(&self) -> Limits {
+        Limits::new(Duration::from_secs(1), 512 << 20)
+    }
+
+    fn extras(&self) -> &dyn Extras<Board> {
+        self
+    }
+}
+
+impl Extras<Board> for TagChess {
+    fn about(&self) -> &str {
+        "catch the most valuable run of moving thieves on a 4x4 board"
+    }
+
+    fn aliases(&self) -> &[&str] {
+        &["19236"]
+    }
+
+    fn lineup(&self) -> Lineup {
+        Lineup { solvers: &["search", "plain"], cases: 100_000 }
+    }
+
+    fn integer_answers(&self) -> bool {
+        true
+    }
+
+    fn restores_layout(&self) -> bool {
+        true
+    }
+
+    fn case_limit(&self) -> usize {
+        super::CASE_LIMIT
+    }
+
+    fn samples(&self) -> Vec<Board> {
+        SAMPLES.iter().filter_map(|text| Board::parse(text).ok()).collect()
+    }
+
+    fn check(&self, case: &Board) -> Option<Held> {
+        // The ids are as good a source of varied, repeatable choices as any.
+        Some(invariants::check(case, &case.ids))
+    }
+
+    fn explain(&self, case: &Board) -> Option<String> {
+        Some(draw::text(case))
+    }
+
+    fn scene(&self, case: &Board) -> Option<Scene> {
+        Some(draw::scene(case))
+    }
+}
