@@ -1,0 +1,127 @@
+//! Keeps what compilers made, in folders named by a hash of all that went in.
+//!
+//! A folder is filled under another name and then renamed, so processes need no locks.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use sha2::{Digest as _, Sha256};
+use tempfile::{NamedTempFile, TempDir};
+
+use super::Compiled;
+use crate::error::fail;
+use crate::{Error, Result};
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const UNFINISHED: &str = "unfinished-";
+
+/// A hash of a sequence of byte strings.
+#[derive(Clone, Default)]
+pub(super) struct Digest(Sha256);
+
+impl Digest {
+    pub fn add(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
+        self.0.update(bytes.as_ref());
+        self.0.update((bytes.as_ref().len() as u64).to_le_bytes());
+        self
+    }
+
+    pub fn add_file(&mut self, path: &Path) -> io::Result<&mut Self> {
+        let (mut file, mut length) = (BufReader::with_capacity(64 << 10, File::open(path)?), 0);
+        while let chunk @ [_, ..] = file.fill_buf()? {
+            self.0.update(chunk);
+            let count = chunk.len();
+            length += count as u64;
+            file.consume(count);
+        }
+        self.0.update(length.to_le_bytes());
+        Ok(self)
+    }
+
+    pub fn hex(&self) -> String {
+        self.0.clone().finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+pub(super) struct Cache {
+    folder: PathBuf,
+}
+
+impl Cache {
+    pub fn open() -> Result<Self> {
+        let chosen = std::env::var_os("PUZZLEFUZZ_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let Some(base) = chosen.or_else(|| Some(dirs::cache_dir()?.join("puzzlefuzz"))) else {
+            fail!("there is no home folder for the compile cache; set PUZZLEFUZZ_CACHE");
+        };
+        // A folder of our own, because pruning must never meet anybody else's files.
+        let folder = base.join("puzzlefuzz-builds");
+        let made = std::path::absolute(&folder).and_then(|folder| fs::create_dir_all(&folder).map(|()| folder));
+        made.map(|folder| Self { folder }).map_err(|cause| unwritable(&folder, cause))
+    }
+
+    /// The folder for `key`, which `fill` makes unless it is there.
+    pub fn entry(&self, key: &Digest, fill: impl FnOnce(&Path) -> Result<Compiled<()>>) -> Result<Compiled<PathBuf>> {
+        if let Some(found) = self.find(key) {
+            return Ok(Ok(found));
+        }
+        let draft = self.draft()?;
+        match fill(draft.path())? {
+            Ok(()) => self.keep(draft, key).map(Ok),
+            Err(words) => Ok(Err(words)),
+        }
+    }
+
+    pub fn find(&self, key: &Digest) -> Option<PathBuf> {
+        let path = self.path(key);
+        let _ = File::open(&path).ok()?.set_modified(SystemTime::now());
+        Some(path)
+    }
+
+    pub fn draft(&self) -> Result<TempDir> {
+        self.prune();
+        TempDir::with_prefix_in(UNFINISHED, &self.folder).map_err(|cause| unwritable(&self.folder, cause))
+    }
+
+    pub fn keep(&self, draft: TempDir, key: &Digest) -> Result<PathBuf> {
+        let path = self.path(key);
+        match fs::rename(draft.path(), &path) {
+            // If the folder is there, another process has built the same thing meanwhile.
+            Err(cause) if !path.is_dir() => Err(unwritable(&path, cause)),
+            _ => Ok(path),
+        }
+    }
+
+    /// What [`Self::write_note`] last stored for `key`.
+    pub fn note(&self, key: &Digest) -> Option<Vec<u8>> {
+        fs::read(self.find(key)?).ok()
+    }
+
+    pub fn write_note(&self, key: &Digest, note: &[u8]) -> Result<()> {
+        let written = NamedTempFile::with_prefix_in(UNFINISHED, &self.folder).and_then(|mut file| {
+            file.write_all(note)?;
+            file.persist(self.path(key)).map(drop).map_err(|failure| failure.error)
+        });
+        written.map_err(|cause| unwritable(&self.folder, cause))
+    }
+
+    fn path(&self, key: &Digest) -> PathBuf {
+        self.folder.join(key.clone().add(env!("CARGO_PKG_VERSION")).hex())
+    }
+
+    /// Removes what has not been used for a month, and what a killed build left.
+    fn prune(&self) {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let lifetime = if entry.file_name().to_string_lossy().starts_with(UNFINISHED) { DAY } else { 30 * DAY };
+            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+            if age.is_some_and(|age| age > lifetime) {
+                let _ = fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path()));
+            }
+        }
+    }
+}
+
+fn unwritable(path: &Path, cause: io::Error) -> Error {
+    Error::new(format!("{}; PUZZLEFUZZ_CACHE moves the compile cache", Error::io("write", path, cause)))
+}

@@ -1,0 +1,118 @@
+//! Our end of a warm server, one of the programs in `../servers`.
+//!
+//! A server reads requests from descriptor 3: a native 32-bit length, then that many bytes of
+//! arguments, each ending in a zero. It writes a [`Report`] to descriptor 4 when it is ready, and
+//! another after each case. Cases use the server's own standard streams and folder.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, PipeReader, PipeWriter, Write};
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStrExt;
+use std::time::{Duration, Instant};
+
+use super::census::{self, Census};
+use super::keeper::Keeper;
+use super::report::{DONE, Report, SPENT};
+use super::streams::Streams;
+use super::watch::Watch;
+use crate::process::scratch::Scratch;
+use crate::process::{Bounds, Ending, Isolation, Launch, Run, Usage};
+
+/// A compiled server starts with blank arguments of this length, and writes a case's over them.
+const ARGUMENT_BYTES: usize = 255;
+/// A JVM that has grown by this much is replaced, so that one case's memory is not put down to the next.
+const JVM_GROWTH_KIB: u64 = 96 << 10;
+
+pub(super) struct Server {
+    keeper: Keeper,
+    requests: PipeWriter,
+    reports: PipeReader,
+    census: Census,
+    pid: i32,
+    isolation: Isolation,
+    argument_count: usize,
+    /// What starting took, which a cold start would add to every case.
+    pub startup: Usage,
+    pub is_spent: bool,
+}
+
+impl Server {
+    /// `None` if it does not get ready: this program cannot start warm.
+    pub fn start(
+        (launch, isolation): &(Launch, Isolation),
+        argument_count: usize,
+        bounds: &Bounds,
+        streams: &mut Streams,
+        scratch: &Scratch,
+    ) -> io::Result<Option<Self>> {
+        let ((far_requests, requests), (reports, far_reports)) = (io::pipe()?, io::pipe()?);
+        let descriptors = [&streams.descriptors()[..], &[far_requests.as_fd(), far_reports.as_fd()]].concat();
+        let keeper = Keeper::new(&descriptors, scratch.root())?;
+        let blanks = vec![OsString::from(" ".repeat(ARGUMENT_BYTES)); argument_count];
+        keeper.start(launch, &blanks, scratch.folder(), bounds.memory_bytes)?;
+
+        let mut census = Census::new(keeper.pid());
+        let bounds = &Bounds { cpu: Duration::from_secs(10), ..*bounds };
+        let mut watch =
+            Watch { streams, census: &mut census, bounds, earlier_cpu: Duration::ZERO, started: Instant::now() };
+        if !watch.until_readable([reports.as_fd(), keeper.as_fd()])?.answered {
+            return Ok(None);
+        }
+        // The first report's status is the server's process id.
+        let pid = Report::read(&reports)?.status as i32;
+        let (Some(cpu), Some(peak_kib)) = (census::cpu_time(pid), census::kib(pid, "status", "VmHWM:")) else {
+            return Ok(None);
+        };
+        if *isolation == Isolation::Fork {
+            census = Census::new(pid);
+        }
+        let (isolation, startup) = (*isolation, Usage { cpu, peak_kib });
+        Ok(Some(Self { keeper, requests, reports, census, pid, isolation, argument_count, startup, is_spent: false }))
+    }
+
+    pub fn can_take(&self, arguments: &[OsString]) -> bool {
+        arguments.len() == self.argument_count
+    }
+
+    /// Whether any server could take these. The whole request must fit in a pipe.
+    pub fn are_short(arguments: &[OsString]) -> bool {
+        let is_short = |argument: &OsString| argument.len() <= ARGUMENT_BYTES && !argument.as_bytes().contains(&0);
+        arguments.len() < 16 && arguments.iter().all(is_short)
+    }
+
+    /// `None` if only a cold start can tell what the case does.
+    pub fn run(&mut self, arguments: &[OsString], bounds: &Bounds, streams: &mut Streams) -> io::Result<Option<Run>> {
+        self.is_spent = true;
+        let is_shared = self.isolation == Isolation::ClassLoader;
+        let mut earlier_cpu = Duration::ZERO;
+        if is_shared {
+            // Resets the peak. Where that is refused, the peak is merely too high.
+            let _ = fs::write(format!("/proc/{}/clear_refs", self.pid), "5");
+            earlier_cpu = census::cpu_time(self.pid).unwrap_or_default();
+        }
+        let strings: Vec<u8> = arguments.iter().flat_map(|word| word.as_bytes().iter().chain(&[0])).copied().collect();
+        let mut watch = Watch { streams, census: &mut self.census, bounds, earlier_cpu, started: Instant::now() };
+        if self.requests.write_all(&[&(strings.len() as u32).to_ne_bytes(), &strings[..]].concat()).is_err() {
+            return Ok(None);
+        }
+        let sighting = watch.until_readable([self.reports.as_fd(), self.keeper.as_fd()])?;
+        if sighting.passed.is_some() {
+            self.keeper.stop()?;
+            self.keeper.report()?;
+            return watch.finish(&sighting, Ending::Signaled(libc::SIGKILL), Usage::default()).map(Some);
+        }
+        let report = sighting.answered.then(|| Report::read(&self.reports).ok()).flatten();
+        let Some(report) = report.filter(|report| matches!(report.kind, DONE | SPENT)) else { return Ok(None) };
+        let mut usage = report.usage();
+        if is_shared {
+            let (Some(cpu), Some(peak_kib)) = (census::cpu_time(self.pid), census::kib(self.pid, "status", "VmHWM:"))
+            else {
+                return Ok(None);
+            };
+            usage = Usage { cpu: cpu.saturating_sub(earlier_cpu), peak_kib };
+        }
+        self.is_spent = report.kind == SPENT || (is_shared && usage.peak_kib > self.startup.peak_kib + JVM_GROWTH_KIB);
+        watch.finish(&sighting, report.ending(), usage).map(Some)
+    }
+}

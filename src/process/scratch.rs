@@ -1,0 +1,146 @@
+//! The folder that a program runs in, put back in order before every run.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Component, Path, PathBuf};
+
+use crate::Result;
+use crate::error::fail;
+use crate::text::excerpt;
+
+/// The folder lies this deep in a temporary one, so that `../input.txt` is ours to write too.
+const NESTING: [&str; 3] = ["a", "b", "scratch"];
+
+/// Refuses a file name that would lead out of the temporary folder.
+pub(crate) fn check_file_name(name: &str) -> Result<()> {
+    let parts: Vec<_> = Path::new(name).components().filter(|part| *part != Component::CurDir).collect();
+    let ups = parts.iter().take_while(|part| **part == Component::ParentDir).count();
+    let rest_is_plain = parts.len() > ups && parts[ups..].iter().all(|part| matches!(part, Component::Normal(_)));
+    if ups > NESTING.len() || !rest_is_plain || name.ends_with('/') || name.contains('\0') {
+        fail!("\"{}\" must be a file's relative path, with at most three \"..\" at its start", excerpt(name));
+    }
+    Ok(())
+}
+
+pub(super) struct Scratch {
+    root: PathBuf,
+    folder: PathBuf,
+    links: Vec<(OsString, PathBuf)>,
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let parent = std::path::absolute(std::env::temp_dir())?;
+        let private = Permissions::from_mode(0o700);
+        let root = tempfile::Builder::new().prefix("puzzlefuzz-").permissions(private).tempdir_in(parent)?.keep();
+        let scratch = Self { folder: root.join(PathBuf::from_iter(NESTING)), root, links: Vec::new() };
+        fs::create_dir_all(&scratch.folder)?;
+        Ok(scratch)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Makes the folder hold these links and files, and nothing else.
+    pub fn lay_out(&mut self, links: &[(OsString, PathBuf)], files: &[(&str, &[u8])]) -> io::Result<()> {
+        let same_links = self.links == links;
+        let mut links_found = 0;
+        for entry in fs::read_dir(&self.folder)? {
+            let entry = entry?;
+            let (name, kind) = (entry.file_name(), entry.file_type()?);
+            if kind.is_symlink() && same_links && links.iter().any(|(link, _)| *link == name) {
+                links_found += 1;
+            } else if kind.is_dir() {
+                fs::remove_dir_all(entry.path())?;
+            } else if !kind.is_file() || !files.iter().any(|(file, _)| name == *file) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        // Files come first and links never replace them, so that we never write through a link.
+        for (name, contents) in files {
+            self.write(Path::new(name), contents)?;
+        }
+        if links_found < links.len() {
+            for (name, target) in links {
+                match symlink(target, self.folder.join(name)) {
+                    Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(cause),
+                    _ => {}
+                }
+            }
+        }
+        if !same_links {
+            self.links = links.to_vec();
+        }
+        Ok(())
+    }
+
+    fn write(&self, name: &Path, contents: &[u8]) -> io::Result<()> {
+        let top = name.components().find(|part| *part != Component::CurDir);
+        if let Some(top) = top.map(|top| self.folder.join(top)).filter(|top| top.is_symlink()) {
+            fs::remove_file(top)?;
+        }
+        let path = self.folder.join(name);
+        if let Some(parent) = path.parent().filter(|parent| *parent != self.folder) {
+            fs::create_dir_all(parent)?;
+        }
+        // Writing over the old file is far cheaper than truncating it, which makes ext4 flush.
+        let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+        file.write_all(contents)?;
+        if file.metadata()?.len() != contents.len() as u64 {
+            file.set_len(contents.len() as u64)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        if fs::remove_dir_all(&self.root).is_err() {
+            unlock(&self.root);
+            let _ = fs::remove_dir_all(&self.root);
+        }
+    }
+}
+
+/// Gives back the permissions that a program took from its folders.
+fn unlock(folder: &Path) {
+    let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            unlock(&entry.path());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn file_names_stay_inside_the_temporary_folder() {
+        for name in ["in.txt", "./src/입력.txt", "../../../in.txt"] {
+            assert_eq!(check_file_name(name), Ok(()), "{name}");
+        }
+        for name in ["", ".", "..", "/etc/x", "../../../../x", "a/../../x", "a/"] {
+            assert!(check_file_name(name).is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_file_is_never_written_through_a_link() {
+        let users = tempfile::tempdir().unwrap();
+        let links = [("data".into(), users.path().to_owned())];
+        let mut scratch = Scratch::new().unwrap();
+        scratch.lay_out(&links, &[]).unwrap();
+        scratch.lay_out(&links, &[("data/in.txt", b"1")]).unwrap();
+        assert_eq!(fs::read(scratch.folder().join("data/in.txt")).unwrap(), b"1");
+        assert_eq!(fs::read_dir(users.path()).unwrap().count(), 0);
+    }
+}

@@ -1,0 +1,126 @@
+"""Compiles a Python program once, and forks to run it for each case.
+
+../linux/server.rs describes the protocol. This imports only modules that are built in or
+already loaded, so that a program cannot use one that a cold start would not have given it.
+"""
+
+import _thread
+import atexit
+import builtins
+import gc
+import os
+import sys
+
+REQUESTS, REPORTS = 3, 4
+DONE, FAILED = 0, 2
+
+# Standard modules that touch neither input nor output while they load.
+PRELOADABLE = {
+    "array", "bisect", "collections", "copy", "dataclasses", "datetime", "decimal", "enum",
+    "fractions", "functools", "heapq", "io", "itertools", "json", "math", "operator", "pprint",
+    "queue", "random", "re", "statistics", "string", "threading", "time", "typing",
+}  # fmt: skip
+
+
+def report(*fields: int) -> None:
+    os.write(REPORTS, b"".join(field.to_bytes(8, sys.byteorder) for field in fields))
+
+
+def preload(source: bytes) -> None:
+    """Imports the standard modules that the program's first lines import."""
+    local = {name.split(".")[0] for name in os.listdir(sys.path[0])}
+    for line in source.decode().splitlines():
+        words = line.split("#")[0].split(";")[0].replace(",", " ").split()
+        if line.startswith(("from ", "import ")):
+            for name in words[1:2] if words[0] == "from" else words[1:]:
+                if name in PRELOADABLE and name not in local:
+                    __import__(name)
+        elif line.startswith(("def ", "class ")):
+            return
+
+
+def has_children() -> bool:
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return False
+    return True
+
+
+def serve() -> bytes:
+    """Returns a request's arguments, in a new child each time."""
+    report(DONE, os.getpid(), 0, 0)
+    while True:
+        request = os.read(REQUESTS, 4096)
+        if not request:
+            os._exit(0)
+        child = os.fork()
+        if child == 0:
+            os.setpgid(0, 0)
+            os.close(REQUESTS)
+            os.close(REPORTS)
+            return request[4:]
+        _, status, usage = os.wait4(child, 0)
+        microseconds = round((usage.ru_utime + usage.ru_stime) * 1e6)
+        report(FAILED if has_children() else DONE, status, microseconds, usage.ru_maxrss)
+
+
+def needs_finalizing(thing: object) -> bool:
+    """Whether the interpreter's own shutdown could make this object print."""
+    if type(thing).__module__ == "_io":
+        try:
+            return bool(thing.writable())  # type: ignore[attr-defined]
+        except (AttributeError, ValueError):
+            return False
+    return getattr(thing, "gi_frame", True) is not None
+
+
+def exit_quickly_if_safe() -> None:
+    """Skips the shutdown, which costs more than a short case, where nobody could tell."""
+    if not hasattr(gc, "freeze") or _thread._count() or "ctypes" in sys.modules:
+        return
+    if "concurrent.futures" in sys.modules or sys.getprofile() or sys.gettrace():
+        return
+    atexit._run_exitfuncs()
+    if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
+        return
+    made = gc.get_objects()
+    kinds = {kind for kind in set(map(type, made)) if hasattr(kind, "__del__")}
+    if kinds and any(needs_finalizing(thing) for thing in made if type(thing) in kinds):
+        return
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, ValueError):
+        return
+    os._exit(0)
+
+
+def main() -> None:
+    name = sys.argv[1]
+    path = os.path.abspath(name) if sys.version_info >= (3, 9) else name
+    with open(path, "rb") as file:
+        source = file.read()
+    code = compile(source, path, "exec", dont_inherit=True)
+    preload(source)
+    module = type(sys)("__main__")
+    vars(module).update(__file__=path, __builtins__=builtins, __cached__=None, __annotations__={})
+    module.__loader__ = type(__loader__)("__main__", path)  # type: ignore[name-defined]
+    # The server's own module must outlive its place in `sys.modules`.
+    sys.modules["puzzlefuzz-server"] = sys.modules["__main__"]
+    sys.modules["__main__"] = module
+    if hasattr(gc, "freeze"):
+        gc.collect()
+        # Children neither copy these objects' pages nor list them.
+        gc.freeze()
+
+    sys.argv[:] = [name, *map(os.fsdecode, serve().split(b"\0")[:-1])]
+    try:
+        exec(code, vars(module))
+    except SystemExit as request:
+        if not (request.code is None or (type(request.code) is int and request.code == 0)):
+            raise
+    exit_quickly_if_safe()
+
+
+main()
