@@ -39,12 +39,26 @@ pub(super) fn failure(run: &Run, bounds: &Bounds) -> Option<(Verdict, String)> {
         }
     };
     let stderr = printable(&run.stderr);
-    if let Some(line) = stderr.lines().rfind(|line| OUT_OF_MEMORY.iter().any(|sign| line.contains(sign))) {
-        let limit = byte_size(bounds.memory_bytes);
-        return Some((Verdict::Mle, format!("ran out of memory (the limit is {limit}): {}", last_words(line))));
-    }
     let words = last_words(&stderr);
-    Some((Verdict::Re, if words.is_empty() { how } else { format!("{how}: {words}") }))
+    let detail = if words.is_empty() { how } else { format!("{how}: {words}") };
+    Some(out_of_memory(&stderr, bounds).unwrap_or((Verdict::Re, detail)))
+}
+
+/// The verdict on a wrong output. Java and Python exit normally when a second thread crashes.
+pub(super) fn wrong_output(fault: String, stderr: &[u8], bounds: &Bounds) -> (Verdict, String) {
+    let stderr = printable(stderr);
+    let Some(crash) = stderr.rfind("Exception in thread ").map(|start| &stderr[start..]) else {
+        return (Verdict::Wa, fault);
+    };
+    out_of_memory(crash, bounds).unwrap_or_else(|| (Verdict::Wa, format!("{fault}; {}", last_words(crash))))
+}
+
+fn out_of_memory(stderr: &str, bounds: &Bounds) -> Option<(Verdict, String)> {
+    // Python's tracebacks quote source in lines that are indented this far.
+    let mut lines = stderr.lines().filter(|line| !line.starts_with("    "));
+    let line = lines.rfind(|line| OUT_OF_MEMORY.iter().any(|sign| line.contains(sign)))?;
+    let limit = byte_size(bounds.memory_bytes);
+    Some((Verdict::Mle, format!("ran out of memory (the limit is {limit}): {}", last_words(line))))
 }
 
 /// The end of standard error on one line, without the parts that bury the cause.

@@ -5,6 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::Duration;
 
 use super::Start;
 use crate::Result;
@@ -12,6 +13,8 @@ use crate::process::{Company, Job, Run, Runner, Usage, WarmRun};
 
 /// After `n` wasted warm starts in a row, the next `2^(n-1) - 1` cases start cold, up to this `n`.
 const MOST_STRIKES: u32 = 9;
+/// A warm run that needs confirming is not held against warm starts if it adds only this much.
+const NEGLIGIBLE: Duration = Duration::from_millis(20);
 
 pub(super) struct Confirmer {
     pub runner: Runner,
@@ -39,8 +42,10 @@ impl Confirmer {
                 }
                 WarmRun::Ran { run, startup, lost_server } => {
                     let is_close = self.is_close_to_a_limit(run.usage, startup);
-                    self.note_warm_start(is_close || lost_server);
-                    if !is_close && accept(&run)? {
+                    let stands = !is_close && accept(&run)?;
+                    let was_costly = run.usage.cpu > startup.cpu + NEGLIGIBLE;
+                    self.note_warm_start(lost_server || (!stands && was_costly));
+                    if stands {
                         self.timeouts.store(0, Relaxed);
                         return Ok((run, Start::Warm));
                     }

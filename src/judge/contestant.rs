@@ -79,7 +79,9 @@ impl Contestant {
                     Some((same, fault)) if same == output => fault,
                     _ => find_fault(&output)?,
                 };
-                (if fault.is_some() { Verdict::Wa } else { Verdict::Ac }, fault.unwrap_or_default(), Some(output))
+                let wrong = fault.map(|fault| cause::wrong_output(fault, &run.stderr, program.runner.bounds()));
+                let (verdict, detail) = wrong.unwrap_or((Verdict::Ac, String::new()));
+                (verdict, detail, Some(output))
             }
         };
         Ok(Outcome {

@@ -27,7 +27,7 @@ pub(crate) struct Helper {
 pub(crate) struct Finished {
     pub status: i32,
     pub stdout: Vec<u8>,
-    /// The end of its standard error.
+    /// Its standard error, without the middle if it is long.
     pub stderr: Vec<u8>,
     pub cpu: Duration,
 }

@@ -1,16 +1,17 @@
 //! Compiling, limiting, starting and reaping programs. Bytes in, bytes out.
 
 mod build;
-mod linux;
 mod runner;
 mod scratch;
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
+mod system;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, is_executable};
-pub(crate) use linux::signal_name;
 pub(crate) use runner::{Company, Runner, WarmRun};
 pub(crate) use scratch::check_file_name;
 
@@ -98,7 +99,7 @@ impl Ending {
 pub(crate) struct Run {
     pub ending: Ending,
     pub stdout: Vec<u8>,
-    /// The end of its standard error.
+    /// Its standard error, without the middle if it is long.
     pub stderr: Vec<u8>,
     pub wall: Duration,
     pub usage: Usage,
@@ -108,4 +109,9 @@ pub(crate) struct Run {
 pub(crate) struct Usage {
     pub cpu: Duration,
     pub peak_kib: u64,
+}
+
+/// `SIGSEGV`, or `signal 40` for one with no name.
+pub(crate) fn signal_name(signal: i32) -> String {
+    signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned)
 }

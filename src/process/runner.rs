@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, Weak};
 use std::time::{Duration, Instant};
 
-use super::linux::{self, Slot};
+use super::system::{self, Slot};
 use super::{Bounds, Job, Launch, Program, Run, Usage};
 use crate::{Error, Result, interrupt};
 
@@ -126,7 +126,7 @@ impl Pool {
         let mut shared = lock(&POOL);
         shared.upgrade().unwrap_or_else(|| {
             let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-            let capacity = linux::room_for_slots((4 * cores).max(32)).max(1);
+            let capacity = system::room_for_slots((4 * cores).max(32)).max(1);
             let pool = Arc::new(Self { idle: Mutex::default(), capacity });
             *shared = Arc::downgrade(&pool);
             pool

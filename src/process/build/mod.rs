@@ -9,7 +9,10 @@ mod native;
 mod script;
 mod tool;
 
-use std::fs;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -131,12 +134,22 @@ fn executable(path: &Path, absolute: PathBuf) -> Result<Built> {
         let (path, known) = (path.display(), Language::extensions());
         fail!("{path} is neither executable nor source ({known}); --cmd runs anything else");
     }
-    let fingerprint = Digest::default().add_file(path).map_err(|cause| Error::io("read", path, cause))?.hex();
+    let unreadable = |cause| Error::io("read", path, cause);
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).map_err(unreadable)?;
+    // The kernel would only say "no such file", as if of the script.
+    if let Some(line) = start.strip_prefix(b"#!")
+        && let Some(interpreter) = line.split(|byte| b" \t\n".contains(byte)).find(|word| !word.is_empty())
+        && !Path::new(OsStr::from_bytes(interpreter)).is_file()
+    {
+        fail!("{}: its first line names \"{}\", which does not exist", path.display(), text::printable(interpreter));
+    }
+    let fingerprint = Digest::default().add_file(path).map_err(unreadable)?.hex();
     Ok(Built { program: Ok(Program { cold: judge_launch([absolute]), ..Program::default() }), fingerprint })
 }
 
 /// A command in the environment that every judged program gets.
-fn judge_launch<Word: Into<std::ffi::OsString>>(words: impl IntoIterator<Item = Word>) -> Launch {
+fn judge_launch<Word: Into<OsString>>(words: impl IntoIterator<Item = Word>) -> Launch {
     Launch::default().with(words).setting("ONLINE_JUDGE", "1")
 }
 

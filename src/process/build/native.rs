@@ -73,6 +73,10 @@ impl Build<'_> {
         key.add(self.flags.join("\0")).add(self.source.folder.as_os_str().as_bytes());
         key.add(self.source.path.as_os_str().as_bytes());
         key.add(std::env::current_dir().unwrap_or_default().as_os_str().as_bytes());
+        // A flag may be an object file or a library to link.
+        for file in self.flags.iter().map(Path::new).filter(|file| file.is_file()) {
+            key.add_file(file).map_err(|cause| Error::io("read", file, cause))?;
+        }
         for name in SEARCH_PATHS {
             key.add(std::env::var_os(name).unwrap_or_default().as_bytes());
         }
@@ -132,8 +136,10 @@ impl Build<'_> {
             _ if self.flags.iter().any(|flag| flag.starts_with("-std=")) => ("c++", &["-std=gnu++17"]),
             _ => ("c++", &["-std=gnu++17", "-std=gnu++20", "-std=gnu++14"]),
         };
+        let wants_warnings = self.flags.iter().any(|flag| flag.starts_with("-W"));
         let attempts = standards.iter().map(|standard| {
-            let launch = driver.clone().with([standard, "-DONLINE_JUDGE", "-w", "-iquote"]).with([&self.source.folder]);
+            let launch = driver.clone().with([standard, "-DONLINE_JUDGE", "-iquote"]).with([&self.source.folder]);
+            let launch = launch.with((!wants_warnings).then_some("-w"));
             let launch = launch.with(&self.flags).with(["-MMD", "-MF"]).with([folder.join(DEPENDENCIES)]);
             launch.with(["-c", "-x", kind]).with([file]).with(["-o"]).with([&object])
         });

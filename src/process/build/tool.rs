@@ -136,12 +136,22 @@ pub(super) fn compile(launch: Launch) -> Result<Compiled<()>> {
             match own_lines.find(|line| MACHINE_FAULTS.iter().any(|fault| line.contains(fault))) {
                 Some(line) => fail!("{name} failed: {line}"),
                 None if words.is_empty() => Ok(Err(format!("{name} exited with status {status}"))),
-                None => Ok(Err(words)),
+                None => Ok(Err(abridged(&words))),
             }
         }
         Ending::Signaled(signal) => fail!("{name} was killed by {}", crate::process::signal_name(signal)),
         Ending::OverCpu | Ending::OverWall => Ok(Err(format!("{name} took too long"))),
         Ending::OverMemory => Ok(Err(format!("{name} needed too much memory"))),
-        Ending::OverOutput => Ok(Err(words)),
+        Ending::OverOutput => Ok(Err(abridged(&words))),
     }
+}
+
+/// The first errors are the ones that matter, and templates can add pages to each.
+fn abridged(words: &str) -> String {
+    const LINES: usize = 40;
+    let mut lines: Vec<_> = words.lines().take(LINES + 1).collect();
+    if let Some(last) = lines.get_mut(LINES) {
+        *last = "...";
+    }
+    lines.join("\n")
 }

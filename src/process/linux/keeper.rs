@@ -9,7 +9,7 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use rustix::process::{Pid, WaitOptions, waitpid};
@@ -17,26 +17,28 @@ use rustix::process::{Pid, WaitOptions, waitpid};
 use super::keeper_process::{self, Header, QUIT, START, STOP};
 use super::report::Report;
 use crate::process::Launch;
+use crate::process::scratch::Scratch;
 
 pub(super) struct Keeper {
     pid: Pid,
     socket: UnixStream,
+    scratch_folder: PathBuf,
 }
 
 impl Keeper {
     /// Its programs get `descriptors` as their 0, 1, 2 and so on. It removes `scratch` if we die.
-    pub fn new(descriptors: &[BorrowedFd<'_>], scratch: &Path) -> io::Result<Self> {
+    pub fn new(descriptors: &[BorrowedFd<'_>], scratch: &Scratch) -> io::Result<Self> {
         let (socket, far_end) = UnixStream::pair()?;
         let descriptors: Vec<_> = descriptors.iter().map(AsRawFd::as_raw_fd).collect();
-        let scratch = CString::new(scratch.as_os_str().as_bytes())?;
+        let root = CString::new(scratch.root().as_os_str().as_bytes())?;
         // A new thread has a small stack in a known place: the one thing that the keeper keeps.
         let pid = thread::scope(|scope| {
             let forking = thread::Builder::new()
                 .stack_size(keeper_process::STACK_BYTES)
-                .spawn_scoped(scope, || keeper_process::fork(far_end.as_raw_fd(), &descriptors, &scratch))?;
+                .spawn_scoped(scope, || keeper_process::fork(far_end.as_raw_fd(), &descriptors, &root))?;
             forking.join().map_err(|_| io::Error::other("the thread that forks panicked"))?
         })?;
-        Ok(Self { pid, socket })
+        Ok(Self { pid, socket, scratch_folder: scratch.folder().to_owned() })
     }
 
     pub fn pid(&self) -> i32 {
@@ -60,8 +62,11 @@ impl Keeper {
         for (name, value) in &launch.environment {
             push(&[name.as_bytes(), b"=", value.as_bytes()]);
         }
+        push(&[b"PWD=", folder.as_os_str().as_bytes()]);
+        // So that temporary files go too, even those of a compiler that we kill.
+        push(&[b"TMPDIR=", self.scratch_folder.as_os_str().as_bytes()]);
         for (name, value) in std::env::vars_os() {
-            if name != "PWD" && !launch.environment.iter().any(|(ours, _)| name == *ours) {
+            if name != "PWD" && name != "TMPDIR" && !launch.environment.iter().any(|(ours, _)| name == *ours) {
                 push(&[name.as_bytes(), b"=", value.as_bytes()]);
             }
         }
@@ -75,12 +80,16 @@ impl Keeper {
     }
 
     pub fn report(&self) -> io::Result<Report> {
-        Report::read(&self.socket).map_err(|_| io::Error::other("the process that watches it was killed"))
+        Report::read(&self.socket).map_err(lost)
     }
 
     fn send(&self, header: Header, strings: &[u8]) -> io::Result<()> {
-        (&self.socket).write_all(&[header.map(u64::to_ne_bytes).as_flattened(), strings].concat())
+        (&self.socket).write_all(&[header.map(u64::to_ne_bytes).as_flattened(), strings].concat()).map_err(lost)
     }
+}
+
+fn lost(_: io::Error) -> io::Error {
+    io::Error::other("the process that watches it has died")
 }
 
 impl AsFd for Keeper {

@@ -32,6 +32,7 @@ const SOCKET: RawFd = 5;
 pub(super) fn fork(socket: RawFd, descriptors: &[RawFd], scratch: &CStr) -> io::Result<Pid> {
     let mut scratch_on_stack = [0; libc::PATH_MAX as usize + 1];
     scratch_on_stack.iter_mut().zip(scratch.to_bytes()).for_each(|(copy, byte)| *copy = *byte);
+    let starts_servers = descriptors.len() > 3;
     // Our handlers must never run in the keeper, and only SIGKILL should end it.
     mask_signals(libc::SIG_BLOCK);
     // SAFETY: the child never returns, and keeps to the rules at the top of this file.
@@ -39,7 +40,7 @@ pub(super) fn fork(socket: RawFd, descriptors: &[RawFd], scratch: &CStr) -> io::
         0 => {
             if let Some(child_ended) = settle(socket, descriptors) {
                 shed_memory();
-                if serve(child_ended).is_none() {
+                if serve(child_ended, starts_servers).is_none() {
                     remove_folder_and_exit(&scratch_on_stack);
                 }
             }
@@ -156,13 +157,12 @@ fn large_anonymous_range(line: &[u8]) -> Option<(usize, usize)> {
 }
 
 /// Takes orders until `QUIT`. Gives `None` if the harness has died.
-fn serve(child_ended: BorrowedFd<'_>) -> Option<()> {
+fn serve(child_ended: BorrowedFd<'_>, starts_servers: bool) -> Option<()> {
     loop {
         let header = receive_header()?;
         match header[0] {
             START => {
-                let program = start(header)?;
-                if let Some(program) = program {
+                if let Some(program) = start(header, starts_servers)? {
                     wait_for_end_or_order(program, child_ended);
                     send(reap_all(program));
                 }
@@ -197,7 +197,7 @@ fn send_failure() {
 }
 
 /// Reads the strings of a `START` and forks its program. The inner `None` is a reported failure.
-fn start([_, length, words, stack_bytes]: Header) -> Option<Option<Pid>> {
+fn start([_, length, words, stack_bytes]: Header, is_server: bool) -> Option<Option<Pid>> {
     let (length, keeper) = (length as usize, process::getpid());
     // At worst every byte is a string, and two null pointers end the words and the environment.
     let table_bytes = (length + 2) * size_of::<*const c_char>();
@@ -217,7 +217,7 @@ fn start([_, length, words, stack_bytes]: Header) -> Option<Option<Pid>> {
         let (command, environment) = table.split_at_checked(words as usize + 1)?;
         let pid = libc::syscall(libc::SYS_clone, libc::c_long::from(libc::SIGCHLD), 0usize, 0usize, 0usize, 0usize);
         if pid == 0 {
-            prepare_program(keeper, stack_bytes);
+            prepare_program(keeper, stack_bytes, is_server);
             if libc::chdir(*folder) == 0 {
                 libc::execve(*command.as_ptr(), command.as_ptr(), environment.as_ptr());
             }
@@ -231,14 +231,16 @@ fn start([_, length, words, stack_bytes]: Header) -> Option<Option<Pid>> {
     }
 }
 
-fn prepare_program(keeper: Pid, stack_bytes: u64) {
+fn prepare_program(keeper: Pid, stack_bytes: u64, is_server: bool) {
+    // A server adopts what a case leaves running, and so learns of it.
+    let _ = process::set_child_subreaper(is_server.then(process::getpid));
     let _ = process::setpgid(None, None);
     let _ = process::set_parent_process_death_signal(Some(Signal::KILL));
     if process::getppid() != Some(keeper) {
         exit(127);
     }
     let maximum = process::getrlimit(Resource::Stack).maximum;
-    let current = Some(stack_bytes.min(maximum.unwrap_or(u64::MAX)));
+    let current = Some(stack_bytes.clamp(8 << 20, 4 << 30).min(maximum.unwrap_or(u64::MAX)));
     let _ = process::setrlimit(Resource::Stack, Rlimit { current, maximum });
     mask_signals(libc::SIG_UNBLOCK);
 }

@@ -26,8 +26,3 @@ pub(super) fn room_for_slots(wanted: usize) -> usize {
     }
     (needed / DESCRIPTORS_A_SLOT) as usize
 }
-
-/// `SIGSEGV`, or `signal 40` for one with no name.
-pub(crate) fn signal_name(signal: i32) -> String {
-    signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned)
-}

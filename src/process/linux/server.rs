@@ -48,7 +48,7 @@ impl Server {
     ) -> io::Result<Option<Self>> {
         let ((far_requests, requests), (reports, far_reports)) = (io::pipe()?, io::pipe()?);
         let descriptors = [&streams.descriptors()[..], &[far_requests.as_fd(), far_reports.as_fd()]].concat();
-        let keeper = Keeper::new(&descriptors, scratch.root())?;
+        let keeper = Keeper::new(&descriptors, scratch)?;
         let blanks = vec![OsString::from(" ".repeat(ARGUMENT_BYTES)); argument_count];
         keeper.start(launch, &blanks, scratch.folder(), bounds.memory_bytes)?;
 

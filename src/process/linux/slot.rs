@@ -27,7 +27,7 @@ pub(in crate::process) struct Slot {
 impl Slot {
     pub fn new() -> io::Result<Self> {
         let (streams, scratch) = (Streams::new()?, Scratch::new()?);
-        let keeper = Keeper::new(&streams.descriptors(), scratch.root())?;
+        let keeper = Keeper::new(&streams.descriptors(), &scratch)?;
         Ok(Self { server: None, census: Census::new(keeper.pid()), keeper, streams, scratch })
     }
 

@@ -9,8 +9,8 @@ use rustix::buffer::spare_capacity;
 use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
 use rustix::io::Errno;
 
-/// How much of the end of standard error is kept.
-const STDERR_TAIL: usize = 16 << 10;
+/// How much of each end of standard error is kept: compilers give the cause first, programs last.
+const STDERR_ENDS: usize = 16 << 10;
 
 pub(super) struct Streams {
     /// A file, as on a judge: it can be measured, mapped and opened again, and never blocks us.
@@ -24,7 +24,7 @@ impl Streams {
     pub fn new() -> io::Result<Self> {
         let input = File::from(memfd_create("stdin", MemfdFlags::CLOEXEC)?);
         let stdin = File::open(format!("/proc/self/fd/{}", input.as_raw_fd()))?;
-        Ok(Self { input, stdin, stdout: Drain::new(None)?, stderr: Drain::new(Some(STDERR_TAIL))? })
+        Ok(Self { input, stdin, stdout: Drain::new(None)?, stderr: Drain::new(Some(STDERR_ENDS))? })
     }
 
     /// The program's ends.
@@ -50,16 +50,16 @@ pub(super) struct Drain {
     reader: PipeReader,
     writer: PipeWriter,
     kept: Vec<u8>,
-    /// If set, only this much of the end is kept.
-    tail: Option<usize>,
+    /// If set, only this much of the start and of the end is kept.
+    ends: Option<usize>,
     pub total: u64,
 }
 
 impl Drain {
-    fn new(tail: Option<usize>) -> io::Result<Self> {
+    fn new(ends: Option<usize>) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         fcntl_setfl(&reader, OFlags::NONBLOCK)?;
-        Ok(Self { reader, writer, kept: Vec::new(), tail, total: 0 })
+        Ok(Self { reader, writer, kept: Vec::new(), ends, total: 0 })
     }
 
     /// Reads what is there, and says whether there may be more.
@@ -71,8 +71,8 @@ impl Drain {
             count => count?,
         };
         self.total += count as u64;
-        if let Some(tail) = self.tail {
-            self.kept.drain(..self.kept.len().saturating_sub(tail));
+        if let Some(ends) = self.ends.filter(|ends| self.kept.len() > 2 * ends) {
+            self.kept.drain(ends..self.kept.len() - ends);
         }
         Ok(count == room)
     }

@@ -6,7 +6,6 @@
 
 #define _GNU_SOURCE
 #include <stdint.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -65,7 +64,6 @@ extern int *__errno_location(void);
 __attribute__((constructor(101))) static void serve(int argc, char **argv, char **environment) {
     if (!take_order_to_serve(environment)) return;
     int first_errno = *__errno_location();
-    syscall(SYS_prctl, (long)PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
     report(DONE, syscall(SYS_getpid), 0, 0);
     for (;;) {
         receive_request(argc, argv);

@@ -27,16 +27,15 @@ def report(*fields: int) -> None:
 
 
 def preload(source: bytes) -> None:
-    """Imports the standard modules that the program's first lines import."""
+    """Imports the standard modules that the program imports at its top level."""
     local = {name.split(".")[0] for name in os.listdir(sys.path[0])}
+    if not local.isdisjoint(getattr(sys, "stdlib_module_names", PRELOADABLE)):
+        return
     for line in source.decode().splitlines():
-        words = line.split("#")[0].split(";")[0].replace(",", " ").split()
         if line.startswith(("from ", "import ")):
-            for name in words[1:2] if words[0] == "from" else words[1:]:
-                if name in PRELOADABLE and name not in local:
-                    __import__(name)
-        elif line.startswith(("def ", "class ")):
-            return
+            keyword, *words = line.split("#")[0].split(";")[0].replace(",", " ").split()
+            for name in PRELOADABLE.intersection(words[:1] if keyword == "from" else words):
+                __import__(name)
 
 
 def has_children() -> bool:
