@@ -1,7 +1,9 @@
 //! Batch testing, stress testing and fuzzing for puzzle solvers.
 #![allow(dead_code, unused_imports)]
 
+mod corpus;
 mod error;
+mod files;
 mod format;
 mod interrupt;
 mod judge;

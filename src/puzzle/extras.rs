@@ -33,6 +33,11 @@ pub trait Extras<C>: Sync {
         None
     }
 
+    /// The values of `--max`.
+    fn caps(&self) -> &[(String, i64)] {
+        &[]
+    }
+
     /// A hash of everything that defines the puzzle's cases and answers, wherever its files lie.
     fn fingerprint(&self) -> Result<String> {
         Ok(String::new())

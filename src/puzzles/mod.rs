@@ -5,10 +5,16 @@ pub(crate) mod dice_yut;
 pub(crate) mod invariants;
 pub(crate) mod tag_chess;
 
-use crate::{Answer, Result, Solver};
+use crate::{Answer, Puzzle, Result, Solver};
 
 /// The most bytes of text that a built-in puzzle's case may take; a real one is under 100.
 const CASE_LIMIT: usize = 1 << 20;
+
+/// The built-in puzzle of which `text` is a valid case.
+pub(crate) fn recognise(text: &str) -> Option<&'static str> {
+    let dice_yut = dice_yut::DiceYut.parse(text).is_ok().then(|| dice_yut::DiceYut.name());
+    dice_yut.or_else(|| tag_chess::TagChess.parse(text).is_ok().then(|| tag_chess::TagChess.name()))
+}
 
 /// A built-in solver: a pure function from a case to its score.
 struct Scorer<C> {

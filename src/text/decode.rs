@@ -7,7 +7,6 @@ use std::path::Path;
 
 use encoding_rs::{EUC_KR, Encoding, UTF_16BE, UTF_16LE};
 
-use crate::error::Kind;
 use crate::{Error, Result};
 
 /// The encoding that a file's first bytes show: a BOM, or the zero bytes of UTF-16 without one.
@@ -47,11 +46,15 @@ pub(crate) fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     } else {
         Box::new(File::open(path).map_err(|cause| Error::io("read", path, cause))?)
     };
+    read_limited(source, &name, limit)
+}
+
+/// Reads a stream that messages call `name`, stopping as soon as it passes `limit` bytes.
+pub(crate) fn read_limited(source: impl Read, name: &str, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|cause| Error::io("read", &name, cause))?;
+    source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|cause| Error::io("read", name, cause))?;
     if bytes.len() > limit {
-        let cause = format!("{name}: longer than the limit of {}", super::byte_size(limit as u64));
-        return Err(Error::of_kind(Kind::InvalidCase, cause));
+        return Err(Error::new(format!("{name}: longer than the limit of {}", super::byte_size(limit as u64))));
     }
     Ok(bytes)
 }

@@ -1,0 +1,184 @@
+//! Writes a corpus as CSV or as a folder. Nothing takes its final name until all of it is written.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempDir};
+
+use super::folder::has_extension;
+use super::{Label, push_answer, push_input};
+use crate::error::fail;
+use crate::files::{self, PARTIAL};
+use crate::{Answer, Error, Puzzle, Result};
+
+pub(crate) const HEADER: &[u8] = b"case,input,answer\n";
+
+/// Marks a folder for the moment in which its files are moved in.
+pub(super) const UNFINISHED: &str = "UNFINISHED-CORPUS";
+
+/// Where a corpus goes, as `-o` and its companions say.
+#[derive(Debug, Clone)]
+pub(crate) struct Output {
+    /// Standard output if `None` or `-`.
+    pub path: Option<PathBuf>,
+    pub answer_extension: String,
+    pub force: bool,
+    /// Whether these are some of a corpus's cases, so that a folder may hold its others.
+    pub is_share: bool,
+}
+
+/// Cases ready to be written: CSV rows, or each case's name, input and answer.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    pub rows: Vec<u8>,
+    pub files: Vec<(String, Vec<u8>, Vec<u8>)>,
+}
+
+/// Fills an [`Encoded`]; many threads can share one.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Encoder {
+    as_files: bool,
+    flat_inputs: bool,
+    flat_answers: bool,
+}
+
+impl Encoder {
+    pub fn rows(puzzle: &impl Puzzle) -> Self {
+        let extras = puzzle.extras();
+        Self { as_files: false, flat_inputs: extras.restores_layout(), flat_answers: extras.answers_are_tokens() }
+    }
+
+    #[inline]
+    pub fn encode<P: Puzzle>(self, puzzle: &P, label: &Label, case: &P::Case, answer: &Answer, into: &mut Encoded) {
+        if self.as_files {
+            let mut input = Vec::new();
+            puzzle.write(case, &mut input);
+            // A stored name is the user's text, and must not lead out of the folder.
+            let name = label.to_string().replace(['/', '\0'], "-");
+            into.files.push((name, input, answer.to_bytes().into_owned()));
+        } else {
+            label.push(&mut into.rows);
+            into.rows.push(b',');
+            push_input(&mut into.rows, puzzle, case, self.flat_inputs);
+            into.rows.push(b',');
+            push_answer(&mut into.rows, answer, self.flat_answers);
+            into.rows.push(b'\n');
+        }
+    }
+}
+
+enum Sink {
+    /// Standard output, a pipe or a device.
+    Stream(Box<dyn Write + Send>),
+    File(NamedTempFile),
+    Folder(TempDir),
+}
+
+pub(crate) struct Writer {
+    path: PathBuf,
+    output: Output,
+    sink: Sink,
+}
+
+impl Writer {
+    /// A path is a folder if it ends in `/`, is one already, or has no extension.
+    pub fn create(output: &Output) -> Result<Self> {
+        let (path, sink) = match output.path.as_deref().filter(|&path| path != Path::new("-")) {
+            None => ("standard output".into(), Sink::Stream(Box::new(io::stdout()))),
+            Some(path) => (path.to_owned(), Self::open(path, output)?),
+        };
+        let mut writer = Self { path, output: output.clone(), sink };
+        writer.write(&Encoded { rows: HEADER.to_vec(), files: Vec::new() })?;
+        Ok(writer)
+    }
+
+    fn open(path: &Path, output: &Output) -> Result<Sink> {
+        if path.exists() && !path.is_file() && !path.is_dir() {
+            let device = File::options().write(true).open(path).map_err(|cause| Error::io("write", path, cause))?;
+            return Ok(Sink::Stream(Box::new(device)));
+        }
+        let ends_in_slash = path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        if !(ends_in_slash || path.is_dir() || (path.extension().is_none() && !path.exists())) {
+            files::refuse_to_replace(path, output.force)?;
+            return Ok(Sink::File(files::stage(path)?));
+        }
+        if let (false, Some(earlier)) = (output.is_share, numbered_cases(path)?.first()) {
+            files::refuse_to_replace(earlier, output.force)?;
+        }
+        let home = if path.exists() { path } else { files::parent(path) };
+        files::create_folder(home)?;
+        let staged = tempfile::Builder::new().suffix(PARTIAL).tempdir_in(home);
+        Ok(Sink::Folder(staged.map_err(|cause| Error::io("write", path, cause))?))
+    }
+
+    pub fn is_stream(&self) -> bool {
+        matches!(self.sink, Sink::Stream(_))
+    }
+
+    pub fn encoder(&self, puzzle: &impl Puzzle) -> Encoder {
+        Encoder { as_files: matches!(self.sink, Sink::Folder(_)), ..Encoder::rows(puzzle) }
+    }
+
+    pub fn write(&mut self, cases: &Encoded) -> Result<()> {
+        let written = match &mut self.sink {
+            Sink::Stream(stream) => stream.write_all(&cases.rows).and_then(|()| stream.flush()),
+            Sink::File(file) => file.as_file().write_all(&cases.rows),
+            Sink::Folder(staged) => cases.files.iter().try_for_each(|(name, input, answer)| {
+                let create = |extension: &str| File::create_new(staged.path().join(format!("{name}.{extension}")));
+                create("in")?.write_all(input)?;
+                create(&self.output.answer_extension)?.write_all(answer)
+            }),
+        };
+        written.map_err(|cause| Error::io("write", &self.path, cause))
+    }
+
+    /// Gives the corpus its final name. Without this, nothing is left.
+    pub fn finish(self) -> Result<()> {
+        match self.sink {
+            Sink::Stream(_) => Ok(()),
+            Sink::File(file) => {
+                files::refuse_to_replace(&self.path, self.output.force)?;
+                files::publish(file, &self.path)
+            }
+            Sink::Folder(staged) if !self.path.exists() && fs::rename(staged.path(), &self.path).is_ok() => Ok(()),
+            Sink::Folder(staged) => move_in(staged.path(), &self.path, &self.output),
+        }
+    }
+}
+
+fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    paths.map_err(|cause| Error::io("read", folder, cause))
+}
+
+/// The files in `folder` that an earlier `gen` would have written.
+fn numbered_cases(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_numbered = |path: &PathBuf| {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        has_extension(path, &["in", "ans", "out"]) && stem.parse::<u64>().is_ok_and(|number| number.to_string() == stem)
+    };
+    let mut found = if folder.exists() { list(folder)? } else { Vec::new() };
+    found.retain(is_numbered);
+    found.sort();
+    Ok(found)
+}
+
+fn move_in(staged: &Path, folder: &Path, output: &Output) -> Result<()> {
+    let moves: Vec<_> =
+        list(staged)?.into_iter().map(|from| (folder.join(from.file_name().unwrap_or_default()), from)).collect();
+    moves.iter().try_for_each(|(to, _)| files::refuse_to_replace(to, output.force))?;
+    if let Some((to, _)) = moves.iter().find(|(to, _)| to.is_dir()) {
+        fail!("cannot write {}: it is a folder", to.display());
+    }
+    let stale = if output.force && !output.is_share { numbered_cases(folder)? } else { Vec::new() };
+    let marker = folder.join(UNFINISHED);
+    let replace = || {
+        File::create(&marker)?;
+        stale.iter().try_for_each(fs::remove_file)?;
+        moves.iter().try_for_each(|(to, from)| fs::rename(from, to))?;
+        // Another shard that shares the folder may have removed it.
+        fs::remove_file(&marker).or_else(|cause| if marker.exists() { Err(cause) } else { Ok(()) })
+    };
+    replace().map_err(|cause| Error::io("write", folder, cause))
+}

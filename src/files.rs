@@ -1,0 +1,49 @@
+//! Writes files so that a reader sees the whole file or none of it.
+
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::{Builder, NamedTempFile};
+
+use crate::error::fail;
+use crate::{Error, Result};
+
+/// Ends the name of whatever is still being written.
+pub(crate) const PARTIAL: &str = ".partial";
+
+/// The folder that holds `path`.
+pub(crate) fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(crate) fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|cause| Error::io("create the folder", path, cause))
+}
+
+pub(crate) fn refuse_to_replace(path: &Path, force: bool) -> Result<()> {
+    if !force && path.symlink_metadata().is_ok() {
+        fail!("{} already exists; add --force to replace it", path.display());
+    }
+    Ok(())
+}
+
+/// A hidden file beside `path`, which goes away unless it is passed to [`publish`].
+pub(crate) fn stage(path: &Path) -> Result<NamedTempFile> {
+    create_folder(parent(path))?;
+    // The usual permissions, less the umask; a temporary file's own are private.
+    let staged = Builder::new().suffix(PARTIAL).permissions(Permissions::from_mode(0o666)).tempfile_in(parent(path));
+    staged.map_err(|cause| Error::io("write", path, cause.kind().into()))
+}
+
+pub(crate) fn publish(staged: NamedTempFile, path: &Path) -> Result<()> {
+    staged.persist(path).map(drop).map_err(|failure| Error::io("write", path, failure.error))
+}
+
+/// Creates or replaces the file in one step.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let staged = stage(path)?;
+    staged.as_file().write_all(bytes).map_err(|cause| Error::io("write", path, cause))?;
+    publish(staged, path)
+}

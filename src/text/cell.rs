@@ -1,0 +1,142 @@
+//! Puts any bytes into one CSV cell, and takes them out again.
+//!
+//! A row is always one line: a line break becomes `\n`, and other control characters and invalid
+//! bytes become `\xNN`. Text that a spreadsheet would run as a formula gets a `'` in front.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use super::{is_unsafe, words};
+
+/// Whether the text is a plain decimal number, such as `-7` or `1.5e-3`.
+pub(crate) fn is_number(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E'))
+        && text.parse::<f64>().is_ok()
+}
+
+/// True also under leading apostrophes, so that adding one can be undone.
+fn looks_like_formula(text: &str) -> bool {
+    text.trim_start_matches(['\'', ' ']).starts_with(['=', '+', '-', '@']) && !is_number(text)
+}
+
+/// The text of the cell, before any quoting.
+pub(crate) fn encode(bytes: &[u8]) -> String {
+    let mut cell = Vec::with_capacity(bytes.len());
+    let spell = |cell: &mut Vec<u8>, bytes: &[u8]| bytes.iter().for_each(|byte| _ = write!(cell, "\\x{byte:02x}"));
+    for chunk in bytes.utf8_chunks() {
+        let text = chunk.valid();
+        for (offset, character) in text.char_indices() {
+            let (own, rest) = text[offset..].split_at(character.len_utf8());
+            if character == '\n' {
+                cell.extend_from_slice(b"\\n");
+            } else if is_unsafe(character) || (character == '\\' && rest.starts_with(['n', 'x'])) {
+                spell(&mut cell, own.as_bytes());
+            } else {
+                cell.extend_from_slice(own.as_bytes());
+            }
+        }
+        spell(&mut cell, chunk.invalid());
+    }
+    let cell = String::from_utf8_lossy(&cell);
+    if looks_like_formula(&cell) { format!("'{cell}") } else { cell.into_owned() }
+}
+
+/// Undoes [`encode`].
+pub(crate) fn decode(cell: &str) -> Cow<'_, [u8]> {
+    let cell = cell.strip_prefix('\'').filter(|_| looks_like_formula(cell)).unwrap_or(cell);
+    if !cell.contains('\\') {
+        return Cow::Borrowed(cell.as_bytes());
+    }
+    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    let (mut bytes, mut rest) = (Vec::with_capacity(cell.len()), cell.as_bytes());
+    loop {
+        let (byte, length) = match rest {
+            [] => return Cow::Owned(bytes),
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b'x', high, low, ..] => {
+                digit(high).zip(digit(low)).map_or((b'\\', 1), |(high, low)| ((high * 16 + low) as u8, 4))
+            }
+            [byte, ..] => (*byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
+
+/// [`decode`], as text.
+pub(crate) fn decode_text(cell: &str) -> String {
+    String::from_utf8_lossy(&decode(cell)).into_owned()
+}
+
+/// The cell for lines of text: their tokens on one line if `flatten`, else the lines as they are,
+/// less the final line break.
+pub(crate) fn encode_lines(text: &[u8], flatten: bool) -> String {
+    if flatten {
+        encode(&words(text).collect::<Vec<_>>().join(&b' '))
+    } else {
+        encode(text.strip_suffix(b"\n").unwrap_or(text))
+    }
+}
+
+/// Appends an encoded cell, in quotes if it needs them.
+pub(crate) fn push(out: &mut Vec<u8>, cell: &str) {
+    // Semicolons too, which are the delimiter of spreadsheets in much of the world.
+    if cell.contains([',', '"', ';']) {
+        out.push(b'"');
+        out.extend_from_slice(cell.replace('"', "\"\"").as_bytes());
+        out.push(b'"');
+    } else {
+        out.extend_from_slice(cell.as_bytes());
+    }
+}
+
+/// Turns the lines at `out[start..]` into a cell, as [`encode_lines`] and [`push`] would.
+#[inline]
+pub(crate) fn rewrite_lines(out: &mut Vec<u8>, start: usize, flatten: bool) {
+    let text = &mut out[start..];
+    // Digits with single gaps, as in the built-in puzzles, are done in place by loops that vectorise.
+    let is_gap = |byte: u8| (byte == b' ') | (byte == b'\n');
+    if let (true, [b'0'..=b'9', rest @ ..]) = (flatten && text.last() == Some(&b'\n'), &*text)
+        && rest
+            .iter()
+            .zip(&*text)
+            .fold(true, |plain, (&byte, &before)| plain & (byte.is_ascii_digit() | (is_gap(byte) & !is_gap(before))))
+    {
+        text.iter_mut().for_each(|byte| *byte = (*byte).max(b' '));
+        out.pop();
+    } else {
+        let cell = encode_lines(text, flatten);
+        out.truncate(start);
+        push(out, &cell);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rng;
+
+    #[test]
+    fn formulas_and_escapes_become_text_but_numbers_stay() {
+        assert_eq!(encode(b"=1+1"), "'=1+1");
+        assert_eq!(encode(b" @SUM(A1)"), "' @SUM(A1)");
+        assert_eq!(encode(b"-2+3"), "'-2+3");
+        assert_eq!(encode(b"-17"), "-17");
+        assert_eq!(encode(b"-1.5e3"), "-1.5e3");
+        assert_eq!(encode(b"\x1b[2J\n\xff C:\\new\\a"), "\\x1b[2J\\n\\xff C:\\x5cnew\\a");
+    }
+
+    #[test]
+    fn any_bytes_come_back_and_both_ways_of_writing_agree() {
+        let mut rng = Rng::new("test", 0, 0);
+        for round in 0..50_000 {
+            let alphabet: &[u8] = if round % 2 == 0 { b"\\nx5c'=- \n\r\",\xff\xc2\x9b" } else { b"123 \n" };
+            let bytes: Vec<u8> = (0..rng.below(8)).map(|_| rng.pick(alphabet)).collect();
+            assert_eq!(*decode(&encode(&bytes)), *bytes, "{}", encode(&bytes));
+            let (mut in_place, mut pushed) = (bytes.clone(), Vec::new());
+            rewrite_lines(&mut in_place, 0, true);
+            push(&mut pushed, &encode_lines(&bytes, true));
+            assert_eq!(in_place, pushed);
+        }
+    }
+}
