@@ -22,17 +22,18 @@ fn stat(pid: i32) -> Option<Vec<u64>> {
 }
 
 /// A figure such as `VmHWM:` from one of a process's files.
-pub(super) fn kib(pid: i32, file: &str, label: &str) -> Option<u64> {
+fn kib(pid: i32, file: &str, label: &str) -> Option<u64> {
     let text = fs::read(format!("/proc/{pid}/{file}")).ok()?;
     String::from_utf8_lossy(&text).split_once(label)?.1.split_ascii_whitespace().next()?.parse().ok()
 }
 
-/// The CPU time of all of a process's threads, exactly.
-pub(super) fn cpu_time(pid: i32) -> Option<Duration> {
+/// One process's exact CPU time and peak memory so far.
+pub(super) fn usage_of(pid: i32) -> Option<Usage> {
     let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
     // SAFETY: both pointers are to locals.
     let read = unsafe { libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0 };
-    read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    let cpu = read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))?;
+    Some(Usage { cpu, peak_kib: kib(pid, "status", "VmHWM:")? })
 }
 
 /// The living descendants of one process.

@@ -21,6 +21,7 @@ pub(super) struct Report {
     /// As `wait` gives it.
     pub status: i64,
     pub cpu_microseconds: i64,
+    /// From a JVM: what the case allocated, or -1, which reads as "any amount".
     pub peak_kib: i64,
 }
 

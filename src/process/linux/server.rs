@@ -21,8 +21,8 @@ use crate::process::{Bounds, Ending, Isolation, Launch, Run, Usage};
 
 /// A compiled server starts with blank arguments of this length, and writes a case's over them.
 const ARGUMENT_BYTES: usize = 255;
-/// A JVM that has grown by this much is replaced, so that one case's memory is not put down to the next.
-const JVM_GROWTH_KIB: u64 = 96 << 10;
+/// A JVM keeps the memory that a case made it take, so one that has grown by this much is replaced.
+const JVM_GROWTH_KIB: u64 = 256 << 10;
 
 pub(super) struct Server {
     keeper: Keeper,
@@ -61,13 +61,11 @@ impl Server {
         }
         // The first report's status is the server's process id.
         let pid = Report::read(&reports)?.status as i32;
-        let (Some(cpu), Some(peak_kib)) = (census::cpu_time(pid), census::kib(pid, "status", "VmHWM:")) else {
-            return Ok(None);
-        };
+        let Some(startup) = census::usage_of(pid) else { return Ok(None) };
         if *isolation == Isolation::Fork {
             census = Census::new(pid);
         }
-        let (isolation, startup) = (*isolation, Usage { cpu, peak_kib });
+        let isolation = *isolation;
         Ok(Some(Self { keeper, requests, reports, census, pid, isolation, argument_count, startup, is_spent: false }))
     }
 
@@ -84,19 +82,18 @@ impl Server {
     /// `None` if only a cold start can tell what the case does.
     pub fn run(&mut self, arguments: &[OsString], bounds: &Bounds, streams: &mut Streams) -> io::Result<Option<Run>> {
         self.is_spent = true;
-        let is_shared = self.isolation == Isolation::ClassLoader;
-        let mut earlier_cpu = Duration::ZERO;
-        if is_shared {
+        let before = (self.isolation == Isolation::ClassLoader).then(|| {
             // Resets the peak. Where that is refused, the peak is merely too high.
             let _ = fs::write(format!("/proc/{}/clear_refs", self.pid), "5");
-            earlier_cpu = census::cpu_time(self.pid).unwrap_or_default();
-        }
+            census::usage_of(self.pid).unwrap_or_default()
+        });
+        let earlier_cpu = before.unwrap_or_default().cpu;
         let strings: Vec<u8> = arguments.iter().flat_map(|word| word.as_bytes().iter().chain(&[0])).copied().collect();
         let mut watch = Watch { streams, census: &mut self.census, bounds, earlier_cpu, started: Instant::now() };
         if self.requests.write_all(&[&(strings.len() as u32).to_ne_bytes(), &strings[..]].concat()).is_err() {
             return Ok(None);
         }
-        let sighting = watch.until_readable([self.reports.as_fd(), self.keeper.as_fd()])?;
+        let mut sighting = watch.until_readable([self.reports.as_fd(), self.keeper.as_fd()])?;
         if sighting.passed.is_some() {
             self.keeper.stop()?;
             self.keeper.report()?;
@@ -104,15 +101,18 @@ impl Server {
         }
         let report = sighting.answered.then(|| Report::read(&self.reports).ok()).flatten();
         let Some(report) = report.filter(|report| matches!(report.kind, DONE | SPENT)) else { return Ok(None) };
-        let mut usage = report.usage();
-        if is_shared {
-            let (Some(cpu), Some(peak_kib)) = (census::cpu_time(self.pid), census::kib(self.pid, "status", "VmHWM:"))
-            else {
-                return Ok(None);
-            };
-            usage = Usage { cpu: cpu.saturating_sub(earlier_cpu), peak_kib };
-        }
-        self.is_spent = report.kind == SPENT || (is_shared && usage.peak_kib > self.startup.peak_kib + JVM_GROWTH_KIB);
-        watch.finish(&sighting, report.ending(), usage).map(Some)
+        let Some(before) = before else {
+            self.is_spent = false;
+            return watch.finish(&sighting, report.ending(), report.usage()).map(Some);
+        };
+        let Some(after) = census::usage_of(self.pid) else { return Ok(None) };
+        self.is_spent = report.kind == SPENT || after.peak_kib > self.startup.peak_kib + JVM_GROWTH_KIB;
+        // The JVM also holds earlier cases' garbage. This case's share is what it allocated or made the JVM grow.
+        let share = report.usage().peak_kib.max(after.peak_kib.saturating_sub(before.peak_kib));
+        let peak_kib = after.peak_kib.min(self.startup.peak_kib.saturating_add(share));
+        sighting.usage.peak_kib = 0;
+        watch
+            .finish(&sighting, report.ending(), Usage { cpu: after.cpu.saturating_sub(before.cpu), peak_kib })
+            .map(Some)
     }
 }

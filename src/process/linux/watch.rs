@@ -31,7 +31,7 @@ pub(super) struct Sighting {
     /// Whether the first of the sources has something to read.
     pub answered: bool,
     wall: Duration,
-    usage: Usage,
+    pub usage: Usage,
 }
 
 impl Watch<'_> {

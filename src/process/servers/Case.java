@@ -1,5 +1,6 @@
 package puzzlefuzz;
 
+import com.sun.management.ThreadMXBean;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -7,6 +8,7 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 
@@ -17,6 +19,7 @@ public final class Case implements Runnable, Thread.UncaughtExceptionHandler {
 
     private static final long MILLISECONDS_TO_UNWIND = 200;
     private static final ThreadGroup PROGRAM_THREADS = new ThreadGroup("main");
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static volatile Case current;
 
     private final Method main;
@@ -25,6 +28,8 @@ public final class Case implements Runnable, Thread.UncaughtExceptionHandler {
     private final FileOutputStream stdout = new FileOutputStream("/proc/self/fd/1");
     private final FileOutputStream stderr = new FileOutputStream("/proc/self/fd/2");
     private final Buffer buffer = new Buffer(stdout);
+    private final long threadsEverBefore = THREADS.getTotalStartedThreadCount();
+    private volatile long allocatedByMain = -1;
     private volatile int status;
     private volatile boolean hasEnded, isDoubtful;
 
@@ -41,6 +46,12 @@ public final class Case implements Runnable, Thread.UncaughtExceptionHandler {
 
     int status() {
         return status;
+    }
+
+    /** What the case allocated, or -1 if threads that nobody measured had a part. */
+    long allocatedKib() {
+        boolean isKnown = allocatedByMain >= 0 && THREADS.getTotalStartedThreadCount() == threadsEverBefore + 1;
+        return isKnown ? allocatedByMain / 1024 : -1;
     }
 
     /** Returns the kind of report to send. */
@@ -81,15 +92,18 @@ public final class Case implements Runnable, Thread.UncaughtExceptionHandler {
     }
 
     @Override
+    @SuppressWarnings("deprecation")
     public void run() {
         try {
             main.invoke(null, (Object) arguments);
         } catch (Throwable thrown) {
-            uncaughtException(Thread.currentThread(), thrown instanceof InvocationTargetException ? thrown.getCause() : thrown);
+            boolean isWrapped = thrown instanceof InvocationTargetException;
+            uncaughtException(Thread.currentThread(), isWrapped ? thrown.getCause() : thrown);
             synchronized (this) {
                 status = hasEnded ? status : 1;
             }
         }
+        allocatedByMain = THREADS.getThreadAllocatedBytes(Thread.currentThread().getId());
     }
 
     @Override

@@ -16,7 +16,8 @@ final class Rewriter {
     /** The size of a constant after its tag, by tag. */
     private static final int[] SIZES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
-    private static final Pattern REDIRECTED = Pattern.compile("java/lang/System\\.exit|java/io/FileDescriptor\\.(in|out|err)");
+    private static final Pattern REDIRECTED =
+            Pattern.compile("java/lang/System\\.exit|java/io/FileDescriptor\\.(in|out|err)");
     private static final Pattern PLATFORM = Pattern.compile("(javax?|jdk|sun|com/sun)/.*");
     private static final Pattern HARMLESS = Pattern.compile(
             "java/(io|lang|lang/runtime|math|nio|nio/(channels|charset|file)|text|time|time/\\w+|util"
@@ -76,7 +77,8 @@ final class Rewriter {
     }
 
     private static void check(String member) {
-        if (HARMFUL.matcher(member).matches() || PLATFORM.matcher(member).matches() && !HARMLESS.matcher(member).matches()) {
+        boolean isUnknown = PLATFORM.matcher(member).matches() && !HARMLESS.matcher(member).matches();
+        if (isUnknown || HARMFUL.matcher(member).matches()) {
             throw new UnsupportedOperationException(member + " needs a JVM of its own");
         }
     }

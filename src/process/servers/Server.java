@@ -30,14 +30,16 @@ public final class Server {
         readClasses(new File(arguments[0]), "");
         String mainClass = arguments[1];
         findMain(mainClass);
+        // So that the first case does not pay for it.
+        Class.forName(Case.class.getName());
         DataInputStream requests = new DataInputStream(new FileInputStream("/proc/self/fd/3"));
         OutputStream reports = new FileOutputStream("/proc/self/fd/4");
-        report(reports, DONE, Long.parseLong(new File("/proc/self").getCanonicalFile().getName()));
+        report(reports, DONE, Long.parseLong(new File("/proc/self").getCanonicalFile().getName()), 0);
         while (true) {
             String[] words = readRequest(requests);
             Case run = new Case(findMain(mainClass), words);
             int kind = run.runToEnd();
-            report(reports, kind, (run.status() & 0xff) << 8);
+            report(reports, kind, (run.status() & 0xff) << 8, run.allocatedKib());
         }
     }
 
@@ -72,9 +74,10 @@ public final class Server {
         return Arrays.copyOf(words, words.length - 1);
     }
 
-    /** The harness measures time and memory itself, so those fields stay zero. */
-    private static void report(OutputStream reports, long kind, long status) throws IOException {
-        reports.write(ByteBuffer.allocate(32).order(ByteOrder.nativeOrder()).putLong(kind).putLong(status).array());
+    /** The harness measures CPU time itself, and works out the peak from what was allocated. */
+    private static void report(OutputStream reports, long kind, long status, long allocatedKib) throws IOException {
+        ByteBuffer fields = ByteBuffer.allocate(32).order(ByteOrder.nativeOrder());
+        reports.write(fields.putLong(kind).putLong(status).putLong(0).putLong(allocatedKib).array());
     }
 
     private static final class Loader extends ClassLoader {
