@@ -5,6 +5,7 @@ mod corpus;
 mod error;
 mod files;
 mod format;
+mod hunt;
 mod interrupt;
 mod judge;
 mod mistakes;

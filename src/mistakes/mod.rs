@@ -1,4 +1,95 @@
-//! Ways to get a puzzle wrong.
+//! Ways to get a puzzle wrong, and the cases that expose them.
 
-/// A puzzle's modelled mistakes and its strong suite.
-pub trait Catalogue<C>: Sync {}
+mod cover;
+mod models;
+pub(crate) mod naming;
+pub(crate) mod suite;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub(crate) use cover::{Exposure, small_cover};
+pub(crate) use models::Models;
+
+use crate::Rng;
+
+/// An answer of a puzzle that has modelled mistakes.
+pub type Score = i16;
+
+/// What a mistake gives when it leaves no legal game. Programs print anything then.
+pub(crate) const NO_GAME: Score = Score::MIN;
+
+/// Something that happens in a line of play: a kind of event, and two numbers that say which.
+pub type Fact = (&'static str, u8, u8);
+
+/// The facts that all these lines have.
+pub(crate) fn shared_facts(lines: impl Iterator<Item = Vec<Fact>>) -> Vec<Fact> {
+    lines.reduce(|shared, line| shared.into_iter().filter(|fact| line.contains(fact)).collect()).unwrap_or_default()
+}
+
+/// Why a mistake is in the catalogue. The likelier come first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Standing {
+    /// A row of `data/mistakes.csv`.
+    Listed,
+    /// Another way to write a listed mistake, under the same name.
+    Variant,
+    /// Follows from how solutions are usually written.
+    Plausible,
+    /// One cell, arrow, count or bound, changed a little.
+    Derived,
+    /// Two mistakes at once, which may mask each other. Only suites are built from these.
+    Pair,
+}
+
+#[derive(Debug, Clone)]
+pub struct Mistake {
+    pub name: String,
+    /// The wrong rule, as a sentence without its full stop.
+    pub meaning: String,
+    pub family: &'static str,
+    /// The family of a pair's second mistake.
+    pub partner: Option<&'static str>,
+    pub standing: Standing,
+}
+
+/// A case that a suite may take.
+#[derive(Debug, Clone)]
+pub struct Candidate<C> {
+    pub case: C,
+    /// The mistake that the case was sought for, if any.
+    pub sought_for: Option<usize>,
+}
+
+/// A puzzle's modelled mistakes and its strong suite. A mistake is named by its position.
+pub trait Catalogue<C>: Sync {
+    /// In the order of their standing.
+    fn mistakes(&self) -> &[Mistake];
+
+    fn right_answer(&self, case: &C) -> Score;
+
+    /// What a program with this mistake prints.
+    fn answer(&self, mistake: usize, case: &C) -> Score;
+
+    /// [`Self::answer`] for many cases, which may be faster.
+    fn answers(&self, mistake: usize, cases: &[C]) -> Vec<Score> {
+        cases.iter().map(|case| self.answer(mistake, case)).collect()
+    }
+
+    /// The first of these cases on which the mistake does not give the answer in `right`.
+    fn first_exposing(&self, mistake: usize, cases: &[C], right: &[Score]) -> Option<usize> {
+        cases.iter().zip(right).position(|(case, &right)| self.answer(mistake, case) != right)
+    }
+
+    /// What happens in every best line of a case. A program that cannot do one of these things
+    /// fails the case, whether or not its mistake is modelled.
+    fn facts(&self, case: &C) -> Vec<Fact>;
+
+    /// The strong suite of this release.
+    fn suite(&self) -> &[C];
+
+    /// A valid case that differs a little from this one.
+    fn neighbour(&self, case: &C, rng: &mut Rng) -> C;
+
+    /// Searches for the cases to build a suite from, and calls `tick` as each mistake is done.
+    fn candidates(&self, tick: &(dyn Fn() + Sync)) -> Vec<Candidate<C>>;
+}

@@ -4,10 +4,12 @@ pub(crate) mod board;
 pub(crate) mod case;
 mod draw;
 pub(crate) mod invariants;
+mod mistakes;
 pub(crate) mod plain;
 pub(crate) mod profiles;
 pub(crate) mod replay;
 pub(crate) mod search;
+pub(crate) mod shrink;
 pub(crate) mod table;
 
 pub(crate) use case::Rolls;
@@ -15,8 +17,9 @@ pub(crate) use case::Rolls;
 use super::Scorer;
 use super::invariants::Held;
 use crate::error::fail;
+use crate::mistakes::{Catalogue, suite};
 use crate::puzzle::{Extras, Lineup, Scene};
-use crate::{Draw, Profile, Puzzle, Result, Rng, Solver};
+use crate::{Attempt, Draw, Profile, Puzzle, Result, Rng, Solver};
 
 /// From this many cases on, building the table takes less time than searching each.
 const TABLE_PAYS_FROM: u64 = 50_000;
@@ -38,6 +41,7 @@ impl Puzzle for DiceYut {
             Profile::new("uniform", "every input equally likely"),
             Profile::new("edge", "runs, cycles, sorted rolls, only ones and fives"),
             Profile::new("deep", "long games in which pieces take different shortcuts and meet"),
+            suite::PROFILE,
         ];
         PROFILES
     }
@@ -48,6 +52,7 @@ impl Puzzle for DiceYut {
             "uniform" => profiles::uniform(&mut draw.rng()),
             "edge" => profiles::edge(&mut draw.rng()),
             "deep" => profiles::deep(&mut draw.rng()),
+            "strong" => suite::strong_case(&mistakes::Mistakes, draw.index, &mut draw.rng()),
             other => fail!("dice-yut has no profile \"{other}\""),
         })
     }
@@ -67,6 +72,10 @@ impl Puzzle for DiceYut {
             Scorer::boxed("table", table::best_score, || _ = table::answers()),
             Scorer::boxed("plain", plain::best_score, || ()),
         ]
+    }
+
+    fn shrink(&self, case: Rolls, attempt: &mut dyn FnMut(&Rolls) -> Attempt) -> Rolls {
+        shrink::shrink(case, attempt)
     }
 
     fn extras(&self) -> &dyn Extras<Rolls> {
@@ -128,5 +137,9 @@ impl Extras<Rolls> for DiceYut {
 
     fn scene(&self, case: &Rolls) -> Option<Scene> {
         Some(draw::scene(case))
+    }
+
+    fn mistakes(&self) -> Option<&dyn Catalogue<Rolls>> {
+        Some(&mistakes::Mistakes)
     }
 }

@@ -3,10 +3,12 @@
 pub(crate) mod case;
 mod draw;
 pub(crate) mod invariants;
+mod mistakes;
 pub(crate) mod plain;
 pub(crate) mod profiles;
 pub(crate) mod replay;
 pub(crate) mod search;
+pub(crate) mod shrink;
 
 use std::time::Duration;
 
@@ -15,8 +17,9 @@ pub(crate) use case::Board;
 use super::Scorer;
 use super::invariants::Held;
 use crate::error::fail;
+use crate::mistakes::{Catalogue, suite};
 use crate::puzzle::{Extras, Lineup, Scene};
-use crate::{Draw, Limits, Profile, Puzzle, Result, Solver};
+use crate::{Attempt, Draw, Limits, Profile, Puzzle, Result, Solver};
 
 const SAMPLES: [&str; 4] = [
     "7 6 2 3 15 6 9 8 3 1 1 8 14 7 10 1 6 1 13 6 4 3 11 4 16 1 8 7 5 2 12 2",
@@ -39,6 +42,7 @@ impl Puzzle for TagChess {
             Profile::new("uniform", "every board equally likely; 5 in 8 end at once"),
             Profile::new("edge", "ordered ids; thieves that face a wall, the tagger or all one way"),
             Profile::new("deep", "long games with many branches"),
+            suite::PROFILE,
         ];
         PROFILES
     }
@@ -49,6 +53,7 @@ impl Puzzle for TagChess {
             "uniform" => profiles::uniform(&mut draw.rng()),
             "edge" => profiles::edge(&mut draw.rng()),
             "deep" => profiles::deep(&mut draw.rng()),
+            "strong" => suite::strong_case(&mistakes::Mistakes, draw.index, &mut draw.rng()),
             other => fail!("tag-chess has no profile \"{other}\""),
         })
     }
@@ -68,6 +73,10 @@ impl Puzzle for TagChess {
 
     fn limits(&self) -> Limits {
         Limits::new(Duration::from_secs(1), 512 << 20)
+    }
+
+    fn shrink(&self, case: Board, attempt: &mut dyn FnMut(&Board) -> Attempt) -> Board {
+        shrink::shrink(case, attempt)
     }
 
     fn extras(&self) -> &dyn Extras<Board> {
@@ -115,5 +124,9 @@ impl Extras<Board> for TagChess {
 
     fn scene(&self, case: &Board) -> Option<Scene> {
         Some(draw::scene(case))
+    }
+
+    fn mistakes(&self) -> Option<&dyn Catalogue<Board>> {
+        Some(&mistakes::Mistakes)
     }
 }

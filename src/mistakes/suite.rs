@@ -1,0 +1,151 @@
+//! Builds a strong suite, and measures it on mistakes that it was not built from.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cover::{Goal, greedy};
+use super::{Candidate, Catalogue, Exposure, Mistake, Standing};
+use crate::{Profile, Puzzle, Result, Rng, interrupt};
+
+pub(crate) const PROFILE: Profile =
+    Profile::new("strong", "the cases that expose the most mistakes, best first; improves between releases");
+
+/// Reads a suite that the `suite` command wrote.
+pub(crate) fn read<P: Puzzle>(puzzle: &P, csv: &str) -> Vec<P::Case> {
+    let case = |row: &str| puzzle.parse(row.split(',').nth(1)?).ok();
+    csv.lines().skip(1).map(|row| case(row).expect("the built-in suite is valid")).collect()
+}
+
+/// Case `index` (from 1) of the `strong` profile: the suite, and then cases close to the suite's.
+pub(crate) fn strong_case<C: Clone>(catalogue: &dyn Catalogue<C>, index: u64, rng: &mut Rng) -> C {
+    let suite = catalogue.suite();
+    if let Some(case) = usize::try_from(index.wrapping_sub(1)).ok().and_then(|position| suite.get(position)) {
+        return case.clone();
+    }
+    let parent = suite[rng.index(suite.len())].clone();
+    (0..=rng.index(2)).fold(parent, |case, _| catalogue.neighbour(&case, rng))
+}
+
+/// Which of these cases expose a mistake, given their right answers.
+pub(crate) fn exposure<C>(catalogue: &dyn Catalogue<C>, mistake: usize, cases: &[C], right: &[i16]) -> Exposure {
+    catalogue.answers(mistake, cases).iter().zip(right).map(|(given, right)| given != right).collect()
+}
+
+/// Which candidate cases expose which mistakes.
+pub(crate) struct Survey<'a, C> {
+    mistakes: &'a [Mistake],
+    /// The samples, the uniform cases, and then the catalogue's candidates.
+    cases: Vec<Candidate<C>>,
+    samples: usize,
+    uniform: usize,
+    exposures: Vec<Exposure>,
+    /// For each fact, the cases in which every best line has it.
+    facts: Vec<Exposure>,
+}
+
+/// After how many cases each mistake of a family first shows; `None` if it never does.
+pub(crate) struct LeftOut {
+    pub family: &'static str,
+    pub suite: Vec<Option<usize>>,
+    pub uniform: Vec<Option<usize>>,
+}
+
+impl<'a, C: Clone + Send + Sync> Survey<'a, C> {
+    /// Calls `tick` twice for each mistake.
+    pub fn take(
+        catalogue: &'a dyn Catalogue<C>,
+        samples: Vec<C>,
+        uniform: Vec<C>,
+        tick: &(dyn Fn() + Sync),
+    ) -> Result<Self> {
+        let counts = (samples.len(), uniform.len());
+        let given = samples.into_iter().chain(uniform).map(|case| Candidate { case, sought_for: None });
+        let cases: Vec<_> = given.chain(catalogue.candidates(tick)).collect();
+        let plain: Vec<C> = cases.iter().map(|candidate| candidate.case.clone()).collect();
+        let right: Vec<_> = plain.iter().map(|case| catalogue.right_answer(case)).collect();
+        let mistakes = catalogue.mistakes();
+        let expose = |mistake| {
+            tick();
+            interrupt::check().map(|()| exposure(catalogue, mistake, &plain, &right))
+        };
+        let exposures = (0..mistakes.len()).into_par_iter().with_max_len(1).map(expose).collect::<Result<_>>()?;
+        let facts: Vec<_> = plain.par_iter().map(|case| catalogue.facts(case)).collect();
+        let kinds: BTreeSet<_> = facts.iter().flatten().collect();
+        let facts =
+            kinds.into_par_iter().map(|fact| facts.iter().map(|facts| facts.contains(fact)).collect()).collect();
+        Ok(Self { mistakes, cases, samples: counts.0, uniform: counts.1, exposures, facts })
+    }
+
+    /// The mistakes that no candidate exposes.
+    pub fn unexposed(&self) -> impl Iterator<Item = &Mistake> {
+        self.mistakes.iter().zip(&self.exposures).filter(|(_, exposure)| exposure.count() == 0).map(|pair| pair.0)
+    }
+
+    /// The cases to follow the samples, each adding the most to those before it.
+    pub fn suite(&self) -> Vec<C> {
+        self.choose(|_| true).into_iter().map(|case| self.cases[case].case.clone()).collect()
+    }
+
+    /// For each family, builds a suite without it and tries that on it, after the samples.
+    pub fn leave_out_each_family(&self) -> Vec<LeftOut> {
+        let mut families: Vec<_> = self.distinct().map(|mistake| self.mistakes[mistake].family).collect();
+        families.sort_unstable();
+        families.dedup();
+        families.into_par_iter().map(|family| self.leave_out(family)).collect()
+    }
+
+    fn leave_out(&self, family: &'static str) -> LeftOut {
+        let is_member = |mistake: &Mistake| mistake.family == family || mistake.partner == Some(family);
+        // A mistake of another family that acts just the same would give it away.
+        let members = self.mistakes.iter().zip(&self.exposures).filter(|(mistake, _)| is_member(mistake));
+        let hidden: FxHashSet<_> = members.map(|(_, exposure)| exposure).collect();
+        let suite = self.choose(|mistake| !hidden.contains(&self.exposures[mistake]));
+        let tested: Vec<_> = (self.distinct())
+            .filter(|&at| self.mistakes[at].family == family && self.mistakes[at].standing != Standing::Pair)
+            .map(|mistake| &self.exposures[mistake])
+            .collect();
+        let first_failures = |cases: &[usize]| {
+            let trials = || (0..self.samples).chain(cases.iter().copied());
+            tested.iter().map(|exposure| Some(trials().position(|case| exposure.contains(case))? + 1)).collect()
+        };
+        let uniform: Vec<_> = (self.samples..self.samples + self.uniform).collect();
+        LeftOut { family, suite: first_failures(&suite), uniform: first_failures(&uniform) }
+    }
+
+    /// The mistakes that something exposes, less those that act like an earlier one.
+    fn distinct(&self) -> impl Iterator<Item = usize> {
+        let mut seen = FxHashSet::default();
+        (0..self.mistakes.len()).filter(move |&at| self.exposures[at].count() > 0 && seen.insert(&self.exposures[at]))
+    }
+
+    fn choose<'s>(&'s self, is_known: impl Fn(usize) -> bool) -> Vec<usize> {
+        let known: Vec<_> = self.distinct().filter(|&mistake| is_known(mistake)).collect();
+        let mut family_sizes = FxHashMap::<_, u64>::default();
+        for mistake in known.iter().map(|&mistake| &self.mistakes[mistake]) {
+            *family_sizes.entry((mistake.family, mistake.standing)).or_default() += 1;
+        }
+        let goal = |exposure: &'s Exposure, likelihood: u64, times| {
+            // Other picks soon expose a common mistake anyway, so the rare ones decide.
+            let rarity = u64::from((4 * self.cases.len() / exposure.count()).ilog2());
+            Goal { exposure, weight: likelihood * rarity * rarity, times }
+        };
+        let mistake_goal = |&position: &usize| {
+            let (mistake, exposure) = (&self.mistakes[position], &self.exposures[position]);
+            // A family that is easy to enumerate is no likelier for that.
+            let shared = |weight| weight / family_sizes[&(mistake.family, mistake.standing)].max(40);
+            let (likelihood, times) = match mistake.standing {
+                Standing::Listed => (30_000, 6),
+                Standing::Variant | Standing::Plausible => (10_000, 6),
+                Standing::Derived => (shared(120_000), 2),
+                Standing::Pair => (shared(20_000), 1),
+            };
+            goal(exposure, likelihood, times)
+        };
+        let fact_goals = self.facts.iter().map(|cases| goal(cases, 200_000 / self.facts.len() as u64, 1));
+        let goals: Vec<_> = known.iter().map(mistake_goal).chain(fact_goals).collect();
+        let allowed = self.cases.iter().map(|candidate| candidate.sought_for.is_none_or(&is_known)).collect();
+        greedy(&goals, &Vec::from_iter(0..self.samples), allowed)
+    }
+}

@@ -1,0 +1,191 @@
+//! The modelled mistakes of dice-yut. They share no code with its solvers.
+
+mod board_mistakes;
+mod domain;
+mod facts;
+mod places;
+mod play_mistakes;
+mod rules;
+mod search;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+
+use self::domain::{Domain, HALF};
+use self::rules::{Game, Rules, TURNS};
+use self::search::Search;
+use super::{DiceYut, Rolls};
+use crate::mistakes::{Candidate, Catalogue, Fact, Mistake, Models, Score, Standing, suite};
+use crate::{Rng, interrupt};
+
+static MODELS: LazyLock<(Vec<Mistake>, Vec<Rules>)> = LazyLock::new(|| {
+    let mut models = Models::new();
+    board_mistakes::add(&mut models);
+    play_mistakes::add(&mut models);
+    // These change which moves are legal, so one can give back what another takes away.
+    let can_mask = ["finish", "choices", "shared-cells", "false-blocks"];
+    models.finish(|other| {
+        matches!(other.standing, Standing::Listed | Standing::Plausible)
+            && can_mask.contains(&other.family)
+            && !other.name.contains("-taken")
+    })
+});
+
+static SUITE: LazyLock<Vec<Rolls>> =
+    LazyLock::new(|| suite::read(&DiceYut, include_str!("../../../../data/strong/dice-yut.csv")));
+
+/// From this many cases on, solving the whole domain is faster than solving each.
+const WORTH_A_DOMAIN: usize = 250;
+/// A mistake with this many exposing cases needs no closer look.
+const COMMON: usize = 100_000;
+
+pub(super) struct Mistakes;
+
+impl Catalogue<Rolls> for Mistakes {
+    fn mistakes(&self) -> &[Mistake] {
+        &MODELS.0
+    }
+
+    fn right_answer(&self, case: &Rolls) -> Score {
+        super::search::best_score(case) as Score
+    }
+
+    fn answer(&self, mistake: usize, case: &Rolls) -> Score {
+        search::answer(&Game::new(&MODELS.1[mistake]), &case.0)
+    }
+
+    fn answers(&self, mistake: usize, cases: &[Rolls]) -> Vec<Score> {
+        let game = Game::new(&MODELS.1[mistake]);
+        if cases.len() >= WORTH_A_DOMAIN && has_small_domain(game.rules) {
+            let domain = Domain::solve(&game);
+            cases.iter().map(|case| domain.answer(case.rank())).collect()
+        } else {
+            cases.par_iter().map(|case| search::answer(&game, &case.0)).collect()
+        }
+    }
+
+    fn first_exposing(&self, mistake: usize, cases: &[Rolls], right: &[Score]) -> Option<usize> {
+        let game = Game::new(&MODELS.1[mistake]);
+        // Most mistakes show early, and never need their domain.
+        let mut domain = None;
+        cases.iter().zip(right).enumerate().position(|(at, (case, &right))| {
+            if at == WORTH_A_DOMAIN / 2 && cases.len() > at + WORTH_A_DOMAIN && has_small_domain(game.rules) {
+                domain = Some(Domain::solve(&game));
+            }
+            right != domain.as_ref().map_or_else(|| search::answer(&game, &case.0), |domain| domain.answer(case.rank()))
+        })
+    }
+
+    fn facts(&self, case: &Rolls) -> Vec<Fact> {
+        facts::facts(&case.0)
+    }
+
+    fn suite(&self) -> &[Rolls] {
+        &SUITE
+    }
+
+    fn neighbour(&self, case: &Rolls, rng: &mut Rng) -> Rolls {
+        let mut rolls = case.0;
+        while rolls == case.0 {
+            let (one, other) = (rng.index(TURNS), rng.index(TURNS));
+            match rng.index(4) {
+                0 => rolls.swap(one, other),
+                1 => rolls[one.min(other)..=one.max(other)].rotate_left(1),
+                _ => rolls[one] = rng.between(1, 5) as u8,
+            }
+        }
+        Rolls(rolls)
+    }
+
+    fn candidates(&self, tick: &(dyn Fn() + Sync)) -> Vec<Candidate<Rolls>> {
+        let right = super::table::answers();
+        let sample = |mistake| {
+            tick();
+            if interrupt::requested() { Vec::new() } else { sample_exposing(mistake, right) }
+        };
+        let samples: Vec<_> = (0..MODELS.0.len()).into_par_iter().with_max_len(1).map(sample).collect();
+        let mut found = BTreeMap::new();
+        for (mistake, sample) in samples.into_iter().enumerate() {
+            for index in sample {
+                found.entry(index).or_insert(mistake);
+            }
+        }
+        found
+            .into_iter()
+            .map(|(index, mistake)| Candidate { case: Rolls::from_rank(index), sought_for: Some(mistake) })
+            .collect()
+    }
+}
+
+/// Whether the answer depends on positions alone, and those are few enough to list.
+fn has_small_domain(rules: &Rules) -> bool {
+    matches!(rules.search, Search::Complete) && rules.marked_on_leaving.count_ones() <= 4
+}
+
+/// Some of the cases in the whole domain that expose a mistake; more for a likelier one.
+fn sample_exposing(mistake: usize, right: &[u16]) -> Vec<usize> {
+    let wanted = match MODELS.0[mistake].standing {
+        Standing::Listed => 250,
+        Standing::Variant | Standing::Plausible => 60,
+        Standing::Derived => 8,
+        Standing::Pair => return Vec::new(),
+    };
+    let rules = &MODELS.1[mistake];
+    if !has_small_domain(rules) {
+        return Vec::new();
+    }
+    let (domain, mut rng) = (Domain::solve(&Game::new(rules)), Rng::new("candidates", 0, mistake as u64));
+    let mut first_halves = Vec::from_iter(0..HALF);
+    rng.shuffle(&mut first_halves);
+    let mut exposing = Vec::new();
+    for first_half in first_halves {
+        domain.add_differences(first_half, right, &mut exposing);
+        if exposing.len() > COMMON {
+            return (0..wanted / 4).map(|_| rng.pick(&exposing)).collect();
+        }
+    }
+    rng.shuffle(&mut exposing);
+    exposing.truncate(wanted);
+    exposing
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mistakes::tests::listed_rows;
+
+    fn exposing_count(rules: &Rules) -> usize {
+        let (domain, mut exposing) = (Domain::solve(&Game::new(rules)), Vec::new());
+        let count_half = |first_half| {
+            exposing.clear();
+            domain.add_differences(first_half, super::super::table::answers(), &mut exposing);
+            exposing.len()
+        };
+        (0..HALF).map(count_half).sum()
+    }
+
+    #[test]
+    fn the_unedited_rules_give_every_right_answer() {
+        assert_eq!(exposing_count(&Rules::default()), 0);
+    }
+
+    #[test]
+    fn listed_mistakes_show_on_exactly_as_many_inputs_as_listed() {
+        for row in listed_rows(&DiceYut) {
+            assert_eq!(exposing_count(&MODELS.1[row.mistake]), row.exposing_inputs, "{}", MODELS.0[row.mistake].name);
+        }
+    }
+
+    #[test]
+    fn solving_the_domain_agrees_with_solving_one_case() {
+        let plausible = (0..MODELS.0.len()).filter(|&mistake| has_small_domain(&MODELS.1[mistake])).step_by(67);
+        for mistake in plausible {
+            let domain = Domain::solve(&Game::new(&MODELS.1[mistake]));
+            for case in &SUITE[..20] {
+                assert_eq!(domain.answer(case.rank()), Mistakes.answer(mistake, case), "{}", MODELS.0[mistake].name);
+            }
+        }
+    }
+}
