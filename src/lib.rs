@@ -16,5 +16,6 @@ mod rng;
 mod text;
 
 pub use error::{Error, Result};
+pub use format::{Format, Input};
 pub use puzzle::{Answer, Attempt, Draw, Limits, Profile, Puzzle, Solver};
 pub use rng::Rng;

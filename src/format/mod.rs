@@ -1,1 +1,192 @@
-//! The input language of user-defined puzzles.
+//! The input language of user-defined puzzles: one description of an input gives its reader,
+//! generator, enumerator and shrinker.
+
+mod compile;
+mod enumerate;
+mod expr;
+mod generate;
+pub(crate) mod invariants;
+mod read;
+mod shrink;
+mod spec;
+mod syntax;
+mod walk;
+
+use std::fmt::{self, Display};
+
+pub(crate) use enumerate::Domain;
+use spec::{Kind, Spec};
+
+use crate::error::{Place, fail};
+use crate::text::{byte_size, excerpt, printable, suggestion};
+use crate::{Attempt, Draw, Error, Profile, Result, Rng};
+
+const MAX_FORMAT_BYTES: usize = 64 << 10;
+pub(crate) const MAX_CASE_BYTES: usize = 256 << 20;
+/// The most rows of a repeat, letters of a string, or vertices.
+const MAX_COUNT: i64 = 20_000_000;
+const MAX_NESTING: usize = 16;
+/// The most terms and brackets of one bound.
+const MAX_TERMS: usize = 64;
+
+/// A description of a puzzle's input, in the language of a puzzle file's `input`.
+///
+/// ```
+/// use puzzlefuzz::{Attempt, Draw, Format};
+///
+/// let format = Format::new("n:1..1000\na:0..99 * n")?;
+/// let random = format.generate(&Draw::new("small", 0, 1))?;
+/// assert_eq!(format.parse(random.as_str())?, random);
+///
+/// let has_a_big_value = |input: &puzzlefuzz::Input| input.integers().skip(1).any(|value| value > 50);
+/// let failing = format.parse("4\n7 93 0 12")?;
+/// let shrunk = format.shrink(failing, &mut |input| if has_a_big_value(input) { Attempt::StillFails } else { Attempt::Passes });
+/// assert_eq!(shrunk.as_str(), "1\n51\n");
+/// # Ok::<(), puzzlefuzz::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Format {
+    spec: Spec,
+    text: String,
+    origin: Origin,
+}
+
+/// One valid input of a [`Format`], in the exact layout that a judge sends.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Input(String);
+
+/// Where the text of a format came from, for its errors.
+#[derive(Debug, Clone)]
+pub(crate) struct Origin {
+    pub name: String,
+    /// The place of each byte of the format, and of its end.
+    pub places: Vec<Place>,
+}
+
+/// A mistake in a format, at a byte offset.
+#[derive(Debug)]
+struct Flaw {
+    at: usize,
+    message: String,
+}
+
+impl Flaw {
+    fn new(at: usize, message: impl ToString) -> Self {
+        Self { at, message: message.to_string() }
+    }
+}
+
+impl Origin {
+    /// The places of a text that is a whole file.
+    pub fn of(name: &str, text: &str) -> Self {
+        let (mut places, mut place) = (Vec::with_capacity(text.len() + 1), Place { line: 1, column: 1 });
+        for (offset, character) in text.char_indices() {
+            places.resize(offset + character.len_utf8(), place);
+            let ends_line = character == '\n' || (character == '\r' && !text[offset..].starts_with("\r\n"));
+            place = if ends_line {
+                Place { line: place.line + 1, column: 1 }
+            } else {
+                Place { column: place.column + 1, ..place }
+            };
+        }
+        places.push(place);
+        Self { name: name.to_owned(), places }
+    }
+
+    pub fn error(&self, at: usize, message: impl Display) -> Error {
+        let Place { line, column } = self.places[at.min(self.places.len() - 1)];
+        Error::new(printable(format!("{}: line {line}, column {column}: {message}", self.name)))
+    }
+}
+
+impl Format {
+    /// The profiles that [`Format::generate`] knows: `mixed`, `small` and `max`.
+    pub const PROFILES: &'static [Profile] = generate::PROFILES;
+
+    /// Compiles a description. An error gives its line and column, and says how to mend it.
+    pub fn new(description: &str) -> Result<Self> {
+        Self::compile(description, Origin::of("format", description), &[], MAX_CASE_BYTES)
+    }
+
+    pub(crate) fn compile(text: &str, origin: Origin, caps: &[(String, i64)], byte_limit: usize) -> Result<Self> {
+        if text.len() > MAX_FORMAT_BYTES {
+            let limit = byte_size(MAX_FORMAT_BYTES as u64);
+            return Err(origin.error(0, format!("the format is longer than the limit of {limit}; use repeat")));
+        }
+        match syntax::parse(text).and_then(|statements| compile::compile(&statements, caps, byte_limit)) {
+            Ok(spec) => Ok(Self { spec, text: text.to_owned(), origin }),
+            Err(Flaw { at, message }) => Err(origin.error(at, message)),
+        }
+    }
+
+    /// The same format with these variables, or lengths of strings, no higher than their caps.
+    pub(crate) fn capped(&self, caps: &[(String, i64)]) -> Result<Self> {
+        let cappable = self.spec.fields.iter().filter(|field| field.kind.is_number() || field.kind == Kind::Length);
+        let mut names: Vec<&str> = cappable.map(|field| field.name.as_str()).collect();
+        names.sort_unstable();
+        names.dedup();
+        if let Some((name, _)) = caps.iter().find(|cap| !names.contains(&cap.0.as_str())) {
+            let (known, hint) = (names.join(", "), suggestion(name, names.iter().copied()));
+            fail!("--max: {} has no variable \"{}\" to cap (it has {known}){hint}", self.origin.name, excerpt(name));
+        }
+        Self::compile(&self.text, self.origin.clone(), caps, self.spec.byte_limit)
+            .map_err(|error| error.within("--max"))
+    }
+
+    pub(crate) fn description(&self) -> &str {
+        &self.text
+    }
+
+    /// Reads and validates an input, however its tokens are spaced.
+    pub fn parse(&self, text: &str) -> Result<Input> {
+        read::read(&self.spec, text).map(Input)
+    }
+
+    /// Makes a valid input, which depends on the description and `draw` alone.
+    pub fn generate(&self, draw: &Draw<'_>) -> Result<Input> {
+        self.generate_again(draw, 0, &mut draw.rng())
+    }
+
+    /// Makes another input for a draw of which `rejected` were turned down.
+    pub(crate) fn generate_again(&self, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<Input> {
+        if !Self::PROFILES.iter().any(|profile| profile.name == draw.profile) {
+            fail!("unknown profile \"{}\"; a format has mixed, small and max", excerpt(draw.profile));
+        }
+        generate::generate(&self.spec, draw, rejected, rng)
+            .map(Input)
+            .map_err(|flaw| self.origin.error(flaw.at, flaw.message))
+    }
+
+    /// Returns the simplest valid input found that still fails. `attempt` sees only valid inputs, each once.
+    pub fn shrink(&self, input: Input, attempt: &mut dyn FnMut(&Input) -> Attempt) -> Input {
+        shrink::shrink(&self.spec, input, attempt)
+    }
+
+    /// Every input, unless there are more than `limit`.
+    pub(crate) fn enumerate(&self, limit: usize) -> Result<Domain> {
+        enumerate::enumerate(&self.spec, limit)
+    }
+}
+
+impl Input {
+    /// For a puzzle that has no format, where any text may be a case.
+    pub(crate) fn unchecked(text: String) -> Self {
+        Self(text)
+    }
+
+    /// The text, final newline included.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The tokens that are whole numbers, in order.
+    pub fn integers(&self) -> impl Iterator<Item = i64> {
+        self.0.split_ascii_whitespace().filter_map(|token| token.parse().ok())
+    }
+}
+
+impl Display for Input {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}

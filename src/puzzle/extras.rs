@@ -113,6 +113,11 @@ pub trait Extras<C>: Sync {
     fn wrong_programs(&self) -> Vec<(String, PathBuf)> {
         Vec::new()
     }
+
+    /// The failure of the puzzle's own validator or generator that cut the last `shrink` short.
+    fn shrink_fault(&self) -> Option<crate::Error> {
+        None
+    }
 }
 
 pub struct NoExtras;

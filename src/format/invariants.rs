@@ -1,0 +1,170 @@
+//! What must hold of any format, for the fuzz targets and the property tests.
+
+use super::{Format, Input, Origin};
+use crate::text::decode;
+use crate::{Attempt, Draw, Rng};
+
+/// Keeps every case, and so every fuzz run, short.
+pub(crate) const FUZZ_CASE_BYTES: usize = 32 << 10;
+const SHRINK_ATTEMPTS: usize = 60;
+
+fn compile(text: &str) -> crate::Result<Format> {
+    Format::compile(text, Origin::of("format", text), &[], FUZZ_CASE_BYTES)
+}
+
+/// The bytes are a format, optionally followed by `---` and a case. The format compiles or its
+/// error has a place; the case is refused with a place or survives being read back.
+pub fn parse_any(bytes: &[u8]) -> Result<(), String> {
+    let text = decode(bytes);
+    let (description, case) = text.split_once("---").unwrap_or((&text, ""));
+    match compile(description).map(|format| (format.parse(case), format)) {
+        Err(error) if error.cause().starts_with("format: line ") => Ok(()),
+        Ok((Err(error), _)) if error.place().is_some() => Ok(()),
+        Err(error) | Ok((Err(error), _)) => Err(format!("an error has no place: {error}")),
+        Ok((Ok(input), format)) => validates(&format, &input, "a case that was read"),
+    }
+}
+
+/// The bytes are a format, or else choose one. Its cases are valid and come out the same twice, and
+/// so is all that the shrinker makes of them under a failure that depends on the bytes.
+pub fn generated_and_shrunk_validate(bytes: &[u8]) -> Result<(), String> {
+    let seed = bytes.iter().fold(0_u64, |hash, &byte| hash.wrapping_mul(1_000_003) ^ u64::from(byte));
+    let mut rng = Rng::new("fuzz", seed, 0);
+    let Ok(format) = compile(&decode(bytes)).or_else(|_| compile(&assemble(&mut rng))) else { return Ok(()) };
+    let size = rng.pick(&[None, Some(1), Some(3), Some(9), Some(40)]);
+    let draw = Draw { size, ..Draw::new(rng.pick(Format::PROFILES).name, seed, 1 + rng.below(3)) };
+    let breach = |breach: String| format!("{breach}\nformat:\n{}\n{draw:?}", format.text);
+    // A format may have no valid case at all, which is an error and no breach.
+    let Ok(input) = format.generate(&draw) else { return Ok(()) };
+    if format.generate(&draw).as_ref() != Ok(&input) {
+        return Err(breach("the same draw gave two cases".to_owned()));
+    }
+    validates(&format, &input, "a generated case")
+        .and_then(|()| shrinks_validly(&format, input, &mut rng))
+        .map_err(breach)
+}
+
+fn shrinks_validly(format: &Format, input: Input, rng: &mut Rng) -> Result<(), String> {
+    let (mut outcome, mut last_failing, mut attempts) = (Ok(()), input.clone(), 0);
+    let rarity = rng.pick(&[2, 5, 30]);
+    let shrunk = format.shrink(input, &mut |candidate| {
+        attempts += 1;
+        if outcome.is_err() || attempts > SHRINK_ATTEMPTS {
+            return Attempt::Stop;
+        }
+        outcome = validates(format, candidate, "a shrunk case");
+        if !rng.one_in(rarity) {
+            return Attempt::Passes;
+        }
+        last_failing = candidate.clone();
+        Attempt::StillFails
+    });
+    outcome?;
+    if shrunk == last_failing {
+        Ok(())
+    } else {
+        Err(format!("the shrinker returned a case that did not fail:\n{shrunk}"))
+    }
+}
+
+fn validates(format: &Format, input: &Input, what: &str) -> Result<(), String> {
+    match format.parse(input.as_str()) {
+        Ok(again) if again == *input => Ok(()),
+        Ok(again) => Err(format!("{what} changed when read back:\n{input}became\n{again}")),
+        Err(error) => Err(format!("{what} is invalid ({error}):\n{input}")),
+    }
+}
+
+/// A format put together from the language's parts, so that bytes which are none still test something.
+fn assemble(rng: &mut Rng) -> String {
+    const COUNTS: &[&str] = &["n", "n", "m", "n-1", "2*n", "n*m", "3", "n/2", "min(n,m)"];
+    const RANGES: &[&str] =
+        &["1..n", "0..n-1", "1..m", "-3..3", "n..m", "1..10^18", "-2^63..2^63-1", "0.0..1.5", "-n..n*n"];
+    const PARTS: &[&str] = &[
+        "a@:RANGE * COUNT",
+        "distinct a@\na@:RANGE * COUNT",
+        "sorted a@\na@:RANGE * COUNT",
+        "sorted a@ descending\ndistinct a@\na@:RANGE * COUNT",
+        "sum a@ <= 3*n\na@:0..m * COUNT",
+        "p@:1..i-1 for i in 2..n",
+        "repeat COUNT:\n l@:1..n r@:l@+1..n",
+        "distinct (x@ y@)\nrepeat COUNT:\n x@:RANGE y@:RANGE",
+        "distinct (x@ y@)\nrepeat COUNT:\n x@:1..n y@:x@..n",
+        "repeat COUNT:\n distinct x@ y@\n x@:RANGE y@:RANGE",
+        "sorted x@ y@\ndistinct x@ y@\n(x@:1..50 y@:1..50) * COUNT",
+        "repeat COUNT:\n one of:\n  1 i@:1..n x@:RANGE\n  'ask' k@:0..3 v@:RANGE * k@\n  3",
+        "once S E in g@\nrepeat n:\n g@:[.#SE]{COUNT}",
+        "once 0 in c@\nc@:RANGE * COUNT",
+        "distinct s@\ns@:[ab,]{1..m} * COUNT",
+        "s@:[a-c]{1..n}\nl@:1..len(s@) op@:add|del",
+        "sum k@ <= 2*m\nrepeat n:\n k@:0..m\n distinct v@\n v@:1..m * k@",
+        "sum h@*w@ <= 30\nrepeat m:\n h@:1..9 w@:1..9\n repeat h@:\n  x@:RANGE * w@",
+        "tree u v on VERTICES TREE:\n u v w@:RANGE",
+        "graph u v on VERTICES edges COUNT GRAPH GRAPH GRAPH:\n v u",
+        "graph u v on VERTICES edges m GRAPH GRAPH:\n u v w@:u..n",
+    ];
+    let mut text =
+        format!("n:{} m:{}\n", rng.pick(&["0..6", "1..9", "2..300"]), rng.pick(&["0..9", "1..40", "n-1..2*n"]));
+    for part in 0..=rng.below(3) {
+        text += &rng.pick(PARTS).replace('@', &part.to_string());
+        text.push('\n');
+    }
+    let graph = ["", "simple", "loopless", "connected", "acyclic", "directed", "ordered"];
+    let holes: [(&str, &[&str]); 5] = [
+        ("COUNT", COUNTS),
+        ("RANGE", RANGES),
+        ("VERTICES", &["n", "0..n-1", "0..n"]),
+        ("TREE", &["", "rooted", "ordered", "rooted ordered"]),
+        ("GRAPH", &graph),
+    ];
+    for (hole, choices) in holes {
+        while text.contains(hole) {
+            text = text.replacen(hole, rng.pick(choices), 1);
+        }
+    }
+    if rng.one_in(4) { format!("t:1..4\nrepeat t:\n  {}", text.replace('\n', "\n  ")) } else { text }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whatever_is_generated_or_shrunk_validates() {
+        for seed in 0..3000_u32 {
+            generated_and_shrunk_validate(&seed.to_le_bytes()).unwrap_or_else(|breach| panic!("{breach}"));
+        }
+    }
+
+    #[test]
+    fn most_assembled_formats_have_cases() {
+        let has_case =
+            |seed| compile(&assemble(&mut Rng::new("test", seed, 0)))?.generate(&Draw::new("mixed", seed, 1));
+        assert!((0..300).filter(|&seed| has_case(seed).is_ok()).count() > 240);
+    }
+
+    #[test]
+    fn damaged_formats_and_cases_give_a_value_or_a_placed_error() {
+        for seed in 0..3000 {
+            let mut rng = Rng::new("test", seed, 0);
+            let description = assemble(&mut rng);
+            let case = compile(&description).and_then(|format| format.generate(&Draw::new("small", seed, 1)));
+            let mut bytes =
+                format!("{description}---{}", case.map_or_else(|_| String::new(), |case| case.0)).into_bytes();
+            for _ in 0..rng.below(3) {
+                let at = rng.index(bytes.len());
+                bytes[at] = rng.pick(b" \n\t:.*^-()[]{}|09nm\xff");
+            }
+            parse_any(&bytes).unwrap_or_else(|breach| panic!("{breach}"));
+            let description = bytes.get(..description.len()).unwrap_or_default();
+            generated_and_shrunk_validate(description).unwrap_or_else(|breach| panic!("{breach}"));
+        }
+    }
+
+    #[test]
+    fn an_invalid_or_untidy_case_is_a_breach() {
+        let format = compile("n:1..3").unwrap();
+        assert!(validates(&format, &Input("4\n".to_owned()), "it").unwrap_err().contains("is invalid"));
+        assert!(validates(&format, &Input("2".to_owned()), "it").unwrap_err().contains("changed"));
+    }
+}

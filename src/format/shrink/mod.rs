@@ -1,0 +1,95 @@
+//! Makes a failing case as simple as it can be while it stays valid and still fails.
+//!
+//! Each attempt runs programs, so passes go from the cheap and coarse to the costly and fine,
+//! and no case is tried twice.
+
+mod escape;
+mod removal;
+mod sizes;
+mod tape;
+mod values;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use rustc_hash::FxHashSet;
+use tape::{Edit, Tape};
+
+use super::Input;
+use super::spec::Spec;
+use crate::{Attempt, interrupt};
+
+/// The values that may be replayed between two attempts. The caller's budget cannot stop us there.
+const MAX_IDLE_WORK: usize = 30_000_000;
+/// A bug that depends on remainders or hashes could otherwise give up one unit a round for ever.
+const MAX_VALUE_ROUNDS: usize = 4;
+
+/// The budget is spent.
+struct Stopped;
+
+/// Whether a simpler failing case was found.
+type Progress = Result<bool, Stopped>;
+
+struct Shrinker<'a> {
+    spec: &'a Spec,
+    best: Tape,
+    attempt: &'a mut dyn FnMut(&Input) -> Attempt,
+    tried: FxHashSet<u64>,
+    idle_work: usize,
+}
+
+pub(super) fn shrink(spec: &Spec, input: Input, attempt: &mut dyn FnMut(&Input) -> Attempt) -> Input {
+    let Some(best) = Tape::read(spec, &input.0) else { return input };
+    let mut shrinker = Shrinker { spec, best, attempt, tried: FxHashSet::default(), idle_work: 0 };
+    let (Ok(()) | Err(Stopped)) = shrinker.run();
+    Input(shrinker.best.text)
+}
+
+impl Shrinker<'_> {
+    fn run(&mut self) -> Result<(), Stopped> {
+        let mut value_rounds = 0;
+        loop {
+            while self.remove_blocks()? {}
+            let length = self.best.cells.len();
+            if self.remove_in_other_manners()?
+                || (self.simplify_fields()? && self.remove_blocks()?)
+                || self.remove_patiently()?
+            {
+                continue;
+            }
+            if value_rounds < MAX_VALUE_ROUNDS && self.lower_values()? {
+                value_rounds = if self.best.cells.len() < length { 0 } else { value_rounds + 1 };
+            } else if self.escape()? {
+                value_rounds = 0;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn try_edit(&mut self, edit: &Edit) -> Progress {
+        let candidate = self.best.replay(self.spec, edit);
+        self.try_case(candidate)
+    }
+
+    /// Keeps the candidate if it is simpler and still fails.
+    fn try_case(&mut self, candidate: Option<Tape>) -> Progress {
+        self.idle_work += self.best.cells.len() + 1;
+        if self.idle_work > MAX_IDLE_WORK.max(8 * self.best.cells.len()) || interrupt::requested() {
+            return Err(Stopped);
+        }
+        let Some(mut candidate) = candidate.filter(|candidate| candidate.is_simpler_than(&self.best)) else {
+            return Ok(false);
+        };
+        if !self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(&candidate.text)) {
+            return Ok(false);
+        }
+        self.idle_work = 0;
+        let input = Input(std::mem::take(&mut candidate.text));
+        match (self.attempt)(&input) {
+            Attempt::StillFails => self.best = Tape { text: input.0, ..candidate },
+            Attempt::Passes => return Ok(false),
+            Attempt::Stop => return Err(Stopped),
+        }
+        Ok(true)
+    }
+}

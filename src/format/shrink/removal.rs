@@ -1,0 +1,280 @@
+//! Takes a stretch of positions out of a count, and renumbers whatever refers to them.
+//!
+//! A count such as `n` is an axis. Lists of about `n` rows lie along it, and values that `n`
+//! bounds (ends of queries, vertices, parents, a permutation) point into it.
+
+use std::ops::Range;
+
+use super::tape::{Cut, Edit, List, Tape};
+use crate::format::spec::{Demand, FieldId, FieldSet, Graph, Kind, Shape, Spec};
+use crate::format::walk::Components;
+
+/// What becomes of the rest of the case. Which one keeps a failure depends on the bug.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Manner {
+    /// Ranges close up, a permutation keeps its order, and removed vertices merge into neighbours.
+    CloseUp,
+    /// What pointed at a removed row points where that row did, which shortens a cycle.
+    Bypass,
+    /// Rows that point at a removed position go too.
+    Cascade,
+    /// Values are not positions, and stay as they are.
+    KeepValues,
+    /// The removed values are added to the row beside them, which keeps sums.
+    Absorb,
+    /// All other values go to their upper bound, as an overflow needs when it has fewer terms.
+    Raise,
+    Sink,
+}
+
+impl Manner {
+    pub const ALL: [Self; 7] =
+        [Self::CloseUp, Self::Bypass, Self::Cascade, Self::KeepValues, Self::Absorb, Self::Raise, Self::Sink];
+}
+
+struct Removal<'a> {
+    spec: &'a Spec,
+    tape: &'a Tape,
+    edit: &'a mut Edit,
+    axis: usize,
+    extent: i64,
+    gone: Range<i64>,
+    manner: Manner,
+    /// The cells that this occurrence of the axis governs.
+    scope: Range<usize>,
+    /// The fields that point into the axis.
+    pointers: FieldSet,
+    /// For a graph on the axis, the vertex that each removed one merges into.
+    heirs: Vec<Option<i64>>,
+}
+
+/// Adds to `edit` the removal of `gone`, counted from 0, from the count in cell `axis`.
+pub(super) fn remove(spec: &Spec, tape: &Tape, edit: &mut Edit, axis: usize, gone: Range<i64>, manner: Manner) {
+    let (field, extent) = (tape.cells[axis].field, tape.cells[axis].value);
+    let length = gone.end - gone.start;
+    edit.values[axis] = extent - length;
+    let (start, ends_align) = (gone.start as usize, manner != Manner::KeepValues);
+    edit.cuts.push(Cut { field, extent: extent as usize, start, length: length as usize, ends_align });
+
+    let later = tape.cells[axis + 1..].iter().take_while(|cell| cell.field > field).count();
+    let (scope, pointers) = (axis + 1..axis + 1 + later, pointers(spec, field));
+    let mut removal = Removal { spec, tape, edit, axis, extent, gone, manner, scope, pointers, heirs: Vec::new() };
+    let first = tape.lists.partition_point(|list| list.marks[0].cell <= axis);
+    let lists = first..tape.lists.partition_point(|list| list.marks[0].cell < removal.scope.end).max(first);
+    let graph_of = |index: usize| match &spec.repeats[tape.lists[index].repeat].shape {
+        Shape::Edges(graph) if graph.vertices.fields().has(field) => Some(graph),
+        _ => None,
+    };
+    for index in lists.clone() {
+        if let Some(graph) = graph_of(index) {
+            removal.contract(index, graph);
+        }
+    }
+    removal.renumber();
+    for index in lists.filter(|&index| graph_of(index).is_none()) {
+        removal.mend_list(index);
+    }
+}
+
+fn pointers(spec: &Spec, axis: FieldId) -> FieldSet {
+    let (mut bounded, mut pointers) = (FieldSet::of(axis), FieldSet::default());
+    for (id, field) in spec.fields.iter().enumerate().filter(|(_, field)| !field.is_size || field.kind == Kind::Counter)
+    {
+        if field.high.fields().meets(bounded) {
+            bounded |= FieldSet::of(id);
+            if field.kind == Kind::Integer {
+                pointers |= FieldSet::of(id);
+            }
+        }
+    }
+    pointers
+}
+
+impl Removal<'_> {
+    fn is_pointer(&self, cell: usize) -> bool {
+        let cell = &self.tape.cells[cell];
+        self.pointers.has(cell.field) && cell.high <= self.extent.saturating_add(1)
+    }
+
+    /// The value by which this field names the first position.
+    fn base(&self, field: FieldId) -> i64 {
+        match self.spec.fields[field].low.fields().iter().find(|&other| self.pointers.has(other)) {
+            Some(left_end) => self.base(left_end),
+            None => i64::from(self.spec.ranges[field].low > 0),
+        }
+    }
+
+    fn position(&self, cell: usize) -> i64 {
+        let cell = &self.tape.cells[cell];
+        cell.value.saturating_sub(self.base(cell.field))
+    }
+
+    /// Where a position that stays is afterwards; for a removed one, the one after the gap.
+    fn moved(&self, position: i64) -> i64 {
+        position - (position.clamp(self.gone.start, self.gone.end) - self.gone.start)
+    }
+
+    fn renumber(&mut self) {
+        let fields = &self.spec.fields;
+        let left_ends = self.pointers.iter().fold(FieldSet::default(), |ends, field| ends | fields[field].low.fields());
+        for index in self.scope.clone() {
+            let cell = self.tape.cells[index];
+            if !self.is_pointer(index) {
+                if fields[cell.field].kind.is_number() && !fields[cell.field].is_size {
+                    match self.manner {
+                        Manner::Raise => self.edit.values[index] = cell.high,
+                        Manner::Sink => self.edit.values[index] = cell.low,
+                        _ => {}
+                    }
+                }
+            } else if self.manner != Manner::KeepValues {
+                let position = self.position(index);
+                let target = match self.heirs.get(position as usize) {
+                    _ if !self.gone.contains(&position) => self.moved(position),
+                    Some(&Some(heir)) => self.moved(heir),
+                    // The left end of a range moves right, and anything else left.
+                    _ => self.gone.start - i64::from(left_ends.has(cell.field) == (self.manner == Manner::Bypass)),
+                };
+                self.edit.values[index] = target + self.base(cell.field);
+            }
+        }
+    }
+
+    fn mend_list(&mut self, index: usize) {
+        let list = &self.tape.lists[index];
+        let is_along = list.count_cell == Some(self.axis) && (0..=1).contains(&(self.extent - list.len() as i64));
+        let own = |field: FieldId| self.spec.fields[field].path.last() == Some(&list.repeat);
+        if self.manner == Manner::Cascade {
+            let is_lost = |cell: usize| {
+                own(self.tape.cells[cell].field) && self.is_pointer(cell) && self.gone.contains(&self.position(cell))
+            };
+            let lost = (0..list.len()).map(|row| list.cells(row).any(is_lost)).collect();
+            return self.drop_rows(index, lost);
+        }
+        if !is_along || self.manner == Manner::KeepValues {
+            return;
+        }
+        if self.manner == Manner::Absorb {
+            self.absorb(list);
+        }
+        for field in self.pointers.iter().filter(|&field| own(field)) {
+            let column: Vec<usize> = (list.marks[0].cell..list.marks[list.len()].cell)
+                .filter(|&cell| self.tape.cells[cell].field == field && self.is_pointer(cell))
+                .collect();
+            let details = &self.spec.fields[field];
+            let is_parent = details.high.fields().iter().any(|used| self.spec.fields[used].kind == Kind::Counter);
+            if column.len() != list.len() {
+                continue;
+            } else if is_parent != (self.manner == Manner::Bypass) {
+                self.bypass(&column, self.base(field));
+            } else if details.rules.iter().any(|&rule| matches!(self.spec.rules[rule].demand, Demand::Distinct)) {
+                self.keep_order(&column);
+            }
+        }
+    }
+
+    /// The rows of a list along the axis that go.
+    fn lost_rows(&self, rows: usize) -> Range<usize> {
+        let length = ((self.gone.end - self.gone.start) as usize).min(rows);
+        let start = (self.gone.start as usize).saturating_sub(self.extent as usize - rows).min(rows - length);
+        start..start + length
+    }
+
+    fn keep_order(&mut self, column: &[usize]) {
+        let mut lost: Vec<i64> =
+            column[self.lost_rows(column.len())].iter().map(|&cell| self.tape.cells[cell].value).collect();
+        lost.sort_unstable();
+        for &cell in column {
+            let value = self.tape.cells[cell].value;
+            self.edit.values[cell] = value - lost.partition_point(|&other| other < value) as i64;
+        }
+    }
+
+    fn bypass(&mut self, column: &[usize], base: i64) {
+        let lacking = self.extent - column.len() as i64;
+        // Where each removed position leads. Each is followed once, so that the work stays linear.
+        let mut exits: Vec<Option<i64>> = vec![None; (self.gone.end - self.gone.start) as usize];
+        for &cell in column {
+            let (mut position, mut trail) = (self.position(cell), Vec::new());
+            while self.gone.contains(&position) {
+                let slot = (position - self.gone.start) as usize;
+                if let Some(exit) = exits[slot].replace(position) {
+                    exits[slot] = Some(exit);
+                    position = exit;
+                    break;
+                }
+                trail.push(slot);
+                position = usize::try_from(position - lacking).map_or(position, |row| self.position(column[row]));
+            }
+            trail.into_iter().for_each(|slot| exits[slot] = Some(position));
+            self.edit.values[cell] = self.moved(position) + base;
+        }
+    }
+
+    fn absorb(&mut self, list: &List) {
+        let lost = self.lost_rows(list.len());
+        let Some(heir) = lost.start.checked_sub(1).or((lost.end < list.len()).then_some(lost.end)) else { return };
+        for (to, from) in lost.flat_map(|row| list.cells(heir).zip(list.cells(row))) {
+            let (cell, field) = (self.tape.cells[from], &self.spec.fields[self.tape.cells[to].field]);
+            if self.tape.cells[to].field == cell.field
+                && field.kind.is_number()
+                && !field.is_size
+                && !self.is_pointer(to)
+            {
+                self.edit.values[to] = self.edit.values[to].saturating_add(cell.value);
+            }
+        }
+    }
+
+    /// Merges each removed vertex into a neighbour, which keeps a graph connected and a tree a tree.
+    fn contract(&mut self, index: usize, graph: &Graph) {
+        let (list, cells) = (&self.tape.lists[index], &self.tape.cells);
+        let ends =
+            |row: usize| graph.ends.map(|end| list.cells(row).find(|&cell| cells[cell].field == end).unwrap_or(0));
+        let edges: Vec<[usize; 2]> = (0..list.len()).map(ends).collect();
+        let vertex = |cell: usize| (cells[cell].value - graph.first_vertex) as usize;
+        let vertices = edges.first().map_or(0, |edge| (cells[edge[0]].high - graph.first_vertex + 1) as usize);
+        let is_gone = |vertex: usize| self.gone.contains(&(vertex as i64));
+
+        let (mut merged, mut lost) = (Components::new(vertices), vec![false; edges.len()]);
+        for step in (0..edges.len()).filter(|_| self.manner != Manner::Cascade) {
+            let row = if self.manner == Manner::Bypass { edges.len() - 1 - step } else { step };
+            let [from, to] = edges[row].map(|cell| merged.leader(vertex(cell)));
+            // In a rooted tree a child merges into its parent, so that edges keep their direction.
+            let from_may_go = is_gone(from) && (!graph.is.rooted || from == 0);
+            lost[row] = (is_gone(to) && merged.join(to, from)) || (from_may_go && merged.join(from, to));
+        }
+        let heirs: Vec<_> = (0..vertices)
+            .map(|vertex| merged.leader(vertex))
+            .map(|heir| (!is_gone(heir)).then_some(heir as i64))
+            .collect();
+
+        let mut seen = rustc_hash::FxHashSet::default();
+        for (row, edge) in edges.iter().enumerate() {
+            let [Some(from), Some(to)] = edge.map(|cell| heirs[vertex(cell)].map(|heir| self.moved(heir))) else {
+                lost[row] = true;
+                continue;
+            };
+            let labels = if graph.is.ordered { [from.min(to), from.max(to)] } else { [from, to] };
+            lost[row] = lost[row]
+                || (from == to && vertex(edge[0]) != vertex(edge[1]))
+                || (graph.is.simple && !seen.insert(graph.is.identity(labels.map(|label| label as usize))));
+            for (cell, label) in edge.iter().zip(labels) {
+                self.edit.values[*cell] = label + graph.first_vertex;
+            }
+        }
+        self.heirs = heirs;
+        self.drop_rows(index, lost);
+    }
+
+    fn drop_rows(&mut self, index: usize, lost: Vec<bool>) {
+        let count = lost.iter().filter(|&&lost| lost).count() as i64;
+        if count == 0 {
+            return;
+        }
+        if let Some(cell) = self.tape.lists[index].count_cell.filter(|&cell| cell != self.axis) {
+            self.edit.values[cell] = self.tape.cells[cell].value.saturating_sub(count);
+        }
+        self.edit.dropped.insert(index, lost);
+    }
+}

@@ -1,0 +1,232 @@
+//! A case with its structure, and the replay that turns an edit of it into a valid case.
+
+use rustc_hash::FxHashMap;
+
+use crate::format::read::Reader;
+use crate::format::spec::{FieldId, RepeatId, Spec};
+use crate::format::walk::{Source, State, Step};
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Tape {
+    pub text: String,
+    pub cells: Vec<Cell>,
+    /// In the order in which they begin.
+    pub lists: Vec<List>,
+}
+
+/// A value, with the bounds that it had.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Cell {
+    pub field: FieldId,
+    pub value: i64,
+    pub low: i64,
+    pub high: i64,
+}
+
+/// One occurrence of a repeat.
+#[derive(Debug, Clone)]
+pub(super) struct List {
+    pub repeat: RepeatId,
+    /// The latest cell that its count names.
+    pub count_cell: Option<usize>,
+    /// Where each row begins, and where the last one ends.
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Mark {
+    pub cell: usize,
+    pub list: usize,
+}
+
+/// Changes to a tape. They need not be consistent: replay mends what it can.
+#[derive(Debug, Clone)]
+pub(super) struct Edit {
+    /// A value for each cell.
+    pub values: Vec<i64>,
+    /// For some lists, which rows go.
+    pub dropped: FxHashMap<usize, Vec<bool>>,
+    pub cuts: Vec<Cut>,
+}
+
+/// Where lists lose their rows when `field`, their count, goes down by `length` from `extent`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Cut {
+    pub field: FieldId,
+    pub extent: usize,
+    pub start: usize,
+    pub length: usize,
+    /// Whether a list that is shorter than its count, such as `n-1` parents, lacks its first rows.
+    pub ends_align: bool,
+}
+
+impl List {
+    pub fn len(&self) -> usize {
+        self.marks.len() - 1
+    }
+
+    pub fn cells(&self, row: usize) -> std::ops::Range<usize> {
+        self.marks[row].cell..self.marks[row + 1].cell
+    }
+}
+
+impl Tape {
+    pub fn read(spec: &Spec, text: &str) -> Option<Self> {
+        record(spec, Reader::new(spec, text))
+    }
+
+    pub fn edit(&self) -> Edit {
+        Edit {
+            values: self.cells.iter().map(|cell| cell.value).collect(),
+            dropped: FxHashMap::default(),
+            cuts: Vec::new(),
+        }
+    }
+
+    /// The edited case, if it can be made valid.
+    pub fn replay(&self, spec: &Spec, edit: &Edit) -> Option<Self> {
+        let end = Mark { cell: self.cells.len(), list: self.lists.len() };
+        record(spec, Replay { tape: self, edit, next: Mark::default(), end, open: Vec::new() })
+    }
+
+    /// Fewer values are simpler; then values nearer to zero, the earlier ones first.
+    pub fn is_simpler_than(&self, other: &Self) -> bool {
+        let key = |cell: &Cell| (cell.value.unsigned_abs(), cell.value < 0);
+        let by_values = || self.cells.iter().map(key).cmp(other.cells.iter().map(key));
+        self.cells.len().cmp(&other.cells.len()).then_with(by_values).is_lt()
+    }
+}
+
+fn record(spec: &Spec, source: impl Source) -> Option<Tape> {
+    let mut recorder =
+        Recorder { source, tape: Tape::default(), open: Vec::new(), latest: vec![None; spec.fields.len()] };
+    let mut state = State::new(spec);
+    state.walk(&mut recorder).ok()?;
+    Some(Tape { text: state.text, ..recorder.tape })
+}
+
+struct Recorder<S> {
+    source: S,
+    tape: Tape,
+    open: Vec<usize>,
+    /// Each field's latest cell.
+    latest: Vec<Option<usize>>,
+}
+
+impl<S> Recorder<S> {
+    fn mark(&mut self) {
+        let mark = Mark { cell: self.tape.cells.len(), list: self.tape.lists.len() };
+        if let Some(&list) = self.open.last() {
+            self.tape.lists[list].marks.push(mark);
+        }
+    }
+}
+
+impl<S: Source> Source for Recorder<S> {
+    fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
+        let value = self.source.value(state, field, low, high)?;
+        self.latest[field] = Some(self.tape.cells.len());
+        self.tape.cells.push(Cell { field, value, low, high });
+        Ok(value)
+    }
+
+    fn literal(&mut self, word: &str) -> Step {
+        self.source.literal(word)
+    }
+
+    fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {
+        self.source.open(state, repeat, count);
+        let count_cell = state.spec.repeats[repeat].count.fields().iter().filter_map(|field| self.latest[field]).max();
+        self.open.push(self.tape.lists.len());
+        self.tape.lists.push(List { repeat, count_cell, marks: Vec::with_capacity(count + 1) });
+    }
+
+    fn row(&mut self) {
+        self.source.row();
+        self.mark();
+    }
+
+    fn close(&mut self) {
+        self.source.close();
+        self.mark();
+        self.open.pop();
+    }
+}
+
+/// Gives the tape's values, moved into their new ranges, and the simplest where it has none.
+struct Replay<'t> {
+    tape: &'t Tape,
+    edit: &'t Edit,
+    /// The unread part of the current row.
+    next: Mark,
+    end: Mark,
+    open: Vec<OpenList>,
+}
+
+struct OpenList {
+    rows: std::vec::IntoIter<(Mark, Mark)>,
+    /// The rest of the row that holds this list.
+    resume: (Mark, Mark),
+}
+
+/// How far replay looks for a free value in place of a repeated one.
+const REPAIR_REACH: i64 = 32;
+
+impl Replay<'_> {
+    fn surviving_rows(&self, spec: &Spec, index: usize, count: usize) -> Vec<(Mark, Mark)> {
+        let (list, dropped) = (&self.tape.lists[index], self.edit.dropped.get(&index));
+        let kept = (0..list.len()).filter(|&row| dropped.is_none_or(|dropped| !dropped[row]));
+        let mut rows: Vec<_> = kept.map(|row| (list.marks[row], list.marks[row + 1])).collect();
+        let Some(surplus @ 1..) = rows.len().checked_sub(count) else { return rows };
+        let named = spec.repeats[list.repeat].count.fields();
+        let cut_in = |fields: crate::format::spec::FieldSet| self.edit.cuts.iter().find(|cut| fields.has(cut.field));
+        if let Some(cut) = cut_in(named).or_else(|| cut_in(spec.with_causes(named))) {
+            let lacking =
+                if cut.ends_align && surplus == cut.length { cut.extent.saturating_sub(rows.len()) } else { 0 };
+            let start = (cut.start.saturating_sub(lacking).saturating_mul(surplus) / cut.length).min(count);
+            rows.drain(start..start + surplus);
+        }
+        rows
+    }
+}
+
+impl Source for Replay<'_> {
+    fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
+        // Fields rise through a row, so those of another line of `one of` can be passed over.
+        let mut wish = 0;
+        while let Some(cell) = self.tape.cells[..self.end.cell].get(self.next.cell).filter(|cell| cell.field <= field) {
+            self.next.cell += 1;
+            if cell.field == field {
+                wish = self.edit.values[self.next.cell - 1];
+                break;
+            }
+        }
+        let (first, last) = state.in_order(field, low, high);
+        let wish = wish.max(first).min(last).clamp(low, high);
+        if !state.is_taken(field, wish) {
+            return Ok(wish);
+        }
+        let mut nearby = (1..=REPAIR_REACH).flat_map(|step| [wish.saturating_sub(step), wish.saturating_add(step)]);
+        Ok(nearby.find(|&value| (first..=last).contains(&value) && !state.is_taken(field, value)).unwrap_or(wish))
+    }
+
+    fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {
+        let lists = &self.tape.lists[..self.end.list];
+        while lists.get(self.next.list).is_some_and(|list| list.repeat < repeat) {
+            self.next.list += 1;
+        }
+        let (rows, after) = match lists.get(self.next.list).filter(|list| list.repeat == repeat) {
+            Some(list) => (self.surviving_rows(state.spec, self.next.list, count), list.marks[list.len()]),
+            None => (Vec::new(), self.next),
+        };
+        self.open.push(OpenList { rows: rows.into_iter(), resume: (after, self.end) });
+    }
+
+    fn row(&mut self) {
+        (self.next, self.end) = self.open.last_mut().and_then(|list| list.rows.next()).unwrap_or_default();
+    }
+
+    fn close(&mut self) {
+        (self.next, self.end) = self.open.pop().map(|list| list.resume).unwrap_or_default();
+    }
+}

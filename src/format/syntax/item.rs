@@ -1,0 +1,155 @@
+//! Parses what stands on a line of input.
+
+use super::scanner::{Scanner, is_space};
+use super::{Formula, Item, KEYWORDS, Name, Parsed, Times, too_deep};
+use crate::format::expr::Expr;
+use crate::format::{Flaw, MAX_NESTING};
+use crate::text::suggestion;
+
+const MAX_LETTERS: usize = 20_000;
+const SPACING: &str = "a bound has no spaces, and a * that repeats has a space on each side";
+
+impl<'a> Scanner<'a> {
+    pub fn items(&mut self) -> Parsed<Vec<Item<'a>>> {
+        let first = self.clone().name("").ok();
+        let is_header = self.rest().ends_with(':');
+        let items = self.group(0).and_then(|items| self.finish("this bracket closes nothing").map(|()| items));
+        // A misspelt keyword reads as a line of names; say what it really is.
+        match first {
+            Some(Name { text, at }) if is_header && items.is_err() => {
+                let hint = suggestion(text, KEYWORDS);
+                Err(Flaw::new(
+                    at,
+                    format!("a block begins with repeat, for, tree, graph or one of, not \"{text}\"{hint}"),
+                ))
+            }
+            _ => items,
+        }
+    }
+
+    fn group(&mut self, depth: usize) -> Parsed<Vec<Item<'a>>> {
+        let mut items = Vec::new();
+        while !self.at_end() && !self.rest().starts_with(')') {
+            let at = self.position();
+            if self.rest().starts_with('-') && !matches!(items.last(), None | Some(Item::Literal(_))) {
+                return Err(self.flaw(format!("{SPACING}; for a fixed negative number here, put it in quotes")));
+            }
+            let mut latest = if !self.eat("(") {
+                vec![self.item()?]
+            } else if depth < MAX_NESTING {
+                self.skip_spaces();
+                let inner = self.group(depth + 1)?;
+                if inner.is_empty() || !self.eat(")") {
+                    return Err(Flaw::new(at, "this bracket needs values and an end, as in (x:1..9 y:1..9) * n"));
+                }
+                inner
+            } else {
+                return Err(too_deep(at));
+            };
+            let mut repeats = 0;
+            while let Some(times) = self.times()? {
+                repeats += 1;
+                if repeats > MAX_NESTING {
+                    return Err(too_deep(at));
+                }
+                latest = vec![Item::Repeat(at, times, latest)];
+            }
+            items.append(&mut latest);
+        }
+        Ok(items)
+    }
+
+    /// The `* n` or `for i in 1..n` after an item, if there is one.
+    fn times(&mut self) -> Parsed<Option<Times<'a>>> {
+        if !self.skip_spaces() && !self.rest().is_empty() && !self.rest().starts_with(')') {
+            return Err(self.unexpected("a space", SPACING));
+        }
+        if self.keyword("for") {
+            return self.counter().map(Some);
+        }
+        if !self.eat("*") {
+            return Ok(None);
+        }
+        if !self.skip_spaces() {
+            return Err(self.unexpected("a space and a count", SPACING));
+        }
+        Ok(Some(Times::Count(self.formula()?)))
+    }
+
+    fn item(&mut self) -> Parsed<Item<'a>> {
+        let (at, rest) = (self.position(), self.rest());
+        if let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) {
+            let word = self.take_while(|next| !is_space(next) && !quote.contains(next));
+            if word.is_empty() || !self.eat(quote) {
+                return Err(Flaw::new(at, "a fixed word stands in quotes and has no spaces, as in \"add\""));
+            }
+            return Ok(Item::Literal(word));
+        }
+        if rest.strip_prefix('-').unwrap_or(rest).starts_with(|first: char| first.is_ascii_digit()) {
+            self.eat("-");
+            self.digits();
+            if self.rest().starts_with("..") {
+                return Err(Flaw::new(at, "this range has no name; write it as in x:1..100"));
+            }
+            return Ok(Item::Literal(&rest[..self.position() - at]));
+        }
+        let name = self.name(&format!("write a value as in x:1..100; {SPACING}"))?;
+        if !self.eat(":") {
+            return Ok(Item::Bare(name));
+        }
+        if self.eat("[") {
+            return Ok(Item::Text(name, self.letters()?, self.length()?));
+        }
+        let mut ahead = self.clone();
+        let choices = ahead.take_while(|next| !is_space(next) && next != ')');
+        if !choices.contains('|') {
+            let (bounds, digits) = self.decimal_range()?;
+            return Ok(Item::Number(name, bounds, digits));
+        }
+        let words: Vec<String> = choices.split('|').map(str::to_owned).collect();
+        let is_bad =
+            |(index, word): (usize, &String)| word.is_empty() || word.contains("..") || words[..index].contains(word);
+        if words.iter().enumerate().any(is_bad) {
+            return Err(self.flaw("list single words, each once, with no spaces, as in add|remove"));
+        }
+        *self = ahead;
+        Ok(Item::Word(name, words))
+    }
+
+    /// What stands in `[a-z#]`, after the opening bracket.
+    fn letters(&mut self) -> Parsed<Vec<char>> {
+        let at = self.position() - 1;
+        let flaw = |message: &str| Flaw::new(at, message);
+        let next = |scanner: &mut Self| {
+            scanner.eat("\\");
+            scanner.next_character().ok_or_else(|| flaw("this [ is never closed; write a string as in s:[a-z]{n}"))
+        };
+        let (mut letters, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        while !self.eat("]") {
+            let first = next(self)?;
+            let last = if !self.rest().starts_with("-]") && self.eat("-") { next(self)? } else { first };
+            if last < first {
+                return Err(flaw("a range of letters here runs backwards; to allow - itself, put it last"));
+            }
+            letters.extend((first..=last).filter(|&letter| seen.insert(letter)).take(MAX_LETTERS + 1));
+            if letters.len() > MAX_LETTERS {
+                return Err(flaw(&format!("more letters than the limit of {MAX_LETTERS}; list fewer")));
+            }
+        }
+        if letters.is_empty() || letters.iter().any(|&letter| is_space(letter) || letter.is_control()) {
+            return Err(flaw("list at least one letter, and no spaces; for several words write w:[a-z]{1..9} * n"));
+        }
+        Ok(letters)
+    }
+
+    /// `{n}` or `{1..n}`; with neither, one letter.
+    fn length(&mut self) -> Parsed<[Formula<'a>; 2]> {
+        if !self.eat("{") {
+            let one = Formula { expr: Expr::Number(1), at: self.position() };
+            return Ok([one.clone(), one]);
+        }
+        let low = self.formula()?;
+        let high = if self.eat("..") { self.formula()? } else { low.clone() };
+        if self.eat("}") { Ok([low, high]) } else { Err(self.unexpected("\"}\"", "write a length as {n} or {1..n}")) }
+    }
+}

@@ -1,0 +1,202 @@
+//! Follows a format with values from a source, checking them and writing the case.
+//!
+//! With random values this is the generator, with a text the validator, with an odometer the
+//! enumerator, and with a tape the shrinker's replay.
+
+mod graph;
+mod tally;
+
+pub(super) use graph::Components;
+pub(super) use tally::Tallies;
+
+use super::spec::{FieldId, FieldSet, Kind, Node, Repeat, RepeatId, Shape, Spec};
+use crate::text::byte_size;
+
+/// Why a walk cannot go on.
+#[derive(Debug)]
+pub(super) struct Stuck {
+    /// A byte offset in the format.
+    pub at: usize,
+    /// The fields where other values might have helped.
+    pub blame: FieldSet,
+    pub why: String,
+}
+
+pub(super) type Step<T = ()> = Result<T, Box<Stuck>>;
+
+pub(super) trait Source {
+    /// Whether its graphs and dealt values are right by construction, and need no checking.
+    const TRUSTED: bool = false;
+
+    /// A value from `low` to `high`, which is not an empty range.
+    fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64>;
+
+    fn literal(&mut self, _word: &str) -> Step {
+        Ok(())
+    }
+
+    /// A repeat with `count` rows begins.
+    fn open(&mut self, _state: &State<'_>, _repeat: RepeatId, _count: usize) {}
+
+    /// Its next row begins.
+    fn row(&mut self) {}
+
+    fn close(&mut self) {}
+
+    /// Whether to try the current row again.
+    fn retry(&mut self, _state: &State<'_>, _stuck: &Stuck) -> bool {
+        false
+    }
+}
+
+/// A repeat in progress.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Frame {
+    pub repeat: RepeatId,
+    pub index: usize,
+    pub count: usize,
+    /// How often this row has failed.
+    pub failures: usize,
+}
+
+/// All that a walk has seen so far.
+pub(super) struct State<'s> {
+    pub spec: &'s Spec,
+    /// The latest value of each field.
+    pub values: Vec<i64>,
+    pub frames: Vec<Frame>,
+    pub tallies: Tallies,
+    pub text: String,
+    /// The rows begun, failed ones too.
+    pub rows: usize,
+}
+
+impl<'s> State<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        let (values, tallies) = (spec.ranges.iter().map(|range| range.low as i64).collect(), Tallies::new(spec));
+        Self { spec, values, frames: Vec::new(), tallies, text: String::new(), rows: 0 }
+    }
+
+    /// Walks the whole format, leaving the case in `text`.
+    pub fn walk(&mut self, source: &mut impl Source) -> Step {
+        self.text.clear();
+        self.frames.clear();
+        self.rows = 0;
+        self.nodes(&self.spec.body, source)
+    }
+
+    /// The field as a message names it, such as `a[3]`.
+    pub fn describe(&self, field: FieldId) -> String {
+        let field = &self.spec.fields[field];
+        let outside = field.path.len() - usize::from(matches!(field.kind, Kind::Letter(_)));
+        self.frames.iter().take(outside).fold(field.name.clone(), |name, frame| format!("{name}[{}]", frame.index + 1))
+    }
+
+    /// A dead end at this field.
+    pub fn stuck(&self, field: FieldId, why: String) -> Box<Stuck> {
+        Box::new(Stuck { at: self.spec.fields[field].at, blame: self.spec.with_causes(FieldSet::of(field)), why })
+    }
+
+    fn nodes<S: Source>(&mut self, nodes: &'s [Node], source: &mut S) -> Step {
+        for node in nodes {
+            match node {
+                Node::Field(field) => self.field(*field, source)?,
+                Node::Literal(word) => {
+                    source.literal(word)?;
+                    self.text.push_str(word);
+                    self.text.push(' ');
+                }
+                Node::EndLine => {
+                    if self.text.ends_with(' ') {
+                        self.text.pop();
+                    }
+                    self.text.push('\n');
+                }
+                Node::Repeat(repeat) => self.repeat(*repeat, source)?,
+                Node::Branch(field, branches) => {
+                    self.field(*field, source)?;
+                    self.nodes(&branches[self.values[*field] as usize], source)?;
+                }
+                Node::Begin(rule) => self.tallies.begin(*rule),
+                Node::End(rule) => self.end_rule(*rule)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn field<S: Source>(&mut self, id: FieldId, source: &mut S) -> Step {
+        let field = &self.spec.fields[id];
+        let (low, high) = (field.low.value(&self.values), field.high.value(&self.values));
+        if low > high {
+            let why = format!("{} can have no value, as its range is {low}..{high} here", self.describe(id));
+            return Err(Box::new(Stuck { at: field.at, blame: field.causes, why }));
+        }
+        let value = source.value(self, id, low, high)?;
+        self.values[id] = value;
+        field.kind.write(value, &mut self.text);
+        field.rules.iter().try_for_each(|&rule| self.apply_rule(rule, id, S::TRUSTED))
+    }
+
+    fn repeat<S: Source>(&mut self, id: RepeatId, source: &mut S) -> Step {
+        let repeat = &self.spec.repeats[id];
+        let count = repeat.count.value(&self.values).max(0) as usize;
+        let mut edges = match &repeat.shape {
+            Shape::Edges(graph) => {
+                let check = graph::Check::new(self, repeat, graph, count)?;
+                (!S::TRUSTED).then(|| check.prepared())
+            }
+            _ => None,
+        };
+        let (depth, start) = (self.frames.len(), self.text.len());
+        source.open(self, id, count);
+        self.frames.push(Frame { repeat: id, index: 0, count, failures: 0 });
+        for index in 0..count {
+            self.frames[depth] = Frame { repeat: id, index, count, failures: 0 };
+            if let Shape::Counted(counter) = repeat.shape {
+                self.values[counter] = self.spec.fields[counter].low.value(&self.values) + index as i64;
+            }
+            source.row();
+            self.row(repeat, depth, source)?;
+            if let Some(check) = &mut edges {
+                check.add(self)?;
+            }
+        }
+        self.frames.pop();
+        source.close();
+        if let Shape::Letters(length) = &repeat.shape {
+            self.end_string(*length, start)?;
+            self.text.push_str(if count > 0 { " " } else { "" });
+        }
+        edges.map_or(Ok(()), |check| check.finish(self))
+    }
+
+    #[inline]
+    fn row<S: Source>(&mut self, repeat: &'s Repeat, depth: usize, source: &mut S) -> Step {
+        let start = self.text.len();
+        // Only the generator tries a row again.
+        let saved = if S::TRUSTED { self.tallies.save() } else { 0 };
+        loop {
+            self.rows += 1;
+            if self.text.len() > self.spec.byte_limit || self.rows > 2 * self.spec.byte_limit {
+                let why = format!("the case is past the limit of {}", byte_size(self.spec.byte_limit as u64));
+                return Err(Box::new(Stuck { at: repeat.at, blame: FieldSet::default(), why }));
+            }
+            let outcome = match repeat.body[..] {
+                [Node::Field(field)] => self.field(field, source),
+                _ => self.nodes(&repeat.body, source),
+            };
+            let Err(stuck) = outcome else {
+                self.tallies.forget(saved);
+                return Ok(());
+            };
+            self.frames.truncate(depth + 1);
+            if !source.retry(self, &stuck) {
+                return Err(stuck);
+            }
+            self.frames[depth].failures += 1;
+            self.text.truncate(start);
+            self.tallies.restore(saved);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Keeps track of `distinct`, `sorted`, `sum` and `once` during a walk.
+
+use rustc_hash::FxHashSet;
+
+use super::{State, Step, Stuck};
+use crate::format::spec::{Demand, FieldId, Kind, RuleId, Spec};
+use crate::text::excerpt;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::format) struct Tally {
+    /// The values, tuples or terms so far.
+    pub count: usize,
+    /// For `sorted` the last value, and for `sum` the sum.
+    pub amount: i128,
+    /// How many keys are taken.
+    keys: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Key {
+    Value(i64),
+    Tuple(Box<[i64]>),
+    Text(Box<str>),
+}
+
+/// A set that can forget its latest keys.
+#[derive(Default)]
+struct Taken {
+    set: FxHashSet<Key>,
+    order: Vec<Key>,
+}
+
+pub(in crate::format) struct Tallies {
+    now: Vec<Tally>,
+    taken: Vec<Taken>,
+    /// Copies of `now` from the start of each open row.
+    saved: Vec<Tally>,
+}
+
+impl Tallies {
+    pub(super) fn new(spec: &Spec) -> Self {
+        let taken = spec.rules.iter().map(|_| Taken::default()).collect();
+        Self { now: vec![Tally::default(); spec.rules.len()], taken, saved: Vec::new() }
+    }
+
+    pub fn of(&self, rule: RuleId) -> Tally {
+        self.now[rule]
+    }
+
+    pub(super) fn begin(&mut self, rule: RuleId) {
+        self.now[rule] = Tally::default();
+        self.drop_later_keys(rule);
+    }
+
+    #[inline]
+    pub(super) fn save(&mut self) -> usize {
+        let mark = self.saved.len();
+        for tally in &self.now {
+            self.saved.push(*tally);
+        }
+        mark
+    }
+
+    #[inline]
+    pub(super) fn forget(&mut self, mark: usize) {
+        self.saved.truncate(mark);
+    }
+
+    pub(super) fn restore(&mut self, mark: usize) {
+        self.saved.truncate(mark + self.now.len());
+        self.now.copy_from_slice(&self.saved[mark..]);
+        (0..self.now.len()).for_each(|rule| self.drop_later_keys(rule));
+    }
+
+    fn drop_later_keys(&mut self, rule: RuleId) {
+        let Taken { set, order } = &mut self.taken[rule];
+        for key in order.drain(self.now[rule].keys.min(order.len())..) {
+            set.remove(&key);
+        }
+    }
+
+    /// False if the key was taken before.
+    fn take(&mut self, rule: RuleId, key: Key) -> bool {
+        let Taken { set, order } = &mut self.taken[rule];
+        let is_new = set.insert(key.clone());
+        if is_new {
+            order.push(key);
+            self.now[rule].keys += 1;
+        }
+        is_new
+    }
+
+    fn has(&self, rule: RuleId, value: i64) -> bool {
+        self.taken[rule].set.contains(&Key::Value(value))
+    }
+}
+
+impl State<'_> {
+    /// Whether `distinct` or `once` forbids this value now.
+    pub fn is_taken(&self, field: FieldId, value: i64) -> bool {
+        self.spec.fields[field].rules.iter().any(|&rule| self.tallies.has(rule, value))
+    }
+
+    /// The part of a range that `sorted` still allows; it may be empty.
+    pub fn in_order(&self, field: FieldId, mut low: i64, mut high: i64) -> (i64, i64) {
+        for &rule in &self.spec.fields[field].rules {
+            let Tally { count, amount, .. } = self.tallies.of(rule);
+            match self.spec.rules[rule].demand {
+                Demand::Sorted { descending: false, .. } if count > 0 => low = low.max(amount as i64),
+                Demand::Sorted { descending: true, .. } if count > 0 => high = high.min(amount as i64),
+                _ => {}
+            }
+        }
+        (low, high)
+    }
+
+    /// Counts the field's new value.
+    #[inline]
+    pub(super) fn apply_rule(&mut self, id: RuleId, field: FieldId, trusted: bool) -> Step {
+        let (rule, value, tally) = (&self.spec.rules[id], self.values[field], self.tallies.of(id));
+        let is_last = rule.fields.last() == Some(&field);
+        let breach = match &rule.demand {
+            Demand::DistinctTuples | Demand::Sum { .. } if !is_last => return Ok(()),
+            Demand::Distinct if self.spec.fields[field].kind == Kind::Length => return Ok(()),
+            _ if trusted && rule.dealt => None,
+            Demand::Distinct => {
+                (!self.tallies.take(id, Key::Value(value))).then(|| " again; it must be distinct".to_owned())
+            }
+            Demand::DistinctTuples => {
+                let key = Key::Tuple(rule.fields.iter().map(|&member| self.values[member]).collect());
+                (!self.tallies.take(id, key)).then(|| {
+                    let names: Vec<_> =
+                        rule.fields.iter().map(|&member| self.spec.fields[member].name.as_str()).collect();
+                    format!(", which repeats an earlier ({}); these must be distinct", names.join(" "))
+                })
+            }
+            Demand::Sorted { descending, .. } => {
+                let last = std::mem::replace(&mut self.tallies.now[id].amount, value.into()) as i64;
+                let (in_order, way) =
+                    if *descending { (value <= last, "descending") } else { (value >= last, "ascending") };
+                (tally.count > 0 && !in_order)
+                    .then(|| format!(", after {}; it must be sorted in {way} order", self.spec.show(field, last)))
+            }
+            Demand::Sum { term, limit } => {
+                let (sum, limit) =
+                    (tally.amount.saturating_add(term.wide_value(&self.values)), limit.value(&self.values));
+                self.tallies.now[id].amount = sum;
+                (sum > limit.into()).then(|| format!(", which brings the sum to {sum}; that must be at most {limit}"))
+            }
+            Demand::Once(values) => (values.contains(&value) && !self.tallies.take(id, Key::Value(value)))
+                .then(|| " again; that must occur once".to_owned()),
+        };
+        self.tallies.now[id].count += 1;
+        breach.map_or(Ok(()), |breach| {
+            let (verb, shown) = match self.spec.fields[field].kind {
+                Kind::Length => ("has length", value.to_string()),
+                Kind::Letter(_) => ("has", self.spec.show(field, value)),
+                _ => ("is", self.spec.show(field, value)),
+            };
+            Err(self.broken(id, format!("{} {verb} {shown}{breach}", self.describe(field))))
+        })
+    }
+
+    /// Counts the string that was written from `start` on.
+    pub(super) fn end_string(&mut self, length: FieldId, start: usize) -> Step {
+        for &rule in &self.spec.fields[length].rules {
+            if matches!(self.spec.rules[rule].demand, Demand::Distinct) {
+                self.tallies.now[rule].count += 1;
+                if !self.tallies.take(rule, Key::Text(self.text[start..].into())) {
+                    let (name, text) = (self.describe(length), excerpt(&self.text[start..]));
+                    return Err(self.stuck(length + 1, format!("{name} is {text} again; it must be distinct")));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn end_rule(&self, id: RuleId) -> Step {
+        let rule = &self.spec.rules[id];
+        let Demand::Once(values) = &rule.demand else { return Ok(()) };
+        values.iter().find(|&&value| !self.tallies.has(id, value)).map_or(Ok(()), |&missing| {
+            let (name, shown) = (&self.spec.fields[rule.fields[0]].name, self.spec.show(rule.fields[0], missing));
+            Err(self.broken(id, format!("{name} has no {shown}; that must occur once")))
+        })
+    }
+
+    fn broken(&self, rule: RuleId, why: String) -> Box<Stuck> {
+        let rule = &self.spec.rules[rule];
+        Box::new(Stuck { at: rule.at, blame: self.spec.with_causes(rule.fields.iter().copied().collect()), why })
+    }
+}
