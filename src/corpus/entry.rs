@@ -96,15 +96,18 @@ impl Entry {
         self.in_report() && self.input.starts_with(OMITTED.as_bytes())
     }
 
-    /// A fault of the case or its answer is an error of kind `InvalidCase`.
     pub fn load<P: Puzzle>(&self, puzzle: &P) -> Result<Item<P::Case>> {
+        let (case, answer) = (self.case(puzzle)?, self.stored_answer(puzzle)?);
+        Ok(Item { label: Label::Stored(Box::new(self.stored.clone())), case, answer })
+    }
+
+    /// A fault of the case itself is an error of kind `InvalidCase`.
+    pub fn case<P: Puzzle>(&self, puzzle: &P) -> Result<P::Case> {
         let case = if self.is_omitted() { self.regenerate(puzzle) } else { puzzle.parse(&text::decode(&self.input)) };
-        let case = case.map_err(|error| {
+        case.map_err(|error| {
             let other = self.other_puzzle(puzzle.name());
             self.locate(&error, &other.map_or_else(String::new, |other| format!("; this is a case of {other}")))
-        })?;
-        let answer = self.read_answer(puzzle.extras().integer_answers())?;
-        Ok(Item { label: Label::Stored(Box::new(self.stored.clone())), case, answer })
+        })
     }
 
     /// The built-in puzzle, other than `puzzle`, of which this is a valid case.
@@ -133,9 +136,9 @@ impl Entry {
         puzzle.generate(&Draw::new(profile, origin.seed, index))
     }
 
-    fn read_answer(&self, must_be_integer: bool) -> Result<Option<Answer>> {
+    pub fn stored_answer(&self, puzzle: &impl Puzzle) -> Result<Option<Answer>> {
         let Some(bytes) = &self.answer else { return Ok(None) };
-        if must_be_integer {
+        if puzzle.extras().integer_answers() {
             let text = text::decode(bytes);
             let value = whole_number(&text).ok_or_else(|| {
                 let cause = format!("the answer \"{}\" is not a whole number", excerpt(text.trim()));

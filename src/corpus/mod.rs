@@ -9,7 +9,7 @@ mod writer;
 
 pub(crate) use entry::{Entry, Item, Label, Origin, Stored};
 pub(crate) use reader::{Reader, read_all, read_case};
-pub(crate) use writer::{Encoded, Encoder, Output, Writer};
+pub(crate) use writer::{Encoded, Encoder, HEADER, Output, Writer};
 
 use crate::text::cell;
 use crate::{Answer, Puzzle};

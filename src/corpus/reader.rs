@@ -147,7 +147,7 @@ pub(crate) fn read_case<P: Puzzle>(puzzle: &P, path: &Path) -> Result<P::Case> {
     let (name, input) = (source_name(path), text::read_bytes(path, puzzle.extras().case_limit())?);
     refuse_binary(&name, &input)?;
     let (stored, home) = (Stored { name: String::new(), origin: None }, Home::Files { input: name, answer: None });
-    Ok(Entry { stored, home, input, answer: None }.load(puzzle)?.case)
+    Entry { stored, home, input, answer: None }.case(puzzle)
 }
 
 /// Every case of a corpus, and what [`Reader::note`] has to say.

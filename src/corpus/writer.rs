@@ -33,6 +33,8 @@ pub(crate) struct Output {
 pub(crate) struct Encoded {
     pub rows: Vec<u8>,
     pub files: Vec<(String, Vec<u8>, Vec<u8>)>,
+    /// The size of both.
+    pub bytes: usize,
 }
 
 /// Fills an [`Encoded`]; many threads can share one.
@@ -56,7 +58,10 @@ impl Encoder {
             puzzle.write(case, &mut input);
             // A stored name is the user's text, and must not lead out of the folder.
             let name = label.to_string().replace(['/', '\0'], "-");
-            into.files.push((name, input, answer.to_bytes().into_owned()));
+            let answer = answer.to_bytes().into_owned();
+            // Counting a disk block for each pair keeps the pieces of small cases short too.
+            into.bytes += 4096 + input.len() + answer.len();
+            into.files.push((name, input, answer));
         } else {
             label.push(&mut into.rows);
             into.rows.push(b',');
@@ -64,6 +69,7 @@ impl Encoder {
             into.rows.push(b',');
             push_answer(&mut into.rows, answer, self.flat_answers);
             into.rows.push(b'\n');
+            into.bytes = into.rows.len();
         }
     }
 }
@@ -89,7 +95,7 @@ impl Writer {
             Some(path) => (path.to_owned(), Self::open(path, output)?),
         };
         let mut writer = Self { path, output: output.clone(), sink };
-        writer.write(&Encoded { rows: HEADER.to_vec(), files: Vec::new() })?;
+        writer.write(&Encoded { rows: HEADER.to_vec(), ..Encoded::default() })?;
         Ok(writer)
     }
 

@@ -5,6 +5,7 @@ pub(crate) mod dice_yut;
 pub(crate) mod invariants;
 pub(crate) mod tag_chess;
 
+use crate::puzzle::Scene;
 use crate::{Answer, Puzzle, Result, Solver};
 
 /// The most bytes of text that a built-in puzzle's case may take; a real one is under 100.
@@ -14,6 +15,15 @@ const CASE_LIMIT: usize = 1 << 20;
 pub(crate) fn recognise(text: &str) -> Option<&'static str> {
     let dice_yut = dice_yut::DiceYut.parse(text).is_ok().then(|| dice_yut::DiceYut.name());
     dice_yut.or_else(|| tag_chess::TagChess.parse(text).is_ok().then(|| tag_chess::TagChess.name()))
+}
+
+/// A built-in puzzle's case in judge layout, and its winning line.
+pub(crate) fn picture(puzzle: &str, text: &str) -> Option<(String, Scene)> {
+    fn of(puzzle: &impl Puzzle, name: &str, text: &str) -> Option<(String, Scene)> {
+        let case = puzzle.parse(text).ok().filter(|_| puzzle.name() == name)?;
+        Some((invariants::layout(puzzle, &case), puzzle.extras().scene(&case)?))
+    }
+    of(&dice_yut::DiceYut, puzzle, text).or_else(|| of(&tag_chess::TagChess, puzzle, text))
 }
 
 /// A built-in solver: a pure function from a case to its score.

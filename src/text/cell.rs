@@ -90,6 +90,14 @@ pub(crate) fn push(out: &mut Vec<u8>, cell: &str) {
     }
 }
 
+/// Appends a line of encoded cells.
+pub(crate) fn push_row(out: &mut Vec<u8>, cells: &[String]) {
+    for (index, cell) in cells.iter().enumerate() {
+        push(out, cell);
+        out.push(if index + 1 == cells.len() { b'\n' } else { b',' });
+    }
+}
+
 /// Turns the lines at `out[start..]` into a cell, as [`encode_lines`] and [`push`] would.
 #[inline]
 pub(crate) fn rewrite_lines(out: &mut Vec<u8>, start: usize, flatten: bool) {

@@ -3,8 +3,16 @@
 pub(crate) mod cell;
 mod decode;
 mod show;
+mod table;
 mod tokens;
 
 pub(crate) use decode::{decode, decode_unmarked, evident_encoding, read_bytes, read_limited, read_text};
 pub(crate) use show::{byte_size, count, duration, excerpt, is_unsafe, printable, shell_word, source_name, suggestion};
+pub(crate) use table::table;
 pub(crate) use tokens::{Token, Tokens, words};
+
+/// 128 bits of SHA-256: enough that two different texts never meet.
+pub(crate) fn digest(bytes: &[u8]) -> u128 {
+    use sha2::Digest;
+    sha2::Sha256::digest(bytes).iter().take(16).fold(0, |digest, &byte| digest << 8 | u128::from(byte))
+}

@@ -156,7 +156,7 @@ pub(crate) fn trace(board: &Board, line: &[u8]) -> Vec<Census> {
     let (mut state, mut tagger) = (State::new(board), 0);
     let play = |&target: &u8| {
         let mut reached = None;
-        state.for_each_catch(tagger, |next, cell| reached = reached.or((cell == target.into()).then_some(*next)));
+        state.for_each_catch(tagger, |next, cell| reached = reached.or((cell == usize::from(target)).then_some(*next)));
         (state, tagger) = (reached?, target.into());
         let next = state.after_catch(tagger);
         let on_board =

@@ -1,0 +1,245 @@
+//! The cases of a batch, by position: generated, listed or read.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+use super::find_profile;
+use crate::corpus::{Entry, Item, Label, Origin, Reader, profile_label};
+use crate::error::fail;
+use crate::report::plan::Selection;
+use crate::text::{byte_size, count, digest, source_name};
+use crate::{Draw, Error, Puzzle, Result};
+
+/// The most that is taken from a pipe, since it must be kept on disk to be read twice.
+const SPOOL_LIMIT: u64 = 2 << 30;
+
+enum Source {
+    Generated { profile: &'static str, seed: u64 },
+    Domain,
+    Corpus { path: PathBuf, spool: Option<NamedTempFile>, only: Option<String> },
+}
+
+pub(crate) struct Cases<'p, P> {
+    pub puzzle: &'p P,
+    source: Source,
+    /// The number of the case at each position, unless that is the position plus one.
+    numbers: Option<Vec<u64>>,
+    /// How many there are, in all shards.
+    pub total: u64,
+    /// The positions that this process is to do.
+    pub share: Range<u64>,
+    pub description: String,
+    /// Equal for equal cases, wherever they are stored.
+    pub hash: String,
+    pub all_have_answers: bool,
+    pub note: Option<String>,
+}
+
+impl<'p, P: Puzzle> Cases<'p, P> {
+    /// A corpus is read through once here, so that a fault in it stops the batch before it starts.
+    pub fn select(puzzle: &'p P, selection: &Selection, default_count: u64) -> Result<Self> {
+        let mut cases = Self {
+            puzzle,
+            source: Source::Domain,
+            numbers: None,
+            total: 0,
+            share: 0..0,
+            description: String::new(),
+            hash: String::new(),
+            all_have_answers: false,
+            note: None,
+        };
+        match &selection.corpus {
+            Some(path) => cases.survey(path, selection.case.clone())?,
+            None => cases.number(selection, default_count)?,
+        }
+        cases.share = selection.shard.map_or(0..cases.total, |shard| shard.range(cases.total));
+        Ok(cases)
+    }
+
+    fn number(&mut self, selection: &Selection, default_count: u64) -> Result<()> {
+        let caps = self.puzzle.extras().caps();
+        let (last, what) = if selection.all {
+            self.total = self.puzzle.extras().domain_size()?;
+            (self.total, profile_label("all inputs", caps))
+        } else {
+            let (profile, seed) = (find_profile(self.puzzle, selection.profile.as_deref())?, selection.seed);
+            self.source = Source::Generated { profile, seed };
+            self.total = selection.count.unwrap_or(default_count);
+            let release = if profile == "strong" { concat!(" of ", env!("CARGO_PKG_VERSION")) } else { "" };
+            (u64::MAX, format!("profile {}{release}, seed {seed}", profile_label(profile, caps)))
+        };
+        self.description = format!("{}, {what}", count(self.total, "case"));
+        if let Some(text) = &selection.case {
+            let Some(number) = text.parse().ok().filter(|number| (1..=last).contains(number)) else {
+                fail!("there is no case \"{text}\": they are numbered from 1 to {last}");
+            };
+            (self.numbers, self.total, self.description) = (Some(vec![number]), 1, format!("case {number}, {what}"));
+        } else if selection.unique && !selection.all {
+            self.numbers = Some(self.distinct_numbers()?);
+        }
+        self.hash = format!("{:032x}", digest(self.description.as_bytes()));
+        Ok(())
+    }
+
+    /// The numbers of the first `total` cases that repeat no earlier one.
+    fn distinct_numbers(&self) -> Result<Vec<u64>> {
+        if let Some(size) = self.puzzle.extras().domain_size().ok().filter(|&size| size < self.total) {
+            fail!("{} has only {}; lower -n or drop --unique", self.puzzle.name(), count(size, "different input"));
+        }
+        let (mut numbers, mut seen, mut text) = (Vec::new(), FxHashSet::default(), Vec::new());
+        for position in 0.. {
+            let found = numbers.len() as u64;
+            if found == self.total {
+                break;
+            }
+            // Were even one equally likely case still unseen, so long a drought would hardly ever come.
+            if position - numbers.last().unwrap_or(&0) > 2_000 + 20 * found {
+                fail!("this profile gives only about {}; lower -n or drop --unique", count(found, "different case"));
+            }
+            text.clear();
+            self.puzzle.write(&self.make(position)?.case, &mut text);
+            if seen.insert(digest(&text)) {
+                numbers.push(position + 1);
+            }
+        }
+        Ok(numbers)
+    }
+
+    fn survey(&mut self, path: &Path, only: Option<String>) -> Result<()> {
+        let can_be_read_twice =
+            path != Path::new("-") && path.metadata().map_or(true, |found| found.is_file() || found.is_dir());
+        let (mut reader, spool) = if can_be_read_twice {
+            (Reader::open(self.puzzle, path)?, None)
+        } else {
+            let spool = NamedTempFile::new().and_then(|spool| Ok((spool.reopen()?, spool)));
+            let (copy, spool) = spool.map_err(|cause| Error::io("write to", std::env::temp_dir(), cause))?;
+            let tee = Tee { source: Reader::stream(path)?, copy, length: 0 };
+            (Reader::from_stream(self.puzzle, path, Box::new(tee))?, Some(spool))
+        };
+        let (mut hash, mut text) = (Sha256::new(), Vec::new());
+        self.all_have_answers = true;
+        for entry in reader.by_ref().filter(|entry| is_wanted(entry, only.as_deref())) {
+            let Item { label, case, answer } = entry?.load(self.puzzle)?;
+            text.clear();
+            label.push(&mut text);
+            text.push(0);
+            self.puzzle.write(&case, &mut text);
+            text.extend(answer.iter().flat_map(|answer| [&[0], &*answer.to_bytes()].concat()));
+            hash.update(text.len().to_le_bytes());
+            hash.update(&text);
+            self.total += 1;
+            self.all_have_answers &= answer.is_some();
+        }
+        if let (0, Some(name)) = (self.total, &only) {
+            fail!("{} has no case \"{name}\"", source_name(path));
+        }
+        self.description = format!("{} of the corpus {}", count(self.total, "case"), source_name(path));
+        (self.hash, self.note) = (format!("{:.32x}", hash.finalize()), reader.note());
+        self.source = Source::Corpus { path: path.to_owned(), spool, only };
+        Ok(())
+    }
+
+    /// What the `profile` and `seed` columns say of generated cases.
+    pub fn origin(&self) -> Option<Origin> {
+        let Source::Generated { profile, seed } = self.source else { return None };
+        Some(Origin { profile: profile_label(profile, self.puzzle.extras().caps()), seed })
+    }
+
+    #[inline]
+    fn make(&self, position: u64) -> Result<Item<P::Case>> {
+        let number = self.numbers.as_ref().map_or(position + 1, |numbers| numbers[position as usize]);
+        let case = match self.source {
+            Source::Generated { profile, seed } => self.puzzle.generate(&Draw::new(profile, seed, number)),
+            _ => self.puzzle.extras().domain_case(number - 1),
+        };
+        let case = case.map_err(|error| error.within(format_args!("case {number}")))?;
+        Ok(Item { label: Label::Number(number), case, answer: None })
+    }
+
+    /// Hands out this process's share, less its first `done` cases.
+    pub(super) fn cursor(&self, done: u64) -> Result<Cursor<'_>> {
+        let left = self.share.start + done..self.share.end;
+        let Source::Corpus { path, spool, only } = &self.source else { return Ok(Cursor { left, entries: None }) };
+        let reader = match spool {
+            Some(spool) => Reader::from_stream(self.puzzle, path, Reader::stream(spool.path())?)?,
+            None => Reader::open(self.puzzle, path)?,
+        };
+        let entries = reader.filter(move |entry| is_wanted(entry, only.as_deref())).skip(left.start as usize);
+        let ended =
+            std::iter::repeat_with(|| Err(Error::new("the corpus changed during the run").within(path.display())));
+        Ok(Cursor { left, entries: Some(Box::new(entries.chain(ended))) })
+    }
+
+    /// The case at a position of a chunk.
+    #[inline]
+    pub(super) fn item(&self, chunk: &Chunk, position: u64) -> Result<Item<P::Case>> {
+        match chunk.entries.get((position - chunk.positions.start) as usize) {
+            Some(entry) => entry.as_ref().map_err(Error::clone)?.load(self.puzzle),
+            None => self.make(position),
+        }
+    }
+}
+
+fn is_wanted(entry: &Result<Entry>, only: Option<&str>) -> bool {
+    entry.as_ref().ok().zip(only).is_none_or(|(entry, name)| entry.stored.name == name)
+}
+
+/// Consecutive cases for one worker.
+pub(super) struct Chunk {
+    pub positions: Range<u64>,
+    /// Empty unless they come from a corpus.
+    entries: Vec<Result<Entry>>,
+}
+
+pub(super) struct Cursor<'a> {
+    pub left: Range<u64>,
+    entries: Option<Box<dyn Iterator<Item = Result<Entry>> + Send + 'a>>,
+}
+
+impl Cursor<'_> {
+    /// Up to `size` cases; fewer if they are large.
+    pub fn take(&mut self, size: u64) -> Option<Chunk> {
+        let (mut size, mut entries, mut bytes) = (size.min(self.left.end - self.left.start), Vec::new(), 0);
+        if let Some(source) = &mut self.entries {
+            while (entries.len() as u64) < size && bytes < 1 << 20 {
+                let entry = source.next()?;
+                bytes += entry
+                    .as_ref()
+                    .map_or(1 << 20, |entry| entry.input.len() + entry.answer.as_ref().map_or(0, Vec::len));
+                entries.push(entry);
+            }
+            size = entries.len() as u64;
+        }
+        self.left.start += size;
+        (size > 0).then_some(Chunk { positions: self.left.start - size..self.left.start, entries })
+    }
+}
+
+/// Keeps a copy of all that is read from a pipe.
+struct Tee<R> {
+    source: R,
+    copy: File,
+    length: u64,
+}
+
+impl<R: Read> Read for Tee<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.source.read(buffer)?;
+        self.length += length as u64;
+        if self.length > SPOOL_LIMIT {
+            return Err(io::Error::other(format!(
+                "a corpus in a pipe has a limit of {}; use a file",
+                byte_size(SPOOL_LIMIT)
+            )));
+        }
+        self.copy.write_all(&buffer[..length])?;
+        Ok(length)
+    }
+}

@@ -1,0 +1,112 @@
+//! Formats the rows of `cases.csv`. This is the hot path of a fast run, and it allocates nothing.
+
+use crate::corpus::{Item, Label, Origin, push_answer};
+use crate::judge::Outcome;
+use crate::report::row::{CELL_LIMIT, cut, omitted};
+use crate::report::score::Score;
+use crate::text::cell;
+use crate::{Answer, Puzzle};
+
+pub(super) struct RowFormat {
+    puzzle: String,
+    /// The first three cells, unless a case brings its own.
+    opening: Vec<u8>,
+    solvers: Vec<Vec<u8>>,
+    flat_inputs: bool,
+    flat_answers: bool,
+}
+
+fn push_opening(out: &mut Vec<u8>, puzzle: &str, origin: Option<&Origin>) {
+    let (profile, seed) = origin.map_or(("", None), |origin| (&origin.profile, Some(origin.seed)));
+    for text in [puzzle, profile] {
+        cell::push(out, &cell::encode(text.as_bytes()));
+        out.push(b',');
+    }
+    push_number(out, seed);
+}
+
+#[inline]
+fn push_number(out: &mut Vec<u8>, number: Option<u64>) {
+    if let Some(number) = number {
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    out.push(b',');
+}
+
+impl RowFormat {
+    pub fn new<'a>(puzzle: &impl Puzzle, origin: Option<&Origin>, solvers: impl Iterator<Item = &'a str>) -> Self {
+        let mut opening = Vec::new();
+        push_opening(&mut opening, puzzle.name(), origin);
+        let solver_cell = |name: &str| {
+            let mut text = vec![b','];
+            cell::push(&mut text, &cell::encode(name.as_bytes()));
+            text.push(b',');
+            text
+        };
+        Self {
+            puzzle: puzzle.name().to_owned(),
+            opening,
+            solvers: solvers.map(solver_cell).collect(),
+            flat_inputs: puzzle.extras().restores_layout(),
+            flat_answers: puzzle.extras().answers_are_tokens(),
+        }
+    }
+
+    /// The cells up to and including `input`, which all of a case's rows share.
+    #[inline]
+    pub fn push_case<P: Puzzle>(&self, out: &mut Vec<u8>, puzzle: &P, item: &Item<P::Case>, keep_layout: bool) {
+        match &item.label {
+            Label::Stored(stored) if stored.origin.is_some() => push_opening(out, &self.puzzle, stored.origin.as_ref()),
+            _ => out.extend_from_slice(&self.opening),
+        }
+        item.label.push(out);
+        out.push(b',');
+        let start = out.len();
+        puzzle.write(&item.case, out);
+        if out.len() - start <= CELL_LIMIT {
+            cell::rewrite_lines(out, start, self.flat_inputs && !keep_layout);
+        }
+        if out.len() - start > CELL_LIMIT {
+            let mark = omitted(&out[start..]);
+            out.truncate(start);
+            out.extend_from_slice(mark.as_bytes());
+        }
+    }
+
+    /// The rest of one solver's row.
+    #[inline]
+    pub fn push_outcome(&self, out: &mut Vec<u8>, solver: usize, outcome: &Outcome, expected: &Answer) {
+        out.extend_from_slice(&self.solvers[solver]);
+        out.extend_from_slice(outcome.verdict.as_str().as_bytes());
+        // Where answers are numbers the column stays numeric; `detail` shows any other output.
+        let is_shown = |output: &&Answer| Score::of(output).is_some() || Score::of(expected).is_none();
+        for answer in [outcome.output.as_ref().filter(is_shown), Some(expected)] {
+            out.push(b',');
+            if let Some(answer) = answer {
+                self.push_answer(out, answer);
+            }
+        }
+        out.push(b',');
+        for figure in [outcome.wall_ns, outcome.cpu_ns, outcome.peak_kib] {
+            push_number(out, figure);
+        }
+        if let Some(start) = outcome.start {
+            out.extend_from_slice(start.as_str().as_bytes());
+        }
+        out.push(b',');
+        if !outcome.detail.is_empty() {
+            cell::push(out, &cut(&cell::encode(outcome.detail.trim_end().as_bytes()), CELL_LIMIT));
+        }
+        out.push(b'\n');
+    }
+
+    #[inline]
+    fn push_answer(&self, out: &mut Vec<u8>, answer: &Answer) {
+        let start = out.len();
+        push_answer(out, answer, self.flat_answers);
+        if out.len() - start > CELL_LIMIT {
+            out.truncate(start);
+            cell::push(out, &cut(&cell::encode_lines(&answer.to_bytes(), self.flat_answers), CELL_LIMIT));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! A whole run: starting or resuming it, checkpointing it, and closing its report.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::evaluate::Prepared;
+use super::pipeline::lock;
+use super::{Event, Observer, Subject};
+use crate::error::fail;
+use crate::report::plan::Plan;
+use crate::report::saved::{Manifest, Run};
+use crate::report::store::{self, Destination, Store};
+use crate::report::tally::Tally;
+use crate::{Error, Result};
+
+const CHECKPOINT_EVERY: Duration = Duration::from_millis(400);
+/// A run that writes less than this between checkpoints also waits for the disk. A faster one is
+/// cheap to redo, and would spend its time waiting.
+const SLOW_RUN_BYTES: u64 = 4 << 20;
+
+/// A run that has its programs built and its report open.
+pub(crate) struct Ready<'a> {
+    parts: Vec<Box<dyn Prepared + 'a>>,
+    store: Store,
+}
+
+/// A run that has ended, early if there is an `error`.
+pub(crate) struct Ended {
+    pub run: Run,
+    pub folder: Option<PathBuf>,
+    pub error: Option<Error>,
+}
+
+fn prepare<'a>(subjects: &[&'a dyn Subject], plan: &'a Plan) -> Result<Vec<Box<dyn Prepared + 'a>>> {
+    subjects.iter().map(|subject| subject.prepare(plan)).collect()
+}
+
+impl<'a> Ready<'a> {
+    pub fn start(
+        subjects: &[&'a dyn Subject],
+        plan: &'a Plan,
+        destination: &Destination,
+        arguments: Vec<String>,
+    ) -> Result<Self> {
+        destination.check(plan.selection.corpus.as_deref())?;
+        let parts = prepare(subjects, plan)?;
+        let manifest = Manifest::new(arguments, plan.clone(), parts.iter().map(|part| part.part().clone()).collect());
+        Ok(Self { parts, store: Store::create(destination, manifest)? })
+    }
+
+    /// Takes up the run in `folder`, unless something that its rows depend on has changed.
+    pub fn resume(subjects: &[&'a dyn Subject], manifest: &'a Manifest, folder: &Path) -> Result<Self> {
+        let rows = store::lock(folder)?;
+        let parts = prepare(subjects, &manifest.plan)?;
+        let mut pairs = manifest.puzzles.iter().zip(&parts);
+        if let Some(difference) = pairs.find_map(|(then, now)| then.difference(now.part())) {
+            fail!("cannot resume {}: {difference} changed since the run began", folder.display());
+        }
+        Ok(Self { parts, store: Store::reopen(folder, rows, manifest.clone())? })
+    }
+
+    /// Evaluates what is left. However that ends, the report says what ran.
+    pub fn execute(self, threads: usize, observer: Observer<'_>) -> Ended {
+        self.parts.iter().flat_map(|part| part.notes()).for_each(|note| observer(Event::Note(&note)));
+        let store = Mutex::new(self.store);
+        let mut parts = self.parts.iter().enumerate();
+        let evaluated = parts.try_for_each(|(index, part)| evaluate(part.as_ref(), index, &store, threads, observer));
+        let mut store = store.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let error = evaluated.and(store.finish()).err();
+        Ended { run: store.run, folder: store.folder, error }
+    }
+}
+
+fn evaluate(
+    part: &dyn Prepared,
+    index: usize,
+    store: &Mutex<Store>,
+    threads: usize,
+    observer: Observer<'_>,
+) -> Result<()> {
+    let (done, total, mut saved_length) = {
+        let run = &lock(store).run;
+        (run.progress[index].cases_done, run.manifest.share(part.part()), run.csv_length())
+    };
+    if done == total {
+        return Ok(());
+    }
+    observer(Event::Started { puzzle: &part.part().puzzle, done, total });
+    let (mut saved_at, mut saved_cases) = (Instant::now(), done);
+    part.evaluate(store, index, threads, &mut || {
+        let store = lock(store);
+        let (progress, length) = (&store.run.progress[index], store.run.csv_length());
+        let (done, failures) = (progress.cases_done, progress.tallies.iter().map(Tally::failure_count).sum());
+        let checkpoint =
+            if done > saved_cases && saved_at.elapsed() >= CHECKPOINT_EVERY { store.checkpoint()? } else { None };
+        drop(store);
+        observer(Event::Advanced { done, failures });
+        if let Some(checkpoint) = checkpoint {
+            let is_slow = length - saved_length < SLOW_RUN_BYTES;
+            (saved_at, saved_cases, saved_length) = (Instant::now(), done, length);
+            checkpoint.save(is_slow)?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,102 @@
+//! `compare`.
+
+use std::path::PathBuf;
+
+use indicatif::HumanCount;
+
+use super::{Status, console};
+use crate::Result;
+use crate::report::compare::{Change, Comparison, Kind, Pair, Showing, compare};
+use crate::text::{self, cell, count, excerpt};
+
+/// Show what changed between two runs; exits 1 on a new failure
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puzzlefuzz compare before after")]
+pub(super) struct Args {
+    /// The earlier run
+    dir_a: PathBuf,
+    /// The later run
+    dir_b: PathBuf,
+}
+
+pub(super) fn perform(args: &Args) -> Result<Status> {
+    let comparison = compare([&args.dir_a, &args.dir_b])?;
+    let pairs = &comparison.pairs;
+    let mut parts = vec![caveats(&comparison, args).join("\n"), overview(pairs)];
+    let changes: Vec<Vec<String>> =
+        pairs.iter().flat_map(|pair| pair.changes.iter().map(move |change| line(pair, change))).collect();
+    let (listed, all) = (changes.len() as u64, pairs.iter().flat_map(|pair| pair.counts).sum::<u64>());
+    if listed > 0 {
+        parts.push(text::table(&["change", "puzzle", "solver", "case", "in A", "in B"], 0..0, changes.into_iter()));
+    }
+    if listed < all {
+        parts.push(format!("{} not listed.", count(all - listed, "more change")));
+    }
+    let new: u64 = pairs.iter().map(|pair| pair.counts[Kind::NewFailure as usize]).sum();
+    parts.push(if new == 0 { "No new failures.".to_owned() } else { format!("{}.", count(new, "new failure")) });
+    parts.retain(|part| !part.is_empty());
+    console::say(parts.join("\n\n"))?;
+    Ok(Status::wrong_if(new > 0))
+}
+
+fn caveats(comparison: &Comparison, args: &Args) -> Vec<String> {
+    let runs = comparison.manifests.iter().zip([&args.dir_a, &args.dir_b]);
+    let mut lines: Vec<String> = runs
+        .filter(|(run, _)| !run.completed)
+        .map(|(_, folder)| format!("{} is incomplete.", folder.display()))
+        .collect();
+    let [a, b] = &comparison.manifests;
+    if !comparison.same_cases {
+        let counts =
+            comparison.unmatched.map(|[a, b]| format!(": {} only in A, {} only in B", HumanCount(a), HumanCount(b)));
+        lines.push(format!(
+            "The runs' cases differ{}. A failure that only B has counts as new.",
+            counts.unwrap_or_default()
+        ));
+    }
+    if comparison.unmatched.is_none() {
+        lines.push("A run kept only its failing rows, so only failures are compared.".to_owned());
+    }
+    if a.machine != b.machine {
+        lines.push("The runs were on different machines, so their times are not alike.".to_owned());
+    }
+    lines
+}
+
+fn name(pair: &Pair) -> String {
+    match &pair.solvers {
+        [Some(a), Some(b)] if a == b => a.clone(),
+        [Some(a), Some(b)] => format!("{a} -> {b}"),
+        [Some(a), None] => format!("{a} (only in A)"),
+        [_, b] => format!("{} (only in B)", b.as_deref().unwrap_or_default()),
+    }
+}
+
+fn overview(pairs: &[Pair]) -> String {
+    let ratio = |value: f64| format!("{value:.*}", if value < 0.1 { 4 } else { 2 });
+    let row = |pair: &Pair| {
+        let times =
+            pair.time_ratios().map(|[low, median, high]| [ratio(median), format!("{} to {}", ratio(low), ratio(high))]);
+        let counts = [pair.matched].into_iter().chain(pair.counts).map(|count| HumanCount(count).to_string());
+        [pair.puzzle.clone(), name(pair)].into_iter().chain(counts).chain(times.unwrap_or_default()).collect()
+    };
+    let headings =
+        ["puzzle", "solver", "matched", "newly failing", "fixed", "changed", "median time B/A", "p10 to p90"];
+    text::table(&headings, 2..headings.len(), pairs.iter().map(row))
+}
+
+fn line(pair: &Pair, change: &Change) -> Vec<String> {
+    let shown = |showing: &Option<Showing>| match showing {
+        Some(showing) => format!("{} {}", showing.verdict.as_str(), excerpt(cell::decode(&showing.score))),
+        None => "no row".to_owned(),
+    };
+    let kind = ["new failure", "fixed", "changed"][change.kind as usize].to_owned();
+    vec![
+        kind,
+        pair.puzzle.clone(),
+        name(pair),
+        change.case.clone(),
+        shown(&change.showings[0]),
+        shown(&change.showings[1]),
+    ]
+}

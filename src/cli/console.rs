@@ -1,0 +1,79 @@
+//! Standard output, standard error and the progress bar. Text for people is made safe here.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
+
+use crate::batch::Event;
+use crate::error::Kind;
+use crate::text::printable;
+use crate::{Error, Result};
+
+/// Writes data to standard output as it is. A reader that has left is no error, so the exit
+/// status still says what the command found.
+pub(super) fn emit(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    let written = out.write_all(bytes).and_then(|()| out.flush());
+    match written.map_err(|cause| Error::io("write", "standard output", cause)) {
+        Err(error) if error.kind() != Kind::ClosedPipe => Err(error),
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line for people on standard output.
+pub(super) fn say(text: impl AsRef<str>) -> Result<()> {
+    emit(format!("{}\n", printable(text.as_ref())).as_bytes())
+}
+
+/// Prints a line on standard error.
+pub(super) fn note(text: impl AsRef<str>) {
+    // There is nowhere left to report a failure of this.
+    let _ = writeln!(io::stderr(), "{}", printable(text.as_ref()));
+}
+
+/// A bar on standard error, drawn only if that is a terminal, and cleared when dropped.
+pub(super) struct Progress {
+    bar: Option<ProgressBar>,
+    counts_failures: bool,
+    is_wanted: bool,
+}
+
+impl Progress {
+    /// There is no bar where it would mix with rows that stream to the terminal.
+    pub fn new(counts_failures: bool, streams_rows: bool) -> Self {
+        Self { bar: None, counts_failures, is_wanted: !(streams_rows && io::stdout().is_terminal()) }
+    }
+
+    pub fn observe(&mut self, event: Event<'_>) {
+        match (event, &self.bar) {
+            (Event::Note(text), Some(bar)) => bar.suspend(|| note(text)),
+            (Event::Note(text), None) => note(text),
+            (Event::Started { puzzle, done, total }, _) if self.is_wanted => {
+                self.bar = None;
+                let bar =
+                    ProgressBar::new(total).with_style(style()).with_prefix(printable(puzzle)).with_position(done);
+                bar.reset_eta();
+                bar.enable_steady_tick(Duration::from_millis(200));
+                self.bar = Some(bar);
+                self.observe(Event::Advanced { done, failures: 0 });
+            }
+            (Event::Advanced { done, failures }, Some(bar)) => {
+                bar.set_position(done);
+                if self.counts_failures {
+                    bar.set_message(format!(", {} failed", HumanCount(failures)));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn style() -> ProgressStyle {
+    let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+        let rate = state.per_sec();
+        let _ = if rate < 10.0 { write!(out, "{rate:.1}") } else { write!(out, "{}", HumanCount(rate as u64)) };
+    };
+    let template = "{prefix} [{wide_bar}] {human_pos}/{human_len}, {rate}/s, {eta} left{msg}";
+    ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate).progress_chars("=> ")
+}

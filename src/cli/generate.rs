@@ -1,0 +1,69 @@
+//! `gen`.
+
+use std::path::PathBuf;
+
+use super::Status;
+use super::arguments::{CaseArgs, PuzzleName, Threads};
+use super::console::Progress;
+use crate::batch::cases::Cases;
+use crate::batch::generate::generate;
+use crate::corpus::{Output, Writer};
+use crate::report::plan::Selection;
+use crate::{Puzzle, Result, interrupt};
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzlefuzz gen dice-yut -n 5
+  puzzlefuzz gen tag-chess -n 1000 --profile deep --seed 7 -o boards.csv
+  puzzlefuzz gen tag-chess -n 50 --profile strong -o tests/ --answer-ext out
+  puzzlefuzz gen dice-yut --all --shard 1/4 -o part1.csv";
+
+/// Generate a corpus of valid cases with their answers
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("which").required(true).multiple(true).args(["count", "all", "case"]))]
+pub(super) struct Args {
+    #[command(flatten)]
+    pub puzzle: PuzzleName,
+    #[command(flatten)]
+    pub cases: CaseArgs,
+    /// Skip a case that repeats an earlier one, and go on until there are N
+    #[arg(long, conflicts_with_all = ["shard", "case"])]
+    unique: bool,
+    /// A .csv file, or a folder (DIR/) for .in and .ans pairs [default: CSV on standard output]
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// The extension of answer files in a folder
+    #[arg(long, value_name = "EXT", default_value = "ans", value_parser = parse_extension)]
+    answer_ext: String,
+    /// Replace existing output
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn parse_extension(text: &str) -> Result<String, &'static str> {
+    let extension = text.strip_prefix('.').unwrap_or(text);
+    let is_usable =
+        !extension.is_empty() && !extension.eq_ignore_ascii_case("in") && extension.chars().all(char::is_alphanumeric);
+    is_usable.then(|| extension.to_owned()).ok_or("give letters or digits other than \"in\", such as out")
+}
+
+pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
+    let selection = Selection { unique: args.unique, ..args.cases.selection() };
+    let cases = Cases::select(puzzle, &selection, 1)?;
+    let writer = Writer::create(&Output {
+        path: args.output.clone(),
+        answer_extension: args.answer_ext.clone(),
+        force: args.force,
+        is_share: selection.shard.is_some() || selection.case.is_some(),
+    })?;
+    // A stream leaves nothing to clean up, and Ctrl-C must work even while its reader stalls.
+    if !writer.is_stream() {
+        interrupt::watch()?;
+    }
+    let mut progress = Progress::new(false, writer.is_stream());
+    generate(&cases, writer, args.threads.get(), &mut |event| progress.observe(event))?;
+    Ok(Status::Fine)
+}

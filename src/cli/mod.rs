@@ -1,0 +1,161 @@
+//! The command line: arguments, printing and exit codes. Each subcommand has a file.
+
+mod arguments;
+mod artifact;
+mod compare;
+mod console;
+mod generate;
+mod list;
+mod merge;
+mod puzzles;
+mod report;
+mod run;
+mod solve;
+mod validate;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::puzzles::{AnyPuzzle, Shelf};
+use crate::error::Kind;
+use crate::{Puzzle, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzlefuzz stress dice-yut my.cpp                  find, shrink and explain a failing case
+  puzzlefuzz run                                     cross-check the built-in solvers
+  puzzlefuzz run tag-chess --program sols/ -n 1000   judge a folder of solutions
+  puzzlefuzz gen tag-chess -n 50 -o tests/           write .in and .ans files
+  puzzlefuzz init my-puzzle                          start a puzzle of your own
+
+Exit status: 0 all is well; 1 a solver or case is wrong; 2 bad usage, bad input or a failure of puzzlefuzz.";
+
+/// Batch testing, stress testing and fuzzing for puzzle solvers
+#[derive(Parser)]
+#[command(name = "puzzlefuzz", version, after_help = EXAMPLES, max_term_width = 120)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(Box<run::Args>),
+    #[command(flatten)]
+    OnPuzzle(Box<OnPuzzle>),
+    Report(report::Args),
+    Compare(compare::Args),
+    Merge(merge::Args),
+    List(list::Args),
+    Artifact(artifact::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(puzzlefuzz completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The commands that work on one puzzle, of any case type.
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one, and it is boxed")]
+enum OnPuzzle {
+    #[command(name = "gen")]
+    Generate(generate::Args),
+    Solve(solve::Args),
+    Validate(validate::Args),
+}
+
+impl OnPuzzle {
+    /// PUZZLE, and the values of `--max`.
+    fn puzzle(&self) -> (&str, &[(String, i64)]) {
+        match self {
+            Self::Generate(args) => (&args.puzzle.name, &args.cases.caps.values),
+            Self::Solve(args) => (&args.puzzle.name, &[]),
+            Self::Validate(args) => (&args.puzzle.name, &[]),
+        }
+    }
+
+    fn perform<P: Puzzle>(&self, puzzle: &P) -> Result<Status> {
+        match self {
+            Self::Generate(args) => generate::perform(puzzle, args),
+            Self::Solve(args) => solve::perform(puzzle, args),
+            Self::Validate(args) => validate::perform(puzzle, args),
+        }
+    }
+}
+
+/// How a command ended, if it could do its work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Fine,
+    /// A solver or a case was found wrong.
+    Wrong,
+}
+
+impl Status {
+    fn wrong_if(is_wrong: bool) -> Self {
+        if is_wrong { Self::Wrong } else { Self::Fine }
+    }
+}
+
+/// Runs the `puzzlefuzz` command on `arguments`, of which the first is the program's name.
+pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    main(None, arguments.into_iter().map(Into::into).collect())
+}
+
+/// [`command_line`] with a puzzle of your own, which every command then takes by its name.
+pub fn command_line_with(puzzle: &impl Puzzle, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    main(Some(puzzle), arguments.into_iter().map(Into::into).collect())
+}
+
+fn main(own: Option<&dyn AnyPuzzle>, arguments: Vec<OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let words = arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    match perform(cli.command, &Shelf { own }, words) {
+        Ok(Status::Fine) => ExitCode::SUCCESS,
+        Ok(Status::Wrong) => ExitCode::from(1),
+        Err(error) if error.kind() == Kind::ClosedPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format!("error: {error}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn perform(command: Command, shelf: &Shelf<'_>, words: Vec<String>) -> Result<Status> {
+    match command {
+        Command::Run(args) => run::perform(*args, shelf, words),
+        Command::OnPuzzle(command) => {
+            let (name, caps) = command.puzzle();
+            shelf.find(name, caps)?.get().perform(&command)
+        }
+        Command::Report(args) => report::perform(&args),
+        Command::Compare(args) => compare::perform(&args),
+        Command::Merge(args) => merge::perform(&args, words),
+        Command::List(args) => list::perform(&args, shelf),
+        Command::Artifact(args) => artifact::perform(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "puzzlefuzz", &mut script);
+            console::emit(&script).map(|()| Status::Fine)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}

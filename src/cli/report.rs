@@ -1,0 +1,62 @@
+//! `report`, and the summary that ends every command that makes one.
+
+use std::path::{Path, PathBuf};
+
+use super::{Status, console};
+use crate::report::saved::{PAGE, Run};
+use crate::report::{html, replay, summary};
+use crate::text::{cell, count};
+use crate::{Result, files};
+
+/// How many solvers get their first failure printed.
+const FAILURES_SHOWN: usize = 5;
+
+/// Make a saved run's report.html again from its rows
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puzzlefuzz report reports/example -o page.html")]
+pub(super) struct Args {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Write the page here [default: DIR/report.html]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace an existing FILE
+    #[arg(long)]
+    force: bool,
+}
+
+pub(super) fn perform(args: &Args) -> Result<Status> {
+    let path = args.output.clone().unwrap_or_else(|| args.folder.join(PAGE));
+    // The run's own page holds nothing that is not made again here.
+    files::refuse_to_replace(&path, args.force || args.output.is_none())?;
+    let page = html::run_page(&Run::load(&args.folder)?);
+    if path == Path::new("-") {
+        console::emit(page.as_bytes())?;
+    } else {
+        files::write_whole(&path, page.as_bytes())?;
+        console::say(path.to_string_lossy())?;
+    }
+    Ok(Status::Fine)
+}
+
+/// Prints the table and the first failures; on standard error if the rows went to standard output.
+pub(super) fn conclude(run: &Run, folder: Option<&Path>) -> Result<Status> {
+    let mut lines = vec![summary::table(run)];
+    for row in run.tallies().filter_map(|(_, _, tally)| tally.failures.first()).take(FAILURES_SHOWN) {
+        let [solver, case, detail] = [&row.solver, &row.case, &row.detail].map(|text| cell::decode_text(text));
+        let cause: String = detail.lines().next().unwrap_or_default().chars().take(200).collect();
+        lines.push(format!("\n{solver} first fails on case {case}: {}, {cause}", row.verdict.as_str()));
+        lines.push(format!("  {}", replay::command(&run.manifest.plan, row)));
+    }
+    let failures = if run.failures() == 0 { "No failures".to_owned() } else { count(run.failures(), "failure") };
+    let mut ending = format!("\n{failures} in {}", count(run.cases_done(), "case"));
+    if run.cases_done() < run.cases() {
+        ending += &format!(" of {}; the run is incomplete", indicatif::HumanCount(run.cases()));
+    }
+    match folder {
+        Some(folder) => console::say(format!("{}\n{ending}. Report: {}", lines.join("\n"), folder.display()))?,
+        None => console::note(format!("{}\n{ending}.", lines.join("\n"))),
+    }
+    Ok(Status::wrong_if(run.failures() > 0))
+}

@@ -1,0 +1,115 @@
+//! `run`.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::{CaseArgs, ProgramArgs, Threads, without_repeats};
+use super::console::{self, Progress};
+use super::puzzles::{Found, Shelf};
+use super::{Status, report};
+use crate::batch::Subject;
+use crate::batch::run::{Ended, Ready};
+use crate::error::{Kind, fail};
+use crate::report::plan::{Plan, Rows, Selection};
+use crate::report::saved::Manifest;
+use crate::report::store::Destination;
+use crate::text::shell_word;
+use crate::{Error, Result, interrupt};
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzlefuzz run
+  puzzlefuzz run tag-chess -n 1e6 --profile deep --check
+  puzzlefuzz run dice-yut --program a.cpp --program b.py --profile strong -n 200
+  puzzlefuzz run dice-yut --corpus tests/ --program solutions/ -o graded
+  puzzlefuzz run --resume graded";
+
+/// Evaluate solvers and programs on a batch of cases, and write reports
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// dice-yut, tag-chess, or the path of a puzzle file [default: both built-in puzzles]
+    puzzle: Option<String>,
+    #[command(flatten)]
+    cases: CaseArgs,
+    /// Read the cases from a CSV corpus, a folder, a report or one case; - is standard input
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["count", "seed", "profile", "all"])]
+    corpus: Option<PathBuf>,
+    /// A solver of the puzzle; may be repeated [default: two that check each other]
+    #[arg(long, value_name = "S")]
+    solver: Vec<String>,
+    /// Apply the solvers' invariants to every case; a breach is a failed row
+    #[arg(long)]
+    check: bool,
+    /// Which rows cases.csv gets; the summary always counts them all
+    #[arg(long, value_enum, default_value_t)]
+    rows: Rows,
+    /// The report's folder; - streams the rows to standard output [default: a dated folder under reports/]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Replace an earlier report in DIR
+    #[arg(long)]
+    force: bool,
+    /// Complete the run in DIR; only -j may be given with it
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["puzzle", "corpus", "solver", "check", "rows", "output", "force"])]
+    resume: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    programs: ProgramArgs,
+}
+
+fn subjects<'a>(puzzles: &'a [Found<'_>]) -> Vec<&'a dyn Subject> {
+    puzzles.iter().map(|puzzle| puzzle.get() as &dyn Subject).collect()
+}
+
+pub(super) fn perform(args: Args, shelf: &Shelf<'_>, words: Vec<String>) -> Result<Status> {
+    let plan = Plan {
+        selection: Selection { corpus: args.corpus, ..args.cases.selection() },
+        puzzle: args.puzzle,
+        caps: args.cases.caps.values,
+        solvers: without_repeats(args.solver),
+        programs: args.programs.targets()?,
+        program_options: args.programs.options,
+        check: args.check,
+        rows: args.rows,
+    };
+    if let Some(folder) = &args.resume {
+        if plan != Plan::default() {
+            fail!("--resume takes the cases, programs and limits from run.json; only -j may be given with it");
+        }
+        return resume(folder, shelf, args.threads.get());
+    }
+    let puzzles = shelf.find_or_all(plan.puzzle.as_deref(), &plan.caps)?;
+    if puzzles.len() > 1 && (plan.names_files() || plan.selection.all || !plan.caps.is_empty()) {
+        fail!("name the puzzle, as in `run dice-yut`: --corpus, --all, --max, --program and --cmd are for one puzzle");
+    }
+    let destination = args.output.map_or(Destination::Dated, |path| Destination::at(path, args.force));
+    let ready = Ready::start(&subjects(&puzzles), &plan, &destination, words)?;
+    execute(ready, args.threads.get(), matches!(destination, Destination::Pipe))
+}
+
+fn resume(folder: &Path, shelf: &Shelf<'_>, threads: usize) -> Result<Status> {
+    let (manifest, mut folder) = (Manifest::load(folder)?, folder.to_owned());
+    let elsewhere = |home: &&PathBuf| home.is_dir() && std::env::current_dir().ok().as_ref() != Some(home);
+    if let Some(home) = manifest.working_directory.as_ref().filter(elsewhere) {
+        folder = std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?;
+        std::env::set_current_dir(home).map_err(|cause| Error::io("enter", home, cause))?;
+    }
+    let puzzles = shelf.find_or_all(manifest.plan.puzzle.as_deref(), &manifest.plan.caps)?;
+    execute(Ready::resume(&subjects(&puzzles), &manifest, &folder)?, threads, false)
+}
+
+fn execute(ready: Ready<'_>, threads: usize, streams_rows: bool) -> Result<Status> {
+    interrupt::watch()?;
+    let mut progress = Progress::new(true, streams_rows);
+    let Ended { run, folder, error } = ready.execute(threads, &mut |event| progress.observe(event));
+    drop(progress);
+    let Some(error) = error else { return report::conclude(&run, folder.as_deref()) };
+    if error.kind() == Kind::ClosedPipe {
+        return Ok(Status::wrong_if(run.failures() > 0));
+    }
+    // The first error is the one to report.
+    let _ = report::conclude(&run, folder.as_deref());
+    let Some(folder) = folder else { return Err(error) };
+    fail!("{error}\nTo complete the run: puzzlefuzz run --resume {}", shell_word(&folder.to_string_lossy()))
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    puzzlefuzz::command_line(std::env::args_os())
+}

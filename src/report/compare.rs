@@ -1,0 +1,248 @@
+//! Matches two runs case by case.
+//!
+//! Both are read in step, and a case waits in memory only until the other run shows the same
+//! input. So runs of the same cases take no memory, whatever their length.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::plan::Rows;
+use super::row::{Row, RowReader};
+use super::saved::{CASES, Manifest, Part};
+use super::tally::Spread;
+use crate::Result;
+use crate::error::fail;
+use crate::judge::Verdict;
+use crate::text::{cell, digest, excerpt};
+
+/// How many changes of each kind are listed for a pair of solvers.
+const LISTED: u64 = 10;
+
+/// What one solver did on one case.
+#[derive(Debug, Clone)]
+pub(crate) struct Showing {
+    pair: usize,
+    pub verdict: Verdict,
+    pub score: Box<str>,
+    wall_ns: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    NewFailure,
+    Fixed,
+    /// Another failing verdict, or another score.
+    Changed,
+}
+
+#[derive(Debug)]
+pub(crate) struct Change {
+    pub kind: Kind,
+    pub case: String,
+    /// In run A and in run B; `None` where there is no row.
+    pub showings: [Option<Showing>; 2],
+}
+
+/// A solver of run A and its counterpart in run B.
+#[derive(Debug, Default)]
+pub(crate) struct Pair {
+    pub puzzle: String,
+    pub solvers: [Option<String>; 2],
+    pub matched: u64,
+    /// By [`Kind`].
+    pub counts: [u64; 3],
+    pub changes: Vec<Change>,
+    /// B's time over A's, in millionths.
+    ratios: Spread,
+}
+
+impl Pair {
+    /// B's time over A's on the same case, at p10, p50 and p90.
+    pub fn time_ratios(&self) -> Option<[f64; 3]> {
+        let at = |share| self.ratios.quantile(share).map(|millionths| millionths as f64 / 1e6);
+        Some([at(0.1)?, at(0.5)?, at(0.9)?])
+    }
+
+    fn record(&mut self, case: &str, before: Option<&Showing>, after: Option<&Showing>, absent_passed: bool) {
+        let fails = |showing: Option<&Showing>| showing.is_some_and(|showing| showing.verdict.is_failure());
+        if let Some((before, after)) = before.zip(after) {
+            self.matched += 1;
+            if let Some((before, after)) = before.wall_ns.zip(after.wall_ns) {
+                self.ratios.add((after as f64 / before.max(1) as f64 * 1e6) as u64, 1);
+            }
+        }
+        let kind = match (fails(before), fails(after), before.zip(after)) {
+            (false, true, _) => Kind::NewFailure,
+            (true, false, _) if after.is_some() || (absent_passed && self.solvers[1].is_some()) => Kind::Fixed,
+            (failing, _, Some((a, b))) if a.score != b.score || (failing && a.verdict != b.verdict) => Kind::Changed,
+            _ => return,
+        };
+        self.counts[kind as usize] += 1;
+        if self.counts[kind as usize] <= LISTED {
+            self.changes.push(Change {
+                kind,
+                case: excerpt(cell::decode(case)),
+                showings: [before.cloned(), after.cloned()],
+            });
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Comparison {
+    pub manifests: [Manifest; 2],
+    pub pairs: Vec<Pair>,
+    /// How many cases only A has, and only B; `None` if a run kept only its failures.
+    pub unmatched: Option<[u64; 2]>,
+    pub same_cases: bool,
+}
+
+/// One case's rows.
+struct Case {
+    name: Box<str>,
+    showings: Vec<Showing>,
+}
+
+struct Side {
+    rows: RowReader,
+    /// The pair of each encoded puzzle and solver.
+    pairs: Vec<(String, String, usize)>,
+    failures_only: bool,
+    /// The case being gathered, and its key.
+    current: Option<(u128, Case)>,
+    waiting: FxHashMap<u128, VecDeque<(u64, Case)>>,
+}
+
+impl Side {
+    fn next_case(&mut self) -> Result<Option<(u128, Case)>> {
+        while let Some(row) = self.rows.read()? {
+            if self.failures_only && !row.verdict.is_failure() {
+                continue;
+            }
+            let Row { puzzle, solver, input, case, verdict, score, wall_ns, .. } = row;
+            let Some(&(.., pair)) = self.pairs.iter().find(|known| known.0 == puzzle && known.1 == solver) else {
+                let cause = format!("run.json has no solver {solver} for {puzzle}");
+                return Err(self.rows.fault(cause));
+            };
+            let (key, showing) = (
+                digest([puzzle, ",", input].concat().as_bytes()),
+                Showing { pair, verdict, score: score.into(), wall_ns },
+            );
+            match &mut self.current {
+                Some((known, current))
+                    if *known == key
+                        && *current.name == *case
+                        && current.showings.iter().all(|seen| seen.pair != pair) =>
+                {
+                    current.showings.push(showing);
+                }
+                current => {
+                    if let Some(finished) = current.replace((key, Case { name: case.into(), showings: vec![showing] }))
+                    {
+                        return Ok(Some(finished));
+                    }
+                }
+            }
+        }
+        Ok(self.current.take())
+    }
+
+    fn take_waiting(&mut self, key: u128) -> Option<Case> {
+        let Entry::Occupied(mut queue) = self.waiting.entry(key) else { return None };
+        let first = queue.get_mut().pop_front();
+        if queue.get().is_empty() {
+            queue.remove();
+        }
+        first.map(|(_, case)| case)
+    }
+}
+
+/// Pairs solvers by name; if that leaves one on each side, such as `old.cpp` and `new.cpp`, those too.
+fn pair_up(manifests: &[Manifest; 2]) -> Vec<Pair> {
+    let mut pairs: Vec<Pair> = Vec::new();
+    for Part { puzzle, .. } in manifests.iter().flat_map(|manifest| &manifest.puzzles) {
+        if pairs.iter().any(|pair| pair.puzzle == *puzzle) {
+            continue;
+        }
+        let [a, b] = manifests.each_ref().map(|manifest| {
+            let solvers = manifest.puzzles.iter().filter(|part| part.puzzle == *puzzle).flat_map(|part| &part.solvers);
+            solvers.map(|solver| &solver.name).collect::<Vec<_>>()
+        });
+        let (both, only_a): (Vec<&String>, Vec<_>) = a.iter().partition(|name| b.contains(name));
+        let only_b: Vec<&String> = b.into_iter().filter(|name| !a.contains(name)).collect();
+        let mut names: Vec<_> = both.into_iter().map(|name| [Some(name), Some(name)]).collect();
+        if let (&[old], &[new]) = (&only_a[..], &only_b[..]) {
+            names.push([Some(old), Some(new)]);
+        } else {
+            names.extend(only_a.into_iter().map(|name| [Some(name), None]));
+            names.extend(only_b.into_iter().map(|name| [None, Some(name)]));
+        }
+        let pair = |names: [Option<&String>; 2]| Pair {
+            puzzle: puzzle.clone(),
+            solvers: names.map(Option::<&String>::cloned),
+            ..Pair::default()
+        };
+        pairs.extend(names.into_iter().map(pair));
+    }
+    pairs
+}
+
+fn record(pairs: &mut [Pair], cases: [Option<&Case>; 2], absent_passed: bool) {
+    let name = cases[1].or(cases[0]).map_or("", |case| &case.name);
+    for (index, pair) in pairs.iter_mut().enumerate() {
+        let [before, after] = cases.map(|case| case?.showings.iter().find(|showing| showing.pair == index));
+        pair.record(name, before, after, absent_passed);
+    }
+}
+
+pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
+    let manifests = [Manifest::load(folders[0])?, Manifest::load(folders[1])?];
+    if let Some(side) = (0..2).find(|&side| manifests[side].plan.rows == Rows::None) {
+        fail!("{} ran with --rows none, so it has no rows to compare", folders[side].display());
+    }
+    let [a, b] = &manifests;
+    let same_plan = a.plan.selection.shard == b.plan.selection.shard
+        && a.puzzles.len() == b.puzzles.len()
+        && a.puzzles.iter().zip(&b.puzzles).all(|(a, b)| a.puzzle == b.puzzle && a.has_same_cases(b));
+    let failures_only = manifests.iter().any(|manifest| manifest.plan.rows == Rows::Failures);
+    let absent_passed = failures_only && same_plan && b.completed;
+    let mut pairs = pair_up(&manifests);
+    let open = |side: usize| -> Result<Side> {
+        let encoded = |text: &String| cell::encode(text.as_bytes());
+        let own =
+            |(index, pair): (usize, &Pair)| Some((encoded(&pair.puzzle), encoded(pair.solvers[side].as_ref()?), index));
+        let rows = RowReader::open(&folders[side].join(CASES), !manifests[side].completed)?;
+        let pairs = pairs.iter().enumerate().filter_map(own).collect();
+        Ok(Side { rows, pairs, failures_only, current: None, waiting: FxHashMap::default() })
+    };
+    let mut sides = [open(0)?, open(1)?];
+    for step in 0.. {
+        let cases = [sides[0].next_case()?, sides[1].next_case()?];
+        if cases.iter().all(Option::is_none) {
+            break;
+        }
+        for (side, (key, case)) in cases.into_iter().enumerate().filter_map(|(side, case)| Some((side, case?))) {
+            match sides[1 - side].take_waiting(key) {
+                Some(other) if side == 0 => record(&mut pairs, [Some(&case), Some(&other)], absent_passed),
+                Some(other) => record(&mut pairs, [Some(&other), Some(&case)], absent_passed),
+                None => {
+                    sides[side].waiting.entry(key).or_insert_with(|| VecDeque::with_capacity(1)).push_back((step, case))
+                }
+            }
+        }
+    }
+    let mut unmatched = [0; 2];
+    for (side, Side { waiting, .. }) in sides.iter().enumerate() {
+        let mut left: Vec<&(u64, Case)> = waiting.values().flatten().collect();
+        left.sort_unstable_by_key(|(step, _)| *step);
+        unmatched[side] = left.len() as u64;
+        for (_, case) in left {
+            record(&mut pairs, [(side == 0).then_some(case), (side == 1).then_some(case)], absent_passed);
+        }
+    }
+    let same_cases = if failures_only { same_plan && a.completed && b.completed } else { unmatched == [0, 0] };
+    Ok(Comparison { manifests, pairs, unmatched: (!failures_only).then_some(unmatched), same_cases })
+}

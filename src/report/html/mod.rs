@@ -1,0 +1,146 @@
+//! The self-contained HTML page. Its size depends on the number of solvers, never of rows.
+
+mod card;
+mod chart;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub(crate) use card::Card;
+
+use super::row::Row;
+use super::saved::{Part, Progress, Run};
+use super::summary;
+use super::tally::Tally;
+use crate::judge::Verdict;
+use crate::text::{count, printable, shell_word};
+
+/// For one puzzle: the most cases that are listed, and the most bytes that a list may take.
+const FAILURES_LISTED: usize = 60;
+const SLOWEST_LISTED: usize = 10;
+const LIST_BYTES: usize = 300_000;
+
+fn page(title: &str, body: Markup) -> String {
+    let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                title { (printable(title)) " · puzzlefuzz" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                main { (body) }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+/// The page of `stress --html`. Each of `findings` is a sentence about the failure.
+pub(crate) fn counterexample_page(puzzle: &str, findings: &[String], card: &Card) -> String {
+    let body = html! {
+        header {
+            p.brand { "puzzlefuzz stress" }
+            h1 { "A counterexample for " (printable(puzzle)) }
+            @for finding in findings { p { (printable(finding)) } }
+        }
+        section { (card.render(true)) }
+    };
+    page(&format!("A counterexample for {puzzle}"), body)
+}
+
+pub(crate) fn run_page(run: &Run) -> String {
+    let manifest = &run.manifest;
+    let puzzles = manifest.puzzles.iter().map(|part| part.puzzle.as_str()).collect::<Vec<_>>().join(" and ");
+    let (cases, failures, machine) = (count(run.cases_done(), "case"), run.failures(), &manifest.machine);
+    let command: Vec<String> = manifest.arguments.iter().map(|word| shell_word(word)).collect();
+    let body = html! {
+        header {
+            p.brand { "puzzlefuzz report" }
+            h1 {
+                @if failures == 0 { span.good { "No failures" } } @else { span.bad { (count(failures, "failure")) } }
+                " in " (cases) " of " (printable(&puzzles))
+            }
+            @if run.cases_done() < run.cases() {
+                p.warning {
+                    "This run is incomplete: it was to have " (count(run.cases(), "case")) ". "
+                    code { "puzzlefuzz run --resume" } " completes it."
+                }
+            }
+            @if !command.is_empty() { p { code { "puzzlefuzz " (command.join(" ")) } } }
+            p.quiet {
+                (printable(&manifest.started)) " · version " (printable(&manifest.program_version)) " · "
+                (printable(machine.cpu.as_ref().unwrap_or(&machine.arch))) ", " (count(machine.cores as u64, "core"))
+                @if let Some(shard) = manifest.plan.selection.shard { " · shard " (shard) }
+            }
+        }
+        @for (part, progress) in run.parts() { (section(run, part, progress)) }
+    };
+    page(&puzzles, body)
+}
+
+fn section(run: &Run, part: &Part, progress: &Progress) -> Markup {
+    let solvers: Vec<(&str, &Tally)> = part.solvers.iter().map(|solver| &*solver.name).zip(&progress.tallies).collect();
+    let failures: u64 = progress.tallies.iter().map(Tally::failure_count).sum();
+    let cards = |rows_of: fn(&Tally) -> &Vec<Row>, most: usize, open_first: bool| {
+        // Each solver's first, then each one's second, so that none crowds out the others.
+        let turn = |rank| progress.tallies.iter().filter_map(move |tally| rows_of(tally).get(rank));
+        let mut bytes = 0;
+        let rendered = (0..most).flat_map(turn).take(most).enumerate();
+        let rendered = rendered.map(|(index, row)| Card::of(&run.manifest.plan, row).render(open_first && index == 0));
+        let fits = |card: &Markup| {
+            bytes += card.0.len();
+            bytes <= LIST_BYTES
+        };
+        rendered.take_while(fits).collect::<Vec<_>>()
+    };
+    let failing = cards(|tally| &tally.failures, FAILURES_LISTED, true);
+    html! {
+        section {
+            h2 { (printable(&part.puzzle)) " " small { (printable(&part.source)) } }
+            (verdict_table(&solvers))
+            div.charts { (chart::scores(&solvers)) (chart::times(&solvers)) }
+            @if failures > 0 {
+                h3 { "Failing cases " small { (failing.len()) " of " (count(failures, "failure")) } }
+                @for card in failing { (card) }
+            }
+            @if progress.tallies.iter().any(|tally| !tally.slowest.is_empty()) {
+                h3 { "Slowest cases" }
+                @for card in cards(|tally| &tally.slowest, SLOWEST_LISTED, false) { (card) }
+            }
+        }
+    }
+}
+
+fn verdict_table(solvers: &[(&str, &Tally)]) -> Markup {
+    html! {
+        div.scroll {
+            table {
+                thead {
+                    tr { th colspan="2" {} th.group colspan="3" { "score" } th.group colspan="5" { "wall time" } }
+                    tr { th { "solver" } th { "verdicts" } @for heading in summary::HEADINGS { th.figure { (heading) } } }
+                }
+                tbody {
+                    @for (name, tally) in solvers {
+                        tr {
+                            th.solver { (printable(name)) }
+                            td.verdicts {
+                                div.bar {
+                                    @for (verdict, count) in Verdict::ALL.iter().zip(tally.verdicts).filter(|(_, count)| *count > 0) {
+                                        span class=(verdict.as_str()) style=(format!("flex-grow:{count}")) {}
+                                    }
+                                }
+                                (summary::verdicts(tally))
+                            }
+                            @for figure in summary::figures(tally) { td.figure { (figure) } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

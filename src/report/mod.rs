@@ -1,0 +1,13 @@
+//! Reports: their files, and everything that is computed from them.
+
+pub(crate) mod compare;
+pub(crate) mod html;
+pub(crate) mod merge;
+pub(crate) mod plan;
+pub(crate) mod replay;
+pub(crate) mod row;
+pub(crate) mod saved;
+pub(crate) mod score;
+pub(crate) mod store;
+pub(crate) mod summary;
+pub(crate) mod tally;

@@ -1,0 +1,92 @@
+//! What a run was asked to do, in the form that `run.json` keeps.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::judge::{ProgramOptions, Target};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Plan {
+    /// PUZZLE as it was given; `None` for all of them.
+    pub puzzle: Option<String>,
+    pub caps: Vec<(String, i64)>,
+    pub selection: Selection,
+    pub solvers: Vec<String>,
+    pub programs: Vec<Target>,
+    pub program_options: ProgramOptions,
+    pub check: bool,
+    pub rows: Rows,
+}
+
+impl Plan {
+    /// Whether it matters in which folder the run started.
+    pub fn names_files(&self) -> bool {
+        let names_puzzle_file = self.puzzle.as_ref().is_some_and(|puzzle| std::fs::exists(puzzle).unwrap_or(false));
+        names_puzzle_file || self.selection.corpus.is_some() || !self.programs.is_empty()
+    }
+}
+
+/// Which cases: a corpus, or all inputs, or else generated ones.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Selection {
+    pub corpus: Option<PathBuf>,
+    pub all: bool,
+    pub count: Option<u64>,
+    pub seed: u64,
+    pub profile: Option<String>,
+    /// Only the case with this number or name.
+    pub case: Option<String>,
+    pub shard: Option<Shard>,
+    /// Only `gen` has this.
+    #[serde(skip)]
+    pub unique: bool,
+}
+
+/// Which rows `cases.csv` gets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Rows {
+    #[default]
+    All,
+    Failures,
+    None,
+}
+
+/// Share number `index`, from 1, of `of` consecutive shares.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Shard {
+    pub index: u32,
+    pub of: u32,
+}
+
+impl Shard {
+    /// Its positions among `total` cases.
+    pub fn range(self, total: u64) -> Range<u64> {
+        let boundary = |shares: u32| (u128::from(total) * u128::from(shares) / u128::from(self.of.max(1))) as u64;
+        boundary(self.index.saturating_sub(1))..boundary(self.index.min(self.of))
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(index, of)| index.parse().ok().zip(of.parse().ok()));
+        match numbers {
+            Some((index, of)) if (1..=of).contains(&index) => Ok(Self { index, of }),
+            _ => Err("write K/N with K from 1 to N, such as 2/8"),
+        }
+    }
+}
+
+impl Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.index, self.of)
+    }
+}

@@ -1,0 +1,53 @@
+//! The shell command that runs one row of a report again.
+
+use std::path::Path;
+
+use super::plan::Plan;
+use super::row::Row;
+use crate::corpus::OMITTED;
+use crate::text::{cell, shell_word};
+
+pub(crate) fn command(plan: &Plan, row: &Row) -> String {
+    let [puzzle, solver, case, input] =
+        [&row.puzzle, &row.solver, &row.case, &row.input].map(|text| cell::decode_text(text));
+    let mut words = vec!["run".to_owned(), plan.puzzle.clone().unwrap_or(puzzle)];
+    let mut flag = |name: &str, value: String| match value.starts_with('-') && value != "-" {
+        true => words.push(format!("{name}={value}")),
+        false => words.extend([name.to_owned(), value]),
+    };
+    let profile = row.profile.split('+').next().unwrap_or_default();
+    // A pipe is gone by now, and the strong profile may give other cases in another release.
+    let is_fleeting = |path: &Path| path == Path::new("-") || path.starts_with("/dev") || path.starts_with("/proc");
+    let by_input =
+        !input.starts_with(OMITTED) && plan.selection.corpus.as_deref().map_or(profile == "strong", is_fleeting);
+    match (&plan.selection.corpus, row.seed) {
+        _ if by_input => flag("--corpus", "-".to_owned()),
+        (Some(corpus), _) => flag("--corpus", corpus.display().to_string()),
+        (None, Some(seed)) => {
+            flag("--profile", profile.to_owned());
+            flag("--seed", seed.to_string());
+        }
+        (None, None) => {}
+    }
+    if !by_input {
+        flag("--case", case);
+    }
+    plan.caps.iter().for_each(|(name, cap)| flag("--max", format!("{name}={cap}")));
+    match plan.programs.iter().find(|target| target.name() == solver) {
+        Some(target) => {
+            let [name, value] = target.to_arguments();
+            flag(&name, value);
+            words.extend(plan.program_options.to_arguments());
+        }
+        None => flag("--solver", solver),
+    }
+    words.extend(plan.selection.all.then(|| "--all".to_owned()));
+    words.extend(plan.check.then(|| "--check".to_owned()));
+    let words: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
+    let feed = if by_input {
+        format!("printf '%s\\n' {} | ", input.split('\n').map(shell_word).collect::<Vec<_>>().join(" "))
+    } else {
+        String::new()
+    };
+    format!("{feed}puzzlefuzz {} -o -", words.join(" "))
+}

@@ -1,0 +1,254 @@
+//! What a report folder says about its run: `run.json`, and the checkpoint in `tally.json`.
+
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::plan::{Plan, Rows};
+use super::row::{HEADER, RowReader};
+use super::tally::Tally;
+use crate::error::fail;
+use crate::text::{self, cell};
+use crate::{Error, Result};
+
+pub(crate) const CASES: &str = "cases.csv";
+pub(crate) const SUMMARY: &str = "summary.csv";
+pub(crate) const MANIFEST: &str = "run.json";
+pub(crate) const TALLIES: &str = "tally.json";
+pub(crate) const PAGE: &str = "report.html";
+
+/// The version of the whole folder's layout. Every later release reads every earlier version.
+const FORMAT_VERSION: u32 = 1;
+
+/// `run.json`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub format_version: u32,
+    pub program_version: String,
+    pub completed: bool,
+    pub started: String,
+    pub arguments: Vec<String>,
+    /// Where relative paths begin; absent if the run names no file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub working_directory: Option<PathBuf>,
+    pub machine: Machine,
+    pub plan: Plan,
+    pub puzzles: Vec<Part>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Machine {
+    pub os: String,
+    pub arch: String,
+    pub cpu: Option<String>,
+    pub cores: usize,
+}
+
+/// One puzzle's part of a run. Two runs with equal parts give the same rows, timings aside.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub puzzle: String,
+    pub puzzle_hash: String,
+    /// The cases, in words, with a hash if they come from a corpus.
+    pub source: String,
+    pub source_hash: String,
+    /// Of the whole run, however it is sharded.
+    pub cases: u64,
+    pub reference: String,
+    pub solvers: Vec<Entrant>,
+}
+
+/// A solver or a program.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entrant {
+    pub name: String,
+    pub hash: String,
+}
+
+/// How far one part has come; `tally.json` lists these.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub cases_done: u64,
+    /// What its rows take up in `cases.csv`.
+    pub row_bytes: u64,
+    pub tallies: Vec<Tally>,
+}
+
+/// A run and its results so far.
+#[derive(Debug, Clone)]
+pub(crate) struct Run {
+    pub manifest: Manifest,
+    pub progress: Vec<Progress>,
+}
+
+impl Machine {
+    fn this() -> Self {
+        let cpu = std::fs::read_to_string("/proc/cpuinfo").ok().and_then(|info| {
+            Some(info.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.trim().to_owned())
+        });
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { os: std::env::consts::OS.to_owned(), arch: std::env::consts::ARCH.to_owned(), cpu, cores }
+    }
+}
+
+impl Manifest {
+    pub fn new(arguments: Vec<String>, plan: Plan, puzzles: Vec<Part>) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            program_version: env!("CARGO_PKG_VERSION").to_owned(),
+            completed: false,
+            started: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            arguments,
+            working_directory: std::env::current_dir().ok().filter(|_| plan.names_files()),
+            machine: Machine::this(),
+            plan,
+            puzzles,
+        }
+    }
+
+    pub fn load(folder: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u32,
+        }
+        let path = folder.join(MANIFEST);
+        if !path.is_file() {
+            fail!("{} is not the folder of a run: there is no {}", folder.display(), path.display());
+        }
+        match read_json::<Version>(&path)?.format_version {
+            ..=FORMAT_VERSION => read_json(&path),
+            newer => fail!("{}: format version {newer} needs a newer puzzlefuzz than this", path.display()),
+        }
+    }
+
+    /// How many of a part's cases are this run's to do.
+    pub fn share(&self, part: &Part) -> u64 {
+        self.plan
+            .selection
+            .shard
+            .map_or(part.cases, |shard| shard.range(part.cases).end - shard.range(part.cases).start)
+    }
+}
+
+impl Part {
+    /// What is not the same in `other`, such as "the corpus".
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let names = |part: &Self| part.solvers.iter().map(|solver| solver.name.clone()).collect::<Vec<_>>();
+        if (&self.puzzle, &self.puzzle_hash) != (&other.puzzle, &other.puzzle_hash) {
+            Some(format!("the puzzle {}", self.puzzle))
+        } else if !self.has_same_cases(other) {
+            let both = if self.source == other.source { String::new() } else { format!(" against {}", other.source) };
+            Some(format!("the cases ({}{both})", self.source))
+        } else if names(self) != names(other) || self.reference != other.reference {
+            Some("the list of solvers".to_owned())
+        } else {
+            let changed = self.solvers.iter().zip(&other.solvers).find(|(ours, theirs)| ours != theirs);
+            changed.map(|(solver, _)| format!("the program {}", solver.name))
+        }
+    }
+
+    pub fn has_same_cases(&self, other: &Self) -> bool {
+        (&self.source_hash, self.cases) == (&other.source_hash, other.cases)
+    }
+}
+
+impl Run {
+    /// A run that has done nothing yet.
+    pub fn new(manifest: Manifest) -> Self {
+        let nothing =
+            |part: &Part| Progress { cases_done: 0, row_bytes: 0, tallies: vec![Tally::default(); part.solvers.len()] };
+        Self { progress: manifest.puzzles.iter().map(nothing).collect(), manifest }
+    }
+
+    /// The run as of its last checkpoint.
+    pub fn at_checkpoint(folder: &Path, manifest: Manifest) -> Result<Self> {
+        let path = folder.join(TALLIES);
+        if !manifest.completed && !path.exists() {
+            return Ok(Self::new(manifest));
+        }
+        let run = Self { progress: read_json(&path)?, manifest };
+        let fits = |(part, progress): (&Part, &Progress)| {
+            progress.tallies.len() == part.solvers.len() && progress.cases_done <= run.manifest.share(part)
+        };
+        if run.progress.len() != run.manifest.puzzles.len() || !run.parts().all(fits) {
+            fail!("{} does not belong to the run in {MANIFEST}", path.display());
+        }
+        Ok(run)
+    }
+
+    /// The run as its rows tell it, up to `cases_wanted` of each part. Every row must have been kept.
+    pub fn from_rows(folder: &Path, manifest: Manifest, cases_wanted: &[u64]) -> Result<Self> {
+        let (path, mut run) = (folder.join(CASES), Self::new(manifest));
+        let encoded = |name: &String| cell::encode(name.as_bytes());
+        let mut rows = RowReader::open(&path, !run.manifest.completed)?;
+        for ((part, progress), &wanted) in run.manifest.puzzles.iter().zip(&mut run.progress).zip(cases_wanted) {
+            let (puzzle, start) = (encoded(&part.puzzle), rows.offset());
+            let solvers: Vec<String> = part.solvers.iter().map(|solver| encoded(&solver.name)).collect();
+            while progress.cases_done < wanted {
+                for (solver, tally) in solvers.iter().zip(&mut progress.tallies) {
+                    let Some(row) = rows.read()? else { return Ok(run) };
+                    if row.puzzle != puzzle || row.solver != solver {
+                        return Err(rows.fault(format!("{MANIFEST} calls for a row of {solver} on {puzzle} here")));
+                    }
+                    tally.add(&row);
+                }
+                progress.cases_done += 1;
+                progress.row_bytes = rows.offset() - start;
+            }
+        }
+        Ok(run)
+    }
+
+    /// The run from its rows where it kept them all, and else from its checkpoint.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let manifest = Manifest::load(folder)?;
+        if manifest.plan.rows != Rows::All {
+            return Self::at_checkpoint(folder, manifest);
+        }
+        let shares: Vec<u64> = manifest.puzzles.iter().map(|part| manifest.share(part)).collect();
+        let mut run = Self::from_rows(folder, manifest.clone(), &shares)?;
+        // The rows have each input on one line; the checkpoint has the listed ones in judge layout.
+        if let Ok(saved) = Self::at_checkpoint(folder, manifest) {
+            let tallies = run.progress.iter_mut().flat_map(|progress| &mut progress.tallies);
+            tallies.zip(saved.tallies()).for_each(|(tally, (_, _, saved))| tally.take_layouts(saved));
+        }
+        if run.manifest.completed && run.cases_done() < run.cases() {
+            let (path, found, all) = (folder.join(CASES), run.cases_done(), run.cases());
+            fail!("{} ends after {found} of its {all} cases; run --resume completes it", path.display());
+        }
+        Ok(run)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = (&Part, &Progress)> {
+        self.manifest.puzzles.iter().zip(&self.progress)
+    }
+
+    /// Each puzzle, solver and tally.
+    pub fn tallies(&self) -> impl Iterator<Item = (&Part, &Entrant, &Tally)> {
+        self.parts().flat_map(|(part, progress)| {
+            part.solvers.iter().zip(&progress.tallies).map(move |(solver, tally)| (part, solver, tally))
+        })
+    }
+
+    pub fn cases(&self) -> u64 {
+        self.manifest.puzzles.iter().map(|part| self.manifest.share(part)).fold(0, u64::saturating_add)
+    }
+
+    pub fn cases_done(&self) -> u64 {
+        self.progress.iter().map(|progress| progress.cases_done).sum()
+    }
+
+    pub fn failures(&self) -> u64 {
+        self.tallies().map(|(_, _, tally)| tally.failure_count()).sum()
+    }
+
+    /// The length that `cases.csv` has at this point of the run.
+    pub fn csv_length(&self) -> u64 {
+        self.progress.iter().map(|progress| progress.row_bytes).fold(HEADER.len() as u64, u64::saturating_add)
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&text::read_text(path, 1 << 30)?).map_err(|cause| Error::new(cause).within(path.display()))
+}

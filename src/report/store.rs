@@ -1,0 +1,221 @@
+//! Writes a report folder so that a run can be taken up again after any kind of stop.
+//!
+//! Rows are only appended, and `tally.json` is replaced in one step and says how many bytes of
+//! them it counts. Resuming cuts `cases.csv` back to that length, so no row is lost or doubled.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+
+use super::plan::Rows;
+use super::row::HEADER;
+use super::saved::{CASES, MANIFEST, Manifest, PAGE, Run, SUMMARY, TALLIES};
+use super::{html, summary};
+use crate::error::fail;
+use crate::{Error, Result, files};
+
+/// Where a run's report goes.
+#[derive(Debug, Clone)]
+pub(crate) enum Destination {
+    /// A new folder under `reports/`, named for the time.
+    Dated,
+    Folder {
+        path: PathBuf,
+        force: bool,
+    },
+    /// The rows alone, to standard output.
+    Pipe,
+}
+
+impl Destination {
+    /// What `-o` names.
+    pub fn at(path: PathBuf, force: bool) -> Self {
+        if path == Path::new("-") { Self::Pipe } else { Self::Folder { path, force } }
+    }
+
+    /// Refuses to replace an earlier report, or any report over one of `inputs`.
+    pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        let Self::Folder { path, force } = self else { return Ok(()) };
+        let own = [path.clone(), path.join(CASES)].map(|path| path.canonicalize().ok());
+        let is_own =
+            |input: &&Path| path.join(CASES).exists() && own.contains(&Some(input.canonicalize().unwrap_or_default()));
+        if let Some(input) = inputs.into_iter().find(is_own) {
+            fail!("{} is read here, and would be overwritten; give another folder to -o", input.display());
+        }
+        let has_content = |file: &PathBuf| file.metadata().is_ok_and(|metadata| metadata.len() > 0);
+        let mut earlier =
+            [CASES, MANIFEST, SUMMARY, TALLIES, PAGE].map(|name| path.join(name)).into_iter().filter(has_content);
+        earlier.try_for_each(|file| files::refuse_to_replace(&file, *force))
+    }
+}
+
+pub(crate) struct Store {
+    /// `None` for a pipe.
+    pub folder: Option<PathBuf>,
+    /// Locked for as long as it is open.
+    rows: File,
+    pub run: Run,
+}
+
+/// A checkpoint that can be saved while rows go on being written.
+pub(crate) struct Checkpoint {
+    path: PathBuf,
+    rows: File,
+    json: Vec<u8>,
+}
+
+impl Checkpoint {
+    /// With `sync`, it and its rows also survive a power cut.
+    pub fn save(self, sync: bool) -> Result<()> {
+        let staged = files::stage(&self.path)?;
+        let write = || {
+            staged.as_file().write_all(&self.json)?;
+            if sync { self.rows.sync_data().and_then(|()| staged.as_file().sync_data()) } else { Ok(()) }
+        };
+        write().map_err(|cause| Error::io("write", &self.path, cause))?;
+        files::publish(staged, &self.path)
+    }
+}
+
+/// Opens the folder's `cases.csv`, unless another process has it.
+pub(crate) fn lock(folder: &Path) -> Result<File> {
+    let path = folder.join(CASES);
+    let file = File::options().write(true).create(true).truncate(false).open(&path);
+    let file = file.map_err(|cause| Error::io("write", &path, cause))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => fail!("another process is writing to {}", folder.display()),
+        // Some cluster file systems have no locks; that is no reason not to run.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}
+
+fn dated_folder() -> Result<PathBuf> {
+    files::create_folder(Path::new("reports"))?;
+    let time = jiff::Zoned::now().strftime("reports/%Y-%m-%d_%H%M%S").to_string();
+    let (mut path, mut number) = (PathBuf::from(&time), 1);
+    loop {
+        match fs::create_dir(&path) {
+            Ok(()) => return Ok(path),
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            Err(cause) => return Err(Error::io("create the folder", path, cause)),
+        }
+        path = format!("{time}-{number}").into();
+    }
+}
+
+fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("replace", path, cause)),
+        _ => Ok(()),
+    }
+}
+
+impl Store {
+    pub fn create(destination: &Destination, manifest: Manifest) -> Result<Self> {
+        let folder = match destination {
+            Destination::Dated => dated_folder()?,
+            Destination::Folder { path, .. } => path.clone(),
+            Destination::Pipe => {
+                let pipe = io::stdout().as_fd().try_clone_to_owned();
+                let rows = pipe.map_err(|cause| Error::io("write", "standard output", cause))?.into();
+                let mut store = Self { folder: None, rows, run: Run::new(manifest) };
+                store.rows.write_all(HEADER.as_bytes()).map_err(|cause| store.unwritable(cause))?;
+                return Ok(store);
+            }
+        };
+        files::create_folder(&folder)?;
+        let rows = lock(&folder)?;
+        destination.check([])?;
+        [MANIFEST, TALLIES].iter().try_for_each(|name| remove(&folder.join(name)))?;
+        Self::begin(folder, rows, Run::new(manifest))
+    }
+
+    /// Takes up the run in `folder`, whose `rows` came from [`lock`].
+    pub fn reopen(folder: &Path, rows: File, manifest: Manifest) -> Result<Self> {
+        let length = rows.metadata().map_err(|cause| Error::io("read", folder.join(CASES), cause))?.len();
+        let run = match Run::at_checkpoint(folder, manifest.clone()) {
+            Ok(run) if run.csv_length() <= length => run,
+            // A power cut or a bad copy has put the checkpoint ahead of the rows, or broken it.
+            _ if manifest.plan.rows == Rows::All => {
+                let manifest = Manifest { completed: false, ..manifest };
+                let shares: Vec<u64> = manifest.puzzles.iter().map(|part| manifest.share(part)).collect();
+                let seen = Run::from_rows(folder, manifest.clone(), &shares)?;
+                // Again, to leave out the rows of a case that only some solvers had done.
+                let whole: Vec<u64> = seen.progress.iter().map(|progress| progress.cases_done).collect();
+                Run::from_rows(folder, manifest, &whole)?
+            }
+            _ => Run::new(manifest),
+        };
+        Self::begin(folder.to_owned(), rows, run)
+    }
+
+    fn begin(folder: PathBuf, rows: File, mut run: Run) -> Result<Self> {
+        run.manifest.completed = false;
+        let leftovers = fs::read_dir(&folder).into_iter().flatten().flatten().filter(|entry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            [SUMMARY, PAGE].contains(&&*name) || (name.starts_with(".tmp") && name.ends_with(files::PARTIAL))
+        });
+        leftovers.filter(|entry| entry.path().is_file()).try_for_each(|entry| remove(&entry.path()))?;
+        let mut store = Self { folder: Some(folder), rows, run };
+        let header = store.rows.write_all(HEADER.as_bytes());
+        header.and_then(|()| store.cut_back()).map_err(|cause| store.unwritable(cause))?;
+        store.save_manifest()?;
+        store.checkpoint()?.map_or(Ok(()), |checkpoint| checkpoint.save(false))?;
+        Ok(store)
+    }
+
+    /// Drops whatever follows the rows that are counted.
+    fn cut_back(&mut self) -> io::Result<()> {
+        self.rows.set_len(self.run.csv_length())?;
+        self.rows.seek(SeekFrom::End(0)).map(drop)
+    }
+
+    fn unwritable(&self, cause: io::Error) -> Error {
+        Error::io("write", self.folder.as_ref().map_or("standard output".into(), |folder| folder.join(CASES)), cause)
+    }
+
+    /// Adds the rows of the next `cases` of a part, all or none. The caller then tallies them.
+    pub fn append(&mut self, part: usize, cases: u64, mut rows: impl io::Read) -> Result<()> {
+        match io::copy(&mut rows, &mut self.rows) {
+            Ok(bytes) => {
+                self.run.progress[part].cases_done += cases;
+                self.run.progress[part].row_bytes += bytes;
+                Ok(())
+            }
+            Err(cause) => {
+                if self.folder.is_some() {
+                    // If this fails too, resuming does it again.
+                    let _ = self.cut_back();
+                }
+                Err(self.unwritable(cause))
+            }
+        }
+    }
+
+    pub fn checkpoint(&self) -> Result<Option<Checkpoint>> {
+        let Some(folder) = &self.folder else { return Ok(None) };
+        let rows = self.rows.try_clone().map_err(|cause| self.unwritable(cause))?;
+        let json = serde_json::to_vec(&self.run.progress).map_err(Error::new)?;
+        Ok(Some(Checkpoint { path: folder.join(TALLIES), rows, json }))
+    }
+
+    fn save_manifest(&self) -> Result<()> {
+        let Some(path) = self.folder.as_ref().map(|folder| folder.join(MANIFEST)) else { return Ok(()) };
+        let json = serde_json::to_string_pretty(&self.run.manifest)
+            .map_err(|cause| Error::new(cause).within(path.display()))?;
+        files::write_whole(&path, format!("{json}\n").as_bytes())
+    }
+
+    /// Writes the summary and the page for what has run. `run.json` says "completed" last of all.
+    pub fn finish(&mut self) -> Result<()> {
+        let completed = self.run.cases_done() == self.run.cases();
+        if let (Some(folder), Some(checkpoint)) = (&self.folder, self.checkpoint()?) {
+            checkpoint.save(false)?;
+            files::write_whole(&folder.join(SUMMARY), &summary::csv(&self.run))?;
+            files::write_whole(&folder.join(PAGE), html::run_page(&self.run).as_bytes())?;
+        }
+        self.run.manifest.completed = completed;
+        self.save_manifest().inspect_err(|_| self.run.manifest.completed = false)
+    }
+}

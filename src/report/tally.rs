@@ -1,0 +1,176 @@
+//! Everything that the summary and the HTML page say of one solver. It is small, and tallies add.
+
+use hdrhistogram::Histogram;
+use serde::{Deserialize, Serialize};
+
+use super::row::Row;
+use super::score::{Score, Scores};
+use crate::judge::Verdict;
+use crate::text::cell;
+
+/// How many failures of each verdict, and how many of the slowest cases, are kept whole.
+const FAILURES_KEPT: usize = 10;
+const SLOWEST_KEPT: usize = 5;
+
+/// Counts of values, to three significant digits.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "Vec<(u64, u64)>", into = "Vec<(u64, u64)>")]
+pub(crate) struct Spread(Histogram<u64>);
+
+impl Default for Spread {
+    fn default() -> Self {
+        Self(Histogram::new(3).expect("three digits are a valid precision"))
+    }
+}
+
+impl From<Vec<(u64, u64)>> for Spread {
+    fn from(counts: Vec<(u64, u64)>) -> Self {
+        let mut spread = Self::default();
+        counts.into_iter().for_each(|(value, count)| spread.add(value, count));
+        spread
+    }
+}
+
+impl From<Spread> for Vec<(u64, u64)> {
+    fn from(spread: Spread) -> Self {
+        spread.counts().collect()
+    }
+}
+
+impl Spread {
+    #[inline]
+    pub fn add(&mut self, value: u64, count: u64) {
+        // The histogram grows as needed, and nothing under this cap can fail.
+        let _ = self.0.record_n(value.min(1 << 60), count);
+    }
+
+    pub fn counts(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.0.iter_recorded().map(|step| (step.value_iterated_to(), step.count_at_value()))
+    }
+
+    pub fn quantile(&self, share: f64) -> Option<u64> {
+        (!self.0.is_empty()).then(|| self.0.value_at_quantile(share))
+    }
+}
+
+/// What a tally counts of one row.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mark {
+    pub verdict: Verdict,
+    pub score: Option<Score>,
+    pub wall_ns: Option<u64>,
+}
+
+/// Which rows a tally would still keep whole. It only ever narrows.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Appetite {
+    verdicts: [bool; Verdict::ALL.len()],
+    slower_than: Option<u64>,
+}
+
+impl Appetite {
+    #[inline]
+    pub fn wants(&self, verdict: Verdict, wall_ns: Option<u64>) -> bool {
+        self.verdicts[verdict as usize] || wall_ns > self.slower_than
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// In the order of [`Verdict::ALL`].
+    pub verdicts: [u64; Verdict::ALL.len()],
+    pub scores: Scores,
+    wall_ns: Spread,
+    /// The first of each verdict, in case order.
+    pub failures: Vec<Row>,
+    /// The slowest first.
+    pub slowest: Vec<Row>,
+}
+
+impl Tally {
+    #[inline]
+    pub fn count(&mut self, mark: &Mark) {
+        self.verdicts[mark.verdict as usize] += 1;
+        if let Some(score) = mark.score {
+            self.scores.add(score);
+        }
+        if let Some(wall_ns) = mark.wall_ns {
+            self.wall_ns.add(wall_ns, 1);
+        }
+    }
+
+    fn wants_failure(&self, verdict: Verdict) -> bool {
+        verdict.is_failure() && self.failures.iter().filter(|row| row.verdict == verdict).count() < FAILURES_KEPT
+    }
+
+    fn slower_than(&self) -> Option<u64> {
+        self.slowest.get(SLOWEST_KEPT - 1).and_then(|row| row.wall_ns)
+    }
+
+    pub fn appetite(&self) -> Appetite {
+        Appetite { verdicts: Verdict::ALL.map(|verdict| self.wants_failure(verdict)), slower_than: self.slower_than() }
+    }
+
+    /// Keeps the row if it is among the first failures or the slowest cases.
+    pub fn consider(&mut self, row: &Row<&str>) {
+        if self.wants_failure(row.verdict) {
+            self.failures.push(row.abridged());
+        }
+        if row.wall_ns > self.slower_than() {
+            self.keep_slow(row.abridged());
+        }
+    }
+
+    fn keep_slow(&mut self, row: Row) {
+        self.slowest.insert(self.slowest.partition_point(|kept| kept.wall_ns >= row.wall_ns), row);
+        self.slowest.truncate(SLOWEST_KEPT);
+    }
+
+    /// Counts and considers a saved row.
+    pub fn add(&mut self, row: &Row<&str>) {
+        self.count(&Mark { verdict: row.verdict, score: Score::parse(row.score), wall_ns: row.wall_ns });
+        self.consider(row);
+    }
+
+    /// Adds the tally of the cases that come next.
+    pub fn absorb(&mut self, next: &Self) {
+        self.verdicts.iter_mut().zip(next.verdicts).for_each(|(count, more)| *count += more);
+        self.scores.absorb(&next.scores);
+        next.wall_counts().for_each(|(value, count)| self.wall_ns.add(value, count));
+        for row in &next.failures {
+            if self.wants_failure(row.verdict) {
+                self.failures.push(row.clone());
+            }
+        }
+        next.slowest.iter().for_each(|row| self.keep_slow(row.clone()));
+    }
+
+    /// Takes each kept input from `other`, where that has the same tokens.
+    pub fn take_layouts(&mut self, other: &Self) {
+        for row in self.failures.iter_mut().chain(&mut self.slowest) {
+            let is_same = |theirs: &&Row| cell::encode_lines(&cell::decode(&theirs.input), true) == row.input;
+            if let Some(theirs) = other.failures.iter().chain(&other.slowest).find(is_same) {
+                row.input.clone_from(&theirs.input);
+            }
+        }
+    }
+
+    pub fn cases(&self) -> u64 {
+        self.verdicts.iter().sum()
+    }
+
+    pub fn failure_count(&self) -> u64 {
+        Verdict::ALL.iter().filter(|verdict| verdict.is_failure()).map(|&verdict| self.verdicts[verdict as usize]).sum()
+    }
+
+    pub fn wall_counts(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.wall_ns.counts()
+    }
+
+    /// The wall time at p50, p90 and p99, and its maximum.
+    pub fn wall_figures(&self) -> Option<[u64; 4]> {
+        let longest = self.slowest.first()?.wall_ns?;
+        let at = |share| self.wall_ns.quantile(share).map_or(longest, |value| value.min(longest));
+        Some([at(0.5), at(0.9), at(0.99), longest])
+    }
+}
