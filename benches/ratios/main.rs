@@ -1,1 +1,23 @@
-fn main() {}
+//! Every benchmark, as ratios within one run. `cargo bench -- NAME` runs only some.
+
+mod pipeline;
+mod solvers;
+mod support;
+
+const GROUPS: &[(&str, fn())] = &[("solvers", solvers::run), ("pipeline", pipeline::run)];
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` runs this too, without `--bench`.
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        return;
+    }
+    let wanted: Vec<&String> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
+    let names: Vec<&str> = GROUPS.iter().map(|(name, _)| *name).collect();
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the groups are {}", names.join(", "));
+    for (name, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    {
+        println!("\n{name}");
+        run();
+    }
+}
