@@ -149,3 +149,35 @@ impl Pool {
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::Ending;
+
+    fn run(command: &str, stdin: &[u8]) -> Run {
+        let program = Program { cold: Launch::default().with(["/bin/sh", "-c", command]), ..Program::default() };
+        let bounds = Bounds { cpu: Duration::from_secs(30), memory_bytes: 64 << 20, output_bytes: 64 << 20 };
+        // A slot from the pool could be older than the test's own memory.
+        let mut slot = Slot::new().unwrap();
+        slot.run_cold(&program, Job { stdin, ..Job::default() }, &bounds, None).unwrap()
+    }
+
+    #[test]
+    fn peak_memory_is_the_programs_own_under_a_large_parent() {
+        let one_block = vec![1_u8; 100 << 20];
+        let small_blocks: Vec<_> = (0..50_000).map(|_| vec![1_u8; 1000]).collect();
+        let peak_kib = run(":", b"").usage.peak_kib;
+        std::hint::black_box((one_block, small_blocks));
+        assert!((100..10 << 10).contains(&peak_kib), "{peak_kib} KiB");
+    }
+
+    #[test]
+    fn a_large_input_may_be_copied_to_both_streams_or_ignored() {
+        let input: Vec<u8> = (0..5 << 20).map(|index| (index % 251) as u8).collect();
+        let copied = run("tee /dev/stderr", &input);
+        assert!(copied.stdout == input);
+        assert!(copied.stderr.len() < 100_000 && copied.stderr.ends_with(&input[input.len() - 1000..]));
+        assert_eq!(run(":", &input).ending, Ending::Exited(0));
+    }
+}

@@ -13,6 +13,7 @@ import sys
 
 REQUESTS, REPORTS = 3, 4
 DONE, FAILED = 0, 2
+STREAMS = sys.stdout, sys.stderr
 
 # Standard modules that touch neither input nor output while they load.
 PRELOADABLE = {
@@ -34,7 +35,9 @@ def preload(source: bytes) -> None:
     for line in source.decode().splitlines():
         if line.startswith(("from ", "import ")):
             keyword, *words = line.split("#")[0].split(";")[0].replace(",", " ").split()
-            for name in PRELOADABLE.intersection(words[:1] if keyword == "from" else words):
+            for name in PRELOADABLE.intersection(
+                words[:1] if keyword == "from" else words
+            ):
                 __import__(name)
 
 
@@ -61,7 +64,9 @@ def serve() -> bytes:
             return request[4:]
         _, status, usage = os.wait4(child, 0)
         microseconds = round((usage.ru_utime + usage.ru_stime) * 1e6)
-        report(FAILED if has_children() else DONE, status, microseconds, usage.ru_maxrss)
+        report(
+            FAILED if has_children() else DONE, status, microseconds, usage.ru_maxrss
+        )
 
 
 def needs_finalizing(thing: object) -> bool:
@@ -81,7 +86,7 @@ def exit_quickly_if_safe() -> None:
     if "concurrent.futures" in sys.modules or sys.getprofile() or sys.gettrace():
         return
     atexit._run_exitfuncs()
-    if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
+    if (sys.stdout, sys.stderr) != STREAMS:
         return
     made = gc.get_objects()
     kinds = {kind for kind in set(map(type, made)) if hasattr(kind, "__del__")}
@@ -103,7 +108,9 @@ def main() -> None:
     code = compile(source, path, "exec", dont_inherit=True)
     preload(source)
     module = type(sys)("__main__")
-    vars(module).update(__file__=path, __builtins__=builtins, __cached__=None, __annotations__={})
+    vars(module).update(
+        __file__=path, __builtins__=builtins, __cached__=None, __annotations__={}
+    )
     module.__loader__ = type(__loader__)("__main__", path)  # type: ignore[name-defined]
     # The server's own module must outlive its place in `sys.modules`.
     sys.modules["puzzlefuzz-server"] = sys.modules["__main__"]
@@ -115,9 +122,11 @@ def main() -> None:
 
     sys.argv[:] = [name, *map(os.fsdecode, serve().split(b"\0")[:-1])]
     try:
-        exec(code, vars(module))
+        exec(code, vars(module))  # noqa: S102
     except SystemExit as request:
-        if not (request.code is None or (type(request.code) is int and request.code == 0)):
+        if not (
+            request.code is None or (type(request.code) is int and request.code == 0)
+        ):
             raise
     exit_quickly_if_safe()
 

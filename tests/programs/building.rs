@@ -1,0 +1,144 @@
+//! Compilers, flags and the cache.
+
+use std::fs;
+
+use crate::support::{Desk, has};
+
+const PRINTS_VALUE: &str = "#include <stdio.h>\n#include \"값 1.h\"\nint main() { printf(\"%d\", VALUE); }\n";
+
+/// A C compiler that counts its compilations in `compiled`, and whose version is in `version`.
+fn counting_compiler(desk: &Desk) {
+    desk.script(
+        "cc",
+        r#"case "$*" in --version) cat version; exit;; *" a.c "*) echo >> compiled;; esac; exec gcc "$@""#,
+    );
+    desk.write("version", "1");
+}
+
+#[test]
+fn the_cache_notices_source_headers_flags_and_the_compiler() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let desk = Desk::with_one_case();
+    counting_compiler(&desk);
+    let run = |flags: &str| {
+        let report = desk.run(&["--program", "a.c", "--cc", "./cc", "--cflags", flags]);
+        (report.figure("score"), desk.read("compiled").len())
+    };
+    desk.write("a.c", PRINTS_VALUE);
+    desk.write("값 1.h", "#include \"deep/b.h\"");
+    desk.write("deep/b.h", "#define VALUE 1 + MORE");
+    assert_eq!(run("-DMORE=0"), (1, 1));
+    assert_eq!(run("-DMORE=0"), (1, 1));
+    desk.write("deep/b.h", "#define VALUE 2 + MORE");
+    assert_eq!(run("-DMORE=0"), (2, 2));
+    assert_eq!(run("-DMORE=10"), (12, 3));
+    desk.write("a.c", PRINTS_VALUE.replace("VALUE", "VALUE + 1"));
+    assert_eq!(run("-DMORE=10"), (13, 4));
+    desk.write("version", "2");
+    assert_eq!(run("-DMORE=10"), (13, 5));
+}
+
+#[test]
+fn the_cache_notices_local_modules() {
+    let programs = [
+        ("python3", "a.py", "from part import value\nprint(value)", "part.py", "value = N"),
+        ("node", "a.js", "console.log(require('./lib/part'))", "lib/part.js", "module.exports = N"),
+        ("rustc", "a.rs", "mod part; fn main() { print!(\"{}\", part::V) }", "part.rs", "pub const V: u8 = N;"),
+    ];
+    for (_, file, source, module, text) in programs.into_iter().filter(|(tool, ..)| has(&[tool])) {
+        let desk = Desk::with_one_case();
+        desk.write(file, source);
+        for (value, verdict) in [("112", "WA"), ("113", "AC")] {
+            desk.write(module, text.replace('N', value));
+            desk.run(&["--program", file]).is(verdict, "");
+        }
+    }
+}
+
+#[test]
+fn processes_can_fill_one_cache_at_once_and_write_nothing_beside_the_source() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let (shared, desks) = (Desk::new(), [(); 4].map(|()| Desk::with_one_case()));
+    shared.write("source/a.c", PRINTS_VALUE);
+    shared.write("source/값 1.h", "#define VALUE 113");
+    std::thread::scope(|scope| {
+        for desk in &desks {
+            scope.spawn(|| {
+                let mut command = desk.command(&["--program", shared.path("source/a.c").to_str().unwrap()]);
+                desk.finish(command.env("PUZZLEFUZZ_CACHE", shared.path("cache"))).is("AC", "").started("warm");
+            });
+        }
+    });
+    assert_eq!(fs::read_dir(shared.path("source")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_compile_error_shows_the_compilers_words_and_the_batch_goes_on() {
+    let programs = [
+        ("gcc", "bad.c", "int main() { return nonsense; }", "nonsense"),
+        ("g++", "bad.cpp", "int absent(); int main() { return absent(); }", "absent"),
+        ("rustc", "bad.rs", "fn main() { nonsense }", "nonsense"),
+        ("python3", "bad.py", "print(1", "SyntaxError"),
+        ("javac", "bad.java", "public class X { int x = nonsense; }", "bad.java:1: error: cannot find symbol"),
+        ("node", "bad.js", "let let = (", "SyntaxError"),
+    ];
+    for (_, file, source, words) in programs.into_iter().filter(|(tool, ..)| has(&[tool])) {
+        let desk = Desk::with_one_case();
+        desk.write(file, source);
+        desk.script("good", "echo 113");
+        let report = desk.run(&["--program", file, "--program", "good"]);
+        assert_eq!((report.status, report.column("verdict")), (Some(1), vec!["CE", "AC"]), "{report:#?}");
+        assert!(report.rows[0]["detail"].contains(words) && report.messages.contains(words), "{report:#?}");
+    }
+}
+
+#[test]
+fn sanitizers_turn_lucky_mistakes_into_runtime_errors() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let desk = Desk::with_one_case();
+    let source = "#include <stdio.h>\n#include <stdlib.h>\nint main() { volatile int *volatile cells = malloc(8), big = 2147483647;
+        char mistake = *getenv(\"MISTAKE\"); if (mistake == 'r') cells[2]; if (mistake == 'o') big += 1; puts(\"113\"); }";
+    desk.write("a.c", source);
+    for (mistake, verdict, cause) in
+        [("read", "RE", "heap-buffer-overflow"), ("overflow", "RE", "integer overflow"), ("none", "AC", "")]
+    {
+        desk.finish(desk.command(&["--program", "a.c"]).env("MISTAKE", mistake)).is("AC", "");
+        desk.finish(desk.command(&["--program", "a.c", "--sanitize"]).env("MISTAKE", mistake)).is(verdict, cause);
+    }
+}
+
+#[test]
+fn a_version_managers_shim_is_asked_only_once() {
+    if has(&["python3"]) {
+        let desk = Desk::new();
+        desk.script("shim", "echo >> \"$DESK/calls\"; exec python3 \"$@\"");
+        desk.write("a.py", "print(113 if input()[0] == '1' else 284)");
+        desk.run(&["--program", "a.py", "--python", "./shim", "--cold"]).is("AC", "");
+        assert_eq!(desk.read("calls"), "\n");
+    }
+}
+
+#[test]
+fn an_interpreter_takes_flags() {
+    if has(&["python3"]) {
+        let desk = Desk::with_one_case();
+        desk.write("a.py", "assert False\nprint(113)");
+        desk.run(&["--program", "a.py", "--python", "python3 -O"]).is("AC", "").started("warm");
+    }
+}
+
+#[test]
+fn a_program_that_cannot_take_the_fork_server_starts_cold() {
+    if has(&["gcc"]) {
+        let desk = Desk::with_one_case();
+        desk.script("cc", r#"case "$*" in *server.o*) exit 1;; esac; exec gcc "$@""#);
+        desk.write("a.c", "#include <stdio.h>\nint main() { puts(\"113\"); }");
+        desk.run(&["--program", "a.c", "--cc", "./cc"]).is("AC", "").started("cold");
+    }
+}

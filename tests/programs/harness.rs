@@ -1,0 +1,135 @@
+//! Naming programs, and failures that are not theirs.
+
+use crate::support::{ANSWER, Desk, has};
+
+#[test]
+fn a_folder_gives_its_solutions_in_natural_order_under_the_names_given() {
+    let desk = Desk::with_one_case();
+    for name in ["풀이/10", "풀이/2", "풀이/more/1", "풀이/.hidden"] {
+        desk.script(name, ANSWER);
+    }
+    desk.write("풀이/notes.txt", "");
+    let report = desk.run(&["--program", "./풀이"]);
+    assert_eq!(report.is("AC", "").column("solver"), ["./풀이/2", "./풀이/10", "./풀이/more/1"]);
+}
+
+#[test]
+fn commands_find_relative_paths() {
+    let desk = Desk::new();
+    desk.script("a.out", ANSWER);
+    desk.script("내 폴더/b", ANSWER);
+    desk.script("wrapper", "exec ./a.out");
+    desk.write("plain", ANSWER);
+    for command in ["./a.out", "sh plain", "'내 폴더/b'", "../desk/a.out | cat", "./wrapper", "cd '내 폴더' && X=1 ./b"]
+    {
+        assert_eq!(desk.run(&["--cmd", command]).is("AC", "").started("cold").column("solver"), [command; 3]);
+    }
+}
+
+#[test]
+fn a_command_leaves_the_users_files_alone() {
+    let desk = Desk::new();
+    desk.write("input.txt", "mine");
+    desk.write("output.txt", "mine");
+    desk.script("a.out", &format!("echo theirs > output.txt; {ANSWER}"));
+    desk.run(&["--cmd", "./a.out < input.txt"]).is("AC", "");
+    assert_eq!([desk.read("input.txt"), desk.read("output.txt")], ["mine"; 2]);
+}
+
+#[test]
+fn what_cannot_be_run_is_refused_by_name() {
+    let desk = Desk::new();
+    desk.write("a.go", "");
+    desk.write("empty/notes.txt", "");
+    desk.script("windows", "");
+    desk.write("windows", "#!/bin/sh\r\necho 113\r\n");
+    desk.run(&["--program", "missing.cpp"]).is_error("missing.cpp");
+    desk.run(&["--program", "a.go"]).is_error("a.go is neither executable nor source");
+    desk.run(&["--program", "empty"]).is_error("empty holds no executable");
+    desk.run(&["--program", "windows"]).is_error(r"/bin/sh\x0d");
+    desk.run(&["--cmd", "no-such-program 1"]).is_error("no-such-program");
+    desk.run(&["--cmd", "echo 'a"]).is_error("a quote is not closed");
+    desk.run(&["--cmd", "true", "--input-file", "/etc/passwd"]).is_error("relative path");
+    desk.run(&["--cmd", "true", "--time-limit", "2"]).is_error("500ms");
+}
+
+#[test]
+fn a_missing_compiler_is_named() {
+    let desk = Desk::new();
+    for (file, tool) in [
+        ("a.c", "gcc"),
+        ("a.cpp", "g++"),
+        ("a.rs", "rustc"),
+        ("a.py", "python3"),
+        ("a.java", "javac"),
+        ("a.js", "node"),
+    ] {
+        desk.write(file, "");
+        desk.finish(desk.command(&["--program", file]).env("PATH", "/nowhere")).is_error(&format!("needs {tool}"));
+    }
+}
+
+#[test]
+fn python_starts_warm_without_a_c_compiler() {
+    if has(&["python3"]) {
+        let desk = Desk::new();
+        let found = std::process::Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
+        let python = String::from_utf8(found.unwrap().stdout).unwrap();
+        desk.write("a.py", "print(113 if input()[0] == '1' else 284)");
+        let mut command = desk.command(&["--program", "a.py", "--python", python.trim()]);
+        desk.finish(command.env("PATH", "/nowhere")).is("AC", "").started("warm");
+    }
+}
+
+#[test]
+fn running_out_of_descriptors_is_never_a_verdict() {
+    let desk = Desk::new();
+    desk.script("solution", ANSWER);
+    let mut refusals = 0;
+    for limit in 12..40 {
+        let wrapper = ["sh", "-c", &format!("ulimit -n {limit}; exec \"$0\" \"$@\"")];
+        let report = desk.finish(&mut desk.command_under(&wrapper, &["--program", "solution"]));
+        if report.status == Some(0) {
+            report.is("AC", "");
+        } else {
+            report.is_error("Too many open files");
+            refusals += 1;
+        }
+    }
+    assert!((1..28).contains(&refusals), "{refusals} refusals");
+}
+
+#[test]
+fn a_scratch_folder_that_cannot_be_made_is_never_a_verdict() {
+    let desk = Desk::new();
+    desk.finish(desk.command(&["--cmd", "true"]).env("TMPDIR", desk.path("missing"))).is_error("missing");
+}
+
+#[test]
+fn a_compiler_that_meets_a_full_disk_is_never_a_verdict() {
+    let desk = Desk::new();
+    desk.write("a.c", "");
+    desk.script("cc", "[ $1 = --version ] && exit; echo 'a.c:1: fatal error: No space left on device' >&2; exit 1");
+    desk.run(&["--program", "a.c", "--cc", "./cc"]).is_error("No space left on device");
+}
+
+#[test]
+fn more_programs_than_warm_servers_all_get_their_own_verdicts() {
+    if has(&["gcc"]) {
+        let desk = Desk::new();
+        let mut expected = Vec::new();
+        for number in 0..4 {
+            let source = format!(
+                "#include <stdio.h>\nint main() {{ puts(getchar() == '1' ? \"113\" : \"28{}\"); }}",
+                number + 2
+            );
+            desk.write(&format!("all/{number}.c"), source);
+            expected.push(format!("28{}", number + 2));
+        }
+        // So few descriptors leave room for two servers.
+        let wrapper = ["sh", "-c", "ulimit -n 59; exec \"$0\" \"$@\""];
+        let report = desk.finish(&mut desk.command_under(&wrapper, &["--program", "all"]));
+        assert_eq!(report.column("score")[4..8], expected, "{report:#?}");
+        assert!(report.column("score")[8..].iter().all(|score| *score == "113"), "{report:#?}");
+    }
+}

@@ -1,0 +1,8 @@
+//! Judging users' programs, through the command and on real processes.
+
+mod building;
+mod harness;
+mod pitfalls;
+mod published;
+mod support;
+mod warm_and_cold;

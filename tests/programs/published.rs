@@ -1,0 +1,93 @@
+//! Solutions as people publish them.
+
+use crate::support::{ANSWER, Desk, has};
+
+/// Each reads the case from `FILE`, and is right only if its Hangul was decoded.
+const PROGRAMS: [(&str, &str, &str); 5] = [
+    (
+        "gcc",
+        "풀이 1.c",
+        "#include <stdio.h>\nint read() { return getc(fopen(\"FILE\", \"r\")); } int write;\n#ifdef ONLINE_JUDGE\n\
+         int main() { printf(\"%d\", (read() == '1' ? 109 : 280) + (int)sizeof \"윷\"); }\n#endif\n",
+    ),
+    (
+        "rustc",
+        "풀이 $(1).rs",
+        "fn main() { print!(\"{}\", \"윷\".len() + if std::fs::read(\"FILE\").unwrap()[0] == b'1' { 110 } else { 281 }) }\n",
+    ),
+    ("python3", "풀이 '1'.py", "# 윷놀이\nprint(ord('윷') % 10 + (110 if open('FILE').read(1) == '1' else 281))\n"),
+    (
+        "node",
+        "풀이;1.js",
+        "console.log('윷'.charCodeAt(0) % 10 + (require('fs').readFileSync('FILE')[0] == 49 ? 110 : 281))\n",
+    ),
+    (
+        "javac",
+        "17825 풀이.java",
+        "package 백준.gold;\nclass Piece {}\npublic class 주사위_윷놀이 { public static void main(String[] a) throws Exception {\n\
+         System.out.println('윷' % 10 + (new java.io.FileReader(\"FILE\").read() == '1' ? 110 : 281)); } }\n",
+    ),
+];
+
+fn judge_each(file_read: &str, encode: impl Fn(&str) -> Vec<u8>) {
+    let desk = Desk::new();
+    let present: Vec<_> = PROGRAMS.into_iter().filter(|(tool, ..)| has(&[tool])).collect();
+    for (_, name, source) in &present {
+        desk.write(&format!("내 폴더/{name}"), encode(&source.replace("FILE", file_read)));
+    }
+    // The user's locale must not matter.
+    let report = desk.finish(desk.command(&["--program", "내 폴더"]).env("LC_ALL", "C"));
+    assert_eq!(report.is("AC", "").rows.len(), 3 * present.len());
+    for row in &report.rows {
+        assert_eq!(row["start"], if row["solver"].ends_with(".js") { "cold" } else { "warm" }, "{row:?}");
+    }
+}
+
+#[test]
+fn cp949_source_that_reads_input_txt_runs_unchanged() {
+    judge_each("input.txt", |source| encoding_rs::EUC_KR.encode(source).0.into_owned());
+}
+
+#[test]
+fn source_with_a_bom_and_crlf_that_reads_dev_stdin_runs_unchanged() {
+    judge_each("/dev/stdin", |source| format!("\u{feff}{}", source.replace('\n', "\r\n")).into_bytes());
+}
+
+#[test]
+fn the_case_can_be_put_at_another_relative_path() {
+    let desk = Desk::new();
+    for path in ["src/res/입력.txt", "../in.txt"] {
+        desk.script("solution", &format!("exec < {path}; {ANSWER}"));
+        desk.run(&["--program", "solution", "--input-file", path]).is("AC", "");
+    }
+}
+
+#[test]
+fn input_txt_is_also_beside_a_script() {
+    let programs = [
+        (
+            "python3",
+            "a.py",
+            "import os\nprint(113 if open(os.path.join(os.path.dirname(__file__), 'input.txt')).read(1) == '1' else 284)",
+        ),
+        ("node", "a.js", "console.log(require('fs').readFileSync(__dirname + '/input.txt')[0] == 49 ? 113 : 284)"),
+    ];
+    for (_, name, source) in programs.into_iter().filter(|(tool, ..)| has(&[tool])) {
+        let desk = Desk::new();
+        desk.write(name, source);
+        desk.run(&["--program", name]).is("AC", "");
+    }
+}
+
+#[test]
+fn cpp_of_an_older_or_newer_standard_compiles() {
+    if has(&["g++"]) {
+        let desk = Desk::with_one_case();
+        desk.write("all/old.cpp", "#include <cstdio>\n#include <array>\nusing namespace std;\nint size = 113;\nint main() { printf(\"%d\", size); }");
+        desk.write(
+            "all/new.cpp",
+            "#include <cstdio>\n#include <bit>\nint main() { printf(\"%d\", 111 + std::popcount(3u)); }",
+        );
+        desk.run(&["--program", "all"]).is("AC", "");
+    }
+}
