@@ -81,6 +81,15 @@ pub fn read_report(bytes: &[u8]) -> Held {
     if *cell::decode(&cell::encode(bytes)) == *bytes { Ok(()) } else { Err("a cell decodes as other bytes".to_owned()) }
 }
 
+/// The readers of a program's source, of `--cmd` and of limits.
+pub fn read_program(bytes: &[u8]) -> Held {
+    let text = text::decode(bytes);
+    if crate::judge::parse_time(&text).is_ok_and(|time| time.is_zero()) || crate::judge::parse_memory(&text) == Ok(0) {
+        return Err("a limit of nothing is accepted".to_owned());
+    }
+    crate::process::read_any_source(bytes)
+}
+
 /// Byte 0 picks the puzzle, byte 1 the profile, and eight bytes each the seed and the index.
 fn draw<'a>(puzzle: &impl Puzzle, bytes: &[u8]) -> Draw<'a> {
     let byte = |index: usize| bytes.get(index).copied().unwrap_or(0);

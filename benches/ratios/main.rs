@@ -1,10 +1,11 @@
 //! Every benchmark, as ratios within one run. `cargo bench -- NAME` runs only some.
 
 mod pipeline;
+mod runners;
 mod solvers;
 mod support;
 
-const GROUPS: &[(&str, fn())] = &[("solvers", solvers::run), ("pipeline", pipeline::run)];
+const GROUPS: &[(&str, fn())] = &[("solvers", solvers::run), ("pipeline", pipeline::run), ("runners", runners::run)];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

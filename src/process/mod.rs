@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, is_executable};
+pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, is_executable, read_any_source};
 pub(crate) use runner::{Company, Runner, WarmRun};
 pub(crate) use scratch::check_file_name;
 

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::support::{Desk, has};
+use crate::common::has_tools;
+use crate::support::Desk;
 
 const PRINTS_VALUE: &str = "#include <stdio.h>\n#include \"값 1.h\"\nint main() { printf(\"%d\", VALUE); }\n";
 
@@ -17,7 +18,7 @@ fn counting_compiler(desk: &Desk) {
 
 #[test]
 fn the_cache_notices_source_headers_flags_and_the_compiler() {
-    if !has(&["gcc"]) {
+    if !has_tools(&["gcc"]) {
         return;
     }
     let desk = Desk::with_one_case();
@@ -47,7 +48,7 @@ fn the_cache_notices_local_modules() {
         ("node", "a.js", "console.log(require('./lib/part'))", "lib/part.js", "module.exports = N"),
         ("rustc", "a.rs", "mod part; fn main() { print!(\"{}\", part::V) }", "part.rs", "pub const V: u8 = N;"),
     ];
-    for (_, file, source, module, text) in programs.into_iter().filter(|(tool, ..)| has(&[tool])) {
+    for (_, file, source, module, text) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
         let desk = Desk::with_one_case();
         desk.write(file, source);
         for (value, verdict) in [("112", "WA"), ("113", "AC")] {
@@ -59,7 +60,7 @@ fn the_cache_notices_local_modules() {
 
 #[test]
 fn processes_can_fill_one_cache_at_once_and_write_nothing_beside_the_source() {
-    if !has(&["gcc"]) {
+    if !has_tools(&["gcc"]) {
         return;
     }
     let (shared, desks) = (Desk::new(), [(); 4].map(|()| Desk::with_one_case()));
@@ -86,19 +87,19 @@ fn a_compile_error_shows_the_compilers_words_and_the_batch_goes_on() {
         ("javac", "bad.java", "public class X { int x = nonsense; }", "bad.java:1: error: cannot find symbol"),
         ("node", "bad.js", "let let = (", "SyntaxError"),
     ];
-    for (_, file, source, words) in programs.into_iter().filter(|(tool, ..)| has(&[tool])) {
+    for (_, file, source, words) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
         let desk = Desk::with_one_case();
         desk.write(file, source);
         desk.script("good", "echo 113");
         let report = desk.run(&["--program", file, "--program", "good"]);
-        assert_eq!((report.status, report.column("verdict")), (Some(1), vec!["CE", "AC"]), "{report:#?}");
-        assert!(report.rows[0]["detail"].contains(words) && report.messages.contains(words), "{report:#?}");
+        assert_eq!((report.status, report.column("verdict")), (Some(1), vec!["CE", "AC"]), "{report:?}");
+        assert!(report.rows[0]["detail"].contains(words) && report.messages.contains(words), "{report:?}");
     }
 }
 
 #[test]
 fn sanitizers_turn_lucky_mistakes_into_runtime_errors() {
-    if !has(&["gcc"]) {
+    if !has_tools(&["gcc"]) {
         return;
     }
     let desk = Desk::with_one_case();
@@ -115,7 +116,7 @@ fn sanitizers_turn_lucky_mistakes_into_runtime_errors() {
 
 #[test]
 fn a_version_managers_shim_is_asked_only_once() {
-    if has(&["python3"]) {
+    if has_tools(&["python3"]) {
         let desk = Desk::new();
         desk.script("shim", "echo >> \"$DESK/calls\"; exec python3 \"$@\"");
         desk.write("a.py", "print(113 if input()[0] == '1' else 284)");
@@ -126,7 +127,7 @@ fn a_version_managers_shim_is_asked_only_once() {
 
 #[test]
 fn an_interpreter_takes_flags() {
-    if has(&["python3"]) {
+    if has_tools(&["python3"]) {
         let desk = Desk::with_one_case();
         desk.write("a.py", "assert False\nprint(113)");
         desk.run(&["--program", "a.py", "--python", "python3 -O"]).is("AC", "").started("warm");
@@ -135,7 +136,7 @@ fn an_interpreter_takes_flags() {
 
 #[test]
 fn a_program_that_cannot_take_the_fork_server_starts_cold() {
-    if has(&["gcc"]) {
+    if has_tools(&["gcc"]) {
         let desk = Desk::with_one_case();
         desk.script("cc", r#"case "$*" in *server.o*) exit 1;; esac; exec gcc "$@""#);
         desk.write("a.c", "#include <stdio.h>\nint main() { puts(\"113\"); }");

@@ -1,6 +1,7 @@
 //! Naming programs, and failures that are not theirs.
 
-use crate::support::{ANSWER, Desk, has};
+use crate::common::has_tools;
+use crate::support::{ANSWER, Desk};
 
 #[test]
 fn a_folder_gives_its_solutions_in_natural_order_under_the_names_given() {
@@ -71,7 +72,7 @@ fn a_missing_compiler_is_named() {
 
 #[test]
 fn python_starts_warm_without_a_c_compiler() {
-    if has(&["python3"]) {
+    if has_tools(&["python3"]) {
         let desk = Desk::new();
         let found = std::process::Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
         let python = String::from_utf8(found.unwrap().stdout).unwrap();
@@ -115,7 +116,7 @@ fn a_compiler_that_meets_a_full_disk_is_never_a_verdict() {
 
 #[test]
 fn more_programs_than_warm_servers_all_get_their_own_verdicts() {
-    if has(&["gcc"]) {
+    if has_tools(&["gcc"]) {
         let desk = Desk::new();
         let mut expected = Vec::new();
         for number in 0..4 {
@@ -129,7 +130,7 @@ fn more_programs_than_warm_servers_all_get_their_own_verdicts() {
         // So few descriptors leave room for two servers.
         let wrapper = ["sh", "-c", "ulimit -n 59; exec \"$0\" \"$@\""];
         let report = desk.finish(&mut desk.command_under(&wrapper, &["--program", "all"]));
-        assert_eq!(report.column("score")[4..8], expected, "{report:#?}");
-        assert!(report.column("score")[8..].iter().all(|score| *score == "113"), "{report:#?}");
+        assert_eq!(report.column("score")[4..8], expected, "{report:?}");
+        assert!(report.column("score")[8..].iter().all(|score| *score == "113"), "{report:?}");
     }
 }

@@ -1,6 +1,8 @@
 //! Judging users' programs, through the command and on real processes.
 
 mod building;
+#[path = "../common/mod.rs"]
+mod common;
 mod harness;
 mod pitfalls;
 mod published;

@@ -5,7 +5,8 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{ANSWER, Desk, Report, eventually, has};
+use crate::common::has_tools;
+use crate::support::{ANSWER, Desk, Report, eventually};
 
 fn judge_script(desk: &Desk, lines: &str, options: &[&str]) -> Report {
     desk.script("solution", lines);
@@ -48,7 +49,7 @@ fn a_timeout_is_confirmed_with_nothing_else_running() {
     let desk = Desk::new();
     // Each run notes itself, and hangs unless it is a second try with no other run alive.
     let lines = r#"read case; touch "$DESK/runs/$$"
-        mkdir "$DESK/tried $0 $case" 2>/dev/null && sleep 1000
+        mkdir "$DESK/tried $case" 2>/dev/null && sleep 1000
         for _ in 1 2 3; do
             for run in "$DESK"/runs/*; do [ ${run##*/} != $$ ] && kill -0 ${run##*/} && exit 9; done
             sleep 0.05
@@ -56,7 +57,7 @@ fn a_timeout_is_confirmed_with_nothing_else_running() {
         [ "${case%% *}" = 1 ] && echo 113 || echo 284"#;
     desk.write("runs/2147483647", "");
     desk.write("cases.csv", "input,answer\n1 1 1 1 1 1 1 1 1 5,113\n4 5 3 1 1 2 1 1 1 1,284\n");
-    judge_script(&desk, &lines.replace("$0 ", ""), &["--time-limit", "500ms", "-j", "2"]).is("AC", "");
+    judge_script(&desk, lines, &["--time-limit", "500ms", "-j", "2"]).is("AC", "");
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn a_program_that_keeps_timing_out_soon_pays_one_limit_a_case() {
 
 #[test]
 fn children_that_hold_the_pipe_are_killed_not_awaited() {
-    if has(&["setsid"]) {
+    if has_tools(&["setsid"]) {
         judge_script(&Desk::new(), &format!("sleep 1000 & setsid sh -c 'sleep 1000 & wait' & {ANSWER}"), &[])
             .is("AC", "");
     }
@@ -81,7 +82,7 @@ fn a_program_that_signals_its_group_hurts_only_itself() {
 
 #[test]
 fn a_program_has_no_terminal_even_if_we_do() {
-    if has(&["script"]) {
+    if has_tools(&["script"]) {
         let desk = Desk::with_one_case();
         desk.script("solution", "(: < /dev/tty) || echo 113");
         // `script` gives its command a terminal, as the first half of that command checks.
@@ -114,7 +115,7 @@ fn output_is_compared_as_tokens_of_bytes() {
     for output in [r"113\r\n", r" 113 \t\n\n", "113"] {
         judge_script(&desk, &format!("printf '{output}'"), &[]).is("AC", "");
     }
-    judge_script(&desk, r"printf '113\377'", &[]).is("WA", r"113\xff");
+    judge_script(&desk, r"printf '113\377'", &[]).is("WA", "xff");
 }
 
 #[test]
@@ -161,7 +162,7 @@ fn nothing_outlives_a_harness_that_is_interrupted_or_killed() {
     let linger = "sleep 1001 & setsid sleep 1001 & sleep 1001";
     desk.script("cold", linger);
     desk.write("warm.py", format!("import os\nos.system('{linger}')"));
-    if !has(&["setsid", "python3"]) {
+    if !has_tools(&["setsid", "python3"]) {
         return;
     }
     for program in ["cold", "warm.py"] {

@@ -1,6 +1,7 @@
 //! Solutions as people publish them.
 
-use crate::support::{ANSWER, Desk, has};
+use crate::common::has_tools;
+use crate::support::{ANSWER, Desk};
 
 /// Each reads the case from `FILE`, and is right only if its Hangul was decoded.
 const PROGRAMS: [(&str, &str, &str); 5] = [
@@ -15,23 +16,23 @@ const PROGRAMS: [(&str, &str, &str); 5] = [
         "풀이 $(1).rs",
         "fn main() { print!(\"{}\", \"윷\".len() + if std::fs::read(\"FILE\").unwrap()[0] == b'1' { 110 } else { 281 }) }\n",
     ),
-    ("python3", "풀이 '1'.py", "# 윷놀이\nprint(ord('윷') % 10 + (110 if open('FILE').read(1) == '1' else 281))\n"),
+    ("python3", "풀이 '1'.py", "# 윷놀이\nprint(ord('윷') % 10 + (104 if open('FILE').read(1) == '1' else 275))\n"),
     (
         "node",
         "풀이;1.js",
-        "console.log('윷'.charCodeAt(0) % 10 + (require('fs').readFileSync('FILE')[0] == 49 ? 110 : 281))\n",
+        "console.log('윷'.charCodeAt(0) % 10 + (require('fs').readFileSync('FILE')[0] == 49 ? 104 : 275))\n",
     ),
     (
         "javac",
         "17825 풀이.java",
         "package 백준.gold;\nclass Piece {}\npublic class 주사위_윷놀이 { public static void main(String[] a) throws Exception {\n\
-         System.out.println('윷' % 10 + (new java.io.FileReader(\"FILE\").read() == '1' ? 110 : 281)); } }\n",
+         System.out.println('윷' % 10 + (new java.io.FileReader(\"FILE\").read() == '1' ? 104 : 275)); } }\n",
     ),
 ];
 
 fn judge_each(file_read: &str, encode: impl Fn(&str) -> Vec<u8>) {
     let desk = Desk::new();
-    let present: Vec<_> = PROGRAMS.into_iter().filter(|(tool, ..)| has(&[tool])).collect();
+    let present: Vec<_> = PROGRAMS.into_iter().filter(|(tool, ..)| has_tools(&[tool])).collect();
     for (_, name, source) in &present {
         desk.write(&format!("내 폴더/{name}"), encode(&source.replace("FILE", file_read)));
     }
@@ -72,7 +73,7 @@ fn input_txt_is_also_beside_a_script() {
         ),
         ("node", "a.js", "console.log(require('fs').readFileSync(__dirname + '/input.txt')[0] == 49 ? 113 : 284)"),
     ];
-    for (_, name, source) in programs.into_iter().filter(|(tool, ..)| has(&[tool])) {
+    for (_, name, source) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
         let desk = Desk::new();
         desk.write(name, source);
         desk.run(&["--program", name]).is("AC", "");
@@ -81,7 +82,7 @@ fn input_txt_is_also_beside_a_script() {
 
 #[test]
 fn cpp_of_an_older_or_newer_standard_compiles() {
-    if has(&["g++"]) {
+    if has_tools(&["g++"]) {
         let desk = Desk::with_one_case();
         desk.write("all/old.cpp", "#include <cstdio>\n#include <array>\nusing namespace std;\nint size = 113;\nint main() { printf(\"%d\", size); }");
         desk.write(

@@ -1,8 +1,6 @@
 //! Runs programs on three dice-yut cases. The answer is 113 if the first roll is 1, and else 284.
 
-use std::collections::HashMap;
 use std::fs;
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,21 +8,13 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use crate::common::{BINARY, Row, column, parse_csv};
+
 const CORPUS: &str = "input,answer\n1 1 1 1 1 1 1 1 1 5,113\n4 5 3 1 1 2 1 1 1 1,284\n1 1 1 1 1 1 1 1 1 5,113\n";
 const ONE_CASE: &str = "input,answer\n1 1 1 1 1 1 1 1 1 5,113\n";
 
 /// A right solution, as lines of a shell script.
 pub const ANSWER: &str = "read first rest; if [ $first = 1 ]; then echo 113; else echo 284; fi";
-
-/// Whether these tools are on PATH. If not, says that the test is skipped.
-pub fn has(tools: &[&str]) -> bool {
-    let Some(missing) = tools.iter().find(|tool| which::which(tool).is_err()) else { return true };
-    assert!(std::env::var_os("PUZZLEFUZZ_REQUIRE_TOOLS").is_none(), "{missing} is not on PATH");
-    let thread = std::thread::current();
-    // The test runner hides `eprintln!`, but not this.
-    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {missing} is not on PATH", thread.name().unwrap_or("a test"));
-    false
-}
 
 /// Waits for as long as a busy machine could need.
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
@@ -85,7 +75,7 @@ impl Desk {
     /// `run` with these arguments, under `wrapper` if that is not empty.
     pub fn command_under(&self, wrapper: &[&str], arguments: &[&str]) -> Command {
         let _ = fs::remove_dir_all(self.path("report"));
-        let run = [env!("CARGO_BIN_EXE_puzzlefuzz"), "run", "dice-yut", "--corpus", "cases.csv", "-o", "report"];
+        let run = [BINARY, "run", "dice-yut", "--corpus", "cases.csv", "-o", "report"];
         let jobs: &[&str] = if arguments.contains(&"-j") { &[] } else { &["-j", "1"] };
         let words = [wrapper, &run, jobs, arguments].concat();
         let mut command = Command::new(words[0]);
@@ -113,8 +103,7 @@ impl Desk {
     }
 
     pub fn rows(&self) -> Vec<Row> {
-        let Ok(reader) = csv::Reader::from_path(self.path("report/cases.csv")) else { return Vec::new() };
-        reader.into_deserialize().map(Result::unwrap).collect()
+        parse_csv(&self.read("report/cases.csv"))
     }
 
     /// The command lines of the living processes that descend from a command of this desk.
@@ -127,8 +116,6 @@ impl Desk {
     }
 }
 
-pub type Row = HashMap<String, String>;
-
 #[derive(Debug)]
 pub struct Report {
     pub status: Option<i32>,
@@ -138,7 +125,7 @@ pub struct Report {
 
 impl Report {
     pub fn column(&self, name: &str) -> Vec<&str> {
-        self.rows.iter().map(|row| row[name].as_str()).collect()
+        column(&self.rows, name)
     }
 
     pub fn figure(&self, name: &str) -> u64 {
@@ -148,22 +135,22 @@ impl Report {
     /// Every row has this verdict, and a detail that holds `cause`.
     #[track_caller]
     pub fn is(&self, verdict: &str, cause: &str) -> &Self {
-        assert_eq!(self.status, Some(i32::from(verdict != "AC")), "{self:#?}");
+        assert_eq!(self.status, Some(i32::from(verdict != "AC")), "{self:?}");
         let agrees = |row: &Row| row["verdict"] == verdict && row["detail"].contains(cause);
-        assert!(!self.rows.is_empty() && self.rows.iter().all(agrees), "not {verdict}: {cause}: {self:#?}");
+        assert!(!self.rows.is_empty() && self.rows.iter().all(agrees), "not {verdict}: {cause}: {self:?}");
         self
     }
 
     #[track_caller]
     pub fn started(&self, start: &str) -> &Self {
-        assert!(self.column("start").iter().all(|found| *found == start), "not {start}: {self:#?}");
+        assert!(self.column("start").iter().all(|found| *found == start), "not {start}: {self:?}");
         self
     }
 
     /// The run failed with this message, and blamed no program.
     #[track_caller]
     pub fn is_error(&self, message: &str) {
-        assert!(self.status == Some(2) && self.messages.contains(message), "not an error: {message}: {self:#?}");
-        assert!(self.column("verdict").iter().all(|verdict| *verdict == "AC"), "{self:#?}");
+        assert!(self.status == Some(2) && self.messages.contains(message), "not an error: {message}: {self:?}");
+        assert!(self.column("verdict").iter().all(|verdict| *verdict == "AC"), "{self:?}");
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Each file in `behaviours/` does what the variable `BEHAVIOUR` says.
 
-use crate::support::{Desk, Report, has};
+use crate::common::has_tools;
+use crate::support::{Desk, Report};
 
 /// A behaviour, its verdict, words of its detail, and how it starts when it may start warm.
 type Expectation = (&'static str, &'static str, &'static str, &'static str);
@@ -45,8 +46,8 @@ fn compare(file: &str, source: &str, own: &[Expectation]) {
 }
 
 fn has_figures_for_50_mib(report: &Report) {
-    assert!((50 << 10..200 << 10).contains(&report.figure("peak_kib")), "{report:#?}");
-    assert!(report.figure("cpu_ns") > 100_000 && report.figure("wall_ns") > 100_000, "{report:#?}");
+    assert!((50 << 10..200 << 10).contains(&report.figure("peak_kib")), "{report:?}");
+    assert!(report.figure("cpu_ns") > 100_000 && report.figure("wall_ns") > 100_000, "{report:?}");
 }
 
 const NATIVE: [Expectation; 5] = [
@@ -59,7 +60,7 @@ const NATIVE: [Expectation; 5] = [
 
 #[test]
 fn in_cpp() {
-    if has(&["g++"]) {
+    if has_tools(&["g++"]) {
         let own = [&NATIVE[..], &[("reads-in-a-constructor", "AC", "", "warm")]].concat();
         compare("a.cpp", include_str!("behaviours/program.cpp"), &own);
     }
@@ -67,21 +68,21 @@ fn in_cpp() {
 
 #[test]
 fn in_c() {
-    if has(&["gcc"]) {
+    if has_tools(&["gcc"]) {
         compare("a.c", include_str!("behaviours/program.c"), &NATIVE[..2]);
     }
 }
 
 #[test]
 fn in_rust() {
-    if has(&["rustc"]) {
+    if has_tools(&["rustc"]) {
         compare("a.rs", include_str!("behaviours/program.rs"), &NATIVE[1..]);
     }
 }
 
 #[test]
 fn in_python() {
-    if has(&["python3"]) {
+    if has_tools(&["python3"]) {
         let own = [
             ("prints-from-an-unclosed-file", "AC", "", "warm"),
             ("prints-more-in-a-destructor", "WA", "expected the end", "cold"),
@@ -95,7 +96,7 @@ fn in_python() {
 
 #[test]
 fn in_java() {
-    if has(&["javac"]) {
+    if has_tools(&["javac"]) {
         let own = [
             ("closes-its-streams", "AC", "", "warm"),
             ("uses-file-descriptors", "AC", "", "warm"),
@@ -113,7 +114,7 @@ fn in_java() {
 
 #[test]
 fn java_that_could_change_the_jvm_starts_cold() {
-    if !has(&["javac"]) {
+    if !has_tools(&["javac"]) {
         return;
     }
     let desk = Desk::new();
@@ -132,7 +133,7 @@ fn java_that_could_change_the_jvm_starts_cold() {
 
 #[test]
 fn a_warm_start_does_not_hide_the_cost_of_starting() {
-    if has(&["javac"]) {
+    if has_tools(&["javac"]) {
         let desk = Desk::with_one_case();
         desk.write("a.java", "class Main { public static void main(String[] a) { System.out.println(113); } }");
         desk.run(&["--program", "a.java", "--time-limit", "5ms"]).is("TLE", "");
@@ -142,7 +143,7 @@ fn a_warm_start_does_not_hide_the_cost_of_starting() {
 
 #[test]
 fn a_failure_that_a_cold_start_does_not_repeat_is_dropped() {
-    if has(&["python3"]) {
+    if has_tools(&["python3"]) {
         let desk = Desk::with_one_case();
         desk.write("a.py", "import os\ntry: os.mkdir(os.environ['DESK'] + '/once')\nexcept OSError: print(113)");
         desk.run(&["--program", "a.py"]).is("AC", "").started("cold");
@@ -151,7 +152,7 @@ fn a_failure_that_a_cold_start_does_not_repeat_is_dropped() {
 
 #[test]
 fn javascript_gets_a_deep_stack_and_a_memory_limit() {
-    if has(&["node"]) {
+    if has_tools(&["node"]) {
         let desk = Desk::with_one_case();
         desk.write("deep.js", "const down = n => n ? down(n - 1) + 1 : 0; console.log(down(1e6) - 1e6 + 113)");
         desk.write("hog.js", "for (const all = [];;) all.push(new Array(1e5).fill(1))");

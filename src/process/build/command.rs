@@ -74,7 +74,7 @@ fn has_shell_syntax(text: &str) -> bool {
 }
 
 /// Makes absolute each word that has a slash and names something in `here`.
-fn anchor_paths(text: &str, here: &Path) -> String {
+pub(super) fn anchor_paths(text: &str, here: &Path) -> String {
     let ends_word = |character: char| character.is_ascii_whitespace() || "|&;<>()".contains(character);
     let breaks = quoting(text).filter(|&(_, character, quote)| quote.is_none() && ends_word(character));
     let prefix = here.to_str().and_then(|here| shlex::try_quote(here).ok());

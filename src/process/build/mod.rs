@@ -157,3 +157,16 @@ fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let parent = path.parent().unwrap_or(path);
     fs::create_dir_all(parent).and_then(|()| fs::write(path, contents)).map_err(|cause| Error::io("write", path, cause))
 }
+
+/// For the fuzzer: gives any bytes to every reader of users' source and commands.
+pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
+    let text = text::decode(bytes);
+    let file = java_names::names(&text, "Main").file;
+    let breaches = [
+        (file.is_empty() || file.contains(['/', '.', '\0']), "a Java class's name is no file name"),
+        (str::from_utf8(&script::python_text(bytes)).is_err(), "Python source is not UTF-8 after decoding"),
+        (command::anchor_paths(&text, Path::new("/dev/null")) != text, "a command changes though no path in it exists"),
+        (native::prerequisites(bytes).iter().any(|path| path.as_os_str().is_empty()), "a header has no name"),
+    ];
+    breaches.into_iter().find(|&(is_breached, _)| is_breached).map_or(Ok(()), |(_, what)| Err(what.to_owned()))
+}

@@ -230,7 +230,7 @@ fn hash_files(list: &[u8]) -> Result<Digest> {
 }
 
 /// The paths after the colon of a makefile's first rule.
-fn prerequisites(makefile: &[u8]) -> Vec<PathBuf> {
+pub(super) fn prerequisites(makefile: &[u8]) -> Vec<PathBuf> {
     let mut rest = memchr::memmem::find(makefile, b": ").map_or(&[][..], |colon| &makefile[colon + 2..]);
     let mut paths = vec![Vec::new()];
     loop {

@@ -126,7 +126,7 @@ fn store(
 }
 
 /// UTF-8, with any `coding:` comment disarmed, since it may no longer be true.
-fn python_text(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn python_text(bytes: &[u8]) -> Vec<u8> {
     let text = text::decode(bytes);
     let declaration = pattern(r"\A((?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)");
     let declared = declaration.captures(&text).and_then(|found| encoding_rs::Encoding::for_label(found[2].as_bytes()));

@@ -1,6 +1,7 @@
 //! Reads from `/proc` what a keeper's descendants are using while they run.
 
 use std::fs;
+use std::io;
 use std::os::unix::fs::DirEntryExt;
 use std::time::Duration;
 
@@ -50,8 +51,8 @@ impl Census {
     }
 
     /// Looks for new members, and adds up all members' CPU time and resident memory.
-    pub fn take(&mut self, memory_limit_kib: u64) -> Usage {
-        self.refresh();
+    pub fn take(&mut self, memory_limit_kib: u64) -> io::Result<Usage> {
+        self.refresh()?;
         // SAFETY: `sysconf` has no preconditions.
         let page_kib = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64 / 1024;
         let mut total = Usage::default();
@@ -64,7 +65,7 @@ impl Census {
             // Forked processes share pages. Counting each once is slow, so it waits until it matters.
             total.peak_kib = self.members.iter().filter_map(|&pid| kib(pid, "smaps_rollup", "Pss:")).sum();
         }
-        total
+        Ok(total)
     }
 
     /// The longest that any member's thread has waited for a free processor.
@@ -76,10 +77,13 @@ impl Census {
         Duration::from_nanos(waits.max().unwrap_or(0))
     }
 
-    fn refresh(&mut self) {
+    fn refresh(&mut self) -> io::Result<()> {
+        let processes = fs::read_dir("/proc")?;
+        // Below, a file that will not open means a process that has ended, so rule out other causes.
+        fs::File::open("/proc/self/stat")?;
         let before = std::mem::take(&mut self.known);
         self.members.clear();
-        for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
+        for entry in processes.flatten() {
             let Some(pid) = entry.file_name().to_str().and_then(|name| name.parse().ok()) else { continue };
             let key = (pid, entry.ino());
             let Some(is_member) = before.get(&key).copied().or_else(|| self.descends(pid)) else { continue };
@@ -88,6 +92,7 @@ impl Census {
                 self.members.push(pid);
             }
         }
+        Ok(())
     }
 
     /// `None` if an ancestor ended while we looked.

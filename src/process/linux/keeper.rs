@@ -38,7 +38,10 @@ impl Keeper {
                 .spawn_scoped(scope, || keeper_process::fork(far_end.as_raw_fd(), &descriptors, &root))?;
             forking.join().map_err(|_| io::Error::other("the thread that forks panicked"))?
         })?;
-        Ok(Self { pid, socket, scratch_folder: scratch.folder().to_owned() })
+        drop(far_end);
+        let keeper = Self { pid, socket, scratch_folder: scratch.folder().to_owned() };
+        // It reports once it is ready, so that no case is timed with its setting up.
+        keeper.report().map(|_| keeper)
     }
 
     pub fn pid(&self) -> i32 {

@@ -40,6 +40,7 @@ pub(super) fn fork(socket: RawFd, descriptors: &[RawFd], scratch: &CStr) -> io::
         0 => {
             if let Some(child_ended) = settle(socket, descriptors) {
                 shed_memory();
+                send(Report::default());
                 if serve(child_ended, starts_servers).is_none() {
                     remove_folder_and_exit(&scratch_on_stack);
                 }

@@ -26,7 +26,8 @@ pub(in crate::process) struct Slot {
 
 impl Slot {
     pub fn new() -> io::Result<Self> {
-        let (streams, scratch) = (Streams::new()?, Scratch::new()?);
+        // If descriptors run out, this order frees some before the folder has to be removed.
+        let (scratch, streams) = (Scratch::new()?, Streams::new()?);
         let keeper = Keeper::new(&streams.descriptors(), &scratch)?;
         Ok(Self { server: None, census: Census::new(keeper.pid()), keeper, streams, scratch })
     }

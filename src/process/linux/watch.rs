@@ -62,7 +62,7 @@ impl Watch<'_> {
                 // A long gap means that we were stopped, and the program may have waited for us.
                 watched += (now - last_tick).min(TICK * 25);
                 last_tick = now;
-                let seen = self.census.take(self.bounds.memory_bytes / 1024);
+                let seen = self.census.take(self.bounds.memory_bytes / 1024)?;
                 usage.cpu = usage.cpu.max(seen.cpu.saturating_sub(self.earlier_cpu));
                 usage.peak_kib = usage.peak_kib.max(seen.peak_kib);
             }

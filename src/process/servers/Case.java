@@ -17,7 +17,7 @@ public final class Case implements Runnable, Thread.UncaughtExceptionHandler {
     /** What the rewritten program finds in place of FileDescriptor's, and is free to close. */
     public static FileDescriptor in, out, err;
 
-    private static final long MILLISECONDS_TO_UNWIND = 200;
+    private static final long NANOSECONDS_TO_UNWIND = 200_000_000;
     private static final ThreadGroup PROGRAM_THREADS = new ThreadGroup("main");
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static volatile Case current;
@@ -74,8 +74,11 @@ public final class Case implements Runnable, Thread.UncaughtExceptionHandler {
             thread.join(10);
         }
         end(status);
-        if (thread != null) {
-            thread.join(MILLISECONDS_TO_UNWIND);
+        // An exit must end the other threads too. If they do not take the hint, this JVM is spent.
+        long deadline = System.nanoTime() + NANOSECONDS_TO_UNWIND;
+        while ((thread = livingThread()) != null && System.nanoTime() < deadline) {
+            thread.interrupt();
+            thread.join(10);
         }
         return isDoubtful ? Server.FAILED : everyThread.activeCount() > threadsBefore ? Server.SPENT : Server.DONE;
     }

@@ -13,6 +13,7 @@ import sys
 
 REQUESTS, REPORTS = 3, 4
 DONE, FAILED = 0, 2
+CAN_FREEZE = hasattr(gc, "freeze")
 STREAMS = sys.stdout, sys.stderr
 
 # Standard modules that touch neither input nor output while they load.
@@ -81,7 +82,7 @@ def needs_finalizing(thing: object) -> bool:
 
 def exit_quickly_if_safe() -> None:
     """Skips the shutdown, which costs more than a short case, where nobody could tell."""
-    if not hasattr(gc, "freeze") or _thread._count() or "ctypes" in sys.modules:
+    if not CAN_FREEZE or _thread._count() or "ctypes" in sys.modules:
         return
     if "concurrent.futures" in sys.modules or sys.getprofile() or sys.gettrace():
         return
@@ -115,7 +116,7 @@ def main() -> None:
     # The server's own module must outlive its place in `sys.modules`.
     sys.modules["puzzlefuzz-server"] = sys.modules["__main__"]
     sys.modules["__main__"] = module
-    if hasattr(gc, "freeze"):
+    if CAN_FREEZE:
         gc.collect()
         # Children neither copy these objects' pages nor list them.
         gc.freeze()
@@ -123,12 +124,15 @@ def main() -> None:
     sys.argv[:] = [name, *map(os.fsdecode, serve().split(b"\0")[:-1])]
     try:
         exec(code, vars(module))  # noqa: S102
+        exit_quickly_if_safe()
     except SystemExit as request:
-        if not (
-            request.code is None or (type(request.code) is int and request.code == 0)
-        ):
-            raise
-    exit_quickly_if_safe()
+        if request.code is None or (type(request.code) is int and request.code == 0):
+            exit_quickly_if_safe()
+        raise
+    finally:
+        # The shutdown would never finalize the globals of a frozen module.
+        if CAN_FREEZE:
+            gc.unfreeze()
 
 
 main()
