@@ -109,6 +109,11 @@ pub fn generate(bytes: &[u8]) -> Held {
     }
 }
 
+/// Byte 0 picks the puzzle, the next three the failure and the budget, and the rest are the case.
+pub fn shrink(bytes: &[u8]) -> Held {
+    crate::hunt::fuzzing::check_shrink(bytes)
+}
+
 /// The case that a target makes of these bytes, in judge layout.
 pub(crate) fn case_of(target: &str, bytes: &[u8]) -> Result<String> {
     Ok(match target {
@@ -116,8 +121,11 @@ pub(crate) fn case_of(target: &str, bytes: &[u8]) -> Result<String> {
         "tag_chess" => layout(&TagChess, &Board::from_bytes(bytes).0),
         "generate" if picks_dice_yut(bytes) => layout(&DiceYut, &DiceYut.generate(&draw(&DiceYut, bytes))?),
         "generate" => layout(&TagChess, &TagChess.generate(&draw(&TagChess, bytes))?),
+        "shrink" => {
+            case_of(if picks_dice_yut(bytes) { "dice_yut" } else { "tag_chess" }, bytes.get(4..).unwrap_or_default())?
+        }
         _ => fail!(
-            "\"{target}\" is not one of dice_yut, dice_yut_plain, tag_chess and generate; \
+            "\"{target}\" is not one of dice_yut, dice_yut_plain, tag_chess, generate and shrink; \
              the artifact of a target that reads text is that text itself"
         ),
     })

@@ -5,12 +5,16 @@ mod artifact;
 mod compare;
 mod console;
 mod generate;
+mod grade;
 mod list;
 mod merge;
 mod puzzles;
 mod report;
 mod run;
 mod solve;
+mod stress;
+mod suite;
+mod ticker;
 mod validate;
 
 use std::ffi::OsString;
@@ -61,10 +65,13 @@ enum Command {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, and it is boxed")]
 enum OnPuzzle {
+    Stress(stress::Args),
     #[command(name = "gen")]
     Generate(generate::Args),
     Solve(solve::Args),
     Validate(validate::Args),
+    Grade(grade::Args),
+    Suite(suite::Args),
 }
 
 impl OnPuzzle {
@@ -72,6 +79,9 @@ impl OnPuzzle {
     fn puzzle(&self) -> (&str, &[(String, i64)]) {
         match self {
             Self::Generate(args) => (&args.puzzle.name, &args.cases.caps.values),
+            Self::Stress(args) => (&args.puzzle.name, &args.caps.values),
+            Self::Grade(args) => (&args.puzzle.name, &args.caps.values),
+            Self::Suite(args) => (&args.puzzle.name, &[]),
             Self::Solve(args) => (&args.puzzle.name, &[]),
             Self::Validate(args) => (&args.puzzle.name, &[]),
         }
@@ -80,6 +90,9 @@ impl OnPuzzle {
     fn perform<P: Puzzle>(&self, puzzle: &P) -> Result<Status> {
         match self {
             Self::Generate(args) => generate::perform(puzzle, args),
+            Self::Stress(args) => stress::perform(puzzle, args),
+            Self::Grade(args) => grade::perform(puzzle, args),
+            Self::Suite(args) => suite::perform(puzzle, args),
             Self::Solve(args) => solve::perform(puzzle, args),
             Self::Validate(args) => validate::perform(puzzle, args),
         }

@@ -11,7 +11,7 @@ use crate::{Attempt, Puzzle};
 
 /// Shrinks a case against a failure that the bytes choose, and checks that the result is valid,
 /// still fails and is no larger.
-pub fn check_shrink(bytes: &[u8]) -> Result<(), String> {
+pub(crate) fn check_shrink(bytes: &[u8]) -> Result<(), String> {
     let Some((&[puzzle, low, high, budget], case)) = bytes.split_first_chunk() else { return Ok(()) };
     let (failure, budget) = (usize::from(u16::from_le_bytes([low, high])), 4 * usize::from(budget));
     if puzzle % 2 == 0 {

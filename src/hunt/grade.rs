@@ -21,6 +21,8 @@ pub(crate) enum Catch<C> {
     Missed(Trial<C>),
     /// No case was found to fail, so it may be right.
     Unexposed,
+    /// The program does not compile.
+    Unbuilt,
 }
 
 /// A set of cases with their answers.
@@ -58,13 +60,12 @@ impl<'a, P: Puzzle> Grader<'a, P> {
     }
 
     /// Each modelled mistake that some input is known to expose, with its position in the catalogue.
-    pub fn mistakes(&self, tick: &(dyn Fn() + Sync)) -> Result<Vec<(usize, &'a Mistake, Catch<P::Case>)>> {
+    pub fn mistakes(&self) -> Result<Vec<(usize, &'a Mistake, Catch<P::Case>)>> {
         let Some(catalogue) = self.referee.puzzle.extras().mistakes() else { return Ok(Vec::new()) };
         let (right, samples) = (self.scores(), self.referee.puzzle.extras().samples());
         let is_single = |&at: &usize| !matches!(catalogue.mistakes()[at].standing, Standing::Variant | Standing::Pair);
         let known: Vec<_> = (0..catalogue.mistakes().len()).filter(is_single).collect();
         let grade = |position: usize| {
-            tick();
             interrupt::check()?;
             let catch = match catalogue.first_exposing(position, &self.cases, &right) {
                 Some(at) => Catch::Caught(at, model_trial(catalogue, position, &self.cases[at])),
@@ -100,7 +101,7 @@ impl<'a, P: Puzzle> Grader<'a, P> {
                 let refined = refine(&plan, subject, (searched.passed, trial), time / 2, self.jobs);
                 interrupt::check().map(|()| Catch::Missed(refined.trial))
             }
-            End::Broken(error, case) => Err(self.referee.blame(error, case.as_ref())),
+            End::Broken(error) => Err(error),
             End::Interrupted => Err(crate::Error::interrupted()),
             End::BudgetSpent => Ok(Catch::Unexposed),
         }
@@ -117,8 +118,7 @@ impl<'a, P: Puzzle> Grader<'a, P> {
     pub fn minimize(
         &self,
         mistakes: &[(usize, usize)],
-        programs: &[(&Subject<'_, P::Case>, usize)],
-        tick: &(dyn Fn() + Sync),
+        programs: &[(Subject<'_, P::Case>, usize)],
     ) -> Result<Vec<usize>> {
         let first_catches = mistakes.iter().map(|pair| pair.1).chain(programs.iter().map(|pair| pair.1));
         let mut shortlist: Vec<_> = first_catches.chain(0..self.cases.len().min(SHORTLIST)).collect();
@@ -130,15 +130,13 @@ impl<'a, P: Puzzle> Grader<'a, P> {
             let (cases, right): (Vec<_>, Vec<_>) =
                 shortlist.iter().map(|&at| (self.cases[at].clone(), scores[at])).unzip();
             let expose = |&(mistake, _): &(usize, usize)| {
-                tick();
                 interrupt::check().map(|()| suite::exposure(catalogue, mistake, &cases, &right))
             };
             exposures = mistakes.par_iter().map(expose).collect::<Result<_>>()?;
         }
-        for &(subject, first) in programs {
+        for &(ref subject, first) in programs {
             let fails = |&at: &usize| Ok(at == first || (at > first && self.judge(subject, at)?.verdict.is_failure()));
             exposures.push(shortlist.par_iter().map(fails).collect::<Result<Vec<_>>>()?.into_iter().collect());
-            tick();
         }
         Ok(small_cover(&exposures, shortlist.len()).into_iter().map(|at| shortlist[at]).collect())
     }

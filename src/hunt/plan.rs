@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Referee;
 use crate::error::Kind;
 use crate::mistakes::suite;
-use crate::{Answer, Draw, Error, Puzzle, Rng};
+use crate::{Answer, Draw, Error, Puzzle, Result, Rng};
 
 /// Sizes rise by one every few cases up to here, and then double every [`CASES_A_DOUBLING`].
 const SMALL: u64 = 8;
@@ -22,14 +22,9 @@ const SLOW: Duration = Duration::from_secs(1);
 #[derive(Debug, Clone)]
 pub(crate) struct Retreat {
     pub largest: u64,
-    /// The size that was too much.
-    pub from: u64,
-    /// The limit that one of the puzzle's programs passed, and on what input; `None` if it was only slow.
-    pub over_limit: Option<(Error, Option<Vec<u8>>)>,
+    /// The limit that one of the puzzle's programs passed; `None` if the reference was only slow.
+    pub over_limit: Option<Error>,
 }
-
-/// A failure of the puzzle's own programs, and the case if there was one by then.
-pub(super) type Broken<C> = (Error, Option<C>);
 
 #[derive(Default)]
 struct Pace {
@@ -77,27 +72,24 @@ impl<'a, P: Puzzle> Plan<'a, P> {
     }
 
     /// The case at this position, from 0, and its answer.
-    pub(super) fn case(&self, position: u64) -> Result<(P::Case, Answer), Broken<P::Case>> {
+    pub(super) fn case(&self, position: u64) -> Result<(P::Case, Answer)> {
         let Some((case, stored)) = usize::try_from(position).ok().and_then(|position| self.fixed.get(position)) else {
             return self.generate(position - self.fixed.len() as u64);
         };
         match (self.referee.expected(case), stored) {
             (Ok(expected), _) => Ok((case.clone(), expected)),
             (Err(error), Some(stored)) if error.kind() == Kind::OverLimit => Ok((case.clone(), stored.clone())),
-            (Err(error), _) => Err((error, Some(case.clone()))),
+            (Err(error), _) => Err(error),
         }
     }
 
-    fn generate(&self, number: u64) -> Result<(P::Case, Answer), Broken<P::Case>> {
+    fn generate(&self, number: u64) -> Result<(P::Case, Answer)> {
         let puzzle = self.referee.puzzle;
         let draw = Draw::new(self.profile(number), self.seed, self.parts[2] + number + 1);
-        let answered = |draw: &Draw<'_>| {
-            let case = puzzle.generate(draw).map_err(|error| (error, None))?;
+        let answered = |draw: &Draw<'_>| -> Result<_> {
+            let case = puzzle.generate(draw)?;
             let started = Instant::now();
-            match self.referee.expected(&case) {
-                Ok(expected) => Ok((case, expected, started.elapsed())),
-                Err(error) => Err((error, Some(case))),
-            }
+            self.referee.expected(&case).map(|expected| (case, expected, started.elapsed()))
         };
         if puzzle.extras().mistakes().is_some() {
             return answered(&draw).map(|(case, expected, _)| (case, expected));
@@ -110,11 +102,10 @@ impl<'a, P: Puzzle> Plan<'a, P> {
                     self.note_time(size, took);
                     return Ok((case, expected));
                 }
-                Err((error, case)) if error.kind() == Kind::OverLimit && size > TINY => {
-                    let over_limit = Some((error, case.map(|case| self.referee.input(&case))));
-                    self.pace().fall_back(Retreat { largest: (size / 2).max(TINY), from: size, over_limit });
+                Err(error) if error.kind() == Kind::OverLimit && size > TINY => {
+                    self.pace().fall_back((size / 2).max(TINY), Some(error));
                 }
-                Err(broken) => return Err(broken),
+                Err(error) => return Err(error),
             }
         }
     }
@@ -134,7 +125,7 @@ impl<'a, P: Puzzle> Plan<'a, P> {
         pace.fastest = Some(fastest);
         // Smaller cases do not help a reference that is slow on all of them.
         if took > SLOW && took > 4 * fastest && size > TINY {
-            pace.fall_back(Retreat { largest: size * 4 / 5, from: size, over_limit: None });
+            pace.fall_back(size * 4 / 5, None);
         }
     }
 
@@ -144,15 +135,10 @@ impl<'a, P: Puzzle> Plan<'a, P> {
 }
 
 impl Pace {
-    fn fall_back(&mut self, mut retreat: Retreat) {
-        if let Some(earlier) = self.retreat.take() {
-            retreat.largest = retreat.largest.min(earlier.largest);
-            // A passed limit is the more worth reporting.
-            if retreat.over_limit.is_none() && earlier.over_limit.is_some() {
-                retreat = Retreat { largest: retreat.largest, ..earlier };
-            }
-        }
-        self.retreat = Some(retreat);
+    fn fall_back(&mut self, largest: u64, over_limit: Option<Error>) {
+        let retreat = self.retreat.get_or_insert(Retreat { largest, over_limit: None });
+        retreat.largest = retreat.largest.min(largest);
+        retreat.over_limit = over_limit.or(retreat.over_limit.take());
     }
 }
 

@@ -24,8 +24,8 @@ pub(crate) struct Refined<'a, C> {
     pub was_shrunk: bool,
     /// Whether shrinking ran out of time or was interrupted.
     pub was_cut_short: bool,
-    /// The first failure of the harness or the puzzle's own programs along the way, with its input.
-    pub trouble: Option<(Error, Option<Vec<u8>>)>,
+    /// The first failure of the harness or the puzzle's own programs along the way.
+    pub trouble: Option<Error>,
 }
 
 /// Names and shrinks the failure at this position of the plan. No error loses the failure.
@@ -50,7 +50,7 @@ pub(crate) fn refine<'a, P: Puzzle>(
             Ok(mistake) => {
                 (refined.mistake, refined.was_examined) = (mistake.map(|at| &catalogue.mistakes()[at]), true)
             }
-            Err(error) => refined.note(error, None),
+            Err(error) => refined.note(error),
         }
     }
     if refined.mistake.is_none() && !shrink_time.is_zero() {
@@ -95,9 +95,9 @@ fn name<'c, P: Puzzle>(
 }
 
 impl<C: Clone> Refined<'_, C> {
-    fn note(&mut self, error: Error, input: Option<Vec<u8>>) {
+    fn note(&mut self, error: Error) {
         if error.kind() != Kind::Interrupted {
-            self.trouble.get_or_insert((error, input));
+            self.trouble.get_or_insert(error);
         }
     }
 
@@ -140,9 +140,12 @@ impl<C: Clone> Refined<'_, C> {
                 }
                 Ok(_) => {}
                 Err(error) if error.kind() == Kind::OverLimit => {}
-                Err(error) => self.note(error, Some(referee.input(case))),
+                Err(error) => self.note(error),
             }
             Attempt::Passes
         });
+        if let Some(error) = referee.puzzle.extras().shrink_fault() {
+            self.note(error);
+        }
     }
 }

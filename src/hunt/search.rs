@@ -9,6 +9,9 @@ use super::{Plan, Subject, Trial};
 use crate::error::Kind;
 use crate::{Error, Puzzle, interrupt};
 
+/// A library user's solver may recurse deeply. Untouched stack costs no memory.
+pub(crate) const STACK_BYTES: usize = 256 << 20;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Budget {
     pub cases: Option<u64>,
@@ -20,8 +23,8 @@ pub(crate) struct Budget {
 #[derive(Debug)]
 pub(crate) enum End<C> {
     Failure(Trial<C>),
-    /// The harness or one of the puzzle's own programs failed, on this case if there was one.
-    Broken(Error, Option<C>),
+    /// The harness or one of the puzzle's own programs failed.
+    Broken(Error),
     Interrupted,
     BudgetSpent,
 }
@@ -51,7 +54,9 @@ pub(super) fn first_in_order<T: Send>(jobs: usize, try_one: impl Fn(u64) -> Opti
     };
     thread::scope(|scope| {
         // If the system has no more threads to give, those that started do the work.
-        let helpers: Vec<_> = (1..jobs).map_while(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+        let helpers: Vec<_> = (1..jobs)
+            .map_while(|_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok())
+            .collect();
         let own = work();
         let joined =
             helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
@@ -77,15 +82,13 @@ pub(crate) fn search<P: Puzzle>(
         if is_late || budget.cases.is_some_and(|cases| position >= cases) {
             return Some(End::BudgetSpent);
         }
-        let trial = interrupt::check().map_err(|error| (error, None)).and_then(|()| {
-            let (case, expected) = plan.case(position)?;
-            plan.referee.judge(subject, &case, expected).map_err(|error| (error, Some(case)))
-        });
+        let planned = interrupt::check().and_then(|()| plan.case(position));
+        let trial = planned.and_then(|(case, expected)| plan.referee.judge(subject, &case, expected));
         tick();
         match trial {
             Ok(trial) => trial.verdict.is_failure().then_some(End::Failure(trial)),
-            Err((error, _)) if error.kind() == Kind::Interrupted => Some(End::Interrupted),
-            Err((error, case)) => Some(End::Broken(error, case)),
+            Err(error) if error.kind() == Kind::Interrupted => Some(End::Interrupted),
+            Err(error) => Some(End::Broken(error)),
         }
     });
     Searched { passed, end }

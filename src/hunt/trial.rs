@@ -13,6 +13,13 @@ pub(crate) enum Subject<'a, C> {
     Solver(Box<dyn Solver<C> + 'a>),
 }
 
+impl<C> Subject<'_, C> {
+    /// The compiler's words, if it refused the source.
+    pub fn compile_error(&self) -> Option<&str> {
+        if let Self::Program(program) = self { program.compile_error() } else { None }
+    }
+}
+
 /// How a solver did on a case.
 #[derive(Debug, Clone)]
 pub(crate) struct Trial<C> {
@@ -44,6 +51,7 @@ impl<'a, P: Puzzle> Referee<'a, P> {
     pub fn expected(&self, case: &P::Case) -> Result<Answer> {
         catch_unwind(AssertUnwindSafe(|| self.reference.solve(case)))
             .unwrap_or_else(|_| fail!("the reference solver {} panicked", self.reference.name()))
+            .map_err(|error| self.on_case(error, case))
     }
 
     /// The case as a judge sends it.
@@ -53,14 +61,18 @@ impl<'a, P: Puzzle> Referee<'a, P> {
         input
     }
 
-    /// Adds to an error the case that it happened on, or the start of a long one.
-    pub fn blame(&self, error: Error, case: Option<&P::Case>) -> Error {
-        let Some(case) = case else { return error };
-        Error::of_kind(error.kind(), format!("{error}\nThe input was:\n{}", abridged(&self.input(case)).trim_end()))
+    /// Adds to an error the case that it happened on. A puzzle file's errors already show it.
+    fn on_case(&self, error: Error, case: &P::Case) -> Error {
+        if self.puzzle.extras().file().is_some() {
+            return error;
+        }
+        Error::of_kind(error.kind(), format!("{error}\nThe case was:\n{}", abridged(&self.input(case)).trim_end()))
     }
 
     pub fn judge(&self, subject: &Subject<'_, P::Case>, case: &P::Case, expected: Answer) -> Result<Trial<P::Case>> {
-        let find_fault = |output: &Answer| self.puzzle.find_fault(case, &expected, output);
+        let find_fault = |output: &Answer| {
+            self.puzzle.find_fault(case, &expected, output).map_err(|error| self.on_case(error, case))
+        };
         let (verdict, output, detail) = match subject {
             Subject::Program(program) => {
                 let outcome = program.judge(&self.input(case), &find_fault)?;
@@ -69,7 +81,7 @@ impl<'a, P: Puzzle> Referee<'a, P> {
             Subject::Solver(solver) => match catch_unwind(AssertUnwindSafe(|| solver.solve(case))) {
                 Err(_) => (Verdict::Re, None, "it panicked".to_owned()),
                 Ok(output) => {
-                    let output = output?;
+                    let output = output.map_err(|error| self.on_case(error, case))?;
                     let fault = find_fault(&output)?;
                     (if fault.is_some() { Verdict::Wa } else { Verdict::Ac }, Some(output), fault.unwrap_or_default())
                 }

@@ -78,9 +78,9 @@ impl<'a, C: Clone + Send + Sync> Survey<'a, C> {
         Ok(Self { mistakes, cases, samples: counts.0, uniform: counts.1, exposures, facts })
     }
 
-    /// The mistakes that no candidate exposes.
-    pub fn unexposed(&self) -> impl Iterator<Item = &Mistake> {
-        self.mistakes.iter().zip(&self.exposures).filter(|(_, exposure)| exposure.count() == 0).map(|pair| pair.0)
+    /// How many mistakes no candidate exposes.
+    pub fn unexposed(&self) -> usize {
+        self.exposures.iter().filter(|exposure| exposure.count() == 0).count()
     }
 
     /// The cases to follow the samples, each adding the most to those before it.

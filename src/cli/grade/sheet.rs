@@ -1,0 +1,176 @@
+//! The grades of a test set, as text and as CSV.
+
+use std::collections::BTreeMap;
+
+use indicatif::HumanCount;
+
+use crate::corpus::Item;
+use crate::hunt::grade::Catch;
+use crate::hunt::{Trial, abridged};
+use crate::mistakes::{Mistake, Standing};
+use crate::report::row::{CELL_LIMIT, cut, omitted};
+use crate::text::{cell, count, excerpt, table};
+use crate::{Answer, Puzzle};
+
+const COLUMNS: &str = "puzzle,mistake,kind,family,result,case,input,answer,wrong_answer,verdict,meaning\n";
+/// How many missed mistakes the text gives an input for.
+const MISSES_SHOWN: usize = 20;
+
+/// A modelled mistake or a program.
+pub(super) struct Entry<'a, C> {
+    pub name: String,
+    pub mistake: Option<&'a Mistake>,
+    pub catch: Catch<C>,
+}
+
+impl<C> Entry<'_, C> {
+    fn kind(&self) -> &'static str {
+        match self.mistake.map(|mistake| mistake.standing) {
+            None => "program",
+            Some(Standing::Listed) => "listed",
+            Some(Standing::Plausible) => "plausible",
+            Some(_) => "derived",
+        }
+    }
+
+    fn result(&self) -> &'static str {
+        match self.catch {
+            Catch::Caught(..) => "caught",
+            Catch::Missed(_) => "missed",
+            Catch::Unexposed => "unexposed",
+            Catch::Unbuilt => "unbuilt",
+        }
+    }
+
+    fn trial(&self) -> Option<&Trial<C>> {
+        if let Catch::Caught(_, trial) | Catch::Missed(trial) = &self.catch { Some(trial) } else { None }
+    }
+
+    fn is_caught(&self) -> bool {
+        matches!(self.catch, Catch::Caught(..))
+    }
+}
+
+pub(super) struct Sheet<'a, P: Puzzle> {
+    pub puzzle: &'a P,
+    pub items: &'a [Item<P::Case>],
+    /// The programs, and then the mistakes from the likeliest down.
+    pub entries: Vec<Entry<'a, P::Case>>,
+}
+
+impl<P: Puzzle> Sheet<'_, P> {
+    pub fn has_miss(&self) -> bool {
+        self.entries.iter().any(|entry| !entry.is_caught())
+    }
+
+    fn catcher(&self, entry: &Entry<'_, P::Case>) -> String {
+        if let Catch::Caught(at, _) = entry.catch { self.items[at].label.to_string() } else { String::new() }
+    }
+
+    fn input(&self, trial: &Trial<P::Case>) -> Vec<u8> {
+        let mut input = Vec::new();
+        self.puzzle.write(&trial.case, &mut input);
+        input
+    }
+
+    pub fn csv(&self) -> Vec<u8> {
+        let (mut csv, extras) = (COLUMNS.as_bytes().to_vec(), self.puzzle.extras());
+        let text = |text: &str| cell::encode(text.as_bytes());
+        let answer =
+            |answer: &Answer| cut(&cell::encode_lines(&answer.to_bytes(), extras.answers_are_tokens()), CELL_LIMIT);
+        for entry in &self.entries {
+            let trial = entry.trial();
+            let input = trial.map(|trial| self.input(trial)).map(|input| {
+                // A long input that catches is in the test set already; one for a miss is nowhere else.
+                let is_spare = input.len() > CELL_LIMIT && entry.is_caught();
+                if is_spare { omitted(&input) } else { cell::encode_lines(&input, extras.restores_layout()) }
+            });
+            let cells = [
+                Some(text(self.puzzle.name())),
+                Some(text(&entry.name)),
+                Some(entry.kind().to_owned()),
+                entry.mistake.map(|mistake| mistake.family.to_owned()),
+                Some(entry.result().to_owned()),
+                Some(text(&self.catcher(entry))),
+                input,
+                trial.map(|trial| answer(&trial.expected)),
+                trial.and_then(|trial| trial.output.as_ref()).map(answer),
+                trial.map(|trial| trial.verdict.as_str().to_owned()),
+                entry.mistake.map(|mistake| text(&mistake.meaning)),
+            ];
+            cell::push_row(&mut csv, &cells.map(Option::unwrap_or_default));
+        }
+        csv
+    }
+
+    pub fn totals(&self) -> String {
+        let share = |(kind, noun): (&str, &str)| {
+            let of_kind = || self.entries.iter().filter(|entry| entry.kind() == kind);
+            let (caught, all) = (of_kind().filter(|entry| entry.is_caught()).count(), of_kind().count());
+            (all > 0).then(|| format!("{} of {}", HumanCount(caught as u64), count(all as u64, noun)))
+        };
+        let kinds = [
+            ("program", "program"),
+            ("listed", "listed mistake"),
+            ("plausible", "plausible one"),
+            ("derived", "derived one"),
+        ];
+        let shares: Vec<_> = kinds.into_iter().filter_map(share).collect();
+        format!("Caught by {}: {}.", count(self.items.len() as u64, "case"), shares.join(", "))
+    }
+
+    pub fn text(&self, has_csv: bool) -> String {
+        let named = self.entries.iter().filter(|entry| matches!(entry.kind(), "program" | "listed"));
+        let rows = named.map(|entry| {
+            let remark = match entry.catch {
+                Catch::Unexposed => "no failing input found; it may be right".to_owned(),
+                Catch::Unbuilt => "CE".to_owned(),
+                _ => self.catcher(entry),
+            };
+            vec![entry.name.clone(), entry.result().to_owned(), remark]
+        });
+        let sections = [
+            Some(table(&["mistake or program", "result", "first by case"], 0..0, rows)),
+            self.families(),
+            self.misses(has_csv),
+            Some(self.totals()),
+        ];
+        sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn families(&self) -> Option<String> {
+        let mut families = BTreeMap::<_, [usize; 2]>::new();
+        for (entry, mistake) in self.entries.iter().filter_map(|entry| Some((entry, entry.mistake?))) {
+            families.entry(mistake.family).or_default()[usize::from(!entry.is_caught())] += 1;
+        }
+        let rows = families
+            .iter()
+            .map(|(family, [caught, missed])| vec![family.to_string(), caught.to_string(), missed.to_string()]);
+        (!families.is_empty()).then(|| table(&["family of mistakes", "caught", "missed"], 1..3, rows))
+    }
+
+    fn misses(&self, has_csv: bool) -> Option<String> {
+        let mut missed: Vec<_> = (self.entries.iter())
+            .filter_map(|entry| if let Catch::Missed(trial) = &entry.catch { Some((entry, trial)) } else { None })
+            .collect();
+        let programs = missed.iter().filter(|(entry, _)| entry.mistake.is_none()).count();
+        let unshown = missed.split_off(missed.len().min(programs + MISSES_SHOWN)).len() as u64;
+        let mut text = "Inputs that catch what was missed:".to_owned();
+        for &(entry, trial) in &missed {
+            let meaning = entry.mistake.map(|mistake| format!(": {}", mistake.meaning)).unwrap_or_default();
+            let brief = |answer: &Answer| excerpt(answer.to_bytes().trim_ascii());
+            let given = match &trial.output {
+                Some(output) => brief(output),
+                None if entry.mistake.is_some() => "no legal game".to_owned(),
+                None => trial.verdict.as_str().to_owned(),
+            };
+            text += &format!("\n\n{}{meaning} (expected {}, gets {given})", entry.name, brief(&trial.expected));
+            text.extend(abridged(&self.input(trial)).lines().map(|line| format!("\n  {line}")));
+        }
+        if unshown > 0 {
+            let place = if has_csv { "The CSV has" } else { "--csv FILE gives" };
+            text += &format!("\n\n{place} inputs for these and {} more.", HumanCount(unshown));
+        }
+        (!missed.is_empty()).then_some(text)
+    }
+}
