@@ -72,8 +72,7 @@ impl<'p, P: Puzzle> Cases<'p, P> {
             let (profile, seed) = (find_profile(self.puzzle, selection.profile.as_deref())?, selection.seed);
             self.source = Source::Generated { profile, seed };
             self.total = selection.count.unwrap_or(default_count);
-            let release = if profile == "strong" { concat!(" of ", env!("CARGO_PKG_VERSION")) } else { "" };
-            (u64::MAX, format!("profile {}{release}, seed {seed}", profile_label(profile, caps)))
+            (u64::MAX, format!("profile {}, seed {seed}", profile_label(profile, caps)))
         };
         self.description = format!("{}, {what}", count(self.total, "case"));
         if let Some(text) = &selection.case {
@@ -84,7 +83,13 @@ impl<'p, P: Puzzle> Cases<'p, P> {
         } else if selection.unique && !selection.all {
             self.numbers = Some(self.distinct_numbers()?);
         }
-        self.hash = format!("{:032x}", digest(self.description.as_bytes()));
+        // Saved runs hold this hash, so what goes into it never changes, unlike the description.
+        let origin = self
+            .origin()
+            .map_or_else(|| profile_label("", caps), |origin| format!("{} {}", origin.profile, origin.seed));
+        let first = self.numbers.as_ref().and_then(|numbers| numbers.first()).unwrap_or(&1);
+        let release = if origin.starts_with("strong") { env!("CARGO_PKG_VERSION") } else { "" };
+        self.hash = format!("{:032x}", digest(format!("{origin} {first} {release}").as_bytes()));
         Ok(())
     }
 

@@ -197,6 +197,9 @@ impl Run {
                 progress.row_bytes = rows.offset() - start;
             }
         }
+        if run.manifest.completed && rows.read()?.is_some() {
+            return Err(rows.fault(format!("{MANIFEST} calls for no more rows")));
+        }
         Ok(run)
     }
 

@@ -1,0 +1,177 @@
+use crate::common::{Sandbox, column};
+
+const ONES: &str = "1 1 1 1 1 1 1 1 1 1";
+const FIVES: &str = "5 5 5 5 5 5 5 5 5 5";
+
+fn utf16(text: &str, big_endian: bool) -> Vec<u8> {
+    text.encode_utf16().flat_map(|unit| if big_endian { unit.to_be_bytes() } else { unit.to_le_bytes() }).collect()
+}
+
+/// The ways in which an editor or a shell saves the same text.
+fn savings(text: &str) -> Vec<Vec<u8>> {
+    let (windows, marked) = (text.replace('\n', "\r\n"), format!("\u{feff}{text}"));
+    let plain = [
+        text.to_owned(),
+        text.replace('\n', "\r"),
+        text.trim_end().to_owned(),
+        text.replace('\n', "\n\n"),
+        windows.clone(),
+        marked.clone(),
+    ];
+    let wide = [utf16(&format!("\u{feff}{windows}"), false), utf16(&marked, true), utf16(text, false)];
+    plain.map(String::into_bytes).into_iter().chain(wide).collect()
+}
+
+/// `ONES` and `FIVES` stand for those inputs.
+fn corpus(template: &str) -> String {
+    template.replace("ONES", ONES).replace("FIVES", FIVES)
+}
+
+#[test]
+fn a_case_reads_the_same_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let clean = sandbox.link("data").read("data/samples/tag-chess/1.in");
+    let respaced = ["\t", "\u{a0}", ", ", ",", "\n", "   "].map(|gap| clean.replace(' ', gap));
+    for text in respaced.iter().chain([&clean.replace('\n', " \t\n"), &clean.replace('\n', " ")]) {
+        for bytes in savings(text) {
+            assert_eq!(sandbox.feed("solve tag-chess", &bytes).exits(0).stdout, "33\n");
+        }
+    }
+    for bytes in savings(&clean) {
+        sandbox.feed("validate tag-chess -", &bytes).exits(0);
+        sandbox.feed("validate tag-chess - --strict", &bytes).exits(i32::from(bytes != clean.as_bytes()));
+    }
+}
+
+#[test]
+fn a_corpus_reads_the_same_after_a_spreadsheet() {
+    let sandbox = Sandbox::new();
+    let templates = [
+        "case,input,answer\n1,ONES,133\n2,FIVES,130\n",
+        "case;input;answer\n1;ONES;133,0\n2;FIVES;130\n",
+        "case\tinput\tanswer\n1\tONES\t133.0\n\t\t\n2\tFIVES\t130.00\n",
+        "sep=;\ncase;input;answer\n1;ONES;133\n2;FIVES;130\n;;\n",
+        "\"case\",\"input\",\"answer\"\n\"1\",\"ONES\",\"133\"\n2, \"5,5,5,5,5\n5,5,5,5,5\" ,130\n",
+        "윷놀이 \"tests, v2,,\n,,\n Answer , INPUT ,메모,\n133,ONES,\"가, \"\"나\"\"\",\n130,FIVES,5\" disk\n",
+        "input\nONES\n5,5,5,5,5,5,5,5,5,5\n",
+    ];
+    let cp949 = encoding_rs::EUC_KR.encode(&corpus(templates[5])).0.into_owned();
+    for bytes in templates.iter().flat_map(|template| savings(&corpus(template))).chain([cp949]) {
+        sandbox.write("c.csv", &bytes);
+        let rows = sandbox.run("run dice-yut --corpus c.csv --solver search -o -").exits(0).rows();
+        let found = ["case", "input", "expected"].map(|name| column(&rows, name));
+        assert_eq!(found, [["1", "2"], [ONES, FIVES], ["133", "130"]], "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn a_broken_corpus_gets_its_file_line_and_cause() {
+    let sandbox = Sandbox::new();
+    for (template, message) in [
+        ("input,note\nONES,a\nFIVES,\"open\nONES,b\n", "c.csv: line 3: a quote opens here and is not closed"),
+        ("input,note\nONES,\"open\nFIVES,\"shut\"\n", "c.csv: line 2: a quote opens here and is not closed"),
+        ("case,input,answer\n1,ONES,133\n2,FIVES\n", "c.csv: line 3: the row is short"),
+        ("case,input,answer\n1,ONES,133,7\n", "c.csv: line 2: \"7\" is past the header's 3 columns"),
+        ("title\ncase,input,answer\n1,,133\n", "c.csv: line 3: an answer with no input"),
+        ("input,answer,expected\nONES,1,2\n", "c.csv: line 1: columns 2 and 3 could both be the answer"),
+        ("1,ONES,133\ncase,input,answer\n2,FIVES,130\n", "c.csv: line 1: a case stands above the header"),
+        ("1,ONES,133\n2,FIVES,130\n", "c.csv: line 1: no header with an input column"),
+        ("case,input,answer\n", "c.csv: no cases"),
+        ("", "c.csv: no cases"),
+        ("PK\x03\x04", "c.csv: an .xlsx workbook"),
+    ] {
+        for line_break in ["\n", "\r\n", "\r"] {
+            sandbox.write("c.csv", corpus(template).replace('\n', line_break));
+            sandbox.run("validate dice-yut c.csv").exits(2).says(message);
+            sandbox.run("run dice-yut --corpus c.csv").exits(2).says(message);
+        }
+    }
+    sandbox.write("c.csv", corpus("input\nONES\nFIVES\n"));
+    sandbox.run("validate tag-chess c.csv").exits(2).says("c.csv: line 2: this is a corpus of dice-yut");
+    sandbox
+        .run("run tag-chess --corpus c.csv")
+        .exits(2)
+        .says("c.csv: line 2: input")
+        .says("this is a case of dice-yut");
+    assert_eq!(sandbox.list("."), ["c.csv"]);
+}
+
+#[test]
+fn validate_lists_every_fault_and_only_duplicates_are_harmless() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.csv", corpus("input,answer\nONES,133\n1 6 1 1 1 1 1 1 1 1,\nFIVES,131\nONES,133.5\n"));
+    sandbox
+        .run("validate dice-yut c.csv")
+        .exits(1)
+        .says("invalid: c.csv: line 3: input, column 3: roll 2 is \"6\"")
+        .says("wrong answer: c.csv: line 4: expected 130 but got 131")
+        .says("wrong answer: c.csv: line 5: the answer \"133.5\" is not a whole number")
+        .says("duplicate: c.csv: line 5: the same input as case 1")
+        .says("4 cases, 3 answers checked: 1 invalid, 2 wrong answers, 1 duplicate");
+    sandbox.feed("validate dice-yut -", corpus("input\nONES\n ONES\n")).exits(0).says("1 duplicate");
+    sandbox
+        .feed("validate dice-yut - --strict", corpus("ONES\r\n"))
+        .exits(1)
+        .says("line 1, column 20: not the judge's layout: expected a line break (LF), found a carriage return");
+}
+
+#[test]
+fn a_report_is_a_corpus_of_its_cases() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run -n 3 --seed 4 -o both").exits(0);
+    for corpus in ["both", "both/cases.csv"] {
+        let ran = sandbox.run(&format!("run tag-chess --corpus {corpus} --solver plain -o -")).exits(0);
+        assert_eq!(column(&ran.rows(), "input"), column(&sandbox.run("gen tag-chess -n 3 --seed 4").rows(), "input"));
+        assert_eq!(column(&ran.rows(), "seed"), ["4"; 3]);
+        ran.says("left out 6 rows for another puzzle (dice-yut)");
+    }
+    sandbox.run("run dice-yut -n 2 --cmd 'echo 238' --rows failures -o failed").exits(1);
+    assert_eq!(
+        column(&sandbox.run("run dice-yut --corpus failed/cases.csv --solver search -o -").exits(0).rows(), "case"),
+        ["2"]
+    );
+    sandbox.run("validate tag-chess failed/cases.csv").exits(2).says("line 2: this is a report on dice-yut");
+}
+
+#[test]
+fn a_folder_is_read_in_natural_order_past_unrelated_files() {
+    let sandbox = Sandbox::new();
+    for (name, text) in [
+        ("10.in", ONES),
+        ("10.out", "133"),
+        ("2.in", FIVES),
+        ("2.ans", "130\r\n"),
+        ("2.out", "130"),
+        ("하위 폴더/예제 1.in", ONES),
+    ] {
+        sandbox.write(&format!("t/{name}"), text);
+    }
+    for name in ["README.md", "a.out", "._2.in", ".git/x.in"] {
+        sandbox.write(&format!("t/{name}"), "unrelated");
+    }
+    let rows = sandbox.run("run dice-yut --corpus t --solver search -o -").exits(0).rows();
+    assert_eq!(column(&rows, "case"), ["2", "10", "하위 폴더/예제 1"]);
+    assert_eq!(column(&rows, "verdict"), ["AC", "AC", "REF"]);
+    sandbox.write("t/2.out", "131");
+    sandbox.run("validate dice-yut t").exits(2).says("t/2.ans and t/2.out give different answers");
+    sandbox.write("t/3.ans", "1");
+    sandbox.run("validate dice-yut t").exits(2).says("t/3.ans: an answer with no input");
+}
+
+#[test]
+fn an_endless_stream_is_refused_in_bounded_memory() {
+    let sandbox = Sandbox::new();
+    for (stream, message) in [
+        ("yes 1", "longer than the limit of 1 MiB"),
+        ("cat /dev/zero", "longer than the limit of 1 MiB"),
+        ("echo input; cat /dev/zero", "line 2: the row is longer than the limit of 2 MiB"),
+        ("echo input; echo '\"'; yes", "is a quote not closed?"),
+        ("echo case,input; yes , | tr -d '\\n'", "the row is longer than the limit"),
+        ("echo input; yes ''", "empty rows"),
+    ] {
+        for command in ["validate dice-yut -", "run dice-yut --corpus -"] {
+            sandbox.shell(&format!("ulimit -v 500000; ({stream}) | puzzlefuzz {command}")).exits(2).says(message);
+        }
+    }
+    sandbox.run("solve dice-yut /dev/zero").exits(2).says("longer than the limit of 1 MiB");
+}
