@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::cases::Cases;
 use super::find_solver;
 use super::pipeline::{self, Job, Piece, lock};
-use super::rows::RowFormat;
+use super::rows::{self, RowFormat};
 use crate::corpus::Item;
 use crate::error::fail;
 use crate::judge::{Contestant, Outcome, Verdict};
@@ -246,7 +246,7 @@ impl<P: Puzzle> Job<P::Case> for Recorder<'_, P> {
         let mut shared_cells = None;
         for (solver, outcome) in piece.outcomes.iter().enumerate() {
             let Outcome { verdict, wall_ns, .. } = *outcome;
-            piece.marks.push(Mark { verdict, score: outcome.output.as_ref().and_then(Score::of), wall_ns });
+            piece.marks.push(Mark { verdict, score: rows::score(outcome, &expected).and_then(Score::of), wall_ns });
             if plan.rows == Rows::All || (plan.rows == Rows::Failures && verdict.is_failure()) {
                 let start = piece.rows.len();
                 match shared_cells.clone() {

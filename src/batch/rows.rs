@@ -33,6 +33,14 @@ fn push_number(out: &mut Vec<u8>, number: Option<u64>) {
     out.push(b',');
 }
 
+/// What the `score` column shows. A wrong output of another type than the answer is left to
+/// `detail`, so that a column of numbers stays one.
+#[inline]
+pub(super) fn score<'a>(outcome: &'a Outcome, expected: &Answer) -> Option<&'a Answer> {
+    let kind = |answer: &Answer| u8::from(answer.as_integer().is_some()) + u8::from(Score::of(answer).is_some());
+    outcome.output.as_ref().filter(|output| !outcome.verdict.is_failure() || kind(output) >= kind(expected))
+}
+
 impl RowFormat {
     pub fn new<'a>(puzzle: &impl Puzzle, origin: Option<&Origin>, solvers: impl Iterator<Item = &'a str>) -> Self {
         let mut opening = Vec::new();
@@ -78,9 +86,7 @@ impl RowFormat {
     pub fn push_outcome(&self, out: &mut Vec<u8>, solver: usize, outcome: &Outcome, expected: &Answer) {
         out.extend_from_slice(&self.solvers[solver]);
         out.extend_from_slice(outcome.verdict.as_str().as_bytes());
-        // Where answers are numbers the column stays numeric; `detail` shows any other output.
-        let is_shown = |output: &&Answer| Score::of(output).is_some() || Score::of(expected).is_none();
-        for answer in [outcome.output.as_ref().filter(is_shown), Some(expected)] {
+        for answer in [score(outcome, expected), Some(expected)] {
             out.push(b',');
             if let Some(answer) = answer {
                 self.push_answer(out, answer);
@@ -95,7 +101,7 @@ impl RowFormat {
         }
         out.push(b',');
         if !outcome.detail.is_empty() {
-            cell::push(out, &cut(&cell::encode(outcome.detail.trim_end().as_bytes()), CELL_LIMIT));
+            cell::push_quoted(out, &cut(&cell::encode(outcome.detail.trim_end().as_bytes()), CELL_LIMIT));
         }
         out.push(b'\n');
     }

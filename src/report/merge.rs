@@ -1,7 +1,7 @@
 //! Joins the shards of a run into the report that one run would have given.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::plan::Shard;
@@ -53,12 +53,12 @@ impl<'a> Share<'a> {
     }
 
     /// The bytes of one puzzle's rows.
-    fn rows(&self, part: usize) -> Result<impl Read> {
+    fn rows(&self, part: usize) -> Result<impl BufRead> {
         let path = self.folder.join(CASES);
         let before: u64 = self.run.progress[..part].iter().map(|progress| progress.row_bytes).sum();
         let mut file = File::open(&path).map_err(|cause| Error::io("read", &path, cause))?;
         file.seek(SeekFrom::Start(HEADER.len() as u64 + before)).map_err(|cause| Error::io("read", &path, cause))?;
-        Ok(file.take(self.run.progress[part].row_bytes))
+        Ok(BufReader::with_capacity(1 << 20, file.take(self.run.progress[part].row_bytes)))
     }
 }
 

@@ -4,7 +4,7 @@
 //! them it counts. Resuming cuts `cases.csv` back to that length, so no row is lost or doubled.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Seek, SeekFrom, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
@@ -176,8 +176,8 @@ impl Store {
     }
 
     /// Adds the rows of the next `cases` of a part, all or none. The caller then tallies them.
-    pub fn append(&mut self, part: usize, cases: u64, mut rows: impl io::Read) -> Result<()> {
-        match io::copy(&mut rows, &mut self.rows) {
+    pub fn append(&mut self, part: usize, cases: u64, rows: impl BufRead) -> Result<()> {
+        match self.copy(rows) {
             Ok(bytes) => {
                 self.run.progress[part].cases_done += cases;
                 self.run.progress[part].row_bytes += bytes;
@@ -191,6 +191,20 @@ impl Store {
                 Err(self.unwritable(cause))
             }
         }
+    }
+
+    /// DuckDB takes a file to have no quoting unless it sees a quote near the top, and then fails on
+    /// a later one. So the file's first row, and only that, has even an empty `detail` in quotes.
+    fn copy(&mut self, mut rows: impl BufRead) -> io::Result<u64> {
+        let mut first = Vec::new();
+        rows.read_until(b'\n', &mut first)?;
+        let is_top = self.run.csv_length() == HEADER.len() as u64;
+        let (from, to): (&[u8], &[u8]) = if is_top { (b",\n", b",\"\"\n") } else { (b",\"\"\n", b",\n") };
+        if let Some(start) = first.strip_suffix(from) {
+            first = [start, to].concat();
+        }
+        self.rows.write_all(&first)?;
+        Ok(first.len() as u64 + io::copy(&mut rows, &mut self.rows)?)
     }
 
     pub fn checkpoint(&self) -> Result<Option<Checkpoint>> {

@@ -82,12 +82,16 @@ pub(crate) fn encode_lines(text: &[u8], flatten: bool) -> String {
 pub(crate) fn push(out: &mut Vec<u8>, cell: &str) {
     // Semicolons too, which are the delimiter of spreadsheets in much of the world.
     if cell.contains([',', '"', ';']) {
-        out.push(b'"');
-        out.extend_from_slice(cell.replace('"', "\"\"").as_bytes());
-        out.push(b'"');
+        push_quoted(out, cell);
     } else {
         out.extend_from_slice(cell.as_bytes());
     }
+}
+
+pub(crate) fn push_quoted(out: &mut Vec<u8>, cell: &str) {
+    out.push(b'"');
+    out.extend_from_slice(cell.replace('"', "\"\"").as_bytes());
+    out.push(b'"');
 }
 
 /// Appends a line of encoded cells.

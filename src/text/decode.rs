@@ -11,12 +11,11 @@ use crate::{Error, Result};
 
 /// The encoding that a file's first bytes show: a BOM, or the zero bytes of UTF-16 without one.
 pub(crate) fn evident_encoding(start: &[u8]) -> Option<&'static Encoding> {
-    match (Encoding::for_bom(start), start) {
-        (Some((encoding, _)), _) => Some(encoding),
-        (None, [1..128, 0] | [1..128, 0, 1..128, 0, ..]) => Some(UTF_16LE),
-        (None, [0, 1..128] | [0, 1..128, 0, 1..128, ..]) => Some(UTF_16BE),
-        _ => None,
-    }
+    let sample = &start[..start.len().min(512)];
+    let zeros = |offset: usize| sample.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
+    let leans = |to: usize| zeros(to) > sample.len() / 4 && zeros(1 - to) <= zeros(to) / 8;
+    let unmarked = || if leans(1) { Some(UTF_16LE) } else { leans(0).then_some(UTF_16BE) };
+    Encoding::for_bom(start).map(|(encoding, _)| encoding).or_else(unmarked)
 }
 
 /// Decodes UTF-8, UTF-16 or CP949, dropping a BOM.

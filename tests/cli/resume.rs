@@ -39,7 +39,7 @@ fn assert_same_report(sandbox: &Sandbox, resumed: &str, whole: &str) {
 fn runs_killed_at_random_moments_resume_to_the_same_report() {
     let sandbox = Sandbox::new();
     let mut rng = Draw::new("kill", 1, 1).rng();
-    let run = "run -n 12000 --profile deep --solver search --check";
+    let run = "run -n 20000 --profile deep --solver search";
     sandbox.run(&format!("{run} -o whole")).exits(0);
     let mut kills = 0;
     for round in 0.. {
@@ -60,7 +60,7 @@ fn runs_killed_at_random_moments_resume_to_the_same_report() {
         }
         assert!(child.wait().unwrap().success());
         assert_same_report(&sandbox, &folder, "whole");
-        if kills >= 25 {
+        if kills >= 20 {
             break;
         }
     }

@@ -34,6 +34,8 @@ fn merged_shards_are_the_report_of_a_single_run() {
                 "{cases}: {file}"
             );
         }
+        let quotes = |folder| sandbox.read(&format!("{folder}/cases.csv")).matches('"').count();
+        assert_eq!(quotes("merged"), quotes("whole"));
         for key in ["completed", "plan", "puzzles"] {
             assert_eq!(sandbox.json("merged/run.json")[key], sandbox.json("whole/run.json")[key]);
         }
