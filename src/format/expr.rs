@@ -62,7 +62,13 @@ impl Op {
 
     /// An interval that holds every result.
     pub fn over(self, left: Interval, right: Interval) -> Interval {
-        if self == Self::Power && left.low < 0 && (left.low < left.high || right.low < right.high) {
+        if left.low == left.high && right.low == right.high {
+            return Interval::point(self.exact(left.low, right.low));
+        }
+        if matches!(self, Self::Add | Self::Min | Self::Max) {
+            return Interval::new(self.exact(left.low, right.low), self.exact(left.high, right.high));
+        }
+        if self == Self::Power && left.low < 0 {
             let most = self.exact(left.low.saturating_abs().max(left.high), right.high);
             return Interval::new(-most, most);
         }
@@ -115,6 +121,37 @@ impl Expr {
             Self::Number(number) => Interval::point(*number),
             Self::Variable(field) => ranges[*field],
             Self::Apply(op, sides) => op.over(sides[0].interval(ranges), sides[1].interval(ranges)),
+        }
+    }
+
+    /// The same sum with like terms joined, so that the interval of `n-(n+1)` is just -1.
+    pub fn collected(&self, ranges: &[Interval]) -> Self {
+        let mut terms = Vec::new();
+        self.collect(1, ranges, &mut terms);
+        terms.into_iter().fold(0.into(), |sum, (factor, term)| {
+            sum.then(Op::Add, Self::Number(factor).then(Op::Multiply, term.clone()))
+        })
+    }
+
+    fn collect<'e>(&'e self, factor: i128, ranges: &[Interval], terms: &mut Vec<(i128, &'e Self)>) {
+        if let Self::Apply(op, sides) = self {
+            match (op, &**sides) {
+                (Op::Add | Op::Subtract, [left, right]) => {
+                    left.collect(factor, ranges, terms);
+                    return right.collect(if *op == Op::Add { factor } else { factor.saturating_neg() }, ranges, terms);
+                }
+                (Op::Multiply, [Self::Number(number), other] | [other, Self::Number(number)]) => {
+                    return other.collect(factor.saturating_mul(*number), ranges, terms);
+                }
+                (Op::Max, [left, Self::Number(floor)]) if left.interval(ranges).low >= *floor => {
+                    return left.collect(factor, ranges, terms);
+                }
+                _ => {}
+            }
+        }
+        match terms.iter_mut().find(|(_, term)| *term == self) {
+            Some((sum, _)) => *sum = sum.saturating_add(factor),
+            None => terms.push((factor, self)),
         }
     }
 

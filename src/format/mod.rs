@@ -44,7 +44,7 @@ const MAX_TERMS: usize = 64;
 /// assert_eq!(shrunk.as_str(), "1\n51\n");
 /// # Ok::<(), puzzlefuzz::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Format {
     spec: Spec,
     text: String,
@@ -165,6 +165,12 @@ impl Format {
     /// Every input, unless there are more than `limit`.
     pub(crate) fn enumerate(&self, limit: usize) -> Result<Domain> {
         enumerate::enumerate(&self.spec, limit)
+    }
+}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Format").field(&self.text).finish()
     }
 }
 

@@ -241,6 +241,7 @@ impl Compiler<'_> {
 
     /// Records that `slack` must not be negative, and fails if it always is.
     fn need(&mut self, at: usize, slack: Expr, message: impl FnOnce() -> String) -> Parsed<()> {
+        let slack = slack.collected(&self.spec.ranges);
         let possible = slack.interval(&self.spec.ranges);
         // Under a cap, a part of the format may rightly go unused.
         if possible.high < 0 && (self.caps.is_empty() || self.guards == FieldSet::default()) {

@@ -9,7 +9,7 @@ use crate::{Draw, Rng};
 
 const ATTEMPTS: usize = 60;
 /// Candidates that may be made to find that many new ones.
-const CANDIDATES: u64 = 1500;
+const CANDIDATES: u64 = 400;
 const MAX_CELLS: usize = 200;
 
 impl Shrinker<'_> {

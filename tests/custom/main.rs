@@ -1,0 +1,3 @@
+//! Puzzle files and their input language.
+
+mod language;
