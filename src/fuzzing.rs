@@ -114,6 +114,21 @@ pub fn shrink(bytes: &[u8]) -> Held {
     crate::hunt::fuzzing::check_shrink(bytes)
 }
 
+/// A puzzle file.
+pub fn puzzle_file(bytes: &[u8]) -> Held {
+    crate::puzzles::custom::parse_any(bytes)
+}
+
+/// A format, then `---` and a case of it.
+pub fn format_text(bytes: &[u8]) -> Held {
+    crate::format::invariants::parse_any(bytes)
+}
+
+/// A format, whose generated and shrunk cases must validate.
+pub fn format_cases(bytes: &[u8]) -> Held {
+    crate::format::invariants::generated_and_shrunk_validate(bytes)
+}
+
 /// The case that a target makes of these bytes, in judge layout.
 pub(crate) fn case_of(target: &str, bytes: &[u8]) -> Result<String> {
     Ok(match target {

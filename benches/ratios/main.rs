@@ -1,11 +1,18 @@
 //! Every benchmark, as ratios within one run. `cargo bench -- NAME` runs only some.
 
+mod format;
 mod pipeline;
 mod runners;
 mod solvers;
 mod support;
 
-const GROUPS: &[(&str, fn())] = &[("solvers", solvers::run), ("pipeline", pipeline::run), ("runners", runners::run)];
+const GROUPS: &[(&str, fn())] = &[
+    ("solvers", solvers::run),
+    ("pipeline", pipeline::run),
+    ("runners", runners::run),
+    ("format", format::run),
+    ("shrinking", format::shrinking),
+];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -6,6 +6,7 @@ mod compare;
 mod console;
 mod generate;
 mod grade;
+mod init;
 mod list;
 mod merge;
 mod puzzles;
@@ -49,6 +50,7 @@ enum Command {
     Run(Box<run::Args>),
     #[command(flatten)]
     OnPuzzle(Box<OnPuzzle>),
+    Init(init::Args),
     Report(report::Args),
     Compare(compare::Args),
     Merge(merge::Args),
@@ -150,6 +152,7 @@ fn perform(command: Command, shelf: &Shelf<'_>, words: Vec<String>) -> Result<St
             let (name, caps) = command.puzzle();
             shelf.find(name, caps)?.get().perform(&command)
         }
+        Command::Init(args) => init::perform(&args),
         Command::Report(args) => report::perform(&args),
         Command::Compare(args) => compare::perform(&args),
         Command::Merge(args) => merge::perform(&args, words),

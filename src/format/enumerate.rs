@@ -8,7 +8,7 @@ use crate::{Result, interrupt};
 
 const MAX_BYTES: usize = 128 << 20;
 /// Bounds the time that goes on a format whose rules reject most combinations.
-const MAX_STEPS: usize = 60_000_000;
+const MAX_STEPS: usize = 30_000_000;
 
 /// Cases, stored end to end.
 #[derive(Debug, Default)]

@@ -46,7 +46,10 @@ const MISTAKES: &[(&str, (usize, usize), &str)] = &[
 fn a_mistake_in_a_format_gets_its_place_and_a_way_to_mend_it() {
     for &(description, (line, column), advice) in MISTAKES {
         let error = Format::new(description).expect_err(description).to_string();
-        assert!(error.contains(&format!("line {line}, column {column}: ")) && error.contains(advice), "{description}\n{error}");
+        assert!(
+            error.contains(&format!("line {line}, column {column}: ")) && error.contains(advice),
+            "{description}\n{error}"
+        );
     }
 }
 
@@ -82,7 +85,9 @@ fn a_format_with_no_valid_case_ends_in_a_message() {
 
 #[test]
 fn a_case_is_read_however_it_is_spaced_and_comes_out_in_the_exact_layout() {
-    let format = Format::new("\u{feff}n:0..3 x:0.00..9.99  # a comment\r\nrepeat 2:\r\n\ta:-9..9 * n\r\ns:[a-z]{n} 'end'\r\n").unwrap();
+    let format =
+        Format::new("\u{feff}n:0..3 x:0.00..9.99  # a comment\r\nrepeat 2:\r\n\ta:-9..9 * n\r\ns:[a-z]{n} 'end'\r\n")
+            .unwrap();
     for text in ["2 1.5 1 -2 3 4 ab end", "\u{feff}2,\u{a0}1.500\r\n\r\n+1\t-2 \r3\u{2028}04\nab end\n\n\u{1a}"] {
         assert_eq!(format.parse(text).unwrap().as_str(), "2 1.50\n1 -2\n3 4\nab end\n");
     }

@@ -25,8 +25,8 @@ use crate::{Draw, Rng};
 
 const MAX_ATTEMPTS: u64 = 200;
 /// The rows that may be thrown away in one attempt, and in all of them, before giving up.
-const ATTEMPT_WASTE: usize = 2_000_000;
-const TOTAL_WASTE: usize = 30_000_000;
+const ATTEMPT_WASTE: usize = 200_000;
+const TOTAL_WASTE: usize = 10_000_000;
 
 /// `rejected` is how many cases of this draw a validator has turned down.
 pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<String, Flaw> {
@@ -81,12 +81,15 @@ impl<'r> Random<'r> {
 
     fn new_style(&mut self, state: &State<'_>, id: FieldId) -> Style {
         let field = &state.spec.fields[id];
-        let mut style = match (&field.kind, self.plan.window) {
+        let mut style = match (&field.kind, self.plan.shared) {
             _ if self.plan.largest && field.path.is_empty() && (!self.plan.varied || self.rng.one_in(2)) => {
                 return Style { window: Window::High(0), ..Style::UNIFORM };
             }
             _ if !self.plan.varied => Style::UNIFORM,
-            (Kind::Integer | Kind::Decimal(_), Some(window)) => Style::random(window, self.rng),
+            (Kind::Integer | Kind::Decimal(_) | Kind::Letter(_), Some(shared)) if self.rng.one_in(3) => shared,
+            (Kind::Integer | Kind::Decimal(_), Some(shared)) => {
+                Style { key: shared.key, ..Style::random(shared.window, self.rng) }
+            }
             (Kind::Integer | Kind::Decimal(_), None) => Style::random(Window::random(self.rng), self.rng),
             // Few letters make the repeats that string bugs need.
             (Kind::Letter(_), _) if self.rng.one_in(2) => {
@@ -177,7 +180,10 @@ impl<'r> Random<'r> {
     fn feasible(&self, state: &State<'_>, field: FieldId, range: (i64, i64)) -> (i64, i64) {
         let needs = || state.spec.needs.iter().filter(|need| need.causes.has(field));
         // A need inside a repeat of no rows does not apply, so some tries ignore them.
-        if self.failures(state) % 8 == 0 || needs().next().is_none() {
+        // Rows mostly fail on repeated values, where looking ahead is only a cost.
+        let failures = self.failures(state);
+        let is_due = if state.frames.is_empty() { !failures.is_multiple_of(8) } else { failures.is_power_of_two() };
+        if !is_due || needs().next().is_none() {
             return range;
         }
         narrow(state, field, range, |ranges| needs().all(|need| need.slack.interval(ranges).high >= 0)).unwrap_or(range)
@@ -235,7 +241,7 @@ impl Source for Random<'_> {
         state.frames.last().is_some_and(|frame| {
             stuck.blame.meets(state.spec.repeats[frame.repeat].inner)
                 && frame.failures < 40 + 20 * frame.index
-                && self.waste < (ATTEMPT_WASTE + 4 * frame.index).min(state.spec.byte_limit / 16)
+                && self.waste < (ATTEMPT_WASTE + 2 * frame.index).min(state.spec.byte_limit / 16)
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What a profile asks of one case.
 
-use super::style::Window;
+use super::style::{Style, Window};
 use crate::format::spec::Spec;
 use crate::{Draw, Profile, Rng};
 
@@ -28,8 +28,8 @@ pub(super) struct Plan {
     pub varied: bool,
     /// Few vertices for the edges.
     pub dense: bool,
-    /// One window for all variables, so that they meet or peak together.
-    pub window: Option<Window>,
+    /// One style for most variables, so that they peak together, or a query meets a stored value.
+    pub shared: Option<Style>,
 }
 
 impl Plan {
@@ -58,12 +58,12 @@ impl Plan {
         let is_max = draw.profile == "max";
         Self {
             size: size.max(1),
-            largest: is_max && setbacks < 8,
+            largest: is_max && setbacks < 32,
             reach,
             room: (worst > room.min(spec.byte_limit) as i128).then(|| room.min(MAX_ROOM).min(spec.byte_limit / 2)),
             varied: !(is_max && draw.index == 1 && setbacks == 0),
             dense: rng.one_in(3) && !is_max,
-            window: rng.one_in(3).then(|| Window::random(rng)),
+            shared: rng.one_in(3).then(|| Style::random(Window::random(rng), rng)),
         }
     }
 }

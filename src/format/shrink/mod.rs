@@ -18,8 +18,6 @@ use super::Input;
 use super::spec::Spec;
 use crate::{Attempt, interrupt};
 
-/// The values that may be replayed between two attempts. The caller's budget cannot stop us there.
-const MAX_IDLE_WORK: usize = 30_000_000;
 /// A bug that depends on remainders or hashes could otherwise give up one unit a round for ever.
 const MAX_VALUE_ROUNDS: usize = 4;
 
@@ -34,6 +32,7 @@ struct Shrinker<'a> {
     best: Tape,
     attempt: &'a mut dyn FnMut(&Input) -> Attempt,
     tried: FxHashSet<u64>,
+    /// The values replayed since the last attempt. The caller's budget cannot stop that work.
     idle_work: usize,
 }
 
@@ -74,7 +73,7 @@ impl Shrinker<'_> {
     /// Keeps the candidate if it is simpler and still fails.
     fn try_case(&mut self, candidate: Option<Tape>) -> Progress {
         self.idle_work += self.best.cells.len() + 1;
-        if self.idle_work > MAX_IDLE_WORK.max(8 * self.best.cells.len()) || interrupt::requested() {
+        if self.idle_work > (self.spec.byte_limit / 8).max(40 * self.best.cells.len()) || interrupt::requested() {
             return Err(Stopped);
         }
         let Some(mut candidate) = candidate.filter(|candidate| candidate.is_simpler_than(&self.best)) else {

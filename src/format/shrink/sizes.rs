@@ -34,12 +34,13 @@ impl Shrinker<'_> {
     pub(super) fn remove_patiently(&mut self) -> Progress {
         self.each_axis(|this, axis, count| {
             // Neighbours that only go together, such as a pair of brackets, may start anywhere.
-            for start in (0..count - 1).rev().filter(|_| count <= 4 * SHORT) {
-                if this.try_removal(&[axis], start..start + 2, Manner::CloseUp)? {
-                    return Ok(true);
+            let mut progress = false;
+            for start in (0..if count <= 100 { count - 1 } else { 0 }).rev() {
+                if slack(this.spec, &this.best, axis).is_some_and(|(count, spare)| spare >= 2 && start + 2 <= count) {
+                    progress |= this.try_removal(&[axis], start..start + 2, Manner::CloseUp)?;
                 }
             }
-            this.blocks(axis, 1, Manner::CloseUp, if count <= 200 { 200 } else { 30 })
+            Ok(progress || this.blocks(axis, 1, Manner::CloseUp, if count <= 200 { 200 } else { 30 })?)
         })
     }
 
@@ -98,7 +99,8 @@ impl Shrinker<'_> {
         let (mut end, mut misses, mut progress) = (i64::MAX, 0, false);
         while let Some((count, spare)) = slack(self.spec, &self.best, axis).filter(|_| end > 0 && misses < patience) {
             end = end.min(count);
-            let start = end - length.min(spare).min(end);
+            // An odd few at the start go with the last block.
+            let start = end - spare.min(if 2 * end < 3 * length { end } else { length });
             let removed = self.try_removal(&[axis], start..end, manner)?;
             misses = if removed { 0 } else { misses + 1 };
             progress |= removed;

@@ -2,7 +2,7 @@
 
 use super::{Progress, Shrinker};
 use crate::format::expr::simplest;
-use crate::format::spec::{FieldId, Kind};
+use crate::format::spec::{FieldId, FieldSet, Kind};
 
 /// Nobody traces a case with more uneven values than this by hand, so they are not lowered one by one.
 const MAX_SINGLES: usize = 150;
@@ -24,7 +24,9 @@ impl Shrinker<'_> {
     pub(super) fn lower_values(&mut self) -> Progress {
         let mut progress = self.first_kinds()?;
         let numbers = self.cells_where(|_, kind| kind.is_number());
-        progress |= self.divide(&numbers)?;
+        let is_quantity =
+            |id: FieldId, kind: &Kind| kind.is_number() && self.spec.fields[id].high.fields() == FieldSet::default();
+        progress |= self.divide(&self.cells_where(is_quantity))?;
         for field in 0..self.spec.fields.len() {
             let cells = self.cells_where(|id, kind| id == field && kind.is_number());
             progress |= cells.len() > 1 && self.shift(&cells)?;
@@ -141,6 +143,10 @@ impl Shrinker<'_> {
             [(2, distance / 2), (distance / 2, distance - 1), (distance / 2, distance - 2)]
         {
             if failing >= eagerly && fails_at(failing)? {
+                // Often only the last few units are to spare.
+                if passing > 2 && failing - 4 > passing {
+                    *(if fails_at(failing - 4)? { &mut failing } else { &mut passing }) = failing - 4;
+                }
                 while failing - passing > 1 {
                     let middle =
                         if failing > 4 * passing { (failing * passing).isqrt() } else { (failing + passing) / 2 };

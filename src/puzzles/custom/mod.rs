@@ -205,3 +205,20 @@ pub fn parse_any(bytes: &[u8]) -> Result<(), String> {
         _ => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::Rng;
+
+    #[test]
+    fn a_damaged_puzzle_file_gives_a_puzzle_or_a_placed_error() {
+        let sample = include_bytes!("../../../examples/puzzles/range-sum/puzzle.toml");
+        for seed in 0..3000 {
+            let (mut rng, mut bytes) = (Rng::new("test", seed, 0), sample.to_vec());
+            for _ in 0..=rng.below(4) {
+                bytes[rng.index(sample.len())] = rng.pick(b"\"'\\\n\r\t =[]#.u0\xc3\xff");
+            }
+            assert_eq!(super::parse_any(&bytes), Ok(()), "seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Puzzle files: how fast cases are generated, how that scales, and how well failures shrink.
+
+#[path = "../../tests/custom/bugs.rs"]
+mod bugs;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use puzzlefuzz::{Draw, Format};
+
+use crate::support::{Target, command, measure, medians, puzzlefuzz, report, repository, scratch};
+
+/// With this set to a format, this program prints one case of it and ends.
+const GENERATE: &str = "PUZZLEFUZZ_BENCH_FORMAT";
+
+const PRINTF_GENERATOR: &str = r#"
+#include <cstdio>
+#include <random>
+int main() {
+    std::mt19937 random(1);
+    std::printf("1000000\n");
+    for (int i = 0; i < 1000000; i++) std::printf("%d ", int(random() % 1000000000 + 1));
+}
+"#;
+
+const SHAPES: [(&str, &str); 5] = [
+    ("an array", "n:1..SIZE\na:1..10^9 * n"),
+    ("a permutation", "n:1..SIZE\ndistinct p\np:1..n * n"),
+    ("distinct values", "n:1..SIZE\ndistinct a\na:1..10^9 * n"),
+    ("a tree", "n:2..SIZE\ntree u v on n:\n u v w:1..10^9"),
+    ("a graph", "n:2..SIZE/4 m:n-1..SIZE\ngraph u v on n edges m simple connected:\n u v w:1..10^9"),
+];
+
+/// A process that generates the first case of `max`, whose values are uniform, and writes it out.
+fn generator(shape: &str, size: u32) -> Command {
+    let this = std::env::current_exe().expect("this program's path");
+    let mut command = command(&this.to_string_lossy(), Path::new("."), "--bench format");
+    command.env(GENERATE, shape.replace("SIZE", &size.to_string()));
+    command
+}
+
+pub fn run() {
+    if let Ok(description) = std::env::var(GENERATE) {
+        let case = Format::new(&description).and_then(|format| format.generate(&Draw::new("max", 0, 1)));
+        print!("{}", case.expect("a case"));
+        std::process::exit(0);
+    }
+    let folder = scratch();
+    fs::write(folder.path().join("printf.cpp"), PRINTF_GENERATOR).expect("a scratch file");
+    measure(&mut command("g++", folder.path(), "-O2 -o printf printf.cpp"));
+    let printf = folder.path().join("printf").display().to_string();
+    let [plain, ours] = medians(9, || {
+        [&mut command(&printf, folder.path(), ""), &mut generator(SHAPES[0].1, 1_000_000)]
+            .map(|run| measure(run).seconds)
+    });
+    let figures = format!("{:.0} ms against {:.0} ms", ours * 1e3, plain * 1e3);
+    report("a million numbers: speed over C++ printf", plain / ours, Target::AtLeast(1.0), &figures);
+
+    for (name, shape) in SHAPES {
+        let [short, long, low, high] = medians(5, || {
+            let [small, large] = [500_000, 5_000_000].map(|size| measure(&mut generator(shape, size)));
+            [small.seconds, large.seconds, small.peak_kib, large.peak_kib]
+        });
+        let figures = format!("{:.0} ms, {:.0} ms", short * 1e3, long * 1e3);
+        report(&format!("{name}, 5 million over 500,000: time"), long / short, Target::AtMost(12.0), &figures);
+        let figures = format!("{:.0} MiB, {:.0} MiB", low / 1024.0, high / 1024.0);
+        report(&format!("{name}, 5 million over 500,000: memory"), high / low, Target::AtMost(12.0), &figures);
+    }
+}
+
+/// Each example, its wrong solution, and the first lines of its smallest failing cases.
+const EXAMPLES: [(&str, &str, &[&str]); 5] = [
+    ("range-sum", "wrong.py", &["3 1"]),
+    ("swap-sort", "wrong.py", &["4"]),
+    ("maze", "wrong.py", &["2 5", "5 2"]),
+    ("random-walk", "wrong.py", &["5"]),
+    ("shortest-path", "wrong.cpp", &["3 3"]),
+];
+
+pub fn shrinking() {
+    for bug in bugs::BUGS {
+        let result = bug.shrink_large_cases(100);
+        let missed = result.missed.map_or_else(String::new, |case| format!("; missed {:?}", case.as_str()));
+        let figures = format!("median {} attempts{missed}", result.median_attempts);
+        report(
+            &format!("{}: smallest, of 100", bug.name),
+            result.reached_smallest as f64,
+            Target::AtLeast(95.0),
+            &figures,
+        );
+    }
+    let folder = scratch();
+    for (name, wrong, smallest) in EXAMPLES {
+        let puzzle = repository("examples/puzzles").join(name);
+        let stress = |seed: u32| {
+            let mut stress = puzzlefuzz(folder.path(), &format!("stress --json --seed {seed}"));
+            let output = stress.arg(&puzzle).arg(puzzle.join(wrong)).stdout(std::process::Stdio::piped()).output();
+            serde_json::from_slice(&output.expect("puzzlefuzz runs").stdout).expect("one JSON object")
+        };
+        let results: Vec<serde_json::Value> = (0..100).map(stress).collect();
+        let first_lines = results.iter().filter_map(|result| result["input"].as_str()?.lines().next());
+        let reached = first_lines.filter(|line| smallest.contains(line)).count();
+        let mut tried: Vec<u64> = results.iter().filter_map(|result| result["cases_tried"].as_u64()).collect();
+        tried.sort_unstable();
+        let figures = format!("found at case {} (median), {} (most)", tried[tried.len() / 2], tried[tried.len() - 1]);
+        report(&format!("stress on {name}: smallest, of 100 seeds"), reached as f64, Target::AtLeast(95.0), &figures);
+    }
+}

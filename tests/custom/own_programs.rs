@@ -1,0 +1,108 @@
+//! A puzzle's reference, generator, validator and checker, working and broken.
+
+use crate::commands::puzzle;
+use crate::common::{Sandbox, column, has_tools};
+
+const ARRAY: &str = "input = '''\nn:1..50\na:1..100 * n\n'''";
+/// Wrong whenever some value is over 60.
+const WRONG: &str = "text = open(0).read()\nprint('no' if max(map(int, text.split()[1:])) > 60 else text)\n";
+const GENERATOR: &str = "import random, sys\nrandom.seed(sys.argv[1])\nn = random.randint(20, 50)\n\
+                         print(n)\nprint(*random.choices(range(1, 101), k=n))\n";
+
+fn shrunk_input(sandbox: &Sandbox) -> String {
+    sandbox.write("wrong.py", WRONG);
+    let ran = sandbox.run("stress p wrong.py --json --time 5m").exits(1);
+    serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["input"].as_str().unwrap().trim_end().to_owned()
+}
+
+#[test]
+fn a_validator_filters_generated_shrunk_listed_and_stored_cases() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let sandbox = puzzle(&format!("{ARRAY}\nvalidator = 'v.py'"));
+    sandbox.write("p/v.py", "n = int(input())\nassert n % 3 == 0, 'n must be a multiple of 3'\n");
+    let rows = sandbox.run("gen p -n 10").exits(0).rows();
+    assert!(column(&rows, "input").iter().all(|input| input.split(' ').count() % 3 == 1));
+    assert_eq!(sandbox.run("gen p --all --max n=3 --max a=2").exits(0).rows().len(), 8);
+    let shrunk = shrunk_input(&sandbox);
+    assert!(["3\n1 1 61", "3\n1 61 1", "3\n61 1 1"].contains(&shrunk.as_str()), "{shrunk}");
+    sandbox.write("two.in", "2\n1 1\n");
+    sandbox.run("validate p two.in").exits(1).says("n must be a multiple of 3");
+}
+
+#[test]
+fn a_validator_that_rejects_everything_ends_in_a_message() {
+    if has_tools(&["python3"]) {
+        let sandbox = puzzle(&format!("{ARRAY}\nvalidator = 'v.py'"));
+        sandbox.write("p/v.py", "raise SystemExit('never')\n");
+        sandbox.run("gen p -n 1").exits(2).says("in a row were rejected, the last by the validator").says("never");
+    }
+}
+
+#[test]
+fn a_generators_cases_shrink_as_far_as_is_known_to_be_safe() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let with = |keys: &str| {
+        let sandbox = puzzle(&format!("generator = 'g.py'\n{keys}"));
+        sandbox.write("p/g.py", GENERATOR);
+        sandbox.write("p/v.py", "n = int(input())\na = input().split()\nassert 1 <= n == len(a) and '0' not in a\n");
+        sandbox
+    };
+    assert_eq!(shrunk_input(&with(ARRAY)), "1\n61");
+    assert_eq!(shrunk_input(&with("validator = 'v.py'")), "1\n61");
+    let alone = with("");
+    assert!((21..=24).contains(&shrunk_input(&alone).split_whitespace().count()));
+    assert_eq!(alone.run("gen p -n 3").exits(0).stdout, alone.run("gen p -n 3 -j 1").exits(0).stdout);
+    with("input = 'n:1..9'").run("gen p -n 1").exits(2).says("the generator p/g.py printed an invalid case");
+}
+
+#[test]
+fn a_broken_program_of_the_puzzle_is_never_the_solutions_failure() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let (crash, abort) = ("1 / 0\n", "import os\nos.abort()\n");
+    let broken = [
+        ("echo.py", "", crash, "the reference p/echo.py failed", "The case was:"),
+        (
+            "echo.py",
+            "reference_time_limit = '50ms'",
+            "while True: pass\n",
+            "reference p/echo.py passed its limit",
+            "ase",
+        ),
+        ("x.py", "generator = 'x.py'", crash, "the generator p/x.py failed", "Its argument was"),
+        ("x.py", "validator = 'x.py'", crash, "the validator p/x.py failed", "The case was:"),
+        ("x.py", "validator = 'x.py'", abort, "the validator p/x.py failed", "The case was:"),
+        ("x.py", "checker = 'x.py'", crash, "the checker p/x.py failed", "The case was:"),
+        ("x.py", "checker = 'x.py'", "raise SystemExit(3)\n", "the checker p/x.py failed", "The case was:"),
+        ("x.py", "checker = 'x.py'", "raise SystemExit(1)\n", "rejects the expected answer itself", "The case was:"),
+    ];
+    for (file, key, source, message, case) in broken {
+        let sandbox = puzzle(&format!("{ARRAY}\n{key}"));
+        sandbox.write("right.py", sandbox.read("p/echo.py"));
+        sandbox.write(&format!("p/{file}"), source);
+        sandbox.run("run p -n 1 --program right.py -o out").exits(2).says(message).says(case);
+        sandbox.run("stress p right.py -n 1").exits(2).says(message);
+    }
+}
+
+#[test]
+fn a_checker_and_a_tolerance_accept_other_right_answers() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.link("examples");
+    let other_swaps = sandbox.read("examples/puzzles/swap-sort/reference.py").replace("print(i, j)", "print(j, i)");
+    sandbox.write("swaps.py", other_swaps);
+    sandbox.run("run examples/puzzles/swap-sort -n 20 --max n=30 --program swaps.py -o a").exits(0);
+    let walk = sandbox.read("examples/puzzles/random-walk/reference.py");
+    for (digits, status) in [(".7e", 0), (".2e", 1)] {
+        sandbox.write("walk.py", walk.replace(".9f", digits));
+        sandbox.run(&format!("run examples/puzzles/random-walk -n 8 --program walk.py -o b{status}")).exits(status);
+    }
+}
