@@ -51,6 +51,8 @@ pub(crate) struct Program {
     warm: Option<(Launch, Isolation)>,
     /// Symbolic links that its scratch folder holds: name and target.
     links: Vec<(OsString, PathBuf)>,
+    /// A file name of ours, and what its standard error should say in place of that.
+    alias: Option<(String, String)>,
 }
 
 /// What one run may use.

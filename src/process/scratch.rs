@@ -48,6 +48,18 @@ impl Scratch {
         &self.folder
     }
 
+    /// Takes our paths out of a program's standard error: they mean nothing to its author, and
+    /// differ from run to run.
+    pub fn tidy(&self, stderr: &mut Vec<u8>, alias: Option<&(String, String)>) {
+        let folder = format!("{}/", self.folder.display());
+        for (ours, theirs) in [(&*folder, "")].into_iter().chain(alias.map(|(ours, theirs)| (&**ours, &**theirs))) {
+            let starts: Vec<_> = memchr::memmem::find_iter(stderr, ours).collect();
+            for start in starts.into_iter().rev() {
+                stderr.splice(start..start + ours.len(), theirs.bytes());
+            }
+        }
+    }
+
     /// Makes the folder hold these links and files, and nothing else.
     pub fn lay_out(&mut self, links: &[(OsString, PathBuf)], files: &[(&str, &[u8])]) -> io::Result<()> {
         let same_links = self.links == links;

@@ -92,3 +92,12 @@ fn cpp_of_an_older_or_newer_standard_compiles() {
         desk.run(&["--program", "all"]).is("AC", "");
     }
 }
+
+#[test]
+fn javascript_that_exits_at_once_loses_no_output() {
+    if has_tools(&["node"]) {
+        let desk = Desk::with_one_case();
+        desk.write("a.js", "console.log(' '.repeat(5e6) + 113); process.exit()");
+        desk.run(&["--program", "a.js", "--cmd", "node a.js"]).is("AC", "");
+    }
+}

@@ -88,6 +88,7 @@ fn in_python() {
             ("prints-more-in-a-destructor", "WA", "expected the end", "cold"),
             ("prints-more-in-a-generator", "WA", "expected the end", "cold"),
             ("exits-with-words", "RE", "exit status 1: words", "cold"),
+            ("crashes", "RE", "File \"a.py\", line", "cold"),
             ("looks-at-itself", "AC", "", "warm"),
         ];
         compare("a.py", include_str!("behaviours/program.py"), &[&NATIVE[..], &own].concat());
@@ -158,7 +159,9 @@ fn javascript_gets_a_deep_stack_and_a_memory_limit() {
         desk.write("hog.js", "for (const all = [];;) all.push(new Array(1e5).fill(1))");
         desk.write("crash.js", "null.x");
         let limits = ["--memory-limit", "256MB", "--time-limit", "30s"];
-        for (file, verdict, cause) in [("deep.js", "AC", ""), ("hog.js", "MLE", ""), ("crash.js", "RE", "TypeError")] {
+        for (file, verdict, cause) in
+            [("deep.js", "AC", ""), ("hog.js", "MLE", ""), ("crash.js", "RE", "crash.js:1 | null.x | TypeError")]
+        {
             desk.run(&[&["--program", file], &limits[..]].concat()).is(verdict, cause).started("cold");
         }
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::cache::Digest;
 use super::tool::{Tool, on_path, split};
-use super::{Built, Language, is_executable, judge_launch};
+use super::{Built, Language, is_executable, judge_launch, script};
 use crate::error::fail;
 use crate::process::Program;
 use crate::text::printable;
@@ -35,10 +35,12 @@ pub(crate) fn build_command(text: &str) -> Result<Built> {
             fail!("--cmd: cannot find the program \"{}\"{hint}", printable(first));
         };
         let mut tool = Tool { path, flags: Vec::new() };
-        if let Some(language) = Language::of_command(text) {
+        let language = Language::of_command(text);
+        if let Some(language) = language {
             tool = tool.unwrapped(language)?;
         }
-        judge_launch([tool.path]).with(arguments)
+        let flags = (language == Some(Language::JavaScript)).then(script::node_flags).transpose()?;
+        judge_launch([tool.path]).with(flags.into_iter().flatten()).with(arguments)
     };
 
     let mut fingerprint = Digest::default();
@@ -46,7 +48,10 @@ pub(crate) fn build_command(text: &str) -> Result<Built> {
     for word in split("--cmd", text)?.iter().map(Path::new).filter(|word| word.is_file()) {
         let _ = fingerprint.add_file(word);
     }
-    Ok(Built { program: Ok(Program { cold, warm: None, links: links(text, &here) }), fingerprint: fingerprint.hex() })
+    Ok(Built {
+        program: Ok(Program { cold, links: links(text, &here), ..Program::default() }),
+        fingerprint: fingerprint.hex(),
+    })
 }
 
 /// Each character's offset, with the quote that is open there or `\` if it is escaped.

@@ -54,7 +54,7 @@ pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -
         let launch = jvm.clone().with([server]).with(["puzzlefuzz.Server"]).with([&classes]);
         (launch.with([&names.main_class]), Isolation::ClassLoader)
     });
-    Ok(Ok(Program { cold: jvm.with([classes]).with([names.main_class]), warm, links: Vec::new() }))
+    Ok(Ok(Program { cold: jvm.with([classes]).with([names.main_class]), warm, ..Program::default() }))
 }
 
 /// `java` and `javac`, from one JDK if possible, since an old JVM refuses new classes.

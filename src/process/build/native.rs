@@ -58,10 +58,11 @@ pub(super) fn build(
     Ok(build.cached()?.map(|(folder, headers)| {
         fingerprint.add(headers.hex());
         let launch = judge_launch([folder.join(EXECUTABLE)])
+            .setting("RUST_BACKTRACE", "0")
             .setting("ASAN_OPTIONS", "detect_leaks=0:print_legend=0:quarantine_size_mb=64");
         let warm = (launch.clone().setting("PUZZLEFUZZ_SERVE", "1"), Isolation::Fork);
         let cold = launch.setting("PUZZLEFUZZ_SERVE", "0");
-        Program { cold, warm: folder.join(HAS_SERVER).exists().then_some(warm), links: Vec::new() }
+        Program { cold, warm: folder.join(HAS_SERVER).exists().then_some(warm), ..Program::default() }
     }))
 }
 

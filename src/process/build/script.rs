@@ -18,6 +18,7 @@ use crate::process::{Isolation, Launch, Program};
 use crate::{Result, text};
 
 const FORK_SERVER: &str = include_str!("../servers/fork_server.py");
+const BLOCKING_OUTPUT: &str = include_str!("blocking_output.cjs");
 const SYNTAX_CHECK: &str =
     "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
 /// Not the user's name for it, which could be `queue.py` and hide a standard module.
@@ -40,7 +41,7 @@ pub(super) fn build_python(source: &Source, tools: &Toolchain, fingerprint: &mut
         let launch = judge_launch([&python.path]).with(&python.flags).setting("PYTHONHASHSEED", "0");
         let launch = launch.setting("PYTHONUTF8", "1");
         let warm = launch.clone().with([folder.join(SERVER)]).with([&main]);
-        Program { cold: launch.with([&main]), warm: Some((warm, Isolation::Fork)), links }
+        Program { cold: launch.with([&main]), warm: Some((warm, Isolation::Fork)), links, alias: alias(main, source) }
     }))
 }
 
@@ -57,12 +58,26 @@ pub(super) fn build_javascript(
     let main = format!("{MAIN}.{}", if is_module { "mjs" } else { "cjs" });
     let decoded = |bytes: &[u8]| text::decode(bytes).into_owned().into_bytes();
     let bundle = gather(source, &main, decoded, javascript_imports, fingerprint)?;
+    let flags = node_flags()?;
     Ok(store(source, &bundle, &main, &node, node.launch().with(["--check"]))?.map(|(_, links)| {
         let stack_kib = (memory_bytes / 1024 * 7 / 8).min(1 << 20);
         let sizes = [format!("--stack-size={stack_kib}"), format!("--max-old-space-size={}", memory_bytes >> 20)];
-        let launch = judge_launch([&node.path]).with(sizes).with(["--preserve-symlinks-main"]);
-        Program { cold: launch.with(&node.flags).with([&main]), warm: None, links }
+        let launch = judge_launch([&node.path]).with(flags).with(sizes).with(["--preserve-symlinks-main"]);
+        Program { cold: launch.with(&node.flags).with([&main]), warm: None, links, alias: alias(main, source) }
     }))
+}
+
+/// What Node.js needs to print as it does on a judge.
+pub(super) fn node_flags() -> Result<[OsString; 2]> {
+    let name = "blocking_output.cjs";
+    let fill = |folder: &Path| write(&folder.join(name), BLOCKING_OUTPUT).map(Ok);
+    let folder = Cache::open()?.entry(Digest::default().add(BLOCKING_OUTPUT), fill)?.map_err(crate::Error::new)?;
+    Ok(["--require".into(), folder.join(name).into()])
+}
+
+/// The copy's name, and the user's for it.
+fn alias(main: String, source: &Source) -> Option<(String, String)> {
+    Some((main, source.path.display().to_string()))
 }
 
 fn pattern(text: &str) -> Regex {

@@ -56,7 +56,9 @@ impl Slot {
         if report.kind == FAILED {
             return Err(io::Error::from_raw_os_error(report.status as i32));
         }
-        watch.finish(&sighting, report.ending(), report.usage())
+        let mut run = watch.finish(&sighting, report.ending(), report.usage())?;
+        self.scratch.tidy(&mut run.stderr, program.alias.as_ref());
+        Ok(run)
     }
 
     /// A server that the slot already has must be this program's.
@@ -74,7 +76,10 @@ impl Slot {
         };
         let Some(mut server) = server else { return Ok(WarmRun::Impossible) };
         self.streams.reset(job.stdin)?;
-        let run = server.run(job.arguments, bounds, &mut self.streams)?;
+        let mut run = server.run(job.arguments, bounds, &mut self.streams)?;
+        if let Some(run) = &mut run {
+            self.scratch.tidy(&mut run.stderr, program.alias.as_ref());
+        }
         let (startup, lost_server) = (server.startup, server.is_spent);
         self.server = (!lost_server).then_some(server);
         Ok(run.map_or(WarmRun::Inconclusive, |run| WarmRun::Ran { run, startup, lost_server }))
