@@ -3,7 +3,7 @@
 //! There is no writer thread: the worker that completes the next piece in order delivers it, and
 //! any that wait behind it. So `-j 1` uses one core, and `-j 2` two.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
@@ -15,6 +15,8 @@ use crate::{Error, Puzzle, Result, interrupt};
 
 /// A piece is handed in at this size, and at each tick, so that slow rows are never held back.
 const PIECE_BYTES: usize = 128 << 10;
+/// For each thread, how many full pieces may wait while an earlier one is held up.
+const PIECES_AHEAD: usize = 8;
 const TICK: Duration = Duration::from_millis(100);
 /// Chunks are sized to take about this long.
 const CHUNK_TIME: Duration = Duration::from_millis(5);
@@ -46,14 +48,15 @@ pub(super) fn stream<P: Puzzle, J: Job<P::Case>>(
 ) -> Result<()> {
     let cursor = cases.cursor(done)?;
     let threads = (threads as u64).min(cursor.left.end - cursor.left.start) as usize;
-    let order = Order { next: cursor.left.start, waiting: BTreeMap::new(), bytes: 0, spare: Vec::new(), failure: None };
+    let spare = (0..(PIECES_AHEAD + 1) * threads).map(|_| J::Piece::default()).collect();
+    let order = Order { next: cursor.left.start, waiting: BTreeMap::new(), bytes: 0, spare, failure: None };
     let pipeline = Pipeline {
         cases,
         job,
         cursor: Mutex::new(cursor),
         order: Mutex::new(order),
         room: Condvar::new(),
-        window: 2 * threads * PIECE_BYTES,
+        window: PIECES_AHEAD * threads * PIECE_BYTES,
         stop_at: AtomicU64::new(u64::MAX),
         ticks: AtomicU64::new(0),
     };
@@ -96,8 +99,15 @@ struct Order<T> {
     /// By first position: the position after the piece, and the piece.
     waiting: BTreeMap<u64, (u64, T)>,
     bytes: usize,
-    spare: Vec<T>,
+    /// Used in rotation, so that a short run takes as much memory as a long one ever will.
+    spare: VecDeque<T>,
     failure: Option<Error>,
+}
+
+impl<T> Order<T> {
+    fn take_due(&mut self) -> Option<(u64, (u64, T))> {
+        self.waiting.remove_entry(&self.next)
+    }
 }
 
 struct Pipeline<'a, P: Puzzle, J: Job<P::Case>> {
@@ -168,14 +178,11 @@ impl<P: Puzzle, J: Job<P::Case>> Pipeline<'_, P, J> {
     /// Swaps the piece for an empty one, delivers whatever is due, and waits if too much is not.
     fn hand_in(&self, first: u64, end: u64, piece: &mut J::Piece, holds_end: bool) {
         let mut order = lock(&self.order);
-        let full = std::mem::replace(piece, order.spare.pop().unwrap_or_default());
+        let full = std::mem::replace(piece, order.spare.pop_front().unwrap_or_default());
         order.bytes += full.bytes();
         order.waiting.insert(first, (end, full));
         // `next` moves only after a delivery, so no other thread finds a due piece in the meantime.
-        while let (start, Some((end, mut due))) = (order.next, {
-            let next = order.next;
-            order.waiting.remove(&next)
-        }) {
+        while let Some((start, (end, mut due))) = order.take_due() {
             drop(order);
             if let Err(error) = without_panic(|| self.job.deliver(&due, end - start)) {
                 return self.fail(0, error);
@@ -184,7 +191,7 @@ impl<P: Puzzle, J: Job<P::Case>> Pipeline<'_, P, J> {
             order.next = end;
             order.bytes -= due.bytes();
             due.clear();
-            order.spare.push(due);
+            order.spare.push_back(due);
             self.room.notify_all();
         }
         // The worker that holds the next case never waits, so somebody always moves.

@@ -107,7 +107,7 @@ where
     Axis: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>,
 {
     let (mut svg, rows) = (String::new(), strips.len());
-    let height = 34 + rows as u32 * (170 / rows as u32).clamp(46, 130);
+    let height = 34 + rows as u32 * (170 / rows as u32).clamp(54, 130);
     let area = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
     let mut builder = ChartBuilder::on(&area);
     builder.margin_left(20).margin_right(20).margin_top(4).x_label_area_size(26);

@@ -136,7 +136,9 @@ fn verdict_table(solvers: &[(&str, &Tally)]) -> Markup {
                                 }
                                 (summary::verdicts(tally))
                             }
-                            @for figure in summary::figures(tally) { td.figure { (figure) } }
+                            @for (figure, heading) in summary::figures(tally).iter().zip(summary::HEADINGS) {
+                                td.figure data-label=(heading) { (figure) }
+                            }
                         }
                     }
                 }
