@@ -1,9 +1,9 @@
 //! Writes files so that a reader sees the whole file or none of it.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
 
@@ -22,8 +22,23 @@ pub(crate) fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::io("create the folder", path, cause))
 }
 
+/// Whether the path is a pipe, a device or an open descriptor: something to write to, never to replace.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
+    is_descriptor || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+pub(crate) fn open_stream(path: &Path) -> Result<File> {
+    File::options().append(true).open(path).map_err(|cause| Error::io("write", path, cause))
+}
+
+/// Where a link leads, so that writing goes through it as it would for any other tool.
+fn followed(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 pub(crate) fn refuse_to_replace(path: &Path, force: bool) -> Result<()> {
-    if !force && path.symlink_metadata().is_ok() {
+    if !force && path.symlink_metadata().is_ok() && !is_stream(path) {
         fail!("{} already exists; add --force to replace it", path.display());
     }
     Ok(())
@@ -33,16 +48,20 @@ pub(crate) fn refuse_to_replace(path: &Path, force: bool) -> Result<()> {
 pub(crate) fn stage(path: &Path) -> Result<NamedTempFile> {
     create_folder(parent(path))?;
     // The usual permissions, less the umask; a temporary file's own are private.
-    let staged = Builder::new().suffix(PARTIAL).permissions(Permissions::from_mode(0o666)).tempfile_in(parent(path));
+    let staged =
+        Builder::new().suffix(PARTIAL).permissions(Permissions::from_mode(0o666)).tempfile_in(parent(&followed(path)));
     staged.map_err(|cause| Error::io("write", path, cause.kind().into()))
 }
 
 pub(crate) fn publish(staged: NamedTempFile, path: &Path) -> Result<()> {
-    staged.persist(path).map(drop).map_err(|failure| Error::io("write", path, failure.error))
+    staged.persist(followed(path)).map(drop).map_err(|failure| Error::io("write", path, failure.error))
 }
 
 /// Creates or replaces the file in one step.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    if is_stream(path) {
+        return open_stream(path)?.write_all(bytes).map_err(|cause| Error::io("write", path, cause));
+    }
     let staged = stage(path)?;
     staged.as_file().write_all(bytes).map_err(|cause| Error::io("write", path, cause))?;
     publish(staged, path)

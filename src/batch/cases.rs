@@ -1,13 +1,12 @@
 //! The cases of a batch, by position: generated, listed or read.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
 use super::find_profile;
 use crate::corpus::{Entry, Item, Label, Origin, Reader, profile_label};
@@ -22,7 +21,7 @@ const SPOOL_LIMIT: u64 = 2 << 30;
 enum Source {
     Generated { profile: &'static str, seed: u64 },
     Domain,
-    Corpus { path: PathBuf, spool: Option<NamedTempFile>, only: Option<String> },
+    Corpus { path: PathBuf, spool: Option<File>, only: Option<String> },
 }
 
 pub(crate) struct Cases<'p, P> {
@@ -123,7 +122,7 @@ impl<'p, P: Puzzle> Cases<'p, P> {
         let (mut reader, spool) = if can_be_read_twice {
             (Reader::open(self.puzzle, path)?, None)
         } else {
-            let spool = NamedTempFile::new().and_then(|spool| Ok((spool.reopen()?, spool)));
+            let spool = tempfile::tempfile().and_then(|spool| Ok((spool.try_clone()?, spool)));
             let (copy, spool) = spool.map_err(|cause| Error::io("write to", std::env::temp_dir(), cause))?;
             let tee = Tee { source: Reader::stream(path)?, copy, length: 0 };
             (Reader::from_stream(self.puzzle, path, Box::new(tee))?, Some(spool))
@@ -173,7 +172,14 @@ impl<'p, P: Puzzle> Cases<'p, P> {
         let left = self.share.start + done..self.share.end;
         let Source::Corpus { path, spool, only } = &self.source else { return Ok(Cursor { left, entries: None }) };
         let reader = match spool {
-            Some(spool) => Reader::from_stream(self.puzzle, path, Reader::stream(spool.path())?)?,
+            Some(spool) => {
+                let rewound = spool.try_clone().and_then(|mut copy| copy.rewind().map(|()| copy));
+                Reader::from_stream(
+                    self.puzzle,
+                    path,
+                    Box::new(rewound.map_err(|cause| Error::io("read", path, cause))?),
+                )?
+            }
             None => Reader::open(self.puzzle, path)?,
         };
         let entries = reader.filter(move |entry| is_wanted(entry, only.as_deref())).skip(left.start as usize);

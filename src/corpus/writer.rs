@@ -100,9 +100,8 @@ impl Writer {
     }
 
     fn open(path: &Path, output: &Output) -> Result<Sink> {
-        if path.exists() && !path.is_file() && !path.is_dir() {
-            let device = File::options().write(true).open(path).map_err(|cause| Error::io("write", path, cause))?;
-            return Ok(Sink::Stream(Box::new(device)));
+        if files::is_stream(path) {
+            return Ok(Sink::Stream(Box::new(files::open_stream(path)?)));
         }
         let ends_in_slash = path.as_os_str().as_encoded_bytes().ends_with(b"/");
         if !(ends_in_slash || path.is_dir() || (path.extension().is_none() && !path.exists())) {

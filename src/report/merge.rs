@@ -9,7 +9,7 @@ use super::row::HEADER;
 use super::saved::{CASES, Manifest, Run};
 use super::store::{Destination, Store};
 use crate::error::fail;
-use crate::{Error, Result, interrupt};
+use crate::{Error, Result};
 
 struct Share<'a> {
     folder: &'a Path,
@@ -91,7 +91,6 @@ pub(crate) fn merge(folders: &[PathBuf], destination: &Destination, arguments: V
     let mut store = Store::create(destination, manifest)?;
     for part in 0..store.run.progress.len() {
         for share in &shares {
-            interrupt::check()?;
             let progress = &share.run.progress[part];
             store.append(part, progress.cases_done, share.rows(part)?)?;
             store.run.progress[part].tallies.iter_mut().zip(&progress.tallies).for_each(|(all, next)| all.absorb(next));

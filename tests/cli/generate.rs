@@ -111,6 +111,16 @@ fn nothing_is_replaced_without_force() {
 }
 
 #[test]
+fn pipes_and_links_are_written_through_not_replaced() {
+    let sandbox = Sandbox::new();
+    let script = "mkfifo pipe; cat pipe > piped.csv & puzzlefuzz gen dice-yut -n 3 -o pipe --force; wait
+                  touch real.csv; ln -s real.csv link.csv; puzzlefuzz gen dice-yut -n 3 -o link.csv --force
+                  test -p pipe && test -L link.csv";
+    sandbox.shell(script).exits(0);
+    assert_eq!([sandbox.rows("piped.csv").len(), sandbox.rows("real.csv").len()], [3, 3]);
+}
+
+#[test]
 fn a_cut_off_gen_leaves_nothing_that_looks_complete() {
     for (signal, output) in [("KILL", "x.csv"), ("KILL", "x/"), ("TERM", "x.csv"), ("TERM", "x/")] {
         let sandbox = Sandbox::new();
