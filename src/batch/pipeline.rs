@@ -21,6 +21,9 @@ const TICK: Duration = Duration::from_millis(100);
 /// Chunks are sized to take about this long.
 const CHUNK_TIME: Duration = Duration::from_millis(5);
 
+/// Cases as slow as a process go one at a time, so that no finished row waits behind one that hangs.
+const SLOW_CASE: Duration = Duration::from_micros(200);
+
 /// The results of consecutive cases. Pieces are used again and again.
 pub(super) trait Piece: Default + Send {
     fn bytes(&self) -> usize;
@@ -93,6 +96,15 @@ fn without_panic(action: impl FnOnce() -> Result<()>) -> Result<()> {
     })
 }
 
+/// How many cases to take after `cases` took this time and space.
+fn next_size(cases: u64, time: Duration, bytes: usize) -> u64 {
+    if time > SLOW_CASE.mul_f64(cases as f64) {
+        return 1;
+    }
+    let (by_time, by_bytes) = (CHUNK_TIME.div_duration_f64(time), 0.9 * PIECE_BYTES as f64 / bytes as f64);
+    ((cases as f64 * by_time.min(by_bytes).min(2.0)) as u64).max(1)
+}
+
 struct Order<T> {
     /// The position that is to be delivered next.
     next: u64,
@@ -138,10 +150,7 @@ impl<P: Puzzle, J: Job<P::Case>> Pipeline<'_, P, J> {
             let Some(chunk) = lock(&self.cursor).take(size) else { return };
             let started = Instant::now();
             let bytes = self.work_on(&chunk, &mut piece);
-            let by_time = CHUNK_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
-            let by_bytes = 0.9 * PIECE_BYTES as f64 / bytes as f64;
-            size =
-                (((chunk.positions.end - chunk.positions.start) as f64 * by_time.min(by_bytes).min(2.0)) as u64).max(1);
+            size = next_size(chunk.positions.end - chunk.positions.start, started.elapsed(), bytes);
         }
     }
 
