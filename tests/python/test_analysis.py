@@ -3,6 +3,7 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
+from conftest import ROOT
 
 NUMBERS = ["seed", "case", "score", "expected", "wall_ns", "cpu_ns", "peak_kib"]
 TEXT = ["puzzle", "profile", "input", "solver", "verdict", "start", "detail"]
@@ -50,7 +51,7 @@ def test_a_quoted_cell_far_down_the_file_loads(shell):
 
 def test_the_largest_seeds_survive(shell):
     shell(f"puzzlefuzz run tag-chess -n 2 --seed {2**63 - 1} -o r; puzzlefuzz run -n 2 --seed {2**64 - 1} -o s")
-    assert duckdb.sql("SELECT seed FROM 'r/cases.csv'").fetchone() == (2**63 - 1,)
+    assert duckdb.sql("SELECT seed FROM 'r/cases.csv'").fetchall()[0] == (2**63 - 1,)
     assert int(pd.read_csv("s/cases.csv").seed[0]) == 2**64 - 1
 
 
@@ -75,7 +76,7 @@ def test_the_analysis_in_the_readme(shell, blocks, capsys):
 
 
 def test_fanning_out_with_gnu_parallel_gives_the_single_runs_report(shell, blocks):
-    shutil.copy("examples/tag-chess/right.cpp", "a.cpp")
+    shutil.copy(ROOT / "benches/ratios/runners/solution.cpp", "a.cpp")
     [fan_out] = [block for block in blocks("docs/long-runs.md", "sh") if block.startswith("parallel")]
     shell(fan_out)
     shell("puzzlefuzz run tag-chess --program a.cpp -n 4000 -o single")
