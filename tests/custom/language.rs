@@ -120,3 +120,14 @@ fn an_invalid_case_gets_its_place_and_cause() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn the_formats_in_the_manual_work() {
+    let blocks: Vec<&str> = include_str!("../../docs/puzzle-files.md").split("```text").skip(1).collect();
+    assert!(blocks.len() >= 4);
+    for block in blocks {
+        let format = Format::new(block.split("```").next().unwrap()).unwrap();
+        let case = format.generate(&Draw::new("max", 0, 1)).unwrap();
+        assert_eq!(format.parse(case.as_str()).unwrap(), case);
+    }
+}

@@ -32,6 +32,17 @@ fn a_validator_filters_generated_shrunk_listed_and_stored_cases() {
 }
 
 #[test]
+fn a_failed_assert_in_c_is_a_rejection() {
+    if has_tools(&["g++"]) {
+        let sandbox = puzzle("input = 'n:1..9'\nvalidator = 'v.cpp'");
+        let main = "int main() { int n; scanf(\"%d\", &n); assert(n != 4); }";
+        sandbox.write("p/v.cpp", format!("#include <cassert>\n#include <cstdio>\n{main}"));
+        sandbox.write("four.in", "4\n");
+        sandbox.run("validate p four.in").exits(1).says("the validator rejects it (Assertion `n != 4' failed");
+    }
+}
+
+#[test]
 fn a_validator_that_rejects_everything_ends_in_a_message() {
     if has_tools(&["python3"]) {
         let sandbox = puzzle(&format!("{ARRAY}\nvalidator = 'v.py'"));

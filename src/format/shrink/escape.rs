@@ -60,7 +60,7 @@ impl Shrinker<'_> {
             let axes = axes(self, &tape);
             let Some(&axis) = axes.get(rng.index(axes.len().max(1))) else { break };
             let (position, mut edit) = (rng.between(0, tape.cells[axis].value - 1), tape.edit());
-            remove(self.spec, &tape, &mut edit, axis, position..position + 1, rng.pick(&Manner::ALL[..5]));
+            remove(self.spec, &tape, &mut edit, axis, position..position + 1, rng.pick(&Manner::ALL));
             tape = tape.replay(self.spec, &edit)?;
         }
         let mut edit = tape.edit();

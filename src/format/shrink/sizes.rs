@@ -100,7 +100,7 @@ impl Shrinker<'_> {
         while let Some((count, spare)) = slack(self.spec, &self.best, axis).filter(|_| end > 0 && misses < patience) {
             end = end.min(count);
             // An odd few at the start go with the last block.
-            let start = end - spare.min(if 2 * end < 3 * length { end } else { length });
+            let start = end - spare.min(if end - length < length / 2 { end } else { length });
             let removed = self.try_removal(&[axis], start..end, manner)?;
             misses = if removed { 0 } else { misses + 1 };
             progress |= removed;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::format::read::Reader;
-use crate::format::spec::{FieldId, RepeatId, Spec};
+use crate::format::spec::{FieldId, FieldSet, RepeatId, Spec};
 use crate::format::walk::{Source, State, Step};
 
 #[derive(Debug, Clone, Default)]
@@ -179,7 +179,7 @@ impl Replay<'_> {
         let mut rows: Vec<_> = kept.map(|row| (list.marks[row], list.marks[row + 1])).collect();
         let Some(surplus @ 1..) = rows.len().checked_sub(count) else { return rows };
         let named = spec.repeats[list.repeat].count.fields();
-        let cut_in = |fields: crate::format::spec::FieldSet| self.edit.cuts.iter().find(|cut| fields.has(cut.field));
+        let cut_in = |fields: FieldSet| self.edit.cuts.iter().find(|cut| fields.has(cut.field));
         if let Some(cut) = cut_in(named).or_else(|| cut_in(spec.with_causes(named))) {
             let lacking =
                 if cut.ends_align && surplus == cut.length { cut.extent.saturating_sub(rows.len()) } else { 0 };

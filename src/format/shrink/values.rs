@@ -12,7 +12,7 @@ impl Shrinker<'_> {
     pub(super) fn simplify_fields(&mut self) -> Progress {
         let mut progress = self.rank(&self.cells_where(|_, kind| kind.is_number()))?;
         for field in 0..self.spec.fields.len() {
-            let cells = self.cells_where(|id, kind| id == field && !matches!(kind, Kind::Branch(_)));
+            let cells = self.cells_where(|id, kind| id == field && !matches!(kind, Kind::Branch(_) | Kind::Vertex(_)));
             if cells.len() > 1 {
                 progress |= self.flatten(&cells)?;
                 progress |= self.rank(&cells)?;

@@ -18,7 +18,9 @@ const REJECTIONS: [i32; 4] = [1, 2, 4, 8];
 const CRASH_SIGNS: [&str; 5] =
     ["Traceback (most recent call last)", "SyntaxError: ", "Exception in thread ", "\nNode.js v", "panicked at "];
 /// A failed assertion is a deliberate refusal.
-const ASSERTION_SIGNS: [&str; 2] = ["AssertionError", "assertion "];
+const ASSERTION_SIGNS: [&str; 3] = ["\nAssertionError", "java.lang.AssertionError", "\nassertion "];
+/// What C's `assert` prints before it raises a signal.
+const C_ASSERTION_SIGN: &str = "Assertion `";
 
 /// Built when first needed.
 pub(super) struct Program {
@@ -69,14 +71,25 @@ impl Program {
         output.map_err(|error| with_note(error, &format!("Its argument was {seed}.")))
     }
 
+    /// What a validator or checker has against what it saw. `rejects` says which exit statuses mean that.
+    fn objection(&self, outcome: Result<Finished>, rejects: impl Fn(i32) -> bool) -> Result<Option<String>> {
+        match outcome {
+            Ok(end) if end.status == 0 => Ok(None),
+            Ok(end) if shows(&end, &ASSERTION_SIGNS) || (rejects(end.status) && !has_crashed(&end)) => {
+                Ok(Some(ending(&end)))
+            }
+            Ok(end) => Err(self.failed(&end)),
+            Err(error) => match error.cause().find(C_ASSERTION_SIGN) {
+                Some(start) => Ok(Some(error.cause()[start..].to_owned())),
+                None => Err(error),
+            },
+        }
+    }
+
     /// Runs it as a validator, and gives its objection.
     pub fn validate(&self, case: &Input) -> Result<Option<String>> {
-        let objection = self.helper()?.run(&[], &[], case.as_str().as_bytes()).and_then(|end| match end.status {
-            0 => Ok(None),
-            _ if has_crashed(&end) => Err(self.failed(&end)),
-            _ => Ok(Some(ending(&end))),
-        });
-        objection.map_err(|error| on_case(error, case))
+        let outcome = self.helper()?.run(&[], &[], case.as_str().as_bytes());
+        self.objection(outcome, |_| true).map_err(|error| on_case(error, case))
     }
 
     /// Runs it as a checker, and gives what is wrong with the output.
@@ -84,12 +97,8 @@ impl Program {
         let (helper, answer) = (self.helper()?, expected.to_bytes());
         let judge = |output: &[u8]| {
             let files = [("input.txt", case.as_str().as_bytes()), ("output.txt", output), ("answer.txt", &answer)];
-            let end = helper.run(&files.map(|(name, _)| OsString::from(name)), &files, b"")?;
-            match end.status {
-                0 => Ok(None),
-                status if REJECTIONS.contains(&status) && !has_crashed(&end) => Ok(Some(ending(&end))),
-                _ => Err(self.failed(&end)),
-            }
+            let outcome = helper.run(&files.map(|(name, _)| OsString::from(name)), &files, b"");
+            self.objection(outcome, |status| REJECTIONS.contains(&status))
         };
         let verdict = judge(&output.to_bytes()).and_then(|objection| {
             // A broken checker exits just as one that rejects, but it does so for the right answer too.
@@ -125,11 +134,13 @@ impl Solver<Input> for &Program {
     }
 }
 
+fn shows(finished: &Finished, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| memchr::memmem::find(&finished.stderr, sign.as_bytes()).is_some())
+}
+
 fn has_crashed(finished: &Finished) -> bool {
-    let stderr = String::from_utf8_lossy(&finished.stderr);
-    let shows = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
     // A shell passes on a signal as 128 and its number, and a missing command as 126 or 127.
-    (126..=160).contains(&finished.status) || (shows(&CRASH_SIGNS) && !shows(&ASSERTION_SIGNS))
+    (126..=160).contains(&finished.status) || shows(finished, &CRASH_SIGNS)
 }
 
 /// The exit status, and the last things said.

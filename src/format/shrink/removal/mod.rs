@@ -3,11 +3,13 @@
 //! A count such as `n` is an axis. Lists of about `n` rows lie along it, and values that `n`
 //! bounds (ends of queries, vertices, parents, a permutation) point into it.
 
+mod graph;
+
 use std::ops::Range;
 
 use super::tape::{Cut, Edit, List, Tape};
-use crate::format::spec::{Demand, FieldId, FieldSet, Graph, Kind, Shape, Spec};
-use crate::format::walk::Components;
+use crate::format::expr::Expr;
+use crate::format::spec::{Demand, FieldId, FieldSet, Kind, Shape, Spec};
 
 /// What becomes of the rest of the case. Which one keeps a failure depends on the bug.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +31,7 @@ pub(super) enum Manner {
 
 impl Manner {
     pub const ALL: [Self; 7] =
-        [Self::CloseUp, Self::Bypass, Self::Cascade, Self::KeepValues, Self::Absorb, Self::Raise, Self::Sink];
+        [Self::CloseUp, Self::Bypass, Self::Cascade, Self::KeepValues, Self::Raise, Self::Sink, Self::Absorb];
 }
 
 struct Removal<'a> {
@@ -61,17 +63,19 @@ pub(super) fn remove(spec: &Spec, tape: &Tape, edit: &mut Edit, axis: usize, gon
     let mut removal = Removal { spec, tape, edit, axis, extent, gone, manner, scope, pointers, heirs: Vec::new() };
     let first = tape.lists.partition_point(|list| list.marks[0].cell <= axis);
     let lists = first..tape.lists.partition_point(|list| list.marks[0].cell < removal.scope.end).max(first);
-    let graph_of = |index: usize| match &spec.repeats[tape.lists[index].repeat].shape {
-        Shape::Edges(graph) if graph.vertices.fields().has(field) => Some(graph),
-        _ => None,
-    };
-    for index in lists.clone() {
-        if let Some(graph) = graph_of(index) {
-            removal.contract(index, graph);
+    let mut others = Vec::new();
+    for index in lists {
+        let repeat = &spec.repeats[tape.lists[index].repeat];
+        match &repeat.shape {
+            Shape::Edges(graph) if graph.vertices.fields().has(field) => removal.contract(index, graph),
+            Shape::Edges(graph) if graph.is.connected && repeat.count == Expr::Variable(field) => {
+                removal.spare_bridges(index, graph);
+            }
+            _ => others.push(index),
         }
     }
     removal.renumber();
-    for index in lists.filter(|&index| graph_of(index).is_none()) {
+    for index in others {
         removal.mend_list(index);
     }
 }
@@ -224,47 +228,6 @@ impl Removal<'_> {
                 self.edit.values[to] = self.edit.values[to].saturating_add(cell.value);
             }
         }
-    }
-
-    /// Merges each removed vertex into a neighbour, which keeps a graph connected and a tree a tree.
-    fn contract(&mut self, index: usize, graph: &Graph) {
-        let (list, cells) = (&self.tape.lists[index], &self.tape.cells);
-        let ends =
-            |row: usize| graph.ends.map(|end| list.cells(row).find(|&cell| cells[cell].field == end).unwrap_or(0));
-        let edges: Vec<[usize; 2]> = (0..list.len()).map(ends).collect();
-        let vertex = |cell: usize| (cells[cell].value - graph.first_vertex) as usize;
-        let vertices = edges.first().map_or(0, |edge| (cells[edge[0]].high - graph.first_vertex + 1) as usize);
-        let is_gone = |vertex: usize| self.gone.contains(&(vertex as i64));
-
-        let (mut merged, mut lost) = (Components::new(vertices), vec![false; edges.len()]);
-        for step in (0..edges.len()).filter(|_| self.manner != Manner::Cascade) {
-            let row = if self.manner == Manner::Bypass { edges.len() - 1 - step } else { step };
-            let [from, to] = edges[row].map(|cell| merged.leader(vertex(cell)));
-            // In a rooted tree a child merges into its parent, so that edges keep their direction.
-            let from_may_go = is_gone(from) && (!graph.is.rooted || from == 0);
-            lost[row] = (is_gone(to) && merged.join(to, from)) || (from_may_go && merged.join(from, to));
-        }
-        let heirs: Vec<_> = (0..vertices)
-            .map(|vertex| merged.leader(vertex))
-            .map(|heir| (!is_gone(heir)).then_some(heir as i64))
-            .collect();
-
-        let mut seen = rustc_hash::FxHashSet::default();
-        for (row, edge) in edges.iter().enumerate() {
-            let [Some(from), Some(to)] = edge.map(|cell| heirs[vertex(cell)].map(|heir| self.moved(heir))) else {
-                lost[row] = true;
-                continue;
-            };
-            let labels = if graph.is.ordered { [from.min(to), from.max(to)] } else { [from, to] };
-            lost[row] = lost[row]
-                || (from == to && vertex(edge[0]) != vertex(edge[1]))
-                || (graph.is.simple && !seen.insert(graph.is.identity(labels.map(|label| label as usize))));
-            for (cell, label) in edge.iter().zip(labels) {
-                self.edit.values[*cell] = label + graph.first_vertex;
-            }
-        }
-        self.heirs = heirs;
-        self.drop_rows(index, lost);
     }
 
     fn drop_rows(&mut self, index: usize, lost: Vec<bool>) {
