@@ -86,16 +86,12 @@ impl<'r> Random<'r> {
                 return Style { window: Window::High(0), ..Style::UNIFORM };
             }
             _ if !self.plan.varied => Style::UNIFORM,
-            (Kind::Integer | Kind::Decimal(_) | Kind::Letter(_), Some(shared)) if self.rng.one_in(3) => shared,
+            (Kind::Integer | Kind::Decimal(_), Some(shared)) if self.rng.one_in(3) => shared,
             (Kind::Integer | Kind::Decimal(_), Some(shared)) => {
                 Style { key: shared.key, ..Style::random(shared.window, self.rng) }
             }
             (Kind::Integer | Kind::Decimal(_), None) => Style::random(Window::random(self.rng), self.rng),
-            // Few letters make the repeats that string bugs need.
-            (Kind::Letter(_), _) if self.rng.one_in(2) => {
-                let window = self.rng.pick(&[Window::Low(1), Window::Low(1), Window::Low(2), Window::High(1)]);
-                Style::random(window, self.rng)
-            }
+            (Kind::Letter(_), _) if !self.rng.one_in(6) => Style::random(self.plan.letters, self.rng),
             _ => Style::random(Window::Whole, self.rng),
         };
         for &rule in &field.rules {

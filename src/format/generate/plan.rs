@@ -30,6 +30,8 @@ pub(super) struct Plan {
     pub dense: bool,
     /// One style for most variables, so that they peak together, or a query meets a stored value.
     pub shared: Option<Style>,
+    /// The letters of most strings. Few make the repeats and matches that string bugs need.
+    pub letters: Window,
 }
 
 impl Plan {
@@ -64,6 +66,14 @@ impl Plan {
             varied: !(is_max && draw.index == 1 && setbacks == 0),
             dense: rng.one_in(3) && !is_max,
             shared: rng.one_in(3).then(|| Style::random(Window::random(rng), rng)),
+            letters: rng.pick(&[
+                Window::Low(1),
+                Window::Low(1),
+                Window::Low(1),
+                Window::Low(2),
+                Window::High(1),
+                Window::Whole,
+            ]),
         }
     }
 }

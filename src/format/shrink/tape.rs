@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::format::expr::{Expr, Op};
 use crate::format::read::Reader;
 use crate::format::spec::{FieldId, FieldSet, RepeatId, Spec};
 use crate::format::walk::{Source, State, Step};
@@ -180,6 +181,18 @@ impl Replay<'_> {
         let Some(surplus @ 1..) = rows.len().checked_sub(count) else { return rows };
         let named = spec.repeats[list.repeat].count.fields();
         let cut_in = |fields: FieldSet| self.edit.cuts.iter().find(|cut| fields.has(cut.field));
+        // A list of h*w values is a grid, from which a cut in w takes columns.
+        if let Expr::Apply(Op::Multiply, sides) = &spec.repeats[list.repeat].count
+            && let [height @ Expr::Variable(_), width] = &**sides
+            && let Some(columns) = cut_in(width.fields())
+        {
+            let takes = |cut: &Cut, position: usize| (cut.start..cut.start + cut.length).contains(&position);
+            let lines = cut_in(height.fields());
+            let stays = |at: &usize| {
+                !takes(columns, at % columns.extent) && lines.is_none_or(|lines| !takes(lines, at / columns.extent))
+            };
+            return (0..rows.len()).filter(stays).map(|at| rows[at]).collect();
+        }
         if let Some(cut) = cut_in(named).or_else(|| cut_in(spec.with_causes(named))) {
             let lacking =
                 if cut.ends_align && surplus == cut.length { cut.extent.saturating_sub(rows.len()) } else { 0 };
