@@ -5,7 +5,7 @@ mod bugs;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use puzzlefuzz::{Draw, Format};
 
@@ -57,6 +57,20 @@ pub fn run() {
     let figures = format!("{:.0} ms against {:.0} ms", ours * 1e3, plain * 1e3);
     report("a million numbers: speed over C++ printf", plain / ours, Target::AtLeast(1.0), &figures);
 
+    // The whole command also starts a reference, hands it the case and writes the files.
+    let puzzle =
+        format!("name = 'p'\nreference = 'nothing.cpp'\ninput = '''{}'''", SHAPES[0].1.replace("SIZE", "10^6"));
+    fs::write(folder.path().join("puzzle.toml"), puzzle).expect("a scratch file");
+    fs::write(folder.path().join("nothing.cpp"), "int main() {}").expect("a scratch file");
+    let [plain, ours] = medians(9, || {
+        let mut to_file = command(&printf, folder.path(), "");
+        to_file.stdout(fs::File::create(folder.path().join("printed")).expect("a scratch file"));
+        let mut whole = puzzlefuzz(folder.path(), "gen puzzle.toml -n 1 --profile max -o out/ --force");
+        [&mut to_file, whole.stderr(Stdio::null())].map(|run| measure(run).seconds)
+    });
+    let figures = format!("{:.0} ms against {:.0} ms", ours * 1e3, plain * 1e3);
+    report("the same as the whole gen command, into files", plain / ours, Target::AtLeast(1.0), &figures);
+
     for (name, shape) in SHAPES {
         let [short, long, low, high] = medians(5, || {
             let [small, large] = [500_000, 5_000_000].map(|size| measure(&mut generator(shape, size)));
@@ -95,7 +109,7 @@ pub fn shrinking() {
         let puzzle = repository("examples/puzzles").join(name);
         let stress = |seed: u32| {
             let mut stress = puzzlefuzz(folder.path(), &format!("stress --json --seed {seed}"));
-            let output = stress.arg(&puzzle).arg(puzzle.join(wrong)).stdout(std::process::Stdio::piped()).output();
+            let output = stress.arg(&puzzle).arg(puzzle.join(wrong)).stdout(Stdio::piped()).output();
             serde_json::from_slice(&output.expect("puzzlefuzz runs").stdout).expect("one JSON object")
         };
         let results: Vec<serde_json::Value> = (0..100).map(stress).collect();

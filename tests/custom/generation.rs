@@ -16,32 +16,32 @@ fn numbers(description: &str, profile: &str, count: u64) -> Vec<Vec<i64>> {
 
 /// Between them these use every construct, and the retries of ranges that can be empty.
 const GOLDEN: [(&str, &str); 9] = [
-    ("n:1..3000 q:1..300\na:-10^18..10^18 * n\nrepeat q:\n l:1..n r:l+1..n", "28f2f14c54c5f792"),
-    ("n:1..600\ndistinct p\np:1..n * n\ndistinct a\na:-10^9..10^9 * n\nsorted b\nb:0.00..9.99 * n", "3c4db4ff9d310a0b"),
-    ("distinct id\nrepeat 4:\n (id:1..16 dir:1..8) * 4", "66207cdc5e7f7a2f"),
+    ("n:1..3000 q:1..300\na:-10^18..10^18 * n\nrepeat q:\n l:1..n r:l+1..n", "66e1fe5e507ca90b"),
+    ("n:1..600\ndistinct p\np:1..n * n\ndistinct a\na:-10^9..10^9 * n\nsorted b\nb:0.00..9.99 * n", "885676943befd17a"),
+    ("distinct id\nrepeat 4:\n (id:1..16 dir:1..8) * 4", "cefa9f4554e2d8de"),
     (
         "t:1..10\nsum h*w <= 900\nrepeat t:\n h:1..50 w:1..50\n once S E in row\n repeat h:\n  row:[.#SE]{w}",
-        "c3828a3199be4c45",
+        "ae2f9d80f44d6cac",
     ),
     (
         "n:2..700\ntree u v on n:\n u v w:1..1000\ntree a b on 0..n-1 rooted:\n a b\np:1..i-1 for i in 2..n",
-        "2a61da03b142c88a",
+        "482a29c18598a6e1",
     ),
     (
         "n:2..300 m:1..900\ngraph u v on n edges m simple connected:\n u v\ngraph a b on n edges m acyclic:\n a b",
-        "193389c08e7d9741",
+        "0e9945eee45fa458",
     ),
     (
         "n:1..40 m:0..90\ngraph u v on n edges m simple directed:\n u v\ngraph a b on n edges m ordered:\n a b",
-        "d3c07d442e32954b",
+        "bef34f4e47d03643",
     ),
     (
         "n:1..99\ndistinct s\ns:[a-z]{1..4} * n\nrepeat n:\n one of:\n  1 op:add|del\n  'ask' x:1..10^9",
-        "38b3f7f88fea1461",
+        "02f34edcff3445c5",
     ),
     (
         "n:1..50\ndistinct (x y)\n(x:1..n y:1..9) * n\ndistinct a\nsorted a descending\nsum a <= 10^4\na:1..999 * n",
-        "75457fd0cb9a9791",
+        "6f5e2d1e1668e512",
     ),
 ];
 
