@@ -85,6 +85,7 @@ fn a_compile_error_shows_the_compilers_words_and_the_batch_goes_on() {
         ("rustc", "bad.rs", "fn main() { nonsense }", "nonsense"),
         ("python3", "bad.py", "print(1", "SyntaxError"),
         ("javac", "bad.java", "public class X { int x = nonsense; }", "bad.java:1: error: cannot find symbol"),
+        ("javac", "empty.java", "", "no main method"),
         ("node", "bad.js", "let let = (", "SyntaxError"),
     ];
     for (_, file, source, words) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {

@@ -4,6 +4,7 @@ mod building;
 #[path = "../common/mod.rs"]
 mod common;
 mod harness;
+mod helpers;
 mod pitfalls;
 mod published;
 mod support;

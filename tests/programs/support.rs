@@ -81,7 +81,7 @@ impl Desk {
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).current_dir(self.path("")).stdin(Stdio::null());
         command.env("PUZZLEFUZZ_CACHE", self.root.path().join("cache")).env("TMPDIR", self.temporary());
-        command.env("DESK", self.path("")).env_remove("PYTHONUNBUFFERED");
+        command.env("DESK", self.path(""));
         command
     }
 

@@ -48,6 +48,9 @@ pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -
             return Ok(Err(words.replace(&format!("{}.java:", names.file), &format!("{}:", source.path.display()))));
         }
     };
+    if !source.text.contains("main") {
+        return Ok(Err(format!("{}: error: there is no main method", source.path.display())));
+    }
     let jvm = judge_launch([&java.path]).with(JVM_FLAGS).with(memory_flags(memory_bytes)).with(&java.flags);
     let jvm = jvm.setting("LC_ALL", "C.UTF-8").with(["-cp"]);
     let warm = compile_all(&cache, &javac, &key, &SERVER)?.ok().map(|server| {

@@ -170,3 +170,24 @@ pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
     ];
     breaches.into_iter().find(|&(is_breached, _)| is_breached).map_or(Ok(()), |(_, what)| Err(what.to_owned()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn jumbled_source_breaks_no_reader() {
+        let pieces: Vec<_> =
+            "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~coding:~: ~$"
+                .split('~')
+                .collect();
+        for seed in 0..300 {
+            let mut rng = crate::Rng::new("source", seed, 1);
+            let text: String = (0..30).map(|_| pieces[rng.below(pieces.len() as u64) as usize]).collect();
+            // A cut may fall inside a character.
+            for bytes in [text.as_bytes(), &text.as_bytes()[1..]] {
+                assert_eq!(read_any_source(bytes), Ok(()), "{text:?}");
+            }
+        }
+    }
+}

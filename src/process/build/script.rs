@@ -39,7 +39,7 @@ pub(super) fn build_python(source: &Source, tools: &Toolchain, fingerprint: &mut
         links.retain(|(name, _)| *name == *main);
         // With a fixed hash seed, the order of a set is the same in every start, warm or cold.
         let launch = judge_launch([&python.path]).with(&python.flags).setting("PYTHONHASHSEED", "0");
-        let launch = launch.setting("PYTHONUTF8", "1");
+        let launch = launch.setting("PYTHONUTF8", "1").setting("PYTHONUNBUFFERED", "");
         let warm = launch.clone().with([folder.join(SERVER)]).with([&main]);
         Program { cold: launch.with([&main]), warm: Some((warm, Isolation::Fork)), links, alias: alias(main, source) }
     }))
