@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::Duration;
 
 use super::confirm::Confirmer;
 use super::{INPUT_FILE, ProgramOptions, Start, Verdict, cause};
@@ -29,7 +28,6 @@ pub(crate) struct Finished {
     pub stdout: Vec<u8>,
     /// Its standard error, without the middle if it is long.
     pub stderr: Vec<u8>,
-    pub cpu: Duration,
 }
 
 impl Helper {
@@ -79,9 +77,7 @@ impl Helper {
             (Some((Verdict::Tle | Verdict::Mle, cause)), _) => {
                 Err(Error::of_kind(Kind::OverLimit, format!("{name} passed its limit: {cause}")))
             }
-            (_, Ending::Exited(status)) => {
-                Ok(Finished { status, stdout: run.stdout, stderr: run.stderr, cpu: run.usage.cpu })
-            }
+            (_, Ending::Exited(status)) => Ok(Finished { status, stdout: run.stdout, stderr: run.stderr }),
             (failure, _) => fail!("{name} failed: {}", failure.map(|(_, cause)| cause).unwrap_or_default()),
         }
     }

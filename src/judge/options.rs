@@ -108,7 +108,8 @@ mod tests {
     #[test]
     fn options_survive_a_replay_command_and_json() {
         let flags = "--time-limit 1.5ms --memory-limit 1.1MB --output-limit 2MB --input-file=-a --input-file b --cold \
-            --sanitize --cc a --cxx b --rustc c --python d --java e --node f --cflags -g --cxxflags '-O0 -g' --rustflags -O";
+            --sanitize --cc a --cxx b --rustc c --python d --java e --node f --cflags -g \
+            --cxxflags '-O0 -g' --rustflags -O";
         let options = parsed(shlex::split(flags).unwrap());
         assert_eq!(parsed(options.to_arguments()), options);
         assert_eq!(serde_json::from_value::<ProgramOptions>(serde_json::json!(options)).unwrap(), options);

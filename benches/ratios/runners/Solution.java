@@ -28,7 +28,9 @@ public class Solution {
             while (from < 16 && ids[from] != id) from++;
             if (from == 16) continue;
             int to;
-            while ((to = step(from, directions[from])) < 0 || to == tagger) directions[from] = (directions[from] + 1) % 8;
+            while ((to = step(from, directions[from])) < 0 || to == tagger) {
+                directions[from] = (directions[from] + 1) % 8;
+            }
             swap(ids, from, to);
             swap(directions, from, to);
         }

@@ -36,9 +36,7 @@ def preload(source: bytes) -> None:
     for line in source.decode().splitlines():
         if line.startswith(("from ", "import ")):
             keyword, *words = line.split("#")[0].split(";")[0].replace(",", " ").split()
-            for name in PRELOADABLE.intersection(
-                words[:1] if keyword == "from" else words
-            ):
+            for name in PRELOADABLE.intersection(words[:1] if keyword == "from" else words):
                 __import__(name)
 
 
@@ -65,9 +63,7 @@ def serve() -> bytes:
             return request[4:]
         _, status, usage = os.wait4(child, 0)
         microseconds = round((usage.ru_utime + usage.ru_stime) * 1e6)
-        report(
-            FAILED if has_children() else DONE, status, microseconds, usage.ru_maxrss
-        )
+        report(FAILED if has_children() else DONE, status, microseconds, usage.ru_maxrss)
 
 
 def needs_finalizing(thing: object) -> bool:
@@ -109,9 +105,7 @@ def main() -> None:
     code = compile(source, path, "exec", dont_inherit=True)
     preload(source)
     module = type(sys)("__main__")
-    vars(module).update(
-        __file__=path, __builtins__=builtins, __cached__=None, __annotations__={}
-    )
+    vars(module).update(__file__=path, __builtins__=builtins, __cached__=None, __annotations__={})
     module.__loader__ = type(__loader__)("__main__", path)  # type: ignore[name-defined]
     # The server's own module must outlive its place in `sys.modules`.
     sys.modules["puzzlefuzz-server"] = sys.modules["__main__"]

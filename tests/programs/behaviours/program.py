@@ -79,6 +79,4 @@ else:
 if BEHAVIOUR == "skips-flushing":
     os._exit(0)
 if BEHAVIOUR.startswith("exits"):
-    sys.exit(
-        {"exits-early": 0, "exits-with-3": 3, "exits-with-words": "words"}[BEHAVIOUR]
-    )
+    sys.exit({"exits-early": 0, "exits-with-3": 3, "exits-with-words": "words"}[BEHAVIOUR])
