@@ -101,7 +101,8 @@ impl RowFormat {
         }
         out.push(b',');
         if !outcome.detail.is_empty() {
-            cell::push_quoted(out, &cut(&cell::encode(outcome.detail.trim_end().as_bytes()), CELL_LIMIT));
+            // What it quotes has its escapes spelled out already, and must not get them twice.
+            cell::push_quoted(out, &cut(&cell::encode(&cell::decode(outcome.detail.trim_end())), CELL_LIMIT));
         }
         out.push(b'\n');
     }

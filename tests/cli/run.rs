@@ -129,7 +129,7 @@ fn names_and_outputs_stay_text_and_negative_numbers_stay_numbers() {
     let rows = sandbox.rows("r/cases.csv");
     assert_eq!(column(&rows, "solver"), ["'=1+1", "a\\x1b[31m,b"]);
     assert_eq!(column(&rows, "score"), ["-5", ""]);
-    assert_eq!(rows[1]["detail"], "expected 238 but got =2+2\\x5cx1b[2J");
+    assert_eq!(rows[1]["detail"], "expected 238 but got =2+2\\x1b[2J");
     assert_eq!(column(&sandbox.rows("r/summary.csv"), "solver"), column(&rows, "solver"));
     for text in [ran.stdout, ran.stderr, sandbox.read("r/report.html"), sandbox.read("r/run.json")] {
         assert!(!text.contains('\x1b'));

@@ -32,7 +32,7 @@ pub fn has_tools(tools: &[&str]) -> bool {
     assert!(std::env::var_os("PUZZLEFUZZ_REQUIRE_TOOLS").is_none(), "{missing} is not on PATH");
     // Written directly, since the test harness hides what `eprintln!` prints.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "skipped {test}: {missing} is not on PATH").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {missing} is not on PATH");
     false
 }
 
