@@ -155,8 +155,8 @@ fn one_pass_of_swaps(input: &Input) -> bool {
 
 fn has_cycle_of_five(input: &Input) -> bool {
     let next = numbers(input);
-    (1..next.len())
-        .any(|start| (0..4).scan(start, |at, _| Some(*at = next[*at] as usize).map(|()| *at)).all(|at| at != start))
+    let onward = |start: usize| std::iter::successors(Some(start), |&at| Some(next[at] as usize));
+    (1..next.len()).any(|start| onward(start).skip(1).take(4).all(|at| at != start))
 }
 
 /// A range is asked for, changed inside, and asked for again.

@@ -123,12 +123,29 @@ fn an_error_in_a_puzzle_file_points_at_its_line_and_column() {
 
 #[test]
 fn a_puzzle_file_may_be_saved_by_any_editor_and_builds_only_what_is_used() {
-    let text = "name = 'p'\r\nreference = 'absent.cpp'\r\ninput = '''\r\nrepeat 2:\r\n\tx:1..9\r\n'''";
+    let text = "name =\u{a0}'p'\r\nreference = 'absent.cpp'\r\ninput = '''\r\nrepeat 2:\r\n\tx:1..9\r\n'''";
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [format!("\u{feff}{text}").into_bytes(), text.replace("\r\n", "\r").into_bytes(), utf16] {
         let sandbox = Sandbox::new();
         sandbox.write("p.toml", bytes);
         sandbox.write("good.in", "1\n2\n");
         sandbox.run("validate p.toml good.in --strict").exits(0);
+    }
+}
+
+#[test]
+fn the_walk_through_goes_as_its_page_says() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let fenced = include_str!("../../docs/your-own-puzzle.md").split("```").skip(1).step_by(2);
+    let blocks: Vec<&str> = fenced.map(|block| block.split_once('\n').unwrap().1).collect();
+    let sandbox = Sandbox::new();
+    for (name, text) in ["fast.py", "puzzle.toml", "brute.py"].iter().zip(&blocks) {
+        sandbox.write(&format!("pairs/{name}"), text);
+    }
+    for (session, status) in [(blocks[3], 0), (blocks[4], 1)] {
+        let (command, output) = session.strip_prefix("$ puzzlefuzz ").unwrap().split_once('\n').unwrap();
+        assert_eq!(sandbox.run(command).exits(status).stdout.trim_end(), output.trim_end());
     }
 }

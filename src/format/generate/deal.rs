@@ -82,7 +82,7 @@ impl Deal {
             Order::Rotated(by) => self.of_rank((index + by) % self.total),
             Order::Swapped(one, other) if index == one || index == other => self.of_rank(one + other - index),
             Order::Ascending | Order::Swapped(..) => self.of_rank(index),
-            Order::Zigzag => self.of_rank(if index % 2 == 0 { index / 2 } else { self.total - 1 - index / 2 }),
+            Order::Zigzag => self.of_rank(if index.is_multiple_of(2) { index / 2 } else { self.total - 1 - index / 2 }),
         };
         let (start, width, worth) = self.parts[part];
         start + if self.parts.len() == 1 { tuple } else { tuple / worth % width } as i64

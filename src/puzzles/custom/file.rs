@@ -49,7 +49,8 @@ pub(super) struct Mentioned {
 
 /// `name` is the file's, for errors.
 pub(super) fn parse(name: &str, text: &str, case_bytes: usize) -> Result<Definition> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // TOML allows neither a lone CR nor the no-break spaces of text that was pasted from a web page.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let origin = Origin::of(name, &text);
     let table = DeTable::parse(&text).map_err(|error| {
         let advice = "write key = \"text\" once for each key, with input between \"\"\" and \"\"\"";
