@@ -1,5 +1,6 @@
 //! Every benchmark, as ratios within one run. `cargo bench -- NAME` runs only some.
 
+mod detection;
 mod format;
 mod pipeline;
 mod runners;
@@ -12,6 +13,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("runners", runners::run),
     ("format", format::run),
     ("shrinking", format::shrinking),
+    ("detection", detection::run),
+    ("leave-out", detection::leave_out),
 ];
 
 fn main() {

@@ -62,7 +62,7 @@ impl<'a, P: Puzzle> Grader<'a, P> {
     /// Each modelled mistake that some input is known to expose, with its position in the catalogue.
     pub fn mistakes(&self) -> Result<Vec<(usize, &'a Mistake, Catch<P::Case>)>> {
         let Some(catalogue) = self.referee.puzzle.extras().mistakes() else { return Ok(Vec::new()) };
-        let (right, samples) = (self.scores(), self.referee.puzzle.extras().samples());
+        let right = self.scores();
         let is_single = |&at: &usize| !matches!(catalogue.mistakes()[at].standing, Standing::Variant | Standing::Pair);
         let known: Vec<_> = (0..catalogue.mistakes().len()).filter(is_single).collect();
         let grade = |position: usize| {
@@ -70,8 +70,7 @@ impl<'a, P: Puzzle> Grader<'a, P> {
             let catch = match catalogue.first_exposing(position, &self.cases, &right) {
                 Some(at) => Catch::Caught(at, model_trial(catalogue, position, &self.cases[at])),
                 None => {
-                    let mut trials =
-                        catalogue.suite().iter().chain(&samples).map(|case| model_trial(catalogue, position, case));
+                    let mut trials = catalogue.suite().iter().map(|case| model_trial(catalogue, position, case));
                     trials.find(|trial| trial.verdict.is_failure()).map_or(Catch::Unexposed, Catch::Missed)
                 }
             };

@@ -83,9 +83,13 @@ impl<'a, C: Clone + Send + Sync> Survey<'a, C> {
         self.exposures.iter().filter(|exposure| exposure.count() == 0).count()
     }
 
-    /// The cases to follow the samples, each adding the most to those before it.
+    /// The cases to follow the samples, each adding the most to those before it. A few at the end
+    /// expose what only the samples did, so that the suite is also complete by itself.
     pub fn suite(&self) -> Vec<C> {
-        self.choose(|_| true).into_iter().map(|case| self.cases[case].case.clone()).collect()
+        let mut chosen = self.choose(|_| true);
+        let once: Vec<_> = self.exposures.iter().map(|exposure| Goal { exposure, weight: 1, times: 1 }).collect();
+        chosen.extend(greedy(&once, &chosen, vec![true; self.cases.len()]));
+        chosen.into_iter().map(|case| self.cases[case].case.clone()).collect()
     }
 
     /// For each family, builds a suite without it and tries that on it, after the samples.
@@ -129,7 +133,7 @@ impl<'a, C: Clone + Send + Sync> Survey<'a, C> {
         let goal = |exposure: &'s Exposure, likelihood: u64, times| {
             // Other picks soon expose a common mistake anyway, so the rare ones decide.
             let rarity = u64::from((4 * self.cases.len() / exposure.count()).ilog2());
-            Goal { exposure, weight: likelihood * rarity * rarity, times }
+            Goal { exposure, weight: likelihood * rarity, times }
         };
         let mistake_goal = |&position: &usize| {
             let (mistake, exposure) = (&self.mistakes[position], &self.exposures[position]);
@@ -143,8 +147,11 @@ impl<'a, C: Clone + Send + Sync> Survey<'a, C> {
             };
             goal(exposure, likelihood, times)
         };
-        let fact_goals = self.facts.iter().map(|cases| goal(cases, 200_000 / self.facts.len() as u64, 1));
-        let goals: Vec<_> = known.iter().map(mistake_goal).chain(fact_goals).collect();
+        // Every likely mistake shows once before anything else counts for much.
+        let likely = known.iter().filter(|&&mistake| self.mistakes[mistake].standing <= Standing::Plausible);
+        let urgent_goals = likely.map(|&mistake| goal(&self.exposures[mistake], 200_000, 1));
+        let fact_goals = self.facts.iter().map(|cases| goal(cases, 500_000 / self.facts.len() as u64, 1));
+        let goals: Vec<_> = known.iter().map(mistake_goal).chain(urgent_goals).chain(fact_goals).collect();
         let allowed = self.cases.iter().map(|candidate| candidate.sought_for.is_none_or(&is_known)).collect();
         greedy(&goals, &Vec::from_iter(0..self.samples), allowed)
     }

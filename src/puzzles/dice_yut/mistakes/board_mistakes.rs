@@ -25,6 +25,8 @@ fn shortcuts(models: &mut Models<Rules>) {
     models.family("shortcuts");
     let meaning = "A move that starts on the inner 30 takes the shortcut of the blue 30";
     models.listed("inner-30-blue", meaning, |rules| set_first_step(rules, centre(30), SHORTCUT[2]));
+    // A 5 now leads from the inner 30 back to it, where a flag on the cell blocks the piece itself.
+    models.variant(|rules| rules.bar(|step| step.to < FINISH && places::cell(step.from) & bit(step.to) != 0));
     models.plausible("passing-turns", "A move that only passes a blue cell takes its shortcut", |rules| {
         rules.next = rules.first;
     });
@@ -121,7 +123,13 @@ fn scores(models: &mut Models<Rules>) {
         for points in [shown - 1, shown + 1, shown - 2, shown + 2] {
             let meaning = format!("A move to {} scores {points}", site.words);
             let name = format!("{}-scores-{points}", site.slug);
-            models.derived(name, meaning, move |rules| rescore(rules, places, &|_| points));
+            let edit = move |rules: &mut Rules| rescore(rules, places, &|_| points);
+            // Every program types these numbers in, so one slip for each cell counts as likely.
+            if points == shown - 1 && places == places::cell(site.first()) {
+                models.plausible(name, meaning, edit);
+            } else {
+                models.derived(name, meaning, edit);
+            }
         }
     }
 }
@@ -187,8 +195,12 @@ fn false_blocks(models: &mut Models<Rules>) {
     models.family("false-blocks");
     let meaning = "The blue 30 and the inner 30 block each other";
     models.listed("one-30", meaning, |rules| join(rules, bit(BLUE[2]), centre(30)));
+    // Programs that compare numbers only between different routes tell these two apart.
+    let by_index_on_one_route = |rules: &mut Rules| part(rules, bit(BLUE[2]), bit(CENTRE[2] + 1));
+    models.variant(by_index_on_one_route);
     let meaning = "Any two cells that show the same number block each other";
     models.listed("same-number-blocks", meaning, |rules| block_by(rules, places::number));
+    models.variant(by_index_on_one_route);
     let meaning = "The two cells that show 16, 22, 24, 26 or 28 block each other";
     models.plausible("same-number-blocks-but-30", meaning, |rules| {
         block_by(rules, places::number);
@@ -262,9 +274,25 @@ fn checks(models: &mut Models<Rules>) {
     models.plausible("fourth-piece-unseen", meaning, |rules| rules.last_piece_unseen = true);
     let meaning = "The fourth piece may end its move on another";
     models.plausible("fourth-piece-unchecked", meaning, |rules| rules.last_piece_blind = true);
+    // The same two slips are far rarer in a search that brings the pieces in in order.
+    for (name, meaning, is_blind) in [
+        ("last-entrant-unseen", "A move may end on the last piece to enter", false),
+        ("last-entrant-unchecked", "The last piece to enter may end its move on another", true),
+    ] {
+        models.plausible(name, meaning, move |rules| {
+            (rules.last_piece_unseen, rules.last_piece_blind) = (!is_blind, is_blind);
+            rules.bar(|step| step.piece == 3 && step.pieces[..3].contains(&START));
+        });
+    }
     for Site { places, slug, words } in cells().chain(copies()) {
-        let meaning = format!("A move may end on another piece on {words}");
-        models.derived(format!("{slug}-holds-many"), meaning, move |rules| rules.unblock(places, !0));
+        let (name, meaning) = (format!("{slug}-holds-many"), format!("A move may end on another piece on {words}"));
+        let edit = move |rules: &mut Rules| rules.unblock(places, !0);
+        // Blue cells lie on two routes, so programs give them branches of their own.
+        if places & blue != 0 {
+            models.plausible(name, meaning, edit);
+        } else {
+            models.derived(name, meaning, edit);
+        }
     }
     for Site { places, slug, words } in [Site::of_cell(START)].into_iter().chain(cells()) {
         let meaning = format!("A move from {words} may end on another piece");

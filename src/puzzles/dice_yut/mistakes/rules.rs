@@ -14,6 +14,7 @@ pub struct Move<'a> {
     /// From 0.
     pub turn: usize,
     pub roll: u8,
+    pub piece: usize,
     pub from: Place,
     pub to: Place,
     /// Before the move.
@@ -234,7 +235,7 @@ impl<'a> Game<'a> {
     pub fn play(&self, position: &Position, piece: usize, turn: usize, roll: u8) -> Option<(Position, Score)> {
         let (rules, from) = (self.rules, position.pieces[piece]);
         let (mut to, obstacles) = self.walks[usize::from(from & 63)][usize::from(roll - 1)]?;
-        let attempt = Move { turn, roll, from, to, pieces: &position.pieces[..rules.pieces] };
+        let attempt = Move { turn, roll, piece, from, to, pieces: &position.pieces[..rules.pieces] };
         if rules.barred.as_ref().is_some_and(|barred| barred(&attempt)) {
             return None;
         }

@@ -1,0 +1,21 @@
+//! `stress`, `grade` and the strong profile, through the real command.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod edits;
+mod grade;
+mod puzzle_files;
+mod stress;
+
+use common::{Ran, Sandbox};
+
+/// A scratch folder in which `examples` is the repository's.
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.link("examples");
+    sandbox
+}
+
+fn json(ran: &Ran) -> serde_json::Value {
+    serde_json::from_str(&ran.stdout).unwrap_or_else(|error| panic!("{error}: {ran:?}"))
+}
