@@ -25,6 +25,9 @@ pub(crate) enum Catch<C> {
     Unbuilt,
 }
 
+/// A mistake's position in the catalogue, the mistake, and how the cases do against it.
+type Graded<'a, C> = (usize, &'a Mistake, Catch<C>);
+
 /// A set of cases with their answers.
 pub(crate) struct Grader<'a, P: Puzzle> {
     referee: &'a Referee<'a, P>,
@@ -59,8 +62,8 @@ impl<'a, P: Puzzle> Grader<'a, P> {
         self.answers.iter().map(|answer| answer.as_integer().unwrap_or_default() as Score).collect()
     }
 
-    /// Each modelled mistake that some input is known to expose, with its position in the catalogue.
-    pub fn mistakes(&self) -> Result<Vec<(usize, &'a Mistake, Catch<P::Case>)>> {
+    /// Each modelled mistake that some input is known to expose.
+    pub fn mistakes(&self) -> Result<Vec<Graded<'a, P::Case>>> {
         let Some(catalogue) = self.referee.puzzle.extras().mistakes() else { return Ok(Vec::new()) };
         let right = self.scores();
         let is_single = |&at: &usize| !matches!(catalogue.mistakes()[at].standing, Standing::Variant | Standing::Pair);

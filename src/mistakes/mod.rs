@@ -8,7 +8,7 @@ pub(crate) mod suite;
 pub(crate) mod tests;
 
 pub(crate) use cover::{Exposure, small_cover};
-pub(crate) use models::Models;
+pub(crate) use models::{Models, Table};
 
 use crate::Rng;
 

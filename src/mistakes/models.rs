@@ -6,6 +6,9 @@ use super::{Mistake, Standing};
 
 type Edit<R> = Rc<dyn Fn(&mut R)>;
 
+/// A table of similar mistakes: for each its name, some words for its meaning, and what it changes.
+pub(crate) type Table<'a, T> = &'a [(&'a str, &'a str, T)];
+
 /// Mistakes, each with the edit that turns the right rules `R` into its own.
 pub(crate) struct Models<R> {
     family: &'static str,

@@ -3,7 +3,7 @@
 use super::places::{self, FINISH, FINISHED, RIM_40, START, Site, all_where, bit, cells, centre, copies, each};
 use super::rules::{Move, Overshoot, Rules, TURNS, WhenBlocked};
 use super::search::{Key, Search};
-use crate::mistakes::{Models, Score};
+use crate::mistakes::{Models, Score, Table};
 
 pub fn add(models: &mut Models<Rules>) {
     finish(models);
@@ -202,7 +202,7 @@ fn pruning(models: &mut Models<Rules>) {
         add(format!("bound-{points}"), meaning, Search::Bound(points, 0));
     }
     add("bound-misses-a-roll".into(), "Pruning counts one roll too few as still to come".into(), Search::Bound(40, 1));
-    let keys: [(&str, &str, Key); 3] = [
+    let keys: Table<'_, Key> = &[
         ("number", "the number on its cell", places::number),
         ("index", "its index on its route", |place| if place < FINISH { places::steps_along_route(place) } else { 99 }),
         (
@@ -211,7 +211,7 @@ fn pruning(models: &mut Models<Rules>) {
             |place| if place < FINISH { places::steps_from_start(place) } else { 99 },
         ),
     ];
-    for (slug, words, key) in keys {
+    for &(slug, words, key) in keys {
         let meaning = format!("A piece is not tried if an earlier one matches it in {words}");
         add(format!("symmetry-by-{slug}"), meaning, Search::Symmetry(key));
         add(format!("memo-by-{slug}"), format!("The memo knows a piece only by {words}"), Search::Memo(key, true));
@@ -237,7 +237,7 @@ fn pruning(models: &mut Models<Rules>) {
 
 fn integers(models: &mut Models<Rules>) {
     models.family("integers");
-    let prints: [(&str, &str, fn(Score) -> Score); 8] = [
+    let prints: Table<'_, fn(Score) -> Score> = &[
         ("total-in-a-byte", "The total wraps around at 256", |best| best % 256),
         ("total-in-a-signed-byte", "The total wraps around at 128", |best| Score::from(best as i8)),
         ("total-capped-at-255", "No total passes 255", |best| best.min(255)),
@@ -247,7 +247,7 @@ fn integers(models: &mut Models<Rules>) {
         ("total-at-least-128", "The best total starts at 128", |best| best.max(128)),
         ("total-at-least-150", "The best total starts at 150", |best| best.max(150)),
     ];
-    for (name, meaning, print) in prints {
+    for &(name, meaning, print) in prints {
         models.derived(name, meaning, move |rules| rules.print = Some(print));
     }
 }

@@ -245,13 +245,13 @@ impl<'a> Game<'a> {
         let seen = &position.pieces[..rules.pieces - usize::from(rules.last_piece_unseen)];
         let others = seen.iter().enumerate().filter(|&(other, _)| other != piece);
         let taken = others.fold(position.marks, |taken, (_, &place)| taken | bit(place));
-        let is_checked = || {
-            !(rules.last_piece_blind && piece + 1 == rules.pieces)
-                && !rules.unchecked.as_ref().is_some_and(|unchecked| unchecked(&attempt))
+        let is_unchecked = || {
+            (rules.last_piece_blind && piece + 1 == rules.pieces)
+                || rules.unchecked.as_ref().is_some_and(|unchecked| unchecked(&attempt))
         };
         let points = |place: Place| rules.points[usize::from(place & 63)];
         let (mut after, mut is_scored) = (*position, true);
-        if obstacles & taken != 0 && is_checked() {
+        if obstacles & taken != 0 && !is_unchecked() {
             match rules.when_blocked {
                 WhenBlocked::IsBarred => return None,
                 WhenBlocked::Stays => return Some((after, 0)),

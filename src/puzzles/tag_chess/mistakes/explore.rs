@@ -77,7 +77,7 @@ fn varied_boards(island: usize) -> Vec<Board> {
         let searched = search(&RIGHT, &board);
         // Half the islands favour wide searches, and the others long lines.
         let catches = u32::from(searched.end.catches);
-        let merit = if island % 2 == 0 { searched.nodes } else { catches << 16 | searched.best as u32 };
+        let merit = if island.is_multiple_of(2) { searched.nodes } else { catches << 16 | searched.best as u32 };
         for kind in kinds(&searched) {
             let niche = *niches.entry(kind).or_insert(kept.len());
             match kept.get_mut(niche) {

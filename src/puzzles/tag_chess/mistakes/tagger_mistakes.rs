@@ -3,7 +3,7 @@
 use super::rules::{Catch, Cell, Line, Memo, OFF, Quirk, Rules, Stand, cells};
 use super::thief_mistakes::{quirks, real_steps};
 use super::words::{directions, place, slug};
-use crate::mistakes::{Models, Score};
+use crate::mistakes::{Models, Score, Table};
 use crate::puzzles::tag_chess::profiles::INWARD;
 
 pub fn add(models: &mut Models<Rules>) {
@@ -34,7 +34,7 @@ fn moves(models: &mut Models<Rules>) {
         ("caught-score-again", "A caught thief can be caught again", Quirk::CaughtScoreAgain),
         ("first-caught-stays", "The first thief caught stays on the board", Quirk::FirstCaughtStays),
     ]);
-    let bars: [(&str, &str, fn(&Catch<'_>) -> bool); 7] = [
+    let bars: Table<'_, fn(&Catch<'_>) -> bool> = &[
         ("farthest-only", "any but the farthest thief ahead", |catch| catch.nearer() + 1 < catch.line.thieves.into()),
         ("two-targets-at-most", "the third thief in its line", |catch| catch.nearer() == 2),
         ("adjacent-skipped", "a thief on the next cell", |catch| catch.distance == 1),
@@ -43,7 +43,7 @@ fn moves(models: &mut Models<Rules>) {
         ("tagger-never-steps-back", "on the cell that it just left", |catch| catch.cell == catch.from.previous),
         ("tagger-avoids-start", "on the top left cell again", |catch| catch.cell == 0),
     ];
-    for (name, what, test) in bars {
+    for &(name, what, test) in bars {
         models.plausible(name, format!("The tagger cannot catch {what}"), move |rules| rules.bar(test));
     }
     let right = Rules::default().tagger_steps;
@@ -77,7 +77,7 @@ fn endings(models: &mut Models<Rules>) {
     models.listed("empty-line-unscored", meaning, |rules| rules.leave_unscored(|_, line| line.cells == 3));
     models.variant(|rules| rules.leave_unscored(|_, line| line.cells == 3 || line.thieves > 0));
     models.variant(|rules| rules.leave_unscored(|_, line| line.cells == 3 && line.thieves == 0));
-    let ends: [(&str, &str, fn(&Stand, &Line) -> bool); 6] = [
+    let ends: Table<'_, fn(&Stand, &Line) -> bool> = &[
         ("only-walls-end", "unless the tagger faces a wall", |_, line| line.cells > 0),
         ("only-gaps-end", "unless an empty cell lies in the tagger's line", |_, line| line.cells == line.thieves),
         ("wall-end-unscored", "if it ends with the tagger facing a wall", |_, line| line.cells == 0),
@@ -85,7 +85,7 @@ fn endings(models: &mut Models<Rules>) {
         ("clean-sweep-unscored", "if every thief is caught", |stand, _| stand.catches == 16),
         ("only-clean-sweeps", "unless every thief is caught", |stand, _| stand.catches < 16),
     ];
-    for (name, when, test) in ends {
+    for &(name, when, test) in ends {
         models.plausible(name, format!("A game is not scored {when}"), move |rules| rules.leave_unscored(test));
     }
     #[rustfmt::skip]
@@ -94,37 +94,41 @@ fn endings(models: &mut Models<Rules>) {
         ("longest-line-wins", "The game with the most catches is the answer", Quirk::LongestLineWins),
         ("last-catch-unscored", "The last catch of a game is not scored", Quirk::LastCatchUnscored),
     ]);
-    let mut unscored_end = |name: String, how: String, test: Box<dyn Fn(&Stand, &Line) -> bool + Send + Sync>| {
-        let test = std::sync::Arc::new(test);
-        models.derived(name, format!("A game that ends {how} is not scored"), move |rules| {
-            let test = test.clone();
-            rules.leave_unscored(move |stand, line| line.thieves == 0 && test(stand, line));
-        });
-    };
     for (direction, name) in directions() {
         if !INWARD.contains(&direction) {
             let how = format!("at once, with the tagger facing {name},");
             let test = move |stand: &Stand, _: &Line| (stand.catches, stand.direction) == (1, direction);
-            unscored_end(format!("first-end-{name}-unscored"), how, Box::new(test));
+            unscored_end(models, format!("first-end-{name}-unscored"), how, test);
         }
         for empty in 0..=3 {
             let how = format!("with the tagger facing {name}, {empty} from the wall,");
             let test = move |stand: &Stand, line: &Line| (stand.direction, line.cells) == (direction, empty);
-            unscored_end(format!("end-{name}-{empty}-unscored"), how, Box::new(test));
+            unscored_end(models, format!("end-{name}-{empty}-unscored"), how, test);
         }
     }
     for empty in 1..=2 {
         let how = format!("with the tagger {empty} from the wall");
-        unscored_end(format!("end-{empty}-from-wall-unscored"), how, Box::new(move |_, line| line.cells == empty));
+        unscored_end(models, format!("end-{empty}-from-wall-unscored"), how, move |_, line| line.cells == empty);
     }
     for at in cells() {
         let how = format!("on {}", place(at));
-        unscored_end(format!("end-on-{}-unscored", slug(at)), how, Box::new(move |stand, _| stand.cell == at));
+        unscored_end(models, format!("end-on-{}-unscored", slug(at)), how, move |stand, _| stand.cell == at);
     }
     for catches in 2..16 {
         let how = format!("after {catches} catches");
-        unscored_end(format!("{catches}-catches-unscored"), how, Box::new(move |stand, _| stand.catches == catches));
+        unscored_end(models, format!("{catches}-catches-unscored"), how, move |stand, _| stand.catches == catches);
     }
+}
+
+fn unscored_end(
+    models: &mut Models<Rules>,
+    name: String,
+    how: String,
+    test: impl Fn(&Stand, &Line) -> bool + Copy + Send + Sync + 'static,
+) {
+    models.derived(name, format!("A game that ends {how} is not scored"), move |rules| {
+        rules.leave_unscored(move |stand, line| line.thieves == 0 && test(stand, line));
+    });
 }
 
 fn scores(models: &mut Models<Rules>) {
@@ -201,7 +205,7 @@ fn pruning(models: &mut Models<Rules>) {
     fn pose(stand: &Stand) -> u64 {
         u64::from(stand.cell) << 4 | u64::from(stand.direction)
     }
-    let keys: [(&str, &str, fn(&Stand) -> u64); 8] = [
+    let keys: Table<'_, fn(&Stand) -> u64> = &[
         ("pose", "the tagger's cell and direction", pose),
         ("depth", "the number of catches", |stand| stand.catches.into()),
         ("cell-and-depth", "the tagger's cell and the number of catches", |s| {
@@ -219,7 +223,7 @@ fn pruning(models: &mut Models<Rules>) {
             u64::from(s.caught) << 16 | pose(s)
         }),
     ];
-    for (slug, what, key) in keys {
+    for &(slug, what, key) in keys {
         let (first, best): (Memo, Memo) = ((key, false), (key, true));
         let meaning = format!("The search skips a position that matches an earlier one in {what}");
         models.plausible(format!("visited-by-{slug}"), &meaning, move |rules| rules.memo = Some(first));
@@ -243,12 +247,12 @@ fn sizes(models: &mut Models<Rules>) {
         let meaning = format!("The search stops after {most} positions");
         models.derived(format!("positions-{most}"), meaning, move |rules| rules.most_nodes = most);
     }
-    let stores: [(&str, &str, fn(Score) -> Score); 3] = [
+    let stores: Table<'_, fn(Score) -> Score> = &[
         ("total-in-a-signed-byte", "The total wraps around at 128", |total| Score::from(total as i8)),
         ("total-capped-at-120", "No total passes 120", |total| total.min(120)),
         ("total-capped-at-135", "No total passes 135", |total| total.min(135)),
     ];
-    for (name, meaning, store) in stores {
+    for &(name, meaning, store) in stores {
         models.plausible(name, meaning, move |rules| rules.store = store);
     }
 }

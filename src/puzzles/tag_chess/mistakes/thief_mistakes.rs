@@ -2,7 +2,7 @@
 
 use super::rules::{Cell, DELTAS, OFF, Quirk, Rules, SIDE, Stand, Steps, cell, cells, on_board, steps};
 use super::words::{directions, place, slug};
-use crate::mistakes::Models;
+use crate::mistakes::{Models, Table};
 
 pub fn add(models: &mut Models<Rules>) {
     geometry(models);
@@ -13,7 +13,7 @@ pub fn add(models: &mut Models<Rules>) {
 }
 
 /// Adds a plausible mistake for each name, meaning and quirk.
-pub fn quirks(models: &mut Models<Rules>, quirks: &[(&str, &str, Quirk)]) {
+pub fn quirks(models: &mut Models<Rules>, quirks: Table<'_, Quirk>) {
     for &(name, meaning, quirk) in quirks {
         models.plausible(name, meaning, move |rules| rules.set(quirk));
     }
@@ -151,7 +151,7 @@ fn blocking(models: &mut Models<Rules>) {
     models.listed("empty-cell-blocks", "Thieves treat an empty cell as blocked", |rules| rules.set(Quirk::EmptyBlocks));
     models.listed("start-cell-blocks", "Thieves never enter the top left cell", |rules| rules.closed = 1);
     quirks(models, &[("thief-blocks", "Thieves treat another thief as blocked", Quirk::ThiefBlocks)]);
-    let guards: [(&str, &str, fn(&Stand) -> u32); 10] = [
+    let guards: Table<'_, fn(&Stand) -> u32> = &[
         ("tagger-blocks-nothing", "no cell, not even its own", |_| 0),
         ("tagger-blocks-cross", "its whole row and column", |stand| row_of(stand) | column_of(stand)),
         ("tagger-blocks-row", "its whole row", row_of),
@@ -167,7 +167,7 @@ fn blocking(models: &mut Models<Rules>) {
         }),
         ("first-tagger-unseen", "no cell in the first round", |stand| u32::from(stand.catches > 1) << stand.cell),
     ];
-    for (name, cells, guarded) in guards {
+    for &(name, cells, guarded) in guards {
         models.plausible(name, format!("The tagger blocks {cells}"), move |rules| rules.guarded = guarded);
     }
     for at in cells() {
