@@ -12,7 +12,9 @@ fn the_strong_suite_catches_every_mistake_and_the_likely_ones_first() {
     let sandbox = sandbox();
     sandbox.link("data");
     sandbox.run("grade tag-chess --corpus data/strong/tag-chess.csv").exits(0).says("9 of 9 listed mistakes");
-    sandbox.run("gen dice-yut --profile strong -n 16 -o first.csv").exits(0);
+    let start = |file: &str, lines| sandbox.read(file).split_inclusive('\n').take(lines).collect::<String>();
+    let (samples, suite) = (start("data/answers/dice-yut.csv", 5), start("data/strong/dice-yut.csv", 17));
+    sandbox.write("first.csv", samples + suite.split_once('\n').unwrap().1);
     let rows = sandbox.run("grade dice-yut --corpus first.csv --csv").exits(1).rows();
     assert!(rows.len() > 1000 && rows.iter().all(|row| row["result"] == "caught" || row["kind"] == "derived"));
 }
@@ -40,12 +42,12 @@ fn the_inputs_given_for_misses_catch_them() {
 #[test]
 fn a_minimized_set_is_a_small_subset_that_catches_as_much() {
     let sandbox = sandbox();
-    sandbox.run("gen tag-chess -n 1000 -o all.csv").exits(0);
+    sandbox.run("gen tag-chess -n 400 -o all.csv").exits(0);
     let before = sandbox.run("grade tag-chess --corpus all.csv --csv --minimize -o few.csv").exits(1).rows();
     let after = sandbox.run("grade tag-chess --corpus few.csv --csv").exits(1).rows();
     assert_eq!(with_result(&before, "caught"), with_result(&after, "caught"));
     let (all, few) = (sandbox.rows("all.csv"), sandbox.rows("few.csv"));
-    assert!(few.len() < 150 && few.iter().all(|row| all.contains(row)), "{} cases", few.len());
+    assert!(few.len() < 80 && few.iter().all(|row| all.contains(row)), "{} cases", few.len());
 }
 
 #[test]

@@ -38,8 +38,9 @@ pub enum Search {
 pub fn answer(game: &Game<'_>, rolls: &[u8; TURNS]) -> Score {
     let mut walk = Walk { game, rolls, best: NO_GAME, leaders: [0; TURNS], seen: FxHashSet::default(), flipped: 0 };
     let best = match game.rules.search {
-        Search::Complete => by_layers(game, rolls, usize::MAX),
-        Search::Beam(width) => by_layers(game, rolls, width),
+        // A narrow search finds a good total at once, which rules out most of the complete one.
+        Search::Complete => by_layers(game, rolls, usize::MAX, by_layers(game, rolls, 12, NO_GAME)),
+        Search::Beam(width) => by_layers(game, rolls, width, NO_GAME),
         Search::Memo(key, by_turn) => walk.remembered(Position::OPENING, 0, (key, by_turn), &mut FxHashMap::default()),
         _ => {
             walk.descend(Position::OPENING, 0, 0);
@@ -54,15 +55,18 @@ pub fn printed(print: Option<fn(Score) -> Score>, best: Score) -> Score {
     if best < 0 { NO_GAME } else { print.map_or(best, |print| print(best)) }
 }
 
-/// Keeps the best total for each position after each roll.
-fn by_layers(game: &Game<'_>, rolls: &[u8; TURNS], width: usize) -> Score {
+/// Keeps the best total for each position after each roll, unless it cannot beat `best`.
+fn by_layers(game: &Game<'_>, rolls: &[u8; TURNS], width: usize, mut best: Score) -> Score {
+    let most_points = game.rules.points.into_iter().max().unwrap_or_default();
     let mut layer = vec![(Position::OPENING, 0)];
     let mut totals = FxHashMap::<Position, Score>::default();
     for (turn, &roll) in rolls[..TURNS - 1].iter().enumerate() {
         for (position, total) in layer.drain(..) {
             game.outcomes(&position, turn, roll, |after, points| {
-                let best = totals.entry(game.sorted(after)).or_insert(NO_GAME);
-                *best = (*best).max(total + points);
+                if total + points + most_points * (TURNS - 1 - turn) as Score > best {
+                    let kept = totals.entry(game.sorted(after)).or_insert(NO_GAME);
+                    *kept = (*kept).max(total + points);
+                }
             });
         }
         layer.extend(totals.drain());
@@ -71,7 +75,6 @@ fn by_layers(game: &Game<'_>, rolls: &[u8; TURNS], width: usize) -> Score {
             layer.truncate(width);
         }
     }
-    let mut best = NO_GAME;
     for (position, total) in layer {
         game.outcomes(&position, TURNS - 1, rolls[TURNS - 1], |_, points| best = best.max(total + points));
     }
