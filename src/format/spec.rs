@@ -223,18 +223,11 @@ impl Spec {
 
 impl Kind {
     /// Appends the value, with a space after it if it is a whole token.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, value: i64, text: &mut String) {
         match self {
             Self::Integer | Self::Vertex(_) => text.push_str(itoa::Buffer::new().format(value)),
-            Self::Decimal(digits) => {
-                let (unit, magnitude) = (10_u64.pow(*digits), value.unsigned_abs());
-                text.push_str(if value < 0 { "-" } else { "" });
-                text.push_str(itoa::Buffer::new().format(magnitude / unit));
-                text.push('.');
-                // The added unit keeps the fraction's leading zeros.
-                text.push_str(&itoa::Buffer::new().format(unit + magnitude % unit)[1..]);
-            }
+            Self::Decimal(digits) => write_decimal(value, *digits, text),
             Self::Word(words) => text.push_str(&words[value as usize]),
             Self::Letter(letters) => return text.push(letters[value as usize]),
             Self::Length | Self::Branch(_) | Self::Counter => return,
@@ -245,4 +238,13 @@ impl Kind {
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Integer | Self::Decimal(_))
     }
+}
+
+fn write_decimal(units: i64, digits: u32, text: &mut String) {
+    let (one, magnitude) = (10_u64.pow(digits), units.unsigned_abs());
+    text.push_str(if units < 0 { "-" } else { "" });
+    text.push_str(itoa::Buffer::new().format(magnitude / one));
+    text.push('.');
+    // Adding one keeps the fraction's leading zeros.
+    text.push_str(&itoa::Buffer::new().format(one + magnitude % one)[1..]);
 }

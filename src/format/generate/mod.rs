@@ -104,13 +104,16 @@ impl<'r> Random<'r> {
         style
     }
 
+    #[inline]
+    fn within_reach(&self, state: &State<'_>, field: FieldId, (low, high): (i64, i64)) -> (i64, i64) {
+        let is_limited = self.plan.reach < u64::MAX && state.spec.fields[field].kind == Kind::Integer;
+        if is_limited { around_zero(self.plan.reach, low, high) } else { (low, high) }
+    }
+
     /// A value in the field's style, as number `index` of `count`.
     #[inline]
     fn styled(&mut self, state: &State<'_>, field: FieldId, range: (i64, i64), (index, count): (u64, u64)) -> i64 {
-        let (mut low, mut high) = range;
-        if self.plan.reach < u64::MAX && state.spec.fields[field].kind == Kind::Integer {
-            (low, high) = around_zero(self.plan.reach, low, high);
-        }
+        let (low, high) = self.within_reach(state, field, range);
         // A style that has led to a dead end would lead there again.
         if self.waste > 0 && state.frames.iter().any(|frame| frame.failures > 0) {
             let window = if self.rng.one_in(4) { Window::random(self.rng) } else { Window::Whole };
@@ -229,6 +232,19 @@ impl Source for Random<'_> {
             let edges = Edges::new(graph.is, vertices, count as u64, self.plan.varied, self.rng);
             self.graphs[repeat] = Some((edges, 0, [0; 2]));
         }
+    }
+
+    fn fill(&mut self, state: &State<'_>, id: FieldId, count: usize, text: &mut String) -> bool {
+        let field = &state.spec.fields[id];
+        let (low, high) = (field.low.value(&state.values), field.high.value(&state.values));
+        if low >= high || self.waste > 0 {
+            return false;
+        }
+        let ((low, high), style) = (self.within_reach(state, id, (low, high)), self.style(state, id));
+        for index in 0..count as u64 {
+            field.kind.write(style.window.at(style.fraction(index, count as u64, self.rng), low, high), text);
+        }
+        true
     }
 
     fn retry(&mut self, state: &State<'_>, stuck: &Stuck) -> bool {

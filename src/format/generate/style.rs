@@ -54,7 +54,7 @@ impl Window {
     }
 
     /// The value that lies `fraction / 2^64` of the way up the window.
-    #[inline]
+    #[inline(always)]
     pub fn at(self, fraction: u64, low: i64, high: i64) -> i64 {
         let zero = simplest(low, high);
         let (low, high) = match self {
@@ -112,7 +112,7 @@ impl Style {
     }
 
     /// How far up its window the value at `index` of `count` lies.
-    #[inline]
+    #[inline(always)]
     pub fn fraction(&self, index: u64, count: u64, rng: &mut Rng) -> u64 {
         let rising = |step: u64, steps: u64, rng: &mut Rng| {
             let stride = u64::MAX / steps;

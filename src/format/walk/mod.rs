@@ -38,6 +38,11 @@ pub(super) trait Source {
     /// A repeat with `count` rows begins.
     fn open(&mut self, _state: &State<'_>, _repeat: RepeatId, _count: usize) {}
 
+    /// May write all the rows of a repeat at once, where each is just this field and no rule governs it.
+    fn fill(&mut self, _state: &State<'_>, _field: FieldId, _count: usize, _text: &mut String) -> bool {
+        false
+    }
+
     /// Its next row begins.
     fn row(&mut self) {}
 
@@ -151,7 +156,8 @@ impl<'s> State<'s> {
         let (depth, start) = (self.frames.len(), self.text.len());
         source.open(self, id, count);
         self.frames.push(Frame { repeat: id, index: 0, count, failures: 0 });
-        for index in 0..count {
+        let filled = if S::TRUSTED && self.fill(repeat, count, source) { count } else { 0 };
+        for index in filled..count {
             self.frames[depth] = Frame { repeat: id, index, count, failures: 0 };
             if let Shape::Counted(counter) = repeat.shape {
                 self.values[counter] = self.spec.fields[counter].low.value(&self.values) + index as i64;
@@ -169,6 +175,23 @@ impl<'s> State<'s> {
             self.text.push_str(if count > 0 { " " } else { "" });
         }
         edges.map_or(Ok(()), |check| check.finish(self))
+    }
+
+    /// The fast way through a plain array or string, which is most of a large case.
+    fn fill(&mut self, repeat: &Repeat, count: usize, source: &mut impl Source) -> bool {
+        let (&[Node::Field(field)], Shape::Plain | Shape::Letters(_)) = (&repeat.body[..], &repeat.shape) else {
+            return false;
+        };
+        let bytes = count * repeat.cost.value(&self.values) as usize;
+        if count == 0 || !self.spec.fields[field].rules.is_empty() || self.text.len() + bytes > self.spec.byte_limit {
+            return false;
+        }
+        let mut text = std::mem::take(&mut self.text);
+        text.reserve(bytes + 2);
+        let filled = source.fill(self, field, count, &mut text);
+        self.text = text;
+        self.rows += if filled { count } else { 0 };
+        filled
     }
 
     #[inline]
