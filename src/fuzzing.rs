@@ -48,7 +48,7 @@ pub fn read_corpus(bytes: &[u8]) -> Held {
 fn corpus_survives_writing<P: Puzzle<Case: PartialEq>>(puzzle: &P, bytes: &[u8]) -> Held {
     // A missing answer is written as an empty cell.
     let no_answer = Answer::from(Vec::new());
-    let read = |bytes: Vec<u8>| -> Result<Vec<(String, P::Case, Option<Answer>)>> {
+    let read = |bytes: Vec<u8>| -> Result<Vec<_>> {
         let entries = Reader::from_stream(puzzle, Path::new("corpus"), Box::new(Cursor::new(bytes)))?;
         let items = entries.map(|entry| entry?.load(puzzle));
         items.map(|item| item.map(|Item { label, case, answer }| (label.to_string(), case, answer))).collect()

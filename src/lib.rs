@@ -1,5 +1,8 @@
 //! Batch testing, stress testing and fuzzing for puzzle solvers.
-#![allow(dead_code, unused_imports)]
+//!
+//! Implement [`Puzzle`] and [`Solver`], with [`Format`] to generate, read and shrink the input if
+//! you like. Then [`Batch`] evaluates a batch and writes its reports, and [`command_line_with`]
+//! gives your puzzle every command of `puzzlefuzz`. `examples/own_puzzle.rs` does both.
 
 mod batch;
 mod cli;

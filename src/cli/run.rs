@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{CaseArgs, ProgramArgs, Threads, without_repeats};
-use super::console::{self, Progress};
+use super::console::Progress;
 use super::puzzles::{Found, Shelf};
 use super::{Status, report};
 use crate::batch::Subject;

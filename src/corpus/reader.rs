@@ -150,8 +150,10 @@ pub(crate) fn read_case<P: Puzzle>(puzzle: &P, path: &Path) -> Result<P::Case> {
     Entry { stored, home, input, answer: None }.case(puzzle)
 }
 
+type Items<P> = Vec<Item<<P as Puzzle>::Case>>;
+
 /// Every case of a corpus, and what [`Reader::note`] has to say.
-pub(crate) fn read_all<P: Puzzle>(puzzle: &P, path: &Path) -> Result<(Vec<Item<P::Case>>, Option<String>)> {
+pub(crate) fn read_all<P: Puzzle>(puzzle: &P, path: &Path) -> Result<(Items<P>, Option<String>)> {
     let mut reader = Reader::open(puzzle, path)?;
     let items = reader.by_ref().map(|entry| entry?.load(puzzle)).collect::<Result<_>>()?;
     Ok((items, reader.note()))
