@@ -26,22 +26,26 @@ struct Caught {
 }
 
 pub fn run() {
+    test_set("listed", &apply(include_str!("../../tests/hunt/programs/listed.txt")), 20, 1.0);
+    test_set("unlisted", &apply(include_str!("../../tests/hunt/programs/unlisted.txt")), 100, 0.95);
+}
+
+/// Compiles and tries about a thousand programs, which takes some minutes.
+pub fn mutated() {
+    test_set("mutated", &mutants(), 100, 0.95);
+}
+
+fn test_set(set: &str, programs: &[Edited], cases: u64, wanted_share: f64) {
     if which::which("gcc").is_err() {
         return println!("  skipped: gcc is not on PATH");
     }
-    for (set, programs, cases, share) in [
-        ("listed", apply(include_str!("../../tests/hunt/programs/listed.txt")), 20, 1.0),
-        ("unlisted", apply(include_str!("../../tests/hunt/programs/unlisted.txt")), 100, 0.95),
-        ("mutated", mutants(), 100, 0.95),
-    ] {
-        for puzzle in ["dice-yut", "tag-chess"] {
-            let folder = scratch();
-            let samples = samples(puzzle, folder.path());
-            let of_puzzle: Vec<_> = programs.iter().filter(|program| program.puzzle == puzzle).collect();
-            let results: Vec<_> =
-                of_puzzle.par_iter().with_max_len(1).filter_map(|program| test(program, &samples)).collect();
-            summarise(&format!("{puzzle}, {set} programs"), of_puzzle.len(), &results, cases, share);
-        }
+    for puzzle in ["dice-yut", "tag-chess"] {
+        let folder = scratch();
+        let samples = samples(puzzle, folder.path());
+        let of_puzzle: Vec<_> = programs.iter().filter(|program| program.puzzle == puzzle).collect();
+        let results: Vec<_> =
+            of_puzzle.par_iter().with_max_len(1).filter_map(|program| test(program, &samples)).collect();
+        summarise(&format!("{puzzle}, {set} programs"), of_puzzle.len(), &results, cases, wanted_share);
     }
 }
 

@@ -14,6 +14,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("format", format::run),
     ("shrinking", format::shrinking),
     ("detection", detection::run),
+    ("mutants", detection::mutated),
     ("leave-out", detection::leave_out),
 ];
 
