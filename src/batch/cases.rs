@@ -18,6 +18,9 @@ use crate::{Draw, Error, Puzzle, Result};
 /// The most that is taken from a pipe, since it must be kept on disk to be read twice.
 const SPOOL_LIMIT: u64 = 2 << 30;
 
+/// A chunk of stored cases ends once it holds this much.
+const CHUNK_BYTES: usize = 1 << 20;
+
 enum Source {
     Generated { profile: &'static str, seed: u64 },
     Domain,
@@ -219,11 +222,9 @@ impl Cursor<'_> {
     pub fn take(&mut self, size: u64) -> Option<Chunk> {
         let (mut size, mut entries, mut bytes) = (size.min(self.left.end - self.left.start), Vec::new(), 0);
         if let Some(source) = &mut self.entries {
-            while (entries.len() as u64) < size && bytes < 1 << 20 {
+            while (entries.len() as u64) < size && bytes < CHUNK_BYTES {
                 let entry = source.next()?;
-                bytes += entry
-                    .as_ref()
-                    .map_or(1 << 20, |entry| entry.input.len() + entry.answer.as_ref().map_or(0, Vec::len));
+                bytes += entry.as_ref().map_or(CHUNK_BYTES, Entry::size);
                 entries.push(entry);
             }
             size = entries.len() as u64;

@@ -174,8 +174,7 @@ impl<P: Puzzle> Evaluation<'_, P> {
             }
         }
         if !self.programs.is_empty() {
-            let mut input = Vec::new();
-            puzzle.write(case, &mut input);
+            let input = crate::puzzle::layout(puzzle, case);
             for program in &self.programs {
                 outcomes.push(program.judge(&input, &|output| puzzle.find_fault(case, &expected, output))?);
             }
@@ -241,8 +240,7 @@ impl<P: Puzzle> Job<P::Case> for Recorder<'_, P> {
         if piece.marks.is_empty() {
             piece.appetites.clone_from(&lock(&self.appetites));
         }
-        piece.outcomes.clear();
-        let expected = self.evaluation.judge(item, &mut piece.outcomes)?;
+        let expected = self.evaluation.judge(item, &mut piece.outcomes).inspect_err(|_| piece.outcomes.clear())?;
         let mut shared_cells = None;
         for (solver, outcome) in piece.outcomes.iter().enumerate() {
             let Outcome { verdict, wall_ns, .. } = *outcome;
@@ -262,6 +260,8 @@ impl<P: Puzzle> Job<P::Case> for Recorder<'_, P> {
                 piece.notable_solvers.push(solver);
             }
         }
+        // Whole outputs must not wait in line with the piece.
+        piece.outcomes.clear();
         Ok(())
     }
 

@@ -1,11 +1,11 @@
 //! Formats the rows of `cases.csv`. This is the hot path of a fast run, and it allocates nothing.
 
-use crate::corpus::{Item, Label, Origin, push_answer};
+use crate::corpus::{Item, Label, Origin, omitted, push_answer};
 use crate::judge::Outcome;
-use crate::report::row::{CELL_LIMIT, cut, omitted};
+use crate::report::row::{CELL_LIMIT, cut};
 use crate::report::score::Score;
 use crate::text::cell;
-use crate::{Answer, Puzzle};
+use crate::{Answer, Puzzle, puzzle};
 
 pub(super) struct RowFormat {
     puzzle: String,
@@ -75,9 +75,8 @@ impl RowFormat {
             cell::rewrite_lines(out, start, self.flat_inputs && !keep_layout);
         }
         if out.len() - start > CELL_LIMIT {
-            let mark = omitted(&out[start..]);
             out.truncate(start);
-            out.extend_from_slice(mark.as_bytes());
+            out.extend_from_slice(omitted(&puzzle::layout(puzzle, &item.case)).as_bytes());
         }
     }
 

@@ -64,7 +64,7 @@ pub(crate) fn validate<P: Puzzle>(
             found.invalid += 1;
             report(&format!("invalid: {error}"))?;
         }
-        let fault = match entry.stored_answer(puzzle) {
+        let fault = match entry.stored_answer(puzzle, &case) {
             Ok(None) => None,
             Ok(Some(stored)) => {
                 if found.answers == 0 {

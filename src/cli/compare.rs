@@ -6,6 +6,7 @@ use indicatif::HumanCount;
 
 use super::{Status, console};
 use crate::Result;
+use crate::error::fail;
 use crate::report::compare::{Change, Comparison, Kind, Pair, Showing, compare};
 use crate::text::{self, cell, count, excerpt};
 
@@ -36,6 +37,9 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
     parts.push(if new == 0 { "No new failures.".to_owned() } else { format!("{}.", count(new, "new failure")) });
     parts.retain(|part| !part.is_empty());
     console::say(parts.join("\n\n"))?;
+    if new == 0 && !comparison.manifests[1].completed {
+        fail!("{} is incomplete, so it may have new failures yet; run --resume completes it", args.dir_b.display());
+    }
     Ok(Status::wrong_if(new > 0))
 }
 

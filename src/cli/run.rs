@@ -1,6 +1,7 @@
 //! `run`.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::arguments::{CaseArgs, ProgramArgs, Threads, without_repeats};
 use super::console::Progress;
@@ -101,6 +102,9 @@ fn resume(folder: &Path, shelf: &Shelf<'_>, threads: usize) -> Result<Status> {
 
 fn execute(ready: Ready<'_>, threads: usize, streams_rows: bool) -> Result<Status> {
     interrupt::watch()?;
+    if streams_rows {
+        exit_soon_after_an_interrupt();
+    }
     let mut progress = Progress::new(true, streams_rows);
     let Ended { run, folder, error } = ready.execute(threads, &mut |event| progress.observe(event));
     drop(progress);
@@ -112,4 +116,15 @@ fn execute(ready: Ready<'_>, threads: usize, streams_rows: bool) -> Result<Statu
     let _ = report::conclude(&run, folder.as_deref());
     let Some(folder) = folder else { return Err(error) };
     fail!("{error}\nTo complete the run: puzzlefuzz run --resume {}", shell_word(&folder.to_string_lossy()))
+}
+
+/// A reader that has stalled would block the last rows, and with them the end, for ever.
+fn exit_soon_after_an_interrupt() {
+    std::thread::spawn(|| {
+        while !interrupt::requested() {
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        std::thread::sleep(Duration::from_secs(2));
+        std::process::exit(2);
+    });
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use super::{CUT, OMITTED, profile_label};
+use super::{CUT, OMITTED, omitted, profile_label};
 use crate::error::Kind;
+use crate::puzzle::layout;
 use crate::text::{self, cell, excerpt};
 use crate::{Answer, Draw, Error, Puzzle, Result, puzzles};
 
@@ -88,6 +89,11 @@ impl Entry {
         }
     }
 
+    /// The bytes of its input and answer.
+    pub fn size(&self) -> usize {
+        self.input.len() + self.answer.as_ref().map_or(0, Vec::len)
+    }
+
     fn in_report(&self) -> bool {
         matches!(self.home, Home::Row { in_report: true, .. })
     }
@@ -97,7 +103,8 @@ impl Entry {
     }
 
     pub fn load<P: Puzzle>(&self, puzzle: &P) -> Result<Item<P::Case>> {
-        let (case, answer) = (self.case(puzzle)?, self.stored_answer(puzzle)?);
+        let case = self.case(puzzle)?;
+        let answer = self.stored_answer(puzzle, &case)?;
         Ok(Item { label: Label::Stored(Box::new(self.stored.clone())), case, answer })
     }
 
@@ -133,10 +140,14 @@ impl Entry {
         let matches = |name: &&str| profile_label(name, puzzle.extras().caps()) == origin.profile;
         let profile = puzzle.profiles().iter().map(|profile| profile.name).find(matches);
         let profile = profile.ok_or_else(|| lost(format!("its profile is {}: give the same --max", origin.profile)))?;
-        puzzle.generate(&Draw::new(profile, origin.seed, index))
+        let case = puzzle.generate(&Draw::new(profile, origin.seed, index))?;
+        if omitted(&layout(puzzle, &case)).as_bytes() != self.input {
+            return Err(lost("the puzzle has changed: its seed now gives another case".to_owned()));
+        }
+        Ok(case)
     }
 
-    pub fn stored_answer(&self, puzzle: &impl Puzzle) -> Result<Option<Answer>> {
+    pub fn stored_answer<P: Puzzle>(&self, puzzle: &P, case: &P::Case) -> Result<Option<Answer>> {
         let Some(bytes) = &self.answer else { return Ok(None) };
         if puzzle.extras().integer_answers() {
             let text = text::decode(bytes);
@@ -146,15 +157,28 @@ impl Entry {
             })?;
             return Ok(Some(value.into()));
         }
-        Ok(match &self.home {
-            Home::Row { .. } if self.in_report() && memchr::memmem::find(bytes, CUT.as_bytes()).is_some() => None,
-            Home::Row { .. } => Some([bytes, &b"\n"[..]].concat().into()),
+        if matches!(self.home, Home::Files { .. }) {
             // Programs' output is compared as bytes, so only a marked encoding is undone.
-            Home::Files { .. } if text::evident_encoding(bytes).is_some() => {
-                Some(text::decode(bytes).into_owned().into())
-            }
-            Home::Files { .. } => Some(bytes.clone().into()),
-        })
+            let decoded = text::evident_encoding(bytes).map(|_| text::decode(bytes));
+            let bytes = decoded.as_deref().map_or(&bytes[..], str::as_bytes);
+            let is_kept = |&(index, &byte): &(usize, &u8)| byte != b'\r' || bytes.get(index + 1) != Some(&b'\n');
+            return Ok(Some(
+                bytes.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect::<Vec<u8>>().into(),
+            ));
+        }
+        if self.in_report() && memchr::memmem::find(bytes, CUT.as_bytes()).is_some() {
+            return Ok(None);
+        }
+        let answer = Answer::from([bytes, &b"\n"[..]].concat());
+        // Only the reference can tell whether `7.0` is the answer, or what a spreadsheet made of 7.
+        let whole = str::from_utf8(bytes)
+            .ok()
+            .filter(|text| text.ends_with(".0") || text.ends_with(",0"))
+            .and_then(whole_number);
+        let is_right = |&whole: &i64| {
+            puzzle.solvers().first().and_then(|reference| reference.solve(case).ok()?.as_integer()) == Some(whole)
+        };
+        Ok(Some(whole.filter(is_right).map_or(answer, Answer::from)))
     }
 
     /// Says where the stored input first departs from the judge's `layout` of the same case.

@@ -11,13 +11,18 @@ pub(crate) use entry::{Entry, Item, Label, Origin, Stored};
 pub(crate) use reader::{Reader, read_all, read_case};
 pub(crate) use writer::{Encoded, Encoder, HEADER, Output, Writer};
 
-use crate::text::cell;
+use crate::text::{byte_size, cell, digest};
 use crate::{Answer, Puzzle};
 
 /// Begins a report's cell in place of an input that is too long for it.
 pub(crate) const OMITTED: &str = "[omitted: ";
 /// Follows what is kept of an output that is too long for a report's cell.
 pub(crate) const CUT: &str = " [cut: ";
+
+/// What stands for such an input. By its hash, `compare` matches it and the reader knows it again.
+pub(crate) fn omitted(layout: &[u8]) -> String {
+    format!("{OMITTED}{} hash {:032x}]", byte_size(layout.len() as u64), digest(layout))
+}
 
 /// Appends a case as a CSV cell.
 #[inline]

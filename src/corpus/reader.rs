@@ -16,6 +16,12 @@ use crate::{Error, Puzzle, Result};
 /// How much of a file is searched for a header.
 const START_BYTES: u64 = 64 << 10;
 
+const TABLE_EXTENSIONS: [&str; 4] = ["csv", "tsv", "xlsx", "xls"];
+
+/// The most cases and bytes that [`read_all`] holds.
+const HELD_CASES: usize = 1_000_000;
+const HELD_BYTES: usize = 2 << 30;
+
 type Stream = Box<dyn Read + Send>;
 
 /// What the reader needs to know of the puzzle.
@@ -42,10 +48,12 @@ impl Reader {
     /// Opens a folder, a CSV corpus, a report or its folder, or one case; `-` is standard input.
     pub fn open<P: Puzzle>(puzzle: &P, path: &Path) -> Result<Self> {
         let (name, case_limit) = (source_name(path), puzzle.extras().case_limit());
-        let pairs = if path.join("run.json").is_file() && path.join("cases.csv").is_file() {
-            return Self::open(puzzle, &path.join("cases.csv"));
-        } else if path.is_dir() {
-            folder::list(path)?
+        let pairs = if path.is_dir() {
+            let pairs = folder::list(path)?;
+            if pairs.is_empty() && path.join("run.json").is_file() {
+                return Self::open(puzzle, &path.join("cases.csv"));
+            }
+            pairs
         } else if has_extension(path, &["in"]) {
             vec![Pair::of(path)]
         } else {
@@ -72,7 +80,9 @@ impl Reader {
         let encoding = text::evident_encoding(&start);
         let decoded =
             encoding.map_or(start.as_slice().into(), |encoding| encoding.decode(&start).0.as_bytes().to_vec());
-        let header = Header::find(&decoded);
+        // Further down a file, a line that says only "input" may be part of a case that has words.
+        let is_surely_a_table = puzzle.extras().integer_answers() || has_extension(path, &TABLE_EXTENSIONS);
+        let header = Header::find(&decoded).filter(|header| is_surely_a_table || !header.is_lone_word_below_text());
         let whole: Stream = Box::new(Cursor::new(start).chain(stream));
         let source = if let Some(header) = header {
             let is_case =
@@ -136,7 +146,7 @@ fn single<P: Puzzle>(puzzle: &P, path: &Path, stream: Stream) -> Result<Option<E
     let stored = Stored { name: stem.into_owned(), origin: None };
     let entry = Entry { stored, home: Home::Files { input: name.clone(), answer: None }, input, answer: None };
     let is_invalid = || entry.load(puzzle).is_err_and(|error| error.kind() == Kind::InvalidCase);
-    if has_extension(path, &["csv", "tsv", "xlsx", "xls"]) && is_invalid() {
+    if has_extension(path, &TABLE_EXTENSIONS) && is_invalid() {
         fail!("{name}: line 1: no header with an input column; a corpus begins with a line such as case,input,answer");
     }
     Ok(Some(entry))
@@ -155,6 +165,15 @@ type Items<P> = Vec<Item<<P as Puzzle>::Case>>;
 /// Every case of a corpus, and what [`Reader::note`] has to say.
 pub(crate) fn read_all<P: Puzzle>(puzzle: &P, path: &Path) -> Result<(Items<P>, Option<String>)> {
     let mut reader = Reader::open(puzzle, path)?;
-    let items = reader.by_ref().map(|entry| entry?.load(puzzle)).collect::<Result<_>>()?;
+    let (mut items, mut bytes) = (Vec::new(), 0);
+    for entry in &mut reader {
+        let entry = entry?;
+        bytes += entry.size();
+        if items.len() == HELD_CASES || bytes > HELD_BYTES {
+            let (cases, size) = (text::count(HELD_CASES as u64, "case"), text::byte_size(HELD_BYTES as u64));
+            fail!("{}: past the limit of {cases} and {size} for this command; `run` takes more", entry.location());
+        }
+        items.push(entry.load(puzzle)?);
+    }
     Ok((items, reader.note()))
 }

@@ -27,6 +27,10 @@ fn column_name(bytes: &[u8]) -> String {
 }
 
 impl Header {
+    pub fn is_lone_word_below_text(&self) -> bool {
+        self.delimiter.is_none() && self.titles.iter().any(|(_, text)| !text.is_empty())
+    }
+
     /// Looks for a line with an `input` column at the start of a file.
     pub fn find(start: &[u8]) -> Option<Self> {
         let (mut delimiters, mut titles, mut offset) = (b",;\t|".to_vec(), Vec::new(), 0);

@@ -54,8 +54,7 @@ impl Encoder {
     #[inline]
     pub fn encode<P: Puzzle>(self, puzzle: &P, label: &Label, case: &P::Case, answer: &Answer, into: &mut Encoded) {
         if self.as_files {
-            let mut input = Vec::new();
-            puzzle.write(case, &mut input);
+            let input = crate::puzzle::layout(puzzle, case);
             // A stored name is the user's text, and must not lead out of the folder.
             let name = label.to_string().replace(['/', '\0'], "-");
             let answer = answer.to_bytes().into_owned();
@@ -130,9 +129,14 @@ impl Writer {
             Sink::Stream(stream) => stream.write_all(&cases.rows).and_then(|()| stream.flush()),
             Sink::File(file) => file.as_file().write_all(&cases.rows),
             Sink::Folder(staged) => cases.files.iter().try_for_each(|(name, input, answer)| {
-                let create = |extension: &str| File::create_new(staged.path().join(format!("{name}.{extension}")));
-                create("in")?.write_all(input)?;
-                create(&self.output.answer_extension)?.write_all(answer)
+                // Stored cases may share a name.
+                let (mut path, mut copy) = (staged.path().join(format!("{name}.in")), 1);
+                while path.exists() {
+                    copy += 1;
+                    path = staged.path().join(format!("{name}-{copy}.in"));
+                }
+                fs::write(&path, input)?;
+                fs::write(path.with_extension(&self.output.answer_extension), answer)
             }),
         };
         written.map_err(|cause| Error::io("write", &self.path, cause))

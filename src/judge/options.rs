@@ -49,11 +49,7 @@ impl ProgramOptions {
         let files = self.input_file.iter().map(|name| ("--input-file", Some(name.clone())));
         let mut arguments = Vec::new();
         for (flag, value) in limits.into_iter().chain(files).chain(tools) {
-            match value {
-                Some(value) if value.starts_with('-') => arguments.push(format!("{flag}={value}")),
-                Some(value) => arguments.extend([flag.to_owned(), value]),
-                None => {}
-            }
+            arguments.extend(value.iter().flat_map(|value| crate::text::flag_words(flag, value)));
         }
         let switches = [("--cold", self.cold), ("--sanitize", self.toolchain.sanitize)];
         arguments.extend(switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.to_owned()));

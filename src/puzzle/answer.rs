@@ -47,7 +47,10 @@ impl From<i64> for Answer {
 
 impl From<Vec<u8>> for Answer {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Form::Printed(bytes))
+        // One form for one text, so that equal answers are equal however they were made.
+        let is_bare = bytes.len() <= 21 && bytes.strip_suffix(b"\n").is_some_and(|line| line == line.trim_ascii());
+        let printed = Self(Form::Printed(bytes));
+        printed.as_integer().filter(|_| is_bare).map_or(printed, Self::from)
     }
 }
 
@@ -99,6 +102,14 @@ mod tests {
     fn spacing_does_not_matter() {
         for output in ["190", "190\r\n", "  190 \n\n"] {
             assert_eq!(against_190(output.as_bytes()), None);
+        }
+    }
+
+    #[test]
+    fn answers_are_equal_exactly_when_their_bytes_are() {
+        assert_eq!(Answer::from("-5\n".to_owned()), Answer::from(-5));
+        for other in ["-5", " -5\n", "-05\n", "-5\n\n"] {
+            assert_eq!(*Answer::from(other.to_owned()).to_bytes(), *other.as_bytes());
         }
     }
 

@@ -64,6 +64,13 @@ pub trait Puzzle: Sync {
     }
 }
 
+/// The case exactly as a judge sends it.
+pub(crate) fn layout<P: Puzzle>(puzzle: &P, case: &P::Case) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    puzzle.write(case, &mut bytes);
+    bytes
+}
+
 /// A way to answer cases of type `C` inside this process.
 pub trait Solver<C>: Send + Sync {
     /// The name that `--solver` takes.

@@ -4,17 +4,14 @@ use std::path::Path;
 
 use super::plan::Plan;
 use super::row::Row;
-use crate::corpus::OMITTED;
-use crate::text::{cell, shell_word};
+use crate::corpus::{CUT, OMITTED};
+use crate::text::{cell, flag_words, shell_word};
 
 pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     let [puzzle, solver, case, input] =
         [&row.puzzle, &row.solver, &row.case, &row.input].map(|text| cell::decode_text(text));
     let mut words = vec!["run".to_owned(), plan.puzzle.clone().unwrap_or(puzzle)];
-    let mut flag = |name: &str, value: String| match value.starts_with('-') && value != "-" {
-        true => words.push(format!("{name}={value}")),
-        false => words.extend([name.to_owned(), value]),
-    };
+    let mut flag = |name: &str, value: String| words.extend(flag_words(name, &value));
     let profile = row.profile.split('+').next().unwrap_or_default();
     // A pipe is gone by now, and the strong profile may give other cases in another release.
     let is_fleeting = |path: &Path| path == Path::new("-") || path.starts_with("/dev") || path.starts_with("/proc");
@@ -44,10 +41,15 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     words.extend(plan.selection.all.then(|| "--all".to_owned()));
     words.extend(plan.check.then(|| "--check".to_owned()));
     let words: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
-    let feed = if by_input {
-        format!("printf '%s\\n' {} | ", input.split('\n').map(shell_word).collect::<Vec<_>>().join(" "))
+    let lines = if plan.selection.corpus.is_some() && !row.expected.contains(CUT) {
+        // The corpus's answer may be what failed the row.
+        let mut table = b"input,answer\n".to_vec();
+        cell::push_row(&mut table, &[row.input.clone(), row.expected.clone()]);
+        String::from_utf8_lossy(table.trim_ascii_end()).into_owned()
     } else {
-        String::new()
+        input
     };
+    let lines: Vec<String> = lines.split('\n').map(shell_word).collect();
+    let feed = if by_input { format!("printf '%s\\n' {} | ", lines.join(" ")) } else { String::new() };
     format!("{feed}puzzlefuzz {} -o -", words.join(" "))
 }

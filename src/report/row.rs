@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::{CUT, OMITTED};
+use crate::corpus::{CUT, omitted};
 use crate::error::fail;
 use crate::judge::Verdict;
 use crate::text::{byte_size, digest};
@@ -62,11 +62,6 @@ impl Row<&str> {
             detail: short(self.detail),
         }
     }
-}
-
-/// What stands for an input that is too long. The hash lets `compare` match it.
-pub(crate) fn omitted(input: &[u8]) -> String {
-    format!("{OMITTED}{} hash {:032x}]", byte_size(input.len() as u64), digest(input))
 }
 
 /// The text, or its start and a mark if it is longer than `limit` bytes.

@@ -6,6 +6,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, Seek, SeekFrom, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::plan::Rows;
@@ -81,7 +82,7 @@ impl Checkpoint {
 /// Opens the folder's `cases.csv`, unless another process has it.
 pub(crate) fn lock(folder: &Path) -> Result<File> {
     let path = folder.join(CASES);
-    let file = File::options().write(true).create(true).truncate(false).open(&path);
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
     let file = file.map_err(|cause| Error::io("write", &path, cause))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => fail!("another process is writing to {}", folder.display()),
@@ -134,8 +135,22 @@ impl Store {
     /// Takes up the run in `folder`, whose `rows` came from [`lock`].
     pub fn reopen(folder: &Path, rows: File, manifest: Manifest) -> Result<Self> {
         let length = rows.metadata().map_err(|cause| Error::io("read", folder.join(CASES), cause))?.len();
+        let holds = |offset: u64, bytes: &[u8]| {
+            let mut found = vec![0; bytes.len()];
+            rows.read_exact_at(&mut found, offset).is_ok() && found == bytes
+        };
+        let edited = || {
+            Error::new("it was edited after the run wrote it, so the run cannot be resumed")
+                .within(folder.join(CASES).display())
+        };
         let run = match Run::at_checkpoint(folder, manifest.clone()) {
-            Ok(run) if run.csv_length() <= length => run,
+            _ if !holds(0, &HEADER.as_bytes()[..HEADER.len().min(length as usize)]) => return Err(edited()),
+            Ok(run) if run.csv_length() <= length => {
+                if !holds(run.csv_length() - 1, b"\n") || (manifest.completed && run.csv_length() < length) {
+                    return Err(edited());
+                }
+                run
+            }
             // A power cut or a bad copy has put the checkpoint ahead of the rows, or broken it.
             _ if manifest.plan.rows == Rows::All => {
                 let manifest = Manifest { completed: false, ..manifest };

@@ -49,6 +49,15 @@ pub(crate) fn shell_word(text: &str) -> String {
     shlex::try_quote(text).map_or_else(|_| text.to_owned(), |word| word.into_owned())
 }
 
+/// A flag and its value as arguments; as one, if the value would pass for a flag itself.
+pub(crate) fn flag_words(flag: &str, value: &str) -> Vec<String> {
+    if value.starts_with('-') && value != "-" {
+        vec![format!("{flag}={value}")]
+    } else {
+        vec![flag.to_owned(), value.to_owned()]
+    }
+}
+
 /// What messages call a path that may be `-`.
 pub(crate) fn source_name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }

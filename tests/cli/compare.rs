@@ -44,6 +44,14 @@ fn runs_that_kept_only_failures_compare_too() {
 }
 
 #[test]
+fn a_run_that_was_cut_off_does_not_pass() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("puzzlefuzz run tag-chess -n 9000 -o a; ulimit -f 200; puzzlefuzz run tag-chess -n 9000 -o b");
+    sandbox.run("compare a b").exits(2).says("b is incomplete");
+    sandbox.run("compare b a").exits(0).says("b is incomplete");
+}
+
+#[test]
 fn cases_are_matched_by_input_and_a_difference_is_said() {
     let sandbox = Sandbox::new();
     sandbox.shell(

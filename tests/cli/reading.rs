@@ -175,3 +175,46 @@ fn an_endless_stream_is_refused_in_bounded_memory() {
     }
     sandbox.run("solve dice-yut /dev/zero").exits(2).says("longer than the limit of 1 MiB");
 }
+
+#[test]
+fn a_report_among_the_tests_does_not_hide_them() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("puzzlefuzz gen dice-yut -n 5 -o t/; puzzlefuzz run dice-yut -n 2 -o t; echo 1 > t/3.ans").exits(0);
+    sandbox.run("validate dice-yut t").exits(1).says("5 cases").says("t/3.ans");
+}
+
+/// A puzzle whose answer is the size of its input, followed by `suffix`.
+fn sizing_puzzle(sandbox: &Sandbox, input: &str, suffix: &str) {
+    sandbox.write("size", format!("#!/bin/sh\necho $(wc -c){suffix}\n"));
+    sandbox.write(
+        "p.toml",
+        format!("name = 'p'\nreference = 'size'\ncompare = 'exact'\ninput = \'\'\'\n{input}\n\'\'\'\n"),
+    );
+    sandbox.shell("chmod +x size").exits(0);
+}
+
+#[test]
+fn a_puzzle_files_cases_and_answers_survive_other_tools_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("word.txt", "2\nhello\ninput\n");
+    sandbox.write("t/1.in", "1\nhello\n");
+    sandbox.write("t/1.ans", "8\r\n");
+    sandbox.write("c.csv", "input,answer\n1 hello,8.0\n");
+    sizing_puzzle(&sandbox, "n:1..9\nrepeat n:\n    word:[a-z]{5}", "");
+    for path in ["word.txt", "t", "c.csv"] {
+        sandbox.run(&format!("validate p.toml {path}")).exits(0).says("1 case,");
+    }
+    sizing_puzzle(&sandbox, "n:1..9\nrepeat n:\n    word:[a-z]{5}", ".0");
+    sandbox.run("validate p.toml c.csv").exits(0).says("1 answer checked");
+}
+
+#[test]
+fn an_omitted_input_is_regenerated_only_if_it_is_the_same() {
+    let sandbox = Sandbox::new();
+    sizing_puzzle(&sandbox, "a:100..999 * 9000", "");
+    sandbox.run("run p.toml -n 2 -o r").exits(0);
+    assert!(sandbox.rows("r/cases.csv")[0]["input"].starts_with("[omitted: "));
+    sandbox.run("run p.toml --corpus r -o -").exits(0).says("2 AC");
+    sizing_puzzle(&sandbox, "a:100..999 * 9001", "");
+    sandbox.run("run p.toml --corpus r -o -").exits(2).says("r/cases.csv: line 2").says("the puzzle has changed");
+}

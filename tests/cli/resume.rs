@@ -136,6 +136,23 @@ fn rows_that_a_power_cut_took_are_made_again_and_the_rest_kept() {
 }
 
 #[test]
+fn it_leaves_edited_rows_alone() {
+    let sandbox = Sandbox::new();
+    for edit in ["s/$/,note/", "s/$/\\r/", "5s/$/checked/", "$p"] {
+        sandbox.shell(&format!("puzzlefuzz run -n 50 -o r --force; sed -i '{edit}' r/cases.csv")).exits(0);
+        let before = sandbox.read("r/cases.csv");
+        sandbox.run("run --resume r").exits(2).says("r/cases.csv: it was edited");
+        assert_eq!(sandbox.read("r/cases.csv"), before);
+    }
+}
+
+#[test]
+fn a_stalled_reader_does_not_hold_off_sigterm() {
+    let script = "mkfifo pipe; exec 3<>pipe; puzzlefuzz run tag-chess -n 1e12 -o - > pipe & read -r <&3; read -r <&3; kill $!; wait $!";
+    Sandbox::new().shell(script).exits(2);
+}
+
+#[test]
 fn it_refuses_when_the_program_or_the_corpus_changed() {
     let sandbox = Sandbox::new();
     let set_up = "printf '#!/bin/sh\\necho 1\\n' > a.sh; chmod +x a.sh; puzzlefuzz gen dice-yut -n 3 -o c.csv --force";

@@ -139,7 +139,7 @@ fn names_and_outputs_stay_text_and_negative_numbers_stay_numbers() {
 #[test]
 fn the_printed_command_replays_the_first_failure() {
     let sandbox = Sandbox::new();
-    sandbox.write("my cases.csv", "case,input\n\"it's, this\",1 1 1 1 1 1 1 1 1 1\n");
+    sandbox.write("my cases.csv", "case,input,answer\n\"it's, this\",1 1 1 1 1 1 1 1 1 1,7\n");
     for cases in [
         "-n 3 --seed 9 --profile edge",
         "--all --shard 7/1000000",

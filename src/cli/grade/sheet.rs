@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use indicatif::HumanCount;
 
 use crate::corpus::Item;
+use crate::corpus::omitted;
 use crate::hunt::grade::Catch;
 use crate::hunt::{Trial, abridged};
 use crate::mistakes::{Mistake, Standing};
-use crate::report::row::{CELL_LIMIT, cut, omitted};
+use crate::report::row::{CELL_LIMIT, cut};
 use crate::text::{cell, count, excerpt, table};
 use crate::{Answer, Puzzle};
 

@@ -67,11 +67,7 @@ fn replay(input_path: &Path, args: &Args) -> String {
     };
     let mut words = vec!["run".to_owned(), args.puzzle.name.clone()];
     for [flag, value] in [["--corpus".to_owned(), input_path.display().to_string()], tested] {
-        if value.starts_with('-') {
-            words.push(format!("{flag}={value}"));
-        } else {
-            words.extend([flag, value]);
-        }
+        words.extend(crate::text::flag_words(&flag, &value));
     }
     let words: Vec<_> = words.iter().chain(&options).map(|word| shell_word(word)).collect();
     format!("puzzlefuzz {} -o -", words.join(" "))

@@ -105,11 +105,9 @@ fn position_is_sound(census: &Census, at_start: &Census) -> Held {
     Ok(())
 }
 
-/// The case in judge layout.
+/// The case in judge layout, as text.
 pub(crate) fn layout<P: Puzzle>(puzzle: &P, case: &P::Case) -> String {
-    let mut text = Vec::new();
-    puzzle.write(case, &mut text);
-    String::from_utf8_lossy(&text).into_owned()
+    String::from_utf8_lossy(&crate::puzzle::layout(puzzle, case)).into_owned()
 }
 
 /// A case, once written, is valid and reads back as itself.
