@@ -21,7 +21,7 @@ const GOLDEN: [(&str, &str); 9] = [
     ("distinct id\nrepeat 4:\n (id:1..16 dir:1..8) * 4", "cefa9f4554e2d8de"),
     (
         "t:1..10\nsum h*w <= 900\nrepeat t:\n h:1..50 w:1..50\n once S E in row\n repeat h:\n  row:[.#SE]{w}",
-        "ae2f9d80f44d6cac",
+        "8bed27b10ee609a2",
     ),
     (
         "n:2..700\ntree u v on n:\n u v w:1..1000\ntree a b on 0..n-1 rooted:\n a b\np:1..i-1 for i in 2..n",
@@ -37,7 +37,7 @@ const GOLDEN: [(&str, &str); 9] = [
     ),
     (
         "n:1..99\ndistinct s\ns:[a-z]{1..4} * n\nrepeat n:\n one of:\n  1 op:add|del\n  'ask' x:1..10^9",
-        "02f34edcff3445c5",
+        "f4a0691b0e0a101c",
     ),
     (
         "n:1..50\ndistinct (x y)\n(x:1..n y:1..9) * n\ndistinct a\nsorted a descending\nsum a <= 10^4\na:1..999 * n",

@@ -91,6 +91,11 @@ impl<'r> Random<'r> {
                 Style { key: shared.key, ..Style::random(shared.window, self.rng) }
             }
             (Kind::Integer | Kind::Decimal(_), None) => Style::random(Window::random(self.rng), self.rng),
+            // An even mix of walls and floor leaves a maze with no long routes.
+            (Kind::Letter(_), _) if self.rng.one_in(3) => {
+                let key = self.rng.pick(&[0, 0, 0, u64::MAX]);
+                Style { window: self.plan.letters, pattern: Pattern::Mostly(2), key }
+            }
             (Kind::Letter(_), _) if !self.rng.one_in(6) => Style::random(self.plan.letters, self.rng),
             _ => Style::random(Window::Whole, self.rng),
         };
