@@ -35,6 +35,9 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
     }
     let new: u64 = pairs.iter().map(|pair| pair.counts[Kind::NewFailure as usize]).sum();
     parts.push(if new == 0 { "No new failures.".to_owned() } else { format!("{}.", count(new, "new failure")) });
+    if comparison.unmatched.is_some() && pairs.iter().all(|pair| pair.matched == 0) {
+        parts.push("No row is in both runs, so nothing was compared.".to_owned());
+    }
     parts.retain(|part| !part.is_empty());
     console::say(parts.join("\n\n"))?;
     if new == 0 && !comparison.manifests[1].completed {

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 /// The header must be among this many lines.
 const TITLE_LINES: usize = 50;
 
+const LIKELY_ANSWERS: [&str; 9] = ["output", "out", "ans", "answers", "result", "score", "정답", "출력", "답"];
+
 /// The header line, and what lies above it.
 pub(super) struct Header {
     /// The byte at which it begins.
@@ -56,6 +58,8 @@ struct Columns {
     input: usize,
     case: Option<usize>,
     answer: Option<usize>,
+    /// A column that is not read, though its name suggests answers.
+    likely_answer: Option<String>,
     /// `puzzle`, `profile` and `seed`, in a report.
     report: Option<[usize; 3]>,
     /// A row has cells up to the last named column, and no text past the header's end.
@@ -80,6 +84,7 @@ impl Columns {
             input: find(&["input"])?.ok_or("the header has no input column")?,
             case: find(&["case"])?,
             answer: find(&["answer", "expected"])?,
+            likely_answer: names.iter().find(|name| LIKELY_ANSWERS.contains(&name.as_str())).cloned(),
             report: first("verdict").and_then(|_| Some([first("puzzle")?, first("profile")?, first("seed")?])),
             named: names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1),
             width: names.len(),
@@ -129,8 +134,14 @@ impl<R: BufRead> Table<R> {
         }
     }
 
-    /// Says which rows were passed over.
+    /// Says which rows or likely answers were passed over.
     pub fn note(&self) -> Option<String> {
+        if let (None, Some(name)) = (self.columns.answer, &self.columns.likely_answer) {
+            return Some(format!(
+                "{}: the column \"{name}\" is not read; if it holds the answers, call it \"answer\"",
+                self.file
+            ));
+        }
         let (rows, _, other) = self.foreign.as_ref()?;
         Some(format!("{}: left out {} for another puzzle ({other})", self.file, count(*rows, "row")))
     }

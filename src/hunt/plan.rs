@@ -1,11 +1,15 @@
 //! Which case comes at each position of a hunt, and how large it may be.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
 
 use super::Referee;
 use crate::error::Kind;
 use crate::mistakes::suite;
+use crate::text::digest;
 use crate::{Answer, Draw, Error, Puzzle, Result, Rng};
 
 /// Sizes rise by one every few cases up to here, and then double every [`CASES_A_DOUBLING`].
@@ -17,6 +21,11 @@ const LARGEST: u64 = 1 << 24;
 const TINY: u64 = 4;
 /// A case that takes the reference this long is not worth the many that it displaces.
 const SLOW: Duration = Duration::from_secs(1);
+
+/// Bounds the memory for passed inputs, and for repeats.
+const REMEMBERED: usize = 1 << 20;
+/// After this many repeats in a row, the generator is taken to have nothing new.
+const DROUGHT: u64 = 20_000;
 
 /// Why sizes were held down.
 #[derive(Debug, Clone)]
@@ -32,6 +41,15 @@ struct Pace {
     retreat: Option<Retreat>,
 }
 
+/// The generated inputs that have passed, so that a repeat costs no run.
+#[derive(Default)]
+struct Memory {
+    passed: FxHashSet<u128>,
+    /// The positions of the repeats.
+    repeats: Vec<u64>,
+    repeats_in_a_row: u64,
+}
+
 /// The user's cases, the samples, the strong suite, and then generated cases without end.
 pub(crate) struct Plan<'a, P: Puzzle> {
     pub(super) referee: &'a Referee<'a, P>,
@@ -41,6 +59,9 @@ pub(crate) struct Plan<'a, P: Puzzle> {
     /// How many of `fixed` are the user's, samples, and the suite's.
     parts: [u64; 3],
     pace: Mutex<Pace>,
+    memory: Mutex<Memory>,
+    /// The first of the user's cases, from 1, whose stored answer the reference disputes.
+    disputed: AtomicU64,
 }
 
 impl<'a, P: Puzzle> Plan<'a, P> {
@@ -49,7 +70,15 @@ impl<'a, P: Puzzle> Plan<'a, P> {
         let (samples, suite) = (extras.samples(), extras.mistakes().map_or(&[][..], |catalogue| catalogue.suite()));
         let parts = [fixed.len(), samples.len(), suite.len()].map(|count| count as u64);
         fixed.extend(samples.iter().chain(suite).map(|case| (case.clone(), None)));
-        Self { referee, seed, fixed, parts, pace: Mutex::default() }
+        Self {
+            referee,
+            seed,
+            fixed,
+            parts,
+            pace: Mutex::default(),
+            memory: Mutex::default(),
+            disputed: u64::MAX.into(),
+        }
     }
 
     /// How many of the first `cases` are the user's, samples, the suite's, and generated.
@@ -66,41 +95,90 @@ impl<'a, P: Puzzle> Plan<'a, P> {
         self.pace().retreat.clone()
     }
 
+    /// How many of the first `cases` repeated an earlier one.
+    pub fn repeats(&self, cases: u64) -> u64 {
+        self.memory().repeats.iter().filter(|&&position| position < cases).count() as u64
+    }
+
+    /// Whether only repeats come any more.
+    pub fn has_run_dry(&self) -> bool {
+        let memory = self.memory();
+        memory.repeats_in_a_row >= DROUGHT || memory.repeats.len() >= REMEMBERED
+    }
+
+    pub fn disputed(&self) -> Option<u64> {
+        Some(self.disputed.load(Relaxed)).filter(|&number| number < u64::MAX)
+    }
+
+    pub(super) fn note_pass(&self, case: &P::Case) {
+        // The built-in puzzles have too many inputs for repeats to matter.
+        if self.referee.puzzle.extras().mistakes().is_none() {
+            let (key, mut memory) = (digest(&self.referee.input(case)), self.memory());
+            if memory.passed.len() < REMEMBERED {
+                memory.passed.insert(key);
+            }
+        }
+    }
+
+    fn is_repeat(&self, position: u64, case: &P::Case) -> bool {
+        let (key, mut memory) = (digest(&self.referee.input(case)), self.memory());
+        let is_repeat = memory.passed.contains(&key);
+        memory.repeats_in_a_row = if is_repeat { memory.repeats_in_a_row + 1 } else { 0 };
+        memory.repeats.extend(is_repeat.then_some(position));
+        is_repeat
+    }
+
+    fn memory(&self) -> std::sync::MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
     /// The cases before this position that were not generated.
     pub(super) fn fixed_before(&self, position: u64) -> impl Iterator<Item = &P::Case> {
         self.fixed.iter().take(position.try_into().unwrap_or(usize::MAX)).map(|(case, _)| case)
     }
 
-    /// The case at this position, from 0, and its answer.
-    pub(super) fn case(&self, position: u64) -> Result<(P::Case, Answer)> {
+    /// The case at this position, from 0, and its answer; `None` if that input has passed already.
+    pub(super) fn case(&self, position: u64) -> Result<Option<(P::Case, Answer)>> {
         let Some((case, stored)) = usize::try_from(position).ok().and_then(|position| self.fixed.get(position)) else {
             return self.generate(position - self.fixed.len() as u64);
         };
         match (self.referee.expected(case), stored) {
-            (Ok(expected), _) => Ok((case.clone(), expected)),
-            (Err(error), Some(stored)) if error.kind() == Kind::OverLimit => Ok((case.clone(), stored.clone())),
+            (Ok(expected), stored) => {
+                if let Some(stored) = stored
+                    && self.referee.puzzle.find_fault(case, &expected, stored)?.is_some()
+                {
+                    self.disputed.fetch_min(position + 1, Relaxed);
+                }
+                Ok(Some((case.clone(), expected)))
+            }
+            (Err(error), Some(stored)) if error.kind() == Kind::OverLimit => Ok(Some((case.clone(), stored.clone()))),
             (Err(error), _) => Err(error),
         }
     }
 
-    fn generate(&self, number: u64) -> Result<(P::Case, Answer)> {
+    fn generate(&self, number: u64) -> Result<Option<(P::Case, Answer)>> {
         let puzzle = self.referee.puzzle;
         let draw = Draw::new(self.profile(number), self.seed, self.parts[2] + number + 1);
+        if puzzle.extras().mistakes().is_some() {
+            let case = puzzle.generate(&draw)?;
+            return self.referee.expected(&case).map(|expected| Some((case, expected)));
+        }
         let answered = |draw: &Draw<'_>| -> Result<_> {
             let case = puzzle.generate(draw)?;
+            if self.is_repeat(self.fixed.len() as u64 + number, &case) {
+                return Ok(None);
+            }
             let started = Instant::now();
-            self.referee.expected(&case).map(|expected| (case, expected, started.elapsed()))
+            self.referee.expected(&case).map(|expected| Some((case, expected, started.elapsed())))
         };
-        if puzzle.extras().mistakes().is_some() {
-            return answered(&draw).map(|(case, expected, _)| (case, expected));
-        }
         loop {
             let largest = self.pace().retreat.as_ref().map_or(LARGEST, |retreat| retreat.largest);
             let size = size(number, largest, &mut Rng::new("size", self.seed, number));
             match answered(&Draw { size: Some(size), ..draw }) {
-                Ok((case, expected, took)) => {
+                Ok(None) => return Ok(None),
+                Ok(Some((case, expected, took))) => {
                     self.note_time(size, took);
-                    return Ok((case, expected));
+                    return Ok(Some((case, expected)));
                 }
                 Err(error) if error.kind() == Kind::OverLimit && size > TINY => {
                     self.pace().fall_back((size / 2).max(TINY), Some(error));

@@ -79,14 +79,18 @@ pub(crate) fn search<P: Puzzle>(
     let (passed, end) = first_in_order(budget.jobs, |position| {
         // At least one case is tried, however short the time.
         let is_late = position > 0 && budget.time.is_some_and(|time| started.elapsed() >= time);
-        if is_late || budget.cases.is_some_and(|cases| position >= cases) {
+        if is_late || plan.has_run_dry() || budget.cases.is_some_and(|cases| position >= cases) {
             return Some(End::BudgetSpent);
         }
         let planned = interrupt::check().and_then(|()| plan.case(position));
-        let trial = planned.and_then(|(case, expected)| plan.referee.judge(subject, &case, expected));
         tick();
+        let trial = planned.transpose()?.and_then(|(case, expected)| plan.referee.judge(subject, &case, expected));
         match trial {
-            Ok(trial) => trial.verdict.is_failure().then_some(End::Failure(trial)),
+            Ok(trial) if trial.verdict.is_failure() => Some(End::Failure(trial)),
+            Ok(trial) => {
+                plan.note_pass(&trial.case);
+                None
+            }
             Err(error) if error.kind() == Kind::Interrupted => Some(End::Interrupted),
             Err(error) => Some(End::Broken(error)),
         }

@@ -56,9 +56,7 @@ impl<'a, P: Puzzle> Referee<'a, P> {
 
     /// The case as a judge sends it.
     pub fn input(&self, case: &P::Case) -> Vec<u8> {
-        let mut input = Vec::new();
-        self.puzzle.write(case, &mut input);
-        input
+        crate::puzzle::layout(self.puzzle, case)
     }
 
     /// Adds to an error the case that it happened on. A puzzle file's errors already show it.

@@ -108,6 +108,7 @@ fn validate_lists_every_fault_and_only_duplicates_are_harmless() {
         .says("wrong answer: c.csv: line 5: the answer \"133.5\" is not a whole number")
         .says("duplicate: c.csv: line 5: the same input as case 1")
         .says("4 cases, 3 answers checked: 1 invalid, 2 wrong answers, 1 duplicate");
+    sandbox.feed("validate dice-yut -", corpus("input,output\nONES,1\n")).exits(0).says("\"output\" is not read");
     sandbox.feed("validate dice-yut -", corpus("input\nONES\n ONES\n")).exits(0).says("1 duplicate");
     sandbox
         .feed("validate dice-yut - --strict", corpus("ONES\r\n"))
@@ -217,4 +218,13 @@ fn an_omitted_input_is_regenerated_only_if_it_is_the_same() {
     sandbox.run("run p.toml --corpus r -o -").exits(0).says("2 AC");
     sizing_puzzle(&sandbox, "a:100..999 * 9001", "");
     sandbox.run("run p.toml --corpus r -o -").exits(2).says("r/cases.csv: line 2").says("the puzzle has changed");
+}
+
+#[test]
+fn stress_says_when_inputs_repeat_and_when_a_stored_answer_is_disputed() {
+    let sandbox = Sandbox::new();
+    sizing_puzzle(&sandbox, "n:1..10", "");
+    sandbox.write("c.csv", "input,answer\n1,2\n10,2\n");
+    let ran = sandbox.run("stress p.toml size --corpus c.csv --time 1000s -j 1").exits(0);
+    ran.says("that is 10 different inputs").says("run --all").says("the stored answer of your case 2");
 }

@@ -69,9 +69,7 @@ impl<P: Puzzle> Sheet<'_, P> {
     }
 
     fn input(&self, trial: &Trial<P::Case>) -> Vec<u8> {
-        let mut input = Vec::new();
-        self.puzzle.write(&trial.case, &mut input);
-        input
+        crate::puzzle::layout(self.puzzle, &trial.case)
     }
 
     pub fn csv(&self) -> Vec<u8> {

@@ -109,6 +109,7 @@ impl Args {
             fail!("-o takes a folder, and {} is not one", folder.display());
         }
         match &self.html {
+            Some(page) if page.as_os_str() == "-" => fail!("--html takes a file; standard output has the result"),
             Some(page) if page.is_dir() => fail!("--html takes a file, and {} is a folder", page.display()),
             Some(page) => files::refuse_to_replace(page, self.force),
             None => Ok(()),
@@ -152,14 +153,15 @@ fn stress<P: Puzzle>(puzzle: &P, plan: &Plan<'_, P>, subject: &Subject<'_, P::Ca
     let hunt::Searched { passed, end } = hunt::search(plan, subject, budget, &|| counter.inc(1));
     drop(counter);
     plan.retreat().iter().map(tell::retreat).for_each(console::note);
+    plan.disputed().map(tell::dispute).iter().for_each(console::note);
     let trial = match end {
         End::Failure(trial) => trial,
         End::Broken(error) => return Err(error),
         End::Interrupted | End::BudgetSpent => {
             if args.json {
                 Outcome::nothing(passed, args.seed).print()?;
-            } else {
-                console::say(tell::nothing_found(plan.breakdown(passed), started.elapsed(), args))?;
+            } else if passed > 0 {
+                console::say(tell::nothing_found(plan, passed, started.elapsed(), args))?;
             }
             if matches!(end, End::Interrupted) {
                 return Err(Error::interrupted().within(format_args!("after {}", count(passed, "case"))));

@@ -6,7 +6,7 @@ use indicatif::HumanCount;
 
 use super::Args;
 use crate::cli::console;
-use crate::hunt::{Refined, Retreat, abridged};
+use crate::hunt::{Plan, Refined, Retreat, abridged};
 use crate::judge::Verdict;
 use crate::text::{count, duration, is_unsafe};
 use crate::{Answer, Error, Puzzle, Result};
@@ -47,8 +47,14 @@ pub(super) fn retreat(Retreat { largest, over_limit }: &Retreat) -> String {
     }
 }
 
-/// `breakdown` counts the user's own cases, the samples, the suite's and the generated ones.
-pub(super) fn nothing_found(breakdown: [u64; 4], took: Duration, args: &Args) -> String {
+pub(super) fn dispute(number: u64) -> String {
+    format!(
+        "note: the stored answer of your case {number} is not the reference's, which is the one used; `validate` shows both"
+    )
+}
+
+pub(super) fn nothing_found(plan: &Plan<'_, impl Puzzle>, passed: u64, took: Duration, args: &Args) -> String {
+    let breakdown = plan.breakdown(passed);
     let [own, samples, suite, generated] = breakdown.map(HumanCount);
     let parts = [
         format!("{own} of yours"),
@@ -59,11 +65,18 @@ pub(super) fn nothing_found(breakdown: [u64; 4], took: Duration, args: &Args) ->
     let parts: Vec<_> =
         parts.into_iter().zip(breakdown).filter(|&(_, cases)| cases > 0).map(|(part, _)| part).collect();
     let tried = if parts.is_empty() { String::new() } else { format!(": {}", parts.join(", ")) };
+    let repeats = match plan.repeats(passed) {
+        0 => String::new(),
+        repeats => format!(" Without repeats, that is {}.", count(passed - repeats, "different input")),
+    };
+    let more = if plan.has_run_dry() {
+        "hardly any new input comes; `run --all` tries every one"
+    } else {
+        "a longer --time or another --seed tries more"
+    };
+    let (tested, cases, took) = (args.tested(), count(passed, "case"), duration(took.as_nanos() as u64));
     format!(
-        "No failure found. {} passed {} in {}{tried}.\nThat is evidence, not proof; a longer --time or another --seed tries more.",
-        args.tested(),
-        count(breakdown.iter().sum(), "case"),
-        duration(took.as_nanos() as u64),
+        "No failure found. {tested} passed {cases} in {took}{tried}.{repeats}\nThat is evidence, not proof; {more}."
     )
 }
 
@@ -78,8 +91,7 @@ pub(super) struct Found<'a, P: Puzzle> {
 
 impl<'a, P: Puzzle> Found<'a, P> {
     pub fn new(puzzle: &'a P, refined: &'a Refined<'a, P::Case>, breakdown: [u64; 4], args: &'a Args) -> Self {
-        let mut input = Vec::new();
-        puzzle.write(&refined.trial.case, &mut input);
+        let input = crate::puzzle::layout(puzzle, &refined.trial.case);
         Self { puzzle, refined, input, breakdown, args }
     }
 
@@ -138,6 +150,10 @@ impl<'a, P: Puzzle> Found<'a, P> {
             || !self.puzzle.extras().answers_are_tokens()
         {
             text += &labelled("Cause:", trial.detail.as_bytes());
+        }
+        let is_native = matches!(self.args.tested().rsplit_once('.'), Some((_, "c" | "cc" | "cpp" | "cxx")));
+        if is_native && !self.args.options.toolchain.sanitize && matches!(trial.verdict, Verdict::Re | Verdict::Tle) {
+            text += "If the cause could be an index out of bounds, --sanitize shows where.\n";
         }
         if let Some(line) = self.puzzle.extras().explain(&trial.case) {
             text += &format!("\nThe winning line:\n{}\n", line.trim_end());
