@@ -6,7 +6,7 @@ checkout=$PWD
 profile=$(mktemp -d)
 trap 'rm -r "$profile"' EXIT
 
-cargo run --release -- run dice-yut --profile strong -n 100 --solver search --program examples/dice-yut \
+cargo run -- run dice-yut --profile strong -n 100 --solver search --program examples/dice-yut \
     -o reports/example --force || [ $? = 1 ]
 # Without it, the example's relative paths are taken from wherever it is resumed.
 sed -i '/"working_directory"/d' reports/example/run.json

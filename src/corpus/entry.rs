@@ -110,7 +110,12 @@ impl Entry {
 
     /// A fault of the case itself is an error of kind `InvalidCase`.
     pub fn case<P: Puzzle>(&self, puzzle: &P) -> Result<P::Case> {
-        let case = if self.is_omitted() { self.regenerate(puzzle) } else { puzzle.parse(&text::decode(&self.input)) };
+        let case = match self.home {
+            _ if self.is_omitted() => self.regenerate(puzzle),
+            // A cell leaves out the final line break, and only that.
+            Home::Row { .. } if self.input.ends_with(b"\n") => puzzle.parse(&(text::decode(&self.input) + "\n")),
+            _ => puzzle.parse(&text::decode(&self.input)),
+        };
         case.map_err(|error| {
             let other = self.other_puzzle(puzzle.name());
             self.locate(&error, &other.map_or_else(String::new, |other| format!("; this is a case of {other}")))

@@ -7,6 +7,7 @@ mod compare;
 mod generate;
 mod page;
 mod reading;
+mod readme;
 mod resume;
 mod run;
 mod shards;

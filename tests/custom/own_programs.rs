@@ -117,3 +117,17 @@ fn a_checker_and_a_tolerance_accept_other_right_answers() {
         sandbox.run(&format!("run examples/puzzles/random-walk -n 8 --program walk.py -o b{status}")).exits(status);
     }
 }
+
+#[test]
+fn a_generators_empty_last_line_reaches_the_program() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let sandbox = puzzle("generator = 'g.py'");
+    sandbox.write("p/g.py", "print(0)\nprint()\n");
+    sandbox.run("gen p -n 1 -o c.csv").exits(0);
+    for cases in ["-n 1", "--corpus c.csv"] {
+        let rows = sandbox.run(&format!("run p {cases} --cmd 'wc -l' -o -")).rows();
+        assert_eq!(column(&rows, "score"), ["2"]);
+    }
+}

@@ -75,6 +75,12 @@ impl Compiler<'_> {
         let Some((end, [first, last])) =
             open.and_then(|graph| Some((graph.names.iter().position(|end| end == text)?, graph.labels.clone())))
         else {
+            if KEYWORDS.contains(&text) {
+                return Err(Flaw::new(
+                    name.at,
+                    format!("{text} begins a line of its own, above the values that it is about"),
+                ));
+            }
             let hint = if text.len() > 3 { suggestion(text, KEYWORDS) } else { String::new() };
             let message = format!("{text} has no range; write {text}:1..100, or \"{text}\" for a fixed word{hint}");
             return Err(Flaw::new(name.at, message));

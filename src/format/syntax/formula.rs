@@ -104,6 +104,9 @@ impl<'a> Scanner<'a> {
             return self.close(inner);
         }
         if self.rest().starts_with(|first: char| first.is_ascii_digit()) {
+            if matches!(self.rest().as_bytes(), [b'0', b'0'..=b'9', ..]) {
+                return Err(self.flaw("numbers have no leading zeros; padded digits are a string, as in s:[0-9]{2}"));
+            }
             let overflow = |_| Flaw::new(at, "this number overflows; values must fit in 64 signed bits");
             let number = Expr::Number(self.digits().parse().map_err(overflow)?);
             if !self.eat("e") {

@@ -62,7 +62,7 @@ impl<'a> Scanner<'a> {
     /// The `* n` or `for i in 1..n` after an item, if there is one.
     fn times(&mut self) -> Parsed<Option<Times<'a>>> {
         if !self.skip_spaces() && !self.rest().is_empty() && !self.rest().starts_with(')') {
-            return Err(self.unexpected("a space", SPACING));
+            return Err(self.unexpected("a space", self.advice()));
         }
         if self.keyword("for") {
             return self.counter().map(Some);
@@ -74,6 +74,17 @@ impl<'a> Scanner<'a> {
             return Err(self.unexpected("a space and a count", SPACING));
         }
         Ok(Some(Times::Count(self.formula()?)))
+    }
+
+    /// For the notations that people try first.
+    fn advice(&self) -> &'static str {
+        match self.rest().chars().next() {
+            Some(',') => "write a number without commas, and only spaces between values",
+            Some('[') => "write an array of n values as a:1..9 * n",
+            Some('<' | '>' | '≤' | '≥') => "write bounds as a range, as in n:1..100 or r:l..n",
+            Some('!' | '≠') => "for values that differ, put distinct a b on a line above them",
+            _ => SPACING,
+        }
     }
 
     fn item(&mut self) -> Parsed<Item<'a>> {
@@ -93,7 +104,7 @@ impl<'a> Scanner<'a> {
             }
             return Ok(Item::Literal(&rest[..self.position() - at]));
         }
-        let name = self.name(&format!("write a value as in x:1..100; {SPACING}"))?;
+        let name = self.name(&format!("write a value as in x:1..100; {}", self.advice()))?;
         if !self.eat(":") {
             return Ok(Item::Bare(name));
         }

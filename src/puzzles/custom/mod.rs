@@ -155,12 +155,18 @@ impl Extras<Input> for CustomPuzzle {
         let programs = [Some(&self.reference), self.checker.as_ref(), self.validator.as_ref(), self.generator.as_ref()];
         let programs = programs.into_iter().map(|program| program.map(Program::fingerprint).transpose());
         let Limits { time, memory_bytes } = self.limits;
+        let tolerance = match self.comparison {
+            Comparison::Tokens => None,
+            Comparison::Exact => Some(-1.0),
+            Comparison::Float(tolerance) => Some(tolerance),
+        };
+        // Saved runs hold this hash, so its parts are plain values that no renaming can change.
         let parts = (
             (&self.name, self.format.as_ref().map(Format::description), &self.caps),
-            (time.as_nanos(), memory_bytes, self.comparison),
+            (time.as_nanos(), memory_bytes, tolerance),
             programs.collect::<Result<Vec<_>>>()?,
         );
-        Ok(format!("{:x}", Sha256::digest(format!("{parts:?}"))))
+        Ok(format!("{:x}", Sha256::digest(serde_json::to_vec(&parts).map_err(Error::new)?)))
     }
 
     fn restores_layout(&self) -> bool {

@@ -100,7 +100,10 @@ impl Program {
             let outcome = helper.run(&files.map(|(name, _)| OsString::from(name)), &files, b"");
             self.objection(outcome, |status| REJECTIONS.contains(&status))
         };
-        let verdict = judge(&output.to_bytes()).and_then(|objection| {
+        let with_output = |error| {
+            with_note(error, &format!("The output that it was checking: {}", crate::text::excerpt(output.to_bytes())))
+        };
+        let verdict = judge(&output.to_bytes()).map_err(with_output).and_then(|objection| {
             // A broken checker exits just as one that rejects, but it does so for the right answer too.
             let Some(objection) = objection else { return Ok(None) };
             match judge(&answer)? {

@@ -20,8 +20,9 @@ const MAX_LOWERED_TOKENS: usize = 100;
 pub(super) fn read(text: &str) -> Result<Input> {
     let text =
         text.replace("\r\n", "\n").replace(['\r', '\u{85}', '\u{2028}', '\u{2029}'], "\n").replace('\u{a0}', " ");
-    let text = text.trim_end_matches(|last: char| last.is_whitespace() || last == '\u{1a}');
-    if text.is_empty() {
+    // A last line that is empty stays: it may be an array of no elements.
+    let text = text.trim_end_matches(['\u{1a}', ' ', '\t']);
+    if text.trim().is_empty() {
         return Err(Error::invalid_case(1, 1, "the case is empty"));
     }
     Ok(Input::unchecked(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()))
