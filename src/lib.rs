@@ -22,6 +22,7 @@ mod puzzles;
 mod report;
 mod rng;
 mod text;
+mod threads;
 
 pub use batch::{Batch, Summary};
 pub use cli::{command_line, command_line_with};

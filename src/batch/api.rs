@@ -3,13 +3,13 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-use super::default_threads;
 use super::run::Ready;
 use crate::judge::Target;
 use crate::report::plan::Plan;
 use crate::report::saved::Run;
 use crate::report::store::Destination;
 use crate::report::summary;
+use crate::threads::cores;
 use crate::{Puzzle, Result};
 
 /// A batch evaluation, as `puzzlefuzz run` does it. What is not set has the command's default.
@@ -25,7 +25,7 @@ impl<'p, P: Puzzle> Batch<'p, P> {
     /// A batch of generated cases for all of the puzzle's solvers.
     pub fn new(puzzle: &'p P) -> Self {
         let plan = Plan { puzzle: Some(puzzle.name().to_owned()), ..Plan::default() };
-        Self { puzzle, plan, threads: default_threads(), replace: false }
+        Self { puzzle, plan, threads: cores(), replace: false }
     }
 
     /// How many cases to generate.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::cases::Cases;
 use super::find_solver;
-use super::pipeline::{self, Job, Piece, lock};
+use super::pipeline::{self, Job, Piece};
 use super::rows::{self, RowFormat};
 use crate::corpus::Item;
 use crate::error::fail;
@@ -20,6 +20,7 @@ use crate::report::saved::{CASES, Entrant, Part};
 use crate::report::score::Score;
 use crate::report::store::Store;
 use crate::report::tally::{Appetite, Mark, Tally};
+use crate::threads::lock;
 use crate::{Answer, Puzzle, Result, Solver};
 
 /// How many cases a run has when solvers or programs are named and `-n` is not.

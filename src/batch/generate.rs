@@ -3,9 +3,10 @@
 use std::sync::Mutex;
 
 use super::cases::Cases;
-use super::pipeline::{self, Job, Piece, lock};
+use super::pipeline::{self, Job, Piece};
 use super::{Event, Observer, find_solver};
 use crate::corpus::{Encoded, Encoder, Item, Writer};
+use crate::threads::lock;
 use crate::{Puzzle, Result, Solver};
 
 impl Piece for Encoded {

@@ -33,10 +33,6 @@ pub(crate) enum Event<'a> {
 
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
 
-pub(crate) fn default_threads() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
 /// The solver of this name, or the puzzle's reference.
 pub(crate) fn find_solver<'p, P: Puzzle>(puzzle: &'p P, name: Option<&str>) -> Result<Box<dyn Solver<P::Case> + 'p>> {
     let mut solvers = puzzle.solvers();

@@ -6,11 +6,12 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Condvar, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use super::cases::{Cases, Chunk, Cursor};
 use crate::corpus::Item;
+use crate::threads::{STACK_BYTES, lock};
 use crate::{Error, Puzzle, Result, interrupt};
 
 /// A piece is handed in at this size, and at each tick, so that slow rows are never held back.
@@ -66,8 +67,7 @@ pub(super) fn stream<P: Puzzle, J: Job<P::Case>>(
     std::thread::scope(|scope| {
         let (pipeline, (alive, all_ended)) = (&pipeline, mpsc::channel::<()>());
         for alive in vec![alive; threads] {
-            // Solvers recurse, and judges give them a deep stack.
-            let worker = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, move || {
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                 pipeline.work();
                 drop(alive);
             });
@@ -81,11 +81,6 @@ pub(super) fn stream<P: Puzzle, J: Job<P::Case>>(
         }
     });
     lock(&pipeline.order).failure.take().map_or(Ok(()), Err)
-}
-
-/// A panic has already become an error by the time that anybody sees the poison.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A library user's solver may panic; the other workers must not wait for it for ever.

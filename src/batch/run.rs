@@ -5,13 +5,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::evaluate::Prepared;
-use super::pipeline::lock;
 use super::{Event, Observer, Subject};
 use crate::error::fail;
 use crate::report::plan::Plan;
 use crate::report::saved::{Manifest, Run};
 use crate::report::store::{self, Destination, Store};
 use crate::report::tally::Tally;
+use crate::threads::lock;
 use crate::{Error, Result};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(400);

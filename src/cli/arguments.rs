@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::batch::default_threads;
 use crate::judge::{ProgramOptions, Target};
 use crate::report::plan::{Selection, Shard};
+use crate::threads::cores;
 
 #[derive(clap::Args)]
 pub(super) struct PuzzleName {
@@ -30,7 +30,7 @@ pub(super) struct Threads {
 
 impl Threads {
     pub fn get(&self) -> usize {
-        self.jobs.map_or_else(default_threads, usize::from)
+        self.jobs.map_or_else(cores, usize::from)
     }
 }
 

@@ -28,6 +28,6 @@ pub(super) fn case_counter() -> ProgressBar {
 
 /// Does `work` with its parallel parts on this many threads.
 pub(super) fn on_threads<T: Send>(jobs: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(crate::hunt::STACK_BYTES).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(crate::threads::STACK_BYTES).build();
     pool.map_err(|cause| Error::new(format!("cannot start {jobs} threads: {cause}; lower -j")))?.install(work)
 }

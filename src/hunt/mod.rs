@@ -9,5 +9,5 @@ mod trial;
 
 pub(crate) use plan::{Plan, Retreat};
 pub(crate) use refine::{Refined, refine};
-pub(crate) use search::{Budget, End, STACK_BYTES, Searched, search};
+pub(crate) use search::{Budget, End, Searched, search};
 pub(crate) use trial::{Referee, Subject, Trial, abridged};

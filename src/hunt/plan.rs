@@ -10,6 +10,7 @@ use super::Referee;
 use crate::error::Kind;
 use crate::mistakes::suite;
 use crate::text::digest;
+use crate::threads::lock;
 use crate::{Answer, Draw, Error, Puzzle, Result, Rng};
 
 /// Sizes rise by one every few cases up to here, and then double every [`CASES_A_DOUBLING`].
@@ -92,17 +93,17 @@ impl<'a, P: Puzzle> Plan<'a, P> {
     }
 
     pub fn retreat(&self) -> Option<Retreat> {
-        self.pace().retreat.clone()
+        lock(&self.pace).retreat.clone()
     }
 
     /// How many of the first `cases` repeated an earlier one.
     pub fn repeats(&self, cases: u64) -> u64 {
-        self.memory().repeats.iter().filter(|&&position| position < cases).count() as u64
+        lock(&self.memory).repeats.iter().filter(|&&position| position < cases).count() as u64
     }
 
     /// Whether only repeats come any more.
     pub fn has_run_dry(&self) -> bool {
-        let memory = self.memory();
+        let memory = lock(&self.memory);
         memory.repeats_in_a_row >= DROUGHT || memory.repeats.len() >= REMEMBERED
     }
 
@@ -113,7 +114,7 @@ impl<'a, P: Puzzle> Plan<'a, P> {
     pub(super) fn note_pass(&self, case: &P::Case) {
         // The built-in puzzles have too many inputs for repeats to matter.
         if self.referee.puzzle.extras().mistakes().is_none() {
-            let (key, mut memory) = (digest(&self.referee.input(case)), self.memory());
+            let (key, mut memory) = (digest(&self.referee.input(case)), lock(&self.memory));
             if memory.passed.len() < REMEMBERED {
                 memory.passed.insert(key);
             }
@@ -121,15 +122,11 @@ impl<'a, P: Puzzle> Plan<'a, P> {
     }
 
     fn is_repeat(&self, position: u64, case: &P::Case) -> bool {
-        let (key, mut memory) = (digest(&self.referee.input(case)), self.memory());
+        let (key, mut memory) = (digest(&self.referee.input(case)), lock(&self.memory));
         let is_repeat = memory.passed.contains(&key);
         memory.repeats_in_a_row = if is_repeat { memory.repeats_in_a_row + 1 } else { 0 };
         memory.repeats.extend(is_repeat.then_some(position));
         is_repeat
-    }
-
-    fn memory(&self) -> std::sync::MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     /// The cases before this position that were not generated.
@@ -172,7 +169,7 @@ impl<'a, P: Puzzle> Plan<'a, P> {
             self.referee.expected(&case).map(|expected| Some((case, expected, started.elapsed())))
         };
         loop {
-            let largest = self.pace().retreat.as_ref().map_or(LARGEST, |retreat| retreat.largest);
+            let largest = lock(&self.pace).retreat.as_ref().map_or(LARGEST, |retreat| retreat.largest);
             let size = size(number, largest, &mut Rng::new("size", self.seed, number));
             match answered(&Draw { size: Some(size), ..draw }) {
                 Ok(None) => return Ok(None),
@@ -181,7 +178,7 @@ impl<'a, P: Puzzle> Plan<'a, P> {
                     return Ok(Some((case, expected)));
                 }
                 Err(error) if error.kind() == Kind::OverLimit && size > TINY => {
-                    self.pace().fall_back((size / 2).max(TINY), Some(error));
+                    lock(&self.pace).fall_back((size / 2).max(TINY), Some(error));
                 }
                 Err(error) => return Err(error),
             }
@@ -198,17 +195,13 @@ impl<'a, P: Puzzle> Plan<'a, P> {
     }
 
     fn note_time(&self, size: u64, took: Duration) {
-        let mut pace = self.pace();
+        let mut pace = lock(&self.pace);
         let fastest = pace.fastest.map_or(took, |fastest| fastest.min(took));
         pace.fastest = Some(fastest);
         // Smaller cases do not help a reference that is slow on all of them.
         if took > SLOW && took > 4 * fastest && size > TINY {
             pace.fall_back(size * 4 / 5, None);
         }
-    }
-
-    fn pace(&self) -> std::sync::MutexGuard<'_, Pace> {
-        self.pace.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 }
 

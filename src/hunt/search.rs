@@ -7,10 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::{Plan, Subject, Trial};
 use crate::error::Kind;
+use crate::threads::STACK_BYTES;
 use crate::{Error, Puzzle, interrupt};
-
-/// A library user's solver may recurse deeply. Untouched stack costs no memory.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Budget {

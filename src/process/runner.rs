@@ -1,14 +1,14 @@
 //! Lets many threads run many programs, on a bounded number of slots.
 
 use std::io;
-use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, Weak};
+use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
 use super::system::{self, Slot};
 use super::{Bounds, Job, Launch, Program, Run, Usage};
+use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 
 /// Every run holds this for reading, but one that must have the machine to itself.
@@ -125,7 +125,7 @@ impl Pool {
     fn shared() -> Arc<Self> {
         let mut shared = lock(&POOL);
         shared.upgrade().unwrap_or_else(|| {
-            let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+            let cores = crate::threads::cores();
             let capacity = system::room_for_slots((4 * cores).max(32)).max(1);
             let pool = Arc::new(Self { idle: Mutex::default(), capacity });
             *shared = Arc::downgrade(&pool);
@@ -144,10 +144,6 @@ impl Pool {
         drop(idle);
         Ok(Berth { slot: Slot::new()?, owner: None, last_warm_run: Instant::now() })
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -87,7 +87,7 @@ impl Machine {
         let cpu = std::fs::read_to_string("/proc/cpuinfo").ok().and_then(|info| {
             Some(info.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.trim().to_owned())
         });
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = crate::threads::cores();
         Self { os: std::env::consts::OS.to_owned(), arch: std::env::consts::ARCH.to_owned(), cpu, cores }
     }
 }

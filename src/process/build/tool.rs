@@ -7,7 +7,7 @@ use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::cache::Digest;
 use super::{Compiled, Language};
@@ -15,6 +15,7 @@ use crate::error::fail;
 use crate::process::runner::run_tool;
 use crate::process::{Ending, Launch};
 use crate::text::{excerpt, printable};
+use crate::threads::lock;
 use crate::{Error, Result};
 
 /// What tools say when the machine, not the source, is at fault.
@@ -107,7 +108,7 @@ pub(super) fn split(option: &str, text: &str) -> Result<Vec<String>> {
 /// What a tool prints about itself. It is asked only once.
 fn ask(launch: Launch) -> Result<Vec<u8>> {
     static ANSWERS: Mutex<BTreeMap<Vec<OsString>, Vec<u8>>> = Mutex::new(BTreeMap::new());
-    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut answers = lock(&ANSWERS);
     if let Some(answer) = answers.get(&launch.words) {
         return Ok(answer.clone());
     }

@@ -7,7 +7,7 @@ mod program;
 mod unformatted;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use compare::Comparison;
 use file::USUAL_LIMITS;
@@ -18,6 +18,7 @@ use crate::error::{Kind, fail};
 use crate::format::{Domain, Format, Input, MAX_CASE_BYTES, invariants};
 use crate::puzzle::Extras;
 use crate::text::{decode, read_text};
+use crate::threads::lock;
 use crate::{Answer, Attempt, Draw, Error, Limits, Profile, Puzzle, Result, Solver};
 
 pub(crate) const FILE_NAME: &str = "puzzle.toml";
@@ -81,7 +82,7 @@ impl CustomPuzzle {
     }
 
     fn set_shrink_fault(&self, fault: Option<Error>) -> Option<Error> {
-        std::mem::replace(&mut self.shrink_fault.lock().unwrap_or_else(PoisonError::into_inner), fault)
+        std::mem::replace(&mut lock(&self.shrink_fault), fault)
     }
 }
 
