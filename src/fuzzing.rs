@@ -5,11 +5,11 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use crate::builtin::dice_yut::{self, DiceYut, Rolls};
+use crate::builtin::invariants::{Held, generates_soundly, layout, survives_writing};
+use crate::builtin::tag_chess::{self, Board, TagChess};
 use crate::corpus::{self, Encoded, Encoder, Item, Reader};
 use crate::error::fail;
-use crate::puzzles::dice_yut::{self, DiceYut, Rolls};
-use crate::puzzles::invariants::{Held, generates_soundly, layout, survives_writing};
-use crate::puzzles::tag_chess::{self, Board, TagChess};
 use crate::report::row::RowReader;
 use crate::report::tally::Tally;
 use crate::text::{self, cell};
@@ -87,7 +87,7 @@ pub fn read_program(bytes: &[u8]) -> Held {
     if crate::judge::parse_time(&text).is_ok_and(|time| time.is_zero()) || crate::judge::parse_memory(&text) == Ok(0) {
         return Err("a limit of nothing is accepted".to_owned());
     }
-    crate::process::read_any_source(bytes)
+    crate::exec::read_any_source(bytes)
 }
 
 /// Byte 0 picks the puzzle, byte 1 the profile, and eight bytes each the seed and the index.
@@ -111,12 +111,12 @@ pub fn generate(bytes: &[u8]) -> Held {
 
 /// Byte 0 picks the puzzle, the next three the failure and the budget, and the rest are the case.
 pub fn shrink(bytes: &[u8]) -> Held {
-    crate::hunt::fuzzing::check_shrink(bytes)
+    crate::search::fuzzing::check_shrink(bytes)
 }
 
 /// A puzzle file.
 pub fn puzzle_file(bytes: &[u8]) -> Held {
-    crate::puzzles::custom::parse_any(bytes)
+    crate::builtin::custom::parse_any(bytes)
 }
 
 /// A format, then `---` and a case of it.

@@ -5,28 +5,29 @@
 //! gives your puzzle every command of `puzzlefuzz`. `examples/own_puzzle.rs` does both.
 
 mod batch;
+mod builtin;
 mod cli;
 mod corpus;
 mod error;
+mod exec;
 mod files;
 mod format;
 #[doc(hidden)]
 pub mod fuzzing;
-mod hunt;
 mod interrupt;
 mod judge;
 mod mistakes;
-mod process;
 mod puzzle;
-mod puzzles;
 mod report;
 mod rng;
+mod search;
 mod text;
 mod threads;
 
 pub use batch::{Batch, Summary};
 pub use cli::{command_line, command_line_with};
 pub use error::{Error, Result};
-pub use format::{Format, Input};
-pub use puzzle::{Answer, Attempt, Draw, Limits, Profile, Puzzle, Solver};
+pub use exec::Limits;
+pub use format::{Attempt, Draw, Format, Input, Profile};
+pub use puzzle::{Answer, Puzzle, Solver};
 pub use rng::Rng;

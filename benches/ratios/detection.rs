@@ -1,6 +1,6 @@
 //! How many cases `stress` needs to catch wrong programs, beside uniform random cases.
 
-#[path = "../../tests/hunt/edits.rs"]
+#[path = "../../tests/search/edits.rs"]
 mod edits;
 
 use std::fs::{self, File};
@@ -26,8 +26,8 @@ struct Caught {
 }
 
 pub fn run() {
-    test_set("listed", &apply(include_str!("../../tests/hunt/programs/listed.txt")), 20, 1.0);
-    test_set("unlisted", &apply(include_str!("../../tests/hunt/programs/unlisted.txt")), 100, 0.95);
+    test_set("listed", &apply(include_str!("../../tests/search/programs/listed.txt")), 20, 1.0);
+    test_set("unlisted", &apply(include_str!("../../tests/search/programs/unlisted.txt")), 100, 0.95);
 }
 
 /// Compiles and tries about a thousand programs, which takes some minutes.

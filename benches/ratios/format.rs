@@ -1,6 +1,6 @@
 //! Puzzle files: how fast cases are generated, how that scales, and how well failures shrink.
 
-#[path = "../../tests/custom/bugs.rs"]
+#[path = "../../tests/problems/bugs.rs"]
 mod bugs;
 
 use std::fs;

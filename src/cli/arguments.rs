@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::program_flags::ProgramFlags;
 use crate::Result;
-use crate::judge::{ProgramOptions, Target};
+use crate::judge::Target;
 use crate::report::plan::{Selection, Shard};
 use crate::threads::cores;
 
@@ -85,7 +86,7 @@ pub(super) struct ProgramArgs {
     #[arg(long, value_name = "COMMAND")]
     cmd: Vec<String>,
     #[command(flatten)]
-    pub options: ProgramOptions,
+    pub flags: ProgramFlags,
 }
 
 impl ProgramArgs {

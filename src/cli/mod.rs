@@ -9,6 +9,7 @@ mod grade;
 mod init;
 mod list;
 mod merge;
+mod program_flags;
 mod puzzles;
 mod report;
 mod run;

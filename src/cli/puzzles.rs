@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::{OnPuzzle, Status, list};
 use crate::batch::Subject;
+use crate::builtin::custom::CustomPuzzle;
+use crate::builtin::dice_yut::DiceYut;
+use crate::builtin::tag_chess::TagChess;
 use crate::error::fail;
-use crate::puzzles::custom::CustomPuzzle;
-use crate::puzzles::dice_yut::DiceYut;
-use crate::puzzles::tag_chess::TagChess;
 use crate::text::suggestion;
 use crate::{Puzzle, Result};
 

@@ -70,7 +70,7 @@ pub(super) fn perform(args: Args, shelf: &Shelf<'_>, words: Vec<String>) -> Resu
         caps: args.cases.caps.values,
         solvers: without_repeats(args.solver),
         programs: args.programs.targets()?,
-        program_options: args.programs.options,
+        program_options: args.programs.flags.options(),
         check: args.check,
         rows: args.rows,
     };

@@ -8,7 +8,7 @@ use super::{CUT, OMITTED, omitted, profile_label};
 use crate::error::Kind;
 use crate::puzzle::layout;
 use crate::text::{self, cell, excerpt};
-use crate::{Answer, Draw, Error, Puzzle, Result, puzzles};
+use crate::{Answer, Draw, Error, Puzzle, Result, builtin};
 
 /// The profile and seed of a case that was read back from a report.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -124,7 +124,7 @@ impl Entry {
 
     /// The built-in puzzle, other than `puzzle`, of which this is a valid case.
     pub fn other_puzzle(&self, puzzle: &str) -> Option<&'static str> {
-        puzzles::recognise(&text::decode(&self.input)).filter(|&other| other != puzzle)
+        builtin::recognise(&text::decode(&self.input)).filter(|&other| other != puzzle)
     }
 
     fn locate(&self, error: &Error, hint: &str) -> Error {

@@ -2,6 +2,7 @@
 //! generator, enumerator and shrinker.
 
 mod compile;
+mod draw;
 mod enumerate;
 mod expr;
 mod generate;
@@ -10,16 +11,18 @@ mod read;
 mod shrink;
 mod spec;
 mod syntax;
+mod tape;
 mod walk;
 
 use std::fmt::{self, Display};
 
+pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
 use spec::{Kind, Spec};
 
 use crate::error::{Place, fail};
 use crate::text::{byte_size, excerpt, printable, suggestion};
-use crate::{Attempt, Draw, Error, Profile, Result, Rng};
+use crate::{Error, Result, Rng};
 
 const MAX_FORMAT_BYTES: usize = 64 << 10;
 pub(crate) const MAX_CASE_BYTES: usize = 256 << 20;

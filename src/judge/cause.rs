@@ -1,7 +1,7 @@
 //! Says why a run failed.
 
 use super::Verdict;
-use crate::process::{Bounds, Ending, Run, signal_name};
+use crate::exec::{Bounds, Ending, Run, signal_name};
 use crate::text::{byte_size, duration, printable};
 
 /// How runtimes end when an allocation is refused.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::Start;
 use crate::Result;
-use crate::process::{Company, Job, Run, Runner, Usage, WarmRun};
+use crate::exec::{Job, Run, Runner, Sharing, Usage, WarmRun};
 
 /// After `n` wasted warm starts in a row, the next `2^(n-1) - 1` cases start cold, up to this `n`.
 const MOST_STRIKES: u32 = 9;
@@ -33,12 +33,12 @@ impl Confirmer {
     /// The run that counts. `accept` says whether a warm run may stand without a cold one.
     pub fn run(&self, job: Job, accept: impl FnOnce(&Run) -> Result<bool>) -> Result<(Run, Start)> {
         // A program that keeps timing out goes straight to the run that decides.
-        let mut company = if self.timeouts.load(Relaxed) >= 2 { Company::Alone } else { Company::Any };
-        if company == Company::Any && self.is_warm_turn() {
+        let mut sharing = if self.timeouts.load(Relaxed) >= 2 { Sharing::Alone } else { Sharing::Shared };
+        if sharing == Sharing::Shared && self.is_warm_turn() {
             match self.runner.warm(job)? {
                 WarmRun::Ran { run, .. } if run.ending.is_timeout() => {
                     self.note_warm_start(true);
-                    company = Company::Alone;
+                    sharing = Sharing::Alone;
                 }
                 WarmRun::Ran { run, startup, lost_server } => {
                     let is_close = self.is_close_to_a_limit(run.usage, startup);
@@ -55,9 +55,9 @@ impl Confirmer {
                 WarmRun::NotTried => {}
             }
         }
-        let mut run = self.runner.cold(job, company)?;
-        if run.ending.is_timeout() && company == Company::Any {
-            run = self.runner.cold(job, Company::Alone)?;
+        let mut run = self.runner.cold(job, sharing)?;
+        if run.ending.is_timeout() && sharing == Sharing::Shared {
+            run = self.runner.cold(job, Sharing::Alone)?;
         }
         if run.ending.is_timeout() {
             self.timeouts.fetch_add(1, Relaxed);

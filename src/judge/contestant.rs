@@ -2,7 +2,7 @@
 
 use super::confirm::Confirmer;
 use super::{INPUT_FILE, Outcome, ProgramOptions, Target, Verdict, cause};
-use crate::process::{Built, Ending, Job, Language, Runner, build_command, build_file, check_file_name};
+use crate::exec::{Built, Ending, Job, Language, Runner, build_command, build_file, check_file_name};
 use crate::{Answer, Limits, Result};
 
 /// A user's program, built and ready for many threads to run at once.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::confirm::Confirmer;
 use super::{INPUT_FILE, ProgramOptions, Start, Verdict, cause};
 use crate::error::{Kind, fail};
-use crate::process::{Ending, Job, Language, Runner, build_file};
+use crate::exec::{Ending, Job, Language, Runner, build_file};
 use crate::{Error, Limits, Result};
 
 const OUTPUT_LIMIT: u64 = 512 << 20;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::fail;
-use crate::process::{Language, is_executable};
+use crate::exec::{Language, is_executable};
 use crate::{Error, Result};
 
 /// Folders that hold other people's code, or a build's.

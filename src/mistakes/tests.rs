@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::naming::{Reply, identify};
 use super::{Catalogue, Score, Standing};
 use crate::Puzzle;
-use crate::puzzles::dice_yut::DiceYut;
-use crate::puzzles::tag_chess::TagChess;
+use crate::builtin::dice_yut::DiceYut;
+use crate::builtin::tag_chess::TagChess;
 
 /// A row of `data/mistakes.csv`.
 pub(crate) struct ListedRow<C> {

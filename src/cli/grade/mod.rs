@@ -11,9 +11,9 @@ use super::ticker::{on_threads, ticker};
 use super::{Status, console};
 use crate::corpus::{self, Encoded, Output, Writer};
 use crate::error::fail;
-use crate::hunt::grade::{Catch, Grader};
-use crate::hunt::{Referee, Subject};
 use crate::judge::{Contestant, Target, parse_time};
+use crate::search::grade::{Catch, Grader};
+use crate::search::{Referee, Subject};
 use crate::text::count;
 use crate::{Puzzle, Result, files, interrupt};
 
@@ -133,7 +133,8 @@ fn grade<'a, P: Puzzle>(
     let (mut caught_mistakes, mut caught_programs) = (Vec::new(), Vec::new());
     let bar = ticker("trying programs", Some(targets.len() as u64));
     for (name, target) in targets {
-        let subject = Subject::Program(Box::new(Contestant::prepare(target, &args.programs.options, puzzle.limits())?));
+        let subject =
+            Subject::Program(Box::new(Contestant::prepare(target, &args.programs.flags.options(), puzzle.limits())?));
         let catch = match subject.compile_error() {
             Some(words) => {
                 bar.suspend(|| console::note(format!("CE: {name} does not compile:\n{}", words.trim_end())));

@@ -6,10 +6,10 @@ use indicatif::HumanCount;
 
 use crate::corpus::Item;
 use crate::corpus::omitted;
-use crate::hunt::grade::Catch;
-use crate::hunt::{Trial, abridged};
 use crate::mistakes::{Mistake, Standing};
 use crate::report::row::{CELL_LIMIT, cut};
+use crate::search::grade::Catch;
+use crate::search::{Trial, abridged};
 use crate::text::{cell, count, excerpt, table};
 use crate::{Answer, Puzzle};
 

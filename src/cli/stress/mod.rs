@@ -12,8 +12,8 @@ use super::ticker::{case_counter, on_threads, ticker};
 use super::{Status, console};
 use crate::batch::find_solver;
 use crate::error::fail;
-use crate::hunt::{self, Budget, End, Plan, Referee, Subject};
-use crate::judge::{Contestant, ProgramOptions, Target, Verdict, parse_time};
+use crate::judge::{Contestant, Target, Verdict, parse_time};
+use crate::search::{self, Budget, End, Plan, Referee, Subject};
 use crate::text::count;
 use crate::{Error, Puzzle, Result, corpus, files, interrupt};
 
@@ -83,7 +83,7 @@ pub(super) struct Args {
     #[command(flatten)]
     threads: Threads,
     #[command(flatten, next_help_heading = "Programs")]
-    options: ProgramOptions,
+    flags: super::program_flags::ProgramFlags,
 }
 
 impl Args {
@@ -128,7 +128,9 @@ pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
     interrupt::watch()?;
     let preparing = ticker("building", None);
     let subject = match args.target() {
-        Some(target) => Subject::Program(Box::new(Contestant::prepare(&target, &args.options, puzzle.limits())?)),
+        Some(target) => {
+            Subject::Program(Box::new(Contestant::prepare(&target, &args.flags.options(), puzzle.limits())?))
+        }
         None => {
             let solver = find_solver(puzzle, args.solver.as_deref())?;
             solver.prepare().map(|()| Subject::Solver(solver))?
@@ -150,7 +152,7 @@ fn stress<P: Puzzle>(puzzle: &P, plan: &Plan<'_, P>, subject: &Subject<'_, P::Ca
     let (started, jobs) = (Instant::now(), args.threads.get());
     let budget = Budget { cases: args.count, time: args.time.or(args.count.is_none().then_some(USUAL_TIME)), jobs };
     let counter = case_counter();
-    let hunt::Searched { passed, end } = hunt::search(plan, subject, budget, &|| counter.inc(1));
+    let search::Searched { passed, end } = search::search(plan, subject, budget, &|| counter.inc(1));
     drop(counter);
     plan.retreat().iter().map(tell::retreat).for_each(console::note);
     plan.disputed().map(tell::dispute).iter().for_each(console::note);
@@ -171,7 +173,7 @@ fn stress<P: Puzzle>(puzzle: &P, plan: &Plan<'_, P>, subject: &Subject<'_, P::Ca
     };
     let refining = ticker("found a failure; shrinking it", None);
     let shrink_time = if args.no_shrink { Duration::ZERO } else { args.shrink_time };
-    let refined = hunt::refine(plan, subject, (passed, trial), shrink_time, jobs);
+    let refined = search::refine(plan, subject, (passed, trial), shrink_time, jobs);
     drop(refining);
     if let Some(error) = &refined.trouble {
         console::note(format!("warning: while shrinking, {error}"));

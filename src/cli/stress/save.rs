@@ -62,7 +62,7 @@ fn write_pair(input_path: &Path, input: &[u8], answer: &[u8], force: bool) -> Re
 
 fn replay(input_path: &Path, args: &Args) -> String {
     let (tested, options) = match args.target() {
-        Some(target) => (target.to_arguments(), args.options.to_arguments()),
+        Some(target) => (target.to_arguments(), args.flags.options().to_arguments()),
         None => (["--solver".to_owned(), args.tested()], Vec::new()),
     };
     let mut words = vec!["run".to_owned(), args.puzzle.name.clone()];

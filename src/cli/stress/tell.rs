@@ -6,8 +6,8 @@ use indicatif::HumanCount;
 
 use super::Args;
 use crate::cli::console;
-use crate::hunt::{Plan, Refined, Retreat, abridged};
 use crate::judge::Verdict;
+use crate::search::{Plan, Refined, Retreat, abridged};
 use crate::text::{count, duration, is_unsafe};
 use crate::{Answer, Error, Puzzle, Result};
 
@@ -152,7 +152,10 @@ impl<'a, P: Puzzle> Found<'a, P> {
             text += &labelled("Cause:", trial.detail.as_bytes());
         }
         let is_native = matches!(self.args.tested().rsplit_once('.'), Some((_, "c" | "cc" | "cpp" | "cxx")));
-        if is_native && !self.args.options.toolchain.sanitize && matches!(trial.verdict, Verdict::Re | Verdict::Tle) {
+        if is_native
+            && !self.args.flags.options().toolchain.sanitize
+            && matches!(trial.verdict, Verdict::Re | Verdict::Tle)
+        {
             text += "If the cause could be an index out of bounds, --sanitize shows where.\n";
         }
         if let Some(line) = self.puzzle.extras().explain(&trial.case) {

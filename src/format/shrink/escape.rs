@@ -2,9 +2,9 @@
 
 use super::removal::{Manner, remove};
 use super::sizes::slack;
-use super::tape::Tape;
 use super::{Progress, Shrinker};
 use crate::format::generate::{PROFILES, generate};
+use crate::format::tape::Tape;
 use crate::{Draw, Rng};
 
 const ATTEMPTS: usize = 60;

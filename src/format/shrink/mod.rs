@@ -6,13 +6,13 @@
 mod escape;
 mod removal;
 mod sizes;
-mod tape;
+
 mod values;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use crate::format::tape::{Edit, Tape};
 use rustc_hash::FxHashSet;
-use tape::{Edit, Tape};
 
 use super::Input;
 use super::spec::Spec;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::removal::{Manner, remove};
-use super::tape::Tape;
 use super::{Progress, Shrinker};
 use crate::format::spec::Spec;
+use crate::format::tape::Tape;
 
 /// Up to this count, every position is tried in every manner.
 const SHORT: i64 = 12;

@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
+use crate::builtin;
 use crate::corpus::OMITTED;
 use crate::judge::Verdict;
 use crate::puzzle::Scene;
-use crate::puzzles;
 use crate::report::plan::Plan;
 use crate::report::replay;
 use crate::report::row::Row;
@@ -30,7 +30,7 @@ pub(crate) struct Card {
 impl Card {
     pub(super) fn of(plan: &Plan, row: &Row) -> Self {
         let text = |cell: &str| printable(cell::decode(cell));
-        let (input, scene) = match puzzles::picture(&row.puzzle, &text(&row.input)) {
+        let (input, scene) = match builtin::picture(&row.puzzle, &text(&row.input)) {
             Some((layout, scene)) => (layout, row.verdict.is_failure().then_some(scene)),
             None => (text(&row.input) + "\n", None),
         };

@@ -7,9 +7,9 @@ mod graph;
 
 use std::ops::Range;
 
-use super::tape::{Cut, Edit, List, Tape};
 use crate::format::expr::Expr;
 use crate::format::spec::{Demand, FieldId, FieldSet, Kind, Shape, Spec};
+use crate::format::tape::{Cut, Edit, List, Tape};
 
 /// What becomes of the rest of the case. Which one keeps a failure depends on the bug.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

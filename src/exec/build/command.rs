@@ -1,0 +1,141 @@
+//! Makes the text of `--cmd` work from a scratch folder as it would from the user's.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::cache::Digest;
+use super::tool::{Tool, on_path, split};
+use super::{Built, Language, is_executable, judge_launch, script};
+use crate::error::fail;
+use crate::exec::Program;
+use crate::text::printable;
+use crate::{Error, Result};
+
+/// Without any of these, a command needs no shell.
+const SHELL_SYNTAX: &str = "|&;<>()$`*?[{~\n";
+const SHELL_WORDS: [&str; 10] = ["exit", "exec", "read", "cd", "eval", "set", "ulimit", "command", ":", "."];
+/// Files that a command may need without naming them, besides source and executables.
+const CODE_EXTENSIONS: [&str; 9] = ["class", "jar", "pyc", "so", "dll", "sh", "rb", "pl", "lua"];
+/// From a folder with more code than this, only what the command names is linked.
+const MOST_LINKS: usize = 256;
+
+pub(crate) fn build_command(text: &str) -> Result<Built> {
+    let here = std::env::current_dir().map_err(|cause| Error::io("find", "the current folder", cause))?;
+    let anchored = anchor_paths(text, &here);
+    let words = split("--cmd", &anchored)?;
+    let Some((first, arguments)) = words.split_first() else { fail!("--cmd is empty") };
+    let sets_variable = first.contains('=') && !first.starts_with('/');
+    let is_shell_word = sets_variable || SHELL_WORDS.contains(&first.as_str());
+    let cold = if is_shell_word || has_shell_syntax(text) {
+        judge_launch(["/bin/sh", "-c", &anchored])
+    } else {
+        let Some(path) = on_path(first) else {
+            let hint = if here.join(first).is_file() { "; it needs \"./\" and the right to be executed" } else { "" };
+            fail!("--cmd: cannot find the program \"{}\"{hint}", printable(first));
+        };
+        let mut tool = Tool { path, flags: Vec::new() };
+        let language = Language::of_command(text);
+        if let Some(language) = language {
+            tool = tool.unwrapped(language)?;
+        }
+        let flags = (language == Some(Language::JavaScript)).then(script::node_flags).transpose()?;
+        judge_launch([tool.path]).with(flags.into_iter().flatten()).with(arguments)
+    };
+
+    let mut fingerprint = Digest::default();
+    fingerprint.add(text);
+    for word in split("--cmd", text)?.iter().map(Path::new).filter(|word| word.is_file()) {
+        let _ = fingerprint.add_file(word);
+    }
+    Ok(Built {
+        program: Ok(Program { cold, links: links(text, &here), ..Program::default() }),
+        fingerprint: fingerprint.hex(),
+    })
+}
+
+/// Each character's offset, with the quote that is open there or `\` if it is escaped.
+fn quoting(text: &str) -> impl Iterator<Item = (usize, char, Option<char>)> {
+    let (mut quote, mut is_escaped) = (None, false);
+    text.char_indices().map(move |(offset, character)| {
+        if std::mem::take(&mut is_escaped) {
+            return (offset, character, Some('\\'));
+        }
+        match (quote, character) {
+            (None | Some('"'), '\\') => is_escaped = true,
+            (None, '\'' | '"') => quote = Some(character),
+            (Some(open), _) if open == character => quote = None,
+            _ => {}
+        }
+        (offset, character, quote)
+    })
+}
+
+fn has_shell_syntax(text: &str) -> bool {
+    quoting(text).any(|(_, character, quote)| match quote {
+        None => SHELL_SYNTAX.contains(character),
+        Some(quote) => quote == '"' && matches!(character, '$' | '`'),
+    })
+}
+
+/// Makes absolute each word that has a slash and names something in `here`.
+pub(super) fn anchor_paths(text: &str, here: &Path) -> String {
+    let ends_word = |character: char| character.is_ascii_whitespace() || "|&;<>()".contains(character);
+    let breaks = quoting(text).filter(|&(_, character, quote)| quote.is_none() && ends_word(character));
+    let prefix = here.to_str().and_then(|here| shlex::try_quote(here).ok());
+    let (mut anchored, mut start) = (String::new(), 0);
+    for end in breaks.map(|(offset, ..)| offset).chain([text.len()]) {
+        if let (Some([word]), Some(prefix)) = (shlex::split(&text[start..end]).as_deref(), &prefix)
+            && word.contains('/')
+            && !word.starts_with('/')
+            && !word.ends_with("/input.txt")
+            && here.join(word).exists()
+        {
+            anchored.extend([prefix, "/"]);
+        }
+        anchored += &text[start..text.len().min(end + 1)];
+        start = end + 1;
+    }
+    anchored
+}
+
+/// What the command names in `here`, and the code there. Data stays out, so that it is not overwritten.
+fn links(text: &str, here: &Path) -> Vec<(OsString, PathBuf)> {
+    let is_named = |name: &str| {
+        let is_boundary = |next: Option<char>| !next.is_some_and(char::is_alphanumeric);
+        text.match_indices(name).any(|(start, _)| {
+            is_boundary(text[..start].chars().next_back()) && is_boundary(text[start + name.len()..].chars().next())
+        })
+    };
+    let is_code = |path: &Path| {
+        let has_extension = path.extension().is_some_and(|own| CODE_EXTENSIONS.iter().any(|known| own == *known));
+        has_extension || Language::of_file(path).is_some() || is_executable(path)
+    };
+    let entries = fs::read_dir(here).into_iter().flatten().flatten().map(|entry| (entry.file_name(), entry.path()));
+    let (mut named, mut others): (Vec<_>, Vec<_>) = entries.partition(|(name, _)| is_named(&name.to_string_lossy()));
+    others.retain(|(_, path)| is_code(path));
+    if others.len() <= MOST_LINKS {
+        named.append(&mut others);
+    }
+    named
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_existing_paths_with_a_slash_are_anchored() {
+        let here = tempfile::tempdir().unwrap();
+        fs::write(here.path().join("a b"), "").unwrap();
+        let anchored = anchor_paths("'./a b' ./missing s/a/b/|cat 'a b' <./a\\ b", here.path());
+        let here = here.path().display();
+        assert_eq!(anchored, format!("{here}/'./a b' ./missing s/a/b/|cat 'a b' <{here}/./a\\ b"));
+    }
+
+    #[test]
+    fn quoted_marks_need_no_shell() {
+        assert!(!has_shell_syntax("python3 -c 'print(1); $x' \"a|b\" \\*"));
+        assert!(has_shell_syntax("a | b") && has_shell_syntax("a \"$HOME\""));
+    }
+}

@@ -1,0 +1,183 @@
+//! Turns source, an executable or a command into a [`Program`].
+
+mod cache;
+mod command;
+mod java;
+mod java_names;
+mod language;
+mod native;
+mod script;
+mod tool;
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+pub(crate) use command::build_command;
+pub(crate) use language::Language;
+
+use self::cache::Digest;
+use super::{Launch, Program};
+use crate::error::fail;
+use crate::{Error, Result, text};
+
+const SOURCE_LIMIT: usize = 16 << 20;
+
+/// The compilers and interpreters to use.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub(crate) struct Toolchain {
+    /// Build C and C++ with the address and undefined-behaviour sanitizers
+    pub sanitize: bool,
+    /// The C compiler [default: gcc]
+    pub cc: Option<String>,
+    /// The C++ compiler [default: g++]
+    pub cxx: Option<String>,
+    /// The Rust compiler [default: rustc]
+    pub rustc: Option<String>,
+    /// The Python interpreter, such as pypy3, with any flags [default: python3]
+    pub python: Option<String>,
+    /// The JDK's java, with any flags [default: the one beside javac]
+    pub java: Option<String>,
+    /// The JavaScript interpreter, with any flags [default: node]
+    pub node: Option<String>,
+    /// Flags for C, after the usual ones
+    pub cflags: Option<String>,
+    /// Flags for C++, after the usual ones
+    pub cxxflags: Option<String>,
+    /// Flags for Rust, after the usual ones
+    pub rustflags: Option<String>,
+}
+
+impl Toolchain {
+    /// Each flag that takes a value, and that value.
+    pub fn settings(&self) -> [(&'static str, &Option<String>); 9] {
+        [
+            ("--cc", &self.cc),
+            ("--cxx", &self.cxx),
+            ("--rustc", &self.rustc),
+            ("--python", &self.python),
+            ("--java", &self.java),
+            ("--node", &self.node),
+            ("--cflags", &self.cflags),
+            ("--cxxflags", &self.cxxflags),
+            ("--rustflags", &self.rustflags),
+        ]
+    }
+}
+
+/// A value, or the words of the compiler that refused to make it.
+type Compiled<T> = std::result::Result<T, String>;
+
+pub(crate) struct Built {
+    pub program: Compiled<Program>,
+    /// A hash of the source, the local files that it uses and the user's flags.
+    pub fingerprint: String,
+}
+
+/// A source file, read once so that what we hash is what we build.
+struct Source<'a> {
+    /// As the user gave it.
+    path: &'a Path,
+    folder: PathBuf,
+    bytes: Vec<u8>,
+    text: String,
+}
+
+/// `memory_bytes` sizes the heap and stack of runtimes that need to be told.
+pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
+    let unreadable = |cause| Error::io("read", path, cause);
+    if !fs::metadata(path).map_err(unreadable)?.is_file() {
+        fail!("{} is not a file", path.display());
+    }
+    let absolute = std::path::absolute(path).map_err(unreadable)?;
+    let Some(language) = Language::of_file(path) else { return executable(path, absolute) };
+    let bytes = text::read_bytes(path, SOURCE_LIMIT).map_err(Error::new)?;
+    let folder = absolute.parent().unwrap_or(&absolute).to_owned();
+    let source = Source { path, folder, text: text::decode(&bytes).into_owned(), bytes };
+
+    let mut fingerprint = Digest::default();
+    fingerprint.add(language.name()).add(&source.bytes).add([u8::from(toolchain.sanitize)]);
+    for (flag, value) in toolchain.settings() {
+        if let Some(value) = value {
+            fingerprint.add(flag).add(value);
+        }
+    }
+    let program = match language {
+        Language::C | Language::Cpp | Language::Rust => native::build(&source, language, toolchain, &mut fingerprint),
+        Language::Python => script::build_python(&source, toolchain, &mut fingerprint),
+        Language::JavaScript => script::build_javascript(&source, toolchain, memory_bytes, &mut fingerprint),
+        Language::Java => java::build(&source, toolchain, memory_bytes),
+    };
+    Ok(Built { program: program.map_err(|error| error.within(path.display()))?, fingerprint: fingerprint.hex() })
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+fn executable(path: &Path, absolute: PathBuf) -> Result<Built> {
+    if !is_executable(path) {
+        let (path, known) = (path.display(), Language::extensions());
+        fail!("{path} is neither executable nor source ({known}); --cmd runs anything else");
+    }
+    let unreadable = |cause| Error::io("read", path, cause);
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).map_err(unreadable)?;
+    // The kernel would only say "no such file", as if of the script.
+    if let Some(line) = start.strip_prefix(b"#!")
+        && let Some(interpreter) = line.split(|byte| b" \t\n".contains(byte)).find(|word| !word.is_empty())
+        && !Path::new(OsStr::from_bytes(interpreter)).is_file()
+    {
+        fail!("{}: its first line names \"{}\", which does not exist", path.display(), text::printable(interpreter));
+    }
+    let fingerprint = Digest::default().add_file(path).map_err(unreadable)?.hex();
+    Ok(Built { program: Ok(Program { cold: judge_launch([absolute]), ..Program::default() }), fingerprint })
+}
+
+/// A command in the environment that every judged program gets.
+fn judge_launch<Word: Into<OsString>>(words: impl IntoIterator<Item = Word>) -> Launch {
+    Launch::default().with(words).setting("ONLINE_JUDGE", "1")
+}
+
+fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let parent = path.parent().unwrap_or(path);
+    fs::create_dir_all(parent).and_then(|()| fs::write(path, contents)).map_err(|cause| Error::io("write", path, cause))
+}
+
+/// For the fuzzer: gives any bytes to every reader of users' source and commands.
+pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
+    let text = text::decode(bytes);
+    let file = java_names::names(&text, "Main").file;
+    let breaches = [
+        (file.is_empty() || file.contains(['/', '.', '\0']), "a Java class's name is no file name"),
+        (str::from_utf8(&script::python_text(bytes)).is_err(), "Python source is not UTF-8 after decoding"),
+        (command::anchor_paths(&text, Path::new("/dev/null")) != text, "a command changes though no path in it exists"),
+        (native::prerequisites(bytes).iter().any(|path| path.as_os_str().is_empty()), "a header has no name"),
+    ];
+    breaches.into_iter().find(|&(is_breached, _)| is_breached).map_or(Ok(()), |(_, what)| Err(what.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn jumbled_source_breaks_no_reader() {
+        let pieces: Vec<_> =
+            "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~coding:~: ~$"
+                .split('~')
+                .collect();
+        for seed in 0..300 {
+            let mut rng = crate::Rng::new("source", seed, 1);
+            let text: String = (0..30).map(|_| pieces[rng.below(pieces.len() as u64) as usize]).collect();
+            // A cut may fall inside a character.
+            for bytes in [text.as_bytes(), &text.as_bytes()[1..]] {
+                assert_eq!(read_any_source(bytes), Ok(()), "{text:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Finds compilers and interpreters, and runs them.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::cache::Digest;
+use super::{Compiled, Language};
+use crate::error::fail;
+use crate::exec::runner::run_tool;
+use crate::exec::{Ending, Launch};
+use crate::text::{excerpt, printable};
+use crate::threads::lock;
+use crate::{Error, Result};
+
+/// What tools say when the machine, not the source, is at fault.
+const MACHINE_FAULTS: [&str; 9] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "File size limit exceeded",
+    "Too many open files",
+    "Resource temporarily unavailable",
+    "Cannot allocate memory",
+    "Killed signal terminated program",
+    "cannot execute '",
+    "Error occurred during initialization of VM",
+];
+
+/// A compiler or interpreter.
+#[derive(Debug, Clone)]
+pub(super) struct Tool {
+    pub path: PathBuf,
+    /// The words that the user put after its name.
+    pub flags: Vec<String>,
+}
+
+impl Tool {
+    /// The command that the user gave with `option`, or else the first of `usual` on PATH.
+    pub fn find(language: Language, option: &str, chosen: Option<&str>, usual: &[&str]) -> Result<Self> {
+        let Some(chosen) = chosen else {
+            let Some(path) = usual.iter().find_map(|name| on_path(name)) else {
+                fail!("{} needs {}, which is not on PATH; install it or use {option}", language.name(), usual[0]);
+            };
+            return Ok(Self { path, flags: Vec::new() });
+        };
+        let mut flags = if Path::new(chosen).is_file() { vec![chosen.to_owned()] } else { split(option, chosen)? };
+        let name = if flags.is_empty() { String::new() } else { flags.remove(0) };
+        match on_path(&name) {
+            Some(path) => Ok(Self { path, flags }),
+            None => fail!("{option}: cannot find the program \"{}\"", printable(&name)),
+        }
+    }
+
+    pub fn launch(&self) -> Launch {
+        // The locale gives messages that we can recognise, and lets Java use file names in Hangul.
+        Launch::default().with([&self.path]).with(&self.flags).setting("LC_ALL", "C.UTF-8")
+    }
+
+    /// Looks behind a version manager's script, which is slow and may depend on the folder.
+    pub fn unwrapped(mut self, language: Language) -> Result<Self> {
+        let question = match language {
+            Language::Python => ["-Sc", "import sys; print(sys.executable)"],
+            Language::JavaScript => ["-p", "process.execPath"],
+            _ => return Ok(self),
+        };
+        if self.is_script() {
+            let answer = ask(Launch::default().with([&self.path]).with(question))?;
+            let real = PathBuf::from(OsString::from_vec(answer.trim_ascii_end().to_vec()));
+            if real.is_absolute() && real.is_file() {
+                self.path = real;
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn is_script(&self) -> bool {
+        let mut start = [0; 2];
+        File::open(&self.path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+    }
+
+    /// A cache key that changes with the tool's file and flags, and with its answer to `version_flag`.
+    pub fn key(&self, version_flag: Option<&str>) -> Result<Digest> {
+        let file = fs::metadata(&self.path).map_err(|cause| Error::io("read", &self.path, cause))?;
+        let mut key = Digest::default();
+        key.add(self.path.as_os_str().as_bytes()).add(self.flags.join("\0"));
+        key.add(format!("{} {} {}", file.ino(), file.len(), file.mtime()));
+        if let Some(flag) = version_flag {
+            key.add(ask(self.launch().with([flag]))?);
+        }
+        Ok(key)
+    }
+}
+
+pub(super) fn on_path(name: &str) -> Option<PathBuf> {
+    std::path::absolute(which::which(name).ok()?).ok()
+}
+
+/// Splits the value of `option` as a shell would.
+pub(super) fn split(option: &str, text: &str) -> Result<Vec<String>> {
+    shlex::split(text).ok_or_else(|| Error::new(format!("{option}: a quote is not closed in \"{}\"", excerpt(text))))
+}
+
+/// What a tool prints about itself. It is asked only once.
+fn ask(launch: Launch) -> Result<Vec<u8>> {
+    static ANSWERS: Mutex<BTreeMap<Vec<OsString>, Vec<u8>>> = Mutex::new(BTreeMap::new());
+    let mut answers = lock(&ANSWERS);
+    if let Some(answer) = answers.get(&launch.words) {
+        return Ok(answer.clone());
+    }
+    let words = launch.words.clone();
+    let run = run_tool(launch)?;
+    if run.ending != Ending::Exited(0) {
+        fail!("{} does not work: {}", words[0].display(), printable(run.stderr.trim_ascii()));
+    }
+    let answer = if run.stdout.is_empty() { run.stderr } else { run.stdout };
+    answers.insert(words, answer.clone());
+    Ok(answer)
+}
+
+/// Runs a compiler, and tells its refusal of the source from its own failure.
+pub(super) fn compile(launch: Launch) -> Result<Compiled<()>> {
+    let name = launch.words[0].display().to_string();
+    let run = run_tool(launch)?;
+    let words = printable([run.stdout, run.stderr].concat().trim_ascii());
+    // Lines that quote the source are indented or numbered, and could say anything.
+    let mut own_lines =
+        words.lines().filter(|line| !line.starts_with(|first: char| first == ' ' || first.is_numeric()));
+    match run.ending {
+        Ending::Exited(0) => Ok(Ok(())),
+        Ending::Exited(126 | 127) => fail!("{name} does not work: {words}"),
+        Ending::Exited(status) => {
+            match own_lines.find(|line| MACHINE_FAULTS.iter().any(|fault| line.contains(fault))) {
+                Some(line) => fail!("{name} failed: {line}"),
+                None if words.is_empty() => Ok(Err(format!("{name} exited with status {status}"))),
+                None => Ok(Err(abridged(&words))),
+            }
+        }
+        Ending::Signaled(signal) => fail!("{name} was killed by {}", crate::exec::signal_name(signal)),
+        Ending::OverCpu | Ending::OverWall => Ok(Err(format!("{name} took too long"))),
+        Ending::OverMemory => Ok(Err(format!("{name} needed too much memory"))),
+        Ending::OverOutput => Ok(Err(abridged(&words))),
+    }
+}
+
+/// The first errors are the ones that matter, and templates can add pages to each.
+fn abridged(words: &str) -> String {
+    const LINES: usize = 40;
+    let mut lines: Vec<_> = words.lines().take(LINES + 1).collect();
+    if let Some(last) = lines.get_mut(LINES) {
+        *last = "...";
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,121 @@
+//! Compiling, limiting, starting and reaping programs. Bytes in, bytes out.
+
+mod build;
+mod limits;
+mod runner;
+mod scratch;
+#[cfg_attr(target_os = "linux", path = "os/linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "os/unsupported.rs")]
+mod system;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, is_executable, read_any_source};
+pub use limits::Limits;
+pub(crate) use runner::{Runner, Sharing, WarmRun};
+pub(crate) use scratch::check_file_name;
+
+/// A command line, and what it adds to our environment. Its first word is an absolute path.
+#[derive(Debug, Clone, Default)]
+struct Launch {
+    words: Vec<OsString>,
+    environment: Vec<(&'static str, &'static str)>,
+}
+
+impl Launch {
+    fn with<Word: Into<OsString>>(mut self, words: impl IntoIterator<Item = Word>) -> Self {
+        self.words.extend(words.into_iter().map(Into::into));
+        self
+    }
+
+    fn setting(mut self, name: &'static str, value: &'static str) -> Self {
+        self.environment.push((name, value));
+        self
+    }
+}
+
+/// How a warm server keeps one case apart from the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Isolation {
+    /// Each case is a forked child.
+    Fork,
+    /// Each case is a class loader in the server's own process.
+    ClassLoader,
+}
+
+/// A program that is ready to start.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Program {
+    cold: Launch,
+    /// Starts one of the programs in `servers/`.
+    warm: Option<(Launch, Isolation)>,
+    /// Symbolic links that its scratch folder holds: name and target.
+    links: Vec<(OsString, PathBuf)>,
+    /// A file name of ours, and what its standard error should say in place of that.
+    alias: Option<(String, String)>,
+}
+
+/// What one run may use.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Bounds {
+    pub cpu: Duration,
+    pub memory_bytes: u64,
+    /// For standard output and standard error each.
+    pub output_bytes: u64,
+}
+
+impl Bounds {
+    /// Stops a program that sleeps or blocks.
+    pub fn wall(&self) -> Duration {
+        self.cpu.saturating_mul(2).saturating_add(Duration::from_millis(500))
+    }
+}
+
+/// What one run is given.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Job<'a> {
+    pub arguments: &'a [OsString],
+    /// Paths relative to the scratch folder, and their contents.
+    pub files: &'a [(&'a str, &'a [u8])],
+    pub stdin: &'a [u8],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Exited(i32),
+    Signaled(i32),
+    OverCpu,
+    OverWall,
+    OverMemory,
+    OverOutput,
+}
+
+impl Ending {
+    pub fn is_timeout(self) -> bool {
+        matches!(self, Self::OverCpu | Self::OverWall)
+    }
+}
+
+/// What one run did.
+#[derive(Debug, Clone)]
+pub(crate) struct Run {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    /// Its standard error, without the middle if it is long.
+    pub stderr: Vec<u8>,
+    pub wall: Duration,
+    pub usage: Usage,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Usage {
+    pub cpu: Duration,
+    pub peak_kib: u64,
+}
+
+/// `SIGSEGV`, or `signal 40` for one with no name.
+pub(crate) fn signal_name(signal: i32) -> String {
+    signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned)
+}
