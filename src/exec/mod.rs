@@ -2,11 +2,9 @@
 
 mod build;
 mod limits;
+pub(crate) mod os;
 mod runner;
 mod scratch;
-#[cfg_attr(target_os = "linux", path = "os/linux/mod.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "os/unsupported.rs")]
-mod system;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -21,7 +19,7 @@ pub(crate) use scratch::check_file_name;
 #[derive(Debug, Clone, Default)]
 struct Launch {
     words: Vec<OsString>,
-    environment: Vec<(&'static str, &'static str)>,
+    environment: Vec<(OsString, OsString)>,
 }
 
 impl Launch {
@@ -30,8 +28,11 @@ impl Launch {
         self
     }
 
-    fn setting(mut self, name: &'static str, value: &'static str) -> Self {
-        self.environment.push((name, value));
+    /// Sets a variable, replacing any earlier value.
+    fn setting(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        let name = name.into();
+        self.environment.retain(|(earlier, _)| *earlier != name);
+        self.environment.push((name, value.into()));
         self
     }
 }
@@ -71,6 +72,11 @@ impl Bounds {
     pub fn wall(&self) -> Duration {
         self.cpu.saturating_mul(2).saturating_add(Duration::from_millis(500))
     }
+
+    /// These bounds with the job's own time limit, if that is tighter.
+    pub fn for_job(self, job: Job) -> Self {
+        Self { cpu: job.cpu_limit.map_or(self.cpu, |limit| limit.min(self.cpu)), ..self }
+    }
 }
 
 /// What one run is given.
@@ -80,6 +86,10 @@ pub(crate) struct Job<'a> {
     /// Paths relative to the scratch folder, and their contents.
     pub files: &'a [(&'a str, &'a [u8])],
     pub stdin: &'a [u8],
+    /// Files to read back into [`Run::collected`]. Their folders exist when the program starts.
+    pub collect: &'a [&'a str],
+    /// A tighter time limit for this run. The wall limit follows it.
+    pub cpu_limit: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,6 +117,9 @@ pub(crate) struct Run {
     pub stderr: Vec<u8>,
     pub wall: Duration,
     pub usage: Usage,
+    /// One entry for each of [`Job::collect`], `None` where the program left no such file. A file
+    /// over the output limit is cut there, and the ending is then [`Ending::OverOutput`].
+    pub collected: Vec<Option<Vec<u8>>>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]

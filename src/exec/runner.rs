@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
-use super::system::{self, Slot};
+use super::os::{self, Slot};
 use super::{Bounds, Job, Launch, Program, Run, Usage};
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
@@ -57,7 +57,7 @@ impl Runner {
     }
 
     pub fn cold(&self, job: Job, sharing: Sharing) -> Result<Run> {
-        self.in_slot(sharing, |berth| berth.slot.run_cold(&self.program, job, &self.bounds, None))
+        self.in_slot(sharing, |berth| berth.slot.run_cold(&self.program, job, &self.bounds.for_job(job), None))
     }
 
     pub fn warm(&self, job: Job) -> Result<WarmRun> {
@@ -71,7 +71,7 @@ impl Runner {
                 }
                 berth.slot.stop_server();
             }
-            let run = berth.slot.run_warm(&self.program, job, &self.bounds);
+            let run = berth.slot.run_warm(&self.program, job, &self.bounds.for_job(job));
             (berth.owner, berth.last_warm_run) = (Some(self.id), Instant::now());
             run
         })
@@ -127,7 +127,7 @@ impl Pool {
         let mut shared = lock(&POOL);
         shared.upgrade().unwrap_or_else(|| {
             let cores = crate::threads::cores();
-            let capacity = system::room_for_slots((4 * cores).max(32)).max(1);
+            let capacity = os::room_for_slots((4 * cores).max(32)).max(1);
             let pool = Arc::new(Self { idle: Mutex::default(), capacity });
             *shared = Arc::downgrade(&pool);
             pool
@@ -151,6 +151,30 @@ impl Pool {
 mod tests {
     use super::*;
     use crate::exec::Ending;
+
+    fn shell(command: &str) -> Runner {
+        let program = Program { cold: Launch::default().with(["/bin/sh", "-c", command]), ..Program::default() };
+        let bounds = Bounds { cpu: Duration::from_secs(30), memory_bytes: 64 << 20, output_bytes: 1000 };
+        Runner::new("sh".into(), program, bounds)
+    }
+
+    #[test]
+    fn only_this_runs_files_are_collected() {
+        let runner = shell("read n; [ $n = 0 ] || for f in out ../up sub/out; do head -c $n /dev/zero > $f; done");
+        let collect = &["out", "../up", "sub/out"];
+        let run = |stdin| runner.cold(Job { stdin, collect, ..Job::default() }, Sharing::Shared).unwrap();
+        assert_eq!(run(b"2").collected, vec![Some(vec![0; 2]); 3]);
+        assert_eq!(run(b"0").collected, [None, None, None]);
+        let flood = run(b"5000");
+        assert_eq!((flood.ending, flood.collected), (Ending::OverOutput, vec![Some(vec![0; 1000]); 3]));
+    }
+
+    #[test]
+    fn a_job_may_tighten_the_time_limit() {
+        let job = Job { cpu_limit: Some(Duration::from_millis(20)), ..Job::default() };
+        let run = shell("while :; do :; done").cold(job, Sharing::Shared).unwrap();
+        assert!(run.ending.is_timeout() && run.usage.cpu < Duration::from_secs(20), "{run:?}");
+    }
 
     fn run(command: &str, stdin: &[u8]) -> Run {
         let program = Program { cold: Launch::default().with(["/bin/sh", "-c", command]), ..Program::default() };

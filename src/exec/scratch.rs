@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use super::{Bounds, Ending, Job, Program, Run};
 use crate::Result;
 use crate::error::fail;
 use crate::text::excerpt;
@@ -48,9 +49,30 @@ impl Scratch {
         &self.folder
     }
 
+    /// Adds the job's collected files to its run, and tidies its standard error.
+    pub fn complete(&self, run: &mut Run, program: &Program, job: Job, bounds: &Bounds) -> io::Result<()> {
+        self.tidy(&mut run.stderr, program.alias.as_ref());
+        for name in job.collect {
+            let path = self.folder.join(name);
+            // Opening anything but a plain file could block.
+            let Some(length) = fs::metadata(&path).ok().filter(|file| file.is_file()).map(|file| file.len()) else {
+                run.collected.push(None);
+                continue;
+            };
+            if length > bounds.output_bytes {
+                run.ending = Ending::OverOutput;
+            }
+            let length = length.min(bounds.output_bytes);
+            let mut contents = Vec::with_capacity(length as usize);
+            File::open(path)?.take(length).read_to_end(&mut contents)?;
+            run.collected.push(Some(contents));
+        }
+        Ok(())
+    }
+
     /// Takes our paths out of a program's standard error: they mean nothing to its author, and
     /// differ from run to run.
-    pub fn tidy(&self, stderr: &mut Vec<u8>, alias: Option<&(String, String)>) {
+    fn tidy(&self, stderr: &mut Vec<u8>, alias: Option<&(String, String)>) {
         let folder = format!("{}/", self.folder.display());
         for (ours, theirs) in [(&*folder, "")].into_iter().chain(alias.map(|(ours, theirs)| (&**ours, &**theirs))) {
             let starts: Vec<_> = memchr::memmem::find_iter(stderr, ours).collect();
@@ -60,8 +82,9 @@ impl Scratch {
         }
     }
 
-    /// Makes the folder hold these links and files, and nothing else.
-    pub fn lay_out(&mut self, links: &[(OsString, PathBuf)], files: &[(&str, &[u8])]) -> io::Result<()> {
+    /// Makes the folder hold these links and the job's files, and nothing else.
+    pub fn lay_out(&mut self, links: &[(OsString, PathBuf)], job: Job) -> io::Result<()> {
+        let files = job.files;
         let same_links = self.links == links;
         let mut links_found = 0;
         for entry in fs::read_dir(&self.folder)? {
@@ -75,12 +98,19 @@ impl Scratch {
                 fs::remove_file(entry.path())?;
             }
         }
+        for name in job.collect.iter().filter(|name| !files.iter().any(|(file, _)| file == *name)) {
+            // The loop above has not seen what lies outside the folder, or behind a link.
+            if name.contains('/') || links.iter().any(|(link, _)| link == name) {
+                self.write(Path::new(name), &[])?;
+                fs::remove_file(self.folder.join(name))?;
+            }
+        }
         // Files come first and links never replace them, so that we never write through a link.
         for (name, contents) in files {
             self.write(Path::new(name), contents)?;
         }
         if links_found < links.len() {
-            for (name, target) in links {
+            for (name, target) in links.iter().filter(|(link, _)| !job.collect.iter().any(|name| link == name)) {
                 match symlink(target, self.folder.join(name)) {
                     Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(cause),
                     _ => {}
@@ -150,8 +180,8 @@ mod tests {
         let users = tempfile::tempdir().unwrap();
         let links = [("data".into(), users.path().to_owned())];
         let mut scratch = Scratch::new().unwrap();
-        scratch.lay_out(&links, &[]).unwrap();
-        scratch.lay_out(&links, &[("data/in.txt", b"1")]).unwrap();
+        scratch.lay_out(&links, Job::default()).unwrap();
+        scratch.lay_out(&links, Job { files: &[("data/in.txt", b"1")], ..Job::default() }).unwrap();
         assert_eq!(fs::read(scratch.folder().join("data/in.txt")).unwrap(), b"1");
         assert_eq!(fs::read_dir(users.path()).unwrap().count(), 0);
     }

@@ -61,7 +61,7 @@ impl Contestant {
         };
         let files: Vec<_> = self.input_files.iter().map(|name| (name.as_str(), input)).collect();
         let mut checked = None;
-        let (run, start) = program.run(Job { arguments: &[], files: &files, stdin: input }, |warm| {
+        let (run, start) = program.run(Job { files: &files, stdin: input, ..Job::default() }, |warm| {
             if warm.ending != Ending::Exited(0) {
                 return Ok(false);
             }

@@ -55,7 +55,7 @@ impl Helper {
             files.push((INPUT_FILE, stdin));
         }
         let mut refusal = None;
-        let (run, start) = self.program.run(Job { arguments, files: &files, stdin }, |warm| {
+        let (run, start) = self.program.run(Job { arguments, files: &files, stdin, ..Job::default() }, |warm| {
             Ok(match warm.ending {
                 Ending::Exited(0) => true,
                 Ending::Exited(_) => {

@@ -12,12 +12,12 @@ mod slot;
 mod streams;
 mod watch;
 
-pub(super) use slot::Slot;
+pub(in crate::exec) use slot::Slot;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// How many slots fit in half of our file descriptors, after asking for as many as `wanted` need.
-pub(super) fn room_for_slots(wanted: usize) -> usize {
+pub(in crate::exec) fn room_for_slots(wanted: usize) -> usize {
     const DESCRIPTORS_A_SLOT: u64 = 2 * 10;
     let limit = getrlimit(Resource::Nofile);
     let needed = (wanted as u64 * DESCRIPTORS_A_SLOT).min(limit.maximum.unwrap_or(u64::MAX));

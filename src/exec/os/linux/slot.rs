@@ -57,7 +57,7 @@ impl Slot {
             return Err(io::Error::from_raw_os_error(report.status as i32));
         }
         let mut run = watch.finish(&sighting, report.ending(), report.usage())?;
-        self.scratch.tidy(&mut run.stderr, program.alias.as_ref());
+        self.scratch.complete(&mut run, program, job, bounds)?;
         Ok(run)
     }
 
@@ -78,7 +78,7 @@ impl Slot {
         self.streams.reset(job.stdin)?;
         let mut run = server.run(job.arguments, bounds, &mut self.streams)?;
         if let Some(run) = &mut run {
-            self.scratch.tidy(&mut run.stderr, program.alias.as_ref());
+            self.scratch.complete(run, program, job, bounds)?;
         }
         let (startup, lost_server) = (server.startup, server.is_spent);
         self.server = (!lost_server).then_some(server);
@@ -86,10 +86,10 @@ impl Slot {
     }
 
     fn lay_out(&mut self, program: &Program, job: Job) -> io::Result<()> {
-        if self.scratch.lay_out(&program.links, job.files).is_err() {
+        if self.scratch.lay_out(&program.links, job).is_err() {
             // The last program may have removed its folder, or locked us out of it.
             *self = Self::new()?;
-            self.scratch.lay_out(&program.links, job.files)?;
+            self.scratch.lay_out(&program.links, job)?;
         }
         Ok(())
     }

@@ -79,7 +79,7 @@ impl Watch<'_> {
         let seen = sighting.usage;
         let usage = Usage { cpu: reported.cpu.max(seen.cpu), peak_kib: reported.peak_kib.max(seen.peak_kib) };
         let ending = sighting.passed.or_else(|| self.passed_bound(usage)).unwrap_or(ending);
-        Ok(Run { ending, stdout, stderr, wall: sighting.wall, usage })
+        Ok(Run { ending, stdout, stderr, wall: sighting.wall, usage, collected: Vec::new() })
     }
 
     fn passed_bound(&self, usage: Usage) -> Option<Ending> {
