@@ -3,6 +3,7 @@
 mod build;
 mod limits;
 pub(crate) mod os;
+mod probe;
 mod runner;
 mod scratch;
 
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, is_executable, read_any_source};
 pub use limits::Limits;
+pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning};
 pub(crate) use runner::{Runner, Sharing, WarmRun};
 pub(crate) use scratch::check_file_name;
 

@@ -50,6 +50,18 @@ pub(crate) struct Toolchain {
     pub cxxflags: Option<String>,
     /// Flags for Rust, after the usual ones
     pub rustflags: Option<String>,
+    /// Build C and C++ as a usual judge does: dynamically linked, with nothing of ours in them.
+    #[serde(skip)]
+    pub like_judge: bool,
+    /// Keep `assert` on whatever the flags say, as a checker or validator needs.
+    #[serde(skip)]
+    pub assertions: bool,
+    /// Give Java, Kotlin and JavaScript their runtime's own stack, as most judges do.
+    #[serde(skip)]
+    pub usual_stack: bool,
+    /// More folders to search for headers and modules, after the usual ones.
+    #[serde(skip)]
+    pub include_folders: Vec<PathBuf>,
 }
 
 impl Toolchain {
