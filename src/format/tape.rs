@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::format::expr::{Expr, Op};
 use crate::format::read::Reader;
 use crate::format::spec::{FieldId, FieldSet, RepeatId, Spec};
-use crate::format::walk::{Source, State, Step};
+use crate::format::walk::{Repaired, Source, State, Step};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tape {
@@ -76,6 +76,11 @@ impl Tape {
         record(spec, Reader::new(spec, text))
     }
 
+    /// As `walk::realise`, with the case's structure.
+    pub fn realise(spec: &Spec, source: &mut impl Source) -> Option<Self> {
+        record(spec, Repaired(source))
+    }
+
     pub fn edit(&self) -> Edit {
         Edit {
             values: self.cells.iter().map(|cell| cell.value).collect(),
@@ -87,7 +92,7 @@ impl Tape {
     /// The edited case, if it can be made valid.
     pub fn replay(&self, spec: &Spec, edit: &Edit) -> Option<Self> {
         let end = Mark { cell: self.cells.len(), list: self.lists.len() };
-        record(spec, Replay { tape: self, edit, next: Mark::default(), end, open: Vec::new() })
+        Self::realise(spec, &mut Replay { tape: self, edit, next: Mark::default(), end, open: Vec::new() })
     }
 
     /// Fewer values are simpler; then values nearer to zero, the earlier ones first.
@@ -170,9 +175,6 @@ struct OpenList {
     resume: (Mark, Mark),
 }
 
-/// How far replay looks for a free value in place of a repeated one.
-const REPAIR_REACH: i64 = 32;
-
 impl Replay<'_> {
     fn surviving_rows(&self, spec: &Spec, index: usize, count: usize) -> Vec<(Mark, Mark)> {
         let (list, dropped) = (&self.tape.lists[index], self.edit.dropped.get(&index));
@@ -204,7 +206,7 @@ impl Replay<'_> {
 }
 
 impl Source for Replay<'_> {
-    fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
+    fn value(&mut self, _: &State<'_>, field: FieldId, _: i64, _: i64) -> Step<i64> {
         // Fields rise through a row, so those of another line of `one of` can be passed over.
         let mut wish = 0;
         while let Some(cell) = self.tape.cells[..self.end.cell].get(self.next.cell).filter(|cell| cell.field <= field) {
@@ -214,13 +216,7 @@ impl Source for Replay<'_> {
                 break;
             }
         }
-        let (first, last) = state.in_order(field, low, high);
-        let wish = wish.max(first).min(last).clamp(low, high);
-        if !state.is_taken(field, wish) {
-            return Ok(wish);
-        }
-        let mut nearby = (1..=REPAIR_REACH).flat_map(|step| [wish.saturating_sub(step), wish.saturating_add(step)]);
-        Ok(nearby.find(|&value| (first..=last).contains(&value) && !state.is_taken(field, value)).unwrap_or(wish))
+        Ok(wish)
     }
 
     fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {

@@ -4,9 +4,11 @@
 //! enumerator, and with a tape the shrinker's replay.
 
 mod graph;
+mod repair;
 mod tally;
 
 pub(super) use graph::Components;
+pub(super) use repair::{Repaired, realise};
 pub(super) use tally::Tallies;
 
 use super::spec::{FieldId, FieldSet, Kind, Node, Repeat, RepeatId, Shape, Spec};

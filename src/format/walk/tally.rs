@@ -1,6 +1,8 @@
 //! Keeps track of `distinct`, `sorted`, `sum` and `once` during a walk.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{State, Step, Stuck};
 use crate::format::spec::{Demand, FieldId, Kind, RuleId, Spec};
@@ -28,6 +30,8 @@ enum Key {
 struct Taken {
     set: FxHashSet<Key>,
     order: Vec<Key>,
+    /// From a taken value, how far down and up all are known to be taken.
+    skips: RefCell<[FxHashMap<i64, i64>; 2]>,
 }
 
 pub(in crate::format) struct Tallies {
@@ -73,7 +77,8 @@ impl Tallies {
     }
 
     fn drop_later_keys(&mut self, rule: RuleId) {
-        let Taken { set, order } = &mut self.taken[rule];
+        let Taken { set, order, skips } = &mut self.taken[rule];
+        *skips = RefCell::default();
         for key in order.drain(self.now[rule].keys.min(order.len())..) {
             set.remove(&key);
         }
@@ -81,7 +86,7 @@ impl Tallies {
 
     /// False if the key was taken before.
     fn take(&mut self, rule: RuleId, key: Key) -> bool {
-        let Taken { set, order } = &mut self.taken[rule];
+        let Taken { set, order, .. } = &mut self.taken[rule];
         let is_new = set.insert(key.clone());
         if is_new {
             order.push(key);
@@ -96,6 +101,19 @@ impl Tallies {
 }
 
 impl State<'_> {
+    /// The first value that is not taken, going from `value` in steps of 1 or -1.
+    pub(super) fn next_free(&self, field: FieldId, mut value: i64, step: i64) -> Option<i64> {
+        while let Some(&rule) = self.spec.fields[field].rules.iter().find(|&&rule| self.tallies.has(rule, value)) {
+            let (skips, mut trail) = (&mut self.tallies.taken[rule].skips.borrow_mut()[usize::from(step > 0)], vec![]);
+            while self.tallies.has(rule, value) {
+                trail.push(value);
+                value = skips.get(&value).copied().or(value.checked_add(step))?;
+            }
+            skips.extend(trail.into_iter().map(|passed| (passed, value)));
+        }
+        Some(value)
+    }
+
     /// Whether `distinct` or `once` forbids this value now.
     pub fn is_taken(&self, field: FieldId, value: i64) -> bool {
         self.spec.fields[field].rules.iter().any(|&rule| self.tallies.has(rule, value))
