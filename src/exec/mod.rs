@@ -1,23 +1,32 @@
 //! Compiling, limiting, starting and reaping programs. Bytes in, bytes out.
 
 mod build;
+mod capture;
+mod environment;
+mod exchange;
+mod interaction;
 mod limits;
+mod monitor;
 pub(crate) mod os;
 mod probe;
 mod runner;
 mod scratch;
+mod slot;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, is_executable, read_any_source};
+pub(crate) use exchange::{Exchange, Message, Side};
+pub(crate) use interaction::Interaction;
 pub use limits::Limits;
+pub(crate) use os::signal_name;
 pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning};
 pub(crate) use runner::{Runner, Sharing, WarmRun};
 pub(crate) use scratch::check_file_name;
 
-/// A command line, and what it adds to our environment. Its first word is an absolute path.
+/// A command line, and the variables that it sets. Its first word is an absolute path.
 #[derive(Debug, Clone, Default)]
 struct Launch {
     words: Vec<OsString>,
@@ -97,6 +106,7 @@ pub(crate) struct Job<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
     Exited(i32),
+    /// Killed by a signal, or on Windows by an exception. [`signal_name`] names either.
     Signaled(i32),
     OverCpu,
     OverWall,
@@ -128,9 +138,4 @@ pub(crate) struct Run {
 pub(crate) struct Usage {
     pub cpu: Duration,
     pub peak_kib: u64,
-}
-
-/// `SIGSEGV`, or `signal 40` for one with no name.
-pub(crate) fn signal_name(signal: i32) -> String {
-    signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned)
 }

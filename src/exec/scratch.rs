@@ -1,12 +1,12 @@
 //! The folder that a program runs in, put back in order before every run.
 
-use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
-use super::{Bounds, Ending, Job, Program, Run};
+use super::slot::Task;
+use super::{Ending, Job, Run, os};
 use crate::Result;
 use crate::error::fail;
 use crate::text::excerpt;
@@ -19,7 +19,7 @@ pub(crate) fn check_file_name(name: &str) -> Result<()> {
     let parts: Vec<_> = Path::new(name).components().filter(|part| *part != Component::CurDir).collect();
     let ups = parts.iter().take_while(|part| **part == Component::ParentDir).count();
     let rest_is_plain = parts.len() > ups && parts[ups..].iter().all(|part| matches!(part, Component::Normal(_)));
-    if ups > NESTING.len() || !rest_is_plain || name.ends_with('/') || name.contains('\0') {
+    if ups > NESTING.len() || !rest_is_plain || name.ends_with(std::path::is_separator) || name.contains('\0') {
         fail!("\"{}\" must be a file's relative path, with at most three \"..\" at its start", excerpt(name));
     }
     Ok(())
@@ -28,16 +28,18 @@ pub(crate) fn check_file_name(name: &str) -> Result<()> {
 pub(super) struct Scratch {
     root: PathBuf,
     folder: PathBuf,
+    /// The last program's links, and the names of those that are in place.
     links: Vec<(OsString, PathBuf)>,
+    linked: Vec<OsString>,
 }
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
         let parent = std::path::absolute(std::env::temp_dir())?;
-        let private = Permissions::from_mode(0o700);
-        let root = tempfile::Builder::new().prefix("puzzlefuzz-").permissions(private).tempdir_in(parent)?.keep();
-        let scratch = Self { folder: root.join(PathBuf::from_iter(NESTING)), root, links: Vec::new() };
-        fs::create_dir_all(&scratch.folder)?;
+        let root = os::private_folder().prefix("puzzlefuzz-").tempdir_in(&parent).map_err(unwritable)?.keep();
+        let folder = root.join(PathBuf::from_iter(NESTING));
+        let scratch = Self { folder, root, links: Vec::new(), linked: Vec::new() };
+        fs::create_dir_all(&scratch.folder).map_err(unwritable)?;
         Ok(scratch)
     }
 
@@ -50,8 +52,12 @@ impl Scratch {
     }
 
     /// Adds the job's collected files to its run, and tidies its standard error.
-    pub fn complete(&self, run: &mut Run, program: &Program, job: Job, bounds: &Bounds) -> io::Result<()> {
+    pub fn complete(&self, run: &mut Run, Task { program, job, bounds, .. }: Task) -> io::Result<()> {
         self.tidy(&mut run.stderr, program.alias.as_ref());
+        // The program's writes may have failed through no fault of its own.
+        if !job.collect.is_empty() && run.ending != Ending::OverOutput && os::is_full(&self.folder) {
+            return Err(unwritable(io::ErrorKind::StorageFull.into()));
+        }
         for name in job.collect {
             let path = self.folder.join(name);
             // Opening anything but a plain file could block.
@@ -73,7 +79,7 @@ impl Scratch {
     /// Takes our paths out of a program's standard error: they mean nothing to its author, and
     /// differ from run to run.
     fn tidy(&self, stderr: &mut Vec<u8>, alias: Option<&(String, String)>) {
-        let folder = format!("{}/", self.folder.display());
+        let folder = format!("{}{}", self.folder.display(), std::path::MAIN_SEPARATOR);
         for (ours, theirs) in [(&*folder, "")].into_iter().chain(alias.map(|(ours, theirs)| (&**ours, &**theirs))) {
             let starts: Vec<_> = memchr::memmem::find_iter(stderr, ours).collect();
             for start in starts.into_iter().rev() {
@@ -84,50 +90,50 @@ impl Scratch {
 
     /// Makes the folder hold these links and the job's files, and nothing else.
     pub fn lay_out(&mut self, links: &[(OsString, PathBuf)], job: Job) -> io::Result<()> {
-        let files = job.files;
-        let same_links = self.links == links;
-        let mut links_found = 0;
-        for entry in fs::read_dir(&self.folder)? {
-            let entry = entry?;
-            let (name, kind) = (entry.file_name(), entry.file_type()?);
-            if kind.is_symlink() && same_links && links.iter().any(|(link, _)| *link == name) {
-                links_found += 1;
-            } else if kind.is_dir() {
-                fs::remove_dir_all(entry.path())?;
-            } else if !kind.is_file() || !files.iter().any(|(file, _)| name == *file) {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        for name in job.collect.iter().filter(|name| !files.iter().any(|(file, _)| file == *name)) {
-            // The loop above has not seen what lies outside the folder, or behind a link.
-            if name.contains('/') || links.iter().any(|(link, _)| link == name) {
-                self.write(Path::new(name), &[])?;
-                fs::remove_file(self.folder.join(name))?;
-            }
-        }
-        // Files come first and links never replace them, so that we never write through a link.
-        for (name, contents) in files {
-            self.write(Path::new(name), contents)?;
-        }
-        if links_found < links.len() {
-            for (name, target) in links.iter().filter(|(link, _)| !job.collect.iter().any(|name| link == name)) {
-                match symlink(target, self.folder.join(name)) {
-                    Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(cause),
-                    _ => {}
-                }
-            }
-        }
-        if !same_links {
+        let names = || job.files.iter().map(|(name, _)| name).chain(job.collect);
+        if self.links != links {
             self.links = links.to_vec();
+            self.linked.clear();
+        }
+        // A link never stands where a job's file does, so that nothing is written through it.
+        let is_free = |link: &OsString| names().all(|name| first_part(name) != Some(link));
+        self.linked.retain(is_free);
+        self.clear(job).map_err(unwritable)?;
+        for name in job.collect.iter().filter(|name| name.contains(std::path::is_separator)) {
+            // This makes the file's folder, and removes a stale file that lies above ours.
+            self.write(name, &[]).and_then(|()| fs::remove_file(self.folder.join(name))).map_err(unwritable)?;
+        }
+        for (name, contents) in job.files {
+            self.write(name, contents).map_err(unwritable)?;
+        }
+        for (name, target) in links {
+            if !self.linked.contains(name) && is_free(name) {
+                os::link(target, &self.folder.join(name)).map_err(unwritable)?;
+                self.linked.push(name.clone());
+            }
         }
         Ok(())
     }
 
-    fn write(&self, name: &Path, contents: &[u8]) -> io::Result<()> {
-        let top = name.components().find(|part| *part != Component::CurDir);
-        if let Some(top) = top.map(|top| self.folder.join(top)).filter(|top| top.is_symlink()) {
-            fs::remove_file(top)?;
+    /// Removes all but our links, and the files that are about to be written over.
+    fn clear(&mut self, job: Job) -> io::Result<()> {
+        let linked = std::mem::take(&mut self.linked);
+        for entry in fs::read_dir(&self.folder)? {
+            let entry = entry?;
+            let (name, kind) = (entry.file_name(), entry.file_type()?);
+            // On Windows a link may be a copy.
+            if (kind.is_symlink() || cfg!(windows)) && linked.contains(&name) {
+                self.linked.push(name);
+            } else if kind.is_dir() || kind.is_symlink() && cfg!(windows) {
+                fs::remove_dir_all(entry.path())?;
+            } else if !kind.is_file() || !job.files.iter().any(|(file, _)| name == *file) {
+                fs::remove_file(entry.path())?;
+            }
         }
+        Ok(())
+    }
+
+    fn write(&self, name: &str, contents: &[u8]) -> io::Result<()> {
         let path = self.folder.join(name);
         if let Some(parent) = path.parent().filter(|parent| *parent != self.folder) {
             fs::create_dir_all(parent)?;
@@ -151,9 +157,19 @@ impl Drop for Scratch {
     }
 }
 
+fn first_part(name: &str) -> Option<&OsStr> {
+    Path::new(name).iter().find(|part| *part != ".")
+}
+
+/// Names the folder that is at fault, which the program is not.
+pub(super) fn unwritable(cause: io::Error) -> io::Error {
+    let (folder, variable) = (std::env::temp_dir(), if cfg!(windows) { "TMP" } else { "TMPDIR" });
+    io::Error::other(format!("cannot write in the temporary folder {}: {cause}; {variable} moves it", folder.display()))
+}
+
 /// Gives back the permissions that a program took from its folders.
 fn unlock(folder: &Path) {
-    let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+    os::make_accessible(folder);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             unlock(&entry.path());

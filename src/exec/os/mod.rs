@@ -1,39 +1,97 @@
-//! Everything that depends on the operating system.
+//! Every system call, and all `unsafe` code.
+//!
+//! `unix` and `windows` export the same names. `linux` adds warm starts and exact measurements to
+//! `unix`, which also works without them.
 
+#[cfg(target_os = "linux")]
 mod linux;
+#[cfg(not(target_os = "linux"))]
+mod no_server;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::io::{self, PipeReader, PipeWriter};
+use std::path::Path;
+use std::time::Duration;
 
-pub(super) use linux::{Slot, room_for_slots};
+#[cfg(target_os = "linux")]
+pub(super) use linux::Server;
+#[cfg(not(target_os = "linux"))]
+pub(super) use no_server::Server;
+pub(super) use system::{Supervisor, is_full, link, make_accessible, private_folder, room_for_slots};
+pub(crate) use system::{cpu_name, file_identity, is_executable, path_from_bytes, signal_name};
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
-pub(crate) fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
+use super::{Ending, Usage};
 
 /// The bytes of a path or an argument, which are UTF-8 if it is text.
 pub(crate) fn path_bytes<Name: AsRef<OsStr> + ?Sized>(path: &Name) -> &[u8] {
     path.as_ref().as_encoded_bytes()
 }
 
-/// The path that [`path_bytes`] or a tool's output spells.
-pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
+/// A process to start.
+pub(super) struct Command<'a> {
+    /// The first is an absolute path.
+    pub words: Vec<&'a OsStr>,
+    /// All of it: nothing is inherited.
+    pub environment: Vec<(&'a OsStr, &'a OsStr)>,
+    pub folder: &'a Path,
+    #[cfg_attr(windows, expect(dead_code, reason = "there the linker sets the stack's size"))]
+    pub stack_bytes: u64,
 }
 
-/// Text for a cache key, which changes when the file is edited or replaced. The file is not read.
-pub(crate) fn file_identity(path: &Path) -> io::Result<String> {
-    let file = fs::metadata(path)?;
-    Ok(format!("{} {} {:?} {}.{}", file.ino(), file.len(), file.modified()?, file.ctime(), file.ctime_nsec()))
+/// A process's standard input and output.
+pub(super) type Pipes<'a> = (&'a PipeReader, &'a PipeWriter);
+
+/// What a process left when it ended.
+pub(super) struct Exit {
+    pub ending: Ending,
+    pub usage: Usage,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// The length of the longer stream, before any was cut.
+    pub printed: u64,
 }
 
-/// The processor's model, where the system tells it.
-pub(crate) fn cpu_name() -> Option<String> {
-    let text = fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = text.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().to_owned())
+/// A program that has started.
+pub(super) trait Process {
+    /// Takes in output for up to `timeout`, and says whether the program has ended.
+    fn wait(&mut self, timeout: Duration) -> io::Result<bool>;
+    /// The length of the longer stream so far.
+    fn printed(&self) -> u64;
+    fn tree(&mut self) -> &mut dyn ProcessTree;
+}
+
+/// A program and all that it has started.
+pub(super) trait ProcessTree: Send {
+    /// Finds the members, and adds up their CPU time and resident memory. Memory needs to be exact
+    /// only above `memory_limit_kib`.
+    fn sample(&mut self, memory_limit_kib: u64) -> io::Result<Usage>;
+
+    /// How long the members have waited for a free processor.
+    fn time_kept_waiting(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn activity(&self) -> Activity {
+        Activity::Unknown
+    }
+}
+
+/// What a program is doing. Of several threads, the one that comes last here counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux tells them all apart"))]
+pub(super) enum Activity {
+    Unknown,
+    /// Waiting to read standard input, or to write standard output.
+    Blocked,
+    /// Waiting for time to pass.
+    Sleeping,
+    Running,
 }

@@ -8,15 +8,15 @@ use std::time::Duration;
 use crate::exec::{Ending, Usage};
 
 /// The program ended, and the other fields say how. From a server that has just started: ready.
-pub(super) const DONE: i64 = 0;
+pub(in crate::exec::os) const DONE: i64 = 0;
 /// As `DONE`, but the server cannot take another case.
-pub(super) const SPENT: i64 = 1;
+pub(in crate::exec::os) const SPENT: i64 = 1;
 /// From a keeper: the program could not be started, and `status` is the `errno`.
 /// From a server: only a cold start can judge this case.
-pub(super) const FAILED: i64 = 2;
+pub(in crate::exec::os) const FAILED: i64 = 2;
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Report {
+pub(in crate::exec::os) struct Report {
     pub kind: i64,
     /// As `wait` gives it.
     pub status: i64,

@@ -1,0 +1,99 @@
+//! Running programs on any Unix.
+//!
+//! We never start a program ourselves. A keeper does: a small process that measures the program,
+//! kills what it leaves behind, and outlives us just long enough to clean up.
+
+pub(super) mod keeper;
+mod keeper_process;
+#[cfg(target_os = "macos")]
+mod macos;
+mod portable;
+#[cfg(not(target_os = "macos"))]
+pub(super) mod ps;
+pub(super) mod report;
+pub(super) mod streams;
+mod supervisor;
+
+use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+pub(in crate::exec) use supervisor::Supervisor;
+
+/// Whether to do without all that only Linux has. There, `PUZZLEFUZZ_PORTABLE=1` asks for that.
+pub(super) fn is_portable() -> bool {
+    static IS_ASKED: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("PUZZLEFUZZ_PORTABLE").is_some_and(|value| value == "1"));
+    !cfg!(target_os = "linux") || *IS_ASKED
+}
+
+/// How many slots fit in half of our file descriptors, after asking for as many as `wanted` need.
+pub(in crate::exec) fn room_for_slots(wanted: usize) -> usize {
+    const DESCRIPTORS_A_SLOT: u64 = 2 * 10;
+    let limit = getrlimit(Resource::Nofile);
+    let needed = (wanted as u64 * DESCRIPTORS_A_SLOT).min(limit.maximum.unwrap_or(u64::MAX));
+    if limit.current.is_some_and(|current| current < needed) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });
+    }
+    (needed / DESCRIPTORS_A_SLOT) as usize
+}
+
+/// Makes temporary folders that no other user can enter.
+pub(in crate::exec) fn private_folder() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(Permissions::from_mode(0o700));
+    builder
+}
+
+/// Lets us change a folder of ours again.
+pub(in crate::exec) fn make_accessible(folder: &Path) {
+    let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+}
+
+/// Makes `path` stand for `target`.
+pub(in crate::exec) fn link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+/// Whether the disk that holds `folder` has no room left.
+pub(in crate::exec) fn is_full(folder: &Path) -> bool {
+    let is_root = rustix::process::geteuid().is_root();
+    rustix::fs::statvfs(folder)
+        .is_ok_and(|disk| disk.f_blocks > 0 && (if is_root { disk.f_bfree } else { disk.f_bavail }) == 0)
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// The path that [`super::path_bytes`] or a tool's output spells.
+pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// Text for a cache key, which changes when the file is edited or replaced. The file is not read.
+pub(crate) fn file_identity(path: &Path) -> io::Result<String> {
+    let file = fs::metadata(path)?;
+    Ok(format!("{} {} {:?} {}.{}", file.ino(), file.len(), file.modified()?, file.ctime(), file.ctime_nsec()))
+}
+
+/// The processor's model, where the system tells it.
+pub(crate) fn cpu_name() -> Option<String> {
+    if cfg!(target_os = "macos") {
+        let answer = std::process::Command::new("/usr/sbin/sysctl").args(["-n", "machdep.cpu.brand_string"]).output();
+        return Some(String::from_utf8(answer.ok()?.stdout).ok()?.trim().to_owned());
+    }
+    let text = fs::read_to_string("/proc/cpuinfo").ok()?;
+    let line = text.lines().find(|line| line.starts_with("model name"))?;
+    Some(line.split_once(':')?.1.trim().to_owned())
+}
+
+/// `SIGSEGV`, or `signal 40` for one with no name.
+pub(crate) fn signal_name(signal: i32) -> String {
+    signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned)
+}

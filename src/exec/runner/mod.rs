@@ -1,0 +1,192 @@
+//! Lets many threads run many programs, on a bounded number of slots.
+
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, RwLock, Weak};
+use std::time::{Duration, Instant};
+
+use super::slot::{Slot, Task};
+use super::{Bounds, Interaction, Job, Launch, Program, Run, Side, Usage, interaction, os};
+use crate::threads::lock;
+use crate::{Error, Result, interrupt};
+
+/// Every run holds this for reading, but one that must have the machine to itself.
+static MACHINE: RwLock<()> = RwLock::new(());
+static POOL: Mutex<Weak<Pool>> = Mutex::new(Weak::new());
+
+/// When slots are scarce, a server that has been idle for this long makes way for another.
+const STALE: Duration = Duration::from_secs(2);
+
+/// Whether other programs of ours may run meanwhile.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sharing {
+    Shared,
+    Alone,
+}
+
+pub(crate) enum WarmRun {
+    /// `startup` is about what a cold start would have added.
+    Ran { run: Run, startup: Usage, lost_server: bool },
+    /// The case did something that only a cold start can judge.
+    Inconclusive,
+    /// There is no room for a server now, or the job does not suit one.
+    NotTried,
+    /// The program cannot start warm.
+    Impossible,
+}
+
+/// A program with its bounds. Dropping it ends its servers.
+pub(crate) struct Runner {
+    id: u64,
+    name: String,
+    program: Program,
+    bounds: Bounds,
+    pool: Arc<Pool>,
+}
+
+impl Runner {
+    /// `name` is for messages.
+    pub fn new(name: String, program: Program, bounds: Bounds) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), name, program, bounds, pool: Pool::shared() }
+    }
+
+    pub fn bounds(&self) -> &Bounds {
+        &self.bounds
+    }
+
+    pub fn cold(&self, job: Job, sharing: Sharing) -> Result<Run> {
+        self.in_slot(sharing, |pooled| pooled.slot.run_cold(self.task(job)))
+    }
+
+    pub fn warm(&self, job: Job) -> Result<WarmRun> {
+        if self.program.warm.is_none() || !os::Server::is_supported() {
+            return Ok(WarmRun::Impossible);
+        }
+        self.in_slot(Sharing::Shared, |pooled| {
+            if pooled.owner.is_some_and(|owner| owner != self.id) {
+                if pooled.last_warm_run.elapsed() < STALE {
+                    return Ok(WarmRun::NotTried);
+                }
+                pooled.slot.stop_server();
+            }
+            let run = pooled.slot.run_warm(self.task(job));
+            (pooled.owner, pooled.last_warm_run) = (Some(self.id), Instant::now());
+            run
+        })
+    }
+
+    /// Starts this program and `peer` cold, each reading what the other writes. The jobs' `stdin` is unused.
+    pub fn interact(
+        &self,
+        job: Job,
+        peer: &Self,
+        peer_job: Job,
+        sharing: Sharing,
+        record: bool,
+    ) -> Result<Interaction> {
+        with_machine(sharing, || {
+            let (mut own, mut peers) = (self.take_slot()?, peer.take_slot()?);
+            let sides = [(&mut own.slot, self.task(job)), (&mut peers.slot, peer.task(peer_job))];
+            let failed = |(side, cause)| if side == Side::Peer { peer.error(cause) } else { self.error(cause) };
+            let interaction = interaction::run(sides, record).map_err(failed)?;
+            self.pool.put_back(own);
+            self.pool.put_back(peers);
+            Ok(interaction)
+        })
+    }
+
+    fn task<'a>(&'a self, job: Job<'a>) -> Task<'a> {
+        Task { program: &self.program, job, bounds: self.bounds.for_job(job), folder: None }
+    }
+
+    fn in_slot<T>(&self, sharing: Sharing, work: impl FnOnce(&mut PooledSlot) -> io::Result<T>) -> Result<T> {
+        with_machine(sharing, || {
+            let mut pooled = self.take_slot()?;
+            let value = work(&mut pooled).map_err(|cause| self.error(cause))?;
+            self.pool.put_back(pooled);
+            Ok(value)
+        })
+    }
+
+    fn take_slot(&self) -> Result<PooledSlot> {
+        self.pool.take(self.id).map_err(|cause| self.error(cause))
+    }
+
+    fn error(&self, cause: io::Error) -> Error {
+        Error::io("run", &self.name, cause)
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        lock(&self.pool.idle).retain(|pooled| pooled.owner != Some(self.id));
+    }
+}
+
+/// An interrupt replaces whatever `work` gives, so that a program which it ended gets no verdict.
+fn with_machine<T>(sharing: Sharing, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _shared = (sharing == Sharing::Shared).then(|| MACHINE.read());
+    let _alone = (sharing == Sharing::Alone).then(|| MACHINE.write());
+    interrupt::check()?;
+    let done = work();
+    interrupt::check().and(done)
+}
+
+/// Runs a compiler or the like in our own folder, where the user's relative paths mean what they say.
+pub(super) fn run_tool(launch: Launch) -> Result<Run> {
+    let bounds = Bounds { cpu: Duration::from_secs(120), memory_bytes: 4 << 30, output_bytes: 16 << 20 };
+    let name = launch.words.first().map(|word| word.display().to_string()).unwrap_or_default();
+    let runner = Runner::new(name, Program { cold: launch, ..Program::default() }, bounds);
+    let folder = std::env::current_dir().map_err(|cause| Error::io("find", Path::new("the current folder"), cause))?;
+    let task = Task { folder: Some(&folder), ..runner.task(Job::default()) };
+    runner.in_slot(Sharing::Shared, |pooled| pooled.slot.run_cold(task))
+}
+
+struct PooledSlot {
+    slot: Slot,
+    /// The runner whose server is in the slot.
+    owner: Option<u64>,
+    last_warm_run: Instant,
+}
+
+/// Lives as long as any runner does.
+struct Pool {
+    idle: Mutex<Vec<PooledSlot>>,
+    /// With this many slots idle, programs borrow each other's and start cold.
+    capacity: usize,
+}
+
+impl Pool {
+    fn shared() -> Arc<Self> {
+        let mut shared = lock(&POOL);
+        shared.upgrade().unwrap_or_else(|| {
+            let cores = crate::threads::cores();
+            let capacity = os::room_for_slots((4 * cores).max(32)).max(1);
+            let pool = Arc::new(Self { idle: Mutex::default(), capacity });
+            *shared = Arc::downgrade(&pool);
+            pool
+        })
+    }
+
+    fn take(&self, runner: u64) -> io::Result<PooledSlot> {
+        let mut idle = lock(&self.idle);
+        let owned_by = |owner| idle.iter().rposition(|pooled| pooled.owner == owner);
+        let stalest = || (0..idle.len()).min_by_key(|&index| idle[index].last_warm_run);
+        let place = owned_by(Some(runner)).or_else(|| owned_by(None));
+        if let Some(place) = place.or_else(|| stalest().filter(|_| idle.len() >= self.capacity)) {
+            return Ok(idle.swap_remove(place));
+        }
+        drop(idle);
+        Ok(PooledSlot { slot: Slot::new()?, owner: None, last_warm_run: Instant::now() })
+    }
+
+    fn put_back(&self, mut pooled: PooledSlot) {
+        pooled.owner = pooled.owner.filter(|_| pooled.slot.has_server());
+        lock(&self.idle).push(pooled);
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests;

@@ -1,0 +1,113 @@
+//! A place to run one job at a time: a scratch folder, a supervisor and perhaps a warm server.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+use super::monitor::{Monitor, OnSample};
+use super::os::{Command, Pipes, Server, Supervisor};
+use super::scratch::Scratch;
+use super::{Bounds, Job, Launch, Program, Run, WarmRun, environment};
+
+/// A program with its job and bounds.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub program: &'a Program,
+    pub job: Job<'a>,
+    pub bounds: Bounds,
+    /// Where it runs, if not in the scratch folder.
+    pub folder: Option<&'a Path>,
+}
+
+/// After an error a slot must be dropped, which kills whatever runs in it.
+pub(super) struct Slot {
+    // In the order of dropping: processes end before their folder goes.
+    server: Option<Server>,
+    supervisor: Supervisor,
+    scratch: Scratch,
+}
+
+impl Slot {
+    pub fn new() -> io::Result<Self> {
+        // If descriptors run out, this order frees some before the folder has to be removed.
+        let scratch = Scratch::new()?;
+        Ok(Self { server: None, supervisor: Supervisor::new(scratch.root())?, scratch })
+    }
+
+    pub fn has_server(&self) -> bool {
+        self.server.is_some()
+    }
+
+    pub fn stop_server(&mut self) {
+        self.server = None;
+    }
+
+    pub fn run_cold(&mut self, task: Task) -> io::Result<Run> {
+        let mut monitor = self.start(task, None)?;
+        self.wait(&mut monitor, &mut |_, _| None)?;
+        self.finish(task, monitor)
+    }
+
+    /// Starts the program cold. `pipes` take the place of its input and captured output.
+    pub fn start(&mut self, task: Task, pipes: Option<Pipes>) -> io::Result<Monitor> {
+        let mut monitor = self.prepare(task)?;
+        let command = command(&task.program.cold, task.job.arguments, task, &self.scratch);
+        self.supervisor.reset(task.job.stdin)?;
+        monitor.start_clock();
+        self.supervisor.start(&command, pipes)?;
+        Ok(monitor)
+    }
+
+    /// Returns when the program has ended or must be stopped.
+    pub fn wait(&mut self, monitor: &mut Monitor, on_sample: OnSample) -> io::Result<()> {
+        monitor.wait(&mut self.supervisor, on_sample)
+    }
+
+    /// Kills the program if it still runs.
+    pub fn finish(&mut self, task: Task, mut monitor: Monitor) -> io::Result<Run> {
+        let mut run = monitor.finish(self.supervisor.finish()?);
+        self.scratch.complete(&mut run, task)?;
+        Ok(run)
+    }
+
+    /// A server that the slot already has must be this program's.
+    pub fn run_warm(&mut self, task: Task) -> io::Result<WarmRun> {
+        let Some((launch, isolation)) = task.program.warm.as_ref().filter(|_| Server::suits(task.job.arguments)) else {
+            return Ok(WarmRun::NotTried);
+        };
+        let mut monitor = self.prepare(task)?;
+        let server = match self.server.take().filter(|server| server.can_take(task.job)) {
+            Some(server) => Some(server),
+            None => {
+                let command = command(launch, &[], task, &self.scratch);
+                Server::start(&mut self.supervisor, command, *isolation, task.job, task.bounds)?
+            }
+        };
+        let Some(mut server) = server else { return Ok(WarmRun::Impossible) };
+        let mut warm = server.run(&mut self.supervisor, task.job, &mut monitor)?;
+        if let WarmRun::Ran { run, lost_server, .. } = &mut warm {
+            self.scratch.complete(run, task)?;
+            self.server = (!*lost_server).then_some(server);
+        }
+        Ok(warm)
+    }
+
+    fn prepare(&mut self, task: Task) -> io::Result<Monitor> {
+        if self.scratch.lay_out(&task.program.links, task.job).is_err() {
+            // The last program may have removed its folder, or locked us out of it.
+            *self = Self::new()?;
+            self.scratch.lay_out(&task.program.links, task.job)?;
+        }
+        Ok(Monitor::new(task.bounds, task.job.collect.iter().map(|name| self.scratch.folder().join(name)).collect()))
+    }
+}
+
+fn command<'a>(launch: &'a Launch, arguments: &'a [OsString], task: Task<'a>, scratch: &'a Scratch) -> Command<'a> {
+    let folder = task.folder.unwrap_or(scratch.folder());
+    Command {
+        words: launch.words.iter().chain(arguments).map(OsString::as_os_str).collect(),
+        environment: environment::of(launch, folder, scratch.folder()),
+        folder,
+        stack_bytes: task.bounds.memory_bytes,
+    }
+}
