@@ -12,9 +12,10 @@ mod style;
 
 use deal::Deal;
 use edges::Edges;
-use narrow::narrow;
+pub(super) use narrow::narrow;
 pub(super) use plan::PROFILES;
 use plan::Plan;
+pub(super) use shuffle::{Shuffle, mix, scale};
 use style::{Pattern, Style, Window, around_zero};
 
 use super::Flaw;

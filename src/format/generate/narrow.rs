@@ -7,7 +7,7 @@ use crate::format::walk::State;
 /// Trims both ends of the range for as long as `may_hold` says no, or gives `None` if nothing is left.
 ///
 /// `may_hold` sees what every field can be: earlier ones are known, and later ones follow from this one.
-pub(super) fn narrow(
+pub(in crate::format) fn narrow(
     state: &State<'_>,
     field: FieldId,
     (low, high): (i64, i64),

@@ -7,7 +7,7 @@ const STORED: u64 = 256;
 
 /// A permutation of the numbers under a count.
 #[derive(Debug, Clone)]
-pub(super) enum Shuffle {
+pub(in crate::format) enum Shuffle {
     Identity,
     Stored(Vec<u8>),
     /// A Feistel network on a grid of `2^bits` by `rows`, which is barely larger than `count`.
@@ -53,14 +53,14 @@ impl Shuffle {
 
 /// A random-looking number that depends on these two alone.
 #[inline]
-pub(super) fn mix(key: u64, value: u64) -> u64 {
+pub(in crate::format) fn mix(key: u64, value: u64) -> u64 {
     let value = (key ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (value ^ value >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }
 
 /// The number under `count` that lies `fraction / 2^64` of the way up.
 #[inline]
-pub(super) fn scale(fraction: u64, count: u64) -> u64 {
+pub(in crate::format) fn scale(fraction: u64, count: u64) -> u64 {
     ((u128::from(fraction) * u128::from(count)) >> 64) as u64
 }
 
