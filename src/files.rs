@@ -1,9 +1,9 @@
 //! Writes files so that a reader sees the whole file or none of it.
 
-use std::fs::{self, File, Permissions};
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::{Builder, NamedTempFile};
 
@@ -25,7 +25,8 @@ pub(crate) fn create_folder(path: &Path) -> Result<()> {
 /// Whether the path is a pipe, a device or an open descriptor: something to write to, never to replace.
 pub(crate) fn is_stream(path: &Path) -> bool {
     let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
-    is_descriptor || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    let is_device = cfg!(windows) && ["NUL", "CON"].iter().any(|name| path.as_os_str().eq_ignore_ascii_case(name));
+    is_descriptor || is_device || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 pub(crate) fn open_stream(path: &Path) -> Result<File> {
@@ -47,14 +48,32 @@ pub(crate) fn refuse_to_replace(path: &Path, force: bool) -> Result<()> {
 /// A hidden file beside `path`, which goes away unless it is passed to [`publish`].
 pub(crate) fn stage(path: &Path) -> Result<NamedTempFile> {
     create_folder(parent(path))?;
-    // The usual permissions, less the umask; a temporary file's own are private.
-    let staged =
-        Builder::new().suffix(PARTIAL).permissions(Permissions::from_mode(0o666)).tempfile_in(parent(&followed(path)));
+    // Made as any file is, since a temporary file's own permissions are private.
+    let staged = Builder::new().suffix(PARTIAL).make_in(parent(&followed(path)), |path| File::create_new(path));
     staged.map_err(|cause| Error::io("write", path, cause.kind().into()))
 }
 
 pub(crate) fn publish(staged: NamedTempFile, path: &Path) -> Result<()> {
-    staged.persist(followed(path)).map(drop).map_err(|failure| Error::io("write", path, failure.error))
+    let (staged, target) = (staged.into_temp_path(), followed(path));
+    rename(&staged, &target).map_err(|cause| Error::io("write", path, cause))?;
+    let _ = staged.keep();
+    Ok(())
+}
+
+/// On Windows an open file blocks this. A virus scanner lets go in a moment; a spreadsheet does not.
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const DENIED_OR_SHARED: [i32; 2] = [5, 32];
+    let mut pauses = (0..10).map(|doublings| Duration::from_millis(1 << doublings));
+    loop {
+        let Err(cause) = fs::rename(from, to) else { return Ok(()) };
+        if !cfg!(windows) || to.is_dir() || !cause.raw_os_error().is_some_and(|code| DENIED_OR_SHARED.contains(&code)) {
+            return Err(cause);
+        }
+        let Some(pause) = pauses.next() else {
+            return Err(io::Error::new(cause.kind(), format!("{cause}; is it open in another program?")));
+        };
+        std::thread::sleep(pause);
+    }
 }
 
 /// Creates or replaces the file in one step.

@@ -1,27 +1,56 @@
-//! Turns Ctrl-C and SIGTERM into a flag, so that work can stop at a clean point.
+//! Turns Ctrl-C and its kind into a flag, so that work can stop at a clean point.
 
+use std::cell::RefCell;
+use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::signal;
 
 use crate::{Error, Result};
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// From now on these signals set the flag and do not end the process.
+thread_local! {
+    static CANCELLED: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
+}
+
+/// From now on Ctrl-C, Ctrl-Break, SIGTERM and SIGHUP set the flag and do not end the process.
 pub(crate) fn watch() -> Result<()> {
-    let failed = |cause| Error::new(format!("cannot handle signals: {cause}"));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::clone(&REQUESTED)).map_err(failed)?;
+    let handle = |signal: c_int, flag: &Arc<AtomicBool>| {
+        let handled = signal_hook::flag::register(signal, Arc::clone(flag));
+        handled.map(drop).map_err(|cause| Error::new(format!("cannot handle signals: {cause}")))
+    };
+    #[cfg(unix)]
+    {
+        // With a handler, passing `ulimit -f` is a write error like a full disk, not sudden death.
+        handle(signal::SIGXFSZ, &Arc::default())?;
+        // SAFETY: all zeros is a valid action, and a null pointer changes nothing.
+        let is_under_nohup = unsafe {
+            let mut action = std::mem::zeroed::<libc::sigaction>();
+            libc::sigaction(signal::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        };
+        if !is_under_nohup {
+            handle(signal::SIGHUP, &REQUESTED)?;
+        }
     }
-    // With a handler, passing `ulimit -f` is a write error like a full disk, not sudden death.
-    signal_hook::flag::register(SIGXFSZ, Arc::default()).map_err(failed)?;
-    Ok(())
+    #[cfg(windows)]
+    handle(signal::SIGBREAK, &REQUESTED)?;
+    handle(signal::SIGINT, &REQUESTED)?;
+    handle(signal::SIGTERM, &REQUESTED)
+}
+
+/// Does `work`, which takes `flag` being set as an interrupt of this thread alone.
+pub(crate) fn cancellable<T>(flag: &Arc<AtomicBool>, work: impl FnOnce() -> T) -> T {
+    let outer = CANCELLED.replace(Some(Arc::clone(flag)));
+    let value = work();
+    CANCELLED.set(outer);
+    value
 }
 
 pub(crate) fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
+    let is_set = |flag: &Arc<AtomicBool>| flag.load(Ordering::Relaxed);
+    is_set(&REQUESTED) || CANCELLED.with_borrow(|flag| flag.as_ref().is_some_and(is_set))
 }
 
 /// Fails once an interrupt has come; for long loops.

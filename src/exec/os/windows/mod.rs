@@ -1,1 +1,110 @@
+//! Running programs on Windows, each in a job object.
 
+mod job;
+mod supervisor;
+
+use std::fs;
+use std::io;
+use std::os::windows::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::ptr::null_mut;
+
+pub(in crate::exec) use supervisor::Supervisor;
+use walkdir::WalkDir;
+use windows_sys::Win32::Globalization::{CP_ACP, MultiByteToWideChar};
+use windows_sys::Win32::Storage::FileSystem::GetDiskFreeSpaceExW;
+
+use crate::exec::Ending;
+
+/// The exit codes with which Windows ends a program that crashes.
+const CRASHES: [(u32, &str); 19] = [
+    (0x2047_4343, "an uncaught C++ exception"),
+    (0x8000_0003, "a breakpoint"),
+    (0xC000_0005, "an access violation"),
+    (0xC000_0017, "a lack of memory"),
+    (0xC000_001D, "an illegal instruction"),
+    (0xC000_007B, "a DLL for another processor"),
+    (0xC000_008E, "a floating-point division by zero"),
+    (0xC000_0090, "an invalid floating-point operation"),
+    (0xC000_0094, "an integer division by zero"),
+    (0xC000_0095, "an integer overflow"),
+    (0xC000_0096, "a privileged instruction"),
+    (0xC000_00FD, "a stack overflow"),
+    (0xC000_0135, "a missing DLL"),
+    (0xC000_0139, "a DLL of the wrong version"),
+    (0xC000_013A, "Ctrl-C"),
+    (0xC000_0142, "a DLL that could not start"),
+    (0xC000_0374, "a corrupted heap"),
+    (0xC000_0409, "an abort or a stack buffer overrun"),
+    (0xE06D_7363, "an uncaught C++ exception"),
+];
+
+fn ending(code: i32) -> Ending {
+    let is_crash = code as u32 >> 16 == 0xC000 || CRASHES.iter().any(|&(crash, _)| crash == code as u32);
+    if is_crash { Ending::Signaled(code) } else { Ending::Exited(code) }
+}
+
+/// Such as `an access violation (0xC0000005)`.
+pub(crate) fn signal_name(code: i32) -> String {
+    let name = CRASHES.iter().find(|&&(crash, _)| crash == code as u32).map_or("an exception", |(_, name)| name);
+    format!("{name} ({code:#010X})")
+}
+
+/// Handles are not scarce.
+pub(in crate::exec) fn room_for_slots(wanted: usize) -> usize {
+    wanted
+}
+
+/// The temporary folder is the user's own already.
+pub(in crate::exec) fn private_folder() -> tempfile::Builder<'static, 'static> {
+    tempfile::Builder::new()
+}
+
+/// Removing a folder ignores the read-only mark, and programs set nothing else.
+pub(in crate::exec) fn make_accessible(_: &Path) {}
+
+/// Makes `path` stand for `target`. Symbolic links need a privilege, so it is a junction or a copy.
+pub(in crate::exec) fn link(target: &Path, path: &Path) -> io::Result<()> {
+    if target.is_dir() && junction::create(target, path).is_ok() {
+        return Ok(());
+    }
+    for entry in WalkDir::new(target) {
+        let entry = entry?;
+        let copy = PathBuf::from_iter(path.iter().chain(entry.path().strip_prefix(target).into_iter().flatten()));
+        if entry.path().is_dir() { fs::create_dir_all(copy)? } else { fs::copy(entry.path(), copy).map(drop)? }
+    }
+    Ok(())
+}
+
+/// Whether the disk that holds `folder` has no room left.
+pub(in crate::exec) fn is_full(folder: &Path) -> bool {
+    let (folder, mut free): (Vec<_>, _) = (folder.as_os_str().encode_wide().chain([0]).collect(), 0);
+    // SAFETY: the name ends in a zero, and the figures that are not wanted may be null.
+    unsafe { GetDiskFreeSpaceExW(folder.as_ptr(), &mut free, null_mut(), null_mut()) != 0 && free == 0 }
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["exe", "com", "bat", "cmd"].iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
+}
+
+/// The path that [`super::path_bytes`] or a tool's output spells. Tools may use the system's code page.
+pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    str::from_utf8(bytes).map(PathBuf::from).unwrap_or_else(|_| {
+        let (mut wide, room) = (vec![0; bytes.len()], bytes.len().try_into().unwrap_or(0));
+        // SAFETY: both buffers hold `room` items.
+        let length = unsafe { MultiByteToWideChar(CP_ACP, 0, bytes.as_ptr(), room, wide.as_mut_ptr(), room) };
+        String::from_utf16_lossy(&wide[..length as usize]).into()
+    })
+}
+
+/// Text for a cache key, which changes when the file is edited or replaced. The file is not read.
+pub(crate) fn file_identity(path: &Path) -> io::Result<String> {
+    let file = fs::metadata(path)?;
+    Ok(format!("{} {:?} {:?}", file.len(), file.modified()?, file.created().ok()))
+}
+
+/// The processor's model, where the system tells it.
+pub(crate) fn cpu_name() -> Option<String> {
+    std::env::var("PROCESSOR_IDENTIFIER").ok()
+}
