@@ -129,6 +129,11 @@ pub fn format_cases(bytes: &[u8]) -> Held {
     crate::format::invariants::generated_and_shrunk_validate(bytes)
 }
 
+/// Examples, with `---` between them, which the format guessed from them must accept.
+pub fn guess(bytes: &[u8]) -> Held {
+    crate::format::guess::invariants::accepts_its_examples(bytes)
+}
+
 /// The case that a target makes of these bytes, in judge layout.
 pub(crate) fn case_of(target: &str, bytes: &[u8]) -> Result<String> {
     Ok(match target {

@@ -6,6 +6,7 @@ mod draw;
 mod enumerate;
 mod expr;
 mod generate;
+pub(crate) mod guess;
 pub(crate) mod invariants;
 mod read;
 mod shrink;

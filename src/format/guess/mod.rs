@@ -1,0 +1,248 @@
+//! Guesses a format from examples of its cases.
+//!
+//! The search finds the cheapest layout that fits every example. Its variables then get kinds, bounds and
+//! the properties that always hold. Examples say little about bounds, so a guess has three reaches: the
+//! narrowest is the likeliest to give only valid cases, and the widest to cover the real ones.
+
+mod claims;
+mod graphs;
+pub(crate) mod invariants;
+mod layout;
+mod names;
+mod propose;
+mod search;
+#[cfg(test)]
+mod tests;
+mod values;
+mod write;
+
+use claims::{Claim, Evidence, Property};
+use layout::{Cell, Count, Cursor, Examples, Formula, Node, Reader, Term, Var};
+use values::{Kind, Variable, span};
+
+use super::{Draw, Format, MAX_CASE_BYTES, Origin};
+use crate::text::Tokens;
+
+/// The most bytes of examples that are studied.
+pub(crate) const MAX_EXAMPLE_BYTES: usize = 8 << 20;
+/// The layout is first sought in this many of the examples, if they have no more than this many tokens.
+const FIRST_EXAMPLES: usize = 12;
+const FIRST_TOKENS: usize = 5000;
+/// The most that the exponent of a count may be guessed to be.
+const MAX_POWER: i64 = 16;
+
+/// How far a guess goes beyond its examples.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// The examples' own ranges, and nearly every property that they share.
+    Seen,
+    /// Ranges rounded to usual bounds, and the properties that are likelier than not.
+    Likely,
+    /// Ranges from 1 to a power of ten, and only the properties that can hardly be chance.
+    Wide,
+}
+
+impl Reach {
+    pub const ALL: [Self; 3] = [Self::Seen, Self::Likely, Self::Wide];
+
+    /// The evidence that a property needs.
+    fn bits(self) -> f64 {
+        [0.85, 4.0, 7.5][self as usize]
+    }
+}
+
+/// A format that accepts the examples which it was guessed from.
+#[derive(Debug, Clone)]
+pub(crate) struct Guess {
+    nodes: Vec<Node>,
+    variables: Vec<Variable>,
+    claims: Vec<Claim>,
+}
+
+/// Guesses at [`Reach::Likely`]. `None` means that no layout fits, or that there is nothing to study.
+///
+/// Blank examples are passed over, and so are the largest if all together pass [`MAX_EXAMPLE_BYTES`].
+pub(crate) fn guess(examples: &[&str]) -> Option<Guess> {
+    let texts = studied(examples);
+    let examples = Examples::new(&texts);
+    let (nodes, mut columns) = fit(&examples)?;
+    let positions = layout::positions(&nodes);
+    columns.resize(positions.len(), Vec::new());
+    let variables = values::describe(&examples, positions, &mut columns);
+    let claims = Evidence { examples: &examples, variables: &variables, columns: &columns, claims: Vec::new() }.find();
+    let mut guess = Guess { nodes, variables, claims };
+    guess.settle_counts();
+    names::assign(&guess.nodes, &mut guess.variables, &guess.claims);
+    guess.without_misfits(&texts).map(|guess| guess.at(Reach::Likely))
+}
+
+/// The examples that a guess is made from, smallest first.
+fn studied<'a>(examples: &[&'a str]) -> Vec<&'a str> {
+    let mut texts: Vec<&str> =
+        examples.iter().copied().filter(|text| Tokens::new(text, false).next().is_some()).collect();
+    texts.sort_unstable_by_key(|text| (text.len(), *text));
+    texts.dedup();
+    let mut bytes = 0;
+    texts.retain(|text| {
+        bytes += text.len();
+        bytes <= MAX_EXAMPLE_BYTES
+    });
+    texts
+}
+
+/// Seeks a layout in a few examples, and again with one more for as long as another does not fit it.
+fn fit(examples: &Examples<'_>) -> Option<(Vec<Node>, Vec<Vec<Cell>>)> {
+    let is_small = |case: &usize| *case == 0 || examples.lines[examples.cases[*case].end - 1].end <= FIRST_TOKENS;
+    let small: Vec<usize> = (0..examples.cases.len()).filter(is_small).collect();
+    let mut chosen: Vec<usize> =
+        small.iter().rev().copied().step_by(small.len().div_ceil(FIRST_EXAMPLES).max(1)).collect();
+    for _ in 0..if chosen.is_empty() { 0 } else { 6 } {
+        let nodes = search::layout(examples, &chosen)?;
+        let mut reader = Reader { examples, columns: Vec::new(), fuel: 20 * examples.words.len() + 1000 };
+        let misfit = examples.cases.iter().position(|lines| {
+            let mut cursor = Cursor::new(lines.clone());
+            reader.block(&nodes, &mut cursor).is_none() || !cursor.lines.is_empty()
+        });
+        match misfit {
+            Some(case) => chosen.insert(0, case),
+            None => return Some((nodes, reader.columns)),
+        }
+    }
+    None
+}
+
+impl Guess {
+    /// The same guess at another reach.
+    pub fn at(&self, reach: Reach) -> Self {
+        let mut guess = self.clone();
+        guess.variables.iter_mut().for_each(|variable| variable.set_reach(reach));
+        guess.claims.iter_mut().for_each(|claim| claim.is_kept = claim.bits >= reach.bits());
+        guess
+    }
+
+    /// The guess in the input language.
+    pub fn text(&self) -> String {
+        write::lines(self).into_iter().map(|line| line.text + "\n").collect()
+    }
+
+    pub fn format(&self) -> crate::Result<Format> {
+        let text = self.text();
+        Format::compile(&text, Origin::of("the guessed format", &text), &[], MAX_CASE_BYTES)
+    }
+
+    /// The `input` key of a puzzle file. A comment marks each line whose bounds are to be edited.
+    pub fn puzzle_input(&self) -> String {
+        let lines = write::lines(self);
+        let width = lines.iter().map(|line| line.text.chars().count()).max().unwrap_or(0).min(48);
+        let seen = |&var: &Var| {
+            let Variable { name, kind, ranges, is_confirmed, .. } = &self.variables[var];
+            let [low, high] = ranges[0].map(|bound| write::number(bound, kind));
+            let what = match kind {
+                _ if *is_confirmed
+                    || self.kept().any(|property| matches!(property, Property::Equal(of, _) if *of == var)) =>
+                {
+                    return None;
+                }
+                Kind::Word(_) | Kind::Joined(_) => return Some(format!("only these {name}")),
+                Kind::Counter => "a count of".to_owned(),
+                Kind::Text(..) => format!("len({name})"),
+                _ => name.clone(),
+            };
+            Some(if low == high { format!("{what} {low}") } else { format!("{what} {low}..{high}") })
+        };
+        let marked = |line: &write::Line| match line.variables.iter().filter_map(seen).collect::<Vec<_>>().join(", ") {
+            seen if seen.is_empty() => format!("{}\n", line.text),
+            seen => format!("{:width$}  # EDIT: the examples have {seen}\n", line.text),
+        };
+        format!("input = '''\n{}'''\n", lines.iter().map(marked).collect::<String>())
+    }
+
+    fn kept(&self) -> impl Iterator<Item = &Property> {
+        self.claims.iter().filter(|claim| claim.is_kept).map(|claim| &claim.property)
+    }
+
+    /// A variable's fixed lower (0) or upper (1) bound. An index goes as far as what it points into.
+    fn bound(&self, var: Var, end: usize) -> i64 {
+        let variable = &self.variables[var];
+        let follows = |property: &Property| match *property {
+            Property::Equal(of, term) if of == var => Some(self.interval(term)[end]),
+            Property::Index(of, term) if of == var && end == 1 && !variable.is_confirmed => {
+                Some(self.interval(term)[1])
+            }
+            _ => None,
+        };
+        match variable.position.loops.last().map(|repeat| repeat.count) {
+            Some(Count::Stated(term)) if variable.kind == Kind::Counter => [1, self.interval(term)[1]][end],
+            _ => self.kept().filter_map(follows).min().unwrap_or(variable.range[end]),
+        }
+    }
+
+    /// The least and the most that a term can be.
+    fn interval(&self, term: Term) -> [i64; 2] {
+        let bounds: Vec<_> = term.variables().map(|var| (var, [0, 1].map(|end| self.bound(var, end)))).collect();
+        let corner = |corner: usize| {
+            let value = |var| {
+                bounds.iter().enumerate().find(|(_, of)| of.0 == var).map_or(0, |(index, of)| of.1[corner >> index & 1])
+            };
+            term.value(value).unwrap_or(i64::MAX)
+        };
+        span((0..4).map(corner))
+    }
+
+    /// Whether a kept property makes `term` a lower (0) or upper (1) bound of the variable.
+    fn is_bounded_by(&self, var: Var, end: usize, term: Term) -> bool {
+        self.kept().any(|property| match (property, end) {
+            (Property::AtLeast(of, other), 0) => *of == var && other.0 == term.0 && other.1 >= term.1,
+            (Property::AtMost(of, other) | Property::Index(of, other), 1) => {
+                *of == var && other.0 == term.0 && other.1 <= term.1
+            }
+            _ => false,
+        })
+    }
+
+    /// Marks the variables that give lengths, and keeps exponents small.
+    fn settle_counts(&mut self) {
+        let lengths = self.claims.iter().filter_map(|claim| match claim.property {
+            Property::Equal(var, term) if self.variables[var].is_text() => Some(term),
+            _ => None,
+        });
+        let loops = self.variables.iter().flat_map(|variable| &variable.position.loops);
+        let counts = loops.filter_map(|repeat| if let Count::Stated(term) = repeat.count { Some(term) } else { None });
+        for term in lengths.chain(counts).collect::<Vec<_>>() {
+            term.variables().for_each(|var| self.variables[var].is_count = true);
+            if let Formula::PowerOfTwo(var) = term.0 {
+                let ranges = &mut self.variables[var].ranges;
+                let most = ranges[0][1].max(MAX_POWER);
+                ranges.iter_mut().for_each(|range| range[1] = range[1].min(most));
+            }
+        }
+    }
+
+    /// The guess less the properties that the language cannot state together, or that leave no case.
+    fn without_misfits(mut self, texts: &[&str]) -> Option<Self> {
+        let works = |guess: &Self, texts: &[&str]| {
+            Reach::ALL.into_iter().all(|reach| {
+                guess.at(reach).format().is_ok_and(|format| {
+                    texts.iter().all(|text| format.parse(text).is_ok())
+                        && format.generate(&Draw::new("small", 0, 1)).is_ok()
+                })
+            })
+        };
+        if works(&self, texts) {
+            return Some(self);
+        }
+        let few = &texts[..texts.len().min(FIRST_EXAMPLES)];
+        let mut claims = std::mem::take(&mut self.claims);
+        claims.sort_by(|a, b| b.bits.total_cmp(&a.bits));
+        if !works(&self, few) {
+            return None;
+        }
+        for claim in claims.into_iter().take(100) {
+            self.claims.push(claim);
+            if !works(&self, &few[..1]) {
+                self.claims.pop();
+            }
+        }
+        works(&self, texts).then_some(self)
+    }
+}

@@ -1,0 +1,58 @@
+use super::*;
+
+fn likely(examples: &[&str]) -> String {
+    let examples: Vec<String> = examples.iter().map(|example| example.replace('|', "\n")).collect();
+    let guess = guess(&examples.iter().map(String::as_str).collect::<Vec<_>>());
+    guess.map_or_else(String::new, |guess| guess.text().trim_end().replace("    ", ">").replace('\n', " | "))
+}
+
+#[test]
+fn layouts_and_properties_are_found() {
+    let expected: &[(&[&str], &str)] = &[
+        (&["3|5 5 2", "5|90 1 7 7 30"], "n:2..10 | a:1..100 * n"),
+        (&["2|70 3 3 9", "3|8 1 50 8 2 2"], "n:2..10 | a:1..100 * 2*n"),
+        (&["5|3 1 5 2 4", "7|7 2 1 4 6 5 3"], "n:2..10 | distinct a | a:1..n * n"),
+        (&["6|2 9 9 40 70 95", "4|11 20 20 31"], "n:2..10 | sorted a | a:1..100 * n"),
+        (&["4|2 1|2 3|4 2", "6|1 2|3 1|3 4|6 3|5 6"], "n:2..10 | tree u v on n: | >u v"),
+        (&["2 4|#..#|....", "3 2|.#|##|.."], "n:2..10 m:2..10 | repeat n: | >s:[#.]{m}"),
+        (&["3|2|7 7|1|30|4|9 1 9 2"], "t:2..10 | repeat t: | >n:1..10 | >a:1..30 * n"),
+        (&["3|2 40 40|1 9|4 7 1 7 3"], "n:2..10 | repeat n: | >m:1..10 a:1..50 * m"),
+        (&["4|add 50|pop|add 7|add 7"], "q:2..10 | repeat q: | >one of: | >>\"add\" a:1..50 | >>\"pop\""),
+        (&["0.25 -3.5", "12.5 7.0"], "a:0.25..20.00 b:-10.0..10.0"),
+    ];
+    for (examples, format) in expected {
+        assert_eq!(likely(examples), *format, "{examples:?}");
+    }
+}
+
+#[test]
+fn reaches_widen_and_drop_weak_properties() {
+    let guess = guess(&["3\n4 20 7\n", "4\n9 15 6 12\n"]).unwrap();
+    assert_eq!(guess.at(Reach::Seen).text(), "n:3..4\ndistinct a\na:4..20 * n\n");
+    assert_eq!(guess.at(Reach::Wide).text(), "n:1..100\na:1..100 * n\n");
+}
+
+#[test]
+fn a_puzzle_file_marks_the_bounds_to_edit() {
+    let input = guess(&["3\n5 5 2\n", "5\n90 1 7 7 30\n"]).unwrap().puzzle_input();
+    assert!(input.contains("n:2..10       # EDIT: the examples have n 3..5\n"), "{input}");
+    let table: toml::Table = input.parse().unwrap();
+    Format::new(table["input"].as_str().unwrap()).unwrap().parse("2\n100 1").unwrap();
+}
+
+#[test]
+fn nothing_is_guessed_from_nothing() {
+    assert!(guess(&[]).is_none() && guess(&["", " \n"]).is_none());
+    assert!(guess(&["1 ".repeat(MAX_EXAMPLE_BYTES).as_str()]).is_none());
+}
+
+#[test]
+fn a_guess_accepts_its_examples() {
+    for seed in 0..15_u32 {
+        invariants::accepts_its_examples(&seed.to_le_bytes()).unwrap_or_else(|breach| panic!("{breach}"));
+    }
+    for odd in ["9223372036854775807 -9223372036854775807---1 1", "]\\-^ '''---é \"", "0---0 0---00 +1", "1\n\u{0}\n"]
+    {
+        invariants::accepts_its_examples(odd.as_bytes()).unwrap_or_else(|breach| panic!("{breach}"));
+    }
+}
