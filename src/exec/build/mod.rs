@@ -1,25 +1,31 @@
 //! Turns source, an executable or a command into a [`Program`].
 
+mod c;
 mod cache;
 mod command;
+mod dialects;
+mod headers;
+mod inputs;
 mod java;
 mod java_names;
 mod language;
-mod native;
-mod script;
+pub(super) mod native;
+mod rust;
+pub(super) mod script;
 mod tool;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use command::build_command;
 pub(crate) use language::Language;
 
 use self::cache::Digest;
+use self::native::Mode;
+pub(crate) use super::os::is_executable;
+use super::os::path_from_bytes;
 use super::{Launch, Program};
 use crate::error::fail;
 use crate::{Error, Result, text};
@@ -82,7 +88,7 @@ impl Toolchain {
 }
 
 /// A value, or the words of the compiler that refused to make it.
-type Compiled<T> = std::result::Result<T, String>;
+pub(super) type Compiled<T> = std::result::Result<T, String>;
 
 pub(crate) struct Built {
     pub program: Compiled<Program>,
@@ -91,26 +97,39 @@ pub(crate) struct Built {
 }
 
 /// A source file, read once so that what we hash is what we build.
-struct Source<'a> {
+pub(super) struct Source<'a> {
     /// As the user gave it.
     path: &'a Path,
     folder: PathBuf,
+    pub language: Language,
     bytes: Vec<u8>,
-    text: String,
+    pub text: String,
+}
+
+impl<'a> Source<'a> {
+    /// `None` if the file is in no language that we know.
+    pub fn read(path: &'a Path) -> Result<Option<Self>> {
+        let unreadable = |cause| Error::io("read", path, cause);
+        if !fs::metadata(path).map_err(unreadable)?.is_file() {
+            fail!("{} is not a file", path.display());
+        }
+        let Some(language) = Language::of_file(path) else { return Ok(None) };
+        let bytes = text::read_bytes(path, SOURCE_LIMIT).map_err(Error::new)?;
+        let mut folder = std::path::absolute(path).map_err(unreadable)?;
+        folder.pop();
+        Ok(Some(Self { path, folder, language, text: text::decode(&bytes).into_owned(), bytes }))
+    }
+
+    /// The file's name without its folder, as text.
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
 }
 
 /// `memory_bytes` sizes the heap and stack of runtimes that need to be told.
 pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
-    let unreadable = |cause| Error::io("read", path, cause);
-    if !fs::metadata(path).map_err(unreadable)?.is_file() {
-        fail!("{} is not a file", path.display());
-    }
-    let absolute = std::path::absolute(path).map_err(unreadable)?;
-    let Some(language) = Language::of_file(path) else { return executable(path, absolute) };
-    let bytes = text::read_bytes(path, SOURCE_LIMIT).map_err(Error::new)?;
-    let folder = absolute.parent().unwrap_or(&absolute).to_owned();
-    let source = Source { path, folder, text: text::decode(&bytes).into_owned(), bytes };
-
+    let Some(source) = Source::read(path)? else { return executable(path) };
+    let language = source.language;
     let mut fingerprint = Digest::default();
     fingerprint.add(language.name()).add(&source.bytes).add([u8::from(toolchain.sanitize)]);
     for (flag, value) in toolchain.settings() {
@@ -119,7 +138,19 @@ pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) 
         }
     }
     let program = match language {
-        Language::C | Language::Cpp | Language::Rust => native::build(&source, language, toolchain, &mut fingerprint),
+        Language::C | Language::Cpp | Language::Rust => {
+            let mode = match (toolchain.like_judge, toolchain.sanitize && language != Language::Rust) {
+                (true, _) => Mode::LikeJudge,
+                (_, true) => Mode::Sanitize,
+                _ => Mode::Plain,
+            };
+            native::build(&source, toolchain, memory_bytes, mode).map(|built| {
+                built.map(|native| {
+                    fingerprint.add(native.local_hash.hex());
+                    native.program
+                })
+            })
+        }
         Language::Python => script::build_python(&source, toolchain, &mut fingerprint),
         Language::JavaScript => script::build_javascript(&source, toolchain, memory_bytes, &mut fingerprint),
         Language::Java => java::build(&source, toolchain, memory_bytes),
@@ -127,11 +158,7 @@ pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) 
     Ok(Built { program: program.map_err(|error| error.within(path.display()))?, fingerprint: fingerprint.hex() })
 }
 
-pub(crate) fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
-fn executable(path: &Path, absolute: PathBuf) -> Result<Built> {
+fn executable(path: &Path) -> Result<Built> {
     if !is_executable(path) {
         let (path, known) = (path.display(), Language::extensions());
         fail!("{path} is neither executable nor source ({known}); --cmd runs anything else");
@@ -142,11 +169,12 @@ fn executable(path: &Path, absolute: PathBuf) -> Result<Built> {
     // The kernel would only say "no such file", as if of the script.
     if let Some(line) = start.strip_prefix(b"#!")
         && let Some(interpreter) = line.split(|byte| b" \t\n".contains(byte)).find(|word| !word.is_empty())
-        && !Path::new(OsStr::from_bytes(interpreter)).is_file()
+        && !path_from_bytes(interpreter).is_file()
     {
         fail!("{}: its first line names \"{}\", which does not exist", path.display(), text::printable(interpreter));
     }
     let fingerprint = Digest::default().add_file(path).map_err(unreadable)?.hex();
+    let absolute = std::path::absolute(path).map_err(unreadable)?;
     Ok(Built { program: Ok(Program { cold: judge_launch([absolute]), ..Program::default() }), fingerprint })
 }
 
@@ -155,7 +183,11 @@ fn judge_launch<Word: Into<OsString>>(words: impl IntoIterator<Item = Word>) -> 
     Launch::default().with(words).setting("ONLINE_JUDGE", "1")
 }
 
-fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+pub(super) fn pattern(text: &str) -> regex_lite::Regex {
+    regex_lite::Regex::new(text).expect("our own patterns are valid")
+}
+
+pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let parent = path.parent().unwrap_or(path);
     fs::create_dir_all(parent).and_then(|()| fs::write(path, contents)).map_err(|cause| Error::io("write", path, cause))
 }
@@ -168,7 +200,7 @@ pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
         (file.is_empty() || file.contains(['/', '.', '\0']), "a Java class's name is no file name"),
         (str::from_utf8(&script::python_text(bytes)).is_err(), "Python source is not UTF-8 after decoding"),
         (command::anchor_paths(&text, Path::new("/dev/null")) != text, "a command changes though no path in it exists"),
-        (native::prerequisites(bytes).iter().any(|path| path.as_os_str().is_empty()), "a header has no name"),
+        (inputs::prerequisites(bytes).iter().any(|path| path.as_os_str().is_empty()), "a header has no name"),
     ];
     breaches.into_iter().find(|&(is_breached, _)| is_breached).map_or(Ok(()), |(_, what)| Err(what.to_owned()))
 }

@@ -5,15 +5,14 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
-use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use super::cache::{Cache, Digest};
 use super::tool::{Tool, compile};
-use super::{Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, write};
+use super::{Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, pattern, write};
+use crate::exec::os::path_bytes;
 use crate::exec::{Isolation, Launch, Program};
 use crate::{Result, text};
 
@@ -28,20 +27,60 @@ const SERVER: &str = "puzzlefuzz-server.py";
 /// Files by their path below the source's folder.
 type Bundle = BTreeMap<PathBuf, Vec<u8>>;
 
+/// The Python source of a probe.
+pub(in crate::exec) struct Instrumentation {
+    /// Compiles the file that it is given.
+    pub compiler: &'static str,
+    /// The module that the server starts each case from.
+    pub runtime: &'static str,
+}
+
 pub(super) fn build_python(source: &Source, tools: &Toolchain, fingerprint: &mut Digest) -> Result<Compiled<Program>> {
+    Ok(python(source, tools, fingerprint, None)?.map(|(program, _)| program))
+}
+
+/// Gives the probe's folder too.
+pub(in crate::exec) fn build_python_probe(
+    source: &Source,
+    tools: &Toolchain,
+    probe: &Instrumentation,
+) -> Result<Compiled<(Program, PathBuf)>> {
+    if source.text.contains("numba") {
+        return Ok(Err("numba cannot compile a probe's calls".to_owned()));
+    }
+    python(source, tools, &mut Digest::default(), Some(probe))
+}
+
+fn python(
+    source: &Source,
+    tools: &Toolchain,
+    fingerprint: &mut Digest,
+    probe: Option<&Instrumentation>,
+) -> Result<Compiled<(Program, PathBuf)>> {
     let python = Tool::find(Language::Python, "--python", tools.python.as_deref(), &["python3", "python"])?;
     let python = python.unwrapped(Language::Python)?;
     let main = format!("{MAIN}.py");
     let mut bundle = gather(source, &main, python_text, python_imports, fingerprint)?;
     bundle.insert(SERVER.into(), FORK_SERVER.into());
-    let check = python.launch().with(["-ISc", SYNTAX_CHECK]);
+    if let Some(probe) = probe {
+        bundle.insert("puzzlefuzz-probe.py".into(), probe.runtime.into());
+        bundle.insert("puzzlefuzz-instrument.py".into(), probe.compiler.into());
+    }
+    let check = |folder: &Path| match probe {
+        Some(_) => python.launch().with(["-IS"]).with([folder.join("puzzlefuzz-instrument.py")]),
+        None => python.launch().with(["-ISc", SYNTAX_CHECK]),
+    };
     Ok(store(source, &bundle, &main, &python, check)?.map(|(folder, mut links)| {
         links.retain(|(name, _)| *name == *main);
         // With a fixed hash seed, the order of a set is the same in every start, warm or cold.
         let launch = judge_launch([&python.path]).with(&python.flags).setting("PYTHONHASHSEED", "0");
         let launch = launch.setting("PYTHONUTF8", "1").setting("PYTHONUNBUFFERED", "");
-        let warm = launch.clone().with([folder.join(SERVER)]).with([&main]);
-        Program { cold: launch.with([&main]), warm: Some((warm, Isolation::Fork)), links, alias: alias(main, source) }
+        let server = launch.clone().with([folder.join(SERVER)]).with([&main]);
+        let (cold, warm) = match probe {
+            Some(_) => (server.clone().setting("PUZZLEFUZZ_PROBE", "cold"), server.setting("PUZZLEFUZZ_PROBE", "warm")),
+            None => (launch.with([&main]), server),
+        };
+        (Program { cold, warm: Some((warm, Isolation::Fork)), links, alias: alias(main, source) }, folder)
     }))
 }
 
@@ -59,7 +98,7 @@ pub(super) fn build_javascript(
     let decoded = |bytes: &[u8]| text::decode(bytes).into_owned().into_bytes();
     let bundle = gather(source, &main, decoded, javascript_imports, fingerprint)?;
     let flags = node_flags()?;
-    Ok(store(source, &bundle, &main, &node, node.launch().with(["--check"]))?.map(|(_, links)| {
+    Ok(store(source, &bundle, &main, &node, |_| node.launch().with(["--check"]))?.map(|(_, links)| {
         let stack_kib = (memory_bytes / 1024 * 7 / 8).min(1 << 20);
         let sizes = [format!("--stack-size={stack_kib}"), format!("--max-old-space-size={}", memory_bytes >> 20)];
         let launch = judge_launch([&node.path]).with(flags).with(sizes).with(["--preserve-symlinks-main"]);
@@ -78,10 +117,6 @@ pub(super) fn node_flags() -> Result<[OsString; 2]> {
 /// The copy's name, and the user's for it.
 fn alias(main: String, source: &Source) -> Option<(String, String)> {
     Some((main, source.path.display().to_string()))
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the patterns in this file are valid")
 }
 
 /// The source, and every file of its folder that it imports, directly or not.
@@ -108,7 +143,7 @@ fn gather(
 
 fn add_bundle(digest: &mut Digest, bundle: &Bundle) {
     for (path, contents) in bundle {
-        digest.add(path.as_os_str().as_bytes()).add(contents);
+        digest.add(path_bytes(path)).add(contents);
     }
 }
 
@@ -120,7 +155,7 @@ fn store(
     bundle: &Bundle,
     main: &str,
     tool: &Tool,
-    check: Launch,
+    check: impl FnOnce(&Path) -> Launch,
 ) -> Result<Compiled<(PathBuf, Links)>> {
     let mut key = tool.key(None)?;
     add_bundle(&mut key, bundle);
@@ -129,7 +164,7 @@ fn store(
             write(&folder.join(path), contents)?;
         }
         let copy = folder.join(main);
-        let checked = compile(check.with([&copy]))?;
+        let checked = compile(check(folder).with([&copy]))?;
         Ok(checked.map_err(|words| words.replace(&*copy.to_string_lossy(), &source.path.to_string_lossy())))
     })?;
     Ok(entry.map(|folder| {

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::cache::Digest;
 use super::{Compiled, Language};
 use crate::error::fail;
+use crate::exec::os::{file_identity, path_bytes, path_from_bytes};
 use crate::exec::runner::run_tool;
 use crate::exec::{Ending, Launch};
 use crate::text::{excerpt, printable};
@@ -70,7 +69,7 @@ impl Tool {
         };
         if self.is_script() {
             let answer = ask(Launch::default().with([&self.path]).with(question))?;
-            let real = PathBuf::from(OsString::from_vec(answer.trim_ascii_end().to_vec()));
+            let real = path_from_bytes(answer.trim_ascii_end());
             if real.is_absolute() && real.is_file() {
                 self.path = real;
             }
@@ -83,12 +82,20 @@ impl Tool {
         File::open(&self.path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
     }
 
+    pub fn version(&self) -> Result<String> {
+        self.answer(["--version"])
+    }
+
+    /// What the tool prints when it is given `words`.
+    pub fn answer<const N: usize>(&self, words: [&str; N]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&ask(self.launch().with(words))?).into_owned())
+    }
+
     /// A cache key that changes with the tool's file and flags, and with its answer to `version_flag`.
     pub fn key(&self, version_flag: Option<&str>) -> Result<Digest> {
-        let file = fs::metadata(&self.path).map_err(|cause| Error::io("read", &self.path, cause))?;
+        let identity = file_identity(&self.path).map_err(|cause| Error::io("read", &self.path, cause))?;
         let mut key = Digest::default();
-        key.add(self.path.as_os_str().as_bytes()).add(self.flags.join("\0"));
-        key.add(format!("{} {} {}", file.ino(), file.len(), file.mtime()));
+        key.add(path_bytes(&self.path)).add(self.flags.join("\0")).add(identity);
         if let Some(flag) = version_flag {
             key.add(ask(self.launch().with([flag]))?);
         }

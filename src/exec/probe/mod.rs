@@ -1,52 +1,176 @@
 //! Instrumented builds, which guide a search. Their runs are never verdicts.
 
+mod assembly;
+mod lines;
 mod observation;
+mod sanitized;
+#[cfg(test)]
+mod tests;
+mod trace;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub(crate) use observation::{Comparison, Detail, Observation, Operands};
+pub(crate) use sanitized::{Sanitized, Warning};
 
-use super::{Bounds, Job, Run, Toolchain};
+use self::lines::Lines;
+use super::build::native::{self, Instrumentation, Mode};
+use super::build::{Source, script};
+use super::{Bounds, Job, Language, Program, Run, Runner, Sharing, Toolchain, WarmRun};
 use crate::Result;
 
-pub(crate) struct Probe(std::convert::Infallible);
+const STEPS: Instrumentation = Instrumentation {
+    c_flags: &["-fsanitize-coverage=trace-pc", "-fno-lto"],
+    rust_flags: &[
+        "-Ccodegen-units=1",
+        "-Crelocation-model=static",
+        "-Cpasses=sancov-module",
+        "-Cllvm-args=-sanitizer-coverage-level=3 -sanitizer-coverage-trace-pc -sanitizer-coverage-prune-blocks=0",
+    ],
+    runtime: include_str!("runtime.c"),
+    wrappers: include_str!("wrappers.c"),
+    wrapped: &["memcpy", "memmove", "memset", "memchr", "memcmp", "strlen", "_exit", "_Exit"],
+    rewrite: None,
+};
+/// An optimiser would remove comparisons, and mix the user's lines with a library's.
+const FULL: Instrumentation = Instrumentation {
+    c_flags: &[
+        "-O0",
+        "-g1",
+        "-fsanitize-coverage=trace-pc,trace-cmp",
+        "-fno-lto",
+        "-fno-builtin-memcmp",
+        "-fno-builtin-strcmp",
+        "-fno-builtin-strncmp",
+        "-fno-builtin-strstr",
+    ],
+    rust_flags: &[
+        "-Copt-level=0",
+        "-Cdebug-assertions=off",
+        "-Cdebuginfo=line-tables-only",
+        "-Ccodegen-units=1",
+        "-Crelocation-model=static",
+        "-Cpasses=sancov-module",
+        "-Cllvm-args=-sanitizer-coverage-level=3 -sanitizer-coverage-trace-pc -sanitizer-coverage-prune-blocks=0",
+        "-Cllvm-args=-sanitizer-coverage-trace-compares",
+    ],
+    rewrite: Some(assembly::rewrite),
+    ..STEPS
+};
+const PYTHON: script::Instrumentation =
+    script::Instrumentation { compiler: include_str!("instrument.py"), runtime: include_str!("runtime.py") };
+/// How many times slower than the plain build a probe may be. The step limit should come first.
+const SLOWDOWN: u32 = 20;
+
+/// A program that reports what it does.
+pub(crate) struct Probe {
+    path: PathBuf,
+    language: Language,
+    toolchain: Toolchain,
+    bounds: Bounds,
+    /// The build for the detail that was asked for first. Python's serves both.
+    first: (Detail, Build),
+    second: OnceLock<Option<Build>>,
+}
+
+struct Build {
+    runner: EagerRunner,
+    folder: PathBuf,
+}
 
 impl Probe {
-    pub fn build(_path: &Path, _toolchain: &Toolchain, _bounds: Bounds) -> Result<Option<Self>> {
-        Ok(None)
+    /// `None` if the language or this program cannot be instrumented. `bounds` are the plain build's.
+    pub fn build(path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
+        Self::build_for(Detail::Full, path, toolchain, bounds)
     }
 
-    pub fn observe(&self, _job: Job, _detail: Detail, _step_limit: u64) -> Result<Observation> {
-        match self.0 {}
+    /// As [`Self::build`]. What the other detail needs is compiled when it is first asked for.
+    pub fn build_for(detail: Detail, path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
+        let (Some(language), Some(build)) = (Language::of_file(path), Build::new(detail, path, toolchain, bounds)?)
+        else {
+            return Ok(None);
+        };
+        let (path, toolchain) = (path.to_owned(), toolchain.clone());
+        Ok(Some(Self { path, language, toolchain, bounds, first: (detail, build), second: OnceLock::new() }))
     }
 
+    /// Runs one case. The program stops itself after `step_limit` steps.
+    pub fn observe(&self, job: Job, detail: Detail, step_limit: u64) -> Result<Observation> {
+        let request = trace::request(detail, step_limit);
+        let files = &[job.files, &[(trace::FILE, &request)]].concat();
+        let collect = &[job.collect, &[trace::FILE]].concat();
+        let mut run = self.build_with(detail).runner.run(Job { files, collect, ..job })?;
+        let trace = run.collected.pop().flatten().unwrap_or_default();
+        Ok(trace::read(&trace, run))
+    }
+
+    /// About how many of the steps of [`Detail::Steps`] the plain build takes in a second.
     pub fn steps_per_second(&self) -> u64 {
-        match self.0 {}
+        let is_pypy = self.toolchain.python.as_ref().is_some_and(|python| python.contains("pypy"));
+        if self.language == Language::Python && !is_pypy { 100_000_000 } else { 1_000_000_000 }
     }
 
-    pub fn lines_of(&self, _sites: &[u32]) -> Vec<Option<u32>> {
-        match self.0 {}
+    /// The line of the user's file at which each site is.
+    pub fn lines_of(&self, sites: &[u32]) -> Vec<Option<u32>> {
+        let lines = Lines::read(&self.build_with(Detail::Full).folder);
+        sites.iter().map(|&site| lines.of(site)).collect()
     }
 
+    /// The lines of code that have run only if one of their blocks has, in order.
     pub fn lines(&self) -> Vec<u32> {
-        match self.0 {}
+        Lines::read(&self.build_with(Detail::Full).folder).own_block
+    }
+
+    /// Falls back on the first build, which counts steps too.
+    fn build_with(&self, detail: Detail) -> &Build {
+        let (first_detail, first) = &self.first;
+        if detail == *first_detail || self.language == Language::Python {
+            return first;
+        }
+        let build = || Build::new(detail, &self.path, &self.toolchain, self.bounds).ok().flatten();
+        self.second.get_or_init(build).as_ref().unwrap_or(first)
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Warning {
-    pub line: Option<u32>,
-    pub message: String,
+impl Build {
+    fn new(detail: Detail, path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
+        let Some(source) = Source::read(path)? else { return Ok(None) };
+        // Unoptimised code needs more stack, which is as large as the memory limit.
+        let memory_bytes = bounds.memory_bytes.saturating_mul(2).saturating_add(64 << 20);
+        let built = match source.language {
+            Language::C | Language::Cpp | Language::Rust => {
+                let mode = Mode::Probe(if detail == Detail::Full { &FULL } else { &STEPS });
+                native::build(&source, toolchain, memory_bytes, mode)?.map(|native| (native.program, native.folder))
+            }
+            Language::Python => script::build_python_probe(&source, toolchain, &PYTHON)?,
+            _ => return Ok(None),
+        };
+        let bounds = Bounds { cpu: bounds.cpu.saturating_mul(SLOWDOWN), memory_bytes, ..bounds };
+        Ok(built.ok().map(|(program, folder)| Self { runner: EagerRunner::new(path, program, bounds), folder }))
+    }
 }
 
-pub(crate) struct Sanitized(std::convert::Infallible);
+/// Starts a program warm whenever it can, and confirms nothing.
+struct EagerRunner {
+    runner: Runner,
+    is_cold: AtomicBool,
+}
 
-impl Sanitized {
-    pub fn build(_path: &Path, _toolchain: &Toolchain, _bounds: Bounds) -> Result<Option<Self>> {
-        Ok(None)
+impl EagerRunner {
+    fn new(path: &Path, program: Program, bounds: Bounds) -> Self {
+        Self { runner: Runner::new(path.display().to_string(), program, bounds), is_cold: false.into() }
     }
 
-    pub fn run(&self, _job: Job) -> Result<(Run, Vec<Warning>)> {
-        match self.0 {}
+    fn run(&self, job: Job) -> Result<Run> {
+        if !self.is_cold.load(Relaxed) {
+            match self.runner.warm(job)? {
+                WarmRun::Ran { run, .. } => return Ok(run),
+                WarmRun::Impossible => self.is_cold.store(true, Relaxed),
+                WarmRun::Inconclusive | WarmRun::NotTried => {}
+            }
+        }
+        self.runner.cold(job, Sharing::Shared)
     }
 }

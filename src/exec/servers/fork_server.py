@@ -1,6 +1,6 @@
 """Compiles a Python program once, and forks to run it for each case.
 
-../linux/server.rs describes the protocol. This imports only modules that are built in or
+../os/linux/server.rs describes the protocol. This imports only modules that are built in or
 already loaded, so that a program cannot use one that a cold start would not have given it.
 """
 
@@ -102,7 +102,9 @@ def main() -> None:
     path = os.path.abspath(name) if sys.version_info >= (3, 9) else name
     with open(path, "rb") as file:
         source = file.read()
-    code = compile(source, path, "exec", dont_inherit=True)
+    # A probe comes compiled, and starts here even where it cannot start warm.
+    probe = __import__("puzzlefuzz-probe") if "PUZZLEFUZZ_PROBE" in os.environ else None
+    code = None if probe else compile(source, path, "exec", dont_inherit=True)
     preload(source)
     module = type(sys)("__main__")
     vars(module).update(__file__=path, __builtins__=builtins, __cached__=None, __annotations__={})
@@ -115,9 +117,12 @@ def main() -> None:
         # Children neither copy these objects' pages nor list them.
         gc.freeze()
 
-    sys.argv[:] = [name, *map(os.fsdecode, serve().split(b"\0")[:-1])]
+    if os.environ.get("PUZZLEFUZZ_PROBE") == "cold":
+        del sys.argv[0]
+    else:
+        sys.argv[:] = [name, *map(os.fsdecode, serve().split(b"\0")[:-1])]
     try:
-        exec(code, vars(module))  # noqa: S102
+        exec(code or probe.begin_case(), vars(module))  # type: ignore[union-attr]  # noqa: S102
         exit_quickly_if_safe()
     except SystemExit as request:
         if request.code is None or (type(request.code) is int and request.code == 0):

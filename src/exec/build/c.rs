@@ -1,0 +1,165 @@
+//! Compiles and links C and C++.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::dialects::first_accepted;
+use super::inputs::{Inputs, listed_in};
+use super::native::{Build, Mode, executable};
+use super::tool::compile;
+use super::{Compiled, Language, headers};
+use crate::Result;
+use crate::error::fail;
+use crate::exec::Launch;
+
+const SANITIZERS: [&str; 3] = ["-fsanitize=address,undefined", "-fno-omit-frame-pointer", "-D_GLIBCXX_ASSERTIONS"];
+const LIBCXX_ASSERTIONS: &str = "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE";
+const GCC_CONSTEXPR: [&str; 3] =
+    ["-fconstexpr-depth=100000", "-fconstexpr-loop-limit=2147483647", "-fconstexpr-ops-limit=2147483647"];
+const CLANG_CONSTEXPR: [&str; 2] = ["-fconstexpr-depth=2048", "-fconstexpr-steps=2147483647"];
+
+struct Compiler<'a> {
+    build: &'a Build<'a>,
+    is_clang: bool,
+    /// Flags for the headers that this source needs.
+    search: Launch,
+    file: &'a Path,
+    folder: &'a Path,
+}
+
+/// Leaves the executable in `folder`.
+pub(super) fn make(build: &Build, file: &Path, folder: &Path) -> Result<Compiled<Inputs>> {
+    let is_clang = build.compiler.version()?.contains("clang");
+    let mut search = Launch::default().with(["-iquote"]).with([&build.source.folder]);
+    search = search.with(headers::judge_macros(&build.source.text).map(|name| format!("-D{name}")));
+    for library in &build.library_folders {
+        search = search.with(["-idirafter"]).with([library]);
+    }
+    let compiler = Compiler { build, is_clang, search, file, folder };
+    let dialects: &[_] = match build.source.language {
+        Language::C => &["-std=gnu11", "-std=gnu2x", "-std=gnu89"],
+        _ => &["-std=gnu++17", "-std=gnu++20", "-std=gnu++2b", "-std=gnu++14"],
+    };
+    let count = if build.flags.iter().any(|flag| flag.starts_with("-std=")) { 1 } else { dialects.len() };
+    let inputs = match first_accepted(&dialects[..count], |dialect| compiler.compile(dialect))? {
+        Ok(inputs) => inputs,
+        refused => return Ok(refused),
+    };
+    let linked = match build.assemble(&build.compiler, folder)? {
+        Ok(()) => compiler.link()?,
+        refused => refused,
+    };
+    let _ = fs::remove_file(folder.join("program.o"));
+    Ok(linked.map(|()| inputs))
+}
+
+impl Compiler<'_> {
+    /// The compiler with the flags that linking needs too.
+    fn driver(&self) -> Launch {
+        let launch = self.build.compiler.launch().with(["-O2", "-pthread"]);
+        let sanitized = launch.clone().with(SANITIZERS).with(self.is_clang.then_some(LIBCXX_ASSERTIONS));
+        match self.build.mode {
+            Mode::Sanitize => sanitized.with(["-fno-sanitize-recover=all", "-g"]),
+            Mode::Warn => sanitized.with(["-fsanitize-recover=address", "-O1", "-g1"]),
+            _ => launch,
+        }
+    }
+
+    /// The compiler with all the flags that do not depend on the source.
+    fn front_end(&self, dialect: &str) -> Result<Launch> {
+        let flags = &self.build.flags;
+        let wants_warnings = flags.iter().any(|flag| flag.starts_with("-W"));
+        let mut launch = self.driver().with([dialect, "-DONLINE_JUDGE"]).with((!wants_warnings).then_some("-w"));
+        if self.is_clang {
+            launch = launch.with(["-idirafter"]).with([headers::own_folder(&self.build.cache)?]);
+        }
+        launch = launch.with(flags);
+        if let Mode::Probe(probe) = self.build.mode {
+            launch = launch.with(probe.c_flags).with(self.is_clang.then_some("-fsanitize-coverage=no-prune"));
+        }
+        Ok(launch)
+    }
+
+    fn kind(&self) -> [&'static str; 2] {
+        ["-x", if self.build.source.language == Language::C { "c" } else { "c++" }]
+    }
+
+    fn compile(&self, dialect: &str) -> Result<Compiled<Inputs>> {
+        let front_end = self.front_end(dialect)?.with(&self.search.words);
+        let (stage, output) = if self.build.needs_assembly() { ("-S", "program.s") } else { ("-c", "program.o") };
+        let rule = self.folder.join("dependencies");
+        let mut launch = front_end.clone().with(["-MD", "-MF"]).with([&rule]).with([stage]).with(self.kind());
+        launch = launch.with([self.file]).with(["-o"]).with([self.folder.join(output)]);
+        let mut compiled = compile(launch.clone())?;
+        // Limits this high from the start would make the compiler evaluate what it need not.
+        if compiled
+            .as_ref()
+            .is_err_and(|words| words.contains("-fconstexpr-") || words.contains("constexpr evaluation"))
+        {
+            compiled = compile(launch.with(if self.is_clang { &CLANG_CONSTEXPR[..] } else { &GCC_CONSTEXPR }))?;
+        }
+        match compiled {
+            Ok(()) => self.inputs(listed_in(&rule, self.file), front_end).map(Ok),
+            Err(words) => Ok(Err(words)),
+        }
+    }
+
+    /// Tells the user's headers from the system's, asking the compiler unless that is plain to see.
+    fn inputs(&self, headers: Vec<PathBuf>, front_end: Launch) -> Result<Inputs> {
+        let Build { source, flags, library_folders, .. } = self.build;
+        let is_standard = |path: &PathBuf| {
+            let below_source = path.strip_prefix(&source.folder).unwrap_or(path);
+            path.is_absolute() && below_source == path && path.iter().any(|part| part == "include")
+        };
+        let widens_search = flags.iter().any(|flag| flag.starts_with("-I") || flag.starts_with("-i"));
+        let is_plain = library_folders.is_empty() && !widens_search && std::env::var_os("CPATH").is_none();
+        if is_plain && headers.iter().all(is_standard) {
+            return Ok(Inputs { local: Vec::new(), system: headers });
+        }
+        let rule = self.folder.join("local-dependencies");
+        let _ = compile(front_end.with(["-MM", "-MF"]).with([&rule]).with(self.kind()).with([self.file]))?;
+        let listed = listed_in(&rule, self.file);
+        // The compiler counts these folders as the system's.
+        let is_library =
+            |path: &PathBuf| library_folders.iter().any(|folder| path.starts_with(folder) && folder.parent().is_some());
+        let (local, system) = headers.into_iter().partition(|path| listed.contains(path) || is_library(path));
+        Ok(Inputs { local, system })
+    }
+
+    fn link(&self) -> Result<Compiled<()>> {
+        let Build { source, flags, mode, compiler, stack_bytes, .. } = self.build;
+        let mut links = self.build.links(compiler)?;
+        // A static program forks twice as fast, but threads break in it with an older C library.
+        // On Windows it saves finding the compiler's DLLs.
+        let has_gnu_library = !cfg!(target_os = "macos") && !flags.iter().any(|flag| flag == "-stdlib=libc++");
+        let may_be_static = matches!(mode, Mode::Plain | Mode::Probe(_)) && !source.text.contains("thread");
+        if let Some(best) = links.first().filter(|_| cfg!(windows) || (may_be_static && has_gnu_library)) {
+            links.insert(0, best.with("-static"));
+        }
+        let stack = stack_bytes.map(super::native::stack_flag);
+        let linked = self.build.link(&links, self.folder, |link| {
+            let launch = self.driver().with(&link.words).with(&stack).with([self.folder.join("program.o")]);
+            launch.with(flags).with(["-lm", "-o"]).with([executable(self.folder)])
+        })?;
+        match linked {
+            Err(words) if matches!(mode, Mode::Sanitize) && words.contains("cannot find") && words.contains("san") => {
+                fail!("--sanitize needs the compiler's sanitizer libraries: {words}")
+            }
+            linked => {
+                Ok(linked.map_err(|words| link_error(&words.replace(&format!("{}/", self.folder.display()), ""))))
+            }
+        }
+    }
+}
+
+/// Puts the cause first: linkers bury it, and only their closing line says "error".
+fn link_error(words: &str) -> String {
+    let context = ["warning:", "NOTE:", "collect2", "linker command failed"];
+    let is_cause = |line: &&str| !line.ends_with(':') && !context.iter().any(|sign| line.contains(sign));
+    let cause = words.lines().find(is_cause).unwrap_or(words).trim();
+    let is_too_large = ["relocation truncated", "relocation overflow", "out of range", "GOTPCREL"]
+        .iter()
+        .any(|sign| words.contains(sign));
+    let hint = if is_too_large { "the global arrays are too large: " } else { "" };
+    format!("link error: {hint}{cause}\n{words}")
+}
