@@ -1,0 +1,332 @@
+//! The recipes that problem setters know, with those likeliest to hurt first.
+
+use super::flood::Table;
+use super::graph::{Arrangement, Network};
+use super::numbers::Family;
+use super::palette::Anchor::{self, High, Low, Near, Part};
+use super::palette::Palette::{self, Flood, From, Multiples, Parents, Scattered, Special, Spread};
+use super::roles::{Role, roles};
+use super::sequence::Order::{self, Ascending, Equal, Random, Sawtooth, Shuffled};
+use super::sequence::{Defect, Layout, Sequence};
+use super::shapes::{Form, Tree};
+use super::sizes::Scale;
+use super::{Amount, Amount::Fixed, Amount::Root, Parts, Recipe};
+use crate::format::Format;
+use crate::format::spec::{Demand, FieldId, RepeatId, Shape, Spec};
+
+/// A change to one aspect of a recipe.
+#[derive(Debug, Clone)]
+pub(super) enum Change {
+    Sequences(Vec<(FieldId, Sequence)>),
+    /// The scales of some counts, the others fitting them, and whether the first test is greedy.
+    Scales(Vec<(FieldId, Scale)>, bool),
+    Network(RepeatId, Network),
+}
+
+const fn of(order: Order, palette: Palette) -> Sequence {
+    Sequence::of(order, palette)
+}
+
+const fn equal(anchor: Anchor) -> Sequence {
+    of(Equal, From(anchor))
+}
+
+const LOW: Palette = From(Low(0));
+const TWO: Amount = Fixed(2);
+
+#[rustfmt::skip]
+const VALUES: &[Sequence] = &[
+    equal(High), of(Ascending, Spread), of(Ascending, Spread).flip(), equal(Near(1)), of(Order::OrganPipe, Spread),
+    of(Random, Flood(Table::Libstdcxx)), of(Random, Flood(Table::PythonDict)), of(Random, Flood(Table::PythonSet)),
+    of(Shuffled, From(Near(1))), of(Random, Spread).with_kinds(TWO), of(Random, Special(Family::Primes)),
+    of(Ascending, From(Near(1))), of(Ascending, From(Near(1))).flip(), equal(Low(0)), of(Order::Zigzag, Spread),
+    of(Equal, Special(Family::Divisors)), of(Random, From(Near(1))).with_kinds(Root), of(Shuffled, From(High)),
+    of(Sawtooth(TWO), Spread), of(Order::OrganPipe, Spread).flip(), of(Order::MedianKiller, Spread),
+    of(Order::InsideOut, Spread), equal(Near(1)).with_defect(Defect::Last), equal(High).with_defect(Defect::Last),
+    equal(Near(1)).with_defect(Defect::First), of(Random, From(Near(1))).with_kinds(TWO), equal(Near(0)),
+    of(Equal, Special(Family::Primes)), of(Shuffled, Multiples(1 << 16)), of(Random, Special(Family::Powers(2, 0))),
+    of(Sawtooth(Root), Spread), of(Order::Rotated(Fixed(1)), Spread), of(Sawtooth(Amount::HALF), Spread),
+    of(Order::Palindrome, Scattered), of(Random, Special(Family::Divisors)), of(Order::Ruler, From(Near(1))),
+    of(Equal, Special(Family::Powers(2, -1))), of(Random, Special(Family::Semiprimes)), equal(Near(2)),
+    of(Random, Flood(Table::LibstdcxxReserved)), of(Ascending, Special(Family::Fibonacci)), Sequence::RANDOM,
+];
+
+#[rustfmt::skip]
+const LETTERS: &[Sequence] = &[
+    equal(Low(0)), equal(Low(0)).with_defect(Defect::Last), of(Random, LOW).with_kinds(TWO), equal(High),
+    of(Sawtooth(TWO), LOW), of(Ascending, LOW).with_kinds(TWO), equal(Low(0)).with_defect(Defect::Middle),
+    equal(Low(0)).with_defect(Defect::First), of(Ascending, LOW).with_kinds(TWO).flip(), equal(Low(1)),
+    of(Order::FibonacciWord, LOW), of(Order::Ruler, LOW), equal(Low(0)).with_defect(Defect::Tail),
+    of(Order::Palindrome, Scattered), of(Sawtooth(TWO), LOW).flip(), of(Order::ThueMorse, LOW), of(Ascending, LOW),
+    of(Ascending, LOW).flip(), of(Order::Stairs, LOW), of(Order::Periodic(Root), Scattered), of(Shuffled, LOW),
+    equal(Low(0)).with_defect(Defect::Sparse(8)), equal(High).with_defect(Defect::Sparse(8)),
+    equal(High).with_defect(Defect::Last), of(Order::OrganPipe, LOW), Sequence::RANDOM,
+];
+
+/// For values and letters in rows.
+#[rustfmt::skip]
+const GRIDS: &[Sequence] = &[
+    of(Equal, LOW).laid(Layout::Corridor), of(Equal, LOW).laid(Layout::Corridor).flip(),
+    of(Ascending, Spread).laid(Layout::Snake), Sequence::RANDOM.laid(Layout::Copies),
+    of(Sawtooth(TWO), LOW).laid(Layout::Diagonals), of(Ascending, Spread).laid(Layout::Diagonals),
+    of(Ascending, Spread).laid(Layout::Spiral), of(Ascending, Spread).laid(Layout::Spiral).flip(),
+    of(Ascending, Spread).laid(Layout::Diagonals).flip(), of(Ascending, Spread).laid(Layout::Columns),
+    Sequence::RANDOM.laid(Layout::Copies).with_defect(Defect::Tail),
+];
+
+#[rustfmt::skip]
+const PARAMETERS: &[Sequence] = &[
+    equal(Part(Amount::HALF)), equal(Near(1)), of(Equal, Special(Family::Primes)), equal(Part(Root)), equal(Near(2)),
+    of(Equal, Special(Family::Divisors)), of(Equal, Special(Family::Powers(2, 0))), Sequence::RANDOM, equal(Low(0)),
+    of(Equal, Special(Family::Powers(2, -1))), of(Equal, Special(Family::PrimeSquares)), equal(High),
+    of(Equal, Special(Family::Semiprimes)), of(Random, Special(Family::Primes)), of(Shuffled, From(High)),
+    of(Equal, Special(Family::Fibonacci)), of(Equal, Special(Family::Powers(10, -1))),
+];
+
+/// For the first and the second position of a query.
+#[rustfmt::skip]
+const POSITIONS: &[[Sequence; 2]] = &[
+    WIDE, [equal(Low(0)), equal(High)], [of(Ascending, LOW), of(Ascending, From(Low(1)))], [equal(High), equal(High)],
+    [Sequence::RANDOM; 2], [of(Ascending, From(Low(1))), of(Ascending, LOW)], [equal(Low(0)), of(Ascending, LOW)],
+    [of(Ascending, LOW), equal(Low(0))], [equal(Low(0)), equal(Low(0))], [of(Ascending, LOW), equal(High)],
+    [of(Ascending, LOW).flip(), of(Ascending, From(Low(1))).flip()], [equal(High), equal(Low(0))],
+    [of(Shuffled, Spread), equal(Low(0))], [of(Order::Zigzag, Spread), of(Order::Zigzag, Spread).flip()],
+    [of(Ascending, LOW), of(Ascending, From(High)).flip()], [equal(Part(Amount::HALF)); 2],
+    [of(Ascending, LOW).flip(), equal(High)],
+];
+const WIDE: [Sequence; 2] = [of(Random, LOW).with_kinds(Root), of(Random, From(High)).with_kinds(Root)];
+
+#[rustfmt::skip]
+pub(super) const TREES: &[Tree] = &[
+    Tree::PATH, Tree::STAR, Tree::Comb(Amount::HALF), Tree::Broom(Amount::HALF), Tree::Full(TWO), Tree::Spider(Root),
+    Tree::Deep(Fixed(5)), Tree::Dumbbell, Tree::Comb(Root), Tree::Spider(TWO), Tree::Full(Root), Tree::Random,
+];
+
+#[rustfmt::skip]
+pub(super) const GRAPHS: &[Form] = &[
+    Form::Tree(Tree::PATH), Form::Grid(Fixed(10)), Form::Cliques(Amount::ALL), Form::Tree(Tree::STAR), Form::Hub,
+    Form::Diamonds(2), Form::Triangles, Form::Cycles(Amount::ALL), Form::Layers(TWO), Form::Grid(Root),
+    Form::Band(Fixed(3)), Form::Layers(Root), Form::Layers(Amount::HALF), Form::Band(Root), Form::Cycles(Fixed(3)),
+    Form::Cliques(TWO), Form::Cliques(Root), Form::Tree(Tree::Broom(Amount::HALF)), Form::Grid(TWO), Form::Random,
+];
+
+/// At most how many of a source's constants are tried as a step.
+const MOST_STEPS: usize = 12;
+
+impl Format {
+    /// The classic recipes, likeliest to hurt first. `constants` are numbers from the program's source.
+    pub(crate) fn recipes(&self, constants: &[i64]) -> Vec<Recipe<'_>> {
+        let plain = Recipe::plain(self);
+        let mut strained = plain.clone();
+        // Most variations hurt only where queries are wide and trees are deep.
+        let roles = roles(&self.spec);
+        strained.parts.apply(&self.spec, &positions(&self.spec, &roles, WIDE));
+        if roles.contains(&Role::Position) {
+            strained.parts.apply(&self.spec, &each(&with_role(&roles, Role::Parent), of(Equal, Parents(Tree::PATH))));
+            strained.parts.networks.fill(Network::of(Form::Tree(Tree::PATH)));
+        }
+        let variations = strained.variations(constants);
+        let mut recipes = vec![plain];
+        for recipe in std::iter::once(strained).chain(variations) {
+            if !recipes.contains(&recipe) {
+                recipes.push(recipe);
+            }
+        }
+        recipes
+    }
+}
+
+impl<'f> Recipe<'f> {
+    /// Random values and the highest counts and parameters.
+    pub(super) fn plain(format: &'f Format) -> Self {
+        let spec = &format.spec;
+        let sequence = |(field, role)| Sequence {
+            key: 2 * field as u64,
+            ..if role == Role::Parameter { Sequence::HIGHEST } else { Sequence::RANDOM }
+        };
+        let network = Network { labels: Arrangement::Shuffled, lines: Arrangement::Shuffled, ..Network::of(Form::Random) };
+        let parts = Parts {
+            scales: vec![Scale::Fit; spec.fields.len()],
+            sequences: roles(spec).into_iter().enumerate().map(sequence).collect(),
+            networks: vec![network; spec.repeats.len()],
+            greedy: false,
+            level: false,
+            caps: Vec::new(),
+        };
+        Self { format, parts }
+    }
+
+    /// This recipe with each classic change in turn, the likeliest of every aspect first.
+    pub fn variations(&self, constants: &[i64]) -> Vec<Self> {
+        let aspects = aspects(&self.format.spec, constants);
+        let mut changes: Vec<_> = aspects.iter().flat_map(|aspect| aspect.iter().enumerate()).collect();
+        changes.sort_by_key(|change| change.0);
+        let changed = changes.into_iter().map(|(_, change)| {
+            let mut recipe = self.clone();
+            recipe.parts.apply(&self.format.spec, change);
+            recipe
+        });
+        changed.filter(|recipe| recipe != self).collect()
+    }
+}
+
+impl Parts {
+    pub(super) fn apply(&mut self, spec: &Spec, change: &Change) {
+        match change {
+            Change::Sequences(sequences) => {
+                for &(field, sequence) in sequences {
+                    // Random values differ between variables; patterns are shared, so that strings match.
+                    let key = if sequence.order == Random || sequence.order == Shuffled { 2 * field as u64 } else { 0 };
+                    self.sequences[field] = Sequence { key, ..sequence };
+                }
+            }
+            Change::Scales(scales, greedy) => {
+                self.scales.fill(Scale::Fit);
+                scales.iter().for_each(|&(field, scale)| self.scales[field] = scale);
+                self.greedy = *greedy;
+            }
+            Change::Network(repeat, network) => {
+                self.networks[*repeat] = *network;
+                let is_shaped = !matches!(network.form, Form::Random | Form::Tree(_));
+                for field in spec.repeats[*repeat].inner.iter() {
+                    let sequence = &mut self.sequences[field];
+                    if is_shaped || sequence.palette == Palette::Weights {
+                        let palette = if is_shaped { Palette::Weights } else { Scattered };
+                        *sequence = Sequence { palette, key: sequence.key, ..Sequence::RANDOM };
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn with_role(roles: &[Role], role: Role) -> Vec<FieldId> {
+    (0..roles.len()).filter(|&field| roles[field] == role).collect()
+}
+
+fn each(fields: &[FieldId], sequence: Sequence) -> Change {
+    Change::Sequences(fields.iter().map(|&field| (field, sequence)).collect())
+}
+
+/// Gives the positions of each line these two sequences in turn.
+fn positions(spec: &Spec, roles: &[Role], pair: [Sequence; 2]) -> Change {
+    let (fields, line) = (with_role(roles, Role::Position), |field: FieldId| {
+        (&spec.fields[field].path, spec.fields[field].branch)
+    });
+    let turn = |field: FieldId| {
+        let on_line: Vec<_> = fields.iter().filter(|&&other| line(other) == line(field)).collect();
+        // A position alone is most costly at the far end.
+        if on_line.len() == 1 { 1 } else { on_line.partition_point(|&&other| other < field) % 2 }
+    };
+    Change::Sequences(fields.iter().map(|&field| (field, pair[turn(field)])).collect())
+}
+
+/// For each thing that can vary, its changes in order.
+pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
+    let roles = roles(spec);
+    let fields = |role| with_role(&roles, role);
+    let all = |fields: &[FieldId], sequences: &[Sequence]| -> Vec<Change> {
+        sequences.iter().filter(|_| !fields.is_empty()).map(|&sequence| each(fields, sequence)).collect()
+    };
+    let (values, letters, parameters) = (fields(Role::Value), fields(Role::Letter), fields(Role::Parameter));
+    let in_rows: Vec<_> = values.iter().chain(&letters).copied().filter(|&id| spec.fields[id].path.len() > 1).collect();
+    let parents: Vec<_> = TREES.iter().map(|&tree| of(Equal, Parents(tree))).collect();
+    let mut aspects = vec![
+        all(&values, VALUES),
+        all(&letters, LETTERS),
+        all(&parameters, PARAMETERS),
+        all(&fields(Role::Parent), &parents),
+        all(&fields(Role::Weight), &[&VALUES[..4], &[Sequence::RANDOM]].concat()),
+        all(&in_rows, GRIDS),
+        all(&values, &multiples(spec, &values, constants)),
+        POSITIONS.iter().filter(|_| roles.contains(&Role::Position)).map(|&pair| positions(spec, &roles, pair)).collect(),
+        related(&values, &letters),
+        scales(spec, &fields(Role::Count)),
+    ];
+    // Where several variables have a role, each also varies alone.
+    for (fields, sequences) in [(&values, &VALUES[..5]), (&parameters, &PARAMETERS[..5]), (&letters, &LETTERS[..4])] {
+        let alone = |&sequence| fields.iter().map(move |&field| each(&[field], sequence));
+        aspects.push(sequences.iter().filter(|_| fields.len() > 1).flat_map(alone).collect());
+    }
+    for field in fields(Role::Choice) {
+        let kinds = spec.ranges[field].high as u64 + 1;
+        let only = (0..kinds.min(8)).rev().map(|kind| equal(Low(kind as u8)));
+        let mixed = [of(Ascending, LOW), of(Ascending, LOW).flip(), of(Sawtooth(Fixed(kinds)), LOW), Sequence::RANDOM];
+        aspects.push(all(&[field], &only.chain(mixed).collect::<Vec<_>>()));
+    }
+    for (id, repeat) in spec.repeats.iter().enumerate() {
+        if let Shape::Edges(graph) = &repeat.shape {
+            aspects.extend(networks(id, graph.is.tree));
+        }
+    }
+    aspects.retain(|aspect| !aspect.is_empty());
+    aspects
+}
+
+/// Multiples of the constants, such as the size of a hand-written table, of which the range holds the most useful.
+fn multiples(spec: &Spec, fields: &[FieldId], constants: &[i64]) -> Vec<Sequence> {
+    let highest = fields.iter().map(|&field| spec.ranges[field].high).max().unwrap_or(0);
+    let mut steps: Vec<i64> = constants.iter().copied().filter(|&step| step > 60 && i128::from(step) < highest / 8).collect();
+    steps.sort_unstable_by_key(|&step| (step % 10 == 0, -step));
+    steps.dedup();
+    steps.into_iter().take(MOST_STEPS).map(|step| of(Shuffled, Multiples(step))).collect()
+}
+
+/// The last string as a near copy of the others, and lists that run against each other.
+fn related(values: &[FieldId], letters: &[FieldId]) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut last_differs = |fields: &[FieldId], most: Sequence, last: Sequence| {
+        if let [others @ .., field] = fields
+            && !others.is_empty()
+        {
+            changes.push(Change::Sequences(others.iter().map(|&other| (other, most)).chain([(*field, last)]).collect()));
+        }
+    };
+    let copy = of(Order::Periodic(Amount::ALL), Scattered);
+    for pattern in [equal(Low(0)), of(Sawtooth(TWO), LOW), copy] {
+        for defect in [Defect::Last, Defect::Middle, Defect::First] {
+            last_differs(letters, pattern, pattern.with_defect(defect));
+        }
+    }
+    for pattern in [of(Ascending, Spread), of(Ascending, Spread).flip(), of(Order::Zigzag, Spread)] {
+        last_differs(values, pattern, pattern.flip());
+    }
+    last_differs(values, equal(Low(0)), equal(High));
+    last_differs(values, equal(High), equal(Low(0)));
+    last_differs(values, copy, copy);
+    last_differs(values, equal(Near(1)), equal(Near(1)).with_defect(Defect::Last));
+    changes
+}
+
+fn scales(spec: &Spec, counts: &[FieldId]) -> Vec<Change> {
+    let has_total = spec.rules.iter().any(|rule| matches!(rule.demand, Demand::Sum { .. }));
+    let highest: Vec<_> = counts.iter().map(|&field| (field, Scale::Part(Amount::ALL))).collect();
+    let mut changes = Vec::new();
+    if counts.len() > 1 {
+        changes.push(Change::Scales(highest.clone(), false));
+        for scale in [Amount::HALF, Root, Fixed(1), Fixed(3)].map(Scale::Part) {
+            changes.extend(counts.iter().rev().map(|&field| Change::Scales(vec![(field, scale)], false)));
+        }
+    }
+    if has_total {
+        changes.insert(changes.len().min(1), Change::Scales(highest, true));
+    }
+    for &field in counts {
+        let scale = if spec.fields[field].path.is_empty() { Scale::NearPower(1) } else { Scale::Rising };
+        changes.push(Change::Scales(vec![(field, scale)], false));
+    }
+    changes
+}
+
+/// Each shape as it is numbered naturally, and then shuffled and reversed.
+fn networks(repeat: RepeatId, is_tree: bool) -> [Vec<Change>; 2] {
+    use Arrangement::{Natural, Reversed, Shuffled, ShuffledInside};
+    let forms = if is_tree { TREES.iter().map(|&tree| Form::Tree(tree)).collect() } else { GRAPHS.to_vec() };
+    let arranged = |form, [labels, lines, ends]: [Arrangement; 3]| {
+        Change::Network(repeat, Network { labels, lines, ends, ..Network::of(form) })
+    };
+    let mut others: Vec<_> = forms.iter().map(|&form| arranged(form, [ShuffledInside, Shuffled, Shuffled])).collect();
+    let turned = [[Natural, Reversed, Natural], [Natural, Natural, Reversed], [Reversed, Natural, Natural]];
+    others.splice(2..2, forms[..2].iter().flat_map(|&form| turned.map(|ways| arranged(form, ways))));
+    [forms.iter().map(|&form| arranged(form, [Natural; 3])).collect(), others]
+}

@@ -1,0 +1,151 @@
+//! Says in a line what a huge case is like.
+
+use indicatif::HumanCount;
+
+use super::Parts;
+use super::palette::Palette;
+use super::shapes::Form;
+use crate::format::read::Reader;
+use crate::format::spec::{FieldId, Graph, Kind, RepeatId, Shape, Spec};
+use crate::format::walk::{Source, State, Step};
+use crate::format::{Format, Input};
+use crate::text::{byte_size, count, excerpt, printable};
+
+/// A pattern is claimed only for a list that was kept whole.
+const MOST_KEPT: usize = 2_000_000;
+const MOST_PHRASES: usize = 8;
+
+impl Format {
+    /// The case in a line, such as `n = 200,000; a: 200,000 equal values (1)`.
+    pub(crate) fn describe(&self, input: &Input) -> String {
+        describe(&self.spec, input.as_str(), None)
+    }
+}
+
+/// A recipe's `parts` name the shapes that cannot be told from the values at a glance.
+pub(super) fn describe(spec: &Spec, text: &str, parts: Option<&Parts>) -> String {
+    let mut survey = Survey { reader: Reader::new(spec, text), columns: vec![Column::default(); spec.fields.len()] };
+    if State::new(spec).walk(&mut survey).is_err() {
+        return byte_size(text.len() as u64);
+    }
+    let mut phrases: Vec<_> = (0..spec.fields.len()).filter_map(|id| phrase(spec, id, &survey.columns, parts)).collect();
+    if phrases.len() > MOST_PHRASES {
+        phrases.splice(MOST_PHRASES - 1.., [format!("{} in all", byte_size(text.len() as u64))]);
+    }
+    printable(phrases.join("; "))
+}
+
+#[derive(Clone, Default)]
+struct Column {
+    values: Vec<i64>,
+    total: u64,
+    bounds: Option<(i64, i64)>,
+}
+
+struct Survey<'a> {
+    reader: Reader<'a>,
+    columns: Vec<Column>,
+}
+
+impl Source for Survey<'_> {
+    fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
+        let (value, column) = (self.reader.value(state, field, low, high)?, &mut self.columns[field]);
+        column.total += 1;
+        column.bounds = Some(column.bounds.map_or((value, value), |(least, most)| (least.min(value), most.max(value))));
+        if column.values.len() < MOST_KEPT {
+            column.values.push(value);
+        }
+        Ok(value)
+    }
+
+    fn literal(&mut self, word: &str) -> Step {
+        self.reader.literal(word)
+    }
+}
+
+fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parts: Option<&Parts>) -> Option<String> {
+    let (field, column) = (&spec.fields[id], &columns[id]);
+    let (name, (least, most)) = (excerpt(&field.name), column.bounds?);
+    let show = |value: i64| match field.kind {
+        Kind::Integer if value.unsigned_abs() > 9999 => {
+            format!("{}{}", if value < 0 { "-" } else { "" }, HumanCount(value.unsigned_abs()))
+        }
+        _ => excerpt(spec.show(id, value)),
+    };
+    let noun = match field.kind {
+        Kind::Vertex(0) => {
+            let repeat = *field.path.last()?;
+            let Shape::Edges(graph) = &spec.repeats[repeat].shape else { return None };
+            return Some(network(repeat, graph, columns, parts));
+        }
+        Kind::Letter(_) => "letter",
+        Kind::Word(_) => "word",
+        Kind::Integer | Kind::Decimal(_) => "value",
+        _ => return None,
+    };
+    if column.total == 1 {
+        return Some(format!("{name} = {}", show(least)));
+    }
+    if least == most {
+        return Some(format!("{name}: {} ({})", count(column.total, &format!("equal {noun}")), show(least)));
+    }
+    let palette = parts.map(|parts| parts.sequences[id].palette).filter(|_| !field.is_size);
+    let named = match palette {
+        Some(Palette::Flood(table)) => Some(table.name().to_owned()),
+        Some(Palette::Special(family)) => Some(family.name()),
+        Some(Palette::Parents(tree)) => Some(format!("the parents in {}", tree.name())),
+        _ => None,
+    };
+    let is_whole = column.values.len() as u64 == column.total;
+    let pattern = named.or_else(|| pattern(&column.values, field.kind == Kind::Integer).filter(|_| is_whole));
+    let pattern = pattern.map_or_else(String::new, |pattern| format!(", {pattern}"));
+    Some(format!("{name}: {} from {} to {}{pattern}", count(column.total, noun), show(least), show(most)))
+}
+
+/// What the values, which are not all equal, have in common.
+fn pattern(values: &[i64], are_numbers: bool) -> Option<String> {
+    let rises = |values: &[i64]| values.windows(2).take_while(|pair| pair[0] <= pair[1]).count();
+    let falls = |values: &[i64]| values.windows(2).take_while(|pair| pair[0] >= pair[1]).count();
+    let last = values.len() - 1;
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable();
+    let commonest = sorted.chunk_by(|a, b| a == b).map(<[i64]>::len).max()?;
+    let divisor = values.iter().try_fold(0, |divisor, value| Some(gcd(divisor, value.unsigned_abs())).filter(|&d| d != 1));
+    let period = (2..=(values.len() / 3).min(1000)).find(|&period| values[period..] == values[..values.len() - period]);
+    let (hill, valley) = (rises(values), falls(values));
+    let pattern = match () {
+        _ if values.len() < 5 => return None,
+        _ if commonest == last => "all equal but one",
+        _ if hill == last => "ascending",
+        _ if valley == last => "descending",
+        _ if hill + falls(&values[hill..]) == last => "rising and then falling",
+        _ if valley + rises(&values[valley..]) == last => "falling and then rising",
+        _ if period.is_some() => return period.map(|period| format!("with period {period}")),
+        _ if values.iter().eq(values.iter().rev()) => "a palindrome",
+        _ if are_numbers && divisor.is_some() => return divisor.map(|step| format!("multiples of {}", HumanCount(step))),
+        _ if commonest == 1 => "all different",
+        _ => return None,
+    };
+    Some(pattern.to_owned())
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+fn network(repeat: RepeatId, graph: &Graph, columns: &[Column], parts: Option<&Parts>) -> String {
+    let [from, to] = graph.ends.map(|end| &columns[end]);
+    let mut ends: Vec<i64> = from.values.iter().chain(&to.values).copied().collect();
+    ends.sort_unstable();
+    let degree = ends.chunk_by(|a, b| a == b).map(<[i64]>::len).max().unwrap_or(0) as u64;
+    let (edges, is_whole) = (count(from.total, "edge"), from.values.len() as u64 == from.total);
+    match parts.map(|parts| parts.networks[repeat].form_for(graph.is)) {
+        Some(Form::Tree(super::shapes::Tree::Random)) if !graph.is.tree => format!("a random graph of {edges}"),
+        Some(form) if graph.is.tree || form == Form::Random => format!("{} of {edges}", form.name()),
+        Some(form) => format!("{edges} built on {}", form.name()),
+        None if !is_whole => edges,
+        None if graph.is.tree && degree <= 2 => format!("a path of {edges}"),
+        None if degree == from.total => format!("a star of {edges}"),
+        None => format!("{edges}, at most {} at a vertex", HumanCount(degree)),
+    }
+}

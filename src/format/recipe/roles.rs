@@ -1,0 +1,59 @@
+//! Guesses what each variable of a format is for, which decides the shapes worth giving it.
+
+use crate::format::spec::{FieldId, Kind, Shape, Spec};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It has no choice, or a graph chooses it.
+    Fixed,
+    Count,
+    /// One number for a case, or for each of its tests.
+    Parameter,
+    Value,
+    Letter,
+    /// A word, or a kind of query.
+    Choice,
+    /// A position or a vertex, in a query.
+    Position,
+    /// One of the positions before its own.
+    Parent,
+    Weight,
+}
+
+pub(super) fn roles(spec: &Spec) -> Vec<Role> {
+    (0..spec.fields.len()).map(|field| role(spec, field)).collect()
+}
+
+fn role(spec: &Spec, id: FieldId) -> Role {
+    let field = &spec.fields[id];
+    let bounds = || (field.low.fields() | field.high.fields()).iter().map(|bound| &spec.fields[bound]);
+    let repeat = field.path.last().map(|&repeat| &spec.repeats[repeat]);
+    match field.kind {
+        Kind::Counter | Kind::Vertex(_) => Role::Fixed,
+        _ if field.low == field.high => Role::Fixed,
+        Kind::Letter(_) => Role::Letter,
+        Kind::Word(_) | Kind::Branch(_) => Role::Choice,
+        _ if field.is_size => Role::Count,
+        _ if is_parameter(spec, id) => Role::Parameter,
+        _ if repeat.is_some_and(|repeat| matches!(repeat.shape, Shape::Edges(_))) => Role::Weight,
+        _ if bounds().any(|bound| bound.kind == Kind::Counter) => Role::Parent,
+        _ if bounds().any(|bound| bound.kind == Kind::Length || bound.is_size || bound.path == field.path)
+            && repeat.is_some_and(|repeat| repeat.body.len() > 1) =>
+        {
+            Role::Position
+        }
+        _ => Role::Value,
+    }
+}
+
+/// Whether the field stands outside all repeats, or directly in the one that repeats whole tests.
+pub(super) fn is_parameter(spec: &Spec, id: FieldId) -> bool {
+    match spec.fields[id].path[..] {
+        [] => true,
+        [tests] => {
+            let (inside, outside): (Vec<_>, Vec<_>) = spec.fields.iter().partition(|field| field.path.contains(&tests));
+            outside.len() <= 1 && inside.iter().any(|field| field.is_size && field.kind == Kind::Integer)
+        }
+        _ => false,
+    }
+}
