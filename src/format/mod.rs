@@ -9,6 +9,7 @@ mod generate;
 pub(crate) mod guess;
 pub(crate) mod invariants;
 mod read;
+mod recipe;
 mod shrink;
 mod spec;
 mod syntax;
@@ -19,6 +20,7 @@ use std::fmt::{self, Display};
 
 pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
+pub(crate) use recipe::{Expansion, Recipe, Variable};
 use spec::{Kind, Spec};
 
 use crate::error::{Place, fail};
