@@ -144,7 +144,8 @@ impl<'f> Recipe<'f> {
             key: 2 * field as u64,
             ..if role == Role::Parameter { Sequence::HIGHEST } else { Sequence::RANDOM }
         };
-        let network = Network { labels: Arrangement::Shuffled, lines: Arrangement::Shuffled, ..Network::of(Form::Random) };
+        let network =
+            Network { labels: Arrangement::Shuffled, lines: Arrangement::Shuffled, ..Network::of(Form::Random) };
         let parts = Parts {
             scales: vec![Scale::Fit; spec.fields.len()],
             sequences: roles(spec).into_iter().enumerate().map(sequence).collect(),
@@ -210,9 +211,8 @@ fn each(fields: &[FieldId], sequence: Sequence) -> Change {
 
 /// Gives the positions of each line these two sequences in turn.
 fn positions(spec: &Spec, roles: &[Role], pair: [Sequence; 2]) -> Change {
-    let (fields, line) = (with_role(roles, Role::Position), |field: FieldId| {
-        (&spec.fields[field].path, spec.fields[field].branch)
-    });
+    let (fields, line) =
+        (with_role(roles, Role::Position), |field: FieldId| (&spec.fields[field].path, spec.fields[field].branch));
     let turn = |field: FieldId| {
         let on_line: Vec<_> = fields.iter().filter(|&&other| line(other) == line(field)).collect();
         // A position alone is most costly at the far end.
@@ -239,9 +239,12 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
         all(&fields(Role::Weight), &[&VALUES[..4], &[Sequence::RANDOM]].concat()),
         all(&in_rows, GRIDS),
         all(&values, &multiples(spec, &values, constants)),
-        POSITIONS.iter().filter(|_| roles.contains(&Role::Position)).map(|&pair| positions(spec, &roles, pair)).collect(),
+        POSITIONS
+            .iter()
+            .filter(|_| roles.contains(&Role::Position))
+            .map(|&pair| positions(spec, &roles, pair))
+            .collect(),
         related(&values, &letters),
-        scales(spec, &fields(Role::Count)),
     ];
     // Where several variables have a role, each also varies alone.
     for (fields, sequences) in [(&values, &VALUES[..5]), (&parameters, &PARAMETERS[..5]), (&letters, &LETTERS[..4])] {
@@ -259,6 +262,7 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
             aspects.extend(networks(id, graph.is.tree));
         }
     }
+    aspects.push(scales(spec, &fields(Role::Count)));
     aspects.retain(|aspect| !aspect.is_empty());
     aspects
 }
@@ -266,7 +270,8 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
 /// Multiples of the constants, such as the size of a hand-written table, of which the range holds the most useful.
 fn multiples(spec: &Spec, fields: &[FieldId], constants: &[i64]) -> Vec<Sequence> {
     let highest = fields.iter().map(|&field| spec.ranges[field].high).max().unwrap_or(0);
-    let mut steps: Vec<i64> = constants.iter().copied().filter(|&step| step > 60 && i128::from(step) < highest / 8).collect();
+    let mut steps: Vec<i64> =
+        constants.iter().copied().filter(|&step| step > 60 && i128::from(step) < highest / 8).collect();
     steps.sort_unstable_by_key(|&step| (step % 10 == 0, -step));
     steps.dedup();
     steps.into_iter().take(MOST_STEPS).map(|step| of(Shuffled, Multiples(step))).collect()
@@ -279,7 +284,8 @@ fn related(values: &[FieldId], letters: &[FieldId]) -> Vec<Change> {
         if let [others @ .., field] = fields
             && !others.is_empty()
         {
-            changes.push(Change::Sequences(others.iter().map(|&other| (other, most)).chain([(*field, last)]).collect()));
+            changes
+                .push(Change::Sequences(others.iter().map(|&other| (other, most)).chain([(*field, last)]).collect()));
         }
     };
     let copy = of(Order::Periodic(Amount::ALL), Scattered);

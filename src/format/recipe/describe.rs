@@ -1,10 +1,11 @@
 //! Says in a line what a huge case is like.
 
 use indicatif::HumanCount;
+use rustc_hash::FxHashSet;
 
 use super::Parts;
 use super::palette::Palette;
-use super::shapes::Form;
+use super::shapes::{Form, Tree};
 use crate::format::read::Reader;
 use crate::format::spec::{FieldId, Graph, Kind, RepeatId, Shape, Spec};
 use crate::format::walk::{Source, State, Step};
@@ -28,7 +29,8 @@ pub(super) fn describe(spec: &Spec, text: &str, parts: Option<&Parts>) -> String
     if State::new(spec).walk(&mut survey).is_err() {
         return byte_size(text.len() as u64);
     }
-    let mut phrases: Vec<_> = (0..spec.fields.len()).filter_map(|id| phrase(spec, id, &survey.columns, parts)).collect();
+    let mut phrases: Vec<_> =
+        (0..spec.fields.len()).filter_map(|id| phrase(spec, id, &survey.columns, parts)).collect();
     if phrases.len() > MOST_PHRASES {
         phrases.splice(MOST_PHRASES - 1.., [format!("{} in all", byte_size(text.len() as u64))]);
     }
@@ -67,7 +69,7 @@ fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parts: Option<&Parts>) -
     let (field, column) = (&spec.fields[id], &columns[id]);
     let (name, (least, most)) = (excerpt(&field.name), column.bounds?);
     let show = |value: i64| match field.kind {
-        Kind::Integer if value.unsigned_abs() > 9999 => {
+        Kind::Integer if value.unsigned_abs() > 999 => {
             format!("{}{}", if value < 0 { "-" } else { "" }, HumanCount(value.unsigned_abs()))
         }
         _ => excerpt(spec.show(id, value)),
@@ -99,7 +101,12 @@ fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parts: Option<&Parts>) -
     let is_whole = column.values.len() as u64 == column.total;
     let pattern = named.or_else(|| pattern(&column.values, field.kind == Kind::Integer).filter(|_| is_whole));
     let pattern = pattern.map_or_else(String::new, |pattern| format!(", {pattern}"));
-    Some(format!("{name}: {} from {} to {}{pattern}", count(column.total, noun), show(least), show(most)))
+    let range = if field.kind.is_number() {
+        format!("from {} to {}", show(least), show(most))
+    } else {
+        format!("of {} kinds", column.values.iter().collect::<FxHashSet<_>>().len())
+    };
+    Some(format!("{name}: {} {range}{pattern}", count(column.total, noun)))
 }
 
 /// What the values, which are not all equal, have in common.
@@ -110,7 +117,8 @@ fn pattern(values: &[i64], are_numbers: bool) -> Option<String> {
     let mut sorted = values.to_vec();
     sorted.sort_unstable();
     let commonest = sorted.chunk_by(|a, b| a == b).map(<[i64]>::len).max()?;
-    let divisor = values.iter().try_fold(0, |divisor, value| Some(gcd(divisor, value.unsigned_abs())).filter(|&d| d != 1));
+    let divisor =
+        values.iter().try_fold(0, |divisor, value| Some(gcd(divisor, value.unsigned_abs())).filter(|&d| d != 1));
     let period = (2..=(values.len() / 3).min(1000)).find(|&period| values[period..] == values[..values.len() - period]);
     let (hill, valley) = (rises(values), falls(values));
     let pattern = match () {
@@ -122,7 +130,9 @@ fn pattern(values: &[i64], are_numbers: bool) -> Option<String> {
         _ if valley + rises(&values[valley..]) == last => "falling and then rising",
         _ if period.is_some() => return period.map(|period| format!("with period {period}")),
         _ if values.iter().eq(values.iter().rev()) => "a palindrome",
-        _ if are_numbers && divisor.is_some() => return divisor.map(|step| format!("multiples of {}", HumanCount(step))),
+        _ if are_numbers && divisor.is_some() => {
+            return divisor.map(|step| format!("multiples of {}", HumanCount(step)));
+        }
         _ if commonest == 1 => "all different",
         _ => return None,
     };
@@ -140,7 +150,7 @@ fn network(repeat: RepeatId, graph: &Graph, columns: &[Column], parts: Option<&P
     let degree = ends.chunk_by(|a, b| a == b).map(<[i64]>::len).max().unwrap_or(0) as u64;
     let (edges, is_whole) = (count(from.total, "edge"), from.values.len() as u64 == from.total);
     match parts.map(|parts| parts.networks[repeat].form_for(graph.is)) {
-        Some(Form::Tree(super::shapes::Tree::Random)) if !graph.is.tree => format!("a random graph of {edges}"),
+        Some(Form::Tree(Tree::Random)) if !graph.is.tree => format!("a random graph of {edges}"),
         Some(form) if graph.is.tree || form == Form::Random => format!("{} of {edges}", form.name()),
         Some(form) => format!("{edges} built on {}", form.name()),
         None if !is_whole => edges,

@@ -1,11 +1,11 @@
 //! Walks a format, wishing for each value as a recipe says.
 
+use super::Parts;
 use super::palette::{Palette, Pool};
 use super::roles::{Role, roles};
 use super::sequence::{Defect, Layout, Order, Permutation, Sequence, Spot};
 use super::shapes::{Edge, Weight};
 use super::sizes::Sizes;
-use super::Parts;
 use crate::Rng;
 use crate::format::Format;
 use crate::format::expr::{Expr, Interval};

@@ -123,7 +123,6 @@ impl Permutation {
 impl Sequence {
     pub const RANDOM: Self = Self::of(Order::Random, Palette::Scattered);
     pub const HIGHEST: Self = Self::of(Order::Equal, Palette::From(Anchor::High));
-    pub const LOWEST: Self = Self::of(Order::Equal, Palette::From(Anchor::Low(0)));
 
     pub const fn of(order: Order, palette: Palette) -> Self {
         Self { order, flipped: false, kinds: None, palette, layout: Layout::Rows, defect: Defect::None, key: 0 }

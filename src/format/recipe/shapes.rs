@@ -144,12 +144,14 @@ impl Form {
                 let shortcut = move |to: u64| to.is_multiple_of(2).then(|| Edge::new(to - 2, to, loss(to)));
                 Box::new((1..n).flat_map(move |to| [shortcut(to), Some(step(to))]).flatten())
             }
-            Self::Band(reach) => Box::new((1..=reach.of(n)).flat_map(move |skip| {
-                (skip..n).map(move |to| Edge::new(to - skip, to, exact(skip * skip - 1)))
-            })),
+            Self::Band(reach) => Box::new(
+                (1..=reach.of(n))
+                    .flat_map(move |skip| (skip..n).map(move |to| Edge::new(to - skip, to, exact(skip * skip - 1)))),
+            ),
             Self::Cliques(size) => {
                 let size = size.of(n);
-                let weight = move |from: u64, to: u64| if from + 1 == to { LIGHT } else { exact(2 * (size - from % size)) };
+                let weight =
+                    move |from: u64, to: u64| if from + 1 == to { LIGHT } else { exact(2 * (size - from % size)) };
                 let after = move |from: u64| (from + 1..n.min((from / size + 1) * size)).rev();
                 Box::new((0..n).flat_map(move |from| after(from).map(move |to| Edge::new(from, to, weight(from, to)))))
             }

@@ -75,9 +75,10 @@ impl<'a> Sizes<'a> {
             Scale::Part(part) => part.of(whole) as i64,
             Scale::NearPower(offset) => (1 << (most - offset).max(1).ilog2()) + offset,
             Scale::Rising => Spot { index: row.index + 1, ..row }.among(whole).max(1) as i64,
-            Scale::Random(key) => {
-                low.wrapping_add_unsigned(scale(mix(mix(key, row.index), self.size), most.abs_diff(low).saturating_add(1)))
-            }
+            Scale::Random(key) => low.wrapping_add_unsigned(scale(
+                mix(mix(key, row.index), self.size),
+                most.abs_diff(low).saturating_add(1),
+            )),
         };
         count.clamp(low, most)
     }

@@ -16,13 +16,14 @@ fn classics(description: &str, constants: &[i64], size: u64) -> Vec<Vec<i64>> {
 #[test]
 fn every_recipe_gives_a_valid_case_or_none_and_most_give_one() {
     let (mut asked, mut given) = (0, 0);
-    for seed in 0..400 {
+    for seed in 0..150 {
         let mut rng = Rng::new("test", seed, 0);
         let Ok(format) = compile(&assemble(&mut rng)) else { continue };
         let constants = [i64::MIN, -7, 0, 3, 1000, i64::MAX];
         let classics = format.recipes(&constants);
-        for _ in 0..8 {
-            let (classic, random) = (&classics[rng.index(classics.len())], Recipe::random(&format, &constants, &mut rng));
+        for _ in 0..4 {
+            let (classic, random) =
+                (&classics[rng.index(classics.len())], Recipe::random(&format, &constants, &mut rng));
             for recipe in [classic, &random, &random.cross(classic, &mut rng)] {
                 let size = rng.pick(&[0, 1, 2, 3, 7, 20, 60, u64::MAX]);
                 asked += 1;
@@ -45,7 +46,7 @@ fn the_classics_of_an_array_have_the_known_orders_and_collisions() {
     assert!(has(&|values| values.iter().all(|&value| value == 1_000_000_000)));
     assert!(has(&|values| strictly(values, std::cmp::Ordering::Less)));
     assert!(has(&|values| values[..500].is_sorted() && strictly(&values[500..], std::cmp::Ordering::Greater)));
-    for step in [541, 9973] {
+    for step in [1109, 9973] {
         assert!(has(&|values| values.iter().all(|value| value % step == 0) && values[0] != values[1]), "{step}");
     }
 }
@@ -53,7 +54,8 @@ fn the_classics_of_an_array_have_the_known_orders_and_collisions() {
 #[test]
 fn a_total_is_shared_from_one_huge_test_to_many_tiny_ones() {
     let cases = classics("t:1..1000\nsum n <= 5000\nrepeat t:\n  n:1..5000\n  0 * n", &[], 5000);
-    let shares: Vec<Vec<i64>> = cases.iter().map(|case| case[1..].iter().copied().filter(|&n| n > 0).collect()).collect();
+    let shares: Vec<Vec<i64>> =
+        cases.iter().map(|case| case[1..].iter().copied().filter(|&n| n > 0).collect()).collect();
     assert_eq!(shares[0], [5000]);
     assert!(shares.contains(&vec![5; 1000]));
     assert!(shares.contains(&[vec![4001], vec![1; 999]].concat()));

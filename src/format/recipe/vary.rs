@@ -35,7 +35,8 @@ impl<'f> Recipe<'f> {
     pub fn mutate(&self, constants: &[i64], rng: &mut Rng) -> Self {
         let (spec, mut mutant) = (&self.format.spec, self.clone());
         let roles = roles(spec);
-        let is_open = |&field: &FieldId| roles[field] != Role::Fixed || matches!(spec.fields[field].kind, Kind::Vertex(_));
+        let is_open =
+            |&field: &FieldId| roles[field] != Role::Fixed || matches!(spec.fields[field].kind, Kind::Vertex(_));
         let fields: Vec<_> = (0..roles.len()).filter(is_open).collect();
         if fields.is_empty() {
             return mutant;
@@ -123,7 +124,8 @@ impl Chooser<'_> {
     fn order(&mut self) -> Order {
         use Order::*;
         let amount = self.amount();
-        let plain = [Equal, Random, Shuffled, Ascending, Rotated(amount), Sawtooth(amount), Periodic(amount), OrganPipe];
+        let plain =
+            [Equal, Random, Shuffled, Ascending, Rotated(amount), Sawtooth(amount), Periodic(amount), OrganPipe];
         let rare = [Zigzag, InsideOut, MedianKiller, Palindrome, Ruler, Stairs, ThueMorse, FibonacciWord];
         let orders = if self.rng.one_in(3) { rare } else { plain };
         self.rng.pick(&orders)
@@ -148,7 +150,15 @@ impl Chooser<'_> {
             11 if role == Role::Position => Palette::Parents(self.tree()),
             _ => {
                 let powers = Powers(self.rng.pick(&[2, 2, 3, 10]), self.rng.between(-1, 1));
-                Palette::Special(self.rng.pick(&[Primes, PrimeSquares, Semiprimes, powers, powers, Fibonacci, Divisors]))
+                Palette::Special(self.rng.pick(&[
+                    Primes,
+                    PrimeSquares,
+                    Semiprimes,
+                    powers,
+                    powers,
+                    Fibonacci,
+                    Divisors,
+                ]))
             }
         }
     }
