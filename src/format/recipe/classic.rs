@@ -5,7 +5,7 @@ use super::graph::{Arrangement, Network};
 use super::numbers::Family;
 use super::palette::Anchor::{self, High, Low, Near, Part};
 use super::palette::Palette::{self, Flood, From, Multiples, Parents, Scattered, Special, Spread};
-use super::roles::{Role, roles};
+use super::roles::{Role, is_start, roles};
 use super::sequence::Order::{self, Ascending, Equal, Random, Sawtooth, Shuffled};
 use super::sequence::{Defect, Layout, Sequence};
 use super::shapes::{Form, Tree};
@@ -142,7 +142,11 @@ impl<'f> Recipe<'f> {
         let spec = &format.spec;
         let sequence = |(field, role)| Sequence {
             key: 2 * field as u64,
-            ..if role == Role::Parameter { Sequence::HIGHEST } else { Sequence::RANDOM }
+            ..match role {
+                Role::Parameter if is_start(spec, field) => equal(Low(0)),
+                Role::Parameter => equal(High),
+                _ => Sequence::RANDOM,
+            }
         };
         let network =
             Network { labels: Arrangement::Shuffled, lines: Arrangement::Shuffled, ..Network::of(Form::Random) };
@@ -277,7 +281,7 @@ fn multiples(spec: &Spec, fields: &[FieldId], constants: &[i64]) -> Vec<Sequence
     steps.into_iter().take(MOST_STEPS).map(|step| of(Shuffled, Multiples(step))).collect()
 }
 
-/// The last string as a near copy of the others, and lists that run against each other.
+/// The last string as a near copy of the others, lists that run against each other, and convex points.
 fn related(values: &[FieldId], letters: &[FieldId]) -> Vec<Change> {
     let mut changes = Vec::new();
     let mut last_differs = |fields: &[FieldId], most: Sequence, last: Sequence| {
@@ -297,6 +301,8 @@ fn related(values: &[FieldId], letters: &[FieldId]) -> Vec<Change> {
     for pattern in [of(Ascending, Spread), of(Ascending, Spread).flip(), of(Order::Zigzag, Spread)] {
         last_differs(values, pattern, pattern.flip());
     }
+    last_differs(values, of(Ascending, Palette::Wave(1)), of(Ascending, Palette::Wave(0)));
+    last_differs(values, of(Ascending, Spread), of(Ascending, Palette::Parabola));
     last_differs(values, equal(Low(0)), equal(High));
     last_differs(values, equal(High), equal(Low(0)));
     last_differs(values, copy, copy);

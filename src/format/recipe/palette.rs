@@ -16,6 +16,10 @@ pub(super) enum Palette {
     /// Consecutive values.
     From(Anchor),
     Multiples(i64),
+    /// Rising ever faster, from the lower bound to the upper one.
+    Parabola,
+    /// Once round a circle, from this many quarters in. Two of them put points in convex position.
+    Wave(u8),
     /// The largest numbers of a family.
     Special(Family),
     /// The keys that collide in a hash table. This and the next two ignore the order.
@@ -73,6 +77,11 @@ impl Palette {
                 let first = (low.max(1) - 1) / step + 1;
                 let Ok(multiples @ 1..) = u64::try_from(high / step - first + 1) else { return high };
                 return (first + (rank.index % multiples) as i64) * step;
+            }
+            Self::Parabola => ((rank.index as f64 / rank.count as f64).powi(2) * span as f64) as u64,
+            Self::Wave(quarters) => {
+                let turns = rank.index as f64 / rank.count as f64 + f64::from(quarters) / 4.0;
+                ((1.0 + (turns * std::f64::consts::TAU).sin()) / 2.0 * (span - 1) as f64).round() as u64
             }
             Self::Parents(tree) => tree.parent(place.index + 1, place.count + 1, key),
             Self::From(Anchor::Low(skipped)) if rank.count > span => rank.among(span) + u64::from(skipped),

@@ -1,6 +1,6 @@
 //! Guesses what each variable of a format is for, which decides the shapes worth giving it.
 
-use crate::format::spec::{FieldId, Kind, Shape, Spec};
+use crate::format::spec::{Field, FieldId, Kind, Shape, Spec};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -37,6 +37,9 @@ fn role(spec: &Spec, id: FieldId) -> Role {
         _ if is_parameter(spec, id) => Role::Parameter,
         _ if repeat.is_some_and(|repeat| matches!(repeat.shape, Shape::Edges(_))) => Role::Weight,
         _ if bounds().any(|bound| bound.kind == Kind::Counter) => Role::Parent,
+        _ if spec.fields[id + 1..].iter().any(|end| end.path == field.path && end.low.fields().has(id)) => {
+            Role::Position
+        }
         _ if bounds().any(|bound| bound.kind == Kind::Length || bound.is_size || bound.path == field.path)
             && repeat.is_some_and(|repeat| repeat.body.len() > 1) =>
         {
@@ -44,6 +47,17 @@ fn role(spec: &Spec, id: FieldId) -> Role {
         }
         _ => Role::Value,
     }
+}
+
+/// Whether a later parameter has the same range of positions, as a source has with its sink.
+pub(super) fn is_start(spec: &Spec, id: FieldId) -> bool {
+    let field = &spec.fields[id];
+    let is_end = |end: FieldId| {
+        let Field { low, high, .. } = &spec.fields[end];
+        role(spec, end) == Role::Parameter && *high == field.high && (*low == field.low || low.fields().has(id))
+    };
+    let is_placed = |end: FieldId| (field.high.fields() | spec.fields[end].low.fields()).iter().next().is_some();
+    (id + 1..spec.fields.len()).any(|end| is_end(end) && is_placed(end))
 }
 
 /// Whether the field stands outside all repeats, or directly in the one that repeats whole tests.

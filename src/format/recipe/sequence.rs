@@ -1,7 +1,7 @@
 //! The order of one variable's values: each place gets a rank, which a palette then turns into a value.
 
 use super::Amount;
-use super::palette::{Anchor, Palette};
+use super::palette::Palette;
 use crate::Rng;
 use crate::format::generate::{Shuffle, mix, scale};
 
@@ -122,7 +122,6 @@ impl Permutation {
 
 impl Sequence {
     pub const RANDOM: Self = Self::of(Order::Random, Palette::Scattered);
-    pub const HIGHEST: Self = Self::of(Order::Equal, Palette::From(Anchor::High));
 
     pub const fn of(order: Order, palette: Palette) -> Self {
         Self { order, flipped: false, kinds: None, palette, layout: Layout::Rows, defect: Defect::None, key: 0 }

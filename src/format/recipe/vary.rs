@@ -134,7 +134,7 @@ impl Chooser<'_> {
     fn palette(&mut self, role: Role) -> Palette {
         use Family::*;
         let is_number = !matches!(role, Role::Letter | Role::Choice);
-        match self.rng.below(if is_number { 14 } else { 7 }) {
+        match self.rng.below(if is_number { 15 } else { 7 }) {
             _ if role == Role::Weight && self.rng.one_in(3) => Palette::Weights,
             _ if role == Role::Parent && !self.rng.one_in(3) => Palette::Parents(self.tree()),
             0 => Palette::Spread,
@@ -147,6 +147,7 @@ impl Chooser<'_> {
             9 => Palette::Multiples(self.number().saturating_abs().max(2)),
             10 if role == Role::Parameter => Palette::Multiples(1 << self.rng.below(32)),
             10 => self.rng.pick(&Table::ALL.map(Palette::Flood)),
+            14 => self.rng.pick(&[Palette::Parabola, Palette::Wave(0), Palette::Wave(1)]),
             11 if role == Role::Position => Palette::Parents(self.tree()),
             _ => {
                 let powers = Powers(self.rng.pick(&[2, 2, 3, 10]), self.rng.between(-1, 1));
