@@ -162,7 +162,7 @@ impl<'f> Recipe<'f> {
     }
 
     /// This recipe with each classic change in turn, the likeliest of every aspect first.
-    pub fn variations(&self, constants: &[i64]) -> Vec<Self> {
+    fn variations(&self, constants: &[i64]) -> Vec<Self> {
         let aspects = aspects(&self.format.spec, constants);
         let mut changes: Vec<_> = aspects.iter().flat_map(|aspect| aspect.iter().enumerate()).collect();
         changes.sort_by_key(|change| change.0);

@@ -24,7 +24,7 @@ fn every_recipe_gives_a_valid_case_or_none_and_most_give_one() {
         for _ in 0..4 {
             let (classic, random) =
                 (&classics[rng.index(classics.len())], Recipe::random(&format, &constants, &mut rng));
-            for recipe in [classic, &random, &random.cross(classic, &mut rng)] {
+            for recipe in [classic, &random, &random.cross(classic, &mut rng).vary(&constants, &mut rng)] {
                 let size = rng.pick(&[0, 1, 2, 3, 7, 20, 60, u64::MAX]);
                 asked += 1;
                 let Some(case) = recipe.expand(size) else { continue };

@@ -31,6 +31,17 @@ impl<'f> Recipe<'f> {
         (0..rng.below(4)).fold(recipe, |recipe, _| recipe.mutate(constants, rng))
     }
 
+    /// The recipe with one of its aspects, such as its graph or its queries, in a classic shape.
+    pub fn vary(&self, constants: &[i64], rng: &mut Rng) -> Self {
+        let (aspects, mut varied) = (aspects(&self.format.spec, constants), self.clone());
+        if !aspects.is_empty() {
+            let aspect = &aspects[rng.index(aspects.len())];
+            // The lower of two draws favours the likelier shapes.
+            varied.parts.apply(&self.format.spec, &aspect[rng.index(aspect.len()).min(rng.index(aspect.len()))]);
+        }
+        varied
+    }
+
     /// The recipe with one parameter changed.
     pub fn mutate(&self, constants: &[i64], rng: &mut Rng) -> Self {
         let (spec, mut mutant) = (&self.format.spec, self.clone());
