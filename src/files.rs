@@ -1,7 +1,7 @@
 //! Writes files so that a reader sees the whole file or none of it.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -31,6 +31,13 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 
 pub(crate) fn open_stream(path: &Path) -> Result<File> {
     File::options().append(true).open(path).map_err(|cause| Error::io("write", path, cause))
+}
+
+/// Fills `buffer` from `offset`, and leaves the file's position where it was.
+pub(crate) fn read_exact_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    let position = file.stream_position()?;
+    let read = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(buffer));
+    file.seek(SeekFrom::Start(position)).and(read)
 }
 
 /// Where a link leads, so that writing goes through it as it would for any other tool.

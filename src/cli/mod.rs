@@ -135,7 +135,7 @@ fn main(own: Option<&dyn AnyPuzzle>, arguments: Vec<OsString>) -> ExitCode {
         }
     };
     let words = arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    match perform(cli.command, &Shelf { own }, words) {
+    match crate::exec::os::with_utf8_console(|| perform(cli.command, &Shelf { own }, words)) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Wrong) => ExitCode::from(1),
         Err(error) if error.kind() == Kind::ClosedPipe => ExitCode::SUCCESS,

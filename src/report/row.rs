@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{Read, Take};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -140,7 +139,7 @@ fn whole_lines(file: &File) -> std::io::Result<u64> {
     while end > 0 {
         let mut block = vec![0; end.min(1 << 16) as usize];
         end -= block.len() as u64;
-        file.read_exact_at(&mut block, end)?;
+        crate::files::read_exact_at(file, &mut block, end)?;
         if let Some(last) = memchr::memrchr(b'\n', &block) {
             return Ok(end + last as u64 + 1);
         }

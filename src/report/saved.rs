@@ -84,9 +84,7 @@ pub(crate) struct Run {
 
 impl Machine {
     fn this() -> Self {
-        let cpu = std::fs::read_to_string("/proc/cpuinfo").ok().and_then(|info| {
-            Some(info.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.trim().to_owned())
-        });
+        let cpu = crate::exec::os::cpu_name();
         let cores = crate::threads::cores();
         Self { os: std::env::consts::OS.to_owned(), arch: std::env::consts::ARCH.to_owned(), cpu, cores }
     }

@@ -5,8 +5,6 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, Seek, SeekFrom, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::plan::Rows;
@@ -14,6 +12,7 @@ use super::row::HEADER;
 use super::saved::{CASES, MANIFEST, Manifest, PAGE, Run, SUMMARY, TALLIES};
 use super::{html, summary};
 use crate::error::fail;
+use crate::exec::os;
 use crate::{Error, Result, files};
 
 /// Where a run's report goes.
@@ -84,7 +83,7 @@ pub(crate) fn lock(folder: &Path) -> Result<File> {
     let path = folder.join(CASES);
     let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
     let file = file.map_err(|cause| Error::io("write", &path, cause))?;
-    match file.try_lock() {
+    match os::try_lock(&file) {
         Err(TryLockError::WouldBlock) => fail!("another process is writing to {}", folder.display()),
         // Some cluster file systems have no locks; that is no reason not to run.
         Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
@@ -118,8 +117,7 @@ impl Store {
             Destination::Dated => dated_folder()?,
             Destination::Folder { path, .. } => path.clone(),
             Destination::Pipe => {
-                let pipe = io::stdout().as_fd().try_clone_to_owned();
-                let rows = pipe.map_err(|cause| Error::io("write", "standard output", cause))?.into();
+                let rows = os::standard_output().map_err(|cause| Error::io("write", "standard output", cause))?;
                 let mut store = Self { folder: None, rows, run: Run::new(manifest) };
                 store.rows.write_all(HEADER.as_bytes()).map_err(|cause| store.unwritable(cause))?;
                 return Ok(store);
@@ -137,7 +135,7 @@ impl Store {
         let length = rows.metadata().map_err(|cause| Error::io("read", folder.join(CASES), cause))?.len();
         let holds = |offset: u64, bytes: &[u8]| {
             let mut found = vec![0; bytes.len()];
-            rows.read_exact_at(&mut found, offset).is_ok() && found == bytes
+            files::read_exact_at(&rows, &mut found, offset).is_ok() && found == bytes
         };
         let edited = || {
             Error::new("it was edited after the run wrote it, so the run cannot be resumed")

@@ -15,8 +15,9 @@ pub(super) mod streams;
 mod supervisor;
 
 use std::ffi::OsStr;
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -96,4 +97,19 @@ pub(crate) fn cpu_name() -> Option<String> {
 /// `SIGSEGV`, or `signal 40` for one with no name.
 pub(crate) fn signal_name(signal: i32) -> String {
     signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned)
+}
+
+/// Standard output, with no buffer.
+pub(crate) fn standard_output() -> io::Result<File> {
+    io::stdout().as_fd().try_clone_to_owned().map(File::from)
+}
+
+/// Keeps others from locking the file, but not from reading it, for as long as it is open.
+pub(crate) fn try_lock(file: &File) -> Result<(), TryLockError> {
+    file.try_lock()
+}
+
+/// Terminals need no setting up.
+pub(crate) fn with_utf8_console<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }

@@ -3,16 +3,19 @@
 mod job;
 mod supervisor;
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::os::windows::ffi::OsStrExt;
+use std::os::windows::io::{AsHandle, AsRawHandle};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
 pub(in crate::exec) use supervisor::Supervisor;
 use walkdir::WalkDir;
-use windows_sys::Win32::Globalization::{CP_ACP, MultiByteToWideChar};
-use windows_sys::Win32::Storage::FileSystem::GetDiskFreeSpaceExW;
+use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
+use windows_sys::Win32::Globalization::{CP_ACP, CP_UTF8, MultiByteToWideChar};
+use windows_sys::Win32::Storage::FileSystem::{GetDiskFreeSpaceExW, LockFile};
+use windows_sys::Win32::System::Console::{GetConsoleOutputCP, SetConsoleOutputCP};
 
 use crate::exec::Ending;
 
@@ -107,4 +110,31 @@ pub(crate) fn file_identity(path: &Path) -> io::Result<String> {
 /// The processor's model, where the system tells it.
 pub(crate) fn cpu_name() -> Option<String> {
     std::env::var("PROCESSOR_IDENTIFIER").ok()
+}
+
+/// Standard output, with no buffer.
+pub(crate) fn standard_output() -> io::Result<File> {
+    io::stdout().as_handle().try_clone_to_owned().map(File::from)
+}
+
+/// Keeps others from locking the file, but not from reading it, for as long as it is open.
+pub(crate) fn try_lock(file: &File) -> Result<(), TryLockError> {
+    // Locked bytes cannot be read, so this locks one that no file reaches.
+    // SAFETY: the handle is open.
+    if unsafe { LockFile(file.as_raw_handle(), 0, i32::MAX as u32, 1, 0) } != 0 {
+        return Ok(());
+    }
+    let cause = io::Error::last_os_error();
+    let is_taken = cause.raw_os_error() == Some(ERROR_LOCK_VIOLATION as i32);
+    Err(if is_taken { TryLockError::WouldBlock } else { TryLockError::Error(cause) })
+}
+
+/// Has the console show our bytes as UTF-8, and then gives it back its code page.
+pub(crate) fn with_utf8_console<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: neither has preconditions, and without a console both just fail.
+    let set = |page| unsafe { (GetConsoleOutputCP(), SetConsoleOutputCP(page)).0 };
+    let before = set(CP_UTF8);
+    let value = work();
+    set(before);
+    value
 }
