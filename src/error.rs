@@ -25,6 +25,8 @@ pub(crate) enum Kind {
     InvalidCase,
     /// A puzzle's own program, such as its reference, ran out of time or memory.
     OverLimit,
+    /// A puzzle's own program ended in a way that it must not.
+    Crashed,
     /// Ctrl-C or SIGTERM.
     Interrupted,
     /// Whoever read our output has left, as `head` does.
@@ -75,6 +77,16 @@ impl Error {
     /// Puts the file or case that the error is about in front of it, keeping its kind.
     pub(crate) fn within(self, context: impl Display) -> Self {
         Self::of_kind(self.0.kind, format!("{context}: {self}"))
+    }
+
+    /// Adds a line below the message, keeping its kind.
+    pub(crate) fn noting(self, note: impl Display) -> Self {
+        if self.0.kind == Kind::Interrupted { self } else { Self::of_kind(self.0.kind, format!("{self}\n{note}")) }
+    }
+
+    /// Passes the error on, unless it is of this kind.
+    pub(crate) fn unless(self, kind: Kind) -> Result<()> {
+        if self.0.kind == kind { Ok(()) } else { Err(self) }
     }
 
     pub(crate) fn kind(&self) -> Kind {

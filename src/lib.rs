@@ -1,8 +1,9 @@
 //! Batch testing, stress testing and fuzzing for puzzle solvers.
 //!
 //! Implement [`Puzzle`] and [`Solver`], with [`Format`] to generate, read and shrink the input if
-//! you like. Then [`Batch`] evaluates a batch and writes its reports, and [`command_line_with`]
-//! gives your puzzle every command of `puzzlefuzz`. `examples/own_puzzle.rs` does both.
+//! you like. Then [`Batch`] evaluates a batch and writes its reports, [`Stress`] looks for a failing
+//! case, [`Grade`] says what a test set catches, and [`command_line_with`] gives your puzzle every
+//! command of `puzzlefuzz`. `examples/own_puzzle.rs` is a complete puzzle.
 
 mod batch;
 mod builtin;
@@ -12,15 +13,17 @@ mod error;
 mod exec;
 mod files;
 mod format;
-#[doc(hidden)]
-pub mod fuzzing;
+mod grade;
 mod interrupt;
 mod judge;
-mod mistakes;
+mod pipeline;
+mod problem;
 mod puzzle;
 mod report;
 mod rng;
 mod search;
+#[doc(hidden)]
+pub mod selftest;
 mod text;
 mod threads;
 
@@ -29,5 +32,9 @@ pub use cli::{command_line, command_line_with};
 pub use error::{Error, Result};
 pub use exec::Limits;
 pub use format::{Attempt, Draw, Format, Input, Profile};
-pub use puzzle::{Answer, Puzzle, Solver};
+pub use grade::{Grade, Graded};
+pub use puzzle::{Answer, Puzzle, Solver, Verdict};
 pub use rng::Rng;
+pub use search::{Counterexample, Stress, Stressed};
+#[doc(hidden)]
+pub use selftest as fuzzing;

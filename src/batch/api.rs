@@ -4,13 +4,14 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use super::run::Ready;
-use crate::judge::Target;
+use crate::exec::Target;
+use crate::problem::Problem;
 use crate::report::plan::Plan;
 use crate::report::saved::Run;
 use crate::report::store::Destination;
 use crate::report::summary;
 use crate::threads::cores;
-use crate::{Puzzle, Result};
+use crate::{Puzzle, Result, pipeline};
 
 /// A batch evaluation, as `puzzlefuzz run` does it. What is not set has the command's default.
 #[must_use]
@@ -79,8 +80,10 @@ impl<'p, P: Puzzle> Batch<'p, P> {
     /// Runs the batch and writes its report into `folder`. Wrong answers are counted, not errors.
     pub fn run(self, folder: impl AsRef<Path>) -> Result<Summary> {
         let destination = Destination::Folder { path: folder.as_ref().to_owned(), force: self.replace };
-        let ended =
-            Ready::start(&[self.puzzle], &self.plan, &destination, Vec::new())?.execute(self.threads, &mut |_| ());
+        let ended = pipeline::with_jobs(self.threads, || {
+            let problems = [Problem::of(self.puzzle)];
+            Ok(Ready::start(&problems, &self.plan, &destination, Vec::new())?.execute(|_, _| None, &mut |_| ()))
+        })?;
         ended.error.map_or(Ok(Summary(ended.run)), Err)
     }
 }

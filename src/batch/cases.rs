@@ -2,33 +2,30 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
-use super::find_profile;
 use crate::corpus::{Entry, Item, Label, Origin, Reader, profile_label};
 use crate::error::fail;
+use crate::problem::{Domain, Problem};
 use crate::report::plan::Selection;
 use crate::text::{byte_size, count, digest, source_name};
-use crate::{Draw, Error, Puzzle, Result};
+use crate::{Draw, Error, Result, pipeline};
 
 /// The most that is taken from a pipe, since it must be kept on disk to be read twice.
 const SPOOL_LIMIT: u64 = 2 << 30;
 
-/// A chunk of stored cases ends once it holds this much.
-const CHUNK_BYTES: usize = 1 << 20;
-
 enum Source {
     Generated { profile: &'static str, seed: u64 },
-    Domain,
+    Domain(Domain),
     Corpus { path: PathBuf, spool: Option<File>, only: Option<String> },
 }
 
-pub(crate) struct Cases<'p, P> {
-    pub puzzle: &'p P,
+pub(crate) struct Cases<'p> {
+    pub problem: &'p Problem<'p>,
     source: Source,
     /// The number of the case at each position, unless that is the position plus one.
     numbers: Option<Vec<u64>>,
@@ -43,12 +40,12 @@ pub(crate) struct Cases<'p, P> {
     pub note: Option<String>,
 }
 
-impl<'p, P: Puzzle> Cases<'p, P> {
+impl<'p> Cases<'p> {
     /// A corpus is read through once here, so that a fault in it stops the batch before it starts.
-    pub fn select(puzzle: &'p P, selection: &Selection, default_count: u64) -> Result<Self> {
+    pub fn select(problem: &'p Problem<'p>, selection: &Selection, default_count: u64) -> Result<Self> {
         let mut cases = Self {
-            puzzle,
-            source: Source::Domain,
+            problem,
+            source: Source::Generated { profile: "", seed: 0 },
             numbers: None,
             total: 0,
             share: 0..0,
@@ -66,12 +63,13 @@ impl<'p, P: Puzzle> Cases<'p, P> {
     }
 
     fn number(&mut self, selection: &Selection, default_count: u64) -> Result<()> {
-        let caps = self.puzzle.extras().caps();
+        let caps = &self.problem.caps;
         let (last, what) = if selection.all {
-            self.total = self.puzzle.extras().domain_size()?;
+            let domain = self.problem.domain()?;
+            (self.total, self.source) = (domain.size, Source::Domain(domain));
             (self.total, profile_label("all inputs", caps))
         } else {
-            let (profile, seed) = (find_profile(self.puzzle, selection.profile.as_deref())?, selection.seed);
+            let (profile, seed) = (self.problem.profile(selection.profile.as_deref())?, selection.seed);
             self.source = Source::Generated { profile, seed };
             self.total = selection.count.unwrap_or(default_count);
             (u64::MAX, format!("profile {}, seed {seed}", profile_label(profile, caps)))
@@ -97,10 +95,10 @@ impl<'p, P: Puzzle> Cases<'p, P> {
 
     /// The numbers of the first `total` cases that repeat no earlier one.
     fn distinct_numbers(&self) -> Result<Vec<u64>> {
-        if let Some(size) = self.puzzle.extras().domain_size().ok().filter(|&size| size < self.total) {
-            fail!("{} has only {}; lower -n or drop --unique", self.puzzle.name(), count(size, "different input"));
+        if let Some(size) = self.problem.domain().ok().map(|domain| domain.size).filter(|&size| size < self.total) {
+            fail!("{} has only {}; lower -n or drop --unique", self.problem.name, count(size, "different input"));
         }
-        let (mut numbers, mut seen, mut text) = (Vec::new(), FxHashSet::default(), Vec::new());
+        let (mut numbers, mut seen) = (Vec::new(), FxHashSet::default());
         for position in 0.. {
             let found = numbers.len() as u64;
             if found == self.total {
@@ -110,9 +108,7 @@ impl<'p, P: Puzzle> Cases<'p, P> {
             if position - numbers.last().unwrap_or(&0) > 2_000 + 20 * found {
                 fail!("this profile gives only about {}; lower -n or drop --unique", count(found, "different case"));
             }
-            text.clear();
-            self.puzzle.write(&self.make(position)?.case, &mut text);
-            if seen.insert(digest(&text)) {
+            if seen.insert(digest(self.make(position)?.case.bytes())) {
                 numbers.push(position + 1);
             }
         }
@@ -123,27 +119,33 @@ impl<'p, P: Puzzle> Cases<'p, P> {
         let can_be_read_twice =
             path != Path::new("-") && path.metadata().map_or(true, |found| found.is_file() || found.is_dir());
         let (mut reader, spool) = if can_be_read_twice {
-            (Reader::open(self.puzzle, path)?, None)
+            (Reader::open(&self.problem.expectations(), path)?, None)
         } else {
             let spool = tempfile::tempfile().and_then(|spool| Ok((spool.try_clone()?, spool)));
             let (copy, spool) = spool.map_err(|cause| Error::io("write to", std::env::temp_dir(), cause))?;
             let tee = Tee { source: Reader::stream(path)?, copy, length: 0 };
-            (Reader::from_stream(self.puzzle, path, Box::new(tee))?, Some(spool))
+            (Reader::from_stream(&self.problem.expectations(), path, Box::new(tee))?, Some(spool))
         };
         let (mut hash, mut text) = (Sha256::new(), Vec::new());
         self.all_have_answers = true;
-        for entry in reader.by_ref().filter(|entry| is_wanted(entry, only.as_deref())) {
-            let Item { label, case, answer } = entry?.load(self.puzzle)?;
-            text.clear();
-            label.push(&mut text);
-            text.push(0);
-            self.puzzle.write(&case, &mut text);
-            text.extend(answer.iter().flat_map(|answer| [&[0], &*answer.to_bytes()].concat()));
-            hash.update(text.len().to_le_bytes());
-            hash.update(&text);
-            self.total += 1;
-            self.all_have_answers &= answer.is_some();
-        }
+        let entries = reader.by_ref().filter(|entry| is_wanted(entry, only.as_deref()));
+        let problem = self.problem;
+        pipeline::in_order(
+            entries,
+            |entry| problem.load(&entry?),
+            |Item { label, case, answer }| {
+                text.clear();
+                label.push(&mut text);
+                text.push(0);
+                text.extend_from_slice(case.bytes());
+                text.extend(answer.iter().flat_map(|answer| [&[0], &*answer.to_bytes()].concat()));
+                hash.update(text.len().to_le_bytes());
+                hash.update(&text);
+                self.total += 1;
+                self.all_have_answers &= answer.is_some();
+                Ok(ControlFlow::<()>::Continue(()))
+            },
+        )?;
         if let (0, Some(name)) = (self.total, &only) {
             fail!("{} has no case \"{name}\"", source_name(path));
         }
@@ -156,48 +158,52 @@ impl<'p, P: Puzzle> Cases<'p, P> {
     /// What the `profile` and `seed` columns say of generated cases.
     pub fn origin(&self) -> Option<Origin> {
         let Source::Generated { profile, seed } = self.source else { return None };
-        Some(Origin { profile: profile_label(profile, self.puzzle.extras().caps()), seed })
+        Some(Origin { profile: profile_label(profile, &self.problem.caps), seed })
     }
 
     #[inline]
-    fn make(&self, position: u64) -> Result<Item<P::Case>> {
+    fn make(&self, position: u64) -> Result<Item> {
         let number = self.numbers.as_ref().map_or(position + 1, |numbers| numbers[position as usize]);
-        let case = match self.source {
-            Source::Generated { profile, seed } => self.puzzle.generate(&Draw::new(profile, seed, number)),
-            _ => self.puzzle.extras().domain_case(number - 1),
+        let case = match &self.source {
+            Source::Generated { profile, seed } => self.problem.generate(&Draw::new(profile, *seed, number)),
+            Source::Domain(domain) => Ok((domain.case)(number - 1)),
+            Source::Corpus { .. } => Err(Error::new("a stored case cannot be made")),
         };
         let case = case.map_err(|error| error.within(format_args!("case {number}")))?;
         Ok(Item { label: Label::Number(number), case, answer: None })
     }
 
     /// Hands out this process's share, less its first `done` cases.
-    pub(super) fn cursor(&self, done: u64) -> Result<Cursor<'_>> {
+    pub(super) fn pending(&self, done: u64) -> Result<Box<dyn Iterator<Item = Pending> + Send + '_>> {
         let left = self.share.start + done..self.share.end;
-        let Source::Corpus { path, spool, only } = &self.source else { return Ok(Cursor { left, entries: None }) };
+        let Source::Corpus { path, spool, only } = &self.source else {
+            return Ok(Box::new(left.map(Pending::Position)));
+        };
         let reader = match spool {
             Some(spool) => {
                 let rewound = spool.try_clone().and_then(|mut copy| copy.rewind().map(|()| copy));
                 Reader::from_stream(
-                    self.puzzle,
+                    &self.problem.expectations(),
                     path,
                     Box::new(rewound.map_err(|cause| Error::io("read", path, cause))?),
                 )?
             }
-            None => Reader::open(self.puzzle, path)?,
+            None => Reader::open(&self.problem.expectations(), path)?,
         };
         let entries = reader.filter(move |entry| is_wanted(entry, only.as_deref())).skip(left.start as usize);
         let ended =
             std::iter::repeat_with(|| Err(Error::new("the corpus changed during the run").within(path.display())));
-        Ok(Cursor { left, entries: Some(Box::new(entries.chain(ended))) })
+        Ok(Box::new(left.zip(entries.chain(ended)).map(|(_, entry)| Pending::Stored(Box::new(entry)))))
     }
 
-    /// The case at a position of a chunk.
+    /// Makes or loads the case and does `work` on it. An error names the case.
     #[inline]
-    pub(super) fn item(&self, chunk: &Chunk, position: u64) -> Result<Item<P::Case>> {
-        match chunk.entries.get((position - chunk.positions.start) as usize) {
-            Some(entry) => entry.as_ref().map_err(Error::clone)?.load(self.puzzle),
-            None => self.make(position),
-        }
+    pub(super) fn with_item(&self, pending: Pending, work: impl FnOnce(&Item) -> Result<()>) -> Result<()> {
+        let item = match pending {
+            Pending::Position(position) => self.make(position)?,
+            Pending::Stored(entry) => self.problem.load(&(*entry)?)?,
+        };
+        pipeline::without_panic(|| work(&item)).map_err(|error| error.within(format_args!("case {}", item.label)))
     }
 }
 
@@ -205,32 +211,16 @@ fn is_wanted(entry: &Result<Entry>, only: Option<&str>) -> bool {
     entry.as_ref().ok().zip(only).is_none_or(|(entry, name)| entry.stored.name == name)
 }
 
-/// Consecutive cases for one worker.
-pub(super) struct Chunk {
-    pub positions: Range<u64>,
-    /// Empty unless they come from a corpus.
-    entries: Vec<Result<Entry>>,
+/// A case that a worker has yet to make or load.
+pub(super) enum Pending {
+    Position(u64),
+    Stored(Box<Result<Entry>>),
 }
 
-pub(super) struct Cursor<'a> {
-    pub left: Range<u64>,
-    entries: Option<Box<dyn Iterator<Item = Result<Entry>> + Send + 'a>>,
-}
-
-impl Cursor<'_> {
-    /// Up to `size` cases; fewer if they are large.
-    pub fn take(&mut self, size: u64) -> Option<Chunk> {
-        let (mut size, mut entries, mut bytes) = (size.min(self.left.end - self.left.start), Vec::new(), 0);
-        if let Some(source) = &mut self.entries {
-            while (entries.len() as u64) < size && bytes < CHUNK_BYTES {
-                let entry = source.next()?;
-                bytes += entry.as_ref().map_or(CHUNK_BYTES, Entry::size);
-                entries.push(entry);
-            }
-            size = entries.len() as u64;
-        }
-        self.left.start += size;
-        (size > 0).then_some(Chunk { positions: self.left.start - size..self.left.start, entries })
+impl Pending {
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        if let Self::Stored(entry) = self { entry.as_ref().as_ref().map_or(0, Entry::size) } else { 0 }
     }
 }
 

@@ -1,15 +1,17 @@
 //! Writes a corpus: the selected cases, each with the reference's answer.
 
-use std::sync::Mutex;
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
-use super::cases::Cases;
-use super::pipeline::{self, Job, Piece};
-use super::{Event, Observer, find_solver};
-use crate::corpus::{Encoded, Encoder, Item, Writer};
+use super::cases::{Cases, Pending};
+use super::{Event, Observer};
+use crate::corpus::{Encoded, Encoder, Writer};
+use crate::judge::Evaluator;
+use crate::pipeline::{self, Buffer, Task};
 use crate::threads::lock;
-use crate::{Puzzle, Result, Solver};
+use crate::{Result, Solver};
 
-impl Piece for Encoded {
+impl Buffer for Encoded {
     fn bytes(&self) -> usize {
         self.bytes
     }
@@ -21,44 +23,44 @@ impl Piece for Encoded {
     }
 }
 
-struct Generation<'a, P: Puzzle> {
-    puzzle: &'a P,
-    reference: Box<dyn Solver<P::Case> + 'a>,
+struct Generation<'a> {
+    cases: &'a Cases<'a>,
+    evaluator: Evaluator<'a>,
     encoder: Encoder,
     /// With the number of cases written.
     writer: Mutex<(Writer, u64)>,
 }
 
-impl<P: Puzzle> Job<P::Case> for Generation<'_, P> {
-    type Piece = Encoded;
+impl Task<Pending> for Generation<'_> {
+    type Buffer = Encoded;
 
-    fn work(&self, item: &Item<P::Case>, piece: &mut Encoded) -> Result<()> {
-        self.encoder.encode(self.puzzle, &item.label, &item.case, &self.reference.solve(&item.case)?, piece);
-        Ok(())
+    fn work(&self, pending: Pending, encoded: &mut Encoded) -> Result<()> {
+        self.cases.with_item(pending, |item| {
+            self.encoder.encode(&item.label, &item.case, self.evaluator.answer(&item.case, None)?.as_ref(), encoded);
+            Ok(())
+        })
     }
 
-    fn deliver(&self, piece: &Encoded, cases: u64) -> Result<()> {
+    fn deliver(&self, encoded: &mut Encoded, cases: u64) -> Result<ControlFlow<()>> {
         let (writer, written) = &mut *lock(&self.writer);
         *written += cases;
-        writer.write(piece)
+        writer.write(encoded).map(ControlFlow::Continue)
     }
 }
 
-pub(crate) fn generate<P: Puzzle>(
-    cases: &Cases<'_, P>,
-    writer: Writer,
-    threads: usize,
-    observer: Observer<'_>,
-) -> Result<()> {
-    let (puzzle, total) = (cases.puzzle, cases.share.end - cases.share.start);
-    observer(Event::Started { puzzle: puzzle.name(), done: 0, total });
-    let reference = find_solver(puzzle, puzzle.extras().batch_reference(total, &[]))?;
-    reference.prepare()?;
-    let job = Generation { puzzle, reference, encoder: writer.encoder(puzzle), writer: Mutex::new((writer, 0)) };
-    pipeline::stream(cases, 0, threads, &job, || {
-        let done = lock(&job.writer).1;
+/// With no reference, the cases are written with no answers.
+pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>) -> Result<()> {
+    let (problem, total) = (cases.problem, cases.share.end - cases.share.start);
+    observer(Event::Started { puzzle: &problem.name, done: 0, total });
+    let reference = (!problem.solvers.is_empty()).then(|| problem.batch_reference(total, &[])).transpose()?;
+    reference.map_or(Ok(()), Solver::prepare)?;
+    let (evaluator, encoder) = (Evaluator { problem, reference }, writer.encoder(problem.cell_style()));
+    let generation = Generation { cases, evaluator, encoder, writer: Mutex::new((writer, 0)) };
+    pipeline::stream(cases.pending(0)?, &generation, || {
+        let done = lock(&generation.writer).1;
         observer(Event::Advanced { done, failures: 0 });
         Ok(())
     })?;
-    job.writer.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner).0.finish()
+    evaluator.silence().inspect(|silence| observer(Event::Note(&format!("warning: {silence}"))));
+    generation.writer.into_inner().unwrap_or_else(PoisonError::into_inner).0.finish()
 }

@@ -1,19 +1,19 @@
-//! Formats the rows of `cases.csv`. This is the hot path of a fast run, and it allocates nothing.
+//! Formats the rows of `cases.csv`. This is the hot path of a fast run, so it allocates nothing.
 
-use crate::corpus::{Item, Label, Origin, omitted, push_answer};
+use crate::Answer;
+use crate::corpus::{CellStyle, Item, Label, Origin, omitted, push_answer, push_input};
 use crate::judge::Outcome;
+use crate::problem::Problem;
 use crate::report::row::{CELL_LIMIT, cut};
 use crate::report::score::Score;
 use crate::text::cell;
-use crate::{Answer, Puzzle, puzzle};
 
 pub(super) struct RowFormat {
     puzzle: String,
     /// The first three cells, unless a case brings its own.
     opening: Vec<u8>,
     solvers: Vec<Vec<u8>>,
-    flat_inputs: bool,
-    flat_answers: bool,
+    style: CellStyle,
 }
 
 fn push_opening(out: &mut Vec<u8>, puzzle: &str, origin: Option<&Origin>) {
@@ -36,15 +36,15 @@ fn push_number(out: &mut Vec<u8>, number: Option<u64>) {
 /// What the `score` column shows. A wrong output of another type than the answer is left to
 /// `detail`, so that a column of numbers stays one.
 #[inline]
-pub(super) fn score<'a>(outcome: &'a Outcome, expected: &Answer) -> Option<&'a Answer> {
+pub(super) fn score<'a>(outcome: &'a Outcome, expected: Option<&Answer>) -> Option<&'a Answer> {
     let kind = |answer: &Answer| u8::from(answer.as_integer().is_some()) + u8::from(Score::of(answer).is_some());
-    outcome.output.as_ref().filter(|output| !outcome.verdict.is_failure() || kind(output) >= kind(expected))
+    outcome.output.as_ref().filter(|output| !outcome.verdict.is_failure() || kind(output) >= expected.map_or(0, kind))
 }
 
 impl RowFormat {
-    pub fn new<'a>(puzzle: &impl Puzzle, origin: Option<&Origin>, solvers: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(problem: &Problem<'_>, origin: Option<&Origin>, solvers: impl Iterator<Item = &'a str>) -> Self {
         let mut opening = Vec::new();
-        push_opening(&mut opening, puzzle.name(), origin);
+        push_opening(&mut opening, &problem.name, origin);
         let solver_cell = |name: &str| {
             let mut text = vec![b','];
             cell::push(&mut text, &cell::encode(name.as_bytes()));
@@ -52,40 +52,38 @@ impl RowFormat {
             text
         };
         Self {
-            puzzle: puzzle.name().to_owned(),
+            puzzle: problem.name.clone(),
             opening,
             solvers: solvers.map(solver_cell).collect(),
-            flat_inputs: puzzle.extras().restores_layout(),
-            flat_answers: puzzle.extras().answers_are_tokens(),
+            style: problem.cell_style(),
         }
     }
 
     /// The cells up to and including `input`, which all of a case's rows share.
     #[inline]
-    pub fn push_case<P: Puzzle>(&self, out: &mut Vec<u8>, puzzle: &P, item: &Item<P::Case>, keep_layout: bool) {
+    pub fn push_case(&self, out: &mut Vec<u8>, item: &Item, keep_layout: bool) {
         match &item.label {
             Label::Stored(stored) if stored.origin.is_some() => push_opening(out, &self.puzzle, stored.origin.as_ref()),
             _ => out.extend_from_slice(&self.opening),
         }
         item.label.push(out);
         out.push(b',');
-        let start = out.len();
-        puzzle.write(&item.case, out);
-        if out.len() - start <= CELL_LIMIT {
-            cell::rewrite_lines(out, start, self.flat_inputs && !keep_layout);
+        let (start, input) = (out.len(), item.case.bytes());
+        if input.len() <= CELL_LIMIT {
+            push_input(out, input, self.style.flat_inputs && !keep_layout);
         }
-        if out.len() - start > CELL_LIMIT {
+        if input.len().max(out.len() - start) > CELL_LIMIT {
             out.truncate(start);
-            out.extend_from_slice(omitted(&puzzle::layout(puzzle, &item.case)).as_bytes());
+            out.extend_from_slice(omitted(input).as_bytes());
         }
     }
 
     /// The rest of one solver's row.
     #[inline]
-    pub fn push_outcome(&self, out: &mut Vec<u8>, solver: usize, outcome: &Outcome, expected: &Answer) {
+    pub fn push_outcome(&self, out: &mut Vec<u8>, solver: usize, outcome: &Outcome, expected: Option<&Answer>) {
         out.extend_from_slice(&self.solvers[solver]);
         out.extend_from_slice(outcome.verdict.as_str().as_bytes());
-        for answer in [score(outcome, expected), Some(expected)] {
+        for answer in [score(outcome, expected), expected] {
             out.push(b',');
             if let Some(answer) = answer {
                 self.push_answer(out, answer);
@@ -99,9 +97,9 @@ impl RowFormat {
             out.extend_from_slice(start.as_str().as_bytes());
         }
         out.push(b',');
-        if !outcome.detail.is_empty() {
+        if outcome.cause.is_some() {
             // What it quotes has its escapes spelled out already, and must not get them twice.
-            cell::push_quoted(out, &cut(&cell::encode(&cell::decode(outcome.detail.trim_end())), CELL_LIMIT));
+            cell::push_quoted(out, &cut(&cell::encode(&cell::decode(outcome.detail().trim_end())), CELL_LIMIT));
         }
         out.push(b'\n');
     }
@@ -109,10 +107,10 @@ impl RowFormat {
     #[inline]
     fn push_answer(&self, out: &mut Vec<u8>, answer: &Answer) {
         let start = out.len();
-        push_answer(out, answer, self.flat_answers);
+        push_answer(out, answer, self.style.flat_answers);
         if out.len() - start > CELL_LIMIT {
             out.truncate(start);
-            cell::push(out, &cut(&cell::encode_lines(&answer.to_bytes(), self.flat_answers), CELL_LIMIT));
+            cell::push(out, &cut(&cell::encode_lines(&answer.to_bytes(), self.style.flat_answers), CELL_LIMIT));
         }
     }
 }

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::evaluate::Prepared;
-use super::{Event, Observer, Subject};
+use super::evaluate::Evaluation;
+use super::{Event, Observer};
 use crate::error::fail;
+use crate::problem::Problem;
+use crate::report::html::Illustrate;
 use crate::report::plan::Plan;
 use crate::report::saved::{Manifest, Run};
 use crate::report::store::{self, Destination, Store};
@@ -21,7 +23,7 @@ const SLOW_RUN_BYTES: u64 = 4 << 20;
 
 /// A run that has its programs built and its report open.
 pub(crate) struct Ready<'a> {
-    parts: Vec<Box<dyn Prepared + 'a>>,
+    parts: Vec<Evaluation<'a>>,
     store: Store,
 }
 
@@ -32,63 +34,58 @@ pub(crate) struct Ended {
     pub error: Option<Error>,
 }
 
-fn prepare<'a>(subjects: &[&'a dyn Subject], plan: &'a Plan) -> Result<Vec<Box<dyn Prepared + 'a>>> {
-    subjects.iter().map(|subject| subject.prepare(plan)).collect()
+fn prepare<'a>(problems: &'a [Problem<'a>], plan: &'a Plan) -> Result<Vec<Evaluation<'a>>> {
+    problems.iter().map(|problem| Evaluation::new(problem, plan)).collect()
 }
 
 impl<'a> Ready<'a> {
     pub fn start(
-        subjects: &[&'a dyn Subject],
+        problems: &'a [Problem<'a>],
         plan: &'a Plan,
         destination: &Destination,
         arguments: Vec<String>,
     ) -> Result<Self> {
         destination.check(plan.selection.corpus.as_deref())?;
-        let parts = prepare(subjects, plan)?;
-        let manifest = Manifest::new(arguments, plan.clone(), parts.iter().map(|part| part.part().clone()).collect());
+        let parts = prepare(problems, plan)?;
+        let manifest = Manifest::new(arguments, plan.clone(), parts.iter().map(|part| part.part.clone()).collect());
         Ok(Self { parts, store: Store::create(destination, manifest)? })
     }
 
     /// Takes up the run in `folder`, unless something that its rows depend on has changed.
-    pub fn resume(subjects: &[&'a dyn Subject], manifest: &'a Manifest, folder: &Path) -> Result<Self> {
+    pub fn resume(problems: &'a [Problem<'a>], manifest: &'a Manifest, folder: &Path) -> Result<Self> {
         let rows = store::lock(folder)?;
-        let parts = prepare(subjects, &manifest.plan)?;
+        let parts = prepare(problems, &manifest.plan)?;
         let mut pairs = manifest.puzzles.iter().zip(&parts);
-        if let Some(difference) = pairs.find_map(|(then, now)| then.difference(now.part())) {
+        if let Some(difference) = pairs.find_map(|(then, now)| then.difference(&now.part)) {
             fail!("cannot resume {}: {difference} changed since the run began", folder.display());
         }
         Ok(Self { parts, store: Store::reopen(folder, rows, manifest.clone())? })
     }
 
     /// Evaluates what is left. However that ends, the report says what ran.
-    pub fn execute(self, threads: usize, observer: Observer<'_>) -> Ended {
-        self.parts.iter().flat_map(|part| part.notes()).for_each(|note| observer(Event::Note(&note)));
+    pub fn execute(self, illustrate: Illustrate, observer: Observer<'_>) -> Ended {
+        self.parts.iter().flat_map(|part| part.opening_notes()).for_each(|note| observer(Event::Note(&note)));
         let store = Mutex::new(self.store);
         let mut parts = self.parts.iter().enumerate();
-        let evaluated = parts.try_for_each(|(index, part)| evaluate(part.as_ref(), index, &store, threads, observer));
+        let evaluated = parts.try_for_each(|(index, part)| evaluate(part, index, &store, observer));
+        self.parts.iter().filter_map(Evaluation::closing_note).for_each(|note| observer(Event::Note(&note)));
         let mut store = store.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let error = evaluated.and(store.finish()).err();
+        let error = evaluated.and(store.finish(illustrate)).err();
         Ended { run: store.run, folder: store.folder, error }
     }
 }
 
-fn evaluate(
-    part: &dyn Prepared,
-    index: usize,
-    store: &Mutex<Store>,
-    threads: usize,
-    observer: Observer<'_>,
-) -> Result<()> {
+fn evaluate(part: &Evaluation<'_>, index: usize, store: &Mutex<Store>, observer: Observer<'_>) -> Result<()> {
     let (done, total, mut saved_length) = {
         let run = &lock(store).run;
-        (run.progress[index].cases_done, run.manifest.share(part.part()), run.csv_length())
+        (run.progress[index].cases_done, run.manifest.share(&part.part), run.csv_length())
     };
     if done == total {
         return Ok(());
     }
-    observer(Event::Started { puzzle: &part.part().puzzle, done, total });
+    observer(Event::Started { puzzle: &part.part.puzzle, done, total });
     let (mut saved_at, mut saved_cases) = (Instant::now(), done);
-    part.evaluate(store, index, threads, &mut || {
+    part.evaluate(store, index, || {
         let store = lock(store);
         let (progress, length) = (&store.run.progress[index], store.run.csv_length());
         let (done, failures) = (progress.cases_done, progress.tallies.iter().map(Tally::failure_count).sum());

@@ -1,15 +1,17 @@
 //! Checks every case of a corpus, and goes on after a fault.
 
 use std::collections::hash_map::Entry as Slot;
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::find_solver;
 use crate::corpus::{Entry, Reader};
 use crate::error::{Kind, fail};
+use crate::judge::Evaluator;
+use crate::problem::Problem;
 use crate::text::{count, digest, excerpt};
-use crate::{Puzzle, Result};
+use crate::{Error, Result, pipeline};
 
 /// Bounds the memory that finding duplicates takes, to about 150 MB.
 const REMEMBERED: usize = 1_500_000;
@@ -26,71 +28,85 @@ pub(crate) struct Findings {
     pub duplicates: u64,
 }
 
+/// What was found in one entry.
+#[derive(Default)]
+struct Checked {
+    invalid: Option<Error>,
+    /// Whether its stored answer was checked, and what is wrong with that.
+    answer: Option<Option<String>>,
+    /// A hash of the case, with its name and place.
+    identity: Option<(u128, String, String)>,
+}
+
+fn check(evaluator: &Evaluator<'_>, entry: &Entry, strict: bool) -> Result<Checked> {
+    let problem = evaluator.problem;
+    let case = match problem.stored_case(entry) {
+        Ok(case) => case,
+        Err(error) if error.kind() == Kind::InvalidCase => {
+            return Ok(Checked { invalid: Some(error), ..Checked::default() });
+        }
+        Err(error) => return Err(error),
+    };
+    let answer = match problem.stored_answer(entry, &case) {
+        Ok(Some(stored)) if evaluator.reference.is_some() => {
+            let dispute = evaluator.dispute(&case, &stored, None).map_err(|error| error.within(entry.location()))?;
+            Some(dispute.map(|dispute| format!("{}: {}", entry.answer_location(), dispute.fault)))
+        }
+        Ok(_) => None,
+        Err(error) => Some(Some(error.to_string())),
+    };
+    Ok(Checked {
+        invalid: strict.then(|| entry.departure_from(case.bytes(), problem.cell_style().flat_inputs)).flatten(),
+        answer,
+        identity: Some((digest(case.bytes()), excerpt(&entry.stored.name), entry.location())),
+    })
+}
+
 /// Calls `report` with a line for each finding. A corpus that cannot be read on is an error.
-pub(crate) fn validate<P: Puzzle>(
-    puzzle: &P,
+pub(crate) fn validate(
+    problem: &Problem<'_>,
     path: &Path,
     strict: bool,
-    report: &mut dyn FnMut(&str) -> Result<()>,
+    report: &(dyn Fn(&str) -> Result<()> + Sync),
 ) -> Result<Findings> {
-    let (mut reader, reference) = (Reader::open(puzzle, path)?, find_solver(puzzle, None)?);
-    let (mut found, mut seen, mut layout) = (Findings::default(), FxHashMap::<u128, Box<str>>::default(), Vec::new());
+    let (mut reader, evaluator) = (Reader::open(&problem.expectations(), path)?, Evaluator::new(problem, None)?);
+    let (mut found, mut seen) = (Findings::default(), FxHashMap::<u128, Box<str>>::default());
     let opening: Vec<Result<Entry>> = reader.by_ref().take(2).collect();
     if let [Ok(first), Ok(second)] = &opening[..]
-        && let Some(other) = first.other_puzzle(puzzle.name()).and(second.other_puzzle(puzzle.name()))
-        && first.case(puzzle).is_err()
+        && let Some(other) = problem.other_problem(first).and(problem.other_problem(second))
+        && problem.stored_case(first).is_err()
     {
-        fail!("{}: this is a corpus of {other}, not of {}", first.location(), puzzle.name());
+        fail!("{}: this is a corpus of {other}, not of {}", first.location(), problem.name);
     }
-    for entry in opening.into_iter().chain(&mut reader) {
-        let entry = entry?;
+    if let (Some(reference), Some(Ok(Entry { answer: Some(_), .. }))) = (evaluator.reference, opening.first()) {
+        reference.prepare()?;
+    }
+    let take = |Checked { invalid, answer, identity }| {
         found.cases += 1;
-        let case = match entry.case(puzzle) {
-            Ok(case) => case,
-            Err(error) if error.kind() != Kind::InvalidCase => return Err(error),
-            Err(error) if found.invalid >= INVALID_LIMIT => {
-                fail!("{error}; stopping after {INVALID_LIMIT} invalid cases")
+        if let Some(error) = invalid {
+            if found.invalid >= INVALID_LIMIT && identity.is_none() {
+                fail!("{error}; stopping after {INVALID_LIMIT} invalid cases");
             }
-            Err(error) => {
-                found.invalid += 1;
-                report(&format!("invalid: {error}"))?;
-                continue;
-            }
-        };
-        layout.clear();
-        puzzle.write(&case, &mut layout);
-        if let Some(error) = strict.then(|| entry.departure_from(&layout, puzzle.extras().restores_layout())).flatten()
-        {
             found.invalid += 1;
             report(&format!("invalid: {error}"))?;
         }
-        let fault = match entry.stored_answer(puzzle, &case) {
-            Ok(None) => None,
-            Ok(Some(stored)) => {
-                if found.answers == 0 {
-                    reference.prepare()?;
-                }
-                let fault = reference.solve(&case).and_then(|right| puzzle.find_fault(&case, &right, &stored));
-                let fault = fault.map_err(|error| error.within(entry.location()))?;
-                Some(fault.map(|fault| format!("{}: {fault}", entry.answer_location())))
-            }
-            Err(error) => Some(Some(error.to_string())),
-        };
-        found.answers += u64::from(fault.is_some());
-        if let Some(fault) = fault.flatten() {
+        found.answers += u64::from(answer.is_some());
+        if let Some(fault) = answer.flatten() {
             found.wrong += 1;
             report(&format!("wrong answer: {fault}"))?;
         }
         let has_room = seen.len() < REMEMBERED;
-        match seen.entry(digest(&layout)) {
-            Slot::Occupied(first) => {
+        match identity.map(|(hash, name, place)| (seen.entry(hash), name, place)) {
+            Some((Slot::Occupied(first), _, place)) => {
                 found.duplicates += 1;
-                report(&format!("duplicate: {}: the same input as case {}", entry.location(), first.get()))?;
+                report(&format!("duplicate: {place}: the same input as case {}", first.get()))?;
             }
-            Slot::Vacant(slot) if has_room => drop(slot.insert(excerpt(&entry.stored.name).into())),
-            Slot::Vacant(_) => {}
+            Some((Slot::Vacant(slot), name, _)) if has_room => drop(slot.insert(name.into())),
+            _ => {}
         }
-    }
+        Ok(ControlFlow::<()>::Continue(()))
+    };
+    pipeline::in_order(opening.into_iter().chain(&mut reader), |entry| check(&evaluator, &entry?, strict), take)?;
     if seen.len() == REMEMBERED {
         report(&format!(
             "note: only repeats of the first {} were looked for",

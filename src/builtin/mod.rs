@@ -1,29 +1,60 @@
-//! The puzzles themselves.
+//! The two games.
 
-pub(crate) mod custom;
 pub(crate) mod dice_yut;
 pub(crate) mod invariants;
+#[cfg(test)]
+mod model_tests;
+mod models;
 pub(crate) mod tag_chess;
+mod untyped;
 
+use crate::corpus::Entry;
+use crate::problem::mistakes::Catalogue;
+use crate::problem::{Checker, Comparison, Problem};
 use crate::puzzle::Scene;
-use crate::{Answer, Puzzle, Result, Solver};
+use crate::{Answer, Format, Puzzle, Result, Solver};
 
-/// The most bytes of text that a built-in puzzle's case may take; a real one is under 100.
+/// The most bytes of text that a game's case may take; a real one is under 100.
 const CASE_LIMIT: usize = 1 << 20;
 
-/// The built-in puzzle of which `text` is a valid case.
+pub(crate) fn problems() -> [Problem<'static>; 2] {
+    [dice_yut::problem(), tag_chess::problem()]
+}
+
+/// What the games have in common. The format lets the search mutate their cases.
+fn game<P: Puzzle>(
+    puzzle: &'static P,
+    format: &str,
+    samples: &[&str],
+    mistakes: &'static dyn Catalogue<P::Case>,
+) -> Problem<'static> {
+    let sample = |(number, text): (u32, &&str)| {
+        Entry::new(number.to_string(), format!("sample {number}"), text.as_bytes().to_vec(), None)
+    };
+    Problem {
+        format: Some(Format::new(format).expect("the games' formats are valid")),
+        case_limit: CASE_LIMIT,
+        samples: (1..).zip(samples).map(sample).collect(),
+        checker: Checker::Compare(Comparison::Tokens),
+        integer_answers: true,
+        reference_is_proven: true,
+        recognise,
+        mistakes: Some(Box::new(untyped::Untyped::new(puzzle, mistakes))),
+        ..Problem::of(puzzle)
+    }
+}
+
+/// The game of which `text` is a valid case.
 pub(crate) fn recognise(text: &str) -> Option<&'static str> {
     let dice_yut = dice_yut::DiceYut.parse(text).is_ok().then(|| dice_yut::DiceYut.name());
     dice_yut.or_else(|| tag_chess::TagChess.parse(text).is_ok().then(|| tag_chess::TagChess.name()))
 }
 
-/// A built-in puzzle's case in judge layout, and its winning line.
-pub(crate) fn picture(puzzle: &str, text: &str) -> Option<(String, Scene)> {
-    fn of(puzzle: &impl Puzzle, name: &str, text: &str) -> Option<(String, Scene)> {
-        let case = puzzle.parse(text).ok().filter(|_| puzzle.name() == name)?;
-        Some((invariants::layout(puzzle, &case), puzzle.extras().scene(&case)?))
-    }
-    of(&dice_yut::DiceYut, puzzle, text).or_else(|| of(&tag_chess::TagChess, puzzle, text))
+/// A game's case in judge layout, and its winning line.
+pub(crate) fn picture(name: &str, text: &str) -> Option<(String, Scene)> {
+    let problem = problems().into_iter().find(|problem| problem.name == name)?;
+    let case = problem.parse(text).ok()?;
+    Some((case.text().into_owned(), (problem.game?.scene)(&case)))
 }
 
 /// A built-in solver: a pure function from a case to its score.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::program_flags::ProgramFlags;
 use crate::Result;
-use crate::judge::Target;
+use crate::exec::Target;
 use crate::report::plan::{Selection, Shard};
 use crate::threads::cores;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Status, console};
-use crate::{Result, fuzzing, text};
+use crate::{Result, selftest, text};
 
 /// Print the case that a cargo-fuzz artifact stands for, in judge layout
 #[derive(clap::Args)]
@@ -17,6 +17,6 @@ pub(super) struct Args {
 
 pub(super) fn perform(args: &Args) -> Result<Status> {
     let bytes = text::read_bytes(&args.file, 1 << 20)?;
-    console::emit(fuzzing::case_of(&args.target.replace('-', "_"), &bytes)?.as_bytes())?;
+    console::emit(selftest::case_of(&args.target.replace('-', "_"), &bytes)?.as_bytes())?;
     Ok(Status::Fine)
 }

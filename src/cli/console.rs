@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::batch::Event;
 use crate::error::Kind;
@@ -76,4 +76,18 @@ fn style() -> ProgressStyle {
     };
     let template = "{prefix} [{wide_bar}] {human_pos}/{human_len}, {rate}/s, {eta} left{msg}";
     ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate).progress_chars("=> ")
+}
+
+/// A line on standard error for work that is no batch, drawn only if that is a terminal, and cleared when dropped.
+pub(super) fn ticker(doing: &'static str, total: Option<u64>) -> ProgressBar {
+    let template = if total.is_some() {
+        "{msg} [{wide_bar}] {human_pos}/{human_len}, {elapsed}"
+    } else {
+        "{spinner} {msg}, {elapsed}"
+    };
+    let style = ProgressStyle::with_template(template).expect("the template is valid").progress_chars("=> ");
+    let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    let bar = bar.with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
 }

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use super::Status;
 use super::arguments::{CaseArgs, PuzzleName, Threads};
 use super::console::Progress;
+use super::program_flags::ToolFlags;
+use super::puzzles::Registry;
 use crate::batch::cases::Cases;
 use crate::batch::generate::generate;
 use crate::corpus::{Output, Writer};
+use crate::problem::Settings;
 use crate::report::plan::Selection;
-use crate::{Puzzle, Result, interrupt};
+use crate::{Result, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +43,9 @@ pub(super) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    threads: Threads,
+    pub threads: Threads,
+    #[command(flatten, next_help_heading = "The puzzle's programs")]
+    tools: ToolFlags,
 }
 
 fn parse_extension(text: &str) -> Result<String, &'static str> {
@@ -50,9 +55,10 @@ fn parse_extension(text: &str) -> Result<String, &'static str> {
     is_usable.then(|| extension.to_owned()).ok_or("give letters or digits other than \"in\", such as out")
 }
 
-pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
+pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    let problem = registry.find(&args.puzzle.name, &Settings::new(&args.cases.caps.values, &args.tools.toolchain()))?;
     let selection = Selection { unique: args.unique, ..args.cases.selection() };
-    let cases = Cases::select(puzzle, &selection, 1)?;
+    let cases = Cases::select(&problem, &selection, 1)?;
     let writer = Writer::create(&Output {
         path: args.output.clone(),
         answer_extension: args.answer_ext.clone(),
@@ -64,6 +70,6 @@ pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
         interrupt::watch()?;
     }
     let mut progress = Progress::new(false, writer.is_stream());
-    generate(&cases, writer, args.threads.get(), &mut |event| progress.observe(event))?;
+    generate(&cases, writer, &mut |event| progress.observe(event))?;
     Ok(Status::Fine)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Status, console};
-use crate::builtin::custom::FILE_NAME;
+use crate::problem::FILE_NAME;
 use crate::text::shell_word;
 use crate::{Result, files};
 

@@ -1,9 +1,10 @@
 //! `list`.
 
-use super::puzzles::Shelf;
+use super::puzzles::Registry;
 use super::{Status, console};
+use crate::Result;
+use crate::problem::{Problem, Settings};
 use crate::text::{byte_size, duration};
-use crate::{Puzzle, Result};
 
 /// List the puzzles, with their solvers and profiles
 #[derive(clap::Args)]
@@ -12,26 +13,25 @@ pub(super) struct Args {
     puzzle: Option<String>,
 }
 
-pub(super) fn perform(args: &Args, shelf: &Shelf<'_>) -> Result<Status> {
-    let puzzles = shelf.find_or_all(args.puzzle.as_deref(), &[])?;
-    console::say(puzzles.iter().map(|puzzle| puzzle.get().describe()).collect::<Vec<_>>().join("\n\n"))?;
+pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    let puzzles = registry.find_or_all(args.puzzle.as_deref(), &Settings::default())?;
+    console::say(puzzles.iter().map(describe).collect::<Vec<_>>().join("\n\n"))?;
     Ok(Status::Fine)
 }
 
-pub(super) fn describe(puzzle: &impl Puzzle) -> String {
-    let (extras, limits) = (puzzle.extras(), puzzle.limits());
-    let mut title =
-        extras.aliases().iter().fold(puzzle.name().to_owned(), |title, alias| format!("{title} (also {alias})"));
-    if !extras.about().is_empty() {
-        title = format!("{title}: {}", extras.about());
+fn describe(problem: &Problem<'_>) -> String {
+    let limits = problem.limits;
+    let mut title = problem.aliases.iter().fold(problem.name.clone(), |title, alias| format!("{title} (also {alias})"));
+    if !problem.about.is_empty() {
+        title = format!("{title}: {}", problem.about);
     }
-    let solvers: Vec<String> = puzzle.solvers().iter().map(|solver| solver.name().to_owned()).collect();
+    let solvers: Vec<&str> = problem.solvers.iter().map(|solver| solver.name()).collect();
     let mut lines = vec![
         title,
         format!("  limits    {}, {}", duration(limits.time.as_nanos() as u64), byte_size(limits.memory_bytes)),
         format!("  solvers   {}", solvers.join(", ")),
     ];
-    for (index, profile) in puzzle.profiles().iter().enumerate() {
+    for (index, profile) in problem.profiles().iter().enumerate() {
         let (heading, default) = if index == 0 { ("profiles", " (the default)") } else { ("", "") };
         lines.push(format!("  {heading:10}{:9}{}{default}", profile.name, profile.about));
     }

@@ -23,6 +23,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn perform(args: &Args, words: Vec<String>) -> Result<Status> {
-    let store = merge(&args.shards, &Destination::at(args.output.clone(), args.force), words)?;
+    let store = merge(&args.shards, &Destination::at(args.output.clone(), args.force), words, crate::builtin::picture)?;
     report::conclude(&store.run, store.folder.as_deref())
 }

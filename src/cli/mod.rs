@@ -16,7 +16,6 @@ mod run;
 mod solve;
 mod stress;
 mod suite;
-mod ticker;
 mod validate;
 
 use std::ffi::OsString;
@@ -24,9 +23,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::puzzles::{AnyPuzzle, Shelf};
+use self::puzzles::Registry;
 use crate::error::Kind;
-use crate::{Puzzle, Result};
+use crate::problem::Problem;
+use crate::{Puzzle, Result, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,10 +47,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
-    Run(Box<run::Args>),
-    #[command(flatten)]
-    OnPuzzle(Box<OnPuzzle>),
+    Stress(stress::Args),
+    Run(run::Args),
+    #[command(name = "gen")]
+    Generate(generate::Args),
+    Solve(solve::Args),
+    Validate(validate::Args),
+    Grade(grade::Args),
+    Suite(suite::Args),
     Init(init::Args),
     Report(report::Args),
     Compare(compare::Args),
@@ -64,40 +70,17 @@ enum Command {
     },
 }
 
-/// The commands that work on one puzzle, of any case type.
-#[derive(Subcommand)]
-#[allow(clippy::large_enum_variant, reason = "there is one, and it is boxed")]
-enum OnPuzzle {
-    Stress(stress::Args),
-    #[command(name = "gen")]
-    Generate(generate::Args),
-    Solve(solve::Args),
-    Validate(validate::Args),
-    Grade(grade::Args),
-    Suite(suite::Args),
-}
-
-impl OnPuzzle {
-    /// PUZZLE, and the values of `--max`.
-    fn puzzle(&self) -> (&str, &[(String, i64)]) {
+impl Command {
+    /// The value of `-j`.
+    fn jobs(&self) -> usize {
         match self {
-            Self::Generate(args) => (&args.puzzle.name, &args.cases.caps.values),
-            Self::Stress(args) => (&args.puzzle.name, &args.caps.values),
-            Self::Grade(args) => (&args.puzzle.name, &args.caps.values),
-            Self::Suite(args) => (&args.puzzle.name, &[]),
-            Self::Solve(args) => (&args.puzzle.name, &[]),
-            Self::Validate(args) => (&args.puzzle.name, &[]),
-        }
-    }
-
-    fn perform<P: Puzzle>(&self, puzzle: &P) -> Result<Status> {
-        match self {
-            Self::Generate(args) => generate::perform(puzzle, args),
-            Self::Stress(args) => stress::perform(puzzle, args),
-            Self::Grade(args) => grade::perform(puzzle, args),
-            Self::Suite(args) => suite::perform(puzzle, args),
-            Self::Solve(args) => solve::perform(puzzle, args),
-            Self::Validate(args) => validate::perform(puzzle, args),
+            Self::Stress(stress::Args { threads, .. })
+            | Self::Run(run::Args { threads, .. })
+            | Self::Generate(generate::Args { threads, .. })
+            | Self::Validate(validate::Args { threads, .. })
+            | Self::Grade(grade::Args { threads, .. })
+            | Self::Suite(suite::Args { threads, .. }) => threads.get(),
+            _ => 1,
         }
     }
 }
@@ -118,15 +101,15 @@ impl Status {
 
 /// Runs the `puzzlefuzz` command on `arguments`, of which the first is the program's name.
 pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    main(None, arguments.into_iter().map(Into::into).collect())
+    main(Registry { own: None }, arguments.into_iter().map(Into::into).collect())
 }
 
 /// [`command_line`] with a puzzle of your own, which every command then takes by its name.
 pub fn command_line_with(puzzle: &impl Puzzle, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    main(Some(puzzle), arguments.into_iter().map(Into::into).collect())
+    main(Registry { own: Some(&|| Problem::of(puzzle)) }, arguments.into_iter().map(Into::into).collect())
 }
 
-fn main(own: Option<&dyn AnyPuzzle>, arguments: Vec<OsString>) -> ExitCode {
+fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(error) => {
@@ -135,7 +118,8 @@ fn main(own: Option<&dyn AnyPuzzle>, arguments: Vec<OsString>) -> ExitCode {
         }
     };
     let words = arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    match crate::exec::os::with_utf8_console(|| perform(cli.command, &Shelf { own }, words)) {
+    let work = || pipeline::with_jobs(cli.command.jobs(), || perform(cli.command, registry, words));
+    match crate::exec::os::with_utf8_console(work) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Wrong) => ExitCode::from(1),
         Err(error) if error.kind() == Kind::ClosedPipe => ExitCode::SUCCESS,
@@ -146,18 +130,20 @@ fn main(own: Option<&dyn AnyPuzzle>, arguments: Vec<OsString>) -> ExitCode {
     }
 }
 
-fn perform(command: Command, shelf: &Shelf<'_>, words: Vec<String>) -> Result<Status> {
+fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
     match command {
-        Command::Run(args) => run::perform(*args, shelf, words),
-        Command::OnPuzzle(command) => {
-            let (name, caps) = command.puzzle();
-            shelf.find(name, caps)?.get().perform(&command)
-        }
+        Command::Run(args) => run::perform(args, registry, words),
+        Command::Stress(args) => stress::perform(&args, registry),
+        Command::Generate(args) => generate::perform(&args, registry),
+        Command::Solve(args) => solve::perform(&args, registry),
+        Command::Validate(args) => validate::perform(&args, registry),
+        Command::Grade(args) => grade::perform(&args, registry),
+        Command::Suite(args) => suite::perform(&args, registry),
         Command::Init(args) => init::perform(&args),
         Command::Report(args) => report::perform(&args),
         Command::Compare(args) => compare::perform(&args),
         Command::Merge(args) => merge::perform(&args, words),
-        Command::List(args) => list::perform(&args, shelf),
+        Command::List(args) => list::perform(&args, registry),
         Command::Artifact(args) => artifact::perform(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

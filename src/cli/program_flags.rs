@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use crate::Result;
-use crate::exec::{Toolchain, check_file_name};
-use crate::judge::{ProgramOptions, parse_memory, parse_time};
+use crate::exec::{ProgramOptions, Toolchain, check_file_name, parse_memory, parse_time};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct ProgramFlags {
@@ -26,6 +25,13 @@ pub(super) struct ProgramFlags {
     /// Build C and C++ with the address and undefined-behaviour sanitizers
     #[arg(long)]
     sanitize: bool,
+    #[command(flatten)]
+    tools: ToolFlags,
+}
+
+// These reach a puzzle's own programs too, so commands that judge nothing take them as well.
+#[derive(Clone, clap::Args)]
+pub(super) struct ToolFlags {
     /// The C compiler [default: gcc]
     #[arg(long, value_name = "COMMAND")]
     cc: Option<String>,
@@ -57,37 +63,16 @@ pub(super) struct ProgramFlags {
 
 impl ProgramFlags {
     pub fn options(&self) -> ProgramOptions {
-        let Self {
-            time_limit,
-            memory_limit,
-            output_limit,
-            input_file,
-            cold,
-            sanitize,
-            cc,
-            cxx,
-            rustc,
-            python,
-            java,
-            node,
-            cflags,
-            cxxflags,
-            rustflags,
-        } = self.clone();
-        let toolchain = Toolchain {
-            sanitize,
-            cc,
-            cxx,
-            rustc,
-            python,
-            java,
-            node,
-            cflags,
-            cxxflags,
-            rustflags,
-            ..Toolchain::default()
-        };
+        let Self { time_limit, memory_limit, output_limit, input_file, cold, sanitize, tools } = self.clone();
+        let toolchain = Toolchain { sanitize, ..tools.toolchain() };
         ProgramOptions { time_limit, memory_limit, output_limit, input_file, cold, toolchain }
+    }
+}
+
+impl ToolFlags {
+    pub fn toolchain(&self) -> Toolchain {
+        let Self { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags } = self.clone();
+        Toolchain { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags, ..Toolchain::default() }
     }
 }
 

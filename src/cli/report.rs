@@ -30,7 +30,7 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
     let path = args.output.clone().unwrap_or_else(|| args.folder.join(PAGE));
     // The run's own page holds nothing that is not made again here.
     files::refuse_to_replace(&path, args.force || args.output.is_none())?;
-    let page = html::run_page(&Run::load(&args.folder)?);
+    let page = html::run_page(&Run::load(&args.folder)?, crate::builtin::picture);
     if path == Path::new("-") {
         console::emit(page.as_bytes())?;
     } else {
@@ -52,7 +52,7 @@ pub(super) fn conclude(run: &Run, folder: Option<&Path>) -> Result<Status> {
     let failures = if run.failures() == 0 { "No failures".to_owned() } else { count(run.failures(), "failure") };
     let mut ending = format!("\n{failures} in {}", count(run.cases_done(), "case"));
     if run.cases_done() < run.cases() {
-        ending += &format!(" of {}; the run is incomplete", indicatif::HumanCount(run.cases()));
+        ending += &format!(" of {}; the run is incomplete", crate::text::grouped(run.cases()));
     }
     match folder {
         Some(folder) => console::say(format!("{}\n{ending}. Report: {}", lines.join("\n"), folder.display()))?,

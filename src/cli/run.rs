@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::arguments::{CaseArgs, ProgramArgs, Threads, without_repeats};
 use super::console::Progress;
-use super::puzzles::{Found, Shelf};
+use super::puzzles::Registry;
 use super::{Status, report};
-use crate::batch::Subject;
 use crate::batch::run::{Ended, Ready};
 use crate::error::{Kind, fail};
+use crate::problem::Settings;
 use crate::report::plan::{Plan, Rows, Selection};
 use crate::report::saved::Manifest;
 use crate::report::store::Destination;
@@ -41,8 +43,11 @@ pub(super) struct Args {
     /// Apply the solvers' invariants to every case; a breach is a failed row
     #[arg(long)]
     check: bool,
+    /// Do not ask the reference, as for cases that are too large for it
+    #[arg(long, conflicts_with_all = ["solver", "check"])]
+    no_reference: bool,
     /// Which rows cases.csv gets; the summary always counts them all
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "all", value_parser = PossibleValuesParser::new(["all", "failures", "none"]).map(parse_rows))]
     rows: Rows,
     /// The report's folder; - streams the rows to standard output [default: a dated folder under reports/]
     #[arg(short, long, value_name = "DIR")]
@@ -54,16 +59,24 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["puzzle", "corpus", "solver", "check", "rows", "output", "force"])]
     resume: Option<PathBuf>,
     #[command(flatten)]
-    threads: Threads,
+    pub threads: Threads,
     #[command(flatten)]
     programs: ProgramArgs,
 }
 
-fn subjects<'a>(puzzles: &'a [Found<'_>]) -> Vec<&'a dyn Subject> {
-    puzzles.iter().map(|puzzle| puzzle.get() as &dyn Subject).collect()
+fn parse_rows(name: String) -> Rows {
+    match name.as_str() {
+        "failures" => Rows::Failures,
+        "none" => Rows::None,
+        _ => Rows::All,
+    }
 }
 
-pub(super) fn perform(args: Args, shelf: &Shelf<'_>, words: Vec<String>) -> Result<Status> {
+fn settings(plan: &Plan) -> Settings {
+    Settings::new(&plan.caps, &plan.program_options.toolchain)
+}
+
+pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
     let plan = Plan {
         selection: Selection { corpus: args.corpus, ..args.cases.selection() },
         puzzle: args.puzzle,
@@ -73,40 +86,41 @@ pub(super) fn perform(args: Args, shelf: &Shelf<'_>, words: Vec<String>) -> Resu
         program_options: args.programs.flags.options(),
         check: args.check,
         rows: args.rows,
+        no_reference: args.no_reference,
     };
     if let Some(folder) = &args.resume {
         if plan != Plan::default() {
             fail!("--resume takes the cases, programs and limits from run.json; only -j may be given with it");
         }
-        return resume(folder, shelf, args.threads.get());
+        return resume(folder, registry);
     }
-    let puzzles = shelf.find_or_all(plan.puzzle.as_deref(), &plan.caps)?;
+    let puzzles = registry.find_or_all(plan.puzzle.as_deref(), &settings(&plan))?;
     if puzzles.len() > 1 && (plan.names_files() || plan.selection.all || !plan.caps.is_empty()) {
         fail!("name the puzzle, as in `run dice-yut`: --corpus, --all, --max, --program and --cmd are for one puzzle");
     }
     let destination = args.output.map_or(Destination::Dated, |path| Destination::at(path, args.force));
-    let ready = Ready::start(&subjects(&puzzles), &plan, &destination, words)?;
-    execute(ready, args.threads.get(), matches!(destination, Destination::Pipe))
+    let ready = Ready::start(&puzzles, &plan, &destination, words)?;
+    execute(ready, matches!(destination, Destination::Pipe))
 }
 
-fn resume(folder: &Path, shelf: &Shelf<'_>, threads: usize) -> Result<Status> {
+fn resume(folder: &Path, registry: Registry<'_>) -> Result<Status> {
     let (manifest, mut folder) = (Manifest::load(folder)?, folder.to_owned());
     let elsewhere = |home: &&PathBuf| home.is_dir() && std::env::current_dir().ok().as_ref() != Some(home);
     if let Some(home) = manifest.working_directory.as_ref().filter(elsewhere) {
         folder = std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?;
         std::env::set_current_dir(home).map_err(|cause| Error::io("enter", home, cause))?;
     }
-    let puzzles = shelf.find_or_all(manifest.plan.puzzle.as_deref(), &manifest.plan.caps)?;
-    execute(Ready::resume(&subjects(&puzzles), &manifest, &folder)?, threads, false)
+    let puzzles = registry.find_or_all(manifest.plan.puzzle.as_deref(), &settings(&manifest.plan))?;
+    execute(Ready::resume(&puzzles, &manifest, &folder)?, false)
 }
 
-fn execute(ready: Ready<'_>, threads: usize, streams_rows: bool) -> Result<Status> {
+fn execute(ready: Ready<'_>, streams_rows: bool) -> Result<Status> {
     interrupt::watch()?;
     if streams_rows {
         exit_soon_after_an_interrupt();
     }
     let mut progress = Progress::new(true, streams_rows);
-    let Ended { run, folder, error } = ready.execute(threads, &mut |event| progress.observe(event));
+    let Ended { run, folder, error } = ready.execute(crate::builtin::picture, &mut |event| progress.observe(event));
     drop(progress);
     let Some(error) = error else { return report::conclude(&run, folder.as_deref()) };
     if error.kind() == Kind::ClosedPipe {

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use super::arguments::PuzzleName;
+use super::program_flags::ToolFlags;
+use super::puzzles::Registry;
 use super::{Status, console};
-use crate::batch::find_solver;
+use crate::Result;
 use crate::error::fail;
-use crate::{Puzzle, Result, corpus};
+use crate::problem::Settings;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,16 +30,19 @@ pub(super) struct Args {
     /// Draw the winning line move by move, before the answer
     #[arg(long)]
     explain: bool,
+    #[command(flatten, next_help_heading = "The puzzle's programs")]
+    tools: ToolFlags,
 }
 
-pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
-    let solver = find_solver(puzzle, args.solver.as_deref())?;
-    let case = corpus::read_case(puzzle, &args.file)?;
+pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    let problem = registry.find(&args.puzzle.name, &Settings::new(&[], &args.tools.toolchain()))?;
+    let solver = problem.solver(args.solver.as_deref())?;
+    let case = problem.read_case(&args.file)?;
     if args.explain {
-        let Some(drawing) = puzzle.extras().explain(&case) else {
-            fail!("--explain can draw only the built-in puzzles, not {}", puzzle.name());
+        let Some(game) = problem.game else {
+            fail!("--explain can draw only the built-in puzzles, not {}", problem.name);
         };
-        console::say(drawing.trim_end())?;
+        console::say((game.explain)(&case).trim_end())?;
     }
     solver.prepare()?;
     console::emit(&solver.solve(&case)?.to_bytes())?;

@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use super::Status;
 use super::arguments::{PuzzleName, Threads};
-use super::ticker::{on_threads, ticker};
-use super::{Status, console};
-use crate::corpus::{Encoded, Label, Output, Writer};
+use super::console::{self, ticker};
+use super::puzzles::Registry;
+use crate::corpus::{Item, Label, Output, Writer};
 use crate::error::fail;
-use crate::mistakes::suite::{LeftOut, Survey};
+use crate::grade::suite::{LeftOut, Survey};
+use crate::problem::Settings;
 use crate::text::{count, table};
-use crate::{Draw, Puzzle, Result, interrupt};
+use crate::{Draw, Result, interrupt};
 
 /// Uniform cases: candidates like any other, and the yardstick of `--leave-out`.
 const UNIFORM_CASES: u64 = 2000;
@@ -37,36 +39,37 @@ pub(super) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    threads: Threads,
+    pub threads: Threads,
 }
 
-pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
-    let Some(catalogue) = puzzle.extras().mistakes() else {
-        fail!("{} has no modelled mistakes; `grade --minimize` picks cases by its wrong programs", puzzle.name());
+pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    let problem = registry.find(&args.puzzle.name, &Settings::default())?;
+    let Some(catalogue) = problem.mistakes.as_deref() else {
+        fail!("{} has no modelled mistakes; `grade --minimize` picks cases by its wrong programs", problem.name);
     };
-    let output =
-        Output { path: args.output.clone(), answer_extension: "ans".into(), force: args.force, is_share: false };
+    let output = Output::whole(args.output.clone(), args.force);
     let writer = (args.output.is_some() || !args.leave_out).then(|| Writer::create(&output)).transpose()?;
     interrupt::watch()?;
-    let uniform = (1..=UNIFORM_CASES).map(|index| puzzle.generate(&Draw::new("uniform", 0, index)));
-    let (uniform, samples) = (uniform.collect::<Result<_>>()?, puzzle.extras().samples());
+    let uniform =
+        (1..=UNIFORM_CASES).map(|index| problem.generate(&Draw::new("uniform", 0, index))).collect::<Result<_>>()?;
+    let samples = problem.samples.iter().map(|sample| problem.stored_case(sample)).collect::<Result<_>>()?;
     let bar = ticker("trying mistakes", Some(2 * catalogue.mistakes().len() as u64));
-    let survey = on_threads(args.threads.get(), || Survey::take(catalogue, samples, uniform, &|| bar.inc(1)))?;
+    let survey = Survey::take(catalogue, samples, uniform, &|| bar.inc(1))?;
     drop(bar);
-    if let Some(mut writer) = writer {
-        let (suite, mut encoded) = (survey.suite(), Encoded::default());
-        for (number, case) in (1..).zip(&suite) {
-            let answer = i64::from(catalogue.right_answer(case)).into();
-            writer.encoder(puzzle).encode(puzzle, &Label::Number(number), case, &answer, &mut encoded);
-        }
-        writer.write(&encoded)?;
-        writer.finish()?;
+    if let Some(writer) = writer {
+        let item = |(number, case)| Item {
+            label: Label::Number(number),
+            answer: Some(i64::from(catalogue.right_answer(&case)).into()),
+            case,
+        };
+        let suite: Vec<_> = (1..).zip(survey.suite()).map(item).collect();
+        writer.write_all(problem.cell_style(), &suite)?;
         let (all, unexposed) = (catalogue.mistakes().len(), survey.unexposed());
         let (cases, exposed) = (count(suite.len() as u64, "case"), count((all - unexposed) as u64, "model"));
         console::note(format!("{cases} expose {exposed}; no input was found for the other {unexposed}."));
     }
     if args.leave_out {
-        console::say(leave_out_table(on_threads(args.threads.get(), || Ok(survey.leave_out_each_family()))?))?;
+        console::say(leave_out_table(survey.leave_out_each_family()?))?;
     }
     Ok(Status::Fine)
 }

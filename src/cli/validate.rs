@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::arguments::PuzzleName;
+use super::arguments::{PuzzleName, Threads};
+use super::program_flags::ToolFlags;
+use super::puzzles::Registry;
 use super::{Status, console};
+use crate::Result;
 use crate::batch::validate::{Findings, validate};
+use crate::problem::Settings;
 use crate::text::count;
-use crate::{Puzzle, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,11 +27,16 @@ pub(super) struct Args {
     /// Also demand the exact judge layout, byte for byte
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten, next_help_heading = "The puzzle's programs")]
+    tools: ToolFlags,
 }
 
-pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
+pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    let problem = registry.find(&args.puzzle.name, &Settings::new(&[], &args.tools.toolchain()))?;
     let Findings { cases, answers, invalid, wrong, duplicates } =
-        validate(puzzle, &args.path, args.strict, &mut |line| console::say(line))?;
+        validate(&problem, &args.path, args.strict, &|line| console::say(line))?;
     let (cases, answers) = (count(cases, "case"), count(answers, "answer"));
     console::say(format!(
         "{cases}, {answers} checked: {invalid} invalid, {}, {}",

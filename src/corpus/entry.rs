@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use super::{CUT, OMITTED, omitted, profile_label};
-use crate::error::Kind;
-use crate::puzzle::layout;
+use super::OMITTED;
+use crate::puzzle::Case;
 use crate::text::{self, cell, excerpt};
-use crate::{Answer, Draw, Error, Puzzle, Result, builtin};
+use crate::{Answer, Error};
 
 /// The profile and seed of a case that was read back from a report.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,14 +51,14 @@ impl Display for Label {
 
 /// A valid case, with its answer if one came with it.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Item<C> {
+pub(crate) struct Item {
     pub label: Label,
-    pub case: C,
+    pub case: Case,
     pub answer: Option<Answer>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Home {
+pub(super) enum Location {
     Row { file: Arc<str>, line: usize, in_report: bool },
     Files { input: String, answer: Option<String> },
 }
@@ -68,23 +67,40 @@ pub(super) enum Home {
 #[derive(Debug, Clone)]
 pub(crate) struct Entry {
     pub stored: Stored,
-    pub(super) home: Home,
+    pub(super) location: Location,
     pub input: Vec<u8>,
     pub answer: Option<Vec<u8>>,
 }
 
 impl Entry {
+    /// A case that is no row of a table. `file` is what messages call the place where it lies.
+    pub fn new(name: impl Into<String>, file: String, input: Vec<u8>, answer: Option<Vec<u8>>) -> Self {
+        let stored = Stored { name: name.into(), origin: None };
+        Self { stored, location: Location::Files { input: file, answer: None }, input, answer }
+    }
+
+    /// The input, decoded.
+    pub fn text(&self) -> Cow<'_, str> {
+        let text = text::decode(&self.input);
+        // A cell leaves out the final line break, and only that.
+        if self.is_row() && self.input.ends_with(b"\n") { text + "\n" } else { text }
+    }
+
+    pub fn is_row(&self) -> bool {
+        matches!(self.location, Location::Row { .. })
+    }
+
     /// The file, and the line if it is a row.
     pub fn location(&self) -> String {
-        match &self.home {
-            Home::Row { file, line, .. } => format!("{file}: line {line}"),
-            Home::Files { input, .. } => input.clone(),
+        match &self.location {
+            Location::Row { file, line, .. } => format!("{file}: line {line}"),
+            Location::Files { input, .. } => input.clone(),
         }
     }
 
     pub fn answer_location(&self) -> String {
-        match &self.home {
-            Home::Files { answer: Some(answer), .. } => answer.clone(),
+        match &self.location {
+            Location::Files { answer: Some(answer), .. } => answer.clone(),
             _ => self.location(),
         }
     }
@@ -94,104 +110,31 @@ impl Entry {
         self.input.len() + self.answer.as_ref().map_or(0, Vec::len)
     }
 
-    fn in_report(&self) -> bool {
-        matches!(self.home, Home::Row { in_report: true, .. })
+    pub fn in_report(&self) -> bool {
+        matches!(self.location, Location::Row { in_report: true, .. })
     }
 
-    fn is_omitted(&self) -> bool {
+    pub fn is_omitted(&self) -> bool {
         self.in_report() && self.input.starts_with(OMITTED.as_bytes())
     }
 
-    pub fn load<P: Puzzle>(&self, puzzle: &P) -> Result<Item<P::Case>> {
-        let case = self.case(puzzle)?;
-        let answer = self.stored_answer(puzzle, &case)?;
-        Ok(Item { label: Label::Stored(Box::new(self.stored.clone())), case, answer })
-    }
-
-    /// A fault of the case itself is an error of kind `InvalidCase`.
-    pub fn case<P: Puzzle>(&self, puzzle: &P) -> Result<P::Case> {
-        let case = match self.home {
-            _ if self.is_omitted() => self.regenerate(puzzle),
-            // A cell leaves out the final line break, and only that.
-            Home::Row { .. } if self.input.ends_with(b"\n") => puzzle.parse(&(text::decode(&self.input) + "\n")),
-            _ => puzzle.parse(&text::decode(&self.input)),
-        };
-        case.map_err(|error| {
-            let other = self.other_puzzle(puzzle.name());
-            self.locate(&error, &other.map_or_else(String::new, |other| format!("; this is a case of {other}")))
-        })
-    }
-
-    /// The built-in puzzle, other than `puzzle`, of which this is a valid case.
-    pub fn other_puzzle(&self, puzzle: &str) -> Option<&'static str> {
-        builtin::recognise(&text::decode(&self.input)).filter(|&other| other != puzzle)
-    }
-
-    fn locate(&self, error: &Error, hint: &str) -> Error {
-        let place = match (&self.home, error.place()) {
-            (Home::Row { .. }, Some(place)) if place.line == 1 => format!("input, column {}: ", place.column),
-            (Home::Row { .. }, Some(place)) => format!("input, line {}, column {}: ", place.line, place.column),
-            (Home::Files { .. }, Some(place)) => format!("line {}, column {}: ", place.line, place.column),
+    /// Puts the file and place in front of an error about the input, and `hint` after it.
+    pub fn locate(&self, error: &Error, hint: &str) -> Error {
+        let place = match (&self.location, error.place()) {
+            (Location::Row { .. }, Some(place)) if place.line == 1 => format!("input, column {}: ", place.column),
+            (Location::Row { .. }, Some(place)) => format!("input, line {}, column {}: ", place.line, place.column),
+            (Location::Files { .. }, Some(place)) => format!("line {}, column {}: ", place.line, place.column),
             (_, None) => String::new(),
         };
         Error::of_kind(error.kind(), format!("{}: {place}{}{hint}", self.location(), error.cause()))
     }
 
-    fn regenerate<P: Puzzle>(&self, puzzle: &P) -> Result<P::Case> {
-        let lost = |cause: String| Error::new(format!("the input was too long for the report, and {cause}"));
-        let (Some(origin), Ok(index @ 1..)) = (&self.stored.origin, self.stored.name.parse()) else {
-            return Err(lost("it came from a corpus: run that corpus with --case".to_owned()));
-        };
-        let matches = |name: &&str| profile_label(name, puzzle.extras().caps()) == origin.profile;
-        let profile = puzzle.profiles().iter().map(|profile| profile.name).find(matches);
-        let profile = profile.ok_or_else(|| lost(format!("its profile is {}: give the same --max", origin.profile)))?;
-        let case = puzzle.generate(&Draw::new(profile, origin.seed, index))?;
-        if omitted(&layout(puzzle, &case)).as_bytes() != self.input {
-            return Err(lost("the puzzle has changed: its seed now gives another case".to_owned()));
-        }
-        Ok(case)
-    }
-
-    pub fn stored_answer<P: Puzzle>(&self, puzzle: &P, case: &P::Case) -> Result<Option<Answer>> {
-        let Some(bytes) = &self.answer else { return Ok(None) };
-        if puzzle.extras().integer_answers() {
-            let text = text::decode(bytes);
-            let value = whole_number(&text).ok_or_else(|| {
-                let cause = format!("the answer \"{}\" is not a whole number", excerpt(text.trim()));
-                Error::of_kind(Kind::InvalidCase, cause).within(self.answer_location())
-            })?;
-            return Ok(Some(value.into()));
-        }
-        if matches!(self.home, Home::Files { .. }) {
-            // Programs' output is compared as bytes, so only a marked encoding is undone.
-            let decoded = text::evident_encoding(bytes).map(|_| text::decode(bytes));
-            let bytes = decoded.as_deref().map_or(&bytes[..], str::as_bytes);
-            let is_kept = |&(index, &byte): &(usize, &u8)| byte != b'\r' || bytes.get(index + 1) != Some(&b'\n');
-            return Ok(Some(
-                bytes.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect::<Vec<u8>>().into(),
-            ));
-        }
-        if self.in_report() && memchr::memmem::find(bytes, CUT.as_bytes()).is_some() {
-            return Ok(None);
-        }
-        let answer = Answer::from([bytes, &b"\n"[..]].concat());
-        // Only the reference can tell whether `7.0` is the answer, or what a spreadsheet made of 7.
-        let whole = str::from_utf8(bytes)
-            .ok()
-            .filter(|text| text.ends_with(".0") || text.ends_with(",0"))
-            .and_then(whole_number);
-        let is_right = |&whole: &i64| {
-            puzzle.solvers().first().and_then(|reference| reference.solve(case).ok()?.as_integer()) == Some(whole)
-        };
-        Ok(Some(whole.filter(is_right).map_or(answer, Answer::from)))
-    }
-
     /// Says where the stored input first departs from the judge's `layout` of the same case.
     pub fn departure_from(&self, layout: &[u8], restores_layout: bool) -> Option<Error> {
-        let wanted = match self.home {
-            Home::Row { .. } if self.is_omitted() => return None,
-            Home::Row { .. } => Cow::Owned(cell::decode(&cell::encode_lines(layout, restores_layout)).into_owned()),
-            Home::Files { .. } => Cow::Borrowed(layout),
+        let wanted = match self.location {
+            Location::Row { .. } if self.is_omitted() => return None,
+            Location::Row { .. } => Cow::Owned(cell::decode(&cell::encode_lines(layout, restores_layout)).into_owned()),
+            Location::Files { .. } => Cow::Borrowed(layout),
         };
         if *wanted == *self.input {
             return None;
@@ -207,7 +150,7 @@ impl Entry {
 }
 
 /// Reads `190`, and the `190.0` or `190,0` that a spreadsheet makes of it.
-fn whole_number(text: &str) -> Option<i64> {
+pub(crate) fn whole_number(text: &str) -> Option<i64> {
     let text = text.trim_matches(|character: char| character.is_whitespace() || character == '\u{1a}');
     match (text.split_once('.'), text.split_once(',')) {
         (Some((whole, zeros)), _) if zeros.bytes().all(|digit| digit == b'0') => whole.parse().ok(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::entry::{Entry, Home, Stored};
+use super::entry::{Entry, Location, Stored};
 use super::writer::UNFINISHED;
 use crate::error::fail;
 use crate::text::{decode, read_bytes};
@@ -98,7 +98,7 @@ impl Pair {
         let shown = |path: &PathBuf| path.display().to_string();
         Ok(Entry {
             stored: Stored { name: self.name, origin: None },
-            home: Home::Files { input: shown(&self.input), answer: self.answers.first().map(shown) },
+            location: Location::Files { input: shown(&self.input), answer: self.answers.first().map(shown) },
             input: read_bytes(&self.input, limit)?,
             answer: answers.into_iter().next(),
         })

@@ -7,12 +7,12 @@ mod records;
 mod table;
 mod writer;
 
-pub(crate) use entry::{Entry, Item, Label, Origin, Stored};
-pub(crate) use reader::{Reader, read_all, read_case};
+pub(crate) use entry::{Entry, Item, Label, Origin, Stored, whole_number};
+pub(crate) use reader::{Expectations, Reader, read_one};
 pub(crate) use writer::{Encoded, Encoder, HEADER, Output, Writer};
 
+use crate::Answer;
 use crate::text::{byte_size, cell, digest};
-use crate::{Answer, Puzzle};
 
 /// Begins a report's cell in place of an input that is too long for it.
 pub(crate) const OMITTED: &str = "[omitted: ";
@@ -24,11 +24,18 @@ pub(crate) fn omitted(layout: &[u8]) -> String {
     format!("{OMITTED}{} hash {:032x}]", byte_size(layout.len() as u64), digest(layout))
 }
 
-/// Appends a case as a CSV cell.
+/// Whether CSV cells may hold tokens on one line, or must keep the line breaks.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct CellStyle {
+    pub flat_inputs: bool,
+    pub flat_answers: bool,
+}
+
+/// Appends an input as a CSV cell.
 #[inline]
-pub(crate) fn push_input<P: Puzzle>(out: &mut Vec<u8>, puzzle: &P, case: &P::Case, flatten: bool) {
+pub(crate) fn push_input(out: &mut Vec<u8>, input: &[u8], flatten: bool) {
     let start = out.len();
-    puzzle.write(case, out);
+    out.extend_from_slice(input);
     cell::rewrite_lines(out, start, flatten);
 }
 

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::sync::Arc;
 
-use super::entry::{Entry, Home, Origin, Stored};
+use super::entry::{Entry, Location, Origin, Stored};
 use super::reader::Expectations;
 use super::records::{Fault, Record, Records};
 use crate::text::{cell, count, decode_unmarked, excerpt};
@@ -107,7 +107,7 @@ pub(super) struct Table<R> {
 
 impl<R: BufRead> Table<R> {
     /// `source` begins at the header.
-    pub fn new(file: Arc<str>, source: R, header: &Header, expect: &Expectations) -> Result<Self> {
+    pub fn new(file: Arc<str>, source: R, header: &Header, expect: &Expectations<'_>) -> Result<Self> {
         let mut records = Records::new(source, header.delimiter, header.line, 2 * expect.case_limit);
         let mut record = Record::default();
         records.read(&mut record).map_err(|fault| describe(&file, fault))?;
@@ -182,8 +182,9 @@ impl<R: BufRead> Table<R> {
                 return Ok(None);
             }
         }
-        let home = Home::Row { file: Arc::clone(&self.file), line: record.line, in_report: columns.report.is_some() };
-        Ok(Some(Entry { stored, home, input, answer }))
+        let location =
+            Location::Row { file: Arc::clone(&self.file), line: record.line, in_report: columns.report.is_some() };
+        Ok(Some(Entry { stored, location, input, answer }))
     }
 }
 

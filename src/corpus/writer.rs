@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::folder::has_extension;
-use super::{Label, push_answer, push_input};
+use super::{CellStyle, Item, Label, push_answer, push_input};
 use crate::error::fail;
 use crate::files::{self, PARTIAL};
-use crate::{Answer, Error, Puzzle, Result};
+use crate::puzzle::Case;
+use crate::{Answer, Error, Result};
 
 pub(crate) const HEADER: &[u8] = b"case,input,answer\n";
 
@@ -28,11 +29,18 @@ pub(crate) struct Output {
     pub is_share: bool,
 }
 
+impl Output {
+    /// A whole corpus, with its answers in `.ans` files.
+    pub fn whole(path: Option<PathBuf>, force: bool) -> Self {
+        Self { path, answer_extension: "ans".into(), force, is_share: false }
+    }
+}
+
 /// Cases ready to be written: CSV rows, or each case's name, input and answer.
 #[derive(Default)]
 pub(crate) struct Encoded {
     pub rows: Vec<u8>,
-    pub files: Vec<(String, Vec<u8>, Vec<u8>)>,
+    pub files: Vec<(String, Vec<u8>, Option<Vec<u8>>)>,
     /// The size of both.
     pub bytes: usize,
 }
@@ -41,32 +49,30 @@ pub(crate) struct Encoded {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Encoder {
     as_files: bool,
-    flat_inputs: bool,
-    flat_answers: bool,
+    style: CellStyle,
 }
 
 impl Encoder {
-    pub fn rows(puzzle: &impl Puzzle) -> Self {
-        let extras = puzzle.extras();
-        Self { as_files: false, flat_inputs: extras.restores_layout(), flat_answers: extras.answers_are_tokens() }
+    pub fn rows(style: CellStyle) -> Self {
+        Self { as_files: false, style }
     }
 
     #[inline]
-    pub fn encode<P: Puzzle>(self, puzzle: &P, label: &Label, case: &P::Case, answer: &Answer, into: &mut Encoded) {
+    pub fn encode(self, label: &Label, case: &Case, answer: Option<&Answer>, into: &mut Encoded) {
         if self.as_files {
-            let input = crate::puzzle::layout(puzzle, case);
+            let input = case.bytes().to_vec();
             // A stored name is the user's text, and must not lead out of the folder.
             let name = label.to_string().replace(['/', '\0'], "-");
-            let answer = answer.to_bytes().into_owned();
-            // Counting a disk block for each pair keeps the pieces of small cases short too.
-            into.bytes += 4096 + input.len() + answer.len();
+            let answer = answer.map(|answer| answer.to_bytes().into_owned());
+            // Counting a disk block for each pair keeps the buffers of small cases short too.
+            into.bytes += 4096 + input.len() + answer.as_ref().map_or(0, Vec::len);
             into.files.push((name, input, answer));
         } else {
             label.push(&mut into.rows);
             into.rows.push(b',');
-            push_input(&mut into.rows, puzzle, case, self.flat_inputs);
+            push_input(&mut into.rows, case.bytes(), self.style.flat_inputs);
             into.rows.push(b',');
-            push_answer(&mut into.rows, answer, self.flat_answers);
+            answer.inspect(|answer| push_answer(&mut into.rows, answer, self.style.flat_answers));
             into.rows.push(b'\n');
             into.bytes = into.rows.len();
         }
@@ -120,8 +126,18 @@ impl Writer {
         matches!(self.sink, Sink::Stream(_))
     }
 
-    pub fn encoder(&self, puzzle: &impl Puzzle) -> Encoder {
-        Encoder { as_files: matches!(self.sink, Sink::Folder(_)), ..Encoder::rows(puzzle) }
+    pub fn encoder(&self, style: CellStyle) -> Encoder {
+        Encoder { as_files: matches!(self.sink, Sink::Folder(_)), style }
+    }
+
+    /// Writes a whole corpus that is in memory.
+    pub fn write_all<'a>(mut self, style: CellStyle, items: impl IntoIterator<Item = &'a Item>) -> Result<()> {
+        for Item { label, case, answer } in items {
+            let mut encoded = Encoded::default();
+            self.encoder(style).encode(label, case, answer.as_ref(), &mut encoded);
+            self.write(&encoded)?;
+        }
+        self.finish()
     }
 
     pub fn write(&mut self, cases: &Encoded) -> Result<()> {
@@ -136,7 +152,9 @@ impl Writer {
                     path = staged.path().join(format!("{name}-{copy}.in"));
                 }
                 fs::write(&path, input)?;
-                fs::write(path.with_extension(&self.output.answer_extension), answer)
+                answer
+                    .iter()
+                    .try_for_each(|answer| fs::write(path.with_extension(&self.output.answer_extension), answer))
             }),
         };
         written.map_err(|cause| Error::io("write", &self.path, cause))

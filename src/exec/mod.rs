@@ -2,29 +2,39 @@
 
 mod build;
 mod capture;
+mod confirm;
 mod environment;
 mod exchange;
+mod failure;
 mod interaction;
 mod limits;
 mod monitor;
+mod options;
 pub(crate) mod os;
 mod probe;
 mod runner;
 mod scratch;
 mod slot;
+mod target;
+mod units;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, is_executable, read_any_source};
+pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Side};
+pub(crate) use failure::{Failure, first_error};
 pub(crate) use interaction::Interaction;
 pub use limits::Limits;
+pub(crate) use options::{INPUT_FILE, ProgramOptions};
 pub(crate) use os::signal_name;
 pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning};
 pub(crate) use runner::{Runner, Sharing, WarmRun};
 pub(crate) use scratch::check_file_name;
+pub(crate) use target::Target;
+pub(crate) use units::{parse_memory, parse_time};
 
 /// A command line, and the variables that it sets. Its first word is an absolute path.
 #[derive(Debug, Clone, Default)]

@@ -186,6 +186,10 @@ impl Input {
         Self(text)
     }
 
+    pub(crate) fn into_string(self) -> String {
+        self.0
+    }
+
     /// The text, final newline included.
     pub fn as_str(&self) -> &str {
         &self.0

@@ -1,15 +1,17 @@
 //! The traits that a puzzle and its solvers implement.
 
 mod answer;
-mod extras;
+mod case;
 mod scene;
+mod verdict;
 
 use std::time::Duration;
 
 pub use answer::Answer;
 pub(crate) use answer::first_difference;
-pub(crate) use extras::{Extras, Lineup};
+pub(crate) use case::Case;
 pub(crate) use scene::{Frame, Piece, Scene, Spot};
+pub use verdict::Verdict;
 
 use crate::{Attempt, Draw, Limits, Profile, Result};
 
@@ -57,18 +59,6 @@ pub trait Puzzle: Sync {
     fn limits(&self) -> Limits {
         Limits::new(Duration::from_secs(2), 512 << 20)
     }
-
-    #[doc(hidden)]
-    fn extras(&self) -> &dyn Extras<Self::Case> {
-        &extras::NoExtras
-    }
-}
-
-/// The case exactly as a judge sends it.
-pub(crate) fn layout<P: Puzzle>(puzzle: &P, case: &P::Case) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    puzzle.write(case, &mut bytes);
-    bytes
 }
 
 /// A way to answer cases of type `C` inside this process.

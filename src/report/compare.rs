@@ -14,8 +14,8 @@ use super::row::{Row, RowReader};
 use super::saved::{CASES, Manifest, Part};
 use super::tally::Spread;
 use crate::Result;
+use crate::Verdict;
 use crate::error::fail;
-use crate::judge::Verdict;
 use crate::text::{cell, digest, excerpt};
 
 /// How many changes of each kind are listed for a pair of solvers.

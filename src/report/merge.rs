@@ -83,7 +83,12 @@ fn gather(folders: &[PathBuf]) -> Result<Vec<Share<'_>>> {
     Ok(shares)
 }
 
-pub(crate) fn merge(folders: &[PathBuf], destination: &Destination, arguments: Vec<String>) -> Result<Store> {
+pub(crate) fn merge(
+    folders: &[PathBuf],
+    destination: &Destination,
+    arguments: Vec<String>,
+    illustrate: super::html::Illustrate,
+) -> Result<Store> {
     let shares = gather(folders)?;
     destination.check(folders.iter().map(PathBuf::as_path))?;
     let mut manifest = Manifest { arguments, ..shares[0].run.manifest.clone() };
@@ -96,6 +101,6 @@ pub(crate) fn merge(folders: &[PathBuf], destination: &Destination, arguments: V
             store.run.progress[part].tallies.iter_mut().zip(&progress.tallies).for_each(|(all, next)| all.absorb(next));
         }
     }
-    store.finish()?;
+    store.finish(illustrate)?;
     Ok(store)
 }

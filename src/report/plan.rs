@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::judge::{ProgramOptions, Target};
+use crate::exec::{ProgramOptions, Target};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,6 +21,9 @@ pub(crate) struct Plan {
     pub program_options: ProgramOptions,
     pub check: bool,
     pub rows: Rows,
+    /// Whether cases with no stored answer go without the reference's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_reference: bool,
 }
 
 impl Plan {
@@ -49,7 +52,7 @@ pub(crate) struct Selection {
 }
 
 /// Which rows `cases.csv` gets.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Rows {
     #[default]

@@ -40,6 +40,7 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     }
     words.extend(plan.selection.all.then(|| "--all".to_owned()));
     words.extend(plan.check.then(|| "--check".to_owned()));
+    words.extend(plan.no_reference.then(|| "--no-reference".to_owned()));
     let words: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
     let lines = if plan.selection.corpus.is_some() && !row.expected.contains(CUT) {
         // The corpus's answer may be what failed the row.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Verdict;
 use crate::corpus::{CUT, omitted};
 use crate::error::fail;
-use crate::judge::Verdict;
 use crate::text::{byte_size, digest};
 use crate::{Error, Result};
 

@@ -235,12 +235,12 @@ impl Store {
     }
 
     /// Writes the summary and the page for what has run. `run.json` says "completed" last of all.
-    pub fn finish(&mut self) -> Result<()> {
+    pub fn finish(&mut self, illustrate: html::Illustrate) -> Result<()> {
         let completed = self.run.cases_done() == self.run.cases();
         if let (Some(folder), Some(checkpoint)) = (&self.folder, self.checkpoint()?) {
             checkpoint.save(false)?;
             files::write_whole(&folder.join(SUMMARY), &summary::csv(&self.run))?;
-            files::write_whole(&folder.join(PAGE), html::run_page(&self.run).as_bytes())?;
+            files::write_whole(&folder.join(PAGE), html::run_page(&self.run, illustrate).as_bytes())?;
         }
         self.run.manifest.completed = completed;
         self.save_manifest().inspect_err(|_| self.run.manifest.completed = false)

@@ -2,7 +2,7 @@
 
 use super::saved::Run;
 use super::tally::Tally;
-use crate::judge::Verdict;
+use crate::Verdict;
 use crate::text::{self, cell};
 
 const FIGURES: &str = "score_min,score_mean,score_max,wall_p50_ns,wall_p90_ns,wall_p99_ns,wall_max_ns,slowest_case";
@@ -35,7 +35,7 @@ pub(crate) fn csv(run: &Run) -> Vec<u8> {
 /// `98 AC, 2 WA`.
 pub(crate) fn verdicts(tally: &Tally) -> String {
     let seen = Verdict::ALL.iter().zip(tally.verdicts).filter(|&(_, count)| count > 0);
-    let words = seen.map(|(verdict, count)| format!("{} {}", indicatif::HumanCount(count), verdict.as_str()));
+    let words = seen.map(|(verdict, count)| format!("{} {}", crate::text::grouped(count), verdict.as_str()));
     words.collect::<Vec<_>>().join(", ")
 }
 

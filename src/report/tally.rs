@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::row::Row;
 use super::score::{Score, Scores};
-use crate::judge::Verdict;
+use crate::Verdict;
 use crate::text::cell;
 
 /// How many failures of each verdict, and how many of the slowest cases, are kept whole.
@@ -63,12 +63,12 @@ pub(crate) struct Mark {
 
 /// Which rows a tally would still keep whole. It only ever narrows.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Appetite {
+pub(crate) struct RowFilter {
     verdicts: [bool; Verdict::ALL.len()],
     slower_than: Option<u64>,
 }
 
-impl Appetite {
+impl RowFilter {
     #[inline]
     pub fn wants(&self, verdict: Verdict, wall_ns: Option<u64>) -> bool {
         self.verdicts[verdict as usize] || wall_ns > self.slower_than
@@ -107,8 +107,8 @@ impl Tally {
         self.slowest.get(SLOWEST_KEPT - 1).and_then(|row| row.wall_ns)
     }
 
-    pub fn appetite(&self) -> Appetite {
-        Appetite { verdicts: Verdict::ALL.map(|verdict| self.wants_failure(verdict)), slower_than: self.slower_than() }
+    pub fn filter(&self) -> RowFilter {
+        RowFilter { verdicts: Verdict::ALL.map(|verdict| self.wants_failure(verdict)), slower_than: self.slower_than() }
     }
 
     /// Keeps the row if it is among the first failures or the slowest cases.

@@ -1,13 +1,152 @@
-//! Searching for a case on which a solver fails, shrinking it, and grading sets of cases.
+//! Looks for a case that a solution fails, and makes the finding small and clear.
+//!
+//! The search goes in generations. A [`Strategy`] proposes one from the seed and what it has learned, the cases are
+//! tried in parallel, and the results are taken in order, so `-j` cannot change the outcome.
 
-pub(crate) mod fuzzing;
-pub(crate) mod grade;
-mod plan;
-mod refine;
-mod search;
+mod api;
+mod explain;
+mod fuzz;
+mod instruments;
+mod minimize;
+pub(crate) mod naming;
+mod schedule;
+mod seeds;
+mod seen;
+pub(crate) mod strategy;
 mod trial;
 
-pub(crate) use plan::{Plan, Retreat};
-pub(crate) use refine::{Refined, refine};
-pub(crate) use search::{Budget, End, Searched, search};
-pub(crate) use trial::{Referee, Subject, Trial, abridged};
+use std::time::Duration;
+
+pub use api::{Counterexample, Stress, Stressed};
+pub(crate) use explain::Explanation;
+pub(crate) use minimize::Minimized;
+pub(crate) use strategy::Origin;
+pub(crate) use trial::{Trial, Warning};
+
+use self::instruments::Instruments;
+use self::schedule::Schedule;
+use self::strategy::{Context, Strategy};
+use crate::corpus::{Entry, Item};
+use crate::judge::{Evaluator, Solution};
+use crate::{Error, Result, Verdict};
+
+pub(crate) const USUAL_TIME: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Options {
+    pub seed: u64,
+    /// How many different inputs to try, and for how long. With neither, [`USUAL_TIME`].
+    pub cases: Option<u64>,
+    pub time: Option<Duration>,
+    /// Failures with another verdict are passed over.
+    pub only: Option<Verdict>,
+    /// Counterexamples of earlier searches, which may belong to other problems.
+    pub saved: Vec<Entry>,
+    /// The user's own cases.
+    pub corpus: Vec<Item>,
+    /// `None` for the usual time, and zero to leave a finding as it is.
+    pub shrink_time: Option<Duration>,
+}
+
+/// What a search tells whoever is watching it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Event {
+    Building,
+    /// With the number of cases so far.
+    Tried(u64),
+    Shrinking,
+}
+
+pub(crate) type Observer<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// Why a search ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Found,
+    #[default]
+    BudgetSpent,
+    /// Every valid input was tried.
+    Exhausted,
+    /// No new input comes any more, though there may be some.
+    RanDry,
+    Interrupted,
+}
+
+/// Something about a search that its user should know.
+#[derive(Debug, Clone)]
+pub(crate) enum Note {
+    /// A sample that the problem itself does not accept.
+    InvalidSample(Error),
+    /// The reference was too slow beyond these values of these variables; none are given if no variable explains it.
+    SlowReference(Vec<(String, u64)>),
+    /// How many of the inputs that were made the validator accepted.
+    FewValid { accepted: u64, made: u64 },
+    /// How many failures had another verdict than the one sought.
+    PassedOver(u64),
+    /// The time ran out during a case, which had then run for this long.
+    Unfinished(Duration),
+}
+
+/// A failure, and all that was found out about it.
+pub(crate) struct Finding {
+    /// Where the case came from, before it was shrunk.
+    pub origin: Origin,
+    pub minimized: Minimized,
+    pub explanation: Explanation,
+}
+
+#[derive(Default)]
+pub(crate) struct Searched {
+    pub ending: Ending,
+    /// How many different inputs of each origin were tried, a failing one included.
+    pub tried: Vec<(Origin, u64)>,
+    /// On how many of them the answer was checked.
+    pub checked: u64,
+    /// Without the time for builds and for shrinking.
+    pub took: Duration,
+    pub finding: Option<Finding>,
+    /// The first case for each piece of undefined behaviour.
+    pub warnings: Vec<Warning>,
+    pub notes: Vec<Note>,
+    /// With no finding: the solution's lines that never ran, and how many it has, if a probe could tell.
+    pub unreached: Option<(Vec<u32>, usize)>,
+}
+
+impl Searched {
+    pub fn cases(&self) -> u64 {
+        self.tried.iter().map(|&(_, cases)| cases).sum()
+    }
+}
+
+/// Searches until a case fails or the budget is spent. A failure of the problem's own programs is an error.
+pub(crate) fn search(
+    evaluator: &Evaluator<'_>,
+    solution: &Solution<'_>,
+    options: &Options,
+    observer: Observer<'_>,
+) -> Result<Searched> {
+    observer(Event::Building);
+    evaluator.prepare()?;
+    solution.prepare()?;
+    let mut schedule = Schedule::new(Context::new(evaluator, solution, options), observer);
+    let seeds = seeds::Seeds::gather(evaluator, options, &mut schedule.searched.notes)?;
+    let strategies: Vec<Box<dyn Strategy>> = vec![Box::new(fuzz::Fuzzer::new(&schedule.context))];
+    let failure = schedule.run(seeds, strategies)?;
+    let Schedule { mut context, mut searched, .. } = schedule;
+    match failure {
+        Some(trial) => {
+            observer(Event::Shrinking);
+            let origin = trial.origin;
+            let minimized = minimize::minimize(&context, trial);
+            let explanation = explain::explain(&mut context, &minimized);
+            searched.finding = Some(Finding { origin, minimized, explanation });
+        }
+        None => {
+            if let Some(silence) = evaluator.silence().filter(|_| searched.ending != Ending::Interrupted) {
+                return Err(Error::new(silence));
+            }
+            searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
+        }
+    }
+    Ok(searched)
+}

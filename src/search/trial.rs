@@ -1,110 +1,232 @@
-//! Tries one solver on one case.
+//! Tries one candidate: the reference, the solution, and whichever of their other builds it asks for.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
-use crate::error::fail;
-use crate::judge::{Contestant, Verdict};
-use crate::text::{byte_size, printable};
-use crate::{Answer, Error, Puzzle, Result, Solver};
+use super::Origin;
+use super::strategy::{Candidate, Context, Expected, Proposal, Runs};
+use crate::error::Kind;
+use crate::exec::{Detail, Ending, Job, Observation, Probe};
+use crate::judge::{Cause, Effort, Outcome};
+use crate::problem::{Checker, Validity};
+use crate::puzzle::Case;
+use crate::{Answer, Result, Verdict};
 
-/// What is being tested.
-pub(crate) enum Subject<'a, C> {
-    Program(Box<Contestant>),
-    Solver(Box<dyn Solver<C> + 'a>),
-}
+/// The longest that the search waits for the reference on a case that it can do without.
+pub(super) const PATIENCE: Duration = Duration::from_secs(1);
+/// A run that is under way when the time is up may go on for this long.
+const GRACE: Duration = Duration::from_millis(500);
+/// Nominal costs, by which time is shared without reading a clock.
+const RUN_COST: Duration = Duration::from_micros(600);
+const BYTE_COST: Duration = Duration::from_nanos(60);
+/// From here on a measured time counts, as nothing else tells of a slow program that has no probe.
+const SLOW_RUN: Duration = Duration::from_millis(500);
 
-impl<C> Subject<'_, C> {
-    /// The compiler's words, if it refused the source.
-    pub fn compile_error(&self) -> Option<&str> {
-        if let Self::Program(program) = self { program.compile_error() } else { None }
-    }
-}
-
-/// How a solver did on a case.
+/// All that was seen of one case.
 #[derive(Debug, Clone)]
-pub(crate) struct Trial<C> {
-    pub case: C,
-    pub expected: Answer,
-    pub verdict: Verdict,
-    /// What it printed, if it ended normally.
-    pub output: Option<Answer>,
-    /// The cause of a failure.
-    pub detail: String,
+pub(crate) struct Trial {
+    pub case: Case,
+    pub origin: Origin,
+    pub validity: Validity,
+    pub expected: Option<Answer>,
+    /// Whether the reference was asked, and gave up.
+    pub is_too_slow_for_reference: bool,
+    /// Of the plain build.
+    pub outcome: Option<Outcome>,
+    /// Whether `outcome` is that of the build which a usual judge makes, as the plain one passed.
+    pub is_like_judge: bool,
+    /// What the probes saw.
+    pub solution: Option<Observation>,
+    pub reference: Option<Observation>,
+    pub warnings: Vec<crate::exec::Warning>,
+    /// About how long all this took; the same on every run, unless a program is very slow.
+    pub cost: Duration,
 }
 
-/// A puzzle and the solver whose answers count as right.
-pub(crate) struct Referee<'a, P: Puzzle> {
-    pub puzzle: &'a P,
-    reference: Box<dyn Solver<P::Case> + 'a>,
+/// Undefined behaviour, with the first case that showed it.
+#[derive(Debug, Clone)]
+pub(crate) struct Warning {
+    pub line: Option<u32>,
+    pub message: String,
+    pub case: Case,
 }
 
-impl<'a, P: Puzzle> Referee<'a, P> {
-    /// Takes the puzzle's first solver other than the one named `tested`.
-    pub fn new(puzzle: &'a P, tested: Option<&str>) -> Result<Self> {
-        let Some(reference) = puzzle.solvers().into_iter().find(|solver| Some(solver.name()) != tested) else {
-            fail!("{} has no other solver to check that one against; test a program instead", puzzle.name());
-        };
-        reference.prepare()?;
-        Ok(Self { puzzle, reference })
-    }
+pub(super) enum Tried {
+    Ran(Box<Trial>),
+    Invalid,
+    /// The time was up before the solution had ended.
+    Unfinished(Duration),
+}
 
-    pub fn expected(&self, case: &P::Case) -> Result<Answer> {
-        catch_unwind(AssertUnwindSafe(|| self.reference.solve(case)))
-            .unwrap_or_else(|_| fail!("the reference solver {} panicked", self.reference.name()))
-            .map_err(|error| self.on_case(error, case))
-    }
-
-    /// The case as a judge sends it.
-    pub fn input(&self, case: &P::Case) -> Vec<u8> {
-        crate::puzzle::layout(self.puzzle, case)
-    }
-
-    /// Adds to an error the case that it happened on. A puzzle file's errors already show it.
-    fn on_case(&self, error: Error, case: &P::Case) -> Error {
-        if self.puzzle.extras().file().is_some() {
-            return error;
+impl Trial {
+    pub(super) fn new(case: Case, origin: Origin, validity: Validity) -> Self {
+        Self {
+            case,
+            origin,
+            validity,
+            expected: None,
+            is_too_slow_for_reference: false,
+            outcome: None,
+            is_like_judge: false,
+            solution: None,
+            reference: None,
+            warnings: Vec::new(),
+            cost: Duration::ZERO,
         }
-        Error::of_kind(error.kind(), format!("{error}\nThe case was:\n{}", abridged(&self.input(case)).trim_end()))
     }
 
-    pub fn judge(&self, subject: &Subject<'_, P::Case>, case: &P::Case, expected: Answer) -> Result<Trial<P::Case>> {
-        let find_fault = |output: &Answer| {
-            self.puzzle.find_fault(case, &expected, output).map_err(|error| self.on_case(error, case))
-        };
-        let (verdict, output, detail) = match subject {
-            Subject::Program(program) => {
-                let outcome = program.judge(&self.input(case), &find_fault)?;
-                (outcome.verdict, outcome.output, outcome.detail)
-            }
-            Subject::Solver(solver) => match catch_unwind(AssertUnwindSafe(|| solver.solve(case))) {
-                Err(_) => (Verdict::Re, None, "it panicked".to_owned()),
-                Ok(output) => {
-                    let output = output.map_err(|error| self.on_case(error, case))?;
-                    let fault = find_fault(&output)?;
-                    (if fault.is_some() { Verdict::Wa } else { Verdict::Ac }, Some(output), fault.unwrap_or_default())
-                }
+    pub fn verdict(&self) -> Verdict {
+        self.outcome.as_ref().map_or(Verdict::Ref, |outcome| outcome.verdict)
+    }
+
+    pub fn output(&self) -> Option<&Answer> {
+        self.outcome.as_ref()?.output.as_ref()
+    }
+
+    fn charge(&mut self, cpu: Duration) {
+        let bytes = BYTE_COST * self.case.bytes().len().min(u32::MAX as usize) as u32;
+        self.cost += if cpu >= SLOW_RUN { SLOW_RUN * cpu.div_duration_f64(SLOW_RUN) as u32 } else { RUN_COST + bytes };
+    }
+
+    fn charge_probe(&mut self, probe: &Probe, seen: &Observation) {
+        self.charge(if seen.steps == 0 { seen.run.usage.cpu } else { Duration::ZERO });
+        self.cost += Duration::from_secs_f64(seen.steps as f64 / probe.steps_per_second() as f64);
+    }
+}
+
+/// How many of a probe's steps suit this time.
+pub(super) fn steps_in(probe: &Probe, time: Duration) -> u64 {
+    (time.as_secs_f64() * probe.steps_per_second() as f64) as u64
+}
+
+impl Context<'_> {
+    /// Whether answers matter to this search.
+    pub fn checks_answers(&self) -> bool {
+        self.evaluator.reference.is_some() && self.options.only.is_none_or(|only| only == Verdict::Wa)
+    }
+
+    pub(super) fn try_candidate(&self, candidate: Candidate, deadline: Option<Instant>) -> Result<Tried> {
+        let case = match candidate.input {
+            Proposal::Valid(case) => case,
+            Proposal::Unchecked(input) => match self.problem.accept(input)? {
+                Some(case) => case,
+                None => return Ok(Tried::Invalid),
             },
         };
-        Ok(Trial { case: case.clone(), expected, verdict, output, detail })
+        let mut trial = Trial::new(case, candidate.origin, self.problem.validity());
+        let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + GRACE);
+        let runs = &candidate.runs;
+        let is_screened = self.ask_reference(&mut trial, &runs.expected, time_left())?;
+        if runs.plain {
+            let effort = Effort { time: time_left(), ..Effort::FULL };
+            let mut outcome = self.evaluator.judge(self.solution, &trial.case, trial.expected.as_ref(), effort)?;
+            let is_cut = |time: &Duration| self.solution.bounds().is_some_and(|bounds| *time < bounds.cpu);
+            if let Some(time) = effort.time.filter(is_cut).filter(|_| outcome.verdict == Verdict::Tle) {
+                return Ok(Tried::Unfinished(time));
+            }
+            if is_screened && outcome.verdict == Verdict::Wa {
+                // A probe's answer only screens; the plain reference decides.
+                let answer = self.evaluator.answer_within(&trial.case, Duration::MAX)?;
+                if answer != trial.expected {
+                    outcome = self.evaluator.judge(self.solution, &trial.case, answer.as_ref(), Effort::FULL)?;
+                    trial.expected = answer;
+                }
+            }
+            trial.charge(Duration::from_nanos(outcome.cpu_ns.unwrap_or(0)));
+            trial.outcome = Some(outcome);
+        }
+        if !trial.verdict().is_failure() {
+            self.run_other_builds(&mut trial, runs, time_left())?;
+        }
+        Ok(Tried::Ran(Box::new(trial)))
     }
 
-    /// Asks the reference, and then judges.
-    pub fn try_case(&self, subject: &Subject<'_, P::Case>, case: &P::Case) -> Result<Trial<P::Case>> {
-        self.judge(subject, case, self.expected(case)?)
+    /// Sets the expected answer, and says whether it is only a probe's.
+    fn ask_reference(&self, trial: &mut Trial, expected: &Expected, time_left: Option<Duration>) -> Result<bool> {
+        let mut time = match expected {
+            Expected::Stored(answer) => {
+                trial.expected =
+                    Some(answer.clone()).filter(|_| self.options.only.is_none_or(|only| only == Verdict::Wa));
+                return Ok(false);
+            }
+            Expected::Required if self.checks_answers() => None,
+            Expected::Within(time) | Expected::Probed(time) if self.checks_answers() => Some(*time),
+            _ => return Ok(false),
+        };
+        let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
+        if let (Expected::Probed(time), Some(probe)) = (expected, probe) {
+            let (input, cpu_limit) = (trial.case.bytes(), Some(PATIENCE.max(*time * 4)));
+            let job = Job { stdin: input, files: &[(crate::exec::INPUT_FILE, input)], cpu_limit, ..Job::default() };
+            let seen = probe.observe(job, Detail::Full, steps_in(probe, *time))?;
+            trial.charge_probe(probe, &seen);
+            trial.is_too_slow_for_reference = seen.hit_step_limit || seen.run.ending.is_timeout();
+            if trial.is_too_slow_for_reference {
+                return Ok(false);
+            } else if seen.run.ending == Ending::Exited(0) && !seen.run.stdout.is_empty() {
+                (trial.expected, trial.reference) = (Some(seen.run.stdout.clone().into()), Some(seen));
+                return Ok(true);
+            }
+        }
+        if let Expected::Probed(_) = expected {
+            // A clock is noisier than a count of steps, so it is given more room.
+            time = time.map(|time| time.max(SLOW_RUN));
+        }
+        let started = Instant::now();
+        match self.evaluator.answer(&trial.case, time.map(|time| time.min(time_left.unwrap_or(time)))) {
+            Ok(answer) => trial.expected = answer,
+            Err(error) if time.is_some() && error.kind() == Kind::OverLimit => trial.is_too_slow_for_reference = true,
+            Err(error) => return Err(error),
+        }
+        let took = if trial.is_too_slow_for_reference { time.unwrap_or_default() } else { started.elapsed() / 4 };
+        trial.charge(took);
+        Ok(false)
     }
-}
 
-/// An input or output fit for a terminal: printable, ending in a line break, and cut if it is long.
-pub(crate) fn abridged(bytes: &[u8]) -> String {
-    const MOST_LINES: usize = 40;
-    const MOST_BYTES: usize = 2000;
-    let end = memchr::memchr_iter(b'\n', bytes).nth(MOST_LINES - 1).map_or(bytes.len(), |end| end + 1).min(MOST_BYTES);
-    let mut shown = printable(&bytes[..end.min(bytes.len())]);
-    if !shown.ends_with('\n') {
-        shown.push('\n');
+    fn run_other_builds(&self, trial: &mut Trial, runs: &Runs, cpu_limit: Option<Duration>) -> Result<()> {
+        let Some(instruments) = &self.instruments else { return Ok(()) };
+        let mut other_output = None;
+        if let (Some((detail, steps)), Some(probe)) = (runs.probe, &instruments.solution) {
+            let seen =
+                self.solution.with_job(&trial.case, |job| probe.observe(Job { cpu_limit, ..job }, detail, steps))?;
+            trial.charge_probe(probe, &seen);
+            trial.solution = Some(seen);
+        }
+        if let Some(sanitized) = instruments.sanitized.as_ref().filter(|_| runs.sanitized) {
+            let (run, warnings) = self.solution.with_job(&trial.case, |job| sanitized.run(Job { cpu_limit, ..job }))?;
+            (0..4).for_each(|_| trial.charge(run.usage.cpu / 4));
+            trial.warnings = warnings;
+            other_output = (run.ending == Ending::Exited(0)).then(|| Answer::from(run.stdout));
+        }
+        let like_judge =
+            if trial.warnings.is_empty() { None } else { instruments.like_judge(self.evaluator, self.solution)? };
+        if let Some(like_judge) = like_judge {
+            let outcome = self.evaluator.judge(like_judge, &trial.case, trial.expected.as_ref(), Effort::FULL)?;
+            if outcome.verdict.is_failure() {
+                (trial.outcome, trial.is_like_judge) = (Some(outcome), true);
+                return Ok(());
+            }
+            other_output = outcome.output.filter(|output| Some(output) != trial.output()).or(other_output);
+        }
+        if instruments.sanitized.is_some() && self.evaluator.reference.is_none() && trial.expected.is_none() {
+            let probed = trial.solution.as_ref().filter(|seen| seen.run.ending == Ending::Exited(0));
+            let probed = probed.map(|seen| Answer::from(seen.run.stdout.clone()));
+            other_output.iter().chain(&probed).try_for_each(|other| self.compare_builds(trial, other))?;
+        }
+        Ok(())
     }
-    if end < bytes.len() {
-        shown += &format!("[cut: {} in all]\n", byte_size(bytes.len() as u64));
+
+    /// With no reference, a difference between two builds is the only sign of a wrong answer.
+    fn compare_builds(&self, trial: &mut Trial, other: &Answer) -> Result<()> {
+        let (Checker::Compare(comparison), Some(output)) = (&self.problem.checker, trial.output()) else {
+            return Ok(());
+        };
+        let Some(fault) = comparison.find_fault(other, output) else { return Ok(()) };
+        // A program that picks among answers at random differs even from itself.
+        for _ in 0..3 {
+            if self.evaluator.judge(self.solution, &trial.case, None, Effort::SCREEN)?.output.as_ref() != Some(output) {
+                return Ok(());
+            }
+        }
+        trial.outcome.iter_mut().for_each(|outcome| outcome.blame(Cause::BuildsDisagree(fault.clone())));
+        Ok(())
     }
-    shown
 }

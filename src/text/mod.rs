@@ -8,7 +8,8 @@ mod tokens;
 
 pub(crate) use decode::{decode, decode_unmarked, evident_encoding, read_bytes, read_limited, read_text};
 pub(crate) use show::{
-    byte_size, count, duration, excerpt, flag_words, is_unsafe, printable, shell_word, source_name, suggestion,
+    abridged, byte_size, count, duration, excerpt, flag_words, grouped, is_unsafe, printable, shell_word, source_name,
+    suggestion,
 };
 pub(crate) use table::table;
 pub(crate) use tokens::{Token, Tokens, words};

@@ -40,6 +40,21 @@ pub(crate) fn excerpt(bytes: impl AsRef<[u8]>) -> String {
     }
 }
 
+/// An input or output fit for a terminal: printable, ending in a line break, and cut if it is long.
+pub(crate) fn abridged(bytes: &[u8]) -> String {
+    const MOST_LINES: usize = 40;
+    const MOST_BYTES: usize = 2000;
+    let end = memchr::memchr_iter(b'\n', bytes).nth(MOST_LINES - 1).map_or(bytes.len(), |end| end + 1).min(MOST_BYTES);
+    let mut shown = printable(&bytes[..end.min(bytes.len())]);
+    if !shown.ends_with('\n') {
+        shown.push('\n');
+    }
+    if end < bytes.len() {
+        shown += &format!("[cut: {} in all]\n", byte_size(bytes.len() as u64));
+    }
+    shown
+}
+
 /// The text as one word of a shell command, safe to paste and to print.
 pub(crate) fn shell_word(text: &str) -> String {
     if text.chars().any(is_unsafe) {
@@ -76,7 +91,12 @@ pub(crate) fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a st
 
 /// `1 case`, `1,200 cases`.
 pub(crate) fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// `1,200`.
+pub(crate) fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
 /// `64 KiB`, `1.5 MiB`.

@@ -88,8 +88,11 @@ fn the_outcome_is_the_same_on_any_number_of_threads() {
         return;
     }
     let sandbox = sandbox();
-    let run =
-        |jobs| sandbox.run(&format!("stress tag-chess examples/tag-chess/wrong.py --json --seed 9 -j {jobs}")).exits(1);
+    let run = |jobs| {
+        sandbox
+            .run(&format!("stress tag-chess examples/tag-chess/wrong.py --json --seed 9 -j {jobs} -o {jobs}"))
+            .exits(1)
+    };
     let outcome = json(&run(1));
     assert_eq!(json(&run(5)), outcome);
     assert_eq!(
@@ -101,7 +104,7 @@ fn the_outcome_is_the_same_on_any_number_of_threads() {
         json(&sandbox.run(&format!("stress tag-chess examples/tag-chess/wrong.py --json -n {before}")).exits(0));
     let nothing = json!({"found": false, "cases_tried": before, "verdict": null, "input": null, "expected": null,
         "got": null, "mistake": null, "seed": 0});
-    assert_eq!(passed, nothing);
+    nothing.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(passed.get(key), Some(value), "{key}"));
 }
 
 #[test]
@@ -125,7 +128,7 @@ fn shrinking_keeps_the_verdict() {
     let outcome = json(&sandbox.run("stress dice-yut --cmd 'sh crash.sh' --json").exits(1));
     assert_eq!((&outcome["verdict"], &outcome["input"]), (&json!("RE"), &json!("1 1 1 1 1 1 1 1 1 4\n")));
     assert_eq!((&outcome["got"], &outcome["mistake"]), (&json!(null), &json!(null)));
-    let outcome = json(&sandbox.run("stress dice-yut --cmd 'sh crash.sh' --json --no-shrink").exits(1));
+    let outcome = json(&sandbox.run("stress dice-yut --cmd 'sh crash.sh' --json --no-shrink -o other").exits(1));
     assert_eq!(outcome["input"], "1 2 3 4 1 2 3 4 1 2\n");
 }
 

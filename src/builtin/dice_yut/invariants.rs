@@ -2,10 +2,10 @@
 
 use super::replay::Game;
 use super::{Rolls, plain, search, table};
-use crate::builtin::invariants::{self, Claims, Held};
+use crate::builtin::invariants::{self, Claims, Invariant};
 
 /// `plain` takes thousands of times as long as all the rest, so it joins only `with_plain`.
-pub(crate) fn check(rolls: &Rolls, choices: &[u8], with_plain: bool) -> Held {
+pub(crate) fn check(rolls: &Rolls, choices: &[u8], with_plain: bool) -> Invariant {
     let (answer, line) = search::best_line(rolls);
     let mut others = vec![("table", table::best_score(rolls))];
     others.extend(with_plain.then(|| ("plain", plain::best_score(rolls))));

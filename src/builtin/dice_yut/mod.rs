@@ -4,7 +4,7 @@ pub(crate) mod board;
 pub(crate) mod case;
 mod draw;
 pub(crate) mod invariants;
-mod mistakes;
+pub(crate) mod mistakes;
 pub(crate) mod plain;
 pub(crate) mod profiles;
 pub(crate) mod replay;
@@ -14,12 +14,14 @@ pub(crate) mod table;
 
 pub(crate) use case::Rolls;
 
-use super::Scorer;
-use super::invariants::Held;
+use super::{Scorer, models};
 use crate::error::fail;
-use crate::mistakes::{Catalogue, suite};
-use crate::puzzle::{Extras, Lineup, Scene};
+use crate::problem::mistakes::STRONG;
+use crate::problem::{BatchDefaults, Domain, Game, Problem};
+use crate::puzzle::Case;
 use crate::{Attempt, Draw, Profile, Puzzle, Result, Rng, Solver};
+
+const SAMPLES: [&str; 4] = ["1 2 3 4 1 2 3 4 1 2", "1 1 1 1 1 1 1 1 1 1", "5 1 2 3 4 5 5 3 2 4", "5 5 5 5 5 5 5 5 5 5"];
 
 /// From this many cases on, building the table takes less time than searching each.
 const TABLE_PAYS_FROM: u64 = 50_000;
@@ -41,7 +43,7 @@ impl Puzzle for DiceYut {
             Profile::new("uniform", "every input equally likely"),
             Profile::new("edge", "runs, cycles, sorted rolls, only ones and fives"),
             Profile::new("deep", "long games in which pieces take different shortcuts and meet"),
-            suite::PROFILE,
+            STRONG,
         ];
         PROFILES
     }
@@ -52,7 +54,7 @@ impl Puzzle for DiceYut {
             "uniform" => profiles::uniform(&mut draw.rng()),
             "edge" => profiles::edge(&mut draw.rng()),
             "deep" => profiles::deep(&mut draw.rng()),
-            "strong" => suite::strong_case(&mistakes::Mistakes, draw.index, &mut draw.rng()),
+            "strong" => models::strong_case(&mistakes::Mistakes, draw.index, &mut draw.rng()),
             other => fail!("dice-yut has no profile \"{other}\""),
         })
     }
@@ -77,69 +79,30 @@ impl Puzzle for DiceYut {
     fn shrink(&self, case: Rolls, attempt: &mut dyn FnMut(&Rolls) -> Attempt) -> Rolls {
         shrink::shrink(case, attempt)
     }
+}
 
-    fn extras(&self) -> &dyn Extras<Rolls> {
-        self
+pub(crate) fn problem() -> Problem<'static> {
+    let every_input = || Domain {
+        size: case::DOMAIN as u64,
+        case: Box::new(|rank| Case::of(&DiceYut, Rolls::from_rank(rank as usize))),
+    };
+    Problem {
+        aliases: &["17825"],
+        about: "share ten rolls among four pieces on a yut board for the highest total",
+        batch: BatchDefaults {
+            solvers: &["search", "table"],
+            cases: 100_000,
+            bulk_reference: Some(("table", TABLE_PAYS_FROM)),
+        },
+        every_input: Some(every_input),
+        game: Some(Game { check, explain: |case| draw::text(case.value()), scene: |case| draw::scene(case.value()) }),
+        ..super::game(&DiceYut, "roll:1..5 * 10", &SAMPLES, &mistakes::Mistakes)
     }
 }
 
-impl Extras<Rolls> for DiceYut {
-    fn about(&self) -> &str {
-        "share ten rolls among four pieces on a yut board for the highest total"
-    }
-
-    fn aliases(&self) -> &[&str] {
-        &["17825"]
-    }
-
-    fn lineup(&self) -> Lineup {
-        Lineup { solvers: &["search", "table"], cases: 100_000 }
-    }
-
-    fn batch_reference(&self, cases: u64, solvers: &[String]) -> Option<&'static str> {
-        (cases >= TABLE_PAYS_FROM || solvers.iter().any(|solver| solver == "table")).then_some("table")
-    }
-
-    fn integer_answers(&self) -> bool {
-        true
-    }
-
-    fn restores_layout(&self) -> bool {
-        true
-    }
-
-    fn case_limit(&self) -> usize {
-        super::CASE_LIMIT
-    }
-
-    fn domain_size(&self) -> Result<u64> {
-        Ok(case::DOMAIN as u64)
-    }
-
-    #[inline]
-    fn domain_case(&self, position: u64) -> Result<Rolls> {
-        Ok(Rolls::from_rank(position as usize))
-    }
-
-    fn samples(&self) -> Vec<Rolls> {
-        [[1, 2, 3, 4, 1, 2, 3, 4, 1, 2], [1; 10], [5, 1, 2, 3, 4, 5, 5, 3, 2, 4], [5; 10]].map(Rolls).into()
-    }
-
-    fn check(&self, case: &Rolls) -> Option<Held> {
-        let mut rng = Rng::new("check", 0, case.rank() as u64);
-        let choices = case.0.map(|_| rng.below(12) as u8);
-        Some(invariants::check(case, &choices, rng.one_in(PLAIN_SHARE)))
-    }
-
-    fn explain(&self, case: &Rolls) -> Option<String> {
-        Some(draw::text(case))
-    }
-
-    fn scene(&self, case: &Rolls) -> Option<Scene> {
-        Some(draw::scene(case))
-    }
-
-    fn mistakes(&self) -> Option<&dyn Catalogue<Rolls>> {
-        Some(&mistakes::Mistakes)
-    }
+fn check(case: &Case) -> Result<(), String> {
+    let rolls: &Rolls = case.value();
+    let mut rng = Rng::new("check", 0, rolls.rank() as u64);
+    let choices = rolls.0.map(|_| rng.below(12) as u8);
+    invariants::check(rolls, &choices, rng.one_in(PLAIN_SHARE))
 }

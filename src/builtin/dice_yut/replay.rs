@@ -1,7 +1,7 @@
 //! Checks a line of play, on a board model of its own: named places, walked one step at a time.
 
 use super::Rolls;
-use crate::builtin::invariants::{Census, Held, Replay};
+use crate::builtin::invariants::{Invariant, Placement, Replay};
 
 /// The places by the number that they show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,7 +95,7 @@ impl Game {
 }
 
 impl Replay for Game {
-    fn play(&mut self, piece: u8) -> Held {
+    fn play(&mut self, piece: u8) -> Invariant {
         let to = self.destination(piece)?;
         self.pieces[usize::from(piece)] = to;
         self.score += u32::from(to.number());
@@ -111,7 +111,7 @@ impl Replay for Game {
         self.score
     }
 
-    fn census(&self) -> Census {
+    fn placement(&self) -> Placement {
         (0..).zip(self.pieces.map(|place| (place.number() > 0).then(|| place.index() as u8))).collect()
     }
 }

@@ -6,7 +6,7 @@
 
 use super::board::{CELLS, DESTINATION, FINISH, PIECES, Position, SCORE, START, landing};
 use super::case::{ROLLS, Rolls};
-use crate::builtin::invariants::Census;
+use crate::builtin::invariants::Placement;
 
 /// Near a good move's score, where the bound is tightest.
 const PRICE: i32 = 20;
@@ -75,7 +75,7 @@ impl Search<'_> {
 }
 
 /// The position after each move of `line`, up to the first that the search would not make.
-pub(crate) fn trace(rolls: &Rolls, line: &[u8]) -> Vec<Census> {
+pub(crate) fn trace(rolls: &Rolls, line: &[u8]) -> Vec<Placement> {
     let mut position = [START; PIECES];
     let play = |(&piece, roll): (&u8, u8)| {
         position[usize::from(piece)] = landing(position, usize::from(piece), roll)?;

@@ -6,19 +6,19 @@ use std::ops::RangeInclusive;
 
 use crate::{Draw, Puzzle};
 
-/// `Err` describes a breach.
-pub(crate) type Held = Result<(), String>;
+/// Whether an invariant holds; `Err` describes the breach.
+pub(crate) type Invariant = Result<(), String>;
 
 /// Every piece of a position by its number, with its cell, or `None` where it is off the board.
-pub(crate) type Census = Vec<(u8, Option<u8>)>;
+pub(crate) type Placement = Vec<(u8, Option<u8>)>;
 
 /// A game under a replay checker's rules. A move is a piece or a cell, by number.
 pub(crate) trait Replay: Clone {
     /// Makes the move, or says why it is illegal and changes nothing.
-    fn play(&mut self, choice: u8) -> Held;
+    fn play(&mut self, choice: u8) -> Invariant;
     fn legal_moves(&self) -> Vec<u8>;
     fn score(&self) -> u32;
-    fn census(&self) -> Census;
+    fn placement(&self) -> Placement;
 
     /// The score of `line`, if it is legal and plays the game to its end.
     fn replay(mut self, line: &[u8]) -> Result<u32, String> {
@@ -51,11 +51,11 @@ pub(crate) struct Claims<'a> {
     pub others: &'a [(&'a str, u32)],
     pub bounds: RangeInclusive<u32>,
     /// The position after each move of a line, as the move code of `search` has it.
-    pub trace: &'a dyn Fn(&[u8]) -> Vec<Census>,
+    pub trace: &'a dyn Fn(&[u8]) -> Vec<Placement>,
 }
 
 /// Holds `claims` against the replay checker, also along the rival line that `choices` steers.
-pub(crate) fn check(start: &impl Replay, claims: &Claims<'_>, choices: &[u8]) -> Held {
+pub(crate) fn check(start: &impl Replay, claims: &Claims<'_>, choices: &[u8]) -> Invariant {
     let answer = claims.answer;
     if let Some((solver, other)) = claims.others.iter().find(|(_, other)| *other != answer) {
         return Err(format!("the solvers disagree: search gives {answer}, {solver} gives {other}"));
@@ -76,15 +76,15 @@ pub(crate) fn check(start: &impl Replay, claims: &Claims<'_>, choices: &[u8]) ->
     [claims.line, &rival].into_iter().try_for_each(|line| positions_are_sound(start, line, &(claims.trace)(line)))
 }
 
-fn positions_are_sound(start: &impl Replay, line: &[u8], trace: &[Census]) -> Held {
-    let (mut game, pieces) = (start.clone(), start.census());
+fn positions_are_sound(start: &impl Replay, line: &[u8], trace: &[Placement]) -> Invariant {
+    let (mut game, pieces) = (start.clone(), start.placement());
     for (index, &choice) in line.iter().enumerate() {
         let breach = |cause: String| format!("after move {} of {line:?}, {cause}", index + 1);
         game.play(choice)?;
         let traced = trace.get(index).ok_or_else(|| breach("search has refused a legal move".to_owned()))?;
-        let replayed = game.census();
-        for census in [traced, &replayed] {
-            position_is_sound(census, &pieces).map_err(breach)?;
+        let replayed = game.placement();
+        for placement in [traced, &replayed] {
+            position_is_sound(placement, &pieces).map_err(breach)?;
         }
         if *traced != replayed {
             return Err(breach("search and replay have the pieces on different cells".to_owned()));
@@ -93,12 +93,12 @@ fn positions_are_sound(start: &impl Replay, line: &[u8], trace: &[Census]) -> He
     Ok(())
 }
 
-fn position_is_sound(census: &Census, at_start: &Census) -> Held {
-    if !census.iter().map(|&(piece, _)| piece).eq(at_start.iter().map(|&(piece, _)| piece)) {
+fn position_is_sound(placement: &Placement, at_start: &Placement) -> Invariant {
+    if !placement.iter().map(|&(piece, _)| piece).eq(at_start.iter().map(|&(piece, _)| piece)) {
         return Err("a piece is lost or doubled".to_owned());
     }
-    for (index, &(piece, cell)) in census.iter().enumerate() {
-        if let Some((other, _)) = census[..index].iter().find(|&&(_, held)| cell.is_some() && held == cell) {
+    for (index, &(piece, cell)) in placement.iter().enumerate() {
+        if let Some((other, _)) = placement[..index].iter().find(|&&(_, held)| cell.is_some() && held == cell) {
             return Err(format!("pieces {other} and {piece} share a cell"));
         }
     }
@@ -107,11 +107,11 @@ fn position_is_sound(census: &Census, at_start: &Census) -> Held {
 
 /// The case in judge layout, as text.
 pub(crate) fn layout<P: Puzzle>(puzzle: &P, case: &P::Case) -> String {
-    String::from_utf8_lossy(&crate::puzzle::layout(puzzle, case)).into_owned()
+    crate::puzzle::Case::of(puzzle, case.clone()).text().into_owned()
 }
 
 /// A case, once written, is valid and reads back as itself.
-pub(crate) fn survives_writing<P: Puzzle<Case: PartialEq>>(puzzle: &P, case: &P::Case) -> Held {
+pub(crate) fn survives_writing<P: Puzzle<Case: PartialEq>>(puzzle: &P, case: &P::Case) -> Invariant {
     let text = layout(puzzle, case);
     match puzzle.parse(&text) {
         Ok(read) if read == *case => Ok(()),
@@ -121,7 +121,7 @@ pub(crate) fn survives_writing<P: Puzzle<Case: PartialEq>>(puzzle: &P, case: &P:
 }
 
 /// A draw gives a valid case, and the same one twice.
-pub(crate) fn generates_soundly<P: Puzzle<Case: PartialEq>>(puzzle: &P, draw: &Draw<'_>) -> Held {
+pub(crate) fn generates_soundly<P: Puzzle<Case: PartialEq>>(puzzle: &P, draw: &Draw<'_>) -> Invariant {
     let generate = || puzzle.generate(draw).map_err(|error| format!("{draw:?} gives no case: {error}"));
     let case = generate()?;
     if case != generate()? {

@@ -8,7 +8,7 @@ use crate::{Result, Solver};
 
 const SAMPLE: Rolls = Rolls([1, 2, 3, 4, 1, 2, 3, 4, 1, 2]);
 
-fn checked(tamper: impl FnOnce(&mut Claims<'_>), tamper_trace: fn(&mut Vec<Census>), choices: &[u8]) -> Held {
+fn checked(tamper: impl FnOnce(&mut Claims<'_>), tamper_trace: fn(&mut Vec<Placement>), choices: &[u8]) -> Invariant {
     let (answer, line) = search::best_line(&SAMPLE);
     let trace = |line: &[u8]| {
         let mut trace = search::trace(&SAMPLE, line);
@@ -21,7 +21,7 @@ fn checked(tamper: impl FnOnce(&mut Claims<'_>), tamper_trace: fn(&mut Vec<Censu
 }
 
 #[track_caller]
-fn assert_breach(held: Held, words: &str) {
+fn assert_breach(held: Invariant, words: &str) {
     let breach = held.unwrap_err();
     assert!(breach.contains(words), "{breach}");
 }

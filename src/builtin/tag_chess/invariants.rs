@@ -3,9 +3,9 @@
 use super::profiles::INWARD;
 use super::replay::Game;
 use super::{Board, plain, search};
-use crate::builtin::invariants::{self, Claims, Held};
+use crate::builtin::invariants::{self, Claims, Invariant};
 
-pub(crate) fn check(board: &Board, choices: &[u8]) -> Held {
+pub(crate) fn check(board: &Board, choices: &[u8]) -> Invariant {
     let (answer, line) = search::best_line(board);
     // The board is still full after the first catch, so a tagger that faces into it catches again.
     let first = u32::from(board.ids[0]);

@@ -3,7 +3,7 @@
 pub(crate) mod case;
 mod draw;
 pub(crate) mod invariants;
-mod mistakes;
+pub(crate) mod mistakes;
 pub(crate) mod plain;
 pub(crate) mod profiles;
 pub(crate) mod replay;
@@ -14,11 +14,11 @@ use std::time::Duration;
 
 pub(crate) use case::Board;
 
-use super::Scorer;
-use super::invariants::Held;
+use super::{Scorer, models};
 use crate::error::fail;
-use crate::mistakes::{Catalogue, suite};
-use crate::puzzle::{Extras, Lineup, Scene};
+use crate::problem::mistakes::STRONG;
+use crate::problem::{BatchDefaults, Game, Problem};
+use crate::puzzle::Case;
 use crate::{Attempt, Draw, Limits, Profile, Puzzle, Result, Solver};
 
 const SAMPLES: [&str; 4] = [
@@ -42,7 +42,7 @@ impl Puzzle for TagChess {
             Profile::new("uniform", "every board equally likely; 5 in 8 end at once"),
             Profile::new("edge", "ordered ids; thieves that face a wall, the tagger or all one way"),
             Profile::new("deep", "long games with many branches"),
-            suite::PROFILE,
+            STRONG,
         ];
         PROFILES
     }
@@ -53,7 +53,7 @@ impl Puzzle for TagChess {
             "uniform" => profiles::uniform(&mut draw.rng()),
             "edge" => profiles::edge(&mut draw.rng()),
             "deep" => profiles::deep(&mut draw.rng()),
-            "strong" => suite::strong_case(&mistakes::Mistakes, draw.index, &mut draw.rng()),
+            "strong" => models::strong_case(&mistakes::Mistakes, draw.index, &mut draw.rng()),
             other => fail!("tag-chess has no profile \"{other}\""),
         })
     }
@@ -78,55 +78,17 @@ impl Puzzle for TagChess {
     fn shrink(&self, case: Board, attempt: &mut dyn FnMut(&Board) -> Attempt) -> Board {
         shrink::shrink(case, attempt)
     }
-
-    fn extras(&self) -> &dyn Extras<Board> {
-        self
-    }
 }
 
-impl Extras<Board> for TagChess {
-    fn about(&self) -> &str {
-        "catch the most valuable run of moving thieves on a 4x4 board"
-    }
-
-    fn aliases(&self) -> &[&str] {
-        &["19236"]
-    }
-
-    fn lineup(&self) -> Lineup {
-        Lineup { solvers: &["search", "plain"], cases: 100_000 }
-    }
-
-    fn integer_answers(&self) -> bool {
-        true
-    }
-
-    fn restores_layout(&self) -> bool {
-        true
-    }
-
-    fn case_limit(&self) -> usize {
-        super::CASE_LIMIT
-    }
-
-    fn samples(&self) -> Vec<Board> {
-        SAMPLES.iter().filter_map(|text| Board::parse(text).ok()).collect()
-    }
-
-    fn check(&self, case: &Board) -> Option<Held> {
-        // The ids are as good a source of varied, repeatable choices as any.
-        Some(invariants::check(case, &case.ids))
-    }
-
-    fn explain(&self, case: &Board) -> Option<String> {
-        Some(draw::text(case))
-    }
-
-    fn scene(&self, case: &Board) -> Option<Scene> {
-        Some(draw::scene(case))
-    }
-
-    fn mistakes(&self) -> Option<&dyn Catalogue<Board>> {
-        Some(&mistakes::Mistakes)
+pub(crate) fn problem() -> Problem<'static> {
+    // The ids are as good a source of varied, repeatable choices as any.
+    let check = |case: &Case| invariants::check(case.value(), &case.value::<Board>().ids);
+    let format = "distinct id\nrepeat 4:\n    (id:1..16 direction:1..8) * 4";
+    Problem {
+        aliases: &["19236"],
+        about: "catch the most valuable run of moving thieves on a 4x4 board",
+        batch: BatchDefaults { solvers: &["search", "plain"], cases: 100_000, bulk_reference: None },
+        game: Some(Game { check, explain: |case| draw::text(case.value()), scene: |case| draw::scene(case.value()) }),
+        ..super::game(&TagChess, format, &SAMPLES, &mistakes::Mistakes)
     }
 }

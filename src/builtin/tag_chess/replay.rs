@@ -1,7 +1,7 @@
 //! Checks a line of play, on a board model of its own: a list of pieces, and no grid.
 
 use super::Board;
-use crate::builtin::invariants::{Census, Held, Replay};
+use crate::builtin::invariants::{Invariant, Placement, Replay};
 
 /// A place counts `x` rightward and `y` downward; a heading is one step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -104,7 +104,7 @@ impl Game {
 }
 
 impl Replay for Game {
-    fn play(&mut self, cell: u8) -> Held {
+    fn play(&mut self, cell: u8) -> Invariant {
         let index = self.in_line().find(|&index| self.thieves[index].cell() == cell);
         self.catch(index.ok_or("no thief is on that cell in the tagger's line")?);
         Ok(())
@@ -118,10 +118,10 @@ impl Replay for Game {
         self.caught.iter().map(|&id| u32::from(id)).sum()
     }
 
-    fn census(&self) -> Census {
-        let mut census: Census = self.figures().iter().map(|figure| (figure.id, Some(figure.cell()))).collect();
-        census.extend(self.caught.iter().map(|&id| (id, None)));
-        census.sort_unstable();
-        census
+    fn placement(&self) -> Placement {
+        let mut placement: Placement = self.figures().iter().map(|figure| (figure.id, Some(figure.cell()))).collect();
+        placement.extend(self.caught.iter().map(|&id| (id, None)));
+        placement.sort_unstable();
+        placement
     }
 }

@@ -4,7 +4,7 @@
 //! most leaves.
 
 use super::case::{Board, CELLS};
-use crate::builtin::invariants::Census;
+use crate::builtin::invariants::Placement;
 
 const OFF_BOARD: u8 = u8::MAX;
 const EMPTY: u8 = 0;
@@ -152,7 +152,7 @@ pub(crate) fn tree_size(board: &Board) -> u32 {
 
 /// The position after each catch of `line` and the thieves' reply, up to the first catch that the
 /// search would not make. The tagger is piece 0.
-pub(crate) fn trace(board: &Board, line: &[u8]) -> Vec<Census> {
+pub(crate) fn trace(board: &Board, line: &[u8]) -> Vec<Placement> {
     let (mut state, mut tagger) = (State::new(board), 0);
     let play = |&target: &u8| {
         let mut reached = None;
@@ -162,9 +162,9 @@ pub(crate) fn trace(board: &Board, line: &[u8]) -> Vec<Census> {
         let on_board =
             next.id_at.into_iter().zip(0..).filter(|&(id, _)| id != EMPTY).map(|(id, cell)| (id, Some(cell)));
         let caught = (1..=16).filter(|id| next.free >> id & 1 == 0).map(|id| (id, None));
-        let mut census: Census = on_board.chain(caught).chain([(0, Some(target))]).collect();
-        census.sort_unstable();
-        Some(census)
+        let mut placement: Placement = on_board.chain(caught).chain([(0, Some(target))]).collect();
+        placement.sort_unstable();
+        Some(placement)
     };
     line.iter().map_while(play).collect()
 }

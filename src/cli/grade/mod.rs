@@ -5,17 +5,18 @@ mod sheet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use self::sheet::{Entry, Sheet};
+use self::sheet::Sheet;
+use super::Status;
 use super::arguments::{Caps, ProgramArgs, PuzzleName, Threads};
-use super::ticker::{on_threads, ticker};
-use super::{Status, console};
-use crate::corpus::{self, Encoded, Output, Writer};
+use super::console::{self, ticker};
+use super::puzzles::Registry;
+use crate::corpus::{Output, Writer};
 use crate::error::fail;
-use crate::judge::{Contestant, Target, parse_time};
-use crate::search::grade::{Catch, Grader};
-use crate::search::{Referee, Subject};
-use crate::text::count;
-use crate::{Puzzle, Result, files, interrupt};
+use crate::exec::parse_time;
+use crate::grade::{Budget, Catch, Grader, targets};
+use crate::problem::Settings;
+use crate::text::{count, excerpt};
+use crate::{Result, files, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,7 +54,7 @@ pub(super) struct Args {
     #[command(flatten)]
     pub caps: Caps,
     #[command(flatten)]
-    threads: Threads,
+    pub threads: Threads,
     #[command(flatten)]
     programs: ProgramArgs,
 }
@@ -62,26 +63,44 @@ fn is_stdout(path: &Option<PathBuf>) -> bool {
     path.as_deref() == Some(Path::new("-"))
 }
 
-pub(super) fn perform<P: Puzzle>(puzzle: &P, args: &Args) -> Result<Status> {
-    let targets = targets(puzzle, args)?;
+pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    let options = args.programs.flags.options();
+    let problem = registry.find(&args.puzzle.name, &Settings::new(&args.caps.values, &options.toolchain))?;
+    let targets = targets(&problem, args.programs.targets()?);
+    if targets.is_empty() && problem.mistakes.is_none() {
+        let advice = "give wrong solutions with --program, or list them under `wrong` in a puzzle file";
+        fail!("{} has nothing to catch: {advice}", problem.name);
+    }
     if args.csv.is_some() && args.csv == args.output {
         fail!("--csv and -o name the same place; give each its own");
     }
     let csv_file = args.csv.as_ref().filter(|_| !is_stdout(&args.csv));
     csv_file.map_or(Ok(()), |path| files::refuse_to_replace(path, args.force))?;
-    let (items, note) = corpus::read_all(puzzle, &args.corpus)?;
+    let (items, note) = problem.read_all(&args.corpus)?;
     note.iter().for_each(console::note);
     interrupt::watch()?;
-    let output =
-        Output { path: args.output.clone(), answer_extension: "ans".into(), force: args.force, is_share: false };
-    let writer = args.minimize.then(|| Writer::create(&output)).transpose()?;
-    let (referee, jobs) = (Referee::new(puzzle, None)?, args.threads.get());
-    let grader = on_threads(jobs, || Grader::new(&referee, items, jobs))?;
-    if let [first, others @ ..] = &grader.wrong_answers()[..] {
-        let (cases, label) = (count(others.len() as u64 + 1, "wrong answer"), &grader.items[*first].label);
-        console::note(format!("warning: the test set holds {cases}, first in case {label}; `validate` lists them"));
+    let writer = args.minimize.then(|| Writer::create(&Output::whole(args.output.clone(), args.force))).transpose()?;
+    let grader = Grader::new(&problem, items)?;
+    warn_of_wrong_answers(&grader);
+
+    let (mut entries, bar) = (Vec::new(), ticker("trying programs", Some(targets.len() as u64)));
+    for (name, target) in targets {
+        let entry = grader.program(name, &target, &options, Budget { seed: args.seed, time: args.time })?;
+        if let Catch::Unbuilt(words) = &entry.catch {
+            bar.suspend(|| console::note(format!("CE: {} does not compile:\n{}", entry.name, words.trim_end())));
+        }
+        entries.push(entry);
+        bar.inc(1);
     }
-    let (sheet, subset) = on_threads(jobs, || grade(puzzle, &grader, &targets, args))?;
+    drop(bar);
+    let bar = ticker("trying mistakes", None);
+    entries.extend(grader.mistakes()?);
+    bar.set_message("minimizing");
+    let subset = if args.minimize { grader.minimize(&entries)? } else { Vec::new() };
+    drop(bar);
+    grader.evaluator.silence().inspect(|silence| console::note(format!("warning: {silence}")));
+
+    let sheet = Sheet { problem: &problem, items: &grader.items, entries };
     match csv_file {
         _ if is_stdout(&args.csv) => console::emit(&sheet.csv())?,
         Some(path) => files::write_whole(path, &sheet.csv())?,
@@ -92,71 +111,22 @@ pub(super) fn perform<P: Puzzle>(puzzle: &P, args: &Args) -> Result<Status> {
     } else {
         console::say(sheet.text(args.csv.is_some()))?;
     }
-    if let Some(mut writer) = writer {
-        let mut encoded = Encoded::default();
-        for &at in &subset {
-            let item = &grader.items[at];
-            writer.encoder(puzzle).encode(puzzle, &item.label, &item.case, &grader.answers[at], &mut encoded);
-        }
-        writer.write(&encoded)?;
-        writer.finish()?;
+    if let Some(writer) = writer {
+        writer.write_all(problem.cell_style(), subset.iter().map(|&at| &grader.items[at]))?;
         console::note(format!("Kept {} of {}.", subset.len(), count(grader.items.len() as u64, "case")));
     }
-    Ok(Status::wrong_if(sheet.has_miss() || !grader.wrong_answers().is_empty()))
+    Ok(Status::wrong_if(sheet.has_miss() || !grader.corrected.is_empty()))
 }
 
-/// The puzzle's own wrong programs and the user's, each with its name.
-fn targets(puzzle: &impl Puzzle, args: &Args) -> Result<Vec<(String, Target)>> {
-    let listed = puzzle.extras().wrong_programs().into_iter().map(|(name, path)| (name, Target::File(path)));
-    let mut targets: Vec<_> = listed.collect();
-    for given in args.programs.targets()? {
-        if !targets.iter().any(|(_, target)| *target == given) {
-            targets.push((given.name(), given));
-        }
-    }
-    if targets.is_empty() && puzzle.extras().mistakes().is_none() {
-        let or_list =
-            if puzzle.extras().file().is_some() { ", or list them under `wrong` in the puzzle file" } else { "" };
-        fail!("{} has nothing to catch: give wrong solutions with --program{or_list}", puzzle.name());
-    }
-    Ok(targets)
-}
-
-/// The grades, and the subset if one is wanted.
-fn grade<'a, P: Puzzle>(
-    puzzle: &'a P,
-    grader: &'a Grader<'a, P>,
-    targets: &[(String, Target)],
-    args: &Args,
-) -> Result<(Sheet<'a, P>, Vec<usize>)> {
-    let mut sheet = Sheet { puzzle, items: &grader.items, entries: Vec::new() };
-    let (mut caught_mistakes, mut caught_programs) = (Vec::new(), Vec::new());
-    let bar = ticker("trying programs", Some(targets.len() as u64));
-    for (name, target) in targets {
-        let subject =
-            Subject::Program(Box::new(Contestant::prepare(target, &args.programs.flags.options(), puzzle.limits())?));
-        let catch = match subject.compile_error() {
-            Some(words) => {
-                bar.suspend(|| console::note(format!("CE: {name} does not compile:\n{}", words.trim_end())));
-                Catch::Unbuilt
-            }
-            None => grader.program(&subject, args.seed, args.time)?,
-        };
-        if let (Catch::Caught(at, _), true) = (&catch, args.minimize) {
-            caught_programs.push((subject, *at));
-        }
-        sheet.entries.push(Entry { name: name.clone(), mistake: None, catch });
-        bar.inc(1);
-    }
-    drop(bar);
-    let bar = ticker("trying mistakes", None);
-    for (position, mistake, catch) in grader.mistakes()? {
-        if let Catch::Caught(at, _) = catch {
-            caught_mistakes.push((position, at));
-        }
-        sheet.entries.push(Entry { name: mistake.name.clone(), mistake: Some(mistake), catch });
-    }
-    bar.set_message("minimizing");
-    let subset = if args.minimize { grader.minimize(&caught_mistakes, &caught_programs)? } else { Vec::new() };
-    Ok((sheet, subset))
+fn warn_of_wrong_answers(grader: &Grader<'_>) {
+    let Some((first, stored)) = grader.corrected.first() else { return };
+    let (answers, item) = (count(grader.corrected.len() as u64, "wrong answer"), &grader.items[*first]);
+    let [stored, right] =
+        [Some(stored), item.answer.as_ref()].map(|answer| answer.map(|answer| excerpt(answer.to_string())));
+    console::note(format!(
+        "warning: the test set holds {answers}, first in case {}: it has {} where {} is right; `validate` lists them",
+        item.label,
+        stored.unwrap_or_default(),
+        right.unwrap_or_default()
+    ));
 }

@@ -4,32 +4,28 @@ use std::collections::BTreeMap;
 
 use indicatif::HumanCount;
 
-use crate::corpus::Item;
-use crate::corpus::omitted;
-use crate::mistakes::{Mistake, Standing};
+use crate::Answer;
+use crate::corpus::{Item, omitted};
+use crate::grade::{Catch, Entry, Subject};
+use crate::problem::Problem;
+use crate::problem::mistakes::{Likelihood, Mistake};
 use crate::report::row::{CELL_LIMIT, cut};
-use crate::search::grade::Catch;
-use crate::search::{Trial, abridged};
-use crate::text::{cell, count, excerpt, table};
-use crate::{Answer, Puzzle};
+use crate::text::{abridged, cell, count, excerpt, table};
 
 const COLUMNS: &str = "puzzle,mistake,kind,family,result,case,input,answer,wrong_answer,verdict,meaning\n";
 /// How many missed mistakes the text gives an input for.
 const MISSES_SHOWN: usize = 20;
 
-/// A modelled mistake or a program.
-pub(super) struct Entry<'a, C> {
-    pub name: String,
-    pub mistake: Option<&'a Mistake>,
-    pub catch: Catch<C>,
-}
+impl Entry<'_> {
+    fn mistake(&self) -> Option<&Mistake> {
+        if let Subject::Mistake(_, mistake) = self.subject { Some(mistake) } else { None }
+    }
 
-impl<C> Entry<'_, C> {
     fn kind(&self) -> &'static str {
-        match self.mistake.map(|mistake| mistake.standing) {
+        match self.mistake().map(|mistake| mistake.likelihood) {
             None => "program",
-            Some(Standing::Listed) => "listed",
-            Some(Standing::Plausible) => "plausible",
+            Some(Likelihood::Listed) => "listed",
+            Some(Likelihood::Plausible) => "plausible",
             Some(_) => "derived",
         }
     }
@@ -39,63 +35,50 @@ impl<C> Entry<'_, C> {
             Catch::Caught(..) => "caught",
             Catch::Missed(_) => "missed",
             Catch::Unexposed => "unexposed",
-            Catch::Unbuilt => "unbuilt",
+            Catch::Unbuilt(_) => "unbuilt",
         }
     }
-
-    fn trial(&self) -> Option<&Trial<C>> {
-        if let Catch::Caught(_, trial) | Catch::Missed(trial) = &self.catch { Some(trial) } else { None }
-    }
-
-    fn is_caught(&self) -> bool {
-        matches!(self.catch, Catch::Caught(..))
-    }
 }
 
-pub(super) struct Sheet<'a, P: Puzzle> {
-    pub puzzle: &'a P,
-    pub items: &'a [Item<P::Case>],
+pub(super) struct Sheet<'a> {
+    pub problem: &'a Problem<'a>,
+    pub items: &'a [Item],
     /// The programs, and then the mistakes from the likeliest down.
-    pub entries: Vec<Entry<'a, P::Case>>,
+    pub entries: Vec<Entry<'a>>,
 }
 
-impl<P: Puzzle> Sheet<'_, P> {
+impl Sheet<'_> {
     pub fn has_miss(&self) -> bool {
         self.entries.iter().any(|entry| !entry.is_caught())
     }
 
-    fn catcher(&self, entry: &Entry<'_, P::Case>) -> String {
+    fn catcher(&self, entry: &Entry<'_>) -> String {
         if let Catch::Caught(at, _) = entry.catch { self.items[at].label.to_string() } else { String::new() }
     }
 
-    fn input(&self, trial: &Trial<P::Case>) -> Vec<u8> {
-        crate::puzzle::layout(self.puzzle, &trial.case)
-    }
-
     pub fn csv(&self) -> Vec<u8> {
-        let (mut csv, extras) = (COLUMNS.as_bytes().to_vec(), self.puzzle.extras());
+        let (mut csv, style) = (COLUMNS.as_bytes().to_vec(), self.problem.cell_style());
         let text = |text: &str| cell::encode(text.as_bytes());
-        let answer =
-            |answer: &Answer| cut(&cell::encode_lines(&answer.to_bytes(), extras.answers_are_tokens()), CELL_LIMIT);
+        let answer = |answer: &Answer| cut(&cell::encode_lines(&answer.to_bytes(), style.flat_answers), CELL_LIMIT);
         for entry in &self.entries {
-            let trial = entry.trial();
-            let input = trial.map(|trial| self.input(trial)).map(|input| {
+            let witness = entry.witness();
+            let input = witness.map(|witness| witness.case.bytes()).map(|input| {
                 // A long input that catches is in the test set already; one for a miss is nowhere else.
                 let is_spare = input.len() > CELL_LIMIT && entry.is_caught();
-                if is_spare { omitted(&input) } else { cell::encode_lines(&input, extras.restores_layout()) }
+                if is_spare { omitted(input) } else { cell::encode_lines(input, style.flat_inputs) }
             });
             let cells = [
-                Some(text(self.puzzle.name())),
+                Some(text(&self.problem.name)),
                 Some(text(&entry.name)),
                 Some(entry.kind().to_owned()),
-                entry.mistake.map(|mistake| mistake.family.to_owned()),
+                entry.mistake().map(|mistake| mistake.family.to_owned()),
                 Some(entry.result().to_owned()),
                 Some(text(&self.catcher(entry))),
                 input,
-                trial.map(|trial| answer(&trial.expected)),
-                trial.and_then(|trial| trial.output.as_ref()).map(answer),
-                trial.map(|trial| trial.verdict.as_str().to_owned()),
-                entry.mistake.map(|mistake| text(&mistake.meaning)),
+                witness.and_then(|witness| witness.expected.as_ref()).map(answer),
+                witness.and_then(|witness| witness.outcome.output.as_ref()).map(answer),
+                witness.map(|witness| witness.outcome.verdict.as_str().to_owned()),
+                entry.mistake().map(|mistake| text(&mistake.meaning)),
             ];
             cell::push_row(&mut csv, &cells.map(Option::unwrap_or_default));
         }
@@ -123,7 +106,7 @@ impl<P: Puzzle> Sheet<'_, P> {
         let rows = named.map(|entry| {
             let remark = match entry.catch {
                 Catch::Unexposed => "no failing input found; it may be right".to_owned(),
-                Catch::Unbuilt => "CE".to_owned(),
+                Catch::Unbuilt(_) => "CE".to_owned(),
                 _ => self.catcher(entry),
             };
             vec![entry.name.clone(), entry.result().to_owned(), remark]
@@ -139,7 +122,7 @@ impl<P: Puzzle> Sheet<'_, P> {
 
     fn families(&self) -> Option<String> {
         let mut families = BTreeMap::<_, [usize; 2]>::new();
-        for (entry, mistake) in self.entries.iter().filter_map(|entry| Some((entry, entry.mistake?))) {
+        for (entry, mistake) in self.entries.iter().filter_map(|entry| Some((entry, entry.mistake()?))) {
             families.entry(mistake.family).or_default()[usize::from(!entry.is_caught())] += 1;
         }
         let rows = families
@@ -150,21 +133,23 @@ impl<P: Puzzle> Sheet<'_, P> {
 
     fn misses(&self, has_csv: bool) -> Option<String> {
         let mut missed: Vec<_> = (self.entries.iter())
-            .filter_map(|entry| if let Catch::Missed(trial) = &entry.catch { Some((entry, trial)) } else { None })
+            .filter_map(|entry| if let Catch::Missed(witness) = &entry.catch { Some((entry, witness)) } else { None })
             .collect();
-        let programs = missed.iter().filter(|(entry, _)| entry.mistake.is_none()).count();
+        let programs = missed.iter().filter(|(entry, _)| entry.mistake().is_none()).count();
         let unshown = missed.split_off(missed.len().min(programs + MISSES_SHOWN)).len() as u64;
         let mut text = "Inputs that catch what was missed:".to_owned();
-        for &(entry, trial) in &missed {
-            let meaning = entry.mistake.map(|mistake| format!(": {}", mistake.meaning)).unwrap_or_default();
+        for &(entry, witness) in &missed {
+            let meaning = entry.mistake().map(|mistake| format!(": {}", mistake.meaning)).unwrap_or_default();
             let brief = |answer: &Answer| excerpt(answer.to_bytes().trim_ascii());
-            let given = match &trial.output {
+            let given = match &witness.outcome.output {
                 Some(output) => brief(output),
-                None if entry.mistake.is_some() => "no legal game".to_owned(),
-                None => trial.verdict.as_str().to_owned(),
+                None if entry.mistake().is_some() => "no legal game".to_owned(),
+                None => witness.outcome.verdict.as_str().to_owned(),
             };
-            text += &format!("\n\n{}{meaning} (expected {}, gets {given})", entry.name, brief(&trial.expected));
-            text.extend(abridged(&self.input(trial)).lines().map(|line| format!("\n  {line}")));
+            let expected =
+                witness.expected.as_ref().map(|answer| format!("expected {}, ", brief(answer))).unwrap_or_default();
+            text += &format!("\n\n{}{meaning} ({expected}gets {given})", entry.name);
+            text.extend(abridged(witness.case.bytes()).lines().map(|line| format!("\n  {line}")));
         }
         if unshown > 0 {
             let place = if has_csv { "The CSV has" } else { "--csv FILE gives" };

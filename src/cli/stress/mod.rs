@@ -1,23 +1,25 @@
 //! `stress`.
 
+mod json;
 mod save;
 mod tell;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use self::tell::Outcome;
+use self::json::Json;
+use super::Status;
 use super::arguments::{Caps, PuzzleName, Threads, parse_count};
-use super::ticker::{case_counter, on_threads, ticker};
-use super::{Status, console};
-use crate::batch::find_solver;
+use super::console::{self, ticker};
+use super::program_flags::ProgramFlags;
+use super::puzzles::Registry;
 use crate::error::fail;
-use crate::judge::{Contestant, Target, Verdict, parse_time};
-use crate::search::{self, Budget, End, Plan, Referee, Subject};
+use crate::exec::{Target, parse_time};
+use crate::judge::{Evaluator, Solution};
+use crate::problem::{Problem, Settings};
+use crate::search::{self, Ending, Event, Searched};
 use crate::text::count;
-use crate::{Error, Puzzle, Result, corpus, files, interrupt};
-
-const USUAL_TIME: Duration = Duration::from_secs(30);
+use crate::{Error, Result, Verdict, files, interrupt, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,7 +50,7 @@ pub(super) struct Args {
     /// Test one of the puzzle's own solvers
     #[arg(long, value_name = "NAME", group = "tested")]
     solver: Option<String>,
-    /// Stop after this many cases
+    /// Stop after this many different inputs
     #[arg(short = 'n', long, value_name = "N", value_parser = parse_count)]
     count: Option<u64>,
     /// Stop searching after this long [default: 30s, unless -n is given]
@@ -62,9 +64,12 @@ pub(super) struct Args {
     corpus: Option<PathBuf>,
     #[command(flatten)]
     pub caps: Caps,
-    /// Stop shrinking after this long
-    #[arg(long, value_name = "TIME", value_parser = parse_time, default_value = "10s")]
-    shrink_time: Duration,
+    /// Seek only this verdict, such as TLE, and pass over other failures
+    #[arg(long, value_name = "VERDICT", value_parser = parse_failure)]
+    only: Option<Verdict>,
+    /// Stop shrinking after this long [default: 10s, or 5s for a slow program]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    shrink_time: Option<Duration>,
     /// Report the failing case as it was found
     #[arg(long, conflicts_with = "shrink_time")]
     no_shrink: bool,
@@ -81,9 +86,9 @@ pub(super) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    threads: Threads,
+    pub threads: Threads,
     #[command(flatten, next_help_heading = "Programs")]
-    flags: super::program_flags::ProgramFlags,
+    flags: ProgramFlags,
 }
 
 impl Args {
@@ -117,75 +122,90 @@ impl Args {
     }
 }
 
-pub(super) fn perform(puzzle: &impl Puzzle, args: &Args) -> Result<Status> {
+fn parse_failure(text: &str) -> Result<Verdict, &'static str> {
+    let is_sought = |verdict: &Verdict| verdict.is_failure() && *verdict != Verdict::Ce;
+    text.parse().ok().filter(is_sought).ok_or("give WA, RE, TLE, MLE or OLE")
+}
+
+pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    let program_options = args.flags.options();
+    let problem = registry.find(&args.puzzle.name, &Settings::new(&args.caps.values, &program_options.toolchain))?;
     args.check_paths()?;
-    let mut own_cases = Vec::new();
-    if let Some(path) = &args.corpus {
-        let (items, note) = corpus::read_all(puzzle, path)?;
-        note.iter().for_each(console::note);
-        own_cases.extend(items.into_iter().map(|item| (item.case, item.answer)));
-    }
+    let (corpus, note) = args.corpus.as_ref().map(|path| problem.read_all(path)).transpose()?.unwrap_or_default();
+    note.iter().for_each(console::note);
     interrupt::watch()?;
-    let preparing = ticker("building", None);
-    let subject = match args.target() {
+    let bar = ticker("building", None);
+    let evaluator = Evaluator::new(&problem, args.solver.as_deref())?;
+    let solution = match args.target() {
         Some(target) => {
-            Subject::Program(Box::new(Contestant::prepare(&target, &args.flags.options(), puzzle.limits())?))
+            // The problem's programs compile meanwhile; the search reports their errors.
+            let tools = problem.tools().map(Some).collect::<Vec<_>>();
+            let built = pipeline::map([None].into_iter().chain(tools), |tool| match tool {
+                None => Solution::build(&problem, &target, &program_options).map(Some),
+                Some(tool) => Ok(tool.prepare().ok().and(None)),
+            });
+            built?.swap_remove(0).ok_or_else(Error::interrupted)?
         }
-        None => {
-            let solver = find_solver(puzzle, args.solver.as_deref())?;
-            solver.prepare().map(|()| Subject::Solver(solver))?
-        }
+        None => Solution::solver(problem.solver(args.solver.as_deref())?),
     };
-    let referee = Referee::new(puzzle, args.solver.as_deref())?;
-    drop(preparing);
-    if let Some(words) = subject.compile_error() {
+    if let Some(words) = solution.compile_error() {
+        drop(bar);
         console::note(format!("CE: {} does not compile:\n{}", args.tested(), words.trim_end()));
         if args.json {
-            Outcome { verdict: Some(Verdict::Ce), ..Outcome::nothing(0, args.seed) }.print()?;
+            Json { verdict: Some(Verdict::Ce), seed: args.seed, ..Json::default() }.print()?;
         }
         return Ok(Status::Wrong);
     }
-    on_threads(args.threads.get(), || stress(puzzle, &Plan::new(&referee, args.seed, own_cases), &subject, args))
+    let options = search::Options {
+        seed: args.seed,
+        cases: args.count,
+        time: args.time,
+        only: args.only,
+        saved: save::earlier(&problem, args),
+        corpus,
+        shrink_time: if args.no_shrink { Some(Duration::ZERO) } else { args.shrink_time },
+    };
+    let searched = search::search(&evaluator, &solution, &options, &|event| {
+        bar.set_message(match event {
+            Event::Building => "building".to_owned(),
+            Event::Tried(cases) => format!("{} tried", count(cases, "case")),
+            Event::Shrinking => "found a failure; shrinking it".to_owned(),
+        })
+    });
+    drop(bar);
+    conclude(&problem, &searched?, args)
 }
 
-fn stress<P: Puzzle>(puzzle: &P, plan: &Plan<'_, P>, subject: &Subject<'_, P::Case>, args: &Args) -> Result<Status> {
-    let (started, jobs) = (Instant::now(), args.threads.get());
-    let budget = Budget { cases: args.count, time: args.time.or(args.count.is_none().then_some(USUAL_TIME)), jobs };
-    let counter = case_counter();
-    let search::Searched { passed, end } = search::search(plan, subject, budget, &|| counter.inc(1));
-    drop(counter);
-    plan.retreat().iter().map(tell::retreat).for_each(console::note);
-    plan.disputed().map(tell::dispute).iter().for_each(console::note);
-    let trial = match end {
-        End::Failure(trial) => trial,
-        End::Broken(error) => return Err(error),
-        End::Interrupted | End::BudgetSpent => {
-            if args.json {
-                Outcome::nothing(passed, args.seed).print()?;
-            } else if passed > 0 {
-                console::say(tell::nothing_found(plan, passed, started.elapsed(), args))?;
-            }
-            if matches!(end, End::Interrupted) {
-                return Err(Error::interrupted().within(format_args!("after {}", count(passed, "case"))));
-            }
-            return Ok(Status::Fine);
+/// Tells the result, and saves its cases.
+fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<Status> {
+    let say = |text: &str| if args.json { Ok(console::note(text)) } else { console::say(text) };
+    searched.notes.iter().map(tell::note).for_each(console::note);
+    let mut warning_files = Vec::new();
+    for warning in &searched.warnings {
+        let stem = warning.line.map_or("warning".to_owned(), |line| format!("warning-line-{line}"));
+        // A full disk must not lose the result, which is printed next.
+        let saved = save::save_case(&stem, &warning.case, None, args);
+        warning_files.push(saved.map_or_else(|error| format!("nothing ({error})"), |path| path.display().to_string()));
+        say(&tell::warning(warning, &args.tested(), &warning_files[warning_files.len() - 1]))?;
+    }
+    if args.json {
+        Json::of(searched, args.seed, &warning_files).print()?;
+    }
+    let Some(finding) = &searched.finding else {
+        if !args.json && searched.cases() > 0 {
+            console::say(tell::nothing_found(problem, searched, args))?;
         }
+        if searched.ending == Ending::Interrupted {
+            return Err(Error::interrupted().within(format_args!("after {}", count(searched.cases(), "case"))));
+        }
+        return Ok(Status::Fine);
     };
-    let refining = ticker("found a failure; shrinking it", None);
-    let shrink_time = if args.no_shrink { Duration::ZERO } else { args.shrink_time };
-    let refined = search::refine(plan, subject, (passed, trial), shrink_time, jobs);
-    drop(refining);
-    if let Some(error) = &refined.trouble {
+    if let Some(error) = &finding.minimized.trouble {
         console::note(format!("warning: while shrinking, {error}"));
     }
-    let found = tell::Found::new(puzzle, &refined, plan.breakdown(passed + 1), args);
-    // The counterexample is printed first, so that a full disk cannot lose it.
-    if args.json { found.outcome().print() } else { console::say(found.text()) }?;
-    let saved = save::save(&found, args)?;
-    if args.json {
-        console::note(saved);
-    } else {
-        console::say(saved)?;
+    let found = tell::Found { problem, finding, cases_tried: searched.cases(), args };
+    if !args.json {
+        console::say(found.text())?;
     }
-    Ok(Status::Wrong)
+    say(&save::save(&found, args)?).map(|()| Status::Wrong)
 }

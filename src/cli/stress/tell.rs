@@ -1,169 +1,200 @@
-//! What `stress` says, to people and as JSON.
-
-use std::time::Duration;
-
-use indicatif::HumanCount;
+//! What `stress` says to people.
 
 use super::Args;
-use crate::cli::console;
-use crate::judge::Verdict;
-use crate::search::{Plan, Refined, Retreat, abridged};
-use crate::text::{count, duration, is_unsafe};
-use crate::{Answer, Error, Puzzle, Result};
+use crate::problem::Problem;
+use crate::search::{Ending, Finding, Note, Origin, Searched, Warning};
+use crate::text::{abridged, count, duration, grouped, printable};
+use crate::{Answer, Verdict};
 
-/// The object that `--json` prints.
-#[derive(serde::Serialize)]
-pub(super) struct Outcome {
-    pub found: bool,
-    pub cases_tried: u64,
-    pub verdict: Option<Verdict>,
-    pub input: Option<String>,
-    pub expected: Option<String>,
-    pub got: Option<String>,
-    pub mistake: Option<String>,
-    pub seed: u64,
-}
+/// A search that its time limit ends before this many cases says how little that is.
+const FEW_CASES: u64 = 20;
+const MOST_LINES_SHOWN: usize = 8;
 
-impl Outcome {
-    pub fn nothing(cases_tried: u64, seed: u64) -> Self {
-        Self { found: false, cases_tried, verdict: None, input: None, expected: None, got: None, mistake: None, seed }
-    }
-
-    pub fn print(&self) -> Result<()> {
-        let json = serde_json::to_string(self).map_err(Error::new)?;
-        // JSON itself escapes only some of the characters that a terminal acts on.
-        let spelled = |character| {
-            if is_unsafe(character) { format!("\\u{:04x}", u32::from(character)) } else { character.into() }
-        };
-        console::emit((json.chars().map(spelled).collect::<String>() + "\n").as_bytes())
-    }
-}
-
-pub(super) fn retreat(Retreat { largest, over_limit }: &Retreat) -> String {
-    let kept = format!("note: sizes were kept to {} or less", HumanCount(*largest));
-    match over_limit {
-        Some(error) => format!("{kept}, because on a larger case {error}"),
-        None => format!("{kept}, because the reference is slow on larger cases"),
+pub(super) fn note(note: &Note) -> String {
+    match note {
+        Note::InvalidSample(error) => {
+            format!("warning: a sample is left out, as the puzzle does not accept it: {error}")
+        }
+        Note::SlowReference(bounds) => {
+            let bounds: Vec<_> = bounds.iter().map(|(name, most)| format!("{name} up to {}", grouped(*most))).collect();
+            let sizes = if bounds.is_empty() { "what it could answer".to_owned() } else { bounds.join(" and ") };
+            format!("note: the reference is slow on some cases, so for checking answers sizes were kept to {sizes}")
+        }
+        Note::FewValid { accepted, made } => format!(
+            "note: the validator accepted {:.0}% of the inputs made ({} of {}), so the search leaned on changing valid ones",
+            100.0 * *accepted as f64 / *made as f64,
+            grouped(*accepted),
+            grouped(*made)
+        ),
+        Note::PassedOver(failures) => {
+            format!("note: --only passed over {} with another verdict", count(*failures, "failure"))
+        }
+        Note::Unfinished(time) => format!(
+            "warning: the time ran out during a case that had run for {}; a longer --time shows whether it ends in time",
+            duration(time.as_nanos() as u64)
+        ),
     }
 }
 
-pub(super) fn dispute(number: u64) -> String {
-    format!(
-        "note: the stored answer of your case {number} is not the reference's, which is the one used; `validate` shows both"
-    )
-}
-
-pub(super) fn nothing_found(plan: &Plan<'_, impl Puzzle>, passed: u64, took: Duration, args: &Args) -> String {
-    let breakdown = plan.breakdown(passed);
-    let [own, samples, suite, generated] = breakdown.map(HumanCount);
-    let parts = [
-        format!("{own} of yours"),
-        count(samples.0, "sample"),
-        format!("{suite} of the strong suite"),
-        format!("{generated} generated with seed {}", args.seed),
-    ];
-    let parts: Vec<_> =
-        parts.into_iter().zip(breakdown).filter(|&(_, cases)| cases > 0).map(|(part, _)| part).collect();
-    let tried = if parts.is_empty() { String::new() } else { format!(": {}", parts.join(", ")) };
-    let repeats = match plan.repeats(passed) {
-        0 => String::new(),
-        repeats => format!(" Without repeats, that is {}.", count(passed - repeats, "different input")),
-    };
-    let more = if plan.has_run_dry() {
-        "hardly any new input comes; `run --all` tries every one"
+pub(super) fn warning(Warning { line, message, case }: &Warning, tested: &str, saved: &str) -> String {
+    let place = line.map_or_else(|| tested.to_owned(), |line| format!("{tested}:{line}"));
+    let input = if case.bytes().len() <= 200 {
+        format!("On this input, saved as {saved}:\n{}", abridged(case.bytes()))
     } else {
-        "a longer --time or another --seed tries more"
+        format!("The input is saved as {saved}.\n")
     };
-    let (tested, cases, took) = (args.tested(), count(passed, "case"), duration(took.as_nanos() as u64));
-    format!(
-        "No failure found. {tested} passed {cases} in {took}{tried}.{repeats}\nThat is evidence, not proof; {more}."
-    )
+    format!("Warning: undefined behaviour at {place}: {message}\n{input}")
+}
+
+/// Where some cases came from, and where one did.
+fn origin(origin: Origin, cases: u64, seed: u64) -> (String, String) {
+    let many = |words: &str| format!("{} {words}", grouped(cases));
+    match origin {
+        Origin::Saved => (many("saved earlier"), "saved earlier".to_owned()),
+        Origin::Corpus => (many("of yours"), "one of yours".to_owned()),
+        Origin::Sample => (count(cases, "sample"), "a sample".to_owned()),
+        Origin::Suite => (many("of the strong suite"), "from the strong suite".to_owned()),
+        Origin::Generated => (many(&format!("generated with seed {seed}")), format!("generated with seed {seed}")),
+        Origin::Mutated => (many("mutated from those"), format!("mutated with seed {seed}")),
+        Origin::Listed => (many("from the list of all inputs"), "from the list of all inputs".to_owned()),
+        Origin::Large => (many("built to be costly"), "built to be costly".to_owned()),
+    }
+}
+
+/// `3, 7-9`.
+fn line_ranges(lines: &[u32]) -> String {
+    let ranges = lines.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let ranges: Vec<_> = ranges.collect();
+    format!("{}{}", ranges[..ranges.len().min(20)].join(", "), if ranges.len() > 20 { " and more" } else { "" })
+}
+
+pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &Args) -> String {
+    let parts: Vec<_> = searched.tried.iter().map(|&(from, cases)| origin(from, cases, args.seed).0).collect();
+    let (cases, took) = (searched.cases(), duration(searched.took.as_nanos() as u64));
+    let (sought, did) = match args.only {
+        Some(verdict) => (verdict.as_str(), "ran"),
+        None => ("failure", "passed"),
+    };
+    let mut lines = vec![format!(
+        "No {sought} found. {} {did} {} in {took}: {}.",
+        args.tested(),
+        count(cases, "case"),
+        parts.join(", ")
+    )];
+    let seeks_answers = args.only.is_none_or(|only| only == Verdict::Wa);
+    if seeks_answers && problem.solvers.is_empty() && searched.checked < cases {
+        let stored = if searched.checked == 0 {
+            String::new()
+        } else {
+            format!(", but for {}", count(searched.checked, "stored one"))
+        };
+        lines.push(format!(
+            "There is no reference, so answers went unchecked{stored}: only crashes and limits could show."
+        ));
+    } else if seeks_answers && searched.checked < cases {
+        lines.push(format!(
+            "Answers were checked on {} of them; the rest ran without the reference.",
+            grouped(searched.checked)
+        ));
+    }
+    match &searched.unreached {
+        Some((unreached, all)) if unreached.is_empty() => {
+            lines.push(format!("All of its {} of code ran.", count(*all as u64, "line")))
+        }
+        Some((unreached, _)) => lines.push(format!("Lines that never ran: {}.", line_ranges(unreached))),
+        None => {}
+    }
+    lines.push(match searched.ending {
+        Ending::Exhausted if problem.caps.is_empty() => {
+            "That is every valid input, so the search is exhaustive.".to_owned()
+        }
+        Ending::Exhausted => "That is every valid input under --max, so the search is exhaustive for those.".to_owned(),
+        Ending::RanDry => {
+            "That is evidence, not proof; hardly any new input comes, so the search ended early.".to_owned()
+        }
+        _ if cases < FEW_CASES && args.count.is_none_or(|wanted| cases < wanted) => {
+            "The search hardly ran, so that is not proof and says little; give it a longer --time.".to_owned()
+        }
+        _ => "That is evidence, not proof; a longer --time or another --seed tries more.".to_owned(),
+    });
+    lines.join("\n")
 }
 
 /// A counterexample, ready to be told.
-pub(super) struct Found<'a, P: Puzzle> {
-    pub puzzle: &'a P,
-    pub refined: &'a Refined<'a, P::Case>,
-    pub input: Vec<u8>,
-    breakdown: [u64; 4],
-    args: &'a Args,
+pub(super) struct Found<'a> {
+    pub problem: &'a Problem<'a>,
+    pub finding: &'a Finding,
+    pub cases_tried: u64,
+    pub args: &'a Args,
 }
 
-impl<'a, P: Puzzle> Found<'a, P> {
-    pub fn new(puzzle: &'a P, refined: &'a Refined<'a, P::Case>, breakdown: [u64; 4], args: &'a Args) -> Self {
-        let input = crate::puzzle::layout(puzzle, &refined.trial.case);
-        Self { puzzle, refined, input, breakdown, args }
-    }
-
-    pub fn cases_tried(&self) -> u64 {
-        self.breakdown.iter().sum()
-    }
-
-    pub fn outcome(&self) -> Outcome {
-        let trial = &self.refined.trial;
-        Outcome {
-            found: true,
-            cases_tried: self.cases_tried(),
-            verdict: Some(trial.verdict),
-            input: Some(String::from_utf8_lossy(&self.input).into_owned()),
-            expected: Some(trial.expected.to_string()),
-            got: trial.output.as_ref().map(Answer::to_string),
-            mistake: self.refined.mistake.map(|mistake| mistake.name.clone()),
-            seed: self.args.seed,
-        }
-    }
-
+impl Found<'_> {
     pub fn headline(&self) -> String {
-        let source = match self.breakdown {
-            [_, 0, 0, 0] => "one of yours".to_owned(),
-            [_, _, 0, 0] => "a sample".to_owned(),
-            [_, _, _, 0] => "from the strong suite".to_owned(),
-            _ => format!("generated with seed {}", self.args.seed),
-        };
-        let shrunk = match (self.refined.was_shrunk, self.refined.was_cut_short) {
+        let found = &self.finding.minimized;
+        let shrunk = match (found.was_shrunk, found.was_cut_short) {
             (true, false) => ", shrunk to this",
             (true, true) => ", partly shrunk; a longer --shrink-time goes further",
             (false, true) => ", not shrunk in time; a longer --shrink-time goes further",
             (false, false) => "",
         };
-        let (verdict, tested) = (self.refined.trial.verdict.as_str(), self.args.tested());
-        format!("{verdict}: {tested} fails case {} ({source}){shrunk}.", HumanCount(self.cases_tried()))
+        let (source, number) = (origin(self.finding.origin, 1, self.args.seed).1, grouped(self.cases_tried));
+        format!("{}: {} fails case {number} ({source}){shrunk}.", found.outcome.verdict, self.args.tested())
     }
 
     /// The mistake, or that none matches; nothing where no comparison was made.
     pub fn diagnosis(&self) -> Option<String> {
-        match self.refined.mistake {
+        match &self.finding.minimized.mistake {
             Some(mistake) => Some(format!("Likely mistake ({}): {}.", mistake.name, mistake.meaning)),
-            None => self.refined.was_examined.then(|| "None of the known mistakes matches its answers.".to_owned()),
+            None => self
+                .finding
+                .minimized
+                .was_examined
+                .then(|| "None of the known mistakes matches its answers.".to_owned()),
         }
     }
 
     pub fn text(&self) -> String {
-        let trial = &self.refined.trial;
-        let mut text = format!("{}\n\nInput:\n{}\n", self.headline(), abridged(&self.input));
-        text += &labelled("Expected:", &trial.expected.to_bytes());
-        if let Some(output) = &trial.output {
-            text += &labelled("Got:", &output.to_bytes());
+        let (found, explanation) = (&self.finding.minimized, &self.finding.explanation);
+        let outcome = &found.outcome;
+        let mut text = format!("{}\n\nInput:\n{}\n", self.headline(), abridged(found.case.bytes()));
+        for (label, answer) in [("Expected:", &found.expected), ("Got:", &outcome.output)] {
+            text.extend(answer.as_ref().map(|answer| labelled(label, &answer.to_bytes())));
         }
         // For two plain numbers the cause would only repeat them.
-        if trial.expected.as_integer().and(trial.output.as_ref().and_then(Answer::as_integer)).is_none()
-            || !self.puzzle.extras().answers_are_tokens()
-        {
-            text += &labelled("Cause:", trial.detail.as_bytes());
+        let are_numbers = [&found.expected, &outcome.output]
+            .iter()
+            .all(|answer| answer.as_ref().and_then(Answer::as_integer).is_some());
+        if !are_numbers || outcome.is_flaky || !self.problem.cell_style().flat_answers {
+            text += &labelled("Cause:", outcome.detail().as_bytes());
         }
         let is_native = matches!(self.args.tested().rsplit_once('.'), Some((_, "c" | "cc" | "cpp" | "cxx")));
-        if is_native
-            && !self.args.flags.options().toolchain.sanitize
-            && matches!(trial.verdict, Verdict::Re | Verdict::Tle)
-        {
+        if found.is_like_judge {
+            text +=
+                "It fails when built as a judge builds it, through undefined behaviour that another build may hide.\n";
+        } else if is_native && !self.args.flags.options().toolchain.sanitize && outcome.verdict == Verdict::Re {
             text += "If the cause could be an index out of bounds, --sanitize shows where.\n";
         }
-        if let Some(line) = self.puzzle.extras().explain(&trial.case) {
-            text += &format!("\nThe winning line:\n{}\n", line.trim_end());
+        if let Some((case, output)) = &explanation.nearest_pass {
+            text += &format!(
+                "\nThe nearest input that passes:\n{}{}",
+                abridged(case.bytes()),
+                labelled("Got:", &output.to_bytes())
+            );
         }
-        if let Some(diagnosis) = self.diagnosis() {
-            text += &format!("\n{diagnosis}\n");
+        if !explanation.lines.is_empty() {
+            text += "\nLines that only failing cases reach:\n";
+            let shown = |(number, line): &(u32, String)| {
+                format!("{number:>5}  {}\n", printable(String::from_iter(line.chars().take(110))))
+            };
+            text.extend(explanation.lines.iter().take(MOST_LINES_SHOWN).map(shown));
         }
+        if let Some(game) = self.problem.game {
+            text += &format!("\nThe winning line:\n{}\n", (game.explain)(&found.case).trim_end());
+        }
+        text.extend(self.diagnosis().map(|diagnosis| format!("\n{diagnosis}\n")));
         text
     }
 }

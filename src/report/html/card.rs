@@ -2,9 +2,8 @@
 
 use maud::{Markup, html};
 
-use crate::builtin;
+use crate::Verdict;
 use crate::corpus::OMITTED;
-use crate::judge::Verdict;
 use crate::puzzle::Scene;
 use crate::report::plan::Plan;
 use crate::report::replay;
@@ -28,9 +27,9 @@ pub(crate) struct Card {
 }
 
 impl Card {
-    pub(super) fn of(plan: &Plan, row: &Row) -> Self {
+    pub(super) fn of(plan: &Plan, row: &Row, illustrate: super::Illustrate) -> Self {
         let text = |cell: &str| printable(cell::decode(cell));
-        let (input, scene) = match builtin::picture(&row.puzzle, &text(&row.input)) {
+        let (input, scene) = match illustrate(&row.puzzle, &text(&row.input)) {
             Some((layout, scene)) => (layout, row.verdict.is_failure().then_some(scene)),
             None => (text(&row.input) + "\n", None),
         };

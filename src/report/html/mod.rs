@@ -11,13 +11,16 @@ use super::row::Row;
 use super::saved::{Part, Progress, Run};
 use super::summary;
 use super::tally::Tally;
-use crate::judge::Verdict;
+use crate::Verdict;
 use crate::text::{count, printable, shell_word};
 
 /// For one puzzle: the most cases that are listed, and the most bytes that a list may take.
 const FAILURES_LISTED: usize = 60;
 const SLOWEST_LISTED: usize = 10;
 const LIST_BYTES: usize = 300_000;
+
+/// Given a puzzle's name and a case, gives that in judge layout and its winning line, if it is a game.
+pub(crate) type Illustrate = fn(&str, &str) -> Option<(String, crate::puzzle::Scene)>;
 
 fn page(title: &str, body: Markup) -> String {
     let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
@@ -53,7 +56,7 @@ pub(crate) fn counterexample_page(puzzle: &str, findings: &[String], card: &Card
     page(&format!("A counterexample for {puzzle}"), body)
 }
 
-pub(crate) fn run_page(run: &Run) -> String {
+pub(crate) fn run_page(run: &Run, illustrate: Illustrate) -> String {
     let manifest = &run.manifest;
     let puzzles = manifest.puzzles.iter().map(|part| part.puzzle.as_str()).collect::<Vec<_>>().join(" and ");
     let (cases, failures, machine) = (count(run.cases_done(), "case"), run.failures(), &manifest.machine);
@@ -78,12 +81,12 @@ pub(crate) fn run_page(run: &Run) -> String {
                 @if let Some(shard) = manifest.plan.selection.shard { " · shard " (shard) }
             }
         }
-        @for (part, progress) in run.parts() { (section(run, part, progress)) }
+        @for (part, progress) in run.parts() { (section(run, part, progress, illustrate)) }
     };
     page(&puzzles, body)
 }
 
-fn section(run: &Run, part: &Part, progress: &Progress) -> Markup {
+fn section(run: &Run, part: &Part, progress: &Progress, illustrate: Illustrate) -> Markup {
     let solvers: Vec<(&str, &Tally)> = part.solvers.iter().map(|solver| &*solver.name).zip(&progress.tallies).collect();
     let failures: u64 = progress.tallies.iter().map(Tally::failure_count).sum();
     let cards = |rows_of: fn(&Tally) -> &Vec<Row>, most: usize, open_first: bool| {
@@ -91,7 +94,8 @@ fn section(run: &Run, part: &Part, progress: &Progress) -> Markup {
         let turn = |rank| progress.tallies.iter().filter_map(move |tally| rows_of(tally).get(rank));
         let mut bytes = 0;
         let rendered = (0..most).flat_map(turn).take(most).enumerate();
-        let rendered = rendered.map(|(index, row)| Card::of(&run.manifest.plan, row).render(open_first && index == 0));
+        let rendered =
+            rendered.map(|(index, row)| Card::of(&run.manifest.plan, row, illustrate).render(open_first && index == 0));
         let fits = |card: &Markup| {
             bytes += card.0.len();
             bytes <= LIST_BYTES

@@ -5,7 +5,7 @@ use super::places::{
     copies, each, twins,
 };
 use super::rules::Rules;
-use crate::mistakes::Models;
+use crate::builtin::models::Models;
 
 pub fn add(models: &mut Models<Rules>) {
     shortcuts(models);

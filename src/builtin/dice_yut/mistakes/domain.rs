@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::rules::{Game, Position, TURNS};
 use super::search::printed;
-use crate::mistakes::Score;
+use crate::problem::mistakes::Score;
 
 /// How many ways five rolls can fall.
 pub const HALF: usize = 3125;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::places::{self, FINISH, Place};
 use super::rules::{Game, Position, Rules, TURNS};
-use crate::mistakes::{Fact, Score};
+use crate::problem::mistakes::{Fact, Score};
 
 static RIGHT: LazyLock<Rules> = LazyLock::new(Rules::default);
 
@@ -58,6 +58,6 @@ impl Lines<'_> {
             facts.extend(others.map(|other| ("to, while held", cell(to), cell(other))));
             facts
         });
-        crate::mistakes::shared_facts(lines)
+        crate::builtin::models::shared_facts(lines)
     }
 }

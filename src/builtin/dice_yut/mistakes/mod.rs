@@ -11,14 +11,13 @@ mod search;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
-
 use self::domain::{Domain, HALF};
 use self::rules::{Game, Rules, TURNS};
 use self::search::Search;
 use super::{DiceYut, Rolls};
-use crate::mistakes::{Candidate, Catalogue, Fact, Mistake, Models, Score, Standing, suite};
-use crate::{Rng, interrupt};
+use crate::builtin::models::{self, Models};
+use crate::problem::mistakes::{Candidate, Catalogue, Fact, Likelihood, Mistake, Score};
+use crate::{Result, Rng, pipeline};
 
 static MODELS: LazyLock<(Vec<Mistake>, Vec<Rules>)> = LazyLock::new(|| {
     let mut models = Models::new();
@@ -27,21 +26,21 @@ static MODELS: LazyLock<(Vec<Mistake>, Vec<Rules>)> = LazyLock::new(|| {
     // These change which moves are legal, so one can give back what another takes away.
     let can_mask = ["finish", "choices", "shared-cells", "false-blocks"];
     models.finish(|other| {
-        matches!(other.standing, Standing::Listed | Standing::Plausible)
+        matches!(other.likelihood, Likelihood::Listed | Likelihood::Plausible)
             && can_mask.contains(&other.family)
             && !other.name.contains("-taken")
     })
 });
 
 static SUITE: LazyLock<Vec<Rolls>> =
-    LazyLock::new(|| suite::read(&DiceYut, include_str!("../../../../data/strong/dice-yut.csv")));
+    LazyLock::new(|| models::read_suite(&DiceYut, include_str!("../../../../data/strong/dice-yut.csv")));
 
 /// From this many cases on, solving the whole domain is faster than solving each.
 const WORTH_A_DOMAIN: usize = 250;
 /// A mistake with this many exposing cases needs no closer look.
 const COMMON: usize = 100_000;
 
-pub(super) struct Mistakes;
+pub(crate) struct Mistakes;
 
 impl Catalogue<Rolls> for Mistakes {
     fn mistakes(&self) -> &[Mistake] {
@@ -62,7 +61,7 @@ impl Catalogue<Rolls> for Mistakes {
             let domain = Domain::solve(&game);
             cases.iter().map(|case| domain.answer(case.rank())).collect()
         } else {
-            cases.par_iter().map(|case| search::answer(&game, &case.0)).collect()
+            cases.iter().map(|case| search::answer(&game, &case.0)).collect()
         }
     }
 
@@ -99,23 +98,23 @@ impl Catalogue<Rolls> for Mistakes {
         Rolls(rolls)
     }
 
-    fn candidates(&self, tick: &(dyn Fn() + Sync)) -> Vec<Candidate<Rolls>> {
+    fn candidates(&self, tick: &(dyn Fn() + Sync)) -> Result<Vec<Candidate<Rolls>>> {
         let right = super::table::answers();
         let sample = |mistake| {
             tick();
-            if interrupt::requested() { Vec::new() } else { sample_exposing(mistake, right) }
+            Ok(sample_exposing(mistake, right))
         };
-        let samples: Vec<_> = (0..MODELS.0.len()).into_par_iter().with_max_len(1).map(sample).collect();
+        let samples = pipeline::map(0..MODELS.0.len(), sample)?;
         let mut found = BTreeMap::new();
         for (mistake, sample) in samples.into_iter().enumerate() {
             for index in sample {
                 found.entry(index).or_insert(mistake);
             }
         }
-        found
+        Ok(found
             .into_iter()
             .map(|(index, mistake)| Candidate { case: Rolls::from_rank(index), sought_for: Some(mistake) })
-            .collect()
+            .collect())
     }
 }
 
@@ -126,11 +125,11 @@ fn has_small_domain(rules: &Rules) -> bool {
 
 /// Some of the cases in the whole domain that expose a mistake; more for a likelier one.
 fn sample_exposing(mistake: usize, right: &[u16]) -> Vec<usize> {
-    let wanted = match MODELS.0[mistake].standing {
-        Standing::Listed => 250,
-        Standing::Variant | Standing::Plausible => 60,
-        Standing::Derived => 8,
-        Standing::Pair => return Vec::new(),
+    let wanted = match MODELS.0[mistake].likelihood {
+        Likelihood::Listed => 250,
+        Likelihood::Variant | Likelihood::Plausible => 60,
+        Likelihood::Derived => 8,
+        Likelihood::Pair => return Vec::new(),
     };
     let rules = &MODELS.1[mistake];
     if !has_small_domain(rules) {
@@ -154,7 +153,7 @@ fn sample_exposing(mistake: usize, right: &[u16]) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mistakes::tests::listed_rows;
+    use crate::builtin::model_tests::listed_rows;
 
     fn exposing_count(rules: &Rules) -> usize {
         let (domain, mut exposing) = (Domain::solve(&Game::new(rules)), Vec::new());

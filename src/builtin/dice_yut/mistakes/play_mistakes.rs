@@ -3,7 +3,8 @@
 use super::places::{self, FINISH, FINISHED, RIM_40, START, Site, all_where, bit, cells, centre, copies, each};
 use super::rules::{Move, Overshoot, Rules, TURNS, WhenBlocked};
 use super::search::{Key, Search};
-use crate::mistakes::{Models, Score, Table};
+use crate::builtin::models::{Models, Table};
+use crate::problem::mistakes::Score;
 
 pub fn add(models: &mut Models<Rules>) {
     finish(models);

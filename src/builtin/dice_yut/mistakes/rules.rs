@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::places::{self, BLUE, FINISH, FINISHED, Place, Places, SHORTCUT, START, bit};
 use super::search::Search;
-use crate::mistakes::Score;
+use crate::problem::mistakes::Score;
 
 pub const TURNS: usize = 10;
 

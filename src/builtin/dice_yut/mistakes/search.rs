@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::{self, FINISH, Place, bit};
 use super::rules::{Game, Position, TURNS};
-use crate::mistakes::{NO_GAME, Score};
+use crate::problem::mistakes::{NO_GAME, Score};
 
 /// What a search takes to identify a place.
 pub type Key = fn(Place) -> u8;

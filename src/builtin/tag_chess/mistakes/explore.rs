@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::rules::Rules;
 use super::search::{Searched, search};
 use super::{MODELS, RIGHT};
 use crate::builtin::tag_chess::{Board, profiles, search::best_score};
-use crate::mistakes::{Candidate, Score, Standing};
-use crate::{Rng, interrupt};
+use crate::problem::mistakes::{Candidate, Likelihood, Score};
+use crate::{Result, Rng, interrupt, pipeline};
 
 const ISLANDS: usize = 8;
 const BOARDS_AN_ISLAND: usize = 150_000;
@@ -41,19 +40,18 @@ pub fn neighbour(board: &Board, rng: &mut Rng) -> Board {
 }
 
 /// Varied boards, and for each mistake that few of them expose, boards found for it.
-pub fn candidates(tick: &(dyn Fn() + Sync)) -> Vec<Candidate<Board>> {
-    let islands: Vec<_> = (0..ISLANDS).into_par_iter().with_max_len(1).map(varied_boards).collect();
+pub fn candidates(tick: &(dyn Fn() + Sync)) -> Result<Vec<Candidate<Board>>> {
+    let islands = pipeline::map(0..ISLANDS, |island| Ok(varied_boards(island)))?;
     let mut seen = FxHashSet::default();
     let mut varied: Vec<Board> = islands.concat();
     varied.retain(|board| seen.insert(*board));
     let seek = |mistake| {
         tick();
-        let found = if interrupt::requested() { Vec::new() } else { seek_exposing(mistake, &varied) };
-        found.into_iter().map(move |case| Candidate { case, sought_for: Some(mistake) })
+        Ok(seek_exposing(mistake, &varied).into_iter().map(move |case| Candidate { case, sought_for: Some(mistake) }))
     };
-    let mut sought: Vec<_> = (0..MODELS.0.len()).into_par_iter().with_max_len(1).flat_map_iter(seek).collect();
+    let mut sought: Vec<_> = pipeline::map(0..MODELS.0.len(), seek)?.into_iter().flatten().collect();
     sought.retain(|Candidate { case, .. }| seen.insert(*case));
-    varied.iter().map(|&case| Candidate { case, sought_for: None }).chain(sought).collect()
+    Ok(varied.iter().map(|&case| Candidate { case, sought_for: None }).chain(sought).collect())
 }
 
 /// The kinds of game that a board's is one of. Nothing here knows of any mistake.
@@ -96,10 +94,10 @@ fn exposes(rules: &Rules, board: &Board) -> bool {
 
 /// Boards that expose a mistake, unless enough of the varied ones do.
 fn seek_exposing(mistake: usize, varied: &[Board]) -> Vec<Board> {
-    let wanted = match MODELS.0[mistake].standing {
-        Standing::Listed | Standing::Variant | Standing::Plausible => 24,
-        Standing::Derived => 3,
-        Standing::Pair => return Vec::new(),
+    let wanted = match MODELS.0[mistake].likelihood {
+        Likelihood::Listed | Likelihood::Variant | Likelihood::Plausible => 24,
+        Likelihood::Derived => 3,
+        Likelihood::Pair => return Vec::new(),
     };
     let (rules, mut rng) = (&MODELS.1[mistake], Rng::new("exposing", 0, mistake as u64));
     let known = varied.iter().filter(|board| exposes(rules, board)).take(wanted).count();

@@ -5,8 +5,9 @@ use std::iter;
 use super::RIGHT;
 use super::rules::{Cell, OFF, Stand};
 use super::thieves::{Thieves, at};
+use crate::builtin::models::shared_facts;
 use crate::builtin::tag_chess::Board;
-use crate::mistakes::{Fact, Score, shared_facts};
+use crate::problem::mistakes::{Fact, Score};
 
 pub fn facts(board: &Board) -> Vec<Fact> {
     best_lines(Thieves::read(&RIGHT, board), 0, 1).1

@@ -14,7 +14,8 @@ use std::sync::LazyLock;
 use self::rules::Rules;
 use super::{Board, TagChess};
 use crate::Rng;
-use crate::mistakes::{Candidate, Catalogue, Fact, Mistake, Models, Score, Standing, suite};
+use crate::builtin::models::{self, Models};
+use crate::problem::mistakes::{Candidate, Catalogue, Fact, Likelihood, Mistake, Score};
 
 pub(super) use explore::{neighbour, open_board};
 
@@ -22,13 +23,13 @@ static MODELS: LazyLock<(Vec<Mistake>, Vec<Rules>)> = LazyLock::new(|| {
     let mut models = Models::new();
     thief_mistakes::add(&mut models);
     tagger_mistakes::add(&mut models);
-    models.finish(|other| other.standing == Standing::Listed)
+    models.finish(|other| other.likelihood == Likelihood::Listed)
 });
 
 static RIGHT: LazyLock<Rules> = LazyLock::new(Rules::default);
 
 static SUITE: LazyLock<Vec<Board>> =
-    LazyLock::new(|| suite::read(&TagChess, include_str!("../../../../data/strong/tag-chess.csv")));
+    LazyLock::new(|| models::read_suite(&TagChess, include_str!("../../../../data/strong/tag-chess.csv")));
 
 /// The catches of a best line, and of the whole search: what it takes to check a board by hand.
 pub(super) fn effort(board: &Board) -> (u8, u32) {
@@ -36,7 +37,7 @@ pub(super) fn effort(board: &Board) -> (u8, u32) {
     (searched.end.catches, searched.nodes)
 }
 
-pub(super) struct Mistakes;
+pub(crate) struct Mistakes;
 
 impl Catalogue<Board> for Mistakes {
     fn mistakes(&self) -> &[Mistake] {
@@ -63,7 +64,7 @@ impl Catalogue<Board> for Mistakes {
         neighbour(case, rng)
     }
 
-    fn candidates(&self, tick: &(dyn Fn() + Sync)) -> Vec<Candidate<Board>> {
+    fn candidates(&self, tick: &(dyn Fn() + Sync)) -> crate::Result<Vec<Candidate<Board>>> {
         explore::candidates(tick)
     }
 }
@@ -71,7 +72,7 @@ impl Catalogue<Board> for Mistakes {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mistakes::tests::listed_rows;
+    use crate::builtin::model_tests::listed_rows;
     use crate::{Draw, Puzzle};
 
     fn uniform_boards(count: u64) -> Vec<Board> {

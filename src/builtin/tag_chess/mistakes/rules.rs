@@ -3,7 +3,7 @@
 use std::array;
 use std::sync::Arc;
 
-use crate::mistakes::Score;
+use crate::problem::mistakes::Score;
 
 /// `row * SIDE + column`. The fifth row and column exist only for wrong bounds.
 pub type Cell = u8;

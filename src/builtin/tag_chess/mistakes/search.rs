@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::rules::{Catch, Cell, Line, OFF, Quirk, Rules, Stand};
 use super::thieves::{Thieves, at};
 use crate::builtin::tag_chess::Board;
-use crate::mistakes::Score;
+use crate::problem::mistakes::Score;
 
 /// Some mistakes let the tagger move for ever.
 const MOST_CATCHES: u8 = 24;

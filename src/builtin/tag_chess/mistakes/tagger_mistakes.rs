@@ -3,8 +3,9 @@
 use super::rules::{Catch, Cell, Line, Memo, OFF, Quirk, Rules, Stand, cells};
 use super::thief_mistakes::{quirks, real_steps};
 use super::words::{directions, place, slug};
+use crate::builtin::models::{Models, Table};
 use crate::builtin::tag_chess::profiles::INWARD;
-use crate::mistakes::{Models, Score, Table};
+use crate::problem::mistakes::Score;
 
 pub fn add(models: &mut Models<Rules>) {
     moves(models);

@@ -2,7 +2,7 @@
 
 use super::rules::{Cell, DELTAS, OFF, Quirk, Rules, SIDE, Stand, Steps, cell, cells, on_board, steps};
 use super::words::{directions, place, slug};
-use crate::mistakes::{Models, Table};
+use crate::builtin::models::{Models, Table};
 
 pub fn add(models: &mut Models<Rules>) {
     geometry(models);

@@ -1,0 +1,84 @@
+//! The object that `stress --json` prints. New keys go last.
+
+use serde::Serialize;
+
+use crate::cli::console;
+use crate::problem::Validity;
+use crate::search::{Ending, Searched};
+use crate::text::is_unsafe;
+use crate::{Answer, Error, Result, Verdict};
+
+#[derive(Default, Serialize)]
+pub(super) struct Json {
+    pub found: bool,
+    pub cases_tried: u64,
+    pub verdict: Option<Verdict>,
+    pub input: Option<String>,
+    pub expected: Option<String>,
+    pub got: Option<String>,
+    pub mistake: Option<String>,
+    pub seed: u64,
+    pub validity: Option<Validity>,
+    pub flaky: bool,
+    pub nearest_passing: Option<String>,
+    pub failing_lines: Vec<u32>,
+    pub warnings: Vec<Warning>,
+    pub answers_checked: u64,
+    pub exhaustive: bool,
+    pub unreached_lines: Option<Vec<u32>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Warning {
+    line: Option<u32>,
+    message: String,
+    /// Left out if it is long.
+    input: Option<String>,
+    file: Option<String>,
+}
+
+impl Json {
+    /// `warning_files` says where each warning's input was saved.
+    pub fn of(searched: &Searched, seed: u64, warning_files: &[String]) -> Self {
+        let warning = |(at, warning): (usize, &crate::search::Warning)| Warning {
+            line: warning.line,
+            message: warning.message.clone(),
+            input: (warning.case.bytes().len() <= 64 << 10).then(|| warning.case.text().into_owned()),
+            file: warning_files.get(at).cloned(),
+        };
+        let mut json = Self {
+            cases_tried: searched.cases(),
+            seed,
+            warnings: searched.warnings.iter().enumerate().map(warning).collect(),
+            answers_checked: searched.checked,
+            exhaustive: searched.ending == Ending::Exhausted,
+            unreached_lines: searched.unreached.as_ref().map(|(lines, _)| lines.clone()),
+            ..Self::default()
+        };
+        if let Some(finding) = &searched.finding {
+            let (found, explanation) = (&finding.minimized, &finding.explanation);
+            (json.found, json.verdict, json.flaky) = (true, Some(found.outcome.verdict), found.outcome.is_flaky);
+            (json.input, json.validity) = (Some(found.case.text().into_owned()), Some(found.validity));
+            [json.expected, json.got] =
+                [&found.expected, &found.outcome.output].map(|answer| answer.as_ref().map(Answer::to_string));
+            json.mistake = found.mistake.as_ref().map(|mistake| mistake.name.clone());
+            json.nearest_passing = explanation.nearest_pass.as_ref().map(|(case, _)| case.text().into_owned());
+            json.failing_lines = explanation.lines.iter().map(|&(line, _)| line).collect();
+        }
+        json
+    }
+
+    pub fn print(&self) -> Result<()> {
+        let json = serde_json::to_string(self).map_err(Error::new)?;
+        // JSON itself escapes only some of the characters that a terminal acts on.
+        let mut text = String::with_capacity(json.len() + 1);
+        for character in json.chars() {
+            if is_unsafe(character) {
+                text += &format!("\\u{:04x}", u32::from(character))
+            } else {
+                text.push(character)
+            }
+        }
+        console::emit((text + "\n").as_bytes())
+    }
+}

@@ -1,0 +1,217 @@
+//! Decides how each case starts, and when a result needs more runs before it counts.
+//!
+//! A cold start defines the truth, and only a run with nothing beside it can time out. No case
+//! spends its time limit more than twice.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::time::Duration;
+
+use super::{Bounds, Ending, Job, Run, Runner, Sharing, Usage, WarmRun};
+use crate::Result;
+
+/// After `n` wasted warm starts in a row, the next `2^(n-1) - 1` cases start cold, up to this `n`.
+const MOST_STRIKES: u32 = 9;
+/// A warm run that needs confirming is not held against warm starts if it adds only this much.
+const NEGLIGIBLE: Duration = Duration::from_millis(20);
+/// A run that takes longer is not repeated merely to check on warm starts.
+const QUICK: Duration = Duration::from_millis(200);
+/// How unlikely a row of cold passes must be by chance, for the warm start to take the blame.
+const CHANCE: f64 = 0.002;
+
+/// Runs one program. Tests put a mock in place of processes.
+pub(crate) trait Executor: Send + Sync {
+    fn bounds(&self) -> &Bounds;
+    fn cold(&self, job: Job, sharing: Sharing) -> Result<Run>;
+    fn warm(&self, job: Job) -> Result<WarmRun>;
+}
+
+impl Executor for Runner {
+    fn bounds(&self) -> &Bounds {
+        self.bounds()
+    }
+
+    fn cold(&self, job: Job, sharing: Sharing) -> Result<Run> {
+        self.cold(job, sharing)
+    }
+
+    fn warm(&self, job: Job) -> Result<WarmRun> {
+        self.warm(job)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Start {
+    Warm,
+    Cold,
+}
+
+impl Start {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Warm => "warm",
+            Self::Cold => "cold",
+        }
+    }
+}
+
+/// How sure a result must be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rigor {
+    /// One run, whose result only guides a search.
+    Screen,
+    /// A warm failure is run again cold, and that run counts.
+    Repeat,
+    /// Also, a failure that does not repeat counts, and some warm passes are checked cold.
+    Verdict,
+}
+
+/// The run that counts.
+pub(crate) struct Confirmed {
+    pub run: Run,
+    pub start: Start,
+    /// Whether it is a failure, and another run of the same case passed.
+    pub is_flaky: bool,
+}
+
+/// Says whether a run is a pass.
+type Passes<'a> = &'a mut dyn FnMut(&Run) -> Result<bool>;
+
+pub(crate) struct Confirmer {
+    pub executor: Box<dyn Executor>,
+    always_cold: AtomicBool,
+    strikes: AtomicU32,
+    cold_turns: AtomicU32,
+    warm_passes: AtomicU64,
+    /// How many cases in a row have timed out.
+    timeouts: AtomicU32,
+}
+
+impl Confirmer {
+    pub fn new(executor: impl Executor + 'static, always_cold: bool) -> Self {
+        let (strikes, cold_turns, warm_passes, timeouts) = Default::default();
+        Self {
+            executor: Box::new(executor),
+            always_cold: always_cold.into(),
+            strikes,
+            cold_turns,
+            warm_passes,
+            timeouts,
+        }
+    }
+
+    /// A job with a time limit of its own is not run again for passing that.
+    pub fn run(&self, job: Job, rigor: Rigor, passes: Passes<'_>) -> Result<Confirmed> {
+        let confirms_timeouts = rigor != Rigor::Screen && job.cpu_limit.is_none();
+        // A program that keeps timing out goes straight to the run that decides.
+        let is_slow = confirms_timeouts && self.timeouts.load(Relaxed) >= 2;
+        let mut sharing = if is_slow { Sharing::Alone } else { Sharing::Shared };
+        if !is_slow && self.is_warm_turn() {
+            match self.executor.warm(job)? {
+                WarmRun::Ran { run, .. }
+                    if rigor == Rigor::Screen || (run.ending.is_timeout() && !confirms_timeouts) =>
+                {
+                    return Ok(Confirmed { run, start: Start::Warm, is_flaky: false });
+                }
+                WarmRun::Ran { run, .. } if run.ending.is_timeout() => {
+                    self.note_warm_start(true);
+                    sharing = Sharing::Alone;
+                }
+                WarmRun::Ran { run, startup, lost_server } => {
+                    let is_close = self.is_close_to_a_limit(run.usage, startup);
+                    let passed = !is_close && passes(&run)?;
+                    self.note_warm_start(lost_server || (!passed && run.usage.cpu > startup.cpu + NEGLIGIBLE));
+                    let is_own_failure =
+                        !is_close && !lost_server && matches!(run.ending, Ending::Exited(_) | Ending::Signaled(_));
+                    if passed {
+                        self.timeouts.store(0, Relaxed);
+                        return self.check_pass(job, run, rigor, passes);
+                    } else if rigor == Rigor::Verdict && is_own_failure {
+                        return self.check_failure(job, run, passes);
+                    }
+                }
+                WarmRun::Inconclusive => self.note_warm_start(true),
+                WarmRun::Impossible => self.always_cold.store(true, Relaxed),
+                WarmRun::NotTried => {}
+            }
+        }
+        self.cold(job, sharing, confirms_timeouts)
+    }
+
+    fn cold(&self, job: Job, sharing: Sharing, confirms_timeouts: bool) -> Result<Confirmed> {
+        let mut run = self.executor.cold(job, sharing)?;
+        if confirms_timeouts && run.ending.is_timeout() && sharing == Sharing::Shared {
+            run = self.executor.cold(job, Sharing::Alone)?;
+        }
+        if !run.ending.is_timeout() {
+            self.timeouts.store(0, Relaxed);
+        } else if confirms_timeouts {
+            self.timeouts.fetch_add(1, Relaxed);
+        }
+        Ok(Confirmed { run, start: Start::Cold, is_flaky: false })
+    }
+
+    /// Checks warm passes 1, 2, 4, 16, 64 and so on against a cold start, and goes cold if that fails.
+    fn check_pass(&self, job: Job, warm: Run, rigor: Rigor, passes: Passes<'_>) -> Result<Confirmed> {
+        let number = self.warm_passes.fetch_add(1, Relaxed) + 1;
+        let is_due = number == 2 || (number.is_power_of_two() && number.trailing_zeros().is_multiple_of(2));
+        if rigor == Rigor::Verdict && is_due && warm.usage.cpu < QUICK {
+            let cold = self.cold(job, Sharing::Shared, job.cpu_limit.is_none())?;
+            if !passes(&cold.run)? {
+                self.always_cold.store(true, Relaxed);
+                let is_flaky = !cold.run.ending.is_timeout() && passes(&self.executor.cold(job, Sharing::Shared)?)?;
+                return Ok(Confirmed { is_flaky, ..cold });
+            }
+        }
+        Ok(Confirmed { run: warm, start: Start::Warm, is_flaky: false })
+    }
+
+    /// A warm failure stands unless the warm start is shown to cause it: the case often fails warm,
+    /// and passes cold more times in a row than chance would allow at that rate.
+    fn check_failure(&self, job: Job, warm: Run, passes: Passes<'_>) -> Result<Confirmed> {
+        let cold = self.cold(job, Sharing::Shared, job.cpu_limit.is_none())?;
+        if !passes(&cold.run)? {
+            return Ok(cold);
+        }
+        let (tries, mut failures) = (if warm.usage.cpu < QUICK { 12 } else { 3 }, 0);
+        for _ in 0..tries {
+            failures += match self.executor.warm(job)? {
+                WarmRun::Ran { run, .. } => u32::from(!passes(&run)?),
+                _ => 0,
+            };
+        }
+        if failures < (tries / 4).max(2) {
+            return Ok(Confirmed { run: warm, start: Start::Warm, is_flaky: true });
+        }
+        let passing_rate = 1.0 - f64::from(failures + 1) / f64::from(tries + 2);
+        for _ in 1..CHANCE.log(passing_rate).ceil() as u32 {
+            let again = self.cold(job, Sharing::Shared, job.cpu_limit.is_none())?;
+            if !passes(&again.run)? {
+                return Ok(Confirmed { is_flaky: true, ..again });
+            }
+        }
+        self.always_cold.store(true, Relaxed);
+        Ok(cold)
+    }
+
+    fn is_warm_turn(&self) -> bool {
+        !self.always_cold.load(Relaxed)
+            && self.cold_turns.fetch_update(Relaxed, Relaxed, |turns| turns.checked_sub(1)).is_err()
+    }
+
+    fn note_warm_start(&self, was_wasted: bool) {
+        if was_wasted {
+            let earlier_strikes = self.strikes.fetch_add(1, Relaxed).min(MOST_STRIKES - 1);
+            self.cold_turns.store((1 << earlier_strikes) - 1, Relaxed);
+        } else {
+            self.strikes.store(0, Relaxed);
+        }
+    }
+
+    /// Whether a cold start, which pays for starting and has no compiled library code, might pass one.
+    fn is_close_to_a_limit(&self, warm: Usage, startup: Usage) -> bool {
+        let bounds = self.executor.bounds();
+        let cold_kib = warm.peak_kib + warm.peak_kib / 16 + startup.peak_kib + 2048;
+        warm.cpu * 3 / 2 + startup.cpu > bounds.cpu || cold_kib > bounds.memory_bytes / 1024
+    }
+}

@@ -1,0 +1,83 @@
+//! What the user asked to run.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Language, is_executable};
+use crate::error::fail;
+use crate::{Error, Result};
+
+/// Folders that hold other people's code, or a build's.
+const NOT_SOLUTIONS: [&str; 4] = ["node_modules", "__pycache__", "venv", "target"];
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Target {
+    /// Source or an executable.
+    File(PathBuf),
+    /// The text of `--cmd`.
+    Command(String),
+}
+
+impl Target {
+    /// The programs that `--program PATH` names: the file, or the solutions in and below the folder.
+    pub fn find(path: &Path) -> Result<Vec<Self>> {
+        if !path.metadata().map_err(|cause| Error::io("read", path, cause))?.is_dir() {
+            return Ok(vec![Self::File(path.to_owned())]);
+        }
+        let is_wanted = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !(name.starts_with('.') || NOT_SOLUTIONS.contains(&&*name))
+        };
+        let natural = |a: &DirEntry, b: &DirEntry| {
+            let (a, b) = (a.file_name(), b.file_name());
+            natord::compare(&a.to_string_lossy(), &b.to_string_lossy()).then_with(|| a.cmp(b))
+        };
+        let mut found = Vec::new();
+        for entry in WalkDir::new(path).sort_by(natural).into_iter().filter_entry(is_wanted) {
+            let file = entry.map_err(|cause| Error::io("read", path, cause.into()))?.into_path();
+            if file.is_file() && (Language::of_file(&file).is_some() || is_program(&file)) {
+                found.push(Self::File(file));
+            }
+        }
+        if found.is_empty() {
+            fail!("{} holds no executable and no source ({})", path.display(), Language::extensions());
+        }
+        Ok(found)
+    }
+
+    pub fn language(&self) -> Option<Language> {
+        match self {
+            Self::File(path) => Language::of_file(path),
+            Self::Command(text) => Language::of_command(text),
+        }
+    }
+
+    /// The name as the user gave it.
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Command(text) => text.clone(),
+        }
+    }
+
+    /// The flag and value that name this target in a replay command.
+    pub fn to_arguments(&self) -> [String; 2] {
+        match (self, self.name()) {
+            (Self::File(_), name) if name.starts_with('-') => ["--program".to_owned(), format!("./{name}")],
+            (Self::File(_), name) => ["--program".to_owned(), name],
+            (Self::Command(_), text) => ["--cmd".to_owned(), text],
+        }
+    }
+}
+
+/// On a Windows drive every file is marked executable, so the first bytes must agree.
+fn is_program(path: &Path) -> bool {
+    let mut start = [0; 4];
+    is_executable(path)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(&start, b"\x7fELF" | [b'#', b'!', ..])
+}

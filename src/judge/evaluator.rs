@@ -1,0 +1,221 @@
+//! Decides what a case's answer is, and holds solutions to it.
+
+use std::time::Duration;
+
+use super::{Cause, Effort, Outcome, Solution};
+use crate::corpus::Item;
+use crate::error::{Kind, fail};
+use crate::pipeline::{self, catch_panic};
+use crate::problem::{Checker, Problem, on_case};
+use crate::puzzle::{Case, first_difference};
+use crate::text::abridged;
+use crate::{Answer, Error, Result, Solver, Verdict};
+
+/// How long a reference may take over a case that has an answer already.
+const SECOND_OPINION: Duration = Duration::from_secs(2);
+/// The fewest programs whose majority stands in for a reference.
+const QUORUM: usize = 3;
+
+/// A problem, and the solver whose answers count as right.
+#[derive(Clone, Copy)]
+pub(crate) struct Evaluator<'a> {
+    pub problem: &'a Problem<'a>,
+    pub reference: Option<&'a dyn Solver<Case>>,
+}
+
+/// A stored answer that the reference contradicts.
+pub(crate) struct Dispute {
+    pub reference: Answer,
+    pub fault: String,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Takes as the reference the problem's first solver other than the one named `tested`.
+    pub fn new(problem: &'a Problem<'a>, tested: Option<&str>) -> Result<Self> {
+        let reference = problem.solvers.iter().map(Box::as_ref).find(|solver| Some(solver.name()) != tested);
+        if reference.is_none() && tested.is_some() {
+            fail!("{} has no other solver to check that one against; test a program instead", problem.name);
+        }
+        Ok(Self { problem, reference })
+    }
+
+    /// Builds the reference and all of the problem's programs, so that no case is timed with that.
+    pub fn prepare(&self) -> Result<()> {
+        pipeline::map(Vec::from_iter(self.problem.tools()), |tool| tool.prepare())?;
+        self.reference.map_or(Ok(()), Solver::prepare)
+    }
+
+    /// The reference's answer. `time` stops a program sooner than its own limit, as an error of kind `OverLimit`.
+    pub fn answer(&self, case: &Case, time: Option<Duration>) -> Result<Option<Answer>> {
+        let Some(reference) = self.reference else { return Ok(None) };
+        match (&self.problem.reference, time) {
+            (Some(program), Some(_)) => program.answer(case, time).map_err(|error| on_case(error, case)),
+            _ => catch_panic(|| reference.solve(case)).map_err(|words| {
+                on_case(Error::new(format!("the reference solver {} {words}", reference.name())), case)
+            })?,
+        }
+        .map(Some)
+    }
+
+    /// The same, or `None` if the reference cannot answer in that time.
+    pub fn answer_within(&self, case: &Case, time: Duration) -> Result<Option<Answer>> {
+        self.answer(case, Some(time)).or_else(|error| error.unless(Kind::OverLimit).map(|()| None))
+    }
+
+    /// Asks the reference about a stored answer, for as long as `time` allows.
+    pub fn dispute(&self, case: &Case, stored: &Answer, time: Option<Duration>) -> Result<Option<Dispute>> {
+        let answer = time.map_or_else(|| self.answer(case, None), |time| self.answer_within(case, time))?;
+        let Some(reference) = answer else { return Ok(None) };
+        Ok(self.problem.find_fault(case, &reference, stored)?.map(|fault| Dispute { reference, fault }))
+    }
+
+    /// The position of each stored answer that the reference contradicts. One that it is too slow for stands.
+    pub fn disputes(&self, items: &[Item]) -> Result<Vec<(usize, Dispute)>> {
+        let stored = items.iter().enumerate().filter_map(|(at, item)| Some((at, item, item.answer.as_ref()?)));
+        let disputes = pipeline::map(stored, |(at, item, stored)| {
+            let dispute = self.dispute(&item.case, stored, Some(SECOND_OPINION));
+            Ok(dispute.map_err(|error| error.within(format_args!("case {}", item.label)))?.map(|dispute| (at, dispute)))
+        })?;
+        Ok(disputes.into_iter().flatten().collect())
+    }
+
+    /// Fails on the first such answer: until that is settled, no solution can be blamed. `noun` names the items.
+    pub fn refuse_disputes(&self, items: &[Item], noun: &str) -> Result<()> {
+        let Some((at, Dispute { reference, .. })) = self.disputes(items)?.into_iter().next() else { return Ok(()) };
+        let Item { label, case, answer } = &items[at];
+        let stored = answer.as_ref().map(Answer::to_bytes).unwrap_or_default();
+        fail!(
+            "the reference contradicts the stored answer of {noun} {label}; mend one of them, as no solution can be \
+             judged until they agree\nInput:\n{}Stored answer:\n{}The reference's answer:\n{}",
+            abridged(case.bytes()),
+            abridged(&stored),
+            abridged(&reference.to_bytes()).trim_end()
+        )
+    }
+
+    /// Runs one solution on one case. With no `expected`, only crashes and limits can fail it.
+    #[inline]
+    pub fn judge(
+        &self,
+        solution: &Solution<'_>,
+        case: &Case,
+        expected: Option<&Answer>,
+        effort: Effort,
+    ) -> Result<Outcome> {
+        match expected {
+            Some(expected) => {
+                solution.run(case, Some(&|output| self.problem.find_fault(case, expected, output)), effort)
+            }
+            None => solution.run(case, None, effort),
+        }
+    }
+
+    /// Adds each solution's outcome to the empty `outcomes`, and returns the expected answer: the stored one, else
+    /// the reference's, else the majority's. With `checks`, the solvers' invariants are applied too.
+    #[inline]
+    pub fn evaluate(
+        &self,
+        item: &Item,
+        solutions: &[Solution<'_>],
+        checks: bool,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<Option<Answer>> {
+        let case = &item.case;
+        let is_reference = |solution: &Solution<'_>| {
+            solution.is_solver() && self.reference.is_some_and(|reference| reference.name() == solution.name)
+        };
+        let reference_row = solutions.iter().position(is_reference).filter(|_| item.answer.is_none());
+        let mut unchecked = reference_row.map(|row| solutions[row].run(case, None, Effort::FULL)).transpose()?;
+        let expected = match (&item.answer, &unchecked) {
+            (Some(stored), _) => Some(stored.clone()),
+            (None, Some(outcome)) => outcome.output.clone(),
+            (None, None) => self.answer(case, None)?,
+        };
+        for (row, solution) in solutions.iter().enumerate() {
+            outcomes.push(match unchecked.take_if(|_| reference_row == Some(row)) {
+                Some(outcome) => outcome,
+                None => self.judge(solution, case, expected.as_ref(), Effort::FULL)?,
+            });
+        }
+        if item.answer.is_some() {
+            let others = solutions.iter().zip(outcomes.iter_mut()).filter(|(solution, _)| !is_reference(solution));
+            self.mark_disputes(case, others.map(|(_, outcome)| outcome))?;
+        }
+        if let Some(holds) = checks.then(|| self.check(case)).transpose()?.flatten() {
+            let answered =
+                |(solution, outcome): &(&Solution<'_>, &mut Outcome)| solution.is_solver() && outcome.output.is_some();
+            for (_, outcome) in solutions.iter().zip(outcomes.iter_mut()).filter(answered) {
+                match &holds {
+                    Err(breach) => outcome.blame(Cause::Breach(breach.clone())),
+                    Ok(()) if outcome.verdict == Verdict::Ref => outcome.settle(None),
+                    Ok(()) => {}
+                }
+            }
+        }
+        if self.reference.is_none() && expected.is_none() { self.vote(case, solutions, outcomes) } else { Ok(expected) }
+    }
+
+    /// Says where the reference sides with an output against the stored answer.
+    fn mark_disputes<'o>(&self, case: &Case, outcomes: impl Iterator<Item = &'o mut Outcome>) -> Result<()> {
+        let mut opinion = None;
+        for outcome in outcomes {
+            let (Some(Cause::Mismatch(fault)), Some(output)) = (outcome.cause.as_deref(), &outcome.output) else {
+                continue;
+            };
+            // A batch that has all its answers needs no working reference.
+            let reference = opinion.get_or_insert_with(|| self.answer_within(case, SECOND_OPINION).ok().flatten());
+            if let Some(reference) = reference
+                && self.problem.find_fault(case, reference, output) == Ok(None)
+            {
+                outcome.blame(Cause::DisputedMismatch(fault.clone()));
+            }
+        }
+        crate::interrupt::check()
+    }
+
+    /// Judges unchecked outcomes by the answer that more than half of the programs give.
+    fn vote(&self, case: &Case, solutions: &[Solution<'_>], outcomes: &mut [Outcome]) -> Result<Option<Answer>> {
+        let voters = solutions.iter().filter(|solution| solution.compile_error().is_none()).count();
+        if voters < QUORUM {
+            return Ok(None);
+        }
+        let agree = |one: &Answer, other: &Answer| match &self.problem.checker {
+            Checker::Compare(comparison) => comparison.find_fault(one, other).is_none(),
+            _ => first_difference(one, other).is_none(),
+        };
+        let outputs = || outcomes.iter().filter_map(|outcome| outcome.output.as_ref());
+        let majority = outputs().find(|one| 2 * outputs().filter(|other| agree(one, other)).count() > voters).cloned();
+        for (solution, outcome) in solutions.iter().zip(outcomes) {
+            let Some(output) = &outcome.output else { continue };
+            let Some(majority) = &majority else {
+                outcome.blame(Cause::NoMajority);
+                continue;
+            };
+            outcome.settle(self.problem.find_fault(case, majority, output)?);
+            if outcome.verdict.is_failure() {
+                let again = self.judge(solution, case, Some(majority), Effort::FULL)?;
+                if again.verdict.is_failure() { *outcome = again } else { outcome.is_flaky = true }
+            }
+        }
+        Ok(majority)
+    }
+
+    /// `None` if the case is sound but the problem has no invariant that vouches for its answer.
+    fn check(&self, case: &Case) -> Result<Option<Result<(), String>>> {
+        Ok(match self.problem.parse(&case.text()) {
+            Ok(read) if read == *case => self.problem.game.map(|game| (game.check)(case)),
+            Ok(_) => Some(Err("the case reads back as another".to_owned())),
+            Err(error) if error.kind() == Kind::InvalidCase => Some(Err(format!("the case is not valid: {error}"))),
+            Err(error) => return Err(error),
+        })
+    }
+
+    /// What to tell the user if the reference has printed nothing on every case, so that passes mean nothing.
+    pub fn silence(&self) -> Option<String> {
+        let reference = self.problem.reference.as_ref().filter(|reference| reference.is_silent())?;
+        Some(format!(
+            "{} printed nothing on any case, so no answer was checked; if it writes to a file, name that as output_file",
+            reference.name()
+        ))
+    }
+}

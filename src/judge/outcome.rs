@@ -1,0 +1,105 @@
+//! How one solution did on one case.
+
+use std::fmt::{self, Display};
+
+use crate::exec::{Failure, Start};
+use crate::{Answer, Verdict};
+
+/// What does not apply is `None`.
+#[derive(Debug, Clone)]
+pub(crate) struct Outcome {
+    pub verdict: Verdict,
+    pub cause: Option<Box<Cause>>,
+    /// Whether it failed, though another run of the same case passed.
+    pub is_flaky: bool,
+    /// What it printed, if it ended normally.
+    pub output: Option<Answer>,
+    pub wall_ns: Option<u64>,
+    pub cpu_ns: Option<u64>,
+    pub peak_kib: Option<u64>,
+    pub start: Option<Start>,
+}
+
+/// Why a verdict is not `AC`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Cause {
+    /// The compiler's first error.
+    CompileError(String),
+    /// The program did not end normally.
+    Failed(Failure),
+    /// A solver in this process panicked.
+    Panic(String),
+    /// What is wrong with the output.
+    Mismatch(String),
+    /// The output is not the stored answer, but the reference takes its side.
+    DisputedMismatch(String),
+    /// Two builds of one source print different things.
+    BuildsDisagree(String),
+    /// The case breaks an invariant of the problem's solvers.
+    Breach(String),
+    /// There is no reference, and no answer that most programs share.
+    NoMajority,
+}
+
+impl Cause {
+    fn verdict(&self) -> Verdict {
+        match self {
+            Self::CompileError(_) => Verdict::Ce,
+            Self::Failed(Failure::Crash(_)) | Self::Panic(_) => Verdict::Re,
+            Self::Failed(Failure::Time(_)) => Verdict::Tle,
+            Self::Failed(Failure::Memory(_)) => Verdict::Mle,
+            Self::Failed(Failure::Output(_)) => Verdict::Ole,
+            Self::Mismatch(_) | Self::DisputedMismatch(_) | Self::BuildsDisagree(_) | Self::Breach(_) => Verdict::Wa,
+            Self::NoMajority => Verdict::Ref,
+        }
+    }
+}
+
+impl Display for Cause {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CompileError(words) | Self::Panic(words) | Self::Mismatch(words) => formatter.write_str(words),
+            Self::Failed(failure) => failure.fmt(formatter),
+            Self::DisputedMismatch(fault) => {
+                write!(formatter, "{fault}; the reference agrees with this output, so the stored answer may be wrong")
+            }
+            Self::BuildsDisagree(fault) => write!(formatter, "two builds of it disagree ({fault})"),
+            Self::Breach(breach) => write!(formatter, "invariant broken: {breach}"),
+            Self::NoMajority => formatter.write_str("unchecked: no majority of the programs agrees on an answer"),
+        }
+    }
+}
+
+impl Outcome {
+    /// An outcome that nothing has checked or measured.
+    #[inline]
+    pub fn unchecked(output: Option<Answer>) -> Self {
+        let (verdict, is_flaky) = (Verdict::Ref, false);
+        Self { verdict, cause: None, is_flaky, output, wall_ns: None, cpu_ns: None, peak_kib: None, start: None }
+    }
+
+    /// Gives it this cause, and the verdict that goes with it.
+    pub fn blame(&mut self, cause: Cause) {
+        (self.verdict, self.cause) = (cause.verdict(), Some(Box::new(cause)));
+    }
+
+    pub fn because(mut self, cause: Cause) -> Self {
+        self.blame(cause);
+        self
+    }
+
+    /// Makes it `AC`, or `WA` if there is a fault.
+    #[inline]
+    pub fn settle(&mut self, fault: Option<String>) {
+        match fault {
+            Some(fault) => self.blame(Cause::Mismatch(fault)),
+            None => self.verdict = Verdict::Ac,
+        }
+    }
+
+    /// The cause in words, as the `detail` column has it.
+    pub fn detail(&self) -> String {
+        let flaky = if self.is_flaky { "flaky, as another run of this case passed: " } else { "" };
+        self.cause.as_ref().map(|cause| format!("{flaky}{cause}")).unwrap_or_default()
+    }
+}

@@ -1,0 +1,247 @@
+//! Makes, reads, lists and shrinks a problem's cases, keeping to those that are valid.
+
+use rustc_hash::FxHashMap;
+
+use super::tool::on_case;
+use super::{Problem, Tool, unformatted};
+use crate::error::{Kind, fail};
+use crate::format::{Format, Input};
+use crate::puzzle::Case;
+use crate::text::decode;
+use crate::{Attempt, Draw, Error, Profile, Result, Rng, interrupt, pipeline};
+
+const GENERATOR_PROFILES: &[Profile] = &[
+    Profile::new("mixed", "whatever the generator prints"),
+    Profile::new("small", "the shortest of 8 cases from the generator"),
+    Profile::new("max", "the longest of 8 cases from the generator"),
+];
+const GENERATOR_SAMPLE: usize = 8;
+/// How many cases in a row may be rejected.
+const MAX_REJECTIONS: u64 = 400;
+/// The most inputs for `--all`; fewer where each costs a run of the validator.
+const MAX_DOMAIN: usize = 1_000_000;
+const MAX_VALIDATED_DOMAIN: usize = 20_000;
+
+/// Code that knows a problem's inputs, such as a puzzle written in Rust.
+pub(crate) trait CaseSource: Sync {
+    fn profiles(&self) -> &[Profile];
+
+    fn generate(&self, draw: &Draw<'_>) -> Result<Case>;
+
+    /// An invalid case is an error of kind `InvalidCase`.
+    fn parse(&self, text: &str) -> Result<Case>;
+
+    /// Offers ever simpler valid cases to `attempt`.
+    fn shrink(&self, case: &Case, attempt: &mut dyn FnMut(&Case) -> Attempt) -> Result<()>;
+}
+
+/// Every valid input of a problem, by its position from 0.
+pub(crate) struct Domain {
+    pub size: u64,
+    pub case: Box<dyn Fn(u64) -> Case + Send + Sync>,
+}
+
+/// A program that prints a case for a seed.
+pub(crate) struct Generator {
+    pub tool: Tool,
+}
+
+/// Why a case is taken to be valid.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Validity {
+    /// By the format or a validator.
+    Checked,
+    /// The problem's generator printed it, or it is one of the user's.
+    Generated,
+}
+
+impl Problem<'_> {
+    pub fn profiles(&self) -> &[Profile] {
+        match (&self.source, &self.generator) {
+            (Some(source), _) => source.profiles(),
+            (None, Some(_)) => GENERATOR_PROFILES,
+            (None, None) => Format::PROFILES,
+        }
+    }
+
+    /// The format that new cases keep to.
+    pub fn format_under_caps(&self) -> Option<&Format> {
+        self.capped.as_ref().or(self.format.as_ref())
+    }
+
+    pub fn validity(&self) -> Validity {
+        let is_checked = self.source.is_some() || self.format.is_some() || !self.validators.is_empty();
+        if is_checked { Validity::Checked } else { Validity::Generated }
+    }
+
+    /// Reads a case, however its tokens are spaced. An invalid one is an error of kind `InvalidCase`.
+    pub fn parse(&self, text: &str) -> Result<Case> {
+        if let Some(source) = &self.source {
+            return source.parse(text);
+        }
+        let case = self.read(text)?;
+        match self.objection(&case)? {
+            None => Ok(case),
+            Some((_, why)) => Err(Error::of_kind(Kind::InvalidCase, format!("the validator rejects it ({why})"))),
+        }
+    }
+
+    /// The case for an input that keeps to the format, unless something else rejects it.
+    pub fn accept(&self, input: Input) -> Result<Option<Case>> {
+        if let Some(source) = &self.source {
+            return source
+                .parse(input.as_str())
+                .map(Some)
+                .or_else(|error| error.unless(Kind::InvalidCase).map(|()| None));
+        }
+        let case = Case::from(input);
+        Ok(self.objection(&case)?.is_none().then_some(case))
+    }
+
+    /// Reads a case without asking the validators.
+    fn read(&self, text: &str) -> Result<Case> {
+        self.format.as_ref().map_or_else(|| unformatted::read(text), |format| format.parse(text)).map(Case::from)
+    }
+
+    /// The first validator that rejects the case, and why.
+    fn objection(&self, case: &Case) -> Result<Option<(&Tool, String)>> {
+        let objection = |validator| Tool::validate(validator, case).map(|why| Some((validator, why?))).transpose();
+        self.validators.iter().find_map(objection).transpose()
+    }
+
+    /// A valid case, which depends on the problem and `draw` alone.
+    #[inline]
+    pub fn generate(&self, draw: &Draw<'_>) -> Result<Case> {
+        match &self.source {
+            Some(source) => source.generate(draw),
+            None => self.generate_by_profile(draw),
+        }
+    }
+
+    fn generate_by_profile(&self, draw: &Draw<'_>) -> Result<Case> {
+        let mut rng = draw.rng();
+        let mut case = self.first_accepted(draw, &mut rng)?;
+        // A generator has no setting for size, so the two ends are picked from a sample.
+        if self.generator.is_some() && draw.profile != GENERATOR_PROFILES[0].name {
+            for _ in 1..GENERATOR_SAMPLE {
+                let other = self.first_accepted(draw, &mut rng)?;
+                if (other.bytes().len() > case.bytes().len()) == (draw.profile == "max") {
+                    case = other;
+                }
+            }
+        }
+        Ok(case)
+    }
+
+    fn first_accepted(&self, draw: &Draw<'_>, rng: &mut Rng) -> Result<Case> {
+        // Small cases come up again and again, and the validator need not see them twice.
+        let (mut rejected, mut tries) = (FxHashMap::<Vec<u8>, String>::default(), 0);
+        loop {
+            let case = match (&self.generator, self.format_under_caps()) {
+                (None, Some(format)) => format.generate_again(draw, tries, rng)?.into(),
+                (Some(generator), _) => self.printed_by(generator, rng)?,
+                (None, None) => fail!("{} has neither an input format nor a generator", self.name),
+            };
+            let capped = self.capped.as_ref().filter(|_| self.generator.is_some());
+            let rejection =
+                match (capped.and_then(|capped| capped.parse(&case.text()).err()), rejected.get(case.bytes())) {
+                    (Some(error), _) => Some(format!("--max ({error}); raise the cap")),
+                    (None, Some(known)) => Some(known.clone()),
+                    (None, None) => self.objection(&case)?.map(|(validator, why)| {
+                        format!(
+                            "{} ({why}); describe more of its rules in input, or write a generator",
+                            validator.name()
+                        )
+                    }),
+                };
+            let Some(rejection) = rejection else { return Ok(case) };
+            tries += 1;
+            if tries == MAX_REJECTIONS {
+                let message = format!("{tries} generated cases in a row were rejected, the last by {rejection}");
+                return Err(on_case(Error::new(message), &case));
+            }
+            if case.bytes().len() < 1000 {
+                rejected.insert(case.bytes().to_vec(), rejection);
+            }
+            interrupt::check()?;
+        }
+    }
+
+    /// Runs the generator with a seed that fits any language's `int`.
+    fn printed_by(&self, generator: &Generator, rng: &mut Rng) -> Result<Case> {
+        let seed = rng.below(1 << 31);
+        let printed = generator.tool.generate(seed)?;
+        let text = decode(&printed);
+        self.read(&text).map_err(|error| {
+            let name = generator.tool.name();
+            let message = format!("{name} printed an invalid case for the argument {seed}: {error}");
+            on_case(Error::new(message), &Case::from_text(text))
+        })
+    }
+
+    /// Whether a seed names a case. A generator may ignore its seed, and take the time for one.
+    pub fn is_seeded(&self) -> Result<bool> {
+        let Some(generator) = &self.generator else { return Ok(true) };
+        let differs = |seed| Ok((generator.tool.generate(seed)? != generator.tool.generate(seed)?).then_some(()));
+        // A broken generator is reported on the case that it breaks.
+        Ok(pipeline::find_first(1..=4, differs).or_else(|_| interrupt::check().map(|()| None))?.is_none())
+    }
+
+    /// Every valid input, or why they cannot be listed.
+    pub fn domain(&self) -> Result<Domain> {
+        let format = match (self.every_input, &self.source, self.format_under_caps()) {
+            (Some(every_input), ..) => return Ok(every_input()),
+            (_, Some(_), _) => fail!("this puzzle has too many inputs to list; use -n in place of --all"),
+            (.., None) => fail!("a puzzle with no input key cannot list its inputs; use -n in place of --all"),
+            (.., Some(format)) => format,
+        };
+        let inputs = format.enumerate(if self.validators.is_empty() { MAX_DOMAIN } else { MAX_VALIDATED_DOMAIN })?;
+        let mut valid = Vec::from_iter(0..inputs.len());
+        if !self.validators.is_empty() {
+            let if_valid = |index| Ok(self.accept(inputs.get(index))?.map(|_| index));
+            valid = pipeline::map(valid, if_valid)?.into_iter().flatten().collect();
+        }
+        if valid.is_empty() {
+            fail!("the puzzle has no valid input to list; widen its ranges, or the caps of --max");
+        }
+        Ok(Domain { size: valid.len() as u64, case: Box::new(move |at| inputs.get(valid[at as usize]).into()) })
+    }
+
+    /// Offers ever simpler valid cases to `attempt`. An error is that of a validator, which ended the work.
+    pub fn shrink(&self, case: &Case, attempt: &mut dyn FnMut(&Case) -> Attempt) -> Result<()> {
+        if let Some(source) = &self.source {
+            return source.shrink(case, attempt);
+        }
+        let (mut fault, mut rejections) = (None, 0);
+        let mut attempt_if_valid = |input: &Input| match self.accept(input.clone()) {
+            Ok(Some(case)) => {
+                rejections = 0;
+                attempt(&case)
+            }
+            // With no format, most candidates are malformed, and a validator may well crash on them.
+            Err(error) if self.format.is_some() || interrupt::requested() => {
+                fault = Some(error);
+                Attempt::Stop
+            }
+            _ => {
+                rejections += 1;
+                if rejections < MAX_REJECTIONS { Attempt::Passes } else { Attempt::Stop }
+            }
+        };
+        let text = case.text();
+        // One of the user's own cases may lie beyond the caps.
+        let mut formats = self.capped.iter().chain(&self.format);
+        match formats.find_map(|format| Some((format, format.parse(&text).ok()?))) {
+            Some((format, input)) => format.shrink(input, &mut attempt_if_valid),
+            None => {
+                let mut rng = Rng::new("shrink", 0, 0);
+                let others = std::iter::from_fn(|| self.printed_by(self.generator.as_ref()?, &mut rng).ok());
+                let others = others.map(|other| Input::unchecked(other.text().into_owned()));
+                let validates = !self.validators.is_empty();
+                unformatted::shrink(Input::unchecked(text.into_owned()), others, validates, &mut attempt_if_valid)
+            }
+        };
+        fault.map_or(Ok(()), Err)
+    }
+}

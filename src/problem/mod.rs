@@ -1,0 +1,259 @@
+//! What is known about a problem, and a loader for each kind of source that gives one.
+
+mod cases;
+mod compare;
+pub(crate) mod mistakes;
+mod puzzle_file;
+mod stored;
+mod tool;
+mod typed;
+mod unformatted;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use cases::{CaseSource, Domain, Generator, Validity};
+pub(crate) use compare::Comparison;
+pub(crate) use puzzle_file::{FILE_NAME, parse_any};
+use sha2::{Digest, Sha256};
+pub(crate) use tool::{Role, Tool, on_case};
+
+use self::mistakes::Catalogue;
+use crate::corpus::{CellStyle, Entry};
+use crate::error::fail;
+use crate::exec::{Target, Toolchain};
+use crate::format::{Format, MAX_CASE_BYTES};
+use crate::puzzle::{Case, Scene};
+use crate::text::suggestion;
+use crate::{Answer, Error, Limits, Result, Solver, Verdict, pipeline};
+
+pub(crate) const USUAL_LIMITS: Limits = Limits::new(Duration::from_secs(2), 512 << 20);
+
+/// Everything that is known about a problem. No command asks which loader made it.
+pub(crate) struct Problem<'a> {
+    pub name: String,
+    pub aliases: &'static [&'static str],
+    /// One line for `list`.
+    pub about: &'static str,
+    /// For a C++ solution.
+    pub limits: Limits,
+
+    /// What a valid input looks like.
+    pub format: Option<Format>,
+    /// The values of `--max`, and the format under them.
+    pub caps: Vec<(String, i64)>,
+    pub capped: Option<Format>,
+    pub generator: Option<Generator>,
+    /// A valid case is accepted by all of them.
+    pub validators: Vec<Tool>,
+    /// Makes, reads and shrinks cases in place of the format, generator and validators.
+    pub source: Option<Box<dyn CaseSource + 'a>>,
+    /// Lists the inputs, where `source` stands in for the format.
+    pub every_input: Option<fn() -> Domain>,
+    /// The most bytes of text that one case may take.
+    pub case_limit: usize,
+    /// Cases with trusted answers, such as those of the statement.
+    pub samples: Vec<Entry>,
+
+    /// The first is the reference. There may be none.
+    pub solvers: Vec<Box<dyn Solver<Case> + 'a>>,
+    /// The reference, if it is a program.
+    pub reference: Option<Arc<Tool>>,
+    /// Whether the reference is known to be right, so that it overrules a stored answer.
+    pub reference_is_proven: bool,
+    pub batch: BatchDefaults,
+    pub checker: Checker<'a>,
+    /// Whether every answer is one integer, so that anything else in a corpus is a fault.
+    pub integer_answers: bool,
+
+    /// Solutions that come with the problem.
+    pub submissions: Vec<Submission>,
+    /// Models of wrong solutions.
+    pub mistakes: Option<Box<dyn Catalogue<Case>>>,
+    pub game: Option<Game>,
+    /// Names another problem of which a text is a case, as a hint in errors.
+    pub recognise: fn(&str) -> Option<&'static str>,
+    /// Whether saved runs keep a hash of its definition, which then lies in files that can change.
+    pub is_hashed: bool,
+}
+
+/// What the command line adds to a problem that is loaded from files.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Settings {
+    pub caps: Vec<(String, i64)>,
+    pub toolchain: Toolchain,
+}
+
+impl Settings {
+    pub fn new(caps: &[(String, i64)], toolchain: &Toolchain) -> Self {
+        Self { caps: caps.to_vec(), toolchain: toolchain.clone() }
+    }
+}
+
+/// What a batch does where the user does not say.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct BatchDefaults {
+    /// Empty means all of them.
+    pub solvers: &'static [&'static str],
+    /// A number of cases that those solvers finish in a second or two.
+    pub cases: u64,
+    /// A solver that is slow to start and then fast, and from how many cases on it is the better reference.
+    pub bulk_reference: Option<(&'static str, u64)>,
+}
+
+/// Gets the case, the expected answer and an output, and says what is wrong with that.
+type FindFault<'a> = dyn Fn(&Case, &Answer, &Answer) -> Result<Option<String>> + Sync + 'a;
+
+/// What decides whether an output is right.
+pub(crate) enum Checker<'a> {
+    Compare(Comparison),
+    Program(Box<Tool>),
+    Function(Box<FindFault<'a>>),
+}
+
+/// A solution that comes with a problem.
+#[derive(Debug, Clone)]
+pub(crate) struct Submission {
+    pub name: String,
+    pub target: Target,
+    /// What it should get on a whole test set: any one of these.
+    pub verdicts: Vec<Verdict>,
+}
+
+/// What can be done with a problem whose answer is the score of a line of play.
+#[derive(Clone, Copy)]
+pub(crate) struct Game {
+    /// Applies the solvers' invariants, and describes the first breach.
+    pub check: fn(&Case) -> Result<(), String>,
+    /// The winning line, drawn as text and for the page.
+    pub explain: fn(&Case) -> String,
+    pub scene: fn(&Case) -> Scene,
+}
+
+impl<'a> Problem<'a> {
+    /// A problem of which nothing is known yet.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            aliases: &[],
+            about: "",
+            limits: USUAL_LIMITS,
+            format: None,
+            caps: Vec::new(),
+            capped: None,
+            generator: None,
+            validators: Vec::new(),
+            source: None,
+            every_input: None,
+            case_limit: MAX_CASE_BYTES,
+            samples: Vec::new(),
+            solvers: Vec::new(),
+            reference: None,
+            reference_is_proven: false,
+            batch: BatchDefaults { solvers: &[], cases: 100, bulk_reference: None },
+            checker: Checker::Compare(Comparison::Tokens),
+            integer_answers: false,
+            submissions: Vec::new(),
+            mistakes: None,
+            game: None,
+            recognise: |_| None,
+            is_hashed: false,
+        }
+    }
+
+    /// Loads the problem that a file or folder defines.
+    pub fn open(path: impl Into<PathBuf>, settings: &Settings) -> Result<Self> {
+        let mut problem = puzzle_file::load(&path.into(), settings)?;
+        problem.is_hashed = true;
+        if !settings.caps.is_empty() {
+            let Some(format) = &problem.format else {
+                fail!("--max: {} has no input key, and so no variables to cap", problem.name)
+            };
+            (problem.capped, problem.caps) = (Some(format.capped(&settings.caps)?), settings.caps.clone());
+        }
+        Ok(problem)
+    }
+
+    pub fn set_reference(&mut self, reference: Tool) {
+        let reference = Arc::new(reference);
+        self.solvers = vec![Box::new(Arc::clone(&reference))];
+        self.reference = Some(reference);
+    }
+
+    /// The solver of this name, or else the reference.
+    pub fn solver(&self, name: Option<&str>) -> Result<&(dyn Solver<Case> + 'a)> {
+        if self.solvers.is_empty() {
+            fail!("{} has no reference, and this needs its answers", self.name);
+        }
+        let names: Vec<&str> = self.solvers.iter().map(|solver| solver.name()).collect();
+        Ok(self.solvers[self.choose("solver", &names, name)?].as_ref())
+    }
+
+    /// The reference for a batch of this many cases, in which the `running` solvers take part anyway.
+    pub fn batch_reference(&self, cases: u64, running: &[&str]) -> Result<&(dyn Solver<Case> + 'a)> {
+        let bulk = self.batch.bulk_reference.filter(|&(name, from)| cases >= from || running.contains(&name));
+        self.solver(bulk.map(|(name, _)| name))
+    }
+
+    /// The profile of this name, or else the default one.
+    pub fn profile(&self, name: Option<&str>) -> Result<&'static str> {
+        let names: Vec<&str> = self.profiles().iter().map(|profile| profile.name).collect();
+        Ok(names[self.choose("profile", &names, name)?])
+    }
+
+    fn choose(&self, noun: &str, names: &[&str], wanted: Option<&str>) -> Result<usize> {
+        names.iter().position(|&name| wanted.is_none_or(|wanted| wanted == name)).ok_or_else(|| {
+            let wanted = wanted.unwrap_or_default();
+            let hint = suggestion(wanted, names.iter().copied());
+            Error::new(format!("{} has no {noun} \"{wanted}\" (it has {}){hint}", self.name, names.join(", ")))
+        })
+    }
+
+    /// Says what is wrong with an output, or `None` if it is right.
+    #[inline]
+    pub fn find_fault(&self, case: &Case, expected: &Answer, output: &Answer) -> Result<Option<String>> {
+        match &self.checker {
+            Checker::Compare(comparison) => Ok(comparison.find_fault(expected, output)),
+            Checker::Program(checker) => checker.check(case, expected, output),
+            Checker::Function(find_fault) => find_fault(case, expected, output),
+        }
+    }
+
+    pub fn cell_style(&self) -> CellStyle {
+        let flat_answers = match &self.checker {
+            Checker::Compare(comparison) => comparison.ignores_layout(),
+            Checker::Program(_) => false,
+            Checker::Function(_) => true,
+        };
+        CellStyle { flat_inputs: self.format.is_some(), flat_answers }
+    }
+
+    fn checker_program(&self) -> Option<&Tool> {
+        if let Checker::Program(checker) = &self.checker { Some(checker) } else { None }
+    }
+
+    /// Its own programs. Each is built when it is first needed, or by [`Tool::prepare`].
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        let generator = self.generator.as_ref().map(|generator| &generator.tool);
+        self.reference.as_deref().into_iter().chain(self.checker_program()).chain(&self.validators).chain(generator)
+    }
+
+    /// A hash of everything that defines its cases and answers, wherever its files lie.
+    pub fn fingerprint(&self) -> Result<String> {
+        if !self.is_hashed {
+            return Ok(String::new());
+        }
+        let generator = self.generator.as_ref().map(|generator| &generator.tool);
+        let usual = [self.reference.as_deref(), self.checker_program(), self.validators.first(), generator];
+        let tools = usual.into_iter().chain(self.validators.iter().skip(1).map(Some));
+        let comparison = if let Checker::Compare(comparison) = &self.checker { comparison.hash_key() } else { None };
+        // Saved runs hold this hash, so its parts are plain values that no renaming can change.
+        let parts = (
+            (&self.name, self.format.as_ref().map(Format::description), &self.caps),
+            (self.limits.time.as_nanos(), self.limits.memory_bytes, comparison),
+            pipeline::map(tools, |tool| tool.map(Tool::fingerprint).transpose())?,
+        );
+        Ok(format!("{:x}", Sha256::digest(serde_json::to_vec(&parts).map_err(Error::new)?)))
+    }
+}

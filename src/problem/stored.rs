@@ -1,0 +1,116 @@
+//! Turns the entries of a corpus into a problem's cases and answers.
+
+use std::path::Path;
+
+use super::Problem;
+use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, omitted, profile_label, whole_number};
+use crate::error::{Kind, fail};
+use crate::puzzle::Case;
+use crate::text::{self, excerpt};
+use crate::{Answer, Draw, Error, Result};
+
+/// The most cases and bytes that [`Problem::read_all`] holds.
+const HELD_CASES: usize = 1_000_000;
+const HELD_BYTES: usize = 2 << 30;
+
+impl Problem<'_> {
+    /// What the reader of corpora needs to know.
+    pub fn expectations(&self) -> Expectations<'_> {
+        Expectations {
+            puzzle: &self.name,
+            case_limit: self.case_limit,
+            cases_are_numbers: self.integer_answers,
+            is_invalid: Box::new(|text| self.parse(text).is_err_and(|error| error.kind() == Kind::InvalidCase)),
+        }
+    }
+
+    /// Reads one case as a judge sends it, from a file or from standard input for `-`.
+    pub fn read_case(&self, path: &Path) -> Result<Case> {
+        self.stored_case(&corpus::read_one(path, self.case_limit)?)
+    }
+
+    /// Every case of a corpus, and what [`Reader::note`] has to say.
+    pub fn read_all(&self, path: &Path) -> Result<(Vec<Item>, Option<String>)> {
+        let mut reader = Reader::open(&self.expectations(), path)?;
+        let (mut entries, mut bytes) = (Vec::new(), 0);
+        for entry in &mut reader {
+            let entry = entry?;
+            bytes += entry.size();
+            if entries.len() == HELD_CASES || bytes > HELD_BYTES {
+                let (cases, size) = (text::count(HELD_CASES as u64, "case"), text::byte_size(HELD_BYTES as u64));
+                fail!("{}: past the limit of {cases} and {size} for this command; `run` takes more", entry.location());
+            }
+            entries.push(entry);
+        }
+        Ok((crate::pipeline::map(entries, |entry| self.load(&entry))?, reader.note()))
+    }
+
+    pub fn load(&self, entry: &Entry) -> Result<Item> {
+        let case = self.stored_case(entry)?;
+        let answer = self.stored_answer(entry, &case)?;
+        Ok(Item { label: Label::Stored(Box::new(entry.stored.clone())), case, answer })
+    }
+
+    /// A fault of the case itself is an error of kind `InvalidCase`.
+    pub fn stored_case(&self, entry: &Entry) -> Result<Case> {
+        let case = if entry.is_omitted() { self.regenerate(entry) } else { self.parse(&entry.text()) };
+        case.map_err(|error| {
+            let hint = self.other_problem(entry).map(|other| format!("; this is a case of {other}"));
+            entry.locate(&error, &hint.unwrap_or_default())
+        })
+    }
+
+    /// Another problem of which this is a valid case.
+    pub fn other_problem(&self, entry: &Entry) -> Option<&'static str> {
+        (self.recognise)(&entry.text()).filter(|&other| other != self.name)
+    }
+
+    fn regenerate(&self, entry: &Entry) -> Result<Case> {
+        let lost = |cause: String| Error::new(format!("the input was too long for the report, and {cause}"));
+        let (Some(origin), Ok(index @ 1..)) = (&entry.stored.origin, entry.stored.name.parse()) else {
+            return Err(lost("it came from a corpus: run that corpus with --case".to_owned()));
+        };
+        let matches = |name: &&str| profile_label(name, &self.caps) == origin.profile;
+        let profile = self.profiles().iter().map(|profile| profile.name).find(matches);
+        let profile = profile.ok_or_else(|| lost(format!("its profile is {}: give the same --max", origin.profile)))?;
+        let case = self.generate(&Draw::new(profile, origin.seed, index))?;
+        if omitted(case.bytes()).as_bytes() != entry.input {
+            return Err(lost("the puzzle has changed: its seed now gives another case".to_owned()));
+        }
+        Ok(case)
+    }
+
+    pub fn stored_answer(&self, entry: &Entry, case: &Case) -> Result<Option<Answer>> {
+        let Some(bytes) = &entry.answer else { return Ok(None) };
+        if self.integer_answers {
+            let text = text::decode(bytes);
+            let value = whole_number(&text).ok_or_else(|| {
+                let cause = format!("the answer \"{}\" is not a whole number", excerpt(text.trim()));
+                Error::of_kind(Kind::InvalidCase, cause).within(entry.answer_location())
+            })?;
+            return Ok(Some(value.into()));
+        }
+        if !entry.is_row() {
+            // Programs' output is compared as bytes, so only a marked encoding is undone.
+            let decoded = text::evident_encoding(bytes).map(|_| text::decode(bytes));
+            let bytes = decoded.as_deref().map_or(&bytes[..], str::as_bytes);
+            let is_kept = |&(index, &byte): &(usize, &u8)| byte != b'\r' || bytes.get(index + 1) != Some(&b'\n');
+            return Ok(Some(
+                bytes.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect::<Vec<u8>>().into(),
+            ));
+        }
+        if entry.in_report() && memchr::memmem::find(bytes, CUT.as_bytes()).is_some() {
+            return Ok(None);
+        }
+        let answer = Answer::from([bytes, &b"\n"[..]].concat());
+        // Only the reference can tell whether `7.0` is the answer, or what a spreadsheet made of 7.
+        let whole = str::from_utf8(bytes)
+            .ok()
+            .filter(|text| text.ends_with(".0") || text.ends_with(",0"))
+            .and_then(whole_number);
+        let is_right = |&whole: &i64| {
+            self.solvers.first().and_then(|reference| reference.solve(case).ok()?.as_integer()) == Some(whole)
+        };
+        Ok(Some(whole.filter(is_right).map_or(answer, Answer::from)))
+    }
+}

@@ -1,0 +1,65 @@
+//! A case of any puzzle, as the engine passes it around.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use super::Puzzle;
+use crate::format::Input;
+
+/// One valid input. Two cases are the same if their bytes are.
+#[derive(Clone)]
+pub(crate) struct Case {
+    /// Exactly as a judge sends it.
+    bytes: Vec<u8>,
+    /// The [`Puzzle::Case`] that it was written from, for solvers in this process.
+    value: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Case {
+    #[inline]
+    pub fn of<P: Puzzle>(puzzle: &P, value: P::Case) -> Self {
+        let mut bytes = Vec::with_capacity(96);
+        puzzle.write(&value, &mut bytes);
+        Self { bytes, value: Some(Arc::new(value)) }
+    }
+
+    pub fn from_text(text: impl Into<String>) -> Self {
+        Self { bytes: text.into().into_bytes(), value: None }
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes)
+    }
+
+    /// # Panics
+    /// Unless the case was made by [`Case::of`], from a puzzle with this type of case.
+    #[inline]
+    pub fn value<C: 'static>(&self) -> &C {
+        self.value.as_ref().and_then(|value| value.downcast_ref()).expect("a puzzle is given only its own cases")
+    }
+}
+
+impl From<Input> for Case {
+    fn from(input: Input) -> Self {
+        Self::from_text(input.into_string())
+    }
+}
+
+impl PartialEq for Case {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl fmt::Debug for Case {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text().fmt(formatter)
+    }
+}

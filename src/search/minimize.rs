@@ -1,0 +1,215 @@
+//! Turns a failure into something to act on: a small case, and the mistake behind it.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::naming::{Reply, identify};
+use super::strategy::Context;
+use super::trial::PATIENCE;
+use super::{Origin, Trial};
+use crate::error::Kind;
+use crate::judge::{Cause, Effort, Outcome, Solution};
+use crate::problem::mistakes::{Catalogue, Mistake, NO_GAME};
+use crate::puzzle::Case;
+use crate::{Answer, Attempt, Error, Result, Verdict, interrupt, pipeline};
+
+/// The usual time for shrinking; less for a slow program, whose few attempts gain little.
+const USUAL_TIME: Duration = Duration::from_secs(10);
+const TIME_FOR_A_SLOW_PROGRAM: Duration = Duration::from_secs(5);
+/// How long a program is asked further cases once a mistake is already confirmed.
+const CROSS_EXAMINATION: Duration = Duration::from_millis(1500);
+/// How many passing attempts, of up to this size, are kept to compare the failing case with.
+const PASSES_KEPT: usize = 200;
+const PASS_BYTES: usize = 4096;
+
+pub(crate) struct Minimized {
+    pub case: Case,
+    pub expected: Option<Answer>,
+    pub outcome: Outcome,
+    pub validity: crate::problem::Validity,
+    pub is_like_judge: bool,
+    pub mistake: Option<Mistake>,
+    /// Whether the program was compared with the modelled mistakes to the end.
+    pub was_examined: bool,
+    pub was_shrunk: bool,
+    /// Whether shrinking ran out of time or was interrupted.
+    pub was_cut_short: bool,
+    /// The first failure of the harness or the problem's own programs along the way.
+    pub trouble: Option<Error>,
+    /// The latest small cases that passed.
+    pub(super) passes: VecDeque<Case>,
+}
+
+struct Minimizer<'a> {
+    context: &'a Context<'a>,
+    solution: &'a Solution<'a>,
+    deadline: Instant,
+    result: Minimized,
+}
+
+/// No error loses the failure.
+pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
+    let outcome = trial.outcome.unwrap_or(Outcome::unchecked(None));
+    let is_slow =
+        Duration::from_nanos(outcome.cpu_ns.unwrap_or(0)) > PATIENCE / 2 && trial.case.bytes().len() < PASS_BYTES;
+    let time = context.options.shrink_time.unwrap_or(if is_slow { TIME_FOR_A_SLOW_PROGRAM } else { USUAL_TIME });
+    // A case that fails only now and then, or only for its size, would be lost rather than made smaller.
+    let is_fragile = outcome.is_flaky
+        || (trial.origin == Origin::Large && matches!(outcome.verdict, Verdict::Tle | Verdict::Mle))
+        || matches!(outcome.cause.as_deref(), Some(Cause::BuildsDisagree(_)));
+    let instruments = context.instruments.as_ref().filter(|_| trial.is_like_judge);
+    let like_judge = instruments.and_then(|built| built.like_judge(context.evaluator, context.solution).ok().flatten());
+    let result = Minimized {
+        case: trial.case,
+        expected: trial.expected,
+        outcome,
+        validity: trial.validity,
+        is_like_judge: trial.is_like_judge,
+        mistake: None,
+        was_examined: false,
+        was_shrunk: false,
+        was_cut_short: false,
+        trouble: None,
+        passes: VecDeque::new(),
+    };
+    let solution = like_judge.unwrap_or(context.solution);
+    let mut minimizer = Minimizer { context, solution, deadline: Instant::now() + time, result };
+    if !is_fragile {
+        let named = minimizer.name(!time.is_zero());
+        minimizer.note(named);
+        if minimizer.result.mistake.is_none() && !time.is_zero() {
+            let shrunk = minimizer.shrink();
+            minimizer.note(shrunk);
+        }
+    }
+    let answered = minimizer.answer_at_last();
+    minimizer.note(answered);
+    minimizer.result
+}
+
+fn reply(outcome: &Outcome) -> Reply {
+    match (outcome.verdict, outcome.output.as_ref().and_then(Answer::as_integer)) {
+        (Verdict::Tle | Verdict::Mle, _) => Reply::Unknown,
+        (_, Some(value)) => Reply::Printed(value),
+        (_, None) => Reply::Failed,
+    }
+}
+
+impl Minimizer<'_> {
+    fn note(&mut self, done: Result<()>) {
+        if let Err(error) = done.or_else(|error| error.unless(Kind::Interrupted)) {
+            self.result.trouble.get_or_insert(error);
+        }
+    }
+
+    /// Takes the case in place of the one that was found, if it fails in the same way for certain.
+    fn confirm(&mut self, case: Case, expected: Option<Answer>) -> Result<Outcome> {
+        let outcome = self.context.evaluator.judge(self.solution, &case, expected.as_ref(), Effort::FULL)?;
+        if outcome.verdict == self.result.outcome.verdict {
+            let result = &mut self.result;
+            (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome.clone(), true);
+        }
+        Ok(outcome)
+    }
+
+    /// Looks for a modelled mistake that gives the program's answers.
+    fn name(&mut self, shrinks: bool) -> Result<()> {
+        let Context { problem, evaluator, .. } = self.context;
+        let Some(catalogue) = problem.mistakes.as_deref().filter(|_| self.result.outcome.verdict == Verdict::Wa) else {
+            return Ok(());
+        };
+        let right = |case: &Case| Reply::Printed(catalogue.right_answer(case).into());
+        // The suite is tried in order, so the cases before the failing one have passed.
+        let tried = catalogue
+            .suite()
+            .iter()
+            .take_while(|case| **case != self.result.case && !self.context.is_new(case.bytes()));
+        let suite_ran = !self.context.options.corpus.iter().any(|item| item.case == self.result.case);
+        let mut known = vec![(self.result.case.clone(), reply(&self.result.outcome))];
+        known.extend(tried.take(if suite_ran { 200 } else { 0 }).map(|case| (case.clone(), right(case))));
+        let ask = |case: &Case| match known.iter().find(|(heard, _)| heard == case) {
+            Some(&(_, reply)) => Ok(reply),
+            None => evaluator.judge(self.solution, case, None, Effort::SCREEN).map(|outcome| reply(&outcome)),
+        };
+        let mut mistake = identify(catalogue, &known, CROSS_EXAMINATION, &mut |cases| pipeline::map(cases, ask))?;
+        if let Some(at) = mistake.filter(|_| shrinks) {
+            mistake = self.shrink_by_model(catalogue, at)?.then_some(at);
+        }
+        (self.result.mistake, self.result.was_examined) = (mistake.map(|at| catalogue.mistakes()[at].clone()), true);
+        Ok(())
+    }
+
+    /// Shrinks against the mistake's model, which answers in microseconds, and then asks the
+    /// program once. Says whether it still agrees with the model.
+    fn shrink_by_model(&mut self, catalogue: &dyn Catalogue<Case>, mistake: usize) -> Result<bool> {
+        let mut smallest = None;
+        self.context.problem.shrink(&self.result.case, &mut |case| {
+            if [catalogue.right_answer(case), NO_GAME].contains(&catalogue.answer(mistake, case)) {
+                return Attempt::Passes;
+            }
+            smallest = Some(case.clone());
+            Attempt::StillFails
+        })?;
+        let Some(case) = smallest else { return Ok(true) };
+        let (predicted, expected) = (catalogue.answer(mistake, &case), self.context.evaluator.answer(&case, None)?);
+        Ok(reply(&self.confirm(case, expected)?) == Reply::Printed(predicted.into()))
+    }
+
+    /// Each attempt is one quick run, and only the last that fails is confirmed.
+    fn shrink(&mut self) -> Result<()> {
+        let (Context { problem, evaluator, .. }, verdict) = (self.context, self.result.outcome.verdict);
+        let (mut smallest, mut trouble, solution, deadline) = (None, None, self.solution, self.deadline);
+        // A hang is known by a fraction of the limit, so that shrinking it does not cost many whole ones.
+        let limit = solution.bounds().map_or(Duration::MAX, |bounds| bounds.cpu);
+        let took = Duration::from_nanos(self.result.outcome.cpu_ns.unwrap_or(0));
+        let most = if verdict == Verdict::Tle { limit / 8 } else { PATIENCE + 3 * took };
+        let (start, result, mut hangs) = (self.result.case.clone(), &mut self.result, 0);
+        let mut attempt = |case: &Case| -> Result<Attempt> {
+            let left = deadline.saturating_duration_since(Instant::now());
+            if left.is_zero() || hangs == 16 || interrupt::requested() {
+                result.was_cut_short = hangs < 16;
+                return Ok(Attempt::Stop);
+            }
+            let expected =
+                if verdict == Verdict::Wa { evaluator.answer_within(case, left.min(2 * PATIENCE))? } else { None };
+            if verdict == Verdict::Wa && expected.is_none() {
+                return Ok(Attempt::Passes);
+            }
+            let effort = Effort { time: Some(most.min(left + PATIENCE / 4)), ..Effort::SCREEN };
+            let outcome = evaluator.judge(solution, case, expected.as_ref(), effort)?;
+            if outcome.verdict == verdict {
+                hangs += u32::from(verdict == Verdict::Tle);
+                smallest = Some((case.clone(), expected, outcome));
+                return Ok(Attempt::StillFails);
+            }
+            if !outcome.verdict.is_failure() && case.bytes().len() <= PASS_BYTES {
+                result.passes.truncate(PASSES_KEPT - 1);
+                result.passes.push_front(case.clone());
+            }
+            Ok(Attempt::Passes)
+        };
+        let shrunk = problem.shrink(&start, &mut |case| {
+            attempt(case).unwrap_or_else(|error| {
+                trouble.get_or_insert(error);
+                Attempt::Passes
+            })
+        });
+        match smallest {
+            // After Ctrl-C no program starts, so the quick run has to stand.
+            Some((case, expected, outcome)) if interrupt::requested() && verdict != Verdict::Tle => {
+                (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome, true);
+            }
+            Some((case, expected, _)) => _ = self.confirm(case, expected)?,
+            None => {}
+        }
+        trouble.map_or(shrunk, Err)
+    }
+
+    /// A crash needs no answer to be seen, but the saved case is better with one.
+    fn answer_at_last(&mut self) -> Result<()> {
+        if self.result.expected.is_none() && self.context.checks_answers() {
+            self.result.expected = self.context.evaluator.answer_within(&self.result.case, PATIENCE)?;
+        }
+        Ok(())
+    }
+}

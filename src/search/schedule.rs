@@ -1,0 +1,268 @@
+//! The search loop: shares the budget among strategies, and tries their generations.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::time::{Duration, Instant};
+
+use super::instruments::Instruments;
+use super::seeds::Seeds;
+use super::strategy::{Candidate, Context, Expected, Proposal, Runs, Strategy};
+use super::trial::{PATIENCE, Tried, steps_in};
+use super::{Ending, Event, Note, Observer, Origin, Searched, Trial, USUAL_TIME, Warning};
+use crate::error::Kind;
+use crate::exec::Detail;
+use crate::{Result, Verdict, pipeline};
+
+/// Probes are built after this many cases, or sooner where that needs no compiler.
+const PLAIN_CASES: u64 = 160;
+const PLAIN_CASES_OF_A_SCRIPT: u64 = 20;
+/// How many early cases, of up to this size, are kept to be shown to the probes.
+const EARLY_CASES: usize = 48;
+const EARLY_BYTES: usize = 20_000;
+const SEEDS_A_GENERATION: usize = 64;
+const MOST_WARNINGS: usize = 10;
+
+pub(super) struct Schedule<'a> {
+    pub context: Context<'a>,
+    pub searched: Searched,
+    observer: Observer<'a>,
+    strategies: Vec<Box<dyn Strategy + 'a>>,
+    /// Moved forward by the time that builds take.
+    started: Instant,
+    early: Vec<Candidate>,
+    passed_over: u64,
+    failure: Option<Trial>,
+}
+
+/// Who proposed a generation.
+#[derive(Clone, Copy, PartialEq)]
+enum Proposer {
+    Seeds,
+    /// Early cases again, for the probes. They do not count a second time.
+    Replay,
+    Strategy(usize),
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(context: Context<'a>, observer: Observer<'a>) -> Self {
+        let (searched, strategies, early, passed_over, failure) = Default::default();
+        Self { context, searched, observer, strategies, started: Instant::now(), early, passed_over, failure }
+    }
+
+    /// Returns the first failure.
+    pub fn run(&mut self, seeds: Seeds, strategies: Vec<Box<dyn Strategy + 'a>>) -> Result<Option<Trial>> {
+        (self.strategies, self.started) = (strategies, Instant::now());
+        self.searched.ending = match self.explore(seeds).and_then(|ending| self.look_back(ending)) {
+            Err(error) if error.kind() == Kind::Interrupted => Ending::Interrupted,
+            ending => ending?,
+        };
+        self.searched.took = self.started.elapsed();
+        self.searched.notes.extend((self.passed_over > 0).then_some(Note::PassedOver(self.passed_over)));
+        self.strategies.iter_mut().for_each(|strategy| strategy.report(&self.context, &mut self.searched));
+        Ok(self.failure.take())
+    }
+
+    fn explore(&mut self, seeds: Seeds) -> Result<Ending> {
+        let mut seeds = seeds.0.into_iter().peekable();
+        while seeds.peek().is_some() {
+            if let Break(ending) =
+                self.try_generation(seeds.by_ref().take(SEEDS_A_GENERATION).collect(), Proposer::Seeds)?
+            {
+                return Ok(ending);
+            }
+        }
+        let is_script =
+            self.context.solution.source().is_some_and(|path| path.extension().is_some_and(|kind| kind == "py"));
+        let probes_at = if is_script { PLAIN_CASES_OF_A_SCRIPT } else { PLAIN_CASES };
+        // For each strategy that has more to propose, what it has cost, over its share.
+        let mut spent: Vec<Option<Duration>> = vec![Some(Duration::ZERO); self.strategies.len()];
+        loop {
+            if self.context.tried >= probes_at
+                && let Break(ending) = self.instrument()?
+            {
+                return Ok(ending);
+            }
+            let share = |at: usize| self.strategies[at].share(&self.context);
+            let waiting = || (0..spent.len()).filter_map(|at| Some((share(at) == 0, spent[at]?, at)));
+            let Some((_, so_far, at)) = waiting().min() else { return Ok(Ending::RanDry) };
+            let share = share(at).max(1);
+            let Some(generation) = self.strategies[at].propose(&self.context)? else {
+                self.strategies[at].report(&self.context, &mut self.searched);
+                if self.searched.ending == Ending::Exhausted {
+                    return Ok(Ending::Exhausted);
+                }
+                spent[at] = None;
+                continue;
+            };
+            match self.try_generation(generation, Proposer::Strategy(at))? {
+                Break(ending) => return Ok(ending),
+                // An idle generation costs something too, or its strategy would have every turn.
+                Continue(cost) => spent[at] = Some(so_far + cost.max(Duration::from_millis(1)) / share),
+            }
+        }
+    }
+
+    /// A short search that found nothing still gets to see the sanitizers and the probes.
+    fn look_back(&mut self, ending: Ending) -> Result<Ending> {
+        if ending == Ending::Found || self.is_late() {
+            return Ok(ending);
+        }
+        Ok(self.instrument()?.break_value().filter(|&late| late == Ending::Found).unwrap_or(ending))
+    }
+
+    fn instrument(&mut self) -> Result<ControlFlow<Ending, Duration>> {
+        if self.context.is_instrumented() {
+            return Ok(Continue(Duration::ZERO));
+        }
+        (self.observer)(Event::Building);
+        let (Context { evaluator, solution, .. }, started) = (&self.context, Instant::now());
+        let instruments = Instruments::build(evaluator, solution, self.context.checks_answers())?;
+        self.started += started.elapsed();
+        let probe = instruments.solution.as_ref().map(|probe| (Detail::Full, steps_in(probe, PATIENCE / 10)));
+        let has_any = probe.is_some() || instruments.reference.is_some() || instruments.sanitized.is_some();
+        self.context.instruments = Some(instruments);
+        let mut early = if has_any { std::mem::take(&mut self.early) } else { Vec::new() };
+        early.iter_mut().for_each(|candidate| candidate.runs.probe = probe);
+        self.try_generation(early, Proposer::Replay)
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        let options = self.context.options;
+        // The first case is tried in full, however short the time.
+        let time = options.time.or(options.cases.is_none().then_some(USUAL_TIME)).filter(|_| self.context.tried > 0);
+        time.map(|time| self.started + time)
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline().is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Gives what the generation cost, unless it ends the search.
+    fn try_generation(
+        &mut self,
+        generation: Vec<Candidate>,
+        proposer: Proposer,
+    ) -> Result<ControlFlow<Ending, Duration>> {
+        let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
+        for candidate in generation {
+            if proposer == Proposer::Replay || self.context.seen.insert(candidate.input.bytes()) {
+                fresh.push(candidate);
+            } else if let Proposer::Strategy(at) = proposer {
+                self.strategies[at].learn(&self.context, candidate.tag, None);
+            }
+        }
+        loop {
+            let limit = self.context.options.cases.filter(|_| proposer != Proposer::Replay);
+            let room = limit.map_or(u64::MAX, |cases| cases.saturating_sub(self.context.tried));
+            if room == 0 || self.is_late() {
+                return Ok(Break(Ending::BudgetSpent));
+            } else if fresh.is_empty() {
+                return Ok(Continue(cost));
+            }
+            let room = if self.context.tried == 0 && self.context.options.time.is_some() { 1 } else { room };
+            let slice = fresh.drain(..room.min(fresh.len() as u64) as usize).collect();
+            let (results, error) = self.try_all(slice);
+            for (tag, tried) in results {
+                match self.take(tag, tried, proposer) {
+                    Continue(more) => cost += more,
+                    Break(ending) => return Ok(Break(ending)),
+                }
+            }
+            error.map_or(Ok(()), Err)?;
+        }
+    }
+
+    /// The results in order, up to the first that ends the search, and the error if that is one.
+    fn try_all(&self, candidates: Vec<Candidate>) -> (Vec<(usize, Tried)>, Option<crate::Error>) {
+        let (context, deadline, observer, mut results) = (&self.context, self.deadline(), self.observer, Vec::new());
+        let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let work = |candidate: Candidate| {
+            (!is_late()).then(|| Ok((candidate.tag, context.try_candidate(candidate, deadline)?))).transpose()
+        };
+        let ended = pipeline::in_order(candidates, work, |result| {
+            let Some((tag, tried)) = result else { return Ok(Break(())) };
+            let is_last = matches!(&tried, Tried::Ran(trial) if is_sought(context, trial.verdict()));
+            results.push((tag, tried));
+            observer(Event::Tried(context.tried + results.len() as u64));
+            Ok(if is_last { Break(()) } else { Continue(()) })
+        });
+        (results, ended.err())
+    }
+
+    fn take(&mut self, tag: usize, tried: Tried, proposer: Proposer) -> ControlFlow<Ending, Duration> {
+        let trial = match tried {
+            Tried::Ran(trial) => Some(*trial),
+            Tried::Invalid => None,
+            Tried::Unfinished(time) => {
+                self.searched.notes.push(Note::Unfinished(time));
+                return Break(Ending::BudgetSpent);
+            }
+        };
+        if let Some(trial) = &trial {
+            self.record(trial, proposer);
+        }
+        self.context.was_rejected = trial.is_none();
+        for (at, strategy) in self.strategies.iter_mut().enumerate() {
+            match (proposer, &trial) {
+                (Proposer::Strategy(own), _) if own == at => strategy.learn(&self.context, tag, trial.as_ref()),
+                (Proposer::Seeds | Proposer::Replay, Some(trial)) => strategy.overhear(&self.context, trial),
+                _ => {}
+            }
+        }
+        self.context.was_rejected = false;
+        match trial {
+            Some(trial) if is_sought(&self.context, trial.verdict()) => {
+                self.failure = Some(trial);
+                Break(Ending::Found)
+            }
+            trial => Continue(trial.map_or(Duration::from_millis(1), |trial| trial.cost)),
+        }
+    }
+
+    fn record(&mut self, trial: &Trial, proposer: Proposer) {
+        let Searched { tried, warnings, checked, .. } = &mut self.searched;
+        for crate::exec::Warning { line, message } in &trial.warnings {
+            if warnings.len() < MOST_WARNINGS && warnings.iter().all(|known| known.line != *line) {
+                warnings.push(Warning { line: *line, message: message.clone(), case: trial.case.clone() });
+            }
+        }
+        if let (Some(instruments), Some(seen)) = (&mut self.context.instruments, &trial.solution)
+            && !trial.verdict().is_failure()
+        {
+            instruments.covered.extend(seen.blocks.iter().map(|&(site, _)| site));
+        }
+        if proposer == Proposer::Replay {
+            return;
+        }
+        self.context.tried += 1;
+        *checked += u64::from(matches!(trial.verdict(), Verdict::Ac | Verdict::Wa));
+        self.passed_over += u64::from(trial.verdict().is_failure() && !is_sought(&self.context, trial.verdict()));
+        match tried.binary_search_by_key(&trial.origin, |&(origin, _)| origin) {
+            Ok(at) => tried[at].1 += 1,
+            Err(at) => tried.insert(at, (trial.origin, 1)),
+        }
+        let is_wanted =
+            trial.case.bytes().len() <= EARLY_BYTES && trial.origin != Origin::Large && trial.cost < PATIENCE / 2;
+        if !self.context.is_instrumented() && is_wanted && !trial.verdict().is_failure() {
+            // Once the room is full, later cases take turns in its second half, as they are more varied.
+            if self.early.len() == EARLY_CASES {
+                self.early.remove(EARLY_CASES / 2);
+            }
+            let expected = match &trial.expected {
+                Some(answer) if !self.context.checks_answers() => Expected::Stored(answer.clone()),
+                _ => Expected::Probed(PATIENCE / 10),
+            };
+            let runs =
+                Runs { expected, plain: self.context.evaluator.reference.is_none(), probe: None, sanitized: true };
+            self.early.push(Candidate {
+                input: Proposal::Valid(trial.case.clone()),
+                origin: trial.origin,
+                runs,
+                tag: 0,
+            });
+        }
+    }
+}
+
+fn is_sought(context: &Context<'_>, verdict: Verdict) -> bool {
+    verdict.is_failure() && context.options.only.is_none_or(|only| only == verdict)
+}

@@ -1,0 +1,131 @@
+//! What the search loop and its strategies say to each other.
+
+use std::time::Duration;
+
+use super::instruments::Instruments;
+use super::seen::Seen;
+use super::{Options, Searched, Trial};
+use crate::exec::{Detail, Probe};
+use crate::format::Input;
+use crate::judge::{Evaluator, Solution};
+use crate::problem::Problem;
+use crate::puzzle::Case;
+use crate::{Answer, Result};
+
+/// A way to choose cases. What it proposes depends on the seed and on what it has learned, never on timing.
+pub(crate) trait Strategy: Send {
+    /// Its weight when the search's cost is shared out; 0 to sit this turn out.
+    fn share(&self, context: &Context<'_>) -> u32;
+
+    /// The next generation, or `None` once it has no more. Inputs that were tried before are dropped from it.
+    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>>;
+
+    /// Takes the result of its own candidate with this tag, in order. There is none for a repeat or an invalid case.
+    fn learn(&mut self, context: &Context<'_>, tag: usize, trial: Option<&Trial>);
+
+    /// Takes a trial that it did not ask for: a seed's, or an early one's again once there are probes.
+    fn overhear(&mut self, _context: &Context<'_>, _trial: &Trial) {}
+
+    /// Adds what it has found out to the result.
+    fn report(&mut self, _context: &Context<'_>, _searched: &mut Searched) {}
+}
+
+/// What a strategy may look at.
+pub(crate) struct Context<'a> {
+    pub problem: &'a Problem<'a>,
+    pub evaluator: &'a Evaluator<'a>,
+    pub solution: &'a Solution<'a>,
+    pub options: &'a Options,
+    /// How many different inputs have been tried.
+    pub tried: u64,
+    /// Whether the validator has turned down the candidate that a strategy is being told of.
+    pub was_rejected: bool,
+    /// Built after the first cases, so that an easy bug does not wait for them.
+    pub(super) instruments: Option<Instruments>,
+    pub(super) seen: Seen,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(evaluator: &'a Evaluator<'a>, solution: &'a Solution<'a>, options: &'a Options) -> Self {
+        let (problem, seen) = (evaluator.problem, Seen::default());
+        Self { problem, evaluator, solution, options, tried: 0, was_rejected: false, instruments: None, seen }
+    }
+
+    pub fn is_new(&self, input: &[u8]) -> bool {
+        !self.seen.contains(input)
+    }
+
+    /// Whether the probes have been built, where that can be done.
+    pub fn is_instrumented(&self) -> bool {
+        self.instruments.is_some()
+    }
+
+    /// The solution's probe.
+    pub fn probe(&self) -> Option<&Probe> {
+        self.instruments.as_ref()?.solution.as_ref()
+    }
+}
+
+/// Where a case came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Origin {
+    Saved,
+    Corpus,
+    Sample,
+    Suite,
+    Generated,
+    Mutated,
+    /// From the list of every input.
+    Listed,
+    /// Built to be slow or large.
+    Large,
+}
+
+pub(crate) struct Candidate {
+    pub input: Proposal,
+    pub origin: Origin,
+    pub runs: Runs,
+    /// For the strategy to know it again.
+    pub tag: usize,
+}
+
+pub(crate) enum Proposal {
+    Valid(Case),
+    /// It keeps to the format, and the validator has yet to see it.
+    Unchecked(Input),
+}
+
+impl Proposal {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Valid(case) => case.bytes(),
+            Self::Unchecked(input) => input.as_str().as_bytes(),
+        }
+    }
+}
+
+/// What to run on a case. Whatever cannot be built is left out.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Runs {
+    pub expected: Expected,
+    /// The solution's plain build, which alone gives a verdict.
+    pub plain: bool,
+    /// The solution's probe, with a limit on its steps.
+    pub probe: Option<(Detail, u64)>,
+    pub sanitized: bool,
+}
+
+/// Where the expected answer comes from.
+#[derive(Debug, Clone, Default)]
+pub(crate) enum Expected {
+    /// Only crashes and limits count.
+    #[default]
+    Nothing,
+    Stored(Answer),
+    /// The reference, which must answer within its own limits.
+    Required,
+    /// The reference, if it answers within this time.
+    Within(Duration),
+    /// The reference's probe, if it answers in as many steps as suit this time. Failing a probe, as `Within`.
+    Probed(Duration),
+}
