@@ -5,6 +5,7 @@ mod compare;
 pub(crate) mod mistakes;
 mod puzzle_file;
 mod stored;
+mod test_set;
 mod tool;
 mod typed;
 mod unformatted;
@@ -17,6 +18,7 @@ pub(crate) use cases::{CaseSource, Domain, Generator, Validity};
 pub(crate) use compare::Comparison;
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
 use sha2::{Digest, Sha256};
+pub(crate) use test_set::{Content, Test, Timing};
 pub(crate) use tool::{Role, Tool, on_case};
 
 use self::mistakes::Catalogue;
@@ -38,6 +40,15 @@ pub(crate) struct Problem<'a> {
     pub about: &'static str,
     /// For a C++ solution.
     pub limits: Limits,
+    /// Whether the limits are the same for every language, as a package's are.
+    pub limits_are_exact: bool,
+    pub timing: Timing,
+    /// The file or folder that it was opened from.
+    pub path: Option<PathBuf>,
+    /// Where its programs find their headers.
+    pub include_folders: Vec<PathBuf>,
+    /// What its loader left out or assumed, for the user.
+    pub notes: Vec<String>,
 
     /// What a valid input looks like.
     pub format: Option<Format>,
@@ -55,6 +66,8 @@ pub(crate) struct Problem<'a> {
     pub case_limit: usize,
     /// Cases with trusted answers, such as those of the statement.
     pub samples: Vec<Entry>,
+    /// Its whole test set, samples included.
+    pub tests: Vec<Test>,
 
     /// The first is the reference. There may be none.
     pub solvers: Vec<Box<dyn Solver<Case> + 'a>>,
@@ -119,6 +132,8 @@ pub(crate) struct Submission {
     pub target: Target,
     /// What it should get on a whole test set: any one of these.
     pub verdicts: Vec<Verdict>,
+    /// The failures that it may also have on other tests.
+    pub tolerated: Vec<Verdict>,
 }
 
 /// What can be done with a problem whose answer is the score of a line of play.
@@ -139,6 +154,11 @@ impl<'a> Problem<'a> {
             aliases: &[],
             about: "",
             limits: USUAL_LIMITS,
+            limits_are_exact: false,
+            timing: Timing::default(),
+            path: None,
+            include_folders: Vec::new(),
+            notes: Vec::new(),
             format: None,
             caps: Vec::new(),
             capped: None,
@@ -148,6 +168,7 @@ impl<'a> Problem<'a> {
             every_input: None,
             case_limit: MAX_CASE_BYTES,
             samples: Vec::new(),
+            tests: Vec::new(),
             solvers: Vec::new(),
             reference: None,
             reference_is_proven: false,

@@ -161,7 +161,12 @@ impl File<'_> {
         let submission = |value| {
             let name = self.path("wrong", value)?.to_owned();
             let verdicts = Verdict::ALL.into_iter().filter(|&verdict| verdict.is_failure() && verdict != Verdict::Ce);
-            Ok(Submission { target: Target::File(self.folder.join(&name)), name, verdicts: verdicts.collect() })
+            Ok(Submission {
+                target: Target::File(self.folder.join(&name)),
+                name,
+                verdicts: verdicts.collect(),
+                tolerated: Vec::new(),
+            })
         };
         value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| list).iter().map(submission).collect()
     }

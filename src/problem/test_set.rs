@@ -1,0 +1,94 @@
+//! The tests that come with a problem, which are read or made only when they are needed.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Problem;
+use crate::corpus::Entry;
+use crate::format::MAX_CASE_BYTES;
+use crate::text::read_bytes;
+use crate::{Result, pipeline};
+
+/// Where the bytes of an input or an answer come from.
+#[derive(Clone)]
+pub(crate) enum Content {
+    File(PathBuf),
+    /// Held in another file, or printed by a generator.
+    Made(Arc<dyn Fn() -> Result<Vec<u8>> + Send + Sync>),
+}
+
+impl Content {
+    pub fn of(bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes = bytes.into();
+        Self::Made(Arc::new(move || Ok(bytes.clone())))
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::File(path) => read_bytes(path, MAX_CASE_BYTES),
+            Self::Made(make) => make(),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Test {
+    /// Begins with its group, if it has one, as in `secret/small/03`.
+    pub name: String,
+    pub input: Content,
+    /// Without one, the reference answers.
+    pub answer: Option<Content>,
+}
+
+impl Test {
+    /// Such as `sample` or `secret/small`; empty if it is in none.
+    pub fn group(&self) -> &str {
+        self.name.rsplit_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn entry(&self) -> Result<Entry> {
+        let place = match &self.input {
+            Content::File(path) => path.display().to_string(),
+            Content::Made(_) => format!("test {}", self.name),
+        };
+        let answer = self.answer.as_ref().map(Content::read).transpose()?;
+        Ok(Entry::new(&self.name, place, self.input.read()?, answer))
+    }
+}
+
+/// How a problem's time limit relates to its solutions' times.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Timing {
+    /// If not, the limit is a stand-in, and the true one follows from the accepted solutions by this rule.
+    pub is_stated: bool,
+    /// The limit is at least this many times the slowest accepted solution's time.
+    pub accepted_factor: f64,
+    /// A slow solution takes at least this many times the limit.
+    pub slow_factor: f64,
+    /// The limit is a multiple of this.
+    pub resolution: Duration,
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self { is_stated: true, accepted_factor: 2.0, slow_factor: 1.5, resolution: Duration::from_secs(1) }
+    }
+}
+
+impl Problem<'_> {
+    /// The path that stands for its own tests wherever a corpus is read, if it has any.
+    pub fn own_corpus(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|_| !self.tests.is_empty())
+    }
+
+    /// Its own tests in order, each read when it is reached.
+    pub fn test_entries(&self) -> impl Iterator<Item = Result<Entry>> + Send + 'static {
+        self.tests.clone().into_iter().map(|test| test.entry())
+    }
+
+    /// All its own tests at once.
+    pub fn read_tests(&self) -> Result<Vec<Entry>> {
+        pipeline::map(&self.tests, Test::entry)
+    }
+}
