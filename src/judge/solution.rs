@@ -22,13 +22,16 @@ pub(crate) struct Effort {
     pub rigor: Rigor,
     /// Stops the program sooner than its time limit would. A `TLE` then says nothing.
     pub time: Option<Duration>,
+    /// Which mutant to switch on, in a program that holds many. It reads the number from [`Self::MUTANT_FILE`].
+    pub mutant: Option<usize>,
 }
 
 impl Effort {
     /// What a verdict needs.
-    pub const FULL: Self = Self { rigor: Rigor::Verdict, time: None };
+    pub const FULL: Self = Self { rigor: Rigor::Verdict, time: None, mutant: None };
     /// One run.
-    pub const SCREEN: Self = Self { rigor: Rigor::Screen, time: None };
+    pub const SCREEN: Self = Self { rigor: Rigor::Screen, time: None, mutant: None };
+    pub const MUTANT_FILE: &'static str = "puzzlefuzz-mutant";
 }
 
 /// Built, and ready for many threads to run at once.
@@ -158,7 +161,10 @@ impl<'a> Solution<'a> {
         let cpu_limit = effort.time.filter(|&time| time < bounds.cpu);
         let Confirmed { run, start, is_flaky } = self.with_job(case, |job| {
             let mut passes = |run: &Run| Ok(run.ending == Ending::Exited(0) && fault_in(run)?.is_none());
-            program.run(Job { cpu_limit, ..job }, effort.rigor, &mut passes)
+            let mutant = effort.mutant.map(|number| number.to_string());
+            let switch = mutant.as_ref().map(|number| (Effort::MUTANT_FILE, number.as_bytes()));
+            let files = &[job.files, switch.as_slice()].concat();
+            program.run(Job { cpu_limit, files, ..job }, effort.rigor, &mut passes)
         })?;
         let mut outcome = Outcome {
             is_flaky,

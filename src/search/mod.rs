@@ -50,14 +50,16 @@ pub(crate) struct Options {
 
 /// What a search tells whoever is watching it.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Event {
+pub(crate) enum Event<'a> {
     Building,
     /// With the number of cases so far.
     Tried(u64),
+    /// Each trial, in order. Early cases come a second time, with what the probes saw.
+    Ran(&'a Trial),
     Shrinking,
 }
 
-pub(crate) type Observer<'a> = &'a (dyn Fn(Event) + Sync);
+pub(crate) type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 
 /// Why a search ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -198,6 +198,7 @@ impl<'a> Schedule<'a> {
             }
         };
         if let Some(trial) = &trial {
+            (self.observer)(Event::Ran(trial));
             self.record(trial, proposer);
         }
         self.context.was_rejected = trial.is_none();

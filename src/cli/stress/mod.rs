@@ -167,6 +167,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     };
     let searched = search::search(&evaluator, &solution, &options, &|event| {
         bar.set_message(match event {
+            Event::Ran(_) => return,
             Event::Building => "building".to_owned(),
             Event::Tried(cases) => format!("{} tried", count(cases, "case")),
             Event::Shrinking => "found a failure; shrinking it".to_owned(),
