@@ -35,7 +35,7 @@ fn game<P: Puzzle>(
         format: Some(Format::new(format).expect("the games' formats are valid")),
         case_limit: CASE_LIMIT,
         samples: (1..).zip(samples).map(sample).collect(),
-        checker: Checker::Compare(Comparison::Tokens),
+        checker: Checker::Compare(Comparison::TOKENS),
         integer_answers: true,
         reference_is_proven: true,
         recognise,

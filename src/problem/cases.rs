@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::tool::on_case;
-use super::{Problem, Tool, unformatted};
+use super::{Call, Generator, Problem, Tool, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::{Format, Input};
 use crate::puzzle::Case;
@@ -15,9 +15,16 @@ const GENERATOR_PROFILES: &[Profile] = &[
     Profile::new("small", "the shortest of 8 cases from the generator"),
     Profile::new("max", "the longest of 8 cases from the generator"),
 ];
+const SIZED_PROFILES: &[Profile] = &[
+    Profile::new("mixed", "sizes from the least to about 2,000, mostly small"),
+    Profile::new("small", "the five least sizes"),
+    Profile::new("max", "the largest size"),
+];
 const GENERATOR_SAMPLE: usize = 8;
 /// How many cases in a row may be rejected.
 const MAX_REJECTIONS: u64 = 400;
+/// How many sizes in a row a generator may refuse.
+const MAX_SIZES: u64 = 100;
 /// The most inputs for `--all`; fewer where each costs a run of the validator.
 const MAX_DOMAIN: usize = 1_000_000;
 const MAX_VALIDATED_DOMAIN: usize = 20_000;
@@ -41,11 +48,6 @@ pub(crate) struct Domain {
     pub case: Box<dyn Fn(u64) -> Case + Send + Sync>,
 }
 
-/// A program that prints a case for a seed.
-pub(crate) struct Generator {
-    pub tool: Tool,
-}
-
 /// Why a case is taken to be valid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -60,6 +62,7 @@ impl Problem<'_> {
     pub fn profiles(&self) -> &[Profile] {
         match (&self.source, &self.generator) {
             (Some(source), _) => source.profiles(),
+            (None, Some(generator)) if generator.takes_sizes() => SIZED_PROFILES,
             (None, Some(_)) => GENERATOR_PROFILES,
             (None, None) => Format::PROFILES,
         }
@@ -122,8 +125,10 @@ impl Problem<'_> {
     fn generate_by_profile(&self, draw: &Draw<'_>) -> Result<Case> {
         let mut rng = draw.rng();
         let mut case = self.first_accepted(draw, &mut rng)?;
-        // A generator has no setting for size, so the two ends are picked from a sample.
-        if self.generator.is_some() && draw.profile != GENERATOR_PROFILES[0].name {
+        // Where a generator has no setting for size, the two ends are picked from a sample.
+        if self.generator.as_ref().is_some_and(|generator| !generator.takes_sizes())
+            && draw.profile != GENERATOR_PROFILES[0].name
+        {
             for _ in 1..GENERATOR_SAMPLE {
                 let other = self.first_accepted(draw, &mut rng)?;
                 if (other.bytes().len() > case.bytes().len()) == (draw.profile == "max") {
@@ -140,7 +145,7 @@ impl Problem<'_> {
         loop {
             let case = match (&self.generator, self.format_under_caps()) {
                 (None, Some(format)) => format.generate_again(draw, tries, rng)?.into(),
-                (Some(generator), _) => self.printed_by(generator, rng)?,
+                (Some(generator), _) => self.printed(generator, draw, tries, rng)?,
                 (None, None) => fail!("{} has neither an input format nor a generator", self.name),
             };
             let capped = self.capped.as_ref().filter(|_| self.generator.is_some());
@@ -168,24 +173,35 @@ impl Problem<'_> {
         }
     }
 
-    /// Runs the generator with a seed that fits any language's `int`.
-    fn printed_by(&self, generator: &Generator, rng: &mut Rng) -> Result<Case> {
-        let seed = rng.below(1 << 31);
-        let printed = generator.tool.generate(seed)?;
+    /// The case that a generator prints. One that breaks the format is an error of kind `InvalidCase`.
+    pub fn printed_by(&self, call: &Call<'_>) -> Result<Case> {
+        let printed = call.run()?;
         let text = decode(&printed);
         self.read(&text).map_err(|error| {
-            let name = generator.tool.name();
-            let message = format!("{name} printed an invalid case for the argument {seed}: {error}");
-            on_case(Error::new(message), &Case::from_text(text))
+            let message = format!("{} printed an invalid case: {error}", call.tool.name());
+            on_case(call.explain(Error::of_kind(Kind::InvalidCase, message)), &Case::from_text(text))
         })
+    }
+
+    /// A case from the generator. A size that was our own guess may not suit it, and then others are tried.
+    fn printed(&self, generator: &Generator, draw: &Draw<'_>, mut tries: u64, rng: &mut Rng) -> Result<Case> {
+        let largest = self.format_under_caps().map(Format::largest_size);
+        loop {
+            let call = generator.call(draw, tries, largest, rng);
+            match self.printed_by(&call) {
+                Err(error) if error.kind() == Kind::Interrupted => return Err(error),
+                Err(error) if call.size_is_guessed && tries < MAX_SIZES && error.kind() != Kind::OverLimit => {
+                    tries += 1
+                }
+                Err(error) if error.kind() == Kind::InvalidCase => return Err(Error::new(error)),
+                printed => return printed,
+            }
+        }
     }
 
     /// Whether a seed names a case. A generator may ignore its seed, and take the time for one.
     pub fn is_seeded(&self) -> Result<bool> {
-        let Some(generator) = &self.generator else { return Ok(true) };
-        let differs = |seed| Ok((generator.tool.generate(seed)? != generator.tool.generate(seed)?).then_some(()));
-        // A broken generator is reported on the case that it breaks.
-        Ok(pipeline::find_first(1..=4, differs).or_else(|_| interrupt::check().map(|()| None))?.is_none())
+        self.generator.as_ref().map_or(Ok(true), Generator::is_seeded)
     }
 
     /// Every valid input, or why they cannot be listed.
@@ -235,8 +251,8 @@ impl Problem<'_> {
         match formats.find_map(|format| Some((format, format.parse(&text).ok()?))) {
             Some((format, input)) => format.shrink(input, &mut attempt_if_valid),
             None => {
-                let mut rng = Rng::new("shrink", 0, 0);
-                let others = std::iter::from_fn(|| self.printed_by(self.generator.as_ref()?, &mut rng).ok());
+                let (mut rng, small) = (Rng::new("shrink", 0, 0), Draw::new("small", 0, 1));
+                let others = std::iter::from_fn(|| self.printed(self.generator.as_ref()?, &small, 0, &mut rng).ok());
                 let others = others.map(|other| Input::unchecked(other.text().into_owned()));
                 let validates = !self.validators.is_empty();
                 unformatted::shrink(Input::unchecked(text.into_owned()), others, validates, &mut attempt_if_valid)

@@ -2,56 +2,176 @@
 
 use std::str::FromStr;
 
+use rustc_hash::FxHashMap;
+
 use crate::error::fail;
 use crate::puzzle::first_difference;
 use crate::text::{excerpt, words};
 use crate::{Answer, Error, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Comparison {
+/// What counts of an output's spacing and order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// Only the tokens.
     Tokens,
+    /// Every blank and line break, but for line breaks at the very end.
     Exact,
-    /// Numbers may differ by this much, absolutely or relative to the expected one.
-    Float(f64),
+    /// The tokens of each line, with the lines in any order. It takes no tolerance.
+    Unordered,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Comparison {
+    pub layout: Layout,
+    /// Of ASCII letters.
+    pub ignores_case: bool,
+    /// A number may differ by either of these: an amount, or a part of the expected number.
+    pub absolute: Option<f64>,
+    pub relative: Option<f64>,
+}
+
+/// One word, or several that add up, as in `nocase float:1e-6`.
 impl FromStr for Comparison {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match (text, text.strip_prefix("float:").and_then(|tolerance| tolerance.trim().parse::<f64>().ok())) {
-            ("tokens", _) => Ok(Self::Tokens),
-            ("exact", _) => Ok(Self::Exact),
-            (_, Some(tolerance)) if (0.0..1.0).contains(&tolerance) => Ok(Self::Float(tolerance)),
-            _ => fail!(
-                "unknown comparison \"{}\"; write \"tokens\", \"exact\", or \"float:1e-6\" with a tolerance under 1",
+        let unknown = || {
+            Error::new(format!(
+                "unknown comparison \"{}\"; write \"tokens\", \"exact\", \"nocase\", \"unordered\", or \"float:1e-6\", \
+                 \"float-abs:1e-6\" or \"float-rel:1e-6\" with a tolerance under 1",
                 excerpt(text)
-            ),
+            ))
+        };
+        let (mut comparison, spaced) = (Self::TOKENS, text.replace(':', ": "));
+        let mut words = spaced.split_whitespace().peekable();
+        words.peek().ok_or_else(unknown)?;
+        while let Some(word) = words.next() {
+            let mut tolerance = || {
+                let value = words.next().and_then(|value| value.parse().ok());
+                value.filter(|value| (0.0..1.0).contains(value)).map(Some).ok_or_else(unknown)
+            };
+            match word {
+                "tokens" => {}
+                "exact" if comparison.layout == Layout::Tokens => comparison.layout = Layout::Exact,
+                "unordered" if comparison.layout == Layout::Tokens => comparison.layout = Layout::Unordered,
+                "nocase" => comparison.ignores_case = true,
+                "float:" => [comparison.absolute, comparison.relative] = [tolerance()?; 2],
+                "float-abs:" => comparison.absolute = tolerance()?,
+                "float-rel:" => comparison.relative = tolerance()?,
+                _ => return Err(unknown()),
+            }
         }
+        if comparison.layout == Layout::Unordered && comparison.has_tolerance() {
+            fail!("lines in any order cannot be compared with a tolerance; write a checker");
+        }
+        Ok(comparison)
     }
 }
 
 impl Comparison {
+    pub const TOKENS: Self = Self { layout: Layout::Tokens, ignores_case: false, absolute: None, relative: None };
+
+    /// What Kattis's default validator does with these flags.
+    pub fn of_kattis_flags(flags: &[impl AsRef<str>]) -> Result<Self> {
+        let (mut comparison, mut flags) =
+            (Self { ignores_case: true, ..Self::TOKENS }, flags.iter().map(AsRef::as_ref));
+        while let Some(flag) = flags.next() {
+            let mut tolerance = || {
+                let value = flags.next().and_then(|value| value.parse().ok());
+                let value = value.filter(|value| (0.0..f64::INFINITY).contains(value));
+                value.map(Some).ok_or_else(|| Error::new(format!("the flag {flag} needs a number after it")))
+            };
+            match flag {
+                "case_sensitive" => comparison.ignores_case = false,
+                "space_change_sensitive" => comparison.layout = Layout::Exact,
+                "float_tolerance" => [comparison.absolute, comparison.relative] = [tolerance()?; 2],
+                "float_absolute_tolerance" => comparison.absolute = tolerance()?,
+                "float_relative_tolerance" => comparison.relative = tolerance()?,
+                _ => fail!("the default output validator has no flag \"{}\"", excerpt(flag)),
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// The flags with which Kattis's default validator does the same; it cannot take lines in any order.
+    pub fn kattis_flags(self) -> Option<Vec<String>> {
+        let switches =
+            [("case_sensitive", !self.ignores_case), ("space_change_sensitive", self.layout == Layout::Exact)];
+        let mut flags = Vec::from_iter(switches.iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_string()));
+        for (flag, value) in [("float_absolute_tolerance", self.absolute), ("float_relative_tolerance", self.relative)]
+        {
+            flags.extend(value.iter().flat_map(|value| [flag.to_owned(), format!("{value:e}")]));
+        }
+        (self.layout != Layout::Unordered).then_some(flags)
+    }
+
     /// Whether it looks at tokens alone.
     pub fn ignores_layout(self) -> bool {
-        self != Self::Exact
+        self.layout == Layout::Tokens
+    }
+
+    fn has_tolerance(self) -> bool {
+        self.absolute.is_some() || self.relative.is_some()
     }
 
     /// What stands for it in a problem's fingerprint, which never changes.
     pub(super) fn hash_key(self) -> Option<serde_json::Value> {
-        match self {
-            Self::Tokens => None,
-            Self::Exact => Some((-1.0).into()),
-            Self::Float(tolerance) => Some(tolerance.into()),
+        match (self.layout, self.ignores_case) {
+            (Layout::Tokens, false) if self.absolute == self.relative => self.absolute.map(Into::into),
+            (Layout::Exact, false) if !self.has_tolerance() => Some((-1.0).into()),
+            (layout, ignores_case) => {
+                let (is_exact, is_unordered) = (layout == Layout::Exact, layout == Layout::Unordered);
+                Some(serde_json::json!([is_exact, is_unordered, ignores_case, self.absolute, self.relative]))
+            }
         }
     }
 
     #[inline]
-    pub fn find_fault(self, expected: &Answer, output: &Answer) -> Option<String> {
-        match self {
-            Self::Tokens => first_difference(expected, output),
-            Self::Exact => first_other_line(&expected.to_bytes(), &output.to_bytes()),
-            Self::Float(tolerance) => first_far_number(&expected.to_bytes(), &output.to_bytes(), tolerance),
+    pub fn find_fault(&self, expected: &Answer, output: &Answer) -> Option<String> {
+        if *self == Self::TOKENS {
+            return first_difference(expected, output);
+        }
+        let (expected, output) = (expected.to_bytes(), output.to_bytes());
+        match self.layout {
+            Layout::Tokens => first_unlike("token", words(&expected), words(&output), |a, b| self.are_alike(a, b)),
+            Layout::Exact => first_unlike("line", lines(&expected), lines(&output), |want, got| {
+                want == got || first_unlike("", pieces(want), pieces(got), |a, b| self.are_alike(a, b)).is_none()
+            }),
+            Layout::Unordered => self.first_unmatched_line(&expected, &output),
+        }
+    }
+
+    fn are_alike(&self, want: &[u8], got: &[u8]) -> bool {
+        let number = |token: &[u8]| str::from_utf8(token).ok()?.parse::<f64>().ok().filter(|value| value.is_finite());
+        let is_near = |(want, got): (f64, f64)| {
+            let allowed = self.absolute.unwrap_or(0.0).max(self.relative.unwrap_or(0.0) * want.abs());
+            // This lets a difference of exactly the tolerance pass, however it was rounded.
+            let rounding = 4.0 * f64::EPSILON * want.abs().max(if self.absolute.is_some() { 1.0 } else { 0.0 });
+            (want - got).abs() <= allowed + rounding
+        };
+        want == got
+            || (self.ignores_case && want.eq_ignore_ascii_case(got))
+            || (self.has_tolerance() && number(want).zip(number(got)).is_some_and(is_near))
+    }
+
+    /// Blank lines do not count, and a line that is expected twice must come twice.
+    fn first_unmatched_line(&self, expected: &[u8], output: &[u8]) -> Option<String> {
+        let key = |line: &[u8]| {
+            let joined = Vec::from_iter(words(line)).join(&b' ');
+            if self.ignores_case { joined.to_ascii_lowercase() } else { joined }
+        };
+        let unmatched = |one: &[u8], other: &[u8]| {
+            let mut counts = FxHashMap::<Vec<u8>, i64>::default();
+            lines(other).for_each(|line| *counts.entry(key(line)).or_default() += 1);
+            let (index, line) = lines(one).enumerate().find(|(_, line)| {
+                let left = counts.entry(key(line)).and_modify(|count| *count -= 1).or_insert(-1);
+                *left < 0 && words(line).next().is_some()
+            })?;
+            Some((index + 1, excerpt(line.trim_ascii())))
+        };
+        match unmatched(output, expected) {
+            Some((number, line)) => Some(format!("line {number}: \"{line}\" is not expected, or not so often")),
+            None => unmatched(expected, output).map(|(_, line)| format!("the line \"{line}\" is missing")),
         }
     }
 }
@@ -76,20 +196,13 @@ fn first_unlike<'a>(
 }
 
 /// Line breaks at the very end do not count, as a cell of a corpus does not keep them.
-fn first_other_line(expected: &[u8], output: &[u8]) -> Option<String> {
-    fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-        text[..text.iter().rposition(|&byte| byte != b'\n').map_or(0, |last| last + 1)].split(|&byte| byte == b'\n')
-    }
-    first_unlike("line", lines(expected), lines(output), |want, got| want == got)
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text[..text.iter().rposition(|&byte| byte != b'\n').map_or(0, |last| last + 1)].split(|&byte| byte == b'\n')
 }
 
-fn first_far_number(expected: &[u8], output: &[u8], tolerance: f64) -> Option<String> {
-    let number = |token: &[u8]| str::from_utf8(token).ok()?.parse::<f64>().ok().filter(|value| value.is_finite());
-    // The epsilons let a difference of exactly the tolerance pass, however it was rounded.
-    let is_near =
-        |(want, got): (f64, f64)| (want - got).abs() <= (tolerance + 4.0 * f64::EPSILON) * want.abs().max(1.0);
-    let alike = |want: &[u8], got: &[u8]| want == got || number(want).zip(number(got)).is_some_and(is_near);
-    first_unlike("token", words(expected), words(output), alike)
+/// The tokens of a line, and the blanks between them.
+fn pieces(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.chunk_by(|a, b| a.is_ascii_whitespace() == b.is_ascii_whitespace())
 }
 
 #[cfg(test)]
@@ -112,6 +225,40 @@ mod tests {
         {
             assert!(fault("float:1e-6", expected, output).is_some(), "{output}");
         }
+    }
+
+    #[test]
+    fn each_comparison_allows_its_own_differences_and_no_others() {
+        for (comparison, expected, right, wrong) in [
+            ("nocase", "Yes 1", "YES\n1", "YES 1.0"),
+            ("unordered", "1 2\n3\n3\n", "3\n\n1  2\n3", "3\n1 2\n"),
+            ("unordered", "1 2\n3\n", "3\n1 2", "3\n2 1\n"),
+            ("unordered nocase", "a\nb\n", "B\nA\n", "B\nA\nA\n"),
+            ("float-abs:1e-3", "5000", "5000.001", "5000.002"),
+            ("float-rel:1e-3", "0.001", "0.001001", "0.001002"),
+            ("float-rel: 1e-3", "0", "-0.0", "1e-30"),
+            ("exact nocase float:0.1", "a 1\n", "A 1.05", "A  1"),
+        ] {
+            assert_eq!(fault(comparison, expected, right), None, "{comparison}");
+            assert!(fault(comparison, expected, wrong).is_some(), "{comparison}");
+        }
+        for text in ["", "float", "float:1", "float-abs:-1", "exact unordered", "unordered float:0.1"] {
+            assert!(text.parse::<Comparison>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn kattis_flags_are_read_and_written() {
+        for (flags, same) in [
+            (&[][..], "nocase"),
+            (&["case_sensitive", "float_tolerance", "1E-6"], "float:1e-6"),
+            (&["space_change_sensitive", "float_relative_tolerance", "0.5"], "exact nocase float-rel:0.5"),
+        ] {
+            let comparison = Comparison::of_kattis_flags(flags).unwrap();
+            assert_eq!(comparison, same.parse().unwrap());
+            assert_eq!(Comparison::of_kattis_flags(&comparison.kattis_flags().unwrap()), Ok(comparison));
+        }
+        assert!(Comparison::of_kattis_flags(&["float_tolerance"]).is_err());
     }
 
     #[test]

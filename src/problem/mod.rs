@@ -2,7 +2,9 @@
 
 mod cases;
 mod compare;
+mod generator;
 pub(crate) mod mistakes;
+mod named_files;
 mod puzzle_file;
 mod stored;
 mod test_set;
@@ -14,12 +16,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use cases::{CaseSource, Domain, Generator, Validity};
-pub(crate) use compare::Comparison;
+pub(crate) use cases::{CaseSource, Domain, Validity};
+pub(crate) use compare::{Comparison, Layout};
+pub(crate) use generator::{Call, Command, Generator};
+pub(crate) use named_files::NamedFiles;
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 pub(crate) use test_set::{Content, Test, Timing};
-pub(crate) use tool::{Role, Tool, on_case};
+pub(crate) use tool::{Convention, Role, Tool, on_case};
 
 use self::mistakes::Catalogue;
 use crate::corpus::{CellStyle, Entry};
@@ -77,6 +82,11 @@ pub(crate) struct Problem<'a> {
     pub reference_is_proven: bool,
     pub batch: BatchDefaults,
     pub checker: Checker<'a>,
+    /// Talks to a solution, which never sees the case. A checker then judges what it writes to its output file.
+    pub interactor: Option<Arc<Tool>>,
+    /// Where solutions may read and write, in place of the standard streams.
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
     /// Whether every answer is one integer, so that anything else in a corpus is a fault.
     pub integer_answers: bool,
 
@@ -173,7 +183,10 @@ impl<'a> Problem<'a> {
             reference: None,
             reference_is_proven: false,
             batch: BatchDefaults { solvers: &[], cases: 100, bulk_reference: None },
-            checker: Checker::Compare(Comparison::Tokens),
+            checker: Checker::Compare(Comparison::TOKENS),
+            interactor: None,
+            input_file: None,
+            output_file: None,
             integer_answers: false,
             submissions: Vec::new(),
             mistakes: None,
@@ -196,7 +209,13 @@ impl<'a> Problem<'a> {
         Ok(problem)
     }
 
-    pub fn set_reference(&mut self, reference: Tool) {
+    pub fn named_files(&self) -> NamedFiles {
+        NamedFiles::new(self.input_file.as_deref(), self.output_file.as_deref())
+    }
+
+    /// Call it once the interactor and the named files are set, as the reference runs with them.
+    pub fn set_reference(&mut self, mut reference: Tool) {
+        (reference.files, reference.interactor) = (self.named_files(), self.interactor.clone());
         let reference = Arc::new(reference);
         self.solvers = vec![Box::new(Arc::clone(&reference))];
         self.reference = Some(reference);
@@ -235,8 +254,10 @@ impl<'a> Problem<'a> {
     #[inline]
     pub fn find_fault(&self, case: &Case, expected: &Answer, output: &Answer) -> Result<Option<String>> {
         match &self.checker {
+            // An interactor with no checker has had the last word.
+            Checker::Compare(_) if self.interactor.is_some() => Ok(None),
             Checker::Compare(comparison) => Ok(comparison.find_fault(expected, output)),
-            Checker::Program(checker) => checker.check(case, expected, output),
+            Checker::Program(checker) => checker.check(case, Some(expected), output),
             Checker::Function(find_fault) => find_fault(case, expected, output),
         }
     }
@@ -256,8 +277,8 @@ impl<'a> Problem<'a> {
 
     /// Its own programs. Each is built when it is first needed, or by [`Tool::prepare`].
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
-        let generator = self.generator.as_ref().map(|generator| &generator.tool);
-        self.reference.as_deref().into_iter().chain(self.checker_program()).chain(&self.validators).chain(generator)
+        let judges = self.checker_program().into_iter().chain(self.interactor.as_deref()).chain(&self.validators);
+        self.reference.as_deref().into_iter().chain(judges).chain(self.generator.iter().flat_map(Generator::tools))
     }
 
     /// A hash of everything that defines its cases and answers, wherever its files lie.
@@ -265,7 +286,7 @@ impl<'a> Problem<'a> {
         if !self.is_hashed {
             return Ok(String::new());
         }
-        let generator = self.generator.as_ref().map(|generator| &generator.tool);
+        let generator = self.generator.as_ref().and_then(|generator| generator.tools().next());
         let usual = [self.reference.as_deref(), self.checker_program(), self.validators.first(), generator];
         let tools = usual.into_iter().chain(self.validators.iter().skip(1).map(Some));
         let comparison = if let Checker::Compare(comparison) = &self.checker { comparison.hash_key() } else { None };
@@ -275,6 +296,30 @@ impl<'a> Problem<'a> {
             (self.limits.time.as_nanos(), self.limits.memory_bytes, comparison),
             pipeline::map(tools, |tool| tool.map(Tool::fingerprint).transpose())?,
         );
-        Ok(format!("{:x}", Sha256::digest(serde_json::to_vec(&parts).map_err(Error::new)?)))
+        let mut bytes = serde_json::to_vec(&parts).map_err(Error::new)?;
+        bytes.extend(self.conventions_key()?.iter().flat_map(|part| part.to_string().into_bytes()));
+        Ok(format!("{:x}", Sha256::digest(bytes)))
+    }
+
+    /// The rest of the fingerprint: nothing for a problem that keeps to the usual conventions.
+    fn conventions_key(&self) -> Result<Vec<serde_json::Value>> {
+        let mut parts = Vec::new();
+        if let Some(interactor) = &self.interactor {
+            parts.push(json!(["interactor", interactor.fingerprint()?]));
+        }
+        if self.input_file.is_some() || self.output_file.is_some() {
+            parts.push(json!(["files", self.input_file, self.output_file]));
+        }
+        for tool in self.tools().filter(|tool| tool.convention != Convention::Testlib || !tool.arguments.is_empty()) {
+            parts.push(json!([tool.role.as_str(), tool.convention == Convention::Kattis, tool.arguments]));
+        }
+        if let Some(generator) = self.generator.as_ref().filter(|generator| !generator.is_plain()) {
+            let hashes = pipeline::map(Vec::from_iter(generator.tools()), Tool::fingerprint)?;
+            let commands = generator.commands().iter().map(|command| {
+                (generator.tools().position(|tool| std::ptr::eq(tool, &*command.tool)), &command.arguments)
+            });
+            parts.push(json!(["generators", hashes, Vec::from_iter(commands)]));
+        }
+        Ok(parts)
     }
 }

@@ -73,11 +73,11 @@ fn parse(path: &Path, text: &str, case_bytes: usize, settings: &Settings) -> Res
         about: "defined by a puzzle file",
         limits,
         format,
-        generator: generator.map(|tool| Generator { tool }),
+        generator: generator.map(Generator::plain),
         validators: Vec::from_iter(tool(Role::Validator)?),
         checker: match checker {
             Some(checker) => Checker::Program(Box::new(checker)),
-            None => Checker::Compare(comparison.unwrap_or(Comparison::Tokens)),
+            None => Checker::Compare(comparison.unwrap_or(Comparison::TOKENS)),
         },
         submissions: file.wrong()?,
         ..Problem::named(name)

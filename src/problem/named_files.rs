@@ -1,0 +1,71 @@
+//! The files through which a solution may get its case and give its output, beside the standard streams.
+
+use crate::exec::{INPUT_FILE, Job, Run};
+use crate::puzzle::Case;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct NamedFiles {
+    /// Each holds the case, as `input.txt` always does.
+    inputs: Vec<String>,
+    /// The first that the program writes is its output.
+    outputs: Vec<String>,
+    /// Files that may as well be logs. One is the output only if nothing was printed.
+    unsure_outputs: Vec<String>,
+}
+
+impl NamedFiles {
+    /// The files that a problem names.
+    pub fn new(input: Option<&str>, output: Option<&str>) -> Self {
+        let mut files = Self { outputs: Vec::from_iter(output.map(str::to_owned)), ..Self::default() };
+        input.into_iter().for_each(|name| _ = files.add_input(name));
+        files
+    }
+
+    /// Says whether the name is new.
+    pub fn add_input(&mut self, name: &str) -> bool {
+        let is_new = !is_among(name, [INPUT_FILE]) && !is_among(name, &self.inputs);
+        self.inputs.extend(is_new.then(|| name.to_owned()));
+        is_new
+    }
+
+    /// Adds a file that a program's source writes, and says whether the name is new.
+    pub fn add_output(&mut self, name: &str) -> bool {
+        let lower = name.to_lowercase();
+        let is_for_answers = ["out", "ans"].iter().any(|part| lower.contains(part))
+            && !["debug", "dbg", "err"].iter().any(|part| lower.starts_with(part));
+        let is_new = !is_among(name, self.outputs.iter().chain(&self.unsure_outputs));
+        if is_for_answers { &mut self.outputs } else { &mut self.unsure_outputs }
+            .extend(is_new.then(|| name.to_owned()));
+        is_new
+    }
+
+    /// Calls `run` with the job that gives a program this case. Pass what it ran to [`Self::take_output`].
+    pub fn with_job<T>(&self, case: &Case, run: impl FnOnce(Job) -> T) -> T {
+        let inputs = self.inputs.iter().map(String::as_str).chain([INPUT_FILE]);
+        let files = Vec::from_iter(inputs.map(|name| (name, case.bytes())));
+        let collect = Vec::from_iter(self.outputs.iter().chain(&self.unsure_outputs).map(String::as_str));
+        run(Job { files: &files, stdin: case.bytes(), collect: &collect, ..Job::default() })
+    }
+
+    /// Which of the collected files is the output, if standard output is not.
+    fn output_file(&self, run: &Run) -> Option<usize> {
+        let is_blank = |bytes: &[u8]| bytes.trim_ascii().is_empty();
+        let usable = if is_blank(&run.stdout) { usize::MAX } else { self.outputs.len() };
+        run.collected.iter().take(usable).position(|file| file.as_deref().is_some_and(|file| !is_blank(file)))
+    }
+
+    pub fn output<'r>(&self, run: &'r Run) -> &'r [u8] {
+        self.output_file(run).and_then(|at| run.collected[at].as_deref()).unwrap_or(&run.stdout)
+    }
+
+    /// Puts the output in `run.stdout`, wherever the program wrote it.
+    pub fn take_output(&self, run: &mut Run) {
+        if let Some(file) = self.output_file(run).and_then(|at| run.collected[at].take()) {
+            run.stdout = file;
+        }
+    }
+}
+
+fn is_among(name: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
+    names.into_iter().any(|known| known.as_ref().trim_start_matches("./") == name.trim_start_matches("./"))
+}

@@ -1,0 +1,125 @@
+//! What it means when a validator, checker or interactor ends as it did.
+
+use regex_lite::Regex;
+
+use super::{Convention, Role, Tool};
+use crate::Result;
+use crate::exec::{Ending, Run};
+use crate::text::{excerpt, printable, read_text};
+
+/// With these, a testlib checker means a wrong answer: wrong, badly formed, extra output, cut short.
+const TESTLIB_REJECTIONS: [i32; 4] = [1, 2, 4, 8];
+const KATTIS_ACCEPTANCE: i32 = 42;
+const KATTIS_REJECTION: i32 = 43;
+/// How a testlib checker begins its message when it gives a score, whatever its exit status.
+const SCORE_SIGNS: [&str; 2] = ["partially correct", "points "];
+/// What runtimes print for an uncaught exception, after which they exit as a refusal does.
+const CRASH_SIGNS: [&str; 5] =
+    ["Traceback (most recent call last)", "SyntaxError: ", "Exception in thread ", "\nNode.js v", "panicked at "];
+/// A failed assertion is a deliberate refusal.
+const ASSERTION_SIGNS: [&str; 3] = ["\nAssertionError", "java.lang.AssertionError", "\nassertion "];
+/// What C's `assert` prints before it aborts, in glibc and elsewhere.
+const C_ASSERTION_SIGNS: [&str; 2] = ["Assertion `", "Assertion failed"];
+
+/// Why something was not accepted.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Objection {
+    pub why: String,
+    /// The score that testlib's `quitp` gave.
+    pub points: Option<f64>,
+}
+
+impl Objection {
+    /// Whether it is only the score that programs which score everything give for a right output.
+    pub(super) fn is_full_score(&self) -> bool {
+        matches!(self.points, Some(1.0 | 100.0))
+    }
+}
+
+impl Convention {
+    /// The exit status that accepts.
+    pub(super) fn acceptance(self) -> Ending {
+        Ending::Exited(if self == Self::Kattis { KATTIS_ACCEPTANCE } else { 0 })
+    }
+}
+
+impl Tool {
+    /// What it has against what it saw. An ending that neither accepts nor rejects is an error.
+    pub(super) fn objection(&self, run: &Run) -> Result<Option<Objection>> {
+        let said = printable(run.stderr.trim_ascii());
+        let objection = |why| Ok(Some(Objection { why, points: None }));
+        let may_score = self.role != Role::Validator && self.convention == Convention::Testlib;
+        let score = said.lines().rfind(|line| SCORE_SIGNS.iter().any(|sign| line.starts_with(sign)));
+        match (run.ending, score.filter(|_| may_score), C_ASSERTION_SIGNS.iter().find_map(|sign| said.find(sign))) {
+            (Ending::Exited(_), Some(score), _) => {
+                Ok(Some(Objection { why: format!("partial credit: {}", excerpt(score)), points: points(score) }))
+            }
+            (ending, ..) if ending == self.convention.acceptance() => Ok(None),
+            (_, _, Some(start)) => objection(said[start..].lines().next().unwrap_or_default().to_owned()),
+            (Ending::Exited(status), ..)
+                if self.has_failed_assertion(run) || (self.rejects_with(status) && !has_crashed(run)) =>
+            {
+                objection(last_words(run))
+            }
+            (Ending::Exited(status), ..) if !has_crashed(run) => Err(self.failed(run).noting(self.advice(status))),
+            _ => Err(self.failed(run)),
+        }
+    }
+
+    /// The other convention's way to accept is never taken for a rejection.
+    fn rejects_with(&self, status: i32) -> bool {
+        match (self.role, self.convention) {
+            (Role::Validator, _) => ![0, KATTIS_ACCEPTANCE].contains(&status),
+            (_, Convention::Testlib) => TESTLIB_REJECTIONS.contains(&status),
+            (_, Convention::Kattis) => status == KATTIS_REJECTION,
+        }
+    }
+
+    fn advice(&self, status: i32) -> &'static str {
+        match (self.convention, status) {
+            (Convention::Kattis, _) => "By Kattis's convention it must exit with 42 to accept, or 43 to reject.",
+            (_, KATTIS_ACCEPTANCE | KATTIS_REJECTION) => "If it was written for Kattis, add convention = \"kattis\".",
+            _ => "It must exit with 0 to accept, or 1 to reject.",
+        }
+    }
+
+    fn has_failed_assertion(&self, run: &Run) -> bool {
+        // Rust prints only the message of an `assert!` that has one, so the source must tell.
+        let in_source = || {
+            let said = printable(&run.stderr);
+            let place = Regex::new(r"panicked at .*:(\d+):(\d+)").ok()?.captures(&said)?;
+            let [line, column] = [1, 2].map(|group| place[group].parse::<usize>().ok()?.checked_sub(1));
+            let source = read_text(&self.path, 16 << 20).ok()?;
+            Some(source.lines().nth(line?)?.chars().skip(column?).take(6).eq("assert".chars()))
+        };
+        shows(run, &ASSERTION_SIGNS) || (shows(run, &["panicked at "]) && in_source() == Some(true))
+    }
+}
+
+fn points(said: &str) -> Option<f64> {
+    said.strip_prefix("points ")?.split_whitespace().next()?.parse().ok()
+}
+
+pub(super) fn shows(run: &Run, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| memchr::memmem::find(&run.stderr, sign.as_bytes()).is_some())
+}
+
+fn has_crashed(run: &Run) -> bool {
+    // A shell passes on a signal as 128 and its number, and a missing command as 126 or 127.
+    matches!(run.ending, Ending::Exited(126..=160)) || shows(run, &CRASH_SIGNS)
+}
+
+/// The exit status, and the last things said: in Kattis's message files, else on standard error, else on output.
+pub(super) fn last_words(run: &Run) -> String {
+    let messages = run.collected.iter().flatten().filter(|_| run.ending == Ending::Exited(KATTIS_REJECTION));
+    let said = messages.chain([&run.stderr, &run.stdout]).find(|said| !said.trim_ascii().is_empty());
+    let said = said.map(printable).unwrap_or_default();
+    let is_telling = |line: &&str| {
+        line.contains(char::is_alphanumeric)
+            && !["at ", "Node.js v", "note: run with"].iter().any(|start| line.starts_with(start))
+    };
+    let lines: Vec<&str> = said.lines().map(str::trim).filter(is_telling).collect();
+    let last: String = lines[lines.len().saturating_sub(3)..].join(" | ").chars().take(400).collect();
+    let status = if let Ending::Exited(status) = run.ending { status } else { -1 };
+    format!("exit status {status}{}{last}", if last.is_empty() { "" } else { ": " })
+}

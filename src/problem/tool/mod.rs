@@ -1,0 +1,241 @@
+//! A problem's own programs: how each is built and run.
+
+mod checking;
+mod ending;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use self::ending::{Objection, last_words, shows};
+use super::{NamedFiles, USUAL_LIMITS};
+use crate::error::{Kind, fail};
+use crate::exec::{
+    Bounds, Confirmer, Ending, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner, Start, Toolchain, build_file,
+};
+use crate::puzzle::Case;
+use crate::text::abridged;
+use crate::{Answer, Error, Limits, Result, Solver};
+
+const OUTPUT_LIMIT: u64 = 512 << 20;
+/// A validator may refuse most cases. Once cold starts have agreed with this many refusals, and
+/// never disagreed, warm ones count.
+const REFUSALS_TO_CONFIRM: u32 = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Reference,
+    Generator,
+    Validator,
+    Checker,
+    Interactor,
+}
+
+/// Which arguments a validator, checker or interactor gets, and what its exit status means.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Convention {
+    #[default]
+    Testlib,
+    Kattis,
+}
+
+impl Role {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Reference => "reference",
+            Self::Generator => "generator",
+            Self::Validator => "validator",
+            Self::Checker => "checker",
+            Self::Interactor => "interactor",
+        }
+    }
+}
+
+/// One of a problem's own programs. It is built when first needed, and its failure is an error, never a verdict.
+pub(crate) struct Tool {
+    pub role: Role,
+    pub path: PathBuf,
+    /// Before its language's allowance.
+    pub limits: Limits,
+    pub toolchain: Toolchain,
+    pub convention: Convention,
+    /// A package's flags, which follow the arguments that its role asks for.
+    pub arguments: Vec<String>,
+    /// What the problem asks of solutions, if this is its reference.
+    pub(super) files: NamedFiles,
+    pub(super) interactor: Option<Arc<Tool>>,
+    /// What to say if it is needed and not there.
+    pub if_missing: Option<Error>,
+    program: OnceLock<Result<Program>>,
+    refusals_to_confirm: AtomicU32,
+    has_answered: AtomicBool,
+    has_printed: AtomicBool,
+}
+
+struct Program {
+    confirmer: Confirmer,
+    files: NamedFiles,
+}
+
+impl Tool {
+    /// `limits` are the problem's. A tight limit is meant for solutions, so a tool gets at least the usual ones.
+    pub fn new(role: Role, path: PathBuf, limits: Limits, toolchain: &Toolchain) -> Self {
+        Self {
+            role,
+            path,
+            limits: Limits::new(limits.time.max(USUAL_LIMITS.time), limits.memory_bytes.max(USUAL_LIMITS.memory_bytes)),
+            toolchain: Toolchain {
+                sanitize: false,
+                assertions: matches!(role, Role::Validator | Role::Checker | Role::Interactor),
+                ..toolchain.clone()
+            },
+            convention: Convention::default(),
+            arguments: Vec::new(),
+            files: NamedFiles::default(),
+            interactor: None,
+            if_missing: None,
+            program: OnceLock::new(),
+            refusals_to_confirm: REFUSALS_TO_CONFIRM.into(),
+            has_answered: false.into(),
+            has_printed: false.into(),
+        }
+    }
+
+    /// Such as "the reference slow.py".
+    pub fn name(&self) -> String {
+        format!("the {} {}", self.role.as_str(), self.path.display())
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let options = ProgramOptions { output_limit: Some(OUTPUT_LIMIT), ..ProgramOptions::default() };
+        options.bounds(Language::of_file(&self.path), self.limits)
+    }
+
+    /// Builds with the first of these that compiles it; else gives the first one's refusal.
+    fn build(&self, toolchains: [&Toolchain; 2]) -> Result<crate::exec::Built> {
+        if let Some(error) = self.if_missing.as_ref().filter(|_| !self.path.is_file()) {
+            return Err(error.clone());
+        }
+        let build = |toolchain| build_file(&self.path, toolchain, self.bounds().memory_bytes);
+        let compiles = |built: &Result<crate::exec::Built>| built.as_ref().is_ok_and(|built| built.program.is_ok());
+        let first = build(toolchains[0]);
+        let second = (!compiles(&first) && toolchains[0] != toolchains[1]).then(|| build(toolchains[1]));
+        second.filter(compiles).unwrap_or(first).map_err(|error| error.within(format!("the {}", self.role.as_str())))
+    }
+
+    fn program(&self) -> Result<&Program> {
+        // The user's flags may suit only the solution, as `--python python2` does.
+        let build = || match self.build([&self.toolchain, &self.toolchain.without_flags()])?.program {
+            Ok(program) => Ok(Program {
+                confirmer: Confirmer::new(Runner::new(self.name(), program, self.bounds()), false),
+                files: self.files.clone(),
+            }),
+            Err(words) => fail!("{} does not compile:\n{words}", self.name()),
+        };
+        self.program.get_or_init(build).as_ref().map_err(Error::clone)
+    }
+
+    /// Builds it now, so that no case is timed with that.
+    pub fn prepare(&self) -> Result<()> {
+        self.program().map(drop)
+    }
+
+    /// Covers its source and the headers that it includes, and not the user's flags.
+    pub fn fingerprint(&self) -> Result<String> {
+        Ok(self.build([&self.toolchain.without_flags(), &self.toolchain])?.fingerprint)
+    }
+
+    /// Passing the time or memory limit is an error of kind `OverLimit`.
+    fn run(&self, job: Job) -> Result<Run> {
+        let (program, mut refusal) = (&self.program()?.confirmer, None);
+        let confirmed = program.run(job, Rigor::Repeat, &mut |warm| {
+            Ok(match warm.ending {
+                ending if ending == self.convention.acceptance() => true,
+                Ending::Exited(_) | Ending::Signaled(_) => {
+                    refusal = Some(warm.ending);
+                    // The server's own frames make a warm Python reach its recursion limit sooner.
+                    !shows(warm, &["RecursionError"]) && self.refusals_to_confirm.load(Relaxed) == 0
+                }
+                _ => false,
+            })
+        })?;
+        let run = confirmed.run;
+        if let (Some(refusal), Start::Cold) = (refusal, confirmed.start) {
+            let update = |left: u32| Some(if refusal == run.ending { left.saturating_sub(1) } else { u32::MAX });
+            let _ = self.refusals_to_confirm.fetch_update(Relaxed, Relaxed, update);
+        }
+        match Failure::of(&run, program.executor.bounds()) {
+            Some(failure @ (Failure::Time(_) | Failure::Memory(_))) => {
+                Err(Error::of_kind(Kind::OverLimit, format!("{} passed its limit: {failure}", self.name())))
+            }
+            _ => Ok(run),
+        }
+    }
+
+    fn failed(&self, run: &Run) -> Error {
+        let how = match (run.ending, Failure::of(run, &self.bounds())) {
+            (Ending::Exited(_), _) | (_, None) => last_words(run),
+            (_, Some(failure)) => failure.to_string(),
+        };
+        Error::of_kind(Kind::Crashed, format!("{} failed: {how}", self.name()))
+    }
+
+    fn succeeded(&self, run: Run) -> Result<Run> {
+        if run.ending == Ending::Exited(0) { Ok(run) } else { Err(self.failed(&run)) }
+    }
+
+    /// The arguments that its role asks for, and then its own.
+    fn arguments_after(&self, first: &[&str]) -> Vec<OsString> {
+        first.iter().copied().chain(self.arguments.iter().map(String::as_str)).map(OsString::from).collect()
+    }
+
+    /// Runs it as a generator, and gives what it printed.
+    pub(super) fn generate(&self, arguments: &[String]) -> Result<Vec<u8>> {
+        let arguments = self.arguments_after(&Vec::from_iter(arguments.iter().map(String::as_str)));
+        Ok(self.succeeded(self.run(Job { arguments: &arguments, ..Job::default() })?)?.stdout)
+    }
+
+    /// The files of a reference: those that the problem names, and those that its source does.
+    pub fn named_files(&self) -> Result<&NamedFiles> {
+        Ok(&self.program()?.files)
+    }
+
+    /// Runs it as the reference, for at most `time` if that is given.
+    pub fn answer(&self, case: &Case, time: Option<Duration>) -> Result<Answer> {
+        let (cpu_limit, files) = (time.filter(|&time| time < self.bounds().cpu), self.named_files()?);
+        let mut run = self.succeeded(files.with_job(case, |job| self.run(Job { cpu_limit, ..job }))?)?;
+        files.take_output(&mut run);
+        self.has_answered.store(true, Relaxed);
+        self.has_printed.fetch_or(!run.stdout.trim_ascii().is_empty(), Relaxed);
+        Ok(run.stdout.into())
+    }
+
+    /// Whether it has answered cases, and printed nothing for any of them.
+    pub fn is_silent(&self) -> bool {
+        self.has_answered.load(Relaxed) && !self.has_printed.load(Relaxed)
+    }
+}
+
+impl Solver<Case> for Arc<Tool> {
+    fn name(&self) -> &str {
+        self.role.as_str()
+    }
+
+    fn solve(&self, case: &Case) -> Result<Answer> {
+        self.answer(case, None).map_err(|error| match error.kind() {
+            Kind::OverLimit => on_case(error.noting("Keep the cases smaller, or raise reference_time_limit."), case),
+            _ => on_case(error, case),
+        })
+    }
+
+    fn prepare(&self) -> Result<()> {
+        Tool::prepare(self)
+    }
+}
+
+/// Adds the case, or the start of a long one.
+pub(crate) fn on_case(error: Error, case: &Case) -> Error {
+    error.noting(format_args!("The case was:\n{}", abridged(case.bytes()).trim_end()))
+}
