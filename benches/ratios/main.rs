@@ -3,6 +3,7 @@
 mod detection;
 mod format;
 mod pipeline;
+mod processes;
 mod runners;
 mod solvers;
 mod support;
@@ -11,6 +12,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("solvers", solvers::run),
     ("pipeline", pipeline::run),
     ("runners", runners::run),
+    ("cold-start", processes::cold_start),
+    ("exchanges", processes::exchanges),
     ("format", format::run),
     ("shrinking", format::shrinking),
     ("detection", detection::run),

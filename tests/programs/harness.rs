@@ -1,7 +1,11 @@
 //! Naming programs, and failures that are not theirs.
 
+use std::process::{Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::common::has_tools;
-use crate::support::{ANSWER, Desk};
+use crate::support::{ANSWER, Desk, eventually};
 
 #[test]
 fn a_folder_gives_its_solutions_in_natural_order_under_the_names_given() {
@@ -74,7 +78,7 @@ fn a_missing_compiler_is_named() {
 fn python_starts_warm_without_a_c_compiler() {
     if has_tools(&["python3"]) {
         let desk = Desk::new();
-        let found = std::process::Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
+        let found = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
         let python = String::from_utf8(found.unwrap().stdout).unwrap();
         desk.write("a.py", "print(113 if input()[0] == '1' else 284)");
         let mut command = desk.command(&["--program", "a.py", "--python", python.trim()]);
@@ -132,5 +136,56 @@ fn more_programs_than_warm_servers_all_get_their_own_verdicts() {
         let report = desk.finish(&mut desk.command_under(&wrapper, &["--program", "all"]));
         assert_eq!(report.column("score")[4..8], expected, "{report:?}");
         assert!(report.column("score")[8..].iter().all(|score| *score == "113"), "{report:?}");
+    }
+}
+
+#[test]
+fn a_runtimes_settings_do_not_reach_a_program_but_its_search_paths_do() {
+    if has_tools(&["python3", "node"]) {
+        let desk = Desk::with_one_case();
+        desk.write("a.js", "console.log(113)");
+        desk.write("a.py", "import far\ntry: assert False\nexcept AssertionError: print(far.ANSWER)");
+        desk.write("elsewhere/far.py", "ANSWER = 113");
+        let mut command = desk.command(&["--program", "a.js", "--program", "a.py"]);
+        command.envs([("FORCE_COLOR", "1"), ("PYTHONOPTIMIZE", "1"), ("NODE_OPTIONS", "--no-such-flag")]);
+        desk.finish(command.env("PYTHONPATH", desk.path("elsewhere"))).is("AC", "");
+    }
+}
+
+#[test]
+fn a_full_or_noexec_folder_is_named() {
+    let can_mount = || Command::new("unshare").args(["-rm", "true"]).status().unwrap().success();
+    if has_tools(&["unshare", "gcc"]) && can_mount() {
+        let desk = Desk::with_one_case();
+        desk.write("a.c", "int main() {}");
+        desk.write("small/placeholder", "");
+        let under_mount = |options: &str, variable: &str, program: &[&str]| {
+            let mount = format!("mount -t tmpfs -o {options} none small && echo > small/filler && exec \"$0\" \"$@\"");
+            let mut command = desk.command_under(&["unshare", "-rm", "sh", "-c", &mount], program);
+            desk.finish(command.env(variable, desk.path("small")))
+        };
+        under_mount("size=4k", "TMPDIR", &["--cmd", "true"]).is_error("small: No space left on device");
+        under_mount("noexec", "PUZZLEFUZZ_CACHE", &["--program", "a.c"]).is_error("is mounted noexec");
+    }
+}
+
+#[test]
+fn a_hangup_leaves_a_summary_unless_it_is_ignored() {
+    for (trap, status) in [(":", 2), ("trap '' HUP", 0)] {
+        let desk = Desk::new();
+        desk.script(
+            "solution",
+            &format!("touch \"$DESK/started\"; until [ -e \"$DESK/go\" ]; do sleep 0.01; done; {ANSWER}"),
+        );
+        let wrapper = ["sh", "-c", &format!("{trap}; exec \"$0\" \"$@\"")];
+        let mut command = desk.command_under(&wrapper, &["--program", "solution", "--time-limit", "100s"]);
+        let mut harness = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        eventually("a program runs", || desk.path("started").exists());
+        kill_process(Pid::from_child(&harness), Signal::HUP).unwrap();
+        if status == 0 {
+            desk.write("go", "");
+        }
+        assert_eq!(harness.wait().unwrap().code(), Some(status));
+        assert!(desk.read("report/summary.csv").contains("solution"));
     }
 }

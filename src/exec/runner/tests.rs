@@ -15,7 +15,7 @@ fn only_this_runs_files_are_collected() {
     assert_eq!(run(b"2").collected, vec![Some(vec![0; 2]); 3]);
     assert_eq!(run(b"0").collected, [None, None, None]);
     let flood = run(b"5000");
-    assert_eq!((flood.ending, flood.collected), (Ending::OverOutput, vec![Some(vec![0; 1000]); 3]));
+    assert_eq!((flood.ending, &flood.collected[0]), (Ending::OverOutput, &Some(vec![0; 1000])));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use rustc_hash::FxHashMap;
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{Pid, Signal, getsid, kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 
 #[cfg(target_os = "macos")]
 use super::macos::{INTERVAL, processes};
@@ -51,7 +51,8 @@ impl ProcessTree for SampledTree {
         if self.sampled.elapsed() < INTERVAL {
             return Ok(self.usage);
         }
-        let is_in_session = |row: &ProcessRow| getsid(Pid::from_raw(row.pid)).ok() == Pid::from_raw(self.keeper);
+        // SAFETY: `getsid` has no preconditions. That of `rustix` panics on a session outside our container.
+        let is_in_session = |row: &ProcessRow| unsafe { libc::getsid(row.pid) } == self.keeper;
         let rows = processes()?.into_iter().filter(|row| row.pid > 0 && row.pid != self.keeper);
         let (mut members, mut others): (Vec<_>, Vec<_>) =
             rows.partition(|row| self.cpu.contains_key(&row.pid) || is_in_session(row));
