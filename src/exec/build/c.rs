@@ -1,17 +1,22 @@
 //! Compiles and links C and C++.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::dialects::first_accepted;
 use super::inputs::{Inputs, listed_in};
-use super::native::{Build, Mode, executable};
+use super::native::{Build, Mode, executable, stack_flag};
+use super::precompiled::{self, Header, Precompiled};
 use super::tool::compile;
 use super::{Compiled, Language, headers};
 use crate::Result;
 use crate::error::fail;
 use crate::exec::Launch;
+use crate::exec::os::path_bytes;
 
+const C_DIALECTS: [&str; 3] = ["-std=gnu11", "-std=gnu2x", "-std=gnu89"];
+const CPP_DIALECTS: [&str; 4] = ["-std=gnu++17", "-std=gnu++20", "-std=gnu++2b", "-std=gnu++14"];
 const SANITIZERS: [&str; 3] = ["-fsanitize=address,undefined", "-fno-omit-frame-pointer", "-D_GLIBCXX_ASSERTIONS"];
 const LIBCXX_ASSERTIONS: &str = "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE";
 const GCC_CONSTEXPR: [&str; 3] =
@@ -37,8 +42,8 @@ pub(super) fn make(build: &Build, file: &Path, folder: &Path) -> Result<Compiled
     }
     let compiler = Compiler { build, is_clang, search, file, folder };
     let dialects: &[_] = match build.source.language {
-        Language::C => &["-std=gnu11", "-std=gnu2x", "-std=gnu89"],
-        _ => &["-std=gnu++17", "-std=gnu++20", "-std=gnu++2b", "-std=gnu++14"],
+        Language::C => &C_DIALECTS,
+        _ => &CPP_DIALECTS,
     };
     let count = if build.flags.iter().any(|flag| flag.starts_with("-std=")) { 1 } else { dialects.len() };
     let inputs = match first_accepted(&dialects[..count], |dialect| compiler.compile(dialect))? {
@@ -65,7 +70,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// The compiler with all the flags that do not depend on the source.
+    /// The compiler with all the flags that depend neither on the source nor on a probe.
     fn front_end(&self, dialect: &str) -> Result<Launch> {
         let flags = &self.build.flags;
         let wants_warnings = flags.iter().any(|flag| flag.starts_with("-W"));
@@ -73,11 +78,36 @@ impl Compiler<'_> {
         if self.is_clang {
             launch = launch.with(["-idirafter"]).with([headers::own_folder(&self.build.cache)?]);
         }
-        launch = launch.with(flags);
-        if let Mode::Probe(probe) = self.build.mode {
-            launch = launch.with(probe.c_flags).with(self.is_clang.then_some("-fsanitize-coverage=no-prune"));
+        Ok(launch.with(flags))
+    }
+
+    fn probe_flags(&self) -> Vec<&'static str> {
+        let Mode::Probe(probe) = self.build.mode else { return Vec::new() };
+        probe.c_flags.iter().copied().chain(self.is_clang.then_some("-fsanitize-coverage=no-prune")).collect()
+    }
+
+    /// The header to precompile, if this build can use one.
+    fn header(&self, front_end: &Launch) -> Result<Option<Header>> {
+        let Build { source, mode, flags, .. } = self.build;
+        let has_own_prefix = flags.iter().any(|flag| flag.starts_with("-include") || flag.starts_with("-imacros"));
+        let is_wanted = source.language == Language::Cpp && !matches!(mode, Mode::LikeJudge) && !has_own_prefix;
+        if !is_wanted || !precompiled::applies_to(source) {
+            return Ok(None);
         }
-        Ok(launch)
+        // A probe that only adds calls to the optimised code can share the plain build's.
+        let compiler = front_end.clone().with(self.probe_flags().into_iter().filter(|_| self.build.needs_assembly()));
+        let mut key = self.build.compiler_key()?;
+        compiler.words.iter().for_each(|word| _ = key.add(path_bytes(word)));
+        if self.widens_search() {
+            key.add(path_bytes(&std::env::current_dir().unwrap_or_default()));
+        }
+        let is_urgent = !self.build.needs_assembly() && !matches!(mode, Mode::Warn);
+        Ok(Some(Header { key, compiler, is_clang: self.is_clang, is_urgent }))
+    }
+
+    fn widens_search(&self) -> bool {
+        let is_search = |flag: &String| ["-I", "-i", "@"].iter().any(|start| flag.starts_with(start));
+        self.build.flags.iter().any(is_search) || std::env::var_os("CPATH").is_some()
     }
 
     fn kind(&self) -> [&'static str; 2] {
@@ -85,35 +115,54 @@ impl Compiler<'_> {
     }
 
     fn compile(&self, dialect: &str) -> Result<Compiled<Inputs>> {
-        let front_end = self.front_end(dialect)?.with(&self.search.words);
+        let front_end = self.front_end(dialect)?;
+        let header = self.header(&front_end)?;
+        let mut ready = header.as_ref().and_then(|header| header.find(&self.build.cache));
+        let front_end = front_end.with(self.probe_flags()).with(&self.search.words);
         let (stage, output) = if self.build.needs_assembly() { ("-S", "program.s") } else { ("-c", "program.o") };
         let rule = self.folder.join("dependencies");
-        let mut launch = front_end.clone().with(["-MD", "-MF"]).with([&rule]).with([stage]).with(self.kind());
-        launch = launch.with([self.file]).with(["-o"]).with([self.folder.join(output)]);
-        let mut compiled = compile(launch.clone())?;
+        let attempt = |ready: &Option<Precompiled>, more: &[&str]| {
+            let launch = front_end.clone().with(ready.iter().flat_map(|ready| &ready.flags)).with(more);
+            let launch = launch.with(["-MD", "-MF"]).with([&rule]).with([stage]).with(self.kind());
+            compile(launch.with([self.file]).with(["-o"]).with([self.folder.join(output)]))
+        };
+        let says = |compiled: &Compiled<()>, signs: &[&str]| {
+            compiled.as_ref().is_err_and(|words| signs.iter().any(|sign| words.contains(sign)))
+        };
+        let mut compiled = attempt(&ready, &[])?;
+        if ready.is_some() && says(&compiled, &["PCH", "precompiled header", "AST file", "internal compiler error"]) {
+            ready = None;
+            compiled = attempt(&None, &[])?;
+        }
         // Limits this high from the start would make the compiler evaluate what it need not.
-        if compiled
-            .as_ref()
-            .is_err_and(|words| words.contains("-fconstexpr-") || words.contains("constexpr evaluation"))
-        {
-            compiled = compile(launch.with(if self.is_clang { &CLANG_CONSTEXPR[..] } else { &GCC_CONSTEXPR }))?;
+        if says(&compiled, &["-fconstexpr-", "constexpr evaluation"]) {
+            compiled = attempt(&None, if self.is_clang { &CLANG_CONSTEXPR } else { &GCC_CONSTEXPR })?;
         }
-        match compiled {
-            Ok(()) => self.inputs(listed_in(&rule, self.file), front_end).map(Ok),
-            Err(words) => Ok(Err(words)),
+        // Every build tries the first dialect, whichever takes it in the end.
+        if let Some(header) = header.filter(|_| ready.is_none() && (compiled.is_ok() || dialect == CPP_DIALECTS[0])) {
+            header.request(&self.build.cache);
         }
+        if let Err(words) = compiled {
+            return Ok(Err(words));
+        }
+        let mut headers = listed_in(&rule, self.file);
+        if let Some(ready) = ready {
+            // In the order of a build without it, which a fingerprint depends on.
+            let precompiled: BTreeSet<_> = ready.inputs.iter().collect();
+            let is_ours = |path: &Path| path.ancestors().nth(2) == ready.folder.parent();
+            headers.retain(|path| !precompiled.contains(path) && !is_ours(path));
+            headers.splice(..0, ready.inputs);
+        }
+        self.inputs(headers, front_end).map(Ok)
     }
 
     /// Tells the user's headers from the system's, asking the compiler unless that is plain to see.
     fn inputs(&self, headers: Vec<PathBuf>, front_end: Launch) -> Result<Inputs> {
-        let Build { source, flags, library_folders, .. } = self.build;
+        let Build { source, library_folders, .. } = self.build;
         let is_standard = |path: &PathBuf| {
-            let below_source = path.strip_prefix(&source.folder).unwrap_or(path);
-            path.is_absolute() && below_source == path && path.iter().any(|part| part == "include")
+            path.is_absolute() && !path.starts_with(&source.folder) && path.iter().any(|part| part == "include")
         };
-        let widens_search = flags.iter().any(|flag| flag.starts_with("-I") || flag.starts_with("-i"));
-        let is_plain = library_folders.is_empty() && !widens_search && std::env::var_os("CPATH").is_none();
-        if is_plain && headers.iter().all(is_standard) {
+        if library_folders.is_empty() && !self.widens_search() && headers.iter().all(is_standard) {
             return Ok(Inputs { local: Vec::new(), system: headers });
         }
         let rule = self.folder.join("local-dependencies");
@@ -136,7 +185,7 @@ impl Compiler<'_> {
         if let Some(best) = links.first().filter(|_| cfg!(windows) || (may_be_static && has_gnu_library)) {
             links.insert(0, best.with("-static"));
         }
-        let stack = stack_bytes.map(super::native::stack_flag);
+        let stack = stack_bytes.map(stack_flag);
         let linked = self.build.link(&links, self.folder, |link| {
             let launch = self.driver().with(&link.words).with(&stack).with([self.folder.join("program.o")]);
             launch.with(flags).with(["-lm", "-o"]).with([executable(self.folder)])

@@ -73,10 +73,14 @@ impl Cache {
         }
     }
 
+    /// Marks what it finds as used, which keeps it from being pruned.
     pub fn find(&self, key: &Digest) -> Option<PathBuf> {
         let path = self.path(key);
-        let _ = File::open(&path).ok()?.set_modified(SystemTime::now());
-        Some(path)
+        if File::open(&path).and_then(|file| file.set_modified(SystemTime::now())).is_err() {
+            // Windows opens no folder this way, but dates one in which a file has been made.
+            let _ = tempfile::tempfile_in(&path);
+        }
+        path.exists().then_some(path)
     }
 
     pub fn draft(&self) -> Result<TempDir> {

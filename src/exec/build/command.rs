@@ -2,45 +2,50 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf, is_separator};
 
 use super::cache::Digest;
 use super::tool::{Tool, on_path, split};
-use super::{Built, Language, is_executable, judge_launch, script};
+use super::{Built, Language, config, is_executable, javascript, judge_launch};
 use crate::error::fail;
-use crate::exec::Program;
+use crate::exec::{Launch, Program};
 use crate::text::printable;
 use crate::{Error, Result};
 
 /// Without any of these, a command needs no shell.
-const SHELL_SYNTAX: &str = "|&;<>()$`*?[{~\n";
-const SHELL_WORDS: [&str; 10] = ["exit", "exec", "read", "cd", "eval", "set", "ulimit", "command", ":", "."];
+const SHELL_SYNTAX: &str = if cfg!(windows) { "|&<>%^\n" } else { "|&;<>()$`*?[{~\n" };
+const SHELL_WORDS: &[&str] = if cfg!(windows) {
+    &["exit", "echo", "type", "cd", "set", "call", "if", "for"]
+} else {
+    &["exit", "exec", "read", "cd", "eval", "set", "ulimit", "command", ":", "."]
+};
 /// Files that a command may need without naming them, besides source and executables.
 const CODE_EXTENSIONS: [&str; 9] = ["class", "jar", "pyc", "so", "dll", "sh", "rb", "pl", "lua"];
 /// From a folder with more code than this, only what the command names is linked.
 const MOST_LINKS: usize = 256;
 
 pub(crate) fn build_command(text: &str) -> Result<Built> {
+    config::check()?;
     let here = std::env::current_dir().map_err(|cause| Error::io("find", "the current folder", cause))?;
     let anchored = anchor_paths(text, &here);
     let words = split("--cmd", &anchored)?;
     let Some((first, arguments)) = words.split_first() else { fail!("--cmd is empty") };
-    let sets_variable = first.contains('=') && !first.starts_with('/');
+    let sets_variable = first.contains('=') && !Path::new(first).has_root();
     let is_shell_word = sets_variable || SHELL_WORDS.contains(&first.as_str());
     let cold = if is_shell_word || has_shell_syntax(text) {
-        judge_launch(["/bin/sh", "-c", &anchored])
+        shell()?.with([&anchored])
     } else {
         let Some(path) = on_path(first) else {
             let hint = if here.join(first).is_file() { "; it needs \"./\" and the right to be executed" } else { "" };
             fail!("--cmd: cannot find the program \"{}\"{hint}", printable(first));
         };
-        let mut tool = Tool { path, flags: Vec::new() };
+        let mut tool = Tool { path, flags: arguments.to_vec() };
         let language = Language::of_command(text);
         if let Some(language) = language {
             tool = tool.unwrapped(language)?;
         }
-        let flags = (language == Some(Language::JavaScript)).then(script::node_flags).transpose()?;
-        judge_launch([tool.path]).with(flags.into_iter().flatten()).with(arguments)
+        let flags = (language == Some(Language::JavaScript)).then(javascript::node_flags).transpose()?;
+        judge_launch([tool.path]).with(flags.into_iter().flatten()).with(tool.flags)
     };
 
     let mut fingerprint = Digest::default();
@@ -48,10 +53,16 @@ pub(crate) fn build_command(text: &str) -> Result<Built> {
     for word in split("--cmd", text)?.iter().map(Path::new).filter(|word| word.is_file()) {
         let _ = fingerprint.add_file(word);
     }
-    Ok(Built {
-        program: Ok(Program { cold, links: links(text, &here), ..Program::default() }),
-        fingerprint: fingerprint.hex(),
-    })
+    Ok(Built::without_source(Program { cold, links: links(text, &here), ..Program::default() }, &fingerprint))
+}
+
+/// The system's shell, ready for a command's text.
+fn shell() -> Result<Launch> {
+    if !cfg!(windows) {
+        return Ok(judge_launch(["/bin/sh", "-c"]));
+    }
+    let Some(cmd) = on_path("cmd.exe") else { fail!("--cmd needs cmd.exe, which is not on PATH") };
+    Ok(judge_launch([cmd]).with(["/d", "/s", "/c"]))
 }
 
 /// Each character's offset, with the quote that is open there or `\` if it is escaped.
@@ -62,7 +73,7 @@ fn quoting(text: &str) -> impl Iterator<Item = (usize, char, Option<char>)> {
             return (offset, character, Some('\\'));
         }
         match (quote, character) {
-            (None | Some('"'), '\\') => is_escaped = true,
+            (None | Some('"'), '\\') => is_escaped = !cfg!(windows),
             (None, '\'' | '"') => quote = Some(character),
             (Some(open), _) if open == character => quote = None,
             _ => {}
@@ -74,7 +85,7 @@ fn quoting(text: &str) -> impl Iterator<Item = (usize, char, Option<char>)> {
 fn has_shell_syntax(text: &str) -> bool {
     quoting(text).any(|(_, character, quote)| match quote {
         None => SHELL_SYNTAX.contains(character),
-        Some(quote) => quote == '"' && matches!(character, '$' | '`'),
+        Some(quote) => quote == '"' && "$`%".contains(character) && SHELL_SYNTAX.contains(character),
     })
 }
 
@@ -82,16 +93,17 @@ fn has_shell_syntax(text: &str) -> bool {
 pub(super) fn anchor_paths(text: &str, here: &Path) -> String {
     let ends_word = |character: char| character.is_ascii_whitespace() || "|&;<>()".contains(character);
     let breaks = quoting(text).filter(|&(_, character, quote)| quote.is_none() && ends_word(character));
-    let prefix = here.to_str().and_then(|here| shlex::try_quote(here).ok());
+    let quoted = |here| if cfg!(windows) { Some(format!("\"{here}\"").into()) } else { shlex::try_quote(here).ok() };
+    let prefix = here.to_str().and_then(quoted);
     let (mut anchored, mut start) = (String::new(), 0);
     for end in breaks.map(|(offset, ..)| offset).chain([text.len()]) {
-        if let (Some([word]), Some(prefix)) = (shlex::split(&text[start..end]).as_deref(), &prefix)
-            && word.contains('/')
-            && !word.starts_with('/')
-            && !word.ends_with("/input.txt")
+        if let (Some([word]), Some(prefix)) = (split("", &text[start..end]).ok().as_deref(), &prefix)
+            && word.contains(is_separator)
+            && !Path::new(word).has_root()
+            && !Path::new(word).ends_with("input.txt")
             && here.join(word).exists()
         {
-            anchored.extend([prefix, "/"]);
+            anchored.extend([prefix, MAIN_SEPARATOR_STR]);
         }
         anchored += &text[start..text.len().min(end + 1)];
         start = end + 1;
@@ -120,7 +132,7 @@ fn links(text: &str, here: &Path) -> Vec<(OsString, PathBuf)> {
     named
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

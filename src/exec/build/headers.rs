@@ -24,7 +24,7 @@ pub(super) fn judge_macros(text: &str) -> impl Iterator<Item = &'static str> {
 pub(super) fn library_folders(source: &Source, extra: &[PathBuf]) -> Vec<PathBuf> {
     let includes = pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)"#);
     let mut folders: Vec<_> = extra.iter().filter_map(|folder| std::path::absolute(folder).ok()).collect();
-    let start = source.folder.canonicalize().ok().filter(|_| cfg!(unix)).unwrap_or_else(|| source.folder.clone());
+    let start = source.real_folder();
     // The top folder's `include` and that of `/usr` are the system's.
     let above = start.ancestors().filter(|folder| folder.parent().is_some() && *folder != Path::new("/usr"));
     let places: Vec<_> = above.flat_map(|folder| LIBRARY_PLACES.map(|place| folder.join(place))).collect();

@@ -1,12 +1,16 @@
 //! Builds Java, whatever its class and package are called.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::env::consts::EXE_EXTENSION;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use regex_lite::NoExpand;
 
 use super::cache::{Cache, Digest};
-use super::java_names::names;
+use super::java_names::{names, undeclared};
 use super::tool::{Tool, compile, on_path};
-use super::{Compiled, Language, Source, Toolchain, judge_launch, write};
-use crate::Result;
+use super::{Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, pattern, real_path, write};
+use crate::{Result, text};
 use crate::error::fail;
 use crate::exec::{Isolation, Program};
 
@@ -35,35 +39,87 @@ const JVM_FLAGS: [&str; 6] = [
     "-DONLINE_JUDGE=true",
 ];
 
-pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Compiled<Program>> {
+/// A file's name without `.java`, and its text.
+type File = (String, String);
+
+pub(super) fn build(
+    source: &Source,
+    toolchain: &Toolchain,
+    memory_bytes: u64,
+    fingerprint: &mut Digest,
+) -> Result<Compiled<Program>> {
     let (java, javac) = find_jdk(toolchain)?;
     let (cache, key) = (Cache::open()?, javac.key(javac.is_script().then_some("-version"))?);
     let names = names(&source.text, &source.path.file_stem().unwrap_or_default().to_string_lossy());
     if names.file.len() > 200 {
         return Ok(Err("the name of the public class is too long for a file".to_owned()));
     }
-    let classes = match compile_all(&cache, &javac, &key, &[(&names.file, &source.text)])? {
+    // A folder of solutions may hold a `Stack.java`, so other files are used only if the source needs some.
+    let files = [vec![(names.file.clone(), source.text.clone())], other_files(source, &toolchain.include_folders)].concat();
+    let needs_others = files.len() > 1 && cache.find(&files_key(&key, &files)).is_some();
+    let mut used = if needs_others { &files } else { &files[..1] };
+    let mut compiled = compile_all(&cache, &javac, &key, used)?;
+    if compiled.is_err() && used.len() < files.len() {
+        used = &files;
+        compiled = compile_all(&cache, &javac, &key, used)?;
+    }
+    let classes = match compiled {
         Ok(classes) => classes,
         Err(words) => {
-            return Ok(Err(words.replace(&format!("{}.java:", names.file), &format!("{}:", source.path.display()))));
+            let copy = pattern(&format!(r"(?m)^{}\.java:", regex_lite::escape(&names.file)));
+            return Ok(Err(copy.replace_all(&words, NoExpand(&format!("{}:", source.path.display()))).into_owned()));
         }
     };
+    *fingerprint = files_key(fingerprint, &used[1..]);
     if !source.text.contains("main") {
         return Ok(Err(format!("{}: error: there is no main method", source.path.display())));
     }
-    let jvm = judge_launch([&java.path]).with(JVM_FLAGS).with(memory_flags(memory_bytes)).with(&java.flags);
+    let jvm = judge_launch([&java.path]).with(jvm_flags(toolchain, memory_bytes));
+    let jvm = jvm.with(java.flags.iter().filter(|flag| !(toolchain.assertions && *flag == "-da")));
     let jvm = jvm.setting("LC_ALL", "C.UTF-8").with(["-cp"]);
-    let warm = compile_all(&cache, &javac, &key, &SERVER)?.ok().map(|server| {
+    let server = SERVER.map(|(name, text)| (name.to_owned(), text.to_owned()));
+    let server = cfg!(target_os = "linux").then(|| compile_all(&cache, &javac, &key, &server)).transpose()?;
+    let warm = server.and_then(Compiled::ok).map(|server| {
         let launch = jvm.clone().with([server]).with(["puzzlefuzz.Server"]).with([&classes]);
         (launch.with([&names.main_class]), Isolation::ClassLoader)
     });
     Ok(Ok(Program { cold: jvm.with([classes]).with([names.main_class]), warm, ..Program::default() }))
 }
 
+/// The files of the classes that the source names but does not declare, directly or not.
+fn other_files(source: &Source, libraries: &[PathBuf]) -> Vec<File> {
+    let own = source.real_folder();
+    let roots: Vec<_> = own.ancestors().take(6).chain(libraries.iter().map(PathBuf::as_path)).collect();
+    let imports = pattern(r"import\s+(?:static\s+)?([\w.]+)\.[\w*]+\s*;");
+    let mut seen = BTreeSet::from([own.join(source.name())]);
+    let (mut unread, mut files) = (vec![(own.clone(), source.text.clone())], Vec::new());
+    while let Some((folder, text)) = unread.pop() {
+        let mut folders = [&[folder], libraries].concat();
+        for import in imports.captures_iter(&text).filter(|import| !import[1].starts_with("java")) {
+            // A static import ends in a class, whose folder is one shorter.
+            let package = PathBuf::from_iter(import[1].split('.'));
+            let packages = package.ancestors().take(2).filter(|package| package.parent().is_some());
+            folders.extend(packages.flat_map(|package| roots.iter().map(move |root| root.join(package))));
+        }
+        folders.retain(|folder| folder.is_dir());
+        for name in undeclared(&text) {
+            let path = folders.iter().map(|folder| folder.join(format!("{name}.java"))).find(|path| path.is_file());
+            if let Some(path) = path.filter(|path| seen.insert(path.clone()))
+                && let Ok(bytes) = text::read_bytes(&path, SOURCE_LIMIT)
+            {
+                files.push((name.to_owned(), text::decode(&bytes).into_owned()));
+                unread.push((path.parent().unwrap_or(&path).to_owned(), text::decode(&bytes).into_owned()));
+            }
+        }
+    }
+    files
+}
+
 /// `java` and `javac`, from one JDK if possible, since an old JVM refuses new classes.
 fn find_jdk(toolchain: &Toolchain) -> Result<(Tool, Tool)> {
     let partner = |tool: &Tool, name: &str| {
-        let beside = tool.path.canonicalize().ok().map(|path| path.with_file_name(name)).filter(|path| path.is_file());
+        let beside = real_path(&tool.path).with_file_name(name).with_extension(EXE_EXTENSION);
+        let beside = Some(beside).filter(|path| path.is_file());
         match beside.or_else(|| on_path(name)) {
             Some(path) => Ok(Tool { path, flags: Vec::new() }),
             None => fail!("Java needs {name}, which is neither beside {} nor on PATH", tool.path.display()),
@@ -77,33 +133,34 @@ fn find_jdk(toolchain: &Toolchain) -> Result<(Tool, Tool)> {
     }
 }
 
-/// Compiles files, given by name and text, and returns the folder of their classes.
-fn compile_all(cache: &Cache, javac: &Tool, key: &Digest, files: &[(&str, &str)]) -> Result<Compiled<PathBuf>> {
+fn files_key(key: &Digest, files: &[File]) -> Digest {
     let mut key = key.clone();
-    for (name, text) in files {
-        key.add(name).add(text);
-    }
-    cache.entry(&key, |folder: &Path| {
+    files.iter().for_each(|(name, text)| _ = key.add(name).add(text));
+    key
+}
+
+/// Gives the folder of their classes.
+fn compile_all(cache: &Cache, javac: &Tool, key: &Digest, files: &[File]) -> Result<Compiled<PathBuf>> {
+    cache.entry(&files_key(key, files), |folder: &Path| {
         let mut launch = javac.launch().with(JAVAC_FLAGS).with([Path::new("-cp"), folder, Path::new("-d"), folder]);
         for (name, text) in files {
             let path = folder.join(format!("{name}.java"));
             write(&path, text)?;
             launch = launch.with([path]);
         }
-        Ok(compile(launch)?.map_err(|words| words.replace(&format!("{}/", folder.display()), "")))
+        Ok(compile(launch)?.map_err(|words| words.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "")))
     })
 }
 
-/// Leaves room for the JVM itself, so that it collects garbage before it passes the limit.
-fn memory_flags(memory_bytes: u64) -> [String; 4] {
+/// The heap leaves room for the JVM itself, so that it collects garbage before it passes the limit.
+pub(super) fn jvm_flags(toolchain: &Toolchain, memory_bytes: u64) -> Vec<String> {
     let limit_mib = (memory_bytes >> 20).max(16);
     let heap_mib = limit_mib.saturating_sub(48).max(limit_mib / 2);
     let young_mib = (heap_mib / 4).min(32);
-    [
-        format!("-Xmx{heap_mib}m"),
-        format!("-Xms{}m", 3 * young_mib),
-        format!("-Xmn{young_mib}m"),
-        // The JVM refuses a larger stack.
-        format!("-Xss{}m", limit_mib.min(1024)),
-    ]
+    let mut flags = JVM_FLAGS.map(String::from).to_vec();
+    flags.extend([format!("-Xmx{heap_mib}m"), format!("-Xms{}m", 3 * young_mib), format!("-Xmn{young_mib}m")]);
+    // The JVM refuses a larger stack.
+    flags.extend((!toolchain.usual_stack).then(|| format!("-Xss{}m", limit_mib.min(1024))));
+    flags.extend(toolchain.assertions.then(|| "-ea".to_owned()));
+    flags
 }

@@ -1,5 +1,7 @@
 //! Finds in Java source what its file must be called, and which class to start.
 
+use std::collections::BTreeSet;
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Names {
     /// Without `.java`.
@@ -47,6 +49,16 @@ pub(super) fn names(source: &str, stem: &str) -> Names {
     let main = with_main.into_iter().min_by_key(rank).map(|(_, class)| class).filter(|class| !class.is_empty());
     let file = public.unwrap_or("Main").to_owned();
     Names { main_class: package + main.as_ref().unwrap_or(&file), file }
+}
+
+/// The words of the source that could be the names of classes in other files.
+pub(super) fn undeclared(source: &str) -> BTreeSet<&str> {
+    let tokens = tokens(source);
+    let mut words: BTreeSet<_> = tokens.iter().copied().filter(|token| token.starts_with(char::is_alphabetic)).collect();
+    for pair in tokens.windows(2).filter(|pair| ["class", "interface", "enum", "record"].contains(&pair[0])) {
+        words.remove(pair[1]);
+    }
+    words
 }
 
 fn is_name_character(character: char) -> bool {

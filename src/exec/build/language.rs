@@ -3,8 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::config::{self, Allowance, Row, config};
+use super::tool::split;
 use crate::Limits;
 
+const SANITIZED: Allowance = Allowance { time_factor: 3.0, extra_seconds: 1.0, memory_factor: 2.0, extra_mb: 512 };
+
+/// A row of `languages.toml` or of the user's configuration.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
     C,
@@ -13,62 +18,82 @@ pub(crate) enum Language {
     Python,
     Java,
     JavaScript,
+    /// The number of a row that says itself how to compile and run.
+    Listed(usize),
 }
 
-const EXTENSIONS: [(&str, Language); 11] = [
-    ("c", Language::C),
-    ("cpp", Language::Cpp),
-    ("cc", Language::Cpp),
-    ("cxx", Language::Cpp),
-    ("c++", Language::Cpp),
-    ("rs", Language::Rust),
-    ("py", Language::Python),
-    ("java", Language::Java),
-    ("js", Language::JavaScript),
-    ("mjs", Language::JavaScript),
-    ("cjs", Language::JavaScript),
-];
+/// The first rows, which have builders of their own.
+const WITH_BUILDERS: [Language; 6] =
+    [Language::C, Language::Cpp, Language::Rust, Language::Python, Language::Java, Language::JavaScript];
 
 impl Language {
     pub fn of_file(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
         // As for GCC, a capital C is C++.
         let extension = if extension == "C" { "cpp".as_ref() } else { extension };
-        EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, language)| language)
+        Self::find(|row| row.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
     }
 
     /// The language of the interpreter that a command starts with.
     pub fn of_command(command: &str) -> Option<Self> {
-        let first = shlex::Shlex::new(command).next()?;
+        let first = split("", command).ok()?.into_iter().next()?;
         let name = Path::new(&first).file_name()?.to_str()?;
-        match name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.') {
-            "python" | "pypy" => Some(Self::Python),
-            "java" => Some(Self::Java),
-            "node" | "nodejs" => Some(Self::JavaScript),
-            _ => None,
-        }
+        let name = name.trim_end_matches(".exe").trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        Self::find(|row| row.commands.iter().any(|known| known == name))
     }
 
-    /// `.c, .cpp` and so on, for messages.
+    fn find(is_wanted: impl Fn(&Row) -> bool) -> Option<Self> {
+        let index = config().languages.iter().position(|(_, row)| is_wanted(row))?;
+        Some(WITH_BUILDERS.get(index).copied().unwrap_or(Self::Listed(index)))
+    }
+
+    /// `.c, .cpp` and so on, for messages. Says so if a faulty configuration may hide more.
     pub fn extensions() -> String {
-        EXTENSIONS.map(|(extension, _)| format!(".{extension}")).join(", ")
+        let all = config().languages.iter().flat_map(|(_, row)| &row.extensions);
+        let known = all.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ");
+        config::check().map_or_else(|fault| format!("{known}; {fault}"), |()| known.clone())
+    }
+
+    fn entry(self) -> &'static (String, Row) {
+        let index = match self {
+            Self::Listed(index) => index,
+            _ => WITH_BUILDERS.iter().take_while(|&&other| other != self).count(),
+        };
+        &config().languages[index]
     }
 
     pub fn name(self) -> &'static str {
-        ["C", "C++", "Rust", "Python", "Java", "JavaScript"][self as usize]
+        &self.entry().0
+    }
+
+    pub(super) fn row(self) -> &'static Row {
+        &self.entry().1
+    }
+
+    /// Whether its programs get a larger stack here than with [`Toolchain::usual_stack`](super::Toolchain).
+    pub fn has_enlarged_stack(self) -> bool {
+        matches!(self, Self::Java | Self::JavaScript) || self.row().run.as_ref().is_some_and(|run| run.contains("{jvm}"))
     }
 
     /// Widens limits that were set for C++.
     pub fn allowance(self, limits: Limits, sanitize: bool) -> Limits {
-        let (time_factor, extra_seconds, memory_factor, extra_mib) = match self {
-            Self::C | Self::Cpp if sanitize => (3, 1, 2, 512),
-            Self::C | Self::Cpp | Self::Rust => return limits,
-            Self::Java => (2, 1, 2, 64),
-            Self::Python | Self::JavaScript => (3, 2, 2, 64),
-        };
-        Limits::new(
-            limits.time.saturating_mul(time_factor).saturating_add(Duration::from_secs(extra_seconds)),
-            limits.memory_bytes.saturating_mul(memory_factor).saturating_add(extra_mib << 20),
-        )
+        let allowance = if sanitize && matches!(self, Self::C | Self::Cpp) { Some(SANITIZED) } else { self.row().allowance };
+        let Some(Allowance { time_factor, extra_seconds, memory_factor, extra_mb }) = allowance else { return limits };
+        let nanoseconds = limits.time.as_nanos() as f64 * time_factor + extra_seconds * 1e9;
+        let memory_bytes = limits.memory_bytes as f64 * memory_factor + f64::from(extra_mb) * f64::from(1 << 20);
+        Limits::new(Duration::from_nanos(nanoseconds as u64), memory_bytes as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rows_are_in_the_order_of_their_builders() {
+        assert_eq!(WITH_BUILDERS.map(Language::name), ["C", "C++", "Rust", "Python", "Java", "JavaScript"]);
+        let named = ["a.KT", "a.go", "a.cs", "a.C"].map(|name| Language::of_file(Path::new(name)).map(Language::name));
+        assert_eq!(named, ["Kotlin", "Go", "C#", "C++"].map(Some));
+        assert_eq!(Language::of_command("/bin/python3.11.exe a.py"), Some(Language::Python));
     }
 }

@@ -3,15 +3,21 @@
 mod c;
 mod cache;
 mod command;
+mod config;
 mod dialects;
 mod headers;
 mod inputs;
 mod java;
 mod java_names;
+mod javascript;
 mod language;
+mod listed;
+mod named_files;
 pub(super) mod native;
+mod precompiled;
 mod rust;
-pub(super) mod script;
+pub(super) mod python;
+mod script;
 mod tool;
 
 use std::ffi::OsString;
@@ -21,6 +27,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use command::build_command;
 pub(crate) use language::Language;
+pub(crate) use precompiled::{end_precompiling, is_precompiling};
 
 use self::cache::Digest;
 use self::native::Mode;
@@ -71,6 +78,11 @@ pub(crate) struct Toolchain {
 }
 
 impl Toolchain {
+    /// With the usual tools, flags and library folders of the user's configuration.
+    pub(super) fn completed(&self) -> Self {
+        config::config().complete(self)
+    }
+
     /// Each flag that takes a value, and that value.
     pub fn settings(&self) -> [(&'static str, &Option<String>); 9] {
         [
@@ -94,6 +106,16 @@ pub(crate) struct Built {
     pub program: Compiled<Program>,
     /// A hash of the source, the local files that it uses and the user's flags.
     pub fingerprint: String,
+    /// The relative paths that the source plainly opens for reading, without first asking if they exist.
+    pub named_inputs: Vec<String>,
+    /// Those that it plainly opens for writing.
+    pub named_outputs: Vec<String>,
+}
+
+impl Built {
+    fn without_source(program: Program, fingerprint: &Digest) -> Self {
+        Self { program: Ok(program), fingerprint: fingerprint.hex(), named_inputs: vec![], named_outputs: vec![] }
+    }
 }
 
 /// A source file, read once so that what we hash is what we build.
@@ -109,6 +131,7 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     /// `None` if the file is in no language that we know.
     pub fn read(path: &'a Path) -> Result<Option<Self>> {
+        config::check()?;
         let unreadable = |cause| Error::io("read", path, cause);
         if !fs::metadata(path).map_err(unreadable)?.is_file() {
             fail!("{} is not a file", path.display());
@@ -118,6 +141,11 @@ impl<'a> Source<'a> {
         let mut folder = std::path::absolute(path).map_err(unreadable)?;
         folder.pop();
         Ok(Some(Self { path, folder, language, text: text::decode(&bytes).into_owned(), bytes }))
+    }
+
+    /// Its folder without links and `..`, so that the folders above it can be listed.
+    fn real_folder(&self) -> PathBuf {
+        real_path(&self.folder)
     }
 
     /// The file's name without its folder, as text.
@@ -137,6 +165,8 @@ pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) 
             fingerprint.add(flag).add(value);
         }
     }
+    // The configuration is no part of a fingerprint, which is the same on every machine.
+    let toolchain = &toolchain.completed();
     let program = match language {
         Language::C | Language::Cpp | Language::Rust => {
             let mode = match (toolchain.like_judge, toolchain.sanitize && language != Language::Rust) {
@@ -151,11 +181,17 @@ pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) 
                 })
             })
         }
-        Language::Python => script::build_python(&source, toolchain, &mut fingerprint),
-        Language::JavaScript => script::build_javascript(&source, toolchain, memory_bytes, &mut fingerprint),
-        Language::Java => java::build(&source, toolchain, memory_bytes),
+        Language::Python => {
+            python::build(&source, toolchain, &mut fingerprint, None).map(|built| built.map(|(program, _)| program))
+        }
+        Language::JavaScript => javascript::build(&source, toolchain, memory_bytes, &mut fingerprint),
+        Language::Java => java::build(&source, toolchain, memory_bytes, &mut fingerprint),
+        Language::Listed(_) => listed::build(&source, toolchain, memory_bytes),
     };
-    Ok(Built { program: program.map_err(|error| error.within(path.display()))?, fingerprint: fingerprint.hex() })
+    let program = program.map_err(|error| error.within(path.display()))?;
+    let flags = if language == Language::C { &toolchain.cflags } else { &toolchain.cxxflags };
+    let files = named_files::find(&source.text, language, flags.as_deref().unwrap_or_default());
+    Ok(Built { program, fingerprint: fingerprint.hex(), named_inputs: files.inputs, named_outputs: files.outputs })
 }
 
 fn executable(path: &Path) -> Result<Built> {
@@ -173,9 +209,13 @@ fn executable(path: &Path) -> Result<Built> {
     {
         fail!("{}: its first line names \"{}\", which does not exist", path.display(), text::printable(interpreter));
     }
-    let fingerprint = Digest::default().add_file(path).map_err(unreadable)?.hex();
-    let absolute = std::path::absolute(path).map_err(unreadable)?;
-    Ok(Built { program: Ok(Program { cold: judge_launch([absolute]), ..Program::default() }), fingerprint })
+    let cold = judge_launch([std::path::absolute(path).map_err(unreadable)?]);
+    Ok(Built::without_source(Program { cold, ..Program::default() }, Digest::default().add_file(path).map_err(unreadable)?))
+}
+
+/// Without links. Windows would give a spelling that many tools refuse, and has few links.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().ok().filter(|_| !cfg!(windows)).unwrap_or_else(|| path.to_owned())
 }
 
 /// A command in the environment that every judged program gets.
@@ -192,13 +232,16 @@ pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::create_dir_all(parent).and_then(|()| fs::write(path, contents)).map_err(|cause| Error::io("write", path, cause))
 }
 
-/// For the fuzzer: gives any bytes to every reader of users' source and commands.
+/// For the fuzzer: gives any bytes to every reader of users' source, commands and configuration.
 pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
     let text = text::decode(bytes);
     let file = java_names::names(&text, "Main").file;
+    let (python_text, named) = (python::decode(bytes), named_files::find(&text, Language::Cpp, ""));
+    let _ = (config::Config::built_in().with(&text, Path::new("")), precompiled::starts_with_header(&text));
     let breaches = [
         (file.is_empty() || file.contains(['/', '.', '\0']), "a Java class's name is no file name"),
-        (str::from_utf8(&script::python_text(bytes)).is_err(), "Python source is not UTF-8 after decoding"),
+        (python::decode(python_text.as_bytes()) != python_text && !python_text.contains(['\0', '\u{feff}']), "Python source changes when it is decoded again"),
+        (named.inputs.iter().chain(&named.outputs).any(|name| Path::new(name).has_root()), "a named file is not relative"),
         (command::anchor_paths(&text, Path::new("/dev/null")) != text, "a command changes though no path in it exists"),
         (inputs::prerequisites(bytes).iter().any(|path| path.as_os_str().is_empty()), "a header has no name"),
     ];
@@ -212,7 +255,7 @@ mod tests {
     #[test]
     fn jumbled_source_breaks_no_reader() {
         let pieces: Vec<_> =
-            "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~coding:~: ~$"
+            "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~coding:~: ~$~open(~#if ~#else~="
                 .split('~')
                 .collect();
         for seed in 0..300 {

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::cache::Digest;
-use super::{Compiled, Language};
+use super::{Compiled, Language, pattern};
 use crate::error::fail;
 use crate::exec::os::{file_identity, path_bytes, path_from_bytes};
-use crate::exec::runner::run_tool;
-use crate::exec::{Ending, Launch};
+use crate::exec::runner::{TOOL_BOUNDS, run_tool};
+use crate::exec::{Ending, Job, Launch, Program, Run, Runner, Sharing};
 use crate::text::{excerpt, printable};
 use crate::threads::lock;
 use crate::{Error, Result};
@@ -39,18 +39,22 @@ pub(super) struct Tool {
 }
 
 impl Tool {
-    /// The command that the user gave with `option`, or else the first of `usual` on PATH.
+    /// The command that the user gave with `option`, or else the first of `usual` on PATH that works.
     pub fn find(language: Language, option: &str, chosen: Option<&str>, usual: &[&str]) -> Result<Self> {
         let Some(chosen) = chosen else {
-            let Some(path) = usual.iter().find_map(|name| on_path(name)) else {
-                fail!("{} needs {}, which is not on PATH; install it or use {option}", language.name(), usual[0]);
+            // One that is there may not work, like the `python` that only opens the Microsoft Store.
+            let found = usual.iter().filter_map(|name| on_path(name));
+            let mut tools = found.map(|path| Self { path, flags: Vec::new() }.unwrapped(language));
+            return match tools.next() {
+                Some(Err(error)) => tools.find(Result::is_ok).unwrap_or(Err(error)),
+                Some(tool) => tool,
+                None => fail!("{} needs {}, which is not on PATH; install it or use {option}", language.name(), usual[0]),
             };
-            return Ok(Self { path, flags: Vec::new() });
         };
         let mut flags = if Path::new(chosen).is_file() { vec![chosen.to_owned()] } else { split(option, chosen)? };
         let name = if flags.is_empty() { String::new() } else { flags.remove(0) };
         match on_path(&name) {
-            Some(path) => Ok(Self { path, flags }),
+            Some(path) => Self { path, flags }.unwrapped(language),
             None => fail!("{option}: cannot find the program \"{}\"", printable(&name)),
         }
     }
@@ -67,8 +71,12 @@ impl Tool {
             Language::JavaScript => ["-p", "process.execPath"],
             _ => return Ok(self),
         };
-        if self.is_script() {
-            let answer = ask(Launch::default().with([&self.path]).with(question))?;
+        if self.is_script() || cfg!(windows) {
+            // The `py` launcher takes the version as its first flag.
+            let is_launcher = self.path.file_stem().is_some_and(|name| name == "py");
+            let has_version = is_launcher && self.flags.first().is_some_and(|flag| pattern(r"^-(?:\d|V:)").is_match(flag));
+            let launch = Launch::default().with([&self.path]).with(self.flags.drain(..usize::from(has_version)));
+            let answer = ask(launch.with(question).setting("PYTHONUTF8", "1"))?;
             let real = path_from_bytes(answer.trim_ascii_end());
             if real.is_absolute() && real.is_file() {
                 self.path = real;
@@ -107,9 +115,13 @@ pub(super) fn on_path(name: &str) -> Option<PathBuf> {
     std::path::absolute(which::which(name).ok()?).ok()
 }
 
-/// Splits the value of `option` as a shell would.
+/// Splits the value of `option` as a shell would. On Windows a backslash is part of a path.
 pub(super) fn split(option: &str, text: &str) -> Result<Vec<String>> {
-    shlex::split(text).ok_or_else(|| Error::new(format!("{option}: a quote is not closed in \"{}\"", excerpt(text))))
+    let words = match cfg!(windows) {
+        true => shlex::split(&text.replace('\\', "\0")).map(|words| words.iter().map(|word| word.replace('\0', "\\")).collect()),
+        false => shlex::split(text),
+    };
+    words.ok_or_else(|| Error::new(format!("{option}: a quote is not closed in \"{}\"", excerpt(text))))
 }
 
 /// What a tool prints about itself. It is asked only once.
@@ -129,10 +141,21 @@ fn ask(launch: Launch) -> Result<Vec<u8>> {
     Ok(answer)
 }
 
-/// Runs a compiler, and tells its refusal of the source from its own failure.
+/// Runs a compiler in the user's folder, where their relative paths mean what they say.
 pub(super) fn compile(launch: Launch) -> Result<Compiled<()>> {
     let name = launch.words[0].display().to_string();
-    let run = run_tool(launch)?;
+    outcome(&name, run_tool(launch)?)
+}
+
+/// Runs a compiler in a scratch folder, where it neither finds a project of the user's nor leaves files.
+pub(super) fn compile_elsewhere(launch: Launch) -> Result<Compiled<()>> {
+    let name = launch.words[0].display().to_string();
+    let runner = Runner::new(name.clone(), Program { cold: launch, ..Program::default() }, TOOL_BOUNDS);
+    outcome(&name, runner.cold(Job::default(), Sharing::Shared)?)
+}
+
+/// Tells a compiler's refusal of the source from its own failure.
+fn outcome(name: &str, run: Run) -> Result<Compiled<()>> {
     let words = printable([run.stdout, run.stderr].concat().trim_ascii());
     // Lines that quote the source are indented or numbered, and could say anything.
     let mut own_lines =

@@ -17,7 +17,7 @@ pub(crate) use sanitized::{Sanitized, Warning};
 
 use self::lines::Lines;
 use super::build::native::{self, Instrumentation, Mode};
-use super::build::{Source, script};
+use super::build::{Source, python};
 use super::{Bounds, Job, Language, Program, Run, Runner, Sharing, Toolchain, WarmRun};
 use crate::Result;
 
@@ -59,8 +59,8 @@ const FULL: Instrumentation = Instrumentation {
     rewrite: Some(assembly::rewrite),
     ..STEPS
 };
-const PYTHON: script::Instrumentation =
-    script::Instrumentation { compiler: include_str!("instrument.py"), runtime: include_str!("runtime.py") };
+const PYTHON: python::Instrumentation =
+    python::Instrumentation { compiler: include_str!("instrument.py"), runtime: include_str!("runtime.py") };
 /// How many times slower than the plain build a probe may be. The step limit should come first.
 const SLOWDOWN: u32 = 20;
 
@@ -88,12 +88,12 @@ impl Probe {
 
     /// As [`Self::build`]. What the other detail needs is compiled when it is first asked for.
     pub fn build_for(detail: Detail, path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
-        let (Some(language), Some(build)) = (Language::of_file(path), Build::new(detail, path, toolchain, bounds)?)
+        let toolchain = toolchain.completed();
+        let (Some(language), Some(build)) = (Language::of_file(path), Build::new(detail, path, &toolchain, bounds)?)
         else {
             return Ok(None);
         };
-        let (path, toolchain) = (path.to_owned(), toolchain.clone());
-        Ok(Some(Self { path, language, toolchain, bounds, first: (detail, build), second: OnceLock::new() }))
+        Ok(Some(Self { path: path.to_owned(), language, toolchain, bounds, first: (detail, build), second: OnceLock::new() }))
     }
 
     /// Runs one case. The program stops itself after `step_limit` steps.
@@ -144,7 +144,7 @@ impl Build {
                 let mode = Mode::Probe(if detail == Detail::Full { &FULL } else { &STEPS });
                 native::build(&source, toolchain, memory_bytes, mode)?.map(|native| (native.program, native.folder))
             }
-            Language::Python => script::build_python_probe(&source, toolchain, &PYTHON)?,
+            Language::Python => python::build_probe(&source, toolchain, &PYTHON)?,
             _ => return Ok(None),
         };
         let bounds = Bounds { cpu: bounds.cpu.saturating_mul(SLOWDOWN), memory_bytes, ..bounds };

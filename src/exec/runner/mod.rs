@@ -134,11 +134,12 @@ fn with_machine<T>(sharing: Sharing, work: impl FnOnce() -> Result<T>) -> Result
     interrupt::check().and(done)
 }
 
+pub(super) const TOOL_BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(120), memory_bytes: 4 << 30, output_bytes: 16 << 20 };
+
 /// Runs a compiler or the like in our own folder, where the user's relative paths mean what they say.
 pub(super) fn run_tool(launch: Launch) -> Result<Run> {
-    let bounds = Bounds { cpu: Duration::from_secs(120), memory_bytes: 4 << 30, output_bytes: 16 << 20 };
     let name = launch.words.first().map(|word| word.display().to_string()).unwrap_or_default();
-    let runner = Runner::new(name, Program { cold: launch, ..Program::default() }, bounds);
+    let runner = Runner::new(name, Program { cold: launch, ..Program::default() }, TOOL_BOUNDS);
     let folder = std::env::current_dir().map_err(|cause| Error::io("find", Path::new("the current folder"), cause))?;
     let task = Task { folder: Some(&folder), ..runner.task(Job::default()) };
     runner.in_slot(Sharing::Shared, |pooled| pooled.slot.run_cold(task))

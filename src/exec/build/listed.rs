@@ -1,0 +1,130 @@
+//! Builds a language whose row gives the commands that compile and run it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::cache::{Cache, Digest};
+use super::config::Row;
+use super::native::executable;
+use super::tool::{Tool, compile_elsewhere, on_path, split};
+use super::{Compiled, Source, Toolchain, inputs, java, judge_launch, pattern, write};
+use crate::error::fail;
+use crate::exec::{Launch, Program};
+use crate::{Error, Result};
+
+const PLACEHOLDERS: [&str; 5] = ["{source}", "{program}", "{folder}", "{memory_mb}", "{jvm}"];
+
+/// What the placeholders stand for.
+struct Places<'a> {
+    source: PathBuf,
+    folder: &'a Path,
+    toolchain: &'a Toolchain,
+    memory_bytes: u64,
+}
+
+/// Says what is wrong with a row's command.
+pub(super) fn check_command(command: &str) -> std::result::Result<(), String> {
+    let placeholder = pattern(r"\{\w+\}");
+    match placeholder.find_iter(command).map(|found| found.as_str()).find(|found| !PLACEHOLDERS.contains(found)) {
+        Some(unknown) => Err(format!("has {unknown}, which is not one of {}", PLACEHOLDERS.join(", "))),
+        None if split("", command).map_err(|_| "has a quote that is not closed")?.is_empty() => Err("is empty".into()),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Compiled<Program>> {
+    let row = installed(source)?;
+    let run = row.run.as_deref().unwrap_or_default();
+    let Some(compile) = &row.compile else {
+        // An interpreter gets the user's own file, and so finds the modules beside it.
+        let file = source.folder.join(source.path.file_name().unwrap_or_default());
+        let places = Places { source: file, folder: &source.folder, toolchain, memory_bytes };
+        return Ok(Ok(Program { cold: places.launch(run, row)?, ..Program::default() }));
+    };
+
+    // A compiler sees only a copy, so that the key holds all that it reads.
+    let name = Path::new("Main").with_extension(source.path.extension().unwrap_or_default().to_ascii_lowercase());
+    let words = split("compile", compile)?;
+    let mut key = Digest::default();
+    if let Some(path) = on_path(&words[0]) {
+        key = Tool { path, flags: Vec::new() }.key(None)?;
+    }
+    key.add(compile).add(format!("{name:?} {:?} {:?}", row.files, row.environment)).add(&source.text);
+    if compile.contains("{memory_mb}") || compile.contains("{jvm}") {
+        key.add(memory_bytes.to_le_bytes());
+    }
+    for file in inputs::named_by_flags(&words[1..]) {
+        key.add_file(&file).map_err(|cause| Error::io("read", &file, cause))?;
+    }
+    let entry = Cache::open()?.entry(&key, |folder| {
+        let places = Places { source: folder.join(&name), folder, toolchain, memory_bytes };
+        write(&places.source, &source.text)?;
+        row.files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+        let compiled = compile_elsewhere(places.launch(compile, row)?)?;
+        Ok(compiled.map_err(|words| with_users_name(&words, &places, source.path)))
+    })?;
+    let folder = match entry {
+        Ok(folder) => folder,
+        Err(words) => return Ok(Err(words)),
+    };
+    let places = Places { source: folder.join(&name), folder: &folder, toolchain, memory_bytes };
+    let cold = places.launch(run, row)?;
+    if !Path::new(&cold.words[0]).is_file() {
+        return Ok(Err(format!("{}: error: the compiler made no program", source.path.display())));
+    }
+    Ok(Ok(Program { cold, ..Program::default() }))
+}
+
+/// The language's row, or the first of its alternatives, whose tools are all there.
+fn installed(source: &Source) -> Result<&'static Row> {
+    let mut missing = Vec::new();
+    for row in std::iter::successors(Some(source.language.row()), |row| row.otherwise.as_deref()) {
+        let tools = [&row.compile, &row.run].into_iter().flatten().filter_map(|command| split("", command).ok());
+        let mut tools = tools.filter_map(|words| words.into_iter().next());
+        match tools.find(|tool| !tool.contains('{') && on_path(tool).is_none()) {
+            Some(tool) => missing.push(tool),
+            None => return Ok(row),
+        }
+    }
+    fail!("{} needs {}, which is not on PATH", source.language.name(), missing.join(" or "))
+}
+
+/// Compilers spell the copy's path in full, or from their own folder.
+fn with_users_name(words: &str, places: &Places, path: &Path) -> String {
+    let name = |path: &Path| regex_lite::escape(&path.file_name().unwrap_or_default().to_string_lossy());
+    let words = words.replace(&*places.folder.to_string_lossy(), &places.folder.file_name().unwrap_or_default().to_string_lossy());
+    let ours = pattern(&format!(r"\S*{}[/\\]{}", name(places.folder), name(&places.source)));
+    let words = ours.replace_all(&words, regex_lite::NoExpand(&path.to_string_lossy()));
+    // MSBuild ends each line with its project, and Go starts with a package of its own making.
+    pattern(r"(?m) \[\S*proj\]$|^# command-line-arguments\n").replace_all(&words, "").into_owned()
+}
+
+impl Places<'_> {
+    fn launch(&self, command: &str, row: &Row) -> Result<Launch> {
+        let mut words: Vec<OsString> = Vec::new();
+        for word in split("", command)? {
+            match &*word {
+                "{jvm}" => words.extend(java::jvm_flags(self.toolchain, self.memory_bytes).into_iter().map(Into::into)),
+                _ if words.is_empty() => words.push(on_path(&word).map_or_else(|| self.fill(&word), Into::into)),
+                _ => words.push(self.fill(&word)),
+            }
+        }
+        Ok(row.environment.iter().fold(judge_launch(words), |launch, (name, value)| launch.setting(name, self.fill(value))))
+    }
+
+    fn fill(&self, word: &str) -> OsString {
+        let mut filled = OsString::new();
+        for piece in word.split_inclusive('}') {
+            let (text, placeholder) = piece.split_at(piece.rfind('{').unwrap_or(0));
+            filled.push(text);
+            filled.push(match placeholder {
+                "{source}" => self.source.clone().into(),
+                "{program}" => executable(self.folder).into(),
+                "{folder}" => self.folder.into(),
+                "{memory_mb}" => (self.memory_bytes >> 20).to_string().into(),
+                other => OsString::from(other),
+            });
+        }
+        filled
+    }
+}

@@ -1,0 +1,183 @@
+//! Finds the files that a source plainly opens, as in `freopen("x.in", "r", stdin)`.
+
+use std::collections::BTreeMap;
+
+use regex_lite::Captures;
+
+use super::{Language, headers, pattern};
+use crate::exec::check_file_name;
+
+/// A longer source is a table, not worth searching.
+const MOST_BYTES: usize = 1 << 20;
+const TEXT: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
+const OPENERS: &str = "f?open|freopen|[io]fstream\\s*\\w*|Open|OpenText|Create|create|File|File(?:Reader|Writer)|\
+    File(?:In|Out)putStream|Print(?:Writer|Stream)|Stream(?:Reader|Writer)|Paths?\\.(?:get|of)|read_to_string|\
+    fs::(?:read|write)|(?:read|write)FileSync|create(?:Read|Write)Stream|(?:Read|Write)(?:File|AllText|AllLines)";
+const WRITING: &str = r"(?i)ofstream|writ|create(?:[^r]|$)|OutputStream|PrintStream|ios(?:_base)?::(?:out|app)";
+
+/// Relative paths, without a leading `./`.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct NamedFiles {
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+}
+
+/// `flags` are the C compiler's, for the macros that they define.
+pub(super) fn find(text: &str, language: Language, flags: &str) -> NamedFiles {
+    let mut files = NamedFiles::default();
+    if text.len() > MOST_BYTES {
+        return files;
+    }
+    let code = live_code(&without_comments(text, language), language, flags);
+    let (constants, writing) = (constants(&code), pattern(WRITING));
+    let name = format!(r"\(?\s*((?:(?:{TEXT}|\w+)\s*\+?\s*)+?)(?:\)?\.c_str\(\))?\s*[,)}}]");
+    let mode = r#"(?:\s*(?:mode\s*=\s*)?["']([rwa]))?"#;
+    let opening = pattern(&format!(r"(?:(\w+)\.)?\b({OPENERS})\s*[({{]\s*{name}{mode}"));
+    for statement in code.split([';', '\n']).filter(|statement| statement.len() < 1000) {
+        let mut start = 0;
+        for found in opening.captures_iter(statement) {
+            let whole = found.get(0).map_or(0..0, |whole| whole.range());
+            let (before, after) = (&statement[std::mem::replace(&mut start, whole.end)..whole.start], &statement[whole.end..]);
+            let call_end = after.split(['(', ')']).next().unwrap_or_default();
+            let Some(name) = evaluate(&found[3], &constants).filter(|_| !call_end.contains("stderr")) else { continue };
+            let is_output_stream = |object: &str| pattern(&format!(r"ofstream[^;]*\b{object}\b")).is_match(&code);
+            let writes = match found.get(4) {
+                Some(mode) => mode.as_str() != "r",
+                None => {
+                    let outer_call = before.rsplit(['=', ',', '{']).next().filter(|_| &found[2] == "File" || found[2].starts_with("Path"));
+                    [Some(&found[2]), outer_call, Some(call_end)].into_iter().flatten().any(|words| writing.is_match(words))
+                        || found.get(1).is_some_and(|object| is_output_stream(object.as_str()))
+                }
+            };
+            let list = if writes { &mut files.outputs } else { &mut files.inputs };
+            if check_file_name(&name).is_ok() && !name.contains([':', '\\']) && !list.contains(&name) {
+                list.push(name);
+            }
+        }
+    }
+    // A program that first asks whether a file is there manages without it, and may take it as a sign to debug.
+    let asking = pattern(&format!(r"(?:exists\w*|isfile|access|if\s*\(\s*fopen)\s*\(\s*{name}|File\({name}\.exists"));
+    for found in asking.captures_iter(&code) {
+        let asked = found.get(1).or(found.get(2)).and_then(|name| evaluate(name.as_str(), &constants));
+        files.inputs.retain(|name| Some(name) != asked.as_ref());
+    }
+    files.inputs.retain(|name| !files.outputs.contains(name));
+    files
+}
+
+fn without_comments(text: &str, language: Language) -> String {
+    let comment = if language == Language::Python { r#"#[^\n]*|(?s:""".*?"""|'''.*?''')"# } else { r"//[^\n]*|(?s:/\*.*?\*/)" };
+    let kept = |found: &Captures| found.get(1).map_or("", |text| text.as_str()).to_owned();
+    pattern(&format!("{comment}|({TEXT})")).replace_all(text, kept).into_owned()
+}
+
+/// The lines that run on a judge.
+fn live_code(code: &str, language: Language, flags: &str) -> String {
+    let directive = pattern(r"^\s*#\s*(\w+)\s*(.*)");
+    let off_judge = pattern(r#"\bif\b.*(?:(?:!|\bnot\b)[^=]*ONLINE_JUDGE|ONLINE_JUDGE\W*(?:==\s*null|not in|is None))"#);
+    let mut defined = vec!["ONLINE_JUDGE", "1", "__cplusplus", "__GNUC__"];
+    defined.extend(headers::judge_macros(code));
+    defined.extend(flags.split_whitespace().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next()));
+    // For each open `#if`: whether this branch is taken, and whether any has been.
+    let (mut open, mut live): (Vec<(bool, bool)>, _) = (Vec::new(), String::new());
+    let mut dead_beyond_indent = None;
+    for line in code.lines() {
+        let indent = line.len() - line.trim_start().len();
+        if dead_beyond_indent.is_some_and(|least| indent > least || matches!(line.trim(), "" | "{")) {
+            continue;
+        }
+        let found = directive.captures(line).filter(|_| language != Language::Python);
+        let (word, rest) = found.as_ref().map_or(("", ""), |found| found.extract::<2>().1.into());
+        dead_beyond_indent = (word.is_empty() && line.contains("ONLINE_JUDGE") && off_judge.is_match(line)).then_some(indent);
+        let holds = || holds(rest, &defined) != word.ends_with("ndef");
+        match (word, open.last().copied()) {
+            ("if" | "ifdef" | "ifndef", _) => open.push((holds(), holds())),
+            ("elif" | "else", Some((_, was_taken))) => {
+                let is_taken = !was_taken && (word == "else" || holds());
+                open.pop();
+                open.push((is_taken, is_taken || was_taken));
+            }
+            ("endif", _) => _ = open.pop(),
+            _ if dead_beyond_indent.is_none() && open.iter().all(|branch| branch.0) => {
+                defined.extend(rest.split([' ', '\t', '(']).next().filter(|_| word == "define"));
+                live.extend([line, "\n"]);
+            }
+            _ => {}
+        }
+    }
+    live
+}
+
+/// The value of a condition made of names, `defined`, `!`, `&&` and `||`.
+fn holds(condition: &str, defined: &[&str]) -> bool {
+    let is_true = |term: &str| {
+        let words = term.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let name = words.into_iter().find(|word| !word.is_empty() && *word != "defined").unwrap_or_default();
+        defined.contains(&name) != term.trim_start_matches([' ', '(']).starts_with('!')
+    };
+    condition.split("||").any(|all| all.split("&&").all(is_true))
+}
+
+/// The names that stand for one text: macros, variables, and the parameter of a function like `setIO("x")`.
+fn constants(code: &str) -> BTreeMap<&str, &str> {
+    let mut constants = BTreeMap::new();
+    for found in pattern(&format!(r"(?m)(?:#\s*define\s+(\w+)\s+|(\w+)(?:\[\])?\s*=\s*)({TEXT})\s*(?:;|$)")).captures_iter(code) {
+        let names = [found.get(1).or(found.get(2)), found.get(3)].map(|part| part.map_or("", |part| part.as_str()));
+        constants.insert(names[0], names[1]);
+    }
+    for found in pattern(r#"(?:void|def)\s+(\w+)\s*\((?:[^(),=]*\W)?(\w+)\s*(?:=\s*"")?\s*\)"#).captures_iter(code).take(200) {
+        let [function, parameter] = found.extract().1;
+        if let Some(call) = pattern(&format!(r"\b{function}\s*\(\s*({TEXT})\s*\)")).captures(code) {
+            constants.insert(parameter, call.extract::<1>().1[0]);
+        }
+    }
+    constants
+}
+
+/// Joins texts and constants. `None` if anything else is among them.
+fn evaluate(expression: &str, constants: &BTreeMap<&str, &str>) -> Option<String> {
+    let mut name = String::new();
+    for part in pattern(&format!(r"{TEXT}|\w+")).find_iter(expression).map(|part| part.as_str()) {
+        let text = if part.starts_with(['"', '\'']) { part } else { constants.get(part)? };
+        name += &text[1..text.len() - 1];
+    }
+    Some(name.trim_start_matches("./").to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn opens(language: Language, source: &str, inputs: &str, outputs: &str) {
+        let files = find(source, language, "-DMINE=1");
+        assert_eq!((files.inputs.join(" "), files.outputs.join(" ")), (inputs.to_owned(), outputs.to_owned()));
+    }
+
+    #[test]
+    fn the_usual_ways_to_open_a_file_are_found() {
+        use Language::{Cpp, Java, JavaScript, Python, Rust};
+        opens(Cpp, r#"freopen("x.in", "r", stdin), freopen("x.out","wt",stdout); freopen("e", "w", stderr);"#, "x.in", "x.out");
+        opens(Cpp, r#"ifstream in("a"); ofstream out{"b"}; ofstream late; late.open("c"); in.open(argv[1]);"#, "a", "b c");
+        opens(Cpp, "#define TASK \"sum\"\nfreopen(TASK\".inp\", \"r\", stdin);", "sum.inp", "");
+        let usaco = r#"void setIO(string s = "") { freopen((s + ".in").c_str(), "r", stdin); } int main() { setIO("cow"); }"#;
+        opens(Cpp, usaco, "cow.in", "");
+        opens(Java, r#"new Scanner(new File("./input/x.txt")); new PrintWriter(new File("y"));"#, "input/x.txt", "y");
+        opens(Python, "NAME = 'a'\nwith open(NAME + '.in') as f, open('b', mode='w') as g: open(0)", "a.in", "b");
+        opens(Rust, r#"File::open("a").unwrap(); File::create("b"); fs::read_to_string("/dev/stdin")"#, "a", "b");
+        opens(JavaScript, "fs.writeFileSync('b', solve(fs.readFileSync('../a', 'utf8')))", "../a", "b");
+    }
+
+    #[test]
+    fn code_that_does_not_run_on_a_judge_names_nothing() {
+        let open = |name: &str| format!("fopen(\"{name}\", \"r\");\n");
+        let source = format!(
+            "#ifndef ONLINE_JUDGE\n{}#if 1\n{}#endif\n#elif defined(MINE) && !defined(LOCAL)\n{}#else\n{}#endif\n// {}/* {} */",
+            open("a"), open("b"), open("live"), open("c"), open("d"), open("e")
+        );
+        opens(Language::C, &source, "live", "");
+        let java = "if (System.getProperty(\"ONLINE_JUDGE\") == null) {\n  new FileReader(\"a\");\n}\nnew FileReader(\"b\");";
+        opens(Language::Java, java, "b", "");
+        opens(Language::Python, "# open('a')\nif os.path.exists('b'):\n  open('b'); open('c', 'w')", "", "c");
+    }
+}
