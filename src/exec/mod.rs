@@ -22,7 +22,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(crate) use build::{Built, Language, Toolchain, build_command, build_file, end_precompiling, is_precompiling, is_executable, read_any_source};
+pub(crate) use build::{
+    Built, Language, Toolchain, build_command, build_file, end_precompiling, is_executable, is_precompiling,
+    read_any_source,
+};
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Side};
 pub(crate) use failure::{Failure, first_error};

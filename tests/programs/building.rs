@@ -1,8 +1,9 @@
 //! Compilers, flags and the cache.
 
 use std::fs;
+use std::process::Command;
 
-use crate::common::has_tools;
+use crate::common::{BINARY, has_tools};
 use crate::support::Desk;
 
 const PRINTS_VALUE: &str = "#include <stdio.h>\n#include \"값 1.h\"\nint main() { printf(\"%d\", VALUE); }\n";
@@ -143,4 +144,68 @@ fn a_program_that_cannot_take_the_fork_server_starts_cold() {
         desk.write("a.c", "#include <stdio.h>\nint main() { puts(\"113\"); }");
         desk.run(&["--program", "a.c", "--cc", "./cc"]).is("AC", "").started("cold");
     }
+}
+
+#[test]
+fn the_cache_notices_headers_and_libraries_outside_the_sources_folder() {
+    if !has_tools(&["gcc", "ar"]) {
+        return;
+    }
+    let desk = Desk::with_one_case();
+    desk.write(
+        "a.c",
+        "#include <stdio.h>\n#include <mine.h>\nint more(void);\nint main() { printf(\"%d\", A + more()); }",
+    );
+    desk.script("archive", "gcc -c more.c && ar rcs lib/libmore.a more.o");
+    for (header, archived) in [(100, 10), (200, 10), (200, 20)] {
+        desk.write("lib/mine.h", format!("#define A {header}"));
+        desk.write("more.c", format!("int more(void) {{ return {archived}; }}"));
+        assert!(Command::new(desk.path("archive")).current_dir(desk.path("")).status().unwrap().success());
+        let by_flag = desk.run(&["--program", "a.c", "--cflags", "-isystem lib -L lib -lmore"]);
+        let mut command = desk.command(&["--program", "a.c", "--cflags", "-lmore"]);
+        let by_variable = desk.finish(command.env("C_INCLUDE_PATH", desk.path("lib")).env("LIBRARY_PATH", "lib"));
+        assert_eq!([by_flag.figure("score"), by_variable.figure("score")], [header + archived; 2]);
+    }
+}
+
+#[test]
+fn a_refusal_names_its_cause_whichever_dialect_or_stage_finds_it() {
+    if !has_tools(&["g++"]) {
+        return;
+    }
+    let desk = Desk::with_one_case();
+    desk.write("a.cpp", "#include <bit>\nint main() { return std::popcount(3u) +\n typo; }");
+    let report = desk.run(&["--program", "a.cpp"]);
+    assert!(report.is("CE", "typo").messages.contains("With -std=gnu++17: a.cpp:2:"), "{report:?}");
+    desk.write(
+        "b.c",
+        "int a[1000000000], b[1000000000];\nint main(int n) { a[n] = b[n] = 1; return a[n + 1] + b[2]; }",
+    );
+    desk.run(&["--program", "b.c"]).is("CE", "the global arrays are too large");
+}
+
+#[test]
+fn the_standard_headers_are_precompiled_for_source_that_starts_with_them() {
+    if !has_tools(&["g++"]) {
+        return;
+    }
+    let desk = Desk::with_one_case();
+    desk.script("cxx", r#"case "$*" in *" a.cpp "*) echo "$*" > compiled;; esac; exec g++ "$@""#);
+    // Our own small header stands in for the real one, which takes seconds.
+    desk.write("lib/bits/stdc++.h", "#include <cstdio>\n#ifndef VALUE\n#define VALUE 113\n#endif");
+    let source = "#include <bits/stdc++.h>\nint main() { printf(\"%d\", VALUE); }";
+    let flags = ["--cxx", "./cxx", "--cxxflags", "-Ilib"];
+    let run = |text: &str| {
+        desk.write("a.cpp", text);
+        let report = desk.run(&[&["--program", "a.cpp"], &flags[..]].concat());
+        (report.figure("score"), desk.read("compiled").contains("-include"))
+    };
+    desk.write("a.cpp", source);
+    let mut stress = Command::new(BINARY);
+    stress.args(["stress", "dice-yut", "a.cpp", "--no-shrink"]).args(flags).current_dir(desk.path(""));
+    assert_eq!(stress.env("PUZZLEFUZZ_CACHE", desk.cache()).output().unwrap().status.code(), Some(1));
+    assert_eq!(run(&format!("// Edited.\n{source}")), (113, true));
+    assert_eq!(run(&format!("#define VALUE 5\n{source}")), (5, false));
+    desk.write("lib/bits/stdc++.h", "#include <cstdio>\n#define VALUE 7");
+    assert_eq!(run(&format!("// Edited.\n{source}")), (7, false));
 }

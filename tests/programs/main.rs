@@ -1,10 +1,12 @@
 //! Judging users' programs, through the command and on real processes.
 
+mod accepted;
 mod building;
 #[path = "../common/mod.rs"]
 mod common;
 mod harness;
 mod helpers;
+mod languages;
 mod pitfalls;
 mod published;
 mod support;

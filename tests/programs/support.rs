@@ -49,6 +49,10 @@ impl Desk {
         self.root.path().join("desk").join(name)
     }
 
+    pub fn cache(&self) -> PathBuf {
+        self.root.path().join("cache")
+    }
+
     pub fn temporary(&self) -> PathBuf {
         self.root.path().join("temporary")
     }
@@ -80,7 +84,7 @@ impl Desk {
         let words = [wrapper, &run, jobs, arguments].concat();
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).current_dir(self.path("")).stdin(Stdio::null());
-        command.env("PUZZLEFUZZ_CACHE", self.root.path().join("cache")).env("TMPDIR", self.temporary());
+        command.env("PUZZLEFUZZ_CACHE", self.cache()).env("TMPDIR", self.temporary());
         command.env("DESK", self.path(""));
         command
     }

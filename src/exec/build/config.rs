@@ -175,12 +175,19 @@ impl Config {
 impl Row {
     fn check(&self) -> std::result::Result<(), String> {
         for (key, command) in [("compile", &self.compile), ("run", &self.run)] {
-            command.iter().try_for_each(|command| check_command(command)).map_err(|cause| format!("`{key}` {cause}"))?;
+            command
+                .iter()
+                .try_for_each(|command| check_command(command))
+                .map_err(|cause| format!("`{key}` {cause}"))?;
         }
         if let Some(name) = self.files.keys().find(|name| Path::new(name).file_name() != Some(name.as_ref())) {
             return Err(format!("\"{name}\" in `files` must be a plain file name"));
         }
-        if self.environment.iter().any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0')) {
+        if self
+            .environment
+            .iter()
+            .any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0'))
+        {
             return Err("`environment` holds something that is no variable".to_owned());
         }
         let Allowance { time_factor, extra_seconds, memory_factor, .. } = self.allowance.unwrap_or_default();
@@ -224,9 +231,13 @@ mod tests {
 
     #[test]
     fn the_command_line_wins_over_the_usual_tools_and_flags() {
-        let config = Config::built_in().with("python = 'pypy3'\nnode = 'bun'\ncxxflags = '-O3'", Path::new(".")).unwrap();
+        let config =
+            Config::built_in().with("python = 'pypy3'\nnode = 'bun'\ncxxflags = '-O3'", Path::new(".")).unwrap();
         let chosen = Toolchain { node: Some("node".into()), cxxflags: Some("-O0".into()), ..Toolchain::default() };
         let Toolchain { python, node, cxxflags, cflags, .. } = config.complete(&chosen);
-        assert_eq!([python, node, cxxflags, cflags], [Some("pypy3"), Some("node"), Some("-O3 -O0"), None].map(|text| text.map(String::from)));
+        assert_eq!(
+            [python, node, cxxflags, cflags],
+            [Some("pypy3"), Some("node"), Some("-O3 -O0"), None].map(|text| text.map(String::from))
+        );
     }
 }

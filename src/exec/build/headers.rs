@@ -15,7 +15,7 @@ const LIBRARY_PLACES: [&str; 4] = ["", "include", "ac-library", "testlib"];
 const JUDGE_MACROS: [&str; 3] = ["BOJ", "ATCODER", "EVAL"];
 
 /// The judges' macros that the source asks about.
-pub(super) fn judge_macros(text: &str) -> impl Iterator<Item = &'static str> {
+pub(super) fn judge_macros(text: &str) -> impl Iterator<Item = &str> {
     let is_tested = |name| pattern(&format!(r"(?m)^[ \t]*#[ \t]*(?:el)?if.*\b{name}\b")).is_match(text);
     JUDGE_MACROS.into_iter().filter(move |name| text.contains(name) && is_tested(*name))
 }

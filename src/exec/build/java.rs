@@ -10,9 +10,9 @@ use super::cache::{Cache, Digest};
 use super::java_names::{names, undeclared};
 use super::tool::{Tool, compile, on_path};
 use super::{Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, pattern, real_path, write};
-use crate::{Result, text};
 use crate::error::fail;
 use crate::exec::{Isolation, Program};
+use crate::{Result, text};
 
 const SERVER: [(&str, &str); 3] = [
     ("Server", include_str!("../servers/Server.java")),
@@ -55,7 +55,8 @@ pub(super) fn build(
         return Ok(Err("the name of the public class is too long for a file".to_owned()));
     }
     // A folder of solutions may hold a `Stack.java`, so other files are used only if the source needs some.
-    let files = [vec![(names.file.clone(), source.text.clone())], other_files(source, &toolchain.include_folders)].concat();
+    let files =
+        [vec![(names.file.clone(), source.text.clone())], other_files(source, &toolchain.include_folders)].concat();
     let needs_others = files.len() > 1 && cache.find(&files_key(&key, &files)).is_some();
     let mut used = if needs_others { &files } else { &files[..1] };
     let mut compiled = compile_all(&cache, &javac, &key, used)?;
@@ -107,7 +108,8 @@ fn other_files(source: &Source, libraries: &[PathBuf]) -> Vec<File> {
             if let Some(path) = path.filter(|path| seen.insert(path.clone()))
                 && let Ok(bytes) = text::read_bytes(&path, SOURCE_LIMIT)
             {
-                files.push((name.to_owned(), text::decode(&bytes).into_owned()));
+                // Beside the source's copy, javac would take it to be in no package.
+                files.push((format!("other/{name}"), text::decode(&bytes).into_owned()));
                 unread.push((path.parent().unwrap_or(&path).to_owned(), text::decode(&bytes).into_owned()));
             }
         }
@@ -148,7 +150,8 @@ fn compile_all(cache: &Cache, javac: &Tool, key: &Digest, files: &[File]) -> Res
             write(&path, text)?;
             launch = launch.with([path]);
         }
-        Ok(compile(launch)?.map_err(|words| words.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "")))
+        Ok(compile(launch)?
+            .map_err(|words| words.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "").replace("other/", "")))
     })
 }
 

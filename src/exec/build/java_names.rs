@@ -54,7 +54,8 @@ pub(super) fn names(source: &str, stem: &str) -> Names {
 /// The words of the source that could be the names of classes in other files.
 pub(super) fn undeclared(source: &str) -> BTreeSet<&str> {
     let tokens = tokens(source);
-    let mut words: BTreeSet<_> = tokens.iter().copied().filter(|token| token.starts_with(char::is_alphabetic)).collect();
+    let mut words: BTreeSet<_> =
+        tokens.iter().copied().filter(|token| token.starts_with(char::is_alphabetic)).collect();
     for pair in tokens.windows(2).filter(|pair| ["class", "interface", "enum", "record"].contains(&pair[0])) {
         words.remove(pair[1]);
     }

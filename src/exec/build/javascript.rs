@@ -11,7 +11,13 @@ use crate::exec::Program;
 use crate::{Result, text};
 
 /// Node.js crashes if it is promised more than the system gives its main thread.
-const MOST_STACK_KIB: u64 = if cfg!(windows) { 7 << 10 } else if cfg!(target_os = "macos") { 56 << 10 } else { 1 << 20 };
+const MOST_STACK_KIB: u64 = if cfg!(windows) {
+    7 << 10
+} else if cfg!(target_os = "macos") {
+    56 << 10
+} else {
+    1 << 20
+};
 const BLOCKING_OUTPUT: &str = include_str!("blocking_output.cjs");
 
 pub(super) fn build(
@@ -36,7 +42,8 @@ pub(super) fn build(
         bundle = gather("mjs")?;
         stored = store(&bundle)?;
     }
-    let stack = (!tools.usual_stack).then(|| format!("--stack-size={}", (memory_bytes / 1024 * 7 / 8).min(MOST_STACK_KIB)));
+    let stack =
+        (!tools.usual_stack).then(|| format!("--stack-size={}", (memory_bytes / 1024 * 7 / 8).min(MOST_STACK_KIB)));
     let launch = judge_launch([&node.path]).with(node_flags()?).with(stack);
     let launch = launch.with([&format!("--max-old-space-size={}", memory_bytes >> 20), "--preserve-symlinks-main"]);
     Ok(stored.map(|folder| bundle.program(source, &folder, launch.with(&node.flags).with([&bundle.main]))))
@@ -65,4 +72,3 @@ fn imports(text: &str, folder: &Path, importer: &Path) -> Vec<Module> {
         .flat_map(|found| ["", ".js", ".json", "/index.js"].map(|ending| format!("{}{ending}", &found[1])));
     spellings.filter_map(|path| Some((folder.to_owned(), below_folder(importer.join(path))?))).collect()
 }
-

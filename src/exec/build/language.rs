@@ -38,7 +38,8 @@ impl Language {
     pub fn of_command(command: &str) -> Option<Self> {
         let first = split("", command).ok()?.into_iter().next()?;
         let name = Path::new(&first).file_name()?.to_str()?;
-        let name = name.trim_end_matches(".exe").trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        let name =
+            name.trim_end_matches(".exe").trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
         Self::find(|row| row.commands.iter().any(|known| known == name))
     }
 
@@ -72,12 +73,14 @@ impl Language {
 
     /// Whether its programs get a larger stack here than with [`Toolchain::usual_stack`](super::Toolchain).
     pub fn has_enlarged_stack(self) -> bool {
-        matches!(self, Self::Java | Self::JavaScript) || self.row().run.as_ref().is_some_and(|run| run.contains("{jvm}"))
+        matches!(self, Self::Java | Self::JavaScript)
+            || self.row().run.as_ref().is_some_and(|run| run.contains("{jvm}"))
     }
 
     /// Widens limits that were set for C++.
     pub fn allowance(self, limits: Limits, sanitize: bool) -> Limits {
-        let allowance = if sanitize && matches!(self, Self::C | Self::Cpp) { Some(SANITIZED) } else { self.row().allowance };
+        let allowance =
+            if sanitize && matches!(self, Self::C | Self::Cpp) { Some(SANITIZED) } else { self.row().allowance };
         let Some(Allowance { time_factor, extra_seconds, memory_factor, extra_mb }) = allowance else { return limits };
         let nanoseconds = limits.time.as_nanos() as f64 * time_factor + extra_seconds * 1e9;
         let memory_bytes = limits.memory_bytes as f64 * memory_factor + f64::from(extra_mb) * f64::from(1 << 20);

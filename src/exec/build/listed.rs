@@ -92,11 +92,14 @@ fn installed(source: &Source) -> Result<&'static Row> {
 /// Compilers spell the copy's path in full, or from their own folder.
 fn with_users_name(words: &str, places: &Places, path: &Path) -> String {
     let name = |path: &Path| regex_lite::escape(&path.file_name().unwrap_or_default().to_string_lossy());
-    let words = words.replace(&*places.folder.to_string_lossy(), &places.folder.file_name().unwrap_or_default().to_string_lossy());
+    let words = words
+        .replace(&*places.folder.to_string_lossy(), &places.folder.file_name().unwrap_or_default().to_string_lossy());
     let ours = pattern(&format!(r"\S*{}[/\\]{}", name(places.folder), name(&places.source)));
     let words = ours.replace_all(&words, regex_lite::NoExpand(&path.to_string_lossy()));
-    // MSBuild ends each line with its project, and Go starts with a package of its own making.
-    pattern(r"(?m) \[\S*proj\]$|^# command-line-arguments\n").replace_all(&words, "").into_owned()
+    // What MSBuild, Mono and Go add around their errors.
+    let noise =
+        pattern(r"(?m) \[.*proj\]$|\s*^Build FAILED(?s:.*)|^(?:Compilation failed|# command-line-arguments).*\n");
+    noise.replace_all(&words, "").into_owned()
 }
 
 impl Places<'_> {
@@ -109,7 +112,10 @@ impl Places<'_> {
                 _ => words.push(self.fill(&word)),
             }
         }
-        Ok(row.environment.iter().fold(judge_launch(words), |launch, (name, value)| launch.setting(name, self.fill(value))))
+        Ok(row
+            .environment
+            .iter()
+            .fold(judge_launch(words), |launch, (name, value)| launch.setting(name, self.fill(value))))
     }
 
     fn fill(&self, word: &str) -> OsString {

@@ -15,8 +15,8 @@ mod listed;
 mod named_files;
 pub(super) mod native;
 mod precompiled;
-mod rust;
 pub(super) mod python;
+mod rust;
 mod script;
 mod tool;
 
@@ -210,7 +210,10 @@ fn executable(path: &Path) -> Result<Built> {
         fail!("{}: its first line names \"{}\", which does not exist", path.display(), text::printable(interpreter));
     }
     let cold = judge_launch([std::path::absolute(path).map_err(unreadable)?]);
-    Ok(Built::without_source(Program { cold, ..Program::default() }, Digest::default().add_file(path).map_err(unreadable)?))
+    Ok(Built::without_source(
+        Program { cold, ..Program::default() },
+        Digest::default().add_file(path).map_err(unreadable)?,
+    ))
 }
 
 /// Without links. Windows would give a spelling that many tools refuse, and has few links.
@@ -240,8 +243,14 @@ pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
     let _ = (config::Config::built_in().with(&text, Path::new("")), precompiled::starts_with_header(&text));
     let breaches = [
         (file.is_empty() || file.contains(['/', '.', '\0']), "a Java class's name is no file name"),
-        (python::decode(python_text.as_bytes()) != python_text && !python_text.contains(['\0', '\u{feff}']), "Python source changes when it is decoded again"),
-        (named.inputs.iter().chain(&named.outputs).any(|name| Path::new(name).has_root()), "a named file is not relative"),
+        (
+            python::decode(python_text.as_bytes()) != python_text && !python_text.contains(['\0', '\u{feff}']),
+            "Python source changes when it is decoded again",
+        ),
+        (
+            named.inputs.iter().chain(&named.outputs).any(|name| Path::new(name).has_root()),
+            "a named file is not relative",
+        ),
         (command::anchor_paths(&text, Path::new("/dev/null")) != text, "a command changes though no path in it exists"),
         (inputs::prerequisites(bytes).iter().any(|path| path.as_os_str().is_empty()), "a header has no name"),
     ];

@@ -37,15 +37,22 @@ pub(super) fn find(text: &str, language: Language, flags: &str) -> NamedFiles {
         let mut start = 0;
         for found in opening.captures_iter(statement) {
             let whole = found.get(0).map_or(0..0, |whole| whole.range());
-            let (before, after) = (&statement[std::mem::replace(&mut start, whole.end)..whole.start], &statement[whole.end..]);
+            let (before, after) =
+                (&statement[std::mem::replace(&mut start, whole.end)..whole.start], &statement[whole.end..]);
             let call_end = after.split(['(', ')']).next().unwrap_or_default();
             let Some(name) = evaluate(&found[3], &constants).filter(|_| !call_end.contains("stderr")) else { continue };
             let is_output_stream = |object: &str| pattern(&format!(r"ofstream[^;]*\b{object}\b")).is_match(&code);
             let writes = match found.get(4) {
                 Some(mode) => mode.as_str() != "r",
                 None => {
-                    let outer_call = before.rsplit(['=', ',', '{']).next().filter(|_| &found[2] == "File" || found[2].starts_with("Path"));
-                    [Some(&found[2]), outer_call, Some(call_end)].into_iter().flatten().any(|words| writing.is_match(words))
+                    let outer_call = before
+                        .rsplit(['=', ',', '{'])
+                        .next()
+                        .filter(|_| &found[2] == "File" || found[2].starts_with("Path"));
+                    [Some(&found[2]), outer_call, Some(call_end)]
+                        .into_iter()
+                        .flatten()
+                        .any(|words| writing.is_match(words))
                         || found.get(1).is_some_and(|object| is_output_stream(object.as_str()))
                 }
             };
@@ -66,7 +73,8 @@ pub(super) fn find(text: &str, language: Language, flags: &str) -> NamedFiles {
 }
 
 fn without_comments(text: &str, language: Language) -> String {
-    let comment = if language == Language::Python { r#"#[^\n]*|(?s:""".*?"""|'''.*?''')"# } else { r"//[^\n]*|(?s:/\*.*?\*/)" };
+    let comment =
+        if language == Language::Python { r#"#[^\n]*|(?s:""".*?"""|'''.*?''')"# } else { r"//[^\n]*|(?s:/\*.*?\*/)" };
     let kept = |found: &Captures| found.get(1).map_or("", |text| text.as_str()).to_owned();
     pattern(&format!("{comment}|({TEXT})")).replace_all(text, kept).into_owned()
 }
@@ -74,7 +82,8 @@ fn without_comments(text: &str, language: Language) -> String {
 /// The lines that run on a judge.
 fn live_code(code: &str, language: Language, flags: &str) -> String {
     let directive = pattern(r"^\s*#\s*(\w+)\s*(.*)");
-    let off_judge = pattern(r#"\bif\b.*(?:(?:!|\bnot\b)[^=]*ONLINE_JUDGE|ONLINE_JUDGE\W*(?:==\s*null|not in|is None))"#);
+    let off_judge =
+        pattern(r#"\bif\b.*(?:(?:!|\bnot\b)[^=]*ONLINE_JUDGE|ONLINE_JUDGE\W*(?:==\s*null|not in|is None))"#);
     let mut defined = vec!["ONLINE_JUDGE", "1", "__cplusplus", "__GNUC__"];
     defined.extend(headers::judge_macros(code));
     defined.extend(flags.split_whitespace().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next()));
@@ -88,7 +97,8 @@ fn live_code(code: &str, language: Language, flags: &str) -> String {
         }
         let found = directive.captures(line).filter(|_| language != Language::Python);
         let (word, rest) = found.as_ref().map_or(("", ""), |found| found.extract::<2>().1.into());
-        dead_beyond_indent = (word.is_empty() && line.contains("ONLINE_JUDGE") && off_judge.is_match(line)).then_some(indent);
+        dead_beyond_indent =
+            (word.is_empty() && line.contains("ONLINE_JUDGE") && off_judge.is_match(line)).then_some(indent);
         let holds = || holds(rest, &defined) != word.ends_with("ndef");
         match (word, open.last().copied()) {
             ("if" | "ifdef" | "ifndef", _) => open.push((holds(), holds())),
@@ -121,11 +131,15 @@ fn holds(condition: &str, defined: &[&str]) -> bool {
 /// The names that stand for one text: macros, variables, and the parameter of a function like `setIO("x")`.
 fn constants(code: &str) -> BTreeMap<&str, &str> {
     let mut constants = BTreeMap::new();
-    for found in pattern(&format!(r"(?m)(?:#\s*define\s+(\w+)\s+|(\w+)(?:\[\])?\s*=\s*)({TEXT})\s*(?:;|$)")).captures_iter(code) {
+    for found in
+        pattern(&format!(r"(?m)(?:#\s*define\s+(\w+)\s+|(\w+)(?:\[\])?\s*=\s*)({TEXT})\s*(?:;|$)")).captures_iter(code)
+    {
         let names = [found.get(1).or(found.get(2)), found.get(3)].map(|part| part.map_or("", |part| part.as_str()));
         constants.insert(names[0], names[1]);
     }
-    for found in pattern(r#"(?:void|def)\s+(\w+)\s*\((?:[^(),=]*\W)?(\w+)\s*(?:=\s*"")?\s*\)"#).captures_iter(code).take(200) {
+    for found in
+        pattern(r#"(?:void|def)\s+(\w+)\s*\((?:[^(),=]*\W)?(\w+)\s*(?:=\s*"")?\s*\)"#).captures_iter(code).take(200)
+    {
         let [function, parameter] = found.extract().1;
         if let Some(call) = pattern(&format!(r"\b{function}\s*\(\s*({TEXT})\s*\)")).captures(code) {
             constants.insert(parameter, call.extract::<1>().1[0]);
@@ -157,10 +171,21 @@ mod tests {
     #[test]
     fn the_usual_ways_to_open_a_file_are_found() {
         use Language::{Cpp, Java, JavaScript, Python, Rust};
-        opens(Cpp, r#"freopen("x.in", "r", stdin), freopen("x.out","wt",stdout); freopen("e", "w", stderr);"#, "x.in", "x.out");
-        opens(Cpp, r#"ifstream in("a"); ofstream out{"b"}; ofstream late; late.open("c"); in.open(argv[1]);"#, "a", "b c");
+        opens(
+            Cpp,
+            r#"freopen("x.in", "r", stdin), freopen("x.out","wt",stdout); freopen("e", "w", stderr);"#,
+            "x.in",
+            "x.out",
+        );
+        opens(
+            Cpp,
+            r#"ifstream in("a"); ofstream out{"b"}; ofstream late; late.open("c"); in.open(argv[1]);"#,
+            "a",
+            "b c",
+        );
         opens(Cpp, "#define TASK \"sum\"\nfreopen(TASK\".inp\", \"r\", stdin);", "sum.inp", "");
-        let usaco = r#"void setIO(string s = "") { freopen((s + ".in").c_str(), "r", stdin); } int main() { setIO("cow"); }"#;
+        let usaco =
+            r#"void setIO(string s = "") { freopen((s + ".in").c_str(), "r", stdin); } int main() { setIO("cow"); }"#;
         opens(Cpp, usaco, "cow.in", "");
         opens(Java, r#"new Scanner(new File("./input/x.txt")); new PrintWriter(new File("y"));"#, "input/x.txt", "y");
         opens(Python, "NAME = 'a'\nwith open(NAME + '.in') as f, open('b', mode='w') as g: open(0)", "a.in", "b");
@@ -173,10 +198,16 @@ mod tests {
         let open = |name: &str| format!("fopen(\"{name}\", \"r\");\n");
         let source = format!(
             "#ifndef ONLINE_JUDGE\n{}#if 1\n{}#endif\n#elif defined(MINE) && !defined(LOCAL)\n{}#else\n{}#endif\n// {}/* {} */",
-            open("a"), open("b"), open("live"), open("c"), open("d"), open("e")
+            open("a"),
+            open("b"),
+            open("live"),
+            open("c"),
+            open("d"),
+            open("e")
         );
         opens(Language::C, &source, "live", "");
-        let java = "if (System.getProperty(\"ONLINE_JUDGE\") == null) {\n  new FileReader(\"a\");\n}\nnew FileReader(\"b\");";
+        let java =
+            "if (System.getProperty(\"ONLINE_JUDGE\") == null) {\n  new FileReader(\"a\");\n}\nnew FileReader(\"b\");";
         opens(Language::Java, java, "b", "");
         opens(Language::Python, "# open('a')\nif os.path.exists('b'):\n  open('b'); open('c', 'w')", "", "c");
     }

@@ -105,9 +105,11 @@ fn library_folders(source: &Source, tools: &Toolchain) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     if source.text.contains("sys.path") {
         let start = source.real_folder();
-        let lines: Vec<_> = source.text.lines().filter(|line| line.contains("path") || line.contains("__file__")).collect();
+        let lines: Vec<_> =
+            source.text.lines().filter(|line| line.contains("path") || line.contains("__file__")).collect();
         let texts = pattern(r#"["']([^"'\n]+)["']"#);
-        let named: Vec<_> = lines.iter().flat_map(|line| texts.captures_iter(line)).take(32).collect();
+        let mut named: Vec<_> = lines.iter().flat_map(|line| texts.captures_iter(line)).take(32).collect();
+        named.retain(|name| !(Path::new(&name[1]).is_absolute() && Path::new(&name[1]).is_dir()));
         for folder in start.ancestors().take(4) {
             folders.extend(named.iter().map(|name| folder.join(name[1].trim_start_matches('/'))));
             folders.push(folder.to_owned());
@@ -122,7 +124,10 @@ pub(super) fn decode(bytes: &[u8]) -> String {
     decode_by(bytes, |name| {
         let short = name.to_lowercase().replace(['-', '_'], "");
         let known = ENCODING_NAMES.iter().find(|(python, _)| *python == short).map(|(_, web)| (*web).to_owned());
-        known.into_iter().chain([name.to_owned(), name.replace('_', "-")]).find_map(|name| Encoding::for_label(name.as_bytes()))
+        known
+            .into_iter()
+            .chain([name.to_owned(), name.replace('_', "-")])
+            .find_map(|name| Encoding::for_label(name.as_bytes()))
     })
 }
 
@@ -149,7 +154,11 @@ fn imports(text: &str, own_folder: &Path, libraries: &[PathBuf], python: &Tool) 
         for name in names.filter(|name| !name.is_empty() && !name.contains('/')) {
             let file = PathBuf::from(format!("{name}.py"));
             let holds = |folder: &Path| folder.join(&file).is_file() || folder.join(name).is_dir();
-            let is_installed = || Ok::<_, crate::Error>(python.answer(["-c", LIST_MODULES])?.split_whitespace().any(|known| known == name));
+            let is_installed = || {
+                Ok::<_, crate::Error>(
+                    python.answer(["-c", LIST_MODULES])?.split_whitespace().any(|known| known == name),
+                )
+            };
             let folder = match libraries.iter().find(|folder| !holds(own_folder) && holds(folder)) {
                 Some(library) if !is_installed()? => library,
                 _ => own_folder,
@@ -172,7 +181,7 @@ mod tests {
         assert_eq!(decode(b"# coding: cp949\n'\xc0\xb7'"), "# coding: utf-8\n'윷'");
         assert_eq!(decode(b"#!x\n# coding=latin1\n'\xc0\xb7'"), "#!x\n# coding=utf-8\n'À·'");
         assert_eq!(decode(b"# coding: cp932\n'\x95\x5c'"), "# coding: utf-8\n'表'");
-        assert_eq!(decode(b"# coding: euc_jp\n'\xc9\xbd'"), "# coding: utf-8\n'表'");
+        assert_eq!(decode(b"# coding: euc_jp\n'\xa4\xa2'"), "# coding: utf-8\n'あ'");
         assert_eq!(decode(b"x = '# coding: a'"), "x = '# coding: a'");
     }
 }

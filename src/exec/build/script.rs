@@ -61,7 +61,12 @@ impl Bundle {
     }
 
     /// Puts the files in the cache, if `check` passes the main one. Gives their folder.
-    pub fn store(&self, source: &Source, tool: &Tool, check: impl FnOnce(&Path) -> Launch) -> Result<Compiled<PathBuf>> {
+    pub fn store(
+        &self,
+        source: &Source,
+        tool: &Tool,
+        check: impl FnOnce(&Path) -> Launch,
+    ) -> Result<Compiled<PathBuf>> {
         let mut key = tool.key(None)?;
         self.add_to(&mut key);
         Cache::open()?.entry(&key, |folder| {
@@ -79,6 +84,11 @@ impl Bundle {
         let tops = self.files.keys().filter_map(|path| path.iter().next());
         let mut links: Vec<(OsString, _)> = tops.map(|top| (top.into(), folder.join(top))).collect();
         links.dedup();
-        Program { cold, links, alias: Some((self.main.clone(), source.path.display().to_string())), ..Program::default() }
+        Program {
+            cold,
+            links,
+            alias: Some((self.main.clone(), source.path.display().to_string())),
+            ..Program::default()
+        }
     }
 }

@@ -48,7 +48,9 @@ impl Tool {
             return match tools.next() {
                 Some(Err(error)) => tools.find(Result::is_ok).unwrap_or(Err(error)),
                 Some(tool) => tool,
-                None => fail!("{} needs {}, which is not on PATH; install it or use {option}", language.name(), usual[0]),
+                None => {
+                    fail!("{} needs {}, which is not on PATH; install it or use {option}", language.name(), usual[0])
+                }
             };
         };
         let mut flags = if Path::new(chosen).is_file() { vec![chosen.to_owned()] } else { split(option, chosen)? };
@@ -74,7 +76,8 @@ impl Tool {
         if self.is_script() || cfg!(windows) {
             // The `py` launcher takes the version as its first flag.
             let is_launcher = self.path.file_stem().is_some_and(|name| name == "py");
-            let has_version = is_launcher && self.flags.first().is_some_and(|flag| pattern(r"^-(?:\d|V:)").is_match(flag));
+            let has_version =
+                is_launcher && self.flags.first().is_some_and(|flag| pattern(r"^-(?:\d|V:)").is_match(flag));
             let launch = Launch::default().with([&self.path]).with(self.flags.drain(..usize::from(has_version)));
             let answer = ask(launch.with(question).setting("PYTHONUTF8", "1"))?;
             let real = path_from_bytes(answer.trim_ascii_end());
@@ -118,7 +121,8 @@ pub(super) fn on_path(name: &str) -> Option<PathBuf> {
 /// Splits the value of `option` as a shell would. On Windows a backslash is part of a path.
 pub(super) fn split(option: &str, text: &str) -> Result<Vec<String>> {
     let words = match cfg!(windows) {
-        true => shlex::split(&text.replace('\\', "\0")).map(|words| words.iter().map(|word| word.replace('\0', "\\")).collect()),
+        true => shlex::split(&text.replace('\\', "\0"))
+            .map(|words| words.iter().map(|word| word.replace('\0', "\\")).collect()),
         false => shlex::split(text),
     };
     words.ok_or_else(|| Error::new(format!("{option}: a quote is not closed in \"{}\"", excerpt(text))))

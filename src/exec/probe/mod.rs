@@ -93,7 +93,14 @@ impl Probe {
         else {
             return Ok(None);
         };
-        Ok(Some(Self { path: path.to_owned(), language, toolchain, bounds, first: (detail, build), second: OnceLock::new() }))
+        Ok(Some(Self {
+            path: path.to_owned(),
+            language,
+            toolchain,
+            bounds,
+            first: (detail, build),
+            second: OnceLock::new(),
+        }))
     }
 
     /// Runs one case. The program stops itself after `step_limit` steps.

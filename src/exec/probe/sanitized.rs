@@ -46,7 +46,9 @@ impl Sanitized {
         let is_c = |source: &Source| matches!(source.language, Language::C | Language::Cpp);
         let Some(source) = Source::read(path)?.filter(is_c) else { return Ok(None) };
         let memory_bytes = bounds.memory_bytes.saturating_mul(2).saturating_add(512 << 20);
-        let Ok(native) = native::build(&source, &toolchain.completed(), memory_bytes, Mode::Warn)? else { return Ok(None) };
+        let Ok(native) = native::build(&source, &toolchain.completed(), memory_bytes, Mode::Warn)? else {
+            return Ok(None);
+        };
         let bounds = Bounds { cpu: bounds.cpu.saturating_mul(SLOWDOWN), memory_bytes, ..bounds };
         let runner = |symbolize: u8| {
             let set = |launch: crate::exec::Launch| {

@@ -134,7 +134,8 @@ fn with_machine<T>(sharing: Sharing, work: impl FnOnce() -> Result<T>) -> Result
     interrupt::check().and(done)
 }
 
-pub(super) const TOOL_BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(120), memory_bytes: 4 << 30, output_bytes: 16 << 20 };
+pub(super) const TOOL_BOUNDS: Bounds =
+    Bounds { cpu: Duration::from_secs(120), memory_bytes: 4 << 30, output_bytes: 16 << 20 };
 
 /// Runs a compiler or the like in our own folder, where the user's relative paths mean what they say.
 pub(super) fn run_tool(launch: Launch) -> Result<Run> {
