@@ -35,32 +35,33 @@ pub(super) fn check_command(command: &str) -> std::result::Result<(), String> {
 pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Compiled<Program>> {
     let row = installed(source)?;
     let run = row.run.as_deref().unwrap_or_default();
-    let Some(compile) = &row.compile else {
+    if row.compile.is_none() && !source.is_edited {
         // An interpreter gets the user's own file, and so finds the modules beside it.
         let file = source.folder.join(source.path.file_name().unwrap_or_default());
         let places = Places { source: file, folder: &source.folder, toolchain, memory_bytes };
         return Ok(Ok(Program { cold: places.launch(run, row)?, ..Program::default() }));
-    };
+    }
 
     // A compiler sees only a copy, so that the key holds all that it reads.
     let name = Path::new("Main").with_extension(source.path.extension().unwrap_or_default().to_ascii_lowercase());
+    let compile = row.compile.as_deref().unwrap_or_default();
     let words = split("compile", compile)?;
     let mut key = Digest::default();
-    if let Some(path) = on_path(&words[0]) {
+    if let Some(path) = words.first().and_then(|tool| on_path(tool)) {
         key = Tool { path, flags: Vec::new() }.key(None)?;
     }
     key.add(compile).add(format!("{name:?} {:?} {:?}", row.files, row.environment)).add(&source.text);
     if compile.contains("{memory_mb}") || compile.contains("{jvm}") {
         key.add(memory_bytes.to_le_bytes());
     }
-    for file in inputs::named_by_flags(&words[1..]) {
+    for file in inputs::named_by_flags(&words) {
         key.add_file(&file).map_err(|cause| Error::io("read", &file, cause))?;
     }
     let entry = Cache::open()?.entry(&key, |folder| {
         let places = Places { source: folder.join(&name), folder, toolchain, memory_bytes };
         write(&places.source, &source.text)?;
         row.files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
-        let compiled = compile_elsewhere(places.launch(compile, row)?)?;
+        let compiled = if words.is_empty() { Ok(()) } else { compile_elsewhere(places.launch(compile, row)?)? };
         Ok(compiled.map_err(|words| with_users_name(&words, &places, source.path)))
     })?;
     let folder = match entry {

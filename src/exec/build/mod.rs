@@ -126,6 +126,8 @@ pub(super) struct Source<'a> {
     pub language: Language,
     bytes: Vec<u8>,
     pub text: String,
+    /// Whether the text is not the file's.
+    is_edited: bool,
 }
 
 impl<'a> Source<'a> {
@@ -140,7 +142,7 @@ impl<'a> Source<'a> {
         let bytes = text::read_bytes(path, SOURCE_LIMIT).map_err(Error::new)?;
         let mut folder = std::path::absolute(path).map_err(unreadable)?;
         folder.pop();
-        Ok(Some(Self { path, folder, language, text: text::decode(&bytes).into_owned(), bytes }))
+        Ok(Some(Self { path, folder, language, text: text::decode(&bytes).into_owned(), bytes, is_edited: false }))
     }
 
     /// Its folder without links and `..`, so that the folders above it can be listed.
@@ -156,7 +158,16 @@ impl<'a> Source<'a> {
 
 /// `memory_bytes` sizes the heap and stack of runtimes that need to be told.
 pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
-    let Some(source) = Source::read(path)? else { return executable(path) };
+    Source::read(path)?.map_or_else(|| executable(path), |source| build(source, toolchain, memory_bytes))
+}
+
+/// Builds `text` as if it were the file at `path`, with the headers and modules beside that.
+pub(crate) fn build_edited(path: &Path, text: &str, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
+    let Some(source) = Source::read(path)? else { fail!("{} is not source", path.display()) };
+    build(Source { bytes: text.into(), text: text.to_owned(), is_edited: true, ..source }, toolchain, memory_bytes)
+}
+
+fn build(source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
     let language = source.language;
     let mut fingerprint = Digest::default();
     fingerprint.add(language.name()).add(&source.bytes).add([u8::from(toolchain.sanitize)]);
@@ -188,7 +199,7 @@ pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) 
         Language::Java => java::build(&source, toolchain, memory_bytes, &mut fingerprint),
         Language::Listed(_) => listed::build(&source, toolchain, memory_bytes),
     };
-    let program = program.map_err(|error| error.within(path.display()))?;
+    let program = program.map_err(|error| error.within(source.path.display()))?;
     let flags = if language == Language::C { &toolchain.cflags } else { &toolchain.cxxflags };
     let files = named_files::find(&source.text, language, flags.as_deref().unwrap_or_default());
     Ok(Built { program, fingerprint: fingerprint.hex(), named_inputs: files.inputs, named_outputs: files.outputs })

@@ -140,7 +140,10 @@ impl Build<'_> {
         let file = self.file_to_compile(draft.path())?;
         let make = if *language == Language::Rust { rust::make } else { c::make };
         match make(self, &file, draft.path())? {
-            Ok(inputs) => inputs.keep(&self.cache, &key, draft, fs::read(path).ok().as_ref() != Some(bytes)).map(Ok),
+            Ok(inputs) => {
+                let was_saved_meanwhile = !self.source.is_edited && fs::read(path).ok().as_ref() != Some(bytes);
+                inputs.keep(&self.cache, &key, draft, was_saved_meanwhile).map(Ok)
+            }
             Err(words) => Ok(Err(words.replace(&*file.to_string_lossy(), &path.to_string_lossy()))),
         }
     }
@@ -158,8 +161,8 @@ impl Build<'_> {
     /// The user's own file, so that messages and includes are right, unless the compiler could not read it.
     fn file_to_compile(&self, folder: &Path) -> Result<PathBuf> {
         let Source { path, bytes, text, language, .. } = self.source;
-        let takes_name = *language != Language::Rust || path.to_str().is_some();
-        if takes_name && bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes) == text.as_bytes() {
+        let is_readable = !self.source.is_edited && (*language != Language::Rust || path.to_str().is_some());
+        if is_readable && bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes) == text.as_bytes() {
             let looks_like_flag = matches!(path_bytes(path), [b'-' | b'@', ..]);
             return Ok(if looks_like_flag { Path::new(".").join(path) } else { path.to_path_buf() });
         }
