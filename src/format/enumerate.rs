@@ -1,5 +1,8 @@
 //! Lists every case of a format.
 
+use rustc_hash::FxHashSet;
+
+use super::condition::{Lookahead, text_key};
 use super::spec::{FieldId, Spec};
 use super::walk::{Source, State, Step};
 use crate::error::fail;
@@ -31,12 +34,16 @@ impl Domain {
 /// In lexicographic order of their values.
 pub(super) fn enumerate(spec: &Spec, limit: usize) -> Result<Domain> {
     let (mut domain, mut odometer, mut state) = (Domain::default(), Odometer::default(), State::new(spec));
+    let mut seen = FxHashSet::default();
     loop {
-        if state.walk(&mut odometer).is_ok() {
+        // An ambiguous format reaches one case in several ways.
+        if state.walk(&mut odometer).is_ok()
+            && (!spec.has_choices || (seen.insert(text_key(&state.text)) && state.confirm().is_ok()))
+        {
             domain.text.push_str(&state.text);
             domain.ends.push(domain.text.len());
         }
-        odometer.steps += odometer.position + state.rows;
+        odometer.steps += odometer.position + state.rows + state.history.work();
         if domain.len() > limit || domain.text.len() > MAX_BYTES || odometer.steps > MAX_STEPS {
             let limit = count(limit as u64, "short case");
             fail!(
@@ -79,6 +86,15 @@ impl Source for Odometer {
         while is_newest && *value < *high && state.is_taken(field, *value) {
             *value += 1;
             self.steps += 1;
+        }
+        if is_newest && !state.spec.fields[field].conditions.is_empty() {
+            let Some(allowed) = state.first_allowed(field, *value, *high, Lookahead::default()) else {
+                // Some other value before this one has to change.
+                self.wheels.pop();
+                return state.no_value(field, low);
+            };
+            self.steps += allowed.abs_diff(*value).min(1000) as usize;
+            *value = allowed;
         }
         self.position += 1;
         Ok(*value)

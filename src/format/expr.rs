@@ -1,5 +1,6 @@
-//! Arithmetic on bounds and counts: exact, and over intervals of possible values.
+//! Formulas, worked out exactly or over intervals of possible values.
 
+pub(super) use super::operation::{Interval, Op};
 use super::spec::{FieldId, FieldSet};
 
 /// `V` is a name as written, or the field that the name was found to mean.
@@ -10,77 +11,7 @@ pub(super) enum Expr<V = FieldId> {
     Apply(Op, Box<[Expr<V>; 2]>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Op {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Power,
-    Min,
-    Max,
-}
-
-/// Every value from `low` to `high`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Interval {
-    pub low: i128,
-    pub high: i128,
-}
-
-impl Interval {
-    pub fn new(low: impl Into<i128>, high: impl Into<i128>) -> Self {
-        Self { low: low.into(), high: high.into() }
-    }
-
-    pub fn point(value: impl Into<i128> + Copy) -> Self {
-        Self::new(value, value)
-    }
-
-    pub fn contains(self, value: i128) -> bool {
-        (self.low..=self.high).contains(&value)
-    }
-}
-
-impl Op {
-    /// Never fails: formats that could overflow or divide by zero are refused when compiled.
-    fn exact(self, left: i128, right: i128) -> i128 {
-        match self {
-            Self::Add => left.saturating_add(right),
-            Self::Subtract => left.saturating_sub(right),
-            Self::Multiply => left.saturating_mul(right),
-            Self::Divide => left.checked_div(right).map_or(0, |quotient| {
-                // Round down, as statements do.
-                quotient - i128::from(left % right != 0 && (left < 0) != (right < 0))
-            }),
-            // Past 128, only whether the exponent is even makes a difference.
-            Self::Power => left.saturating_pow(right.clamp(0, 128 + (right & 1)) as u32),
-            Self::Min => left.min(right),
-            Self::Max => left.max(right),
-        }
-    }
-
-    /// An interval that holds every result.
-    pub fn over(self, left: Interval, right: Interval) -> Interval {
-        if left.low == left.high && right.low == right.high {
-            return Interval::point(self.exact(left.low, right.low));
-        }
-        if matches!(self, Self::Add | Self::Min | Self::Max) {
-            return Interval::new(self.exact(left.low, right.low), self.exact(left.high, right.high));
-        }
-        if self == Self::Power && left.low < 0 {
-            let most = self.exact(left.low.saturating_abs().max(left.high), right.high);
-            return Interval::new(-most, most);
-        }
-        let corners = [(left.low, right.low), (left.low, right.high), (left.high, right.low), (left.high, right.high)];
-        corners.into_iter().fold(Interval::new(i128::MAX, i128::MIN), |so_far, (left, right)| {
-            let value = self.exact(left, right);
-            Interval::new(so_far.low.min(value), so_far.high.max(value))
-        })
-    }
-}
-
-impl Expr {
+impl<V> Expr<V> {
     /// `self op other`, worked out at once where both are numbers.
     pub fn then(self, op: Op, other: impl Into<Self>) -> Self {
         match (self, other.into()) {
@@ -91,6 +22,27 @@ impl Expr {
         }
     }
 
+    /// An interval that holds every result, given one for each variable.
+    #[inline]
+    pub fn over(&self, variable: &impl Fn(&V) -> Interval) -> Interval {
+        match self {
+            Self::Number(number) => Interval::point(*number),
+            Self::Variable(name) => variable(name),
+            Self::Apply(op, sides) => op.over(sides[0].over(variable), sides[1].over(variable)),
+        }
+    }
+
+    /// The variables that it names, from left to right.
+    pub fn variables(&self) -> Vec<&V> {
+        match self {
+            Self::Number(_) => Vec::new(),
+            Self::Variable(name) => vec![name],
+            Self::Apply(_, sides) => sides.iter().flat_map(Self::variables).collect(),
+        }
+    }
+}
+
+impl Expr {
     /// How many whole numbers lie from `low` to `high`; not positive if none do.
     pub fn span(low: &Self, high: &Self) -> Self {
         match low {
@@ -117,11 +69,7 @@ impl Expr {
     }
 
     pub fn interval(&self, ranges: &[Interval]) -> Interval {
-        match self {
-            Self::Number(number) => Interval::point(*number),
-            Self::Variable(field) => ranges[*field],
-            Self::Apply(op, sides) => op.over(sides[0].interval(ranges), sides[1].interval(ranges)),
-        }
+        self.over(&|&field| ranges[field])
     }
 
     /// The same sum with like terms joined, so that the interval of `n-(n+1)` is just -1.
@@ -165,7 +113,7 @@ impl Expr {
     }
 }
 
-impl From<i128> for Expr {
+impl<V> From<i128> for Expr<V> {
     fn from(number: i128) -> Self {
         Self::Number(number)
     }
@@ -189,28 +137,4 @@ pub(super) fn first_where(mut low: i64, mut high: i64, mut test: impl FnMut(i64)
         if test(middle) { high = middle } else { low = middle + 1 }
     }
     low
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn division_rounds_down() {
-        assert_eq!([(7, 2), (-7, 2), (7, -2), (-7, -2)].map(|(a, b)| Op::Divide.exact(a, b)), [3, -4, -4, 3]);
-    }
-
-    #[test]
-    fn an_interval_holds_every_exact_result() {
-        let intervals: Vec<_> = (-3..=3).flat_map(|low| (low..=3).map(move |high| Interval::new(low, high))).collect();
-        for op in [Op::Add, Op::Subtract, Op::Multiply, Op::Divide, Op::Power, Op::Min, Op::Max] {
-            for (&left, &right) in intervals.iter().flat_map(|left| intervals.iter().map(move |right| (left, right))) {
-                if (op == Op::Divide && right.contains(0)) || (op == Op::Power && right.low < 0) {
-                    continue;
-                }
-                let mut pairs = (left.low..=left.high).flat_map(|a| (right.low..=right.high).map(move |b| (a, b)));
-                assert!(pairs.all(|(a, b)| op.over(left, right).contains(op.exact(a, b))), "{op:?} {left:?} {right:?}");
-            }
-        }
-    }
 }

@@ -80,6 +80,16 @@ pub(super) fn assemble(rng: &mut Rng) -> String {
     const COUNTS: &[&str] = &["n", "n", "m", "n-1", "2*n", "n*m", "3", "n/2", "min(n,m)"];
     const RANGES: &[&str] =
         &["1..n", "0..n-1", "1..m", "-3..3", "n..m", "1..10^18", "-2^63..2^63-1", "0.0..1.5", "-n..n*n"];
+    const CONDITIONS: &[&str] = &[
+        "sum(a@) == m",
+        "sum(a@) <= 2*m",
+        "count(a@, 1) <= 1",
+        "any(a@ > 1) or n < 3",
+        "a@ != n",
+        "max(a@) - min(a@) < 3",
+        "m not in a@",
+        "all(a@[i] != a@[i-1] for i in 2..len(a@))",
+    ];
     const PARTS: &[&str] = &[
         "a@:RANGE * COUNT",
         "distinct a@\na@:RANGE * COUNT",
@@ -102,14 +112,38 @@ pub(super) fn assemble(rng: &mut Rng) -> String {
         "tree u v on VERTICES TREE:\n u v w@:RANGE",
         "graph u v on VERTICES edges COUNT GRAPH GRAPH GRAPH:\n v u",
         "graph u v on VERTICES edges m GRAPH GRAPH:\n u v w@:u..n",
+        "repeat 0..m:\n k@:1..4\n a@:RANGE * k@\n'end'",
+        "sorted a@; a@:RANGE * 0..n",
+        "distinct w@\nw@:[ab]{1..3} * 1..5",
+        "distinct (s@ x@)\nrepeat COUNT:\n s@:[ab]{1..2} x@:RANGE",
+        "a@:RANGE * COUNT\nwhere CONDITION",
+        "distinct a@\na@:RANGE * COUNT\nwhere CONDITION and CONDITION",
+        "repeat COUNT:\n a@:RANGE\n where CONDITION",
+        "for j in 1..n:\n a@:RANGE\n where j == 1 or a@ != a@[j-1]",
+        "repeat n:\n a@:0..m * n\nwhere a@[i][j] == a@[j][i] for i in 1..n for j in 1..n",
+        "a@:1..m * n\nb@:1..m * n\nwhere permutation(a@, b@)\nk@:1..a@[n] =sum(a@)%7",
+        "s@:[()a]{COUNT}\nwhere balanced(s@) and count(s@, 'a') <= 2",
+        "s@:[ab]{1..4} * n\nt@:[ab]{1..4} * m\nwhere t@ in s@",
+        "repeat n:\n g@:[.#]{m}\nwhere connected(g@, '#')",
+        "u@:x|y|z\nif u@ == 'x' and n > 2:\n d@:RANGE\nelif u@ != 'z':\n d@:RANGE * COUNT\nelse:\n ''",
+        "one of:\n 'none'\n x@:RANGE y@:RANGE",
+        "distinct r@\nrepeat COUNT:\n r@:/0|-?[1-9][0-9]{0,3}(e[+-]\\d)?/",
+        "r@:/[a-c]{0,3}( [A,]+){0,2}/\nwhere len(r@) != 2",
+        "h@:00..23 ~ ':' ~ k@:00..m ~ s@:[ab]{0..2} * COUNT",
+        "'[' ~ (a@:RANGE * 0..n sep ', ') ~ ']'",
+        "x@:-1.5..20 digits 0..3 * COUNT",
     ];
     let mut text =
         format!("n:{} m:{}\n", rng.pick(&["0..6", "1..9", "2..300"]), rng.pick(&["0..9", "1..40", "n-1..2*n"]));
     for part in 0..=rng.below(3) {
-        text += &rng.pick(PARTS).replace('@', &part.to_string());
+        let mut lines = rng.pick(PARTS).to_owned();
+        while lines.contains("CONDITION") {
+            lines = lines.replacen("CONDITION", rng.pick(CONDITIONS), 1);
+        }
+        text += &lines.replace('@', &part.to_string());
         text.push('\n');
     }
-    let graph = ["", "simple", "loopless", "connected", "acyclic", "directed", "ordered"];
+    let graph = ["", "simple", "loopless", "connected", "acyclic", "directed", "ordered", "reachable"];
     let holes: [(&str, &[&str]); 5] = [
         ("COUNT", COUNTS),
         ("RANGE", RANGES),
@@ -153,7 +187,7 @@ mod tests {
                 format!("{description}---{}", case.map_or_else(|_| String::new(), |case| case.0)).into_bytes();
             for _ in 0..rng.below(3) {
                 let at = rng.index(bytes.len());
-                bytes[at] = rng.pick(b" \n\t:.*^-()[]{}|09nm\xff");
+                bytes[at] = rng.pick(b" \n\t:.*^-()[]{}|09nm\xff;~/%=<'+");
             }
             parse_any(&bytes).unwrap_or_else(|breach| panic!("{breach}"));
             let description = bytes.get(..description.len()).unwrap_or_default();

@@ -2,12 +2,14 @@
 //! generator, enumerator and shrinker.
 
 mod compile;
+mod condition;
 mod draw;
 mod enumerate;
 mod expr;
 mod generate;
 pub(crate) mod guess;
 pub(crate) mod invariants;
+mod operation;
 mod read;
 mod recipe;
 mod shrink;
@@ -34,6 +36,7 @@ const MAX_COUNT: i64 = 20_000_000;
 const MAX_NESTING: usize = 16;
 /// The most terms and brackets of one bound.
 const MAX_TERMS: usize = 64;
+const MAX_CONDITION_TERMS: usize = 256;
 
 /// A description of a puzzle's input, in the language of a puzzle file's `input`.
 ///
@@ -127,7 +130,9 @@ impl Format {
 
     /// The same format with these variables, or lengths of strings, no higher than their caps.
     pub(crate) fn capped(&self, caps: &[(String, i64)]) -> Result<Self> {
-        let cappable = self.spec.fields.iter().filter(|field| field.kind.is_number() || field.kind == Kind::Length);
+        let cappable = self.spec.fields.iter().filter(|field| {
+            matches!(field.kind, Kind::Length | Kind::Count) || (field.kind.is_number() && field.computed.is_none())
+        });
         let mut names: Vec<&str> = cappable.map(|field| field.name.as_str()).collect();
         names.sort_unstable();
         names.dedup();

@@ -2,6 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
+use super::condition::{Condition, ConditionId, Series, SeriesId, Term};
 use super::expr::{Expr, Interval};
 
 /// Fields are numbered in the order in which a case gives them.
@@ -24,6 +25,13 @@ pub(super) struct Spec {
     pub byte_limit: usize,
     /// Whether a comma can be part of a token.
     pub has_commas: bool,
+    pub conditions: Vec<Condition>,
+    /// The variables whose earlier values conditions look at.
+    pub series: Vec<Series>,
+    /// How many parts of conditions keep a running result.
+    pub caches: usize,
+    /// Whether the reader has to search for values that a case does not state.
+    pub has_choices: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -36,6 +44,14 @@ pub(super) enum Node {
     Branch(FieldId, Vec<Vec<Node>>),
     Begin(RuleId),
     End(RuleId),
+    Check(ConditionId),
+    /// A token made of several parts begins. This is how the format describes it.
+    BeginToken(String),
+    /// Fixed text within such a token.
+    Piece(String),
+    /// The text of a regular expression begins. A `Kind::Pattern` field ends it.
+    BeginPattern,
+    EndToken,
 }
 
 /// One value of a case. Whatever its kind, it is a whole number from `low` to `high`.
@@ -49,13 +65,30 @@ pub(super) struct Field {
     pub high: Expr,
     /// The repeats around it, outermost first.
     pub path: Vec<RepeatId>,
-    /// The offset of the line of `one of` in which it stands.
+    /// The offset of the innermost branch in which it stands.
     pub branch: Option<usize>,
     /// The fields that decide its bounds, or whether it occurs at all.
     pub causes: FieldSet,
     pub rules: Vec<RuleId>,
     /// Whether the size of a case depends on it.
     pub is_size: bool,
+    /// Its one value, where earlier values decide it. `low` and `high` then hold all that it can ever be.
+    pub computed: Option<Term>,
+    pub spelling: Spelling,
+    /// The conditions to keep in view when choosing its value.
+    pub conditions: Vec<ConditionId>,
+    pub series: Vec<SeriesId>,
+}
+
+/// How a value's text differs from the usual.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Spelling {
+    /// Whether it is a part of a token, with no space after it.
+    pub is_joined: bool,
+    /// Zeros pad it to this many digits.
+    pub width: usize,
+    /// The field that says how many digits follow the point.
+    pub digits: Option<FieldId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,6 +107,12 @@ pub(super) enum Kind {
     Counter,
     /// The first (0) or second (1) end of an edge.
     Vertex(usize),
+    /// The count of the next repeat, which is not written.
+    Count,
+    /// Any other value that is not written: which branch follows, a decimal's digits, a computed bound.
+    Hidden,
+    /// The length of the text that the fields before it made for a regular expression.
+    Pattern,
 }
 
 #[derive(Debug, Clone)]
@@ -86,6 +125,10 @@ pub(super) struct Repeat {
     pub inner: FieldSet,
     /// At most how many bytes a row takes.
     pub cost: Expr,
+    /// Within a token, the text between rows.
+    pub separator: String,
+    /// The logs of a walk's history that note where its rows begin.
+    pub logs: Vec<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -115,6 +158,7 @@ pub(super) struct Properties {
     pub acyclic: bool,
     pub directed: bool,
     pub ordered: bool,
+    pub reachable: bool,
 }
 
 impl Properties {
@@ -138,6 +182,8 @@ impl Properties {
 pub(super) struct Rule {
     pub at: usize,
     pub demand: Demand,
+    /// How many repeats are around it.
+    pub depth: usize,
     /// In ascending order.
     pub fields: Vec<FieldId>,
     /// How many values, or tuples, the block has.
@@ -162,6 +208,8 @@ pub(super) enum Demand {
 pub(super) struct Need {
     pub slack: Expr,
     pub causes: FieldSet,
+    /// A cause inside this many repeats is sure to be followed by it.
+    pub depth: usize,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -216,8 +264,42 @@ impl Spec {
     /// The field's value as a case writes it.
     pub fn show(&self, field: FieldId, value: i64) -> String {
         let mut text = String::new();
-        self.fields[field].kind.write(value, &mut text);
+        match &self.fields[field] {
+            field if field.spelling.digits.is_some() => field.kind.write(value, &mut text),
+            field => field.write(value, &[], &mut text),
+        }
         text.trim_end().to_owned()
+    }
+}
+
+impl Field {
+    /// Whether the format gave it its name.
+    pub fn is_variable(&self) -> bool {
+        !matches!(self.kind, Kind::Letter(_) | Kind::Branch(_) | Kind::Count | Kind::Hidden)
+    }
+
+    /// Appends the value as a case writes it. `values` are the latest of all fields.
+    #[inline(always)]
+    pub fn write(&self, value: i64, values: &[i64], text: &mut String) {
+        let start = text.len();
+        self.kind.write(value, text);
+        if self.spelling != Spelling::default() && text.ends_with(' ') && text.len() > start {
+            self.respell(start + usize::from(value < 0), values, text);
+        }
+    }
+
+    fn respell(&self, first_digit: usize, values: &[i64], text: &mut String) {
+        if matches!(self.kind, Kind::Letter(_)) {
+            return;
+        }
+        text.pop();
+        if let (Kind::Decimal(most), Some(digits)) = (&self.kind, self.spelling.digits) {
+            text.truncate(text.len() - *most as usize + values[digits] as usize - usize::from(values[digits] == 0));
+        }
+        for _ in text.len() - first_digit..self.spelling.width {
+            text.insert(first_digit, '0');
+        }
+        text.push_str(if self.spelling.is_joined { "" } else { " " });
     }
 }
 
@@ -230,9 +312,14 @@ impl Kind {
             Self::Decimal(digits) => write_decimal(value, *digits, text),
             Self::Word(words) => text.push_str(&words[value as usize]),
             Self::Letter(letters) => return text.push(letters[value as usize]),
-            Self::Length | Self::Branch(_) | Self::Counter => return,
+            Self::Length | Self::Branch(_) | Self::Counter | Self::Count | Self::Hidden | Self::Pattern => return,
         }
         text.push(' ');
+    }
+
+    /// Whether the field stands for a whole string, with its length as its value.
+    pub fn is_string(&self) -> bool {
+        matches!(self, Self::Length | Self::Pattern)
     }
 
     pub fn is_number(&self) -> bool {

@@ -73,12 +73,12 @@ impl List {
 
 impl Tape {
     pub fn read(spec: &Spec, text: &str) -> Option<Self> {
-        record(spec, Reader::new(spec, text))
+        record(spec, Reader::new(spec, text).ok()?, false)
     }
 
     /// As `walk::realise`, with the case's structure.
     pub fn realise(spec: &Spec, source: &mut impl Source) -> Option<Self> {
-        record(spec, Repaired(source))
+        record(spec, Repaired(source), true)
     }
 
     pub fn edit(&self) -> Edit {
@@ -103,11 +103,11 @@ impl Tape {
     }
 }
 
-fn record(spec: &Spec, source: impl Source) -> Option<Tape> {
+fn record(spec: &Spec, source: impl Source, is_new: bool) -> Option<Tape> {
     let mut recorder =
         Recorder { source, tape: Tape::default(), open: Vec::new(), latest: vec![None; spec.fields.len()] };
     let mut state = State::new(spec);
-    state.walk(&mut recorder).ok()?;
+    state.walk(&mut recorder).and_then(|()| if is_new { state.confirm() } else { Ok(()) }).ok()?;
     Some(Tape { text: state.text, ..recorder.tape })
 }
 

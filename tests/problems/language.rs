@@ -24,7 +24,7 @@ const MISTAKES: &[(&str, (usize, usize), &str)] = &[
     ("n:1..9\na:1..9 * n - 1", (2, 12), "a bound has no spaces"),
     ("n: 1..9", (1, 3), "has no spaces"),
     ("n:1-9", (1, 6), "write a range with no spaces, as in 1..n"),
-    ("h:00..23", (1, 3), "no leading zeros"),
+    ("h:1..2*09", (1, 8), "no leading zeros"),
     ("n:1..100,000", (1, 9), "without commas"),
     ("a[n]:1..9", (1, 2), "a:1..9 * n"),
     ("1<=n<=10", (1, 2), "as a range"),

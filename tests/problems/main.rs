@@ -4,6 +4,7 @@ mod bugs;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod constructs;
 mod generation;
 mod language;
 mod own_programs;

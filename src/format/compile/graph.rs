@@ -3,7 +3,7 @@
 use super::Compiler;
 use crate::format::Flaw;
 use crate::format::expr::{Expr, Op};
-use crate::format::spec::{FieldId, Graph, Kind, Node, Properties, Shape};
+use crate::format::spec::{FieldId, Graph, Kind, Properties, Shape};
 use crate::format::syntax::{GraphForm, KEYWORDS, Name, Parsed};
 use crate::text::suggestion;
 
@@ -21,8 +21,8 @@ impl Compiler<'_> {
         &mut self,
         at: usize,
         form: &GraphForm<'_>,
-        body: impl FnOnce(&mut Self) -> Parsed<Vec<Node>>,
-    ) -> Parsed<Node> {
+        body: impl FnOnce(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
         let first = form.first_vertex.as_ref().map_or(Ok(Expr::Number(1)), |first| self.bound(first))?;
         let Expr::Number(first_vertex) = first else {
             return Err(Flaw::new(at, "the first vertex must be a fixed number, as in: on 0..n-1"));
@@ -31,16 +31,16 @@ impl Compiler<'_> {
         let vertices = Expr::span(&first, &last);
         self.check_count(form.last_vertex.at, &vertices)?;
         let (edges, edges_at) = match &form.edges {
-            Some(edges) => (self.bound(edges)?, edges.at),
+            Some(edges) => self.count_of(edges)?,
             None => (vertices.clone().then(Op::Subtract, 1), form.last_vertex.at),
         };
         if !form.is.tree {
             self.edge_needs(edges_at, &vertices, &edges, form.is)?;
         }
-        self.rows(edges_at, edges, |this| {
+        self.rows(edges_at, edges, "", |this| {
             let (names, place) = (form.ends.map(|name| name.text.to_owned()), (this.path.len(), this.branch));
             this.graphs.push(OpenGraph { names, ends: [None; 2], labels: [first, last], place });
-            let body = body(this)?;
+            body(this)?;
             let Some(OpenGraph { ends: [Some(from), Some(to)], .. }) = this.graphs.pop() else {
                 let [from, to] = form.ends.map(|name| name.text);
                 return Err(Flaw::new(
@@ -49,7 +49,7 @@ impl Compiler<'_> {
                 ));
             };
             let graph = Graph { ends: [from, to], first_vertex: first_vertex as i64, vertices, is: form.is };
-            Ok((Shape::Edges(graph), body))
+            Ok(Shape::Edges(graph))
         })
     }
 

@@ -1,23 +1,33 @@
 //! Turns statements into a [`Spec`], refusing whatever could never give a case.
 
+mod calls;
+mod conditions;
+mod cost;
 mod graph;
+mod items;
 mod names;
 mod rules;
+mod terms;
 
 use super::expr::{Expr, Interval, Op};
-use super::spec::{Field, FieldId, FieldSet, Kind, Need, Node, Repeat, RepeatId, Shape, Spec};
-use super::syntax::{Form, Formula, Item, Name, Parsed, Statement, Times, too_deep};
+use super::spec::{Field, FieldId, FieldSet, Kind, Need, Node, Repeat, RepeatId, Shape, Spec, Spelling};
+use super::syntax::{Count, Form, Item, Name, Parsed, Statement, Times, too_deep};
 use super::{Flaw, MAX_COUNT, MAX_NESTING};
-use crate::text::{byte_size, count};
+use crate::text::count;
 
 /// `caps` lower the upper bounds of the variables that they name.
 pub(super) fn compile(statements: &[Statement<'_>], caps: &[(String, i64)], byte_limit: usize) -> Parsed<Spec> {
     let mut compiler = Compiler { caps, spec: Spec { byte_limit, ..Spec::default() }, ..Compiler::default() };
-    let body = compiler.block(statements)?;
+    let body = compiler.nested(|this| this.block(statements))?.1;
     compiler.spec.cost = Some(compiler.cost(&body, &Expr::Number(1), 0)?);
     compiler.spec.body = body;
     compiler.mark_sizes();
     compiler.settle_rules();
+    for series in &compiler.spec.series {
+        for (log, &repeat) in (series.first_log..).zip(&series.path[..series.levels]) {
+            compiler.spec.repeats[repeat].logs.push(log);
+        }
+    }
     Ok(compiler.spec)
 }
 
@@ -30,20 +40,26 @@ struct Compiler<'a> {
     path: Vec<RepeatId>,
     /// The fields that decide whether this place is reached.
     guards: FieldSet,
-    /// The offset of the line of `one of` that is being compiled.
+    /// The nodes of the current block, row or branch.
+    nodes: Vec<Node>,
+    /// Whether they are parts of one token.
+    is_joined: bool,
+    /// The offset of the branch that is being compiled.
     branch: Option<usize>,
     /// The graphs whose blocks are open.
     graphs: Vec<graph::OpenGraph>,
 }
 
 impl Compiler<'_> {
-    fn block(&mut self, statements: &[Statement<'_>]) -> Parsed<Vec<Node>> {
-        let (first_field, mut nodes) = (self.spec.fields.len(), Vec::new());
+    fn block(&mut self, statements: &[Statement<'_>]) -> Parsed<()> {
+        let first_field = self.spec.fields.len();
         for Statement { at, form } in statements {
             match form {
-                Form::Line(items) => nodes.append(&mut self.line(items)?),
-                Form::Repeat(times, body) => nodes.push(self.repeat(*at, times, |this| this.block(body))?),
-                Form::OneOf(lines) => nodes.push(self.one_of(*at, lines)?),
+                Form::Line(items) => self.line(items)?,
+                Form::Repeat(times, body) => self.repeat(*at, times, "", |this| this.block(body))?,
+                Form::OneOf(lines) => self.one_of(*at, lines)?,
+                Form::Where(line, formula, loops) => self.condition(*line, formula, loops, first_field)?,
+                Form::If(arms, rest) => self.branches(arms, rest)?,
                 Form::Rule(_) => {}
             }
         }
@@ -51,115 +67,94 @@ impl Compiler<'_> {
         for Statement { at, form } in statements {
             if let Form::Rule(form) = form {
                 let rule = self.rule(*at, form, first_field)?;
-                nodes.insert(0, Node::Begin(rule));
-                nodes.push(Node::End(rule));
+                self.nodes.insert(0, Node::Begin(rule));
+                self.nodes.push(Node::End(rule));
             }
         }
+        Ok(())
+    }
+
+    /// What `inside` gives, and the nodes that it adds.
+    fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, Vec<Node>)> {
+        let outer = std::mem::take(&mut self.nodes);
+        Ok((inside(self)?, std::mem::replace(&mut self.nodes, outer)))
+    }
+
+    fn branch(
+        &mut self,
+        at: usize,
+        guards: FieldSet,
+        inside: impl FnOnce(&mut Self) -> Parsed<()>,
+    ) -> Parsed<Vec<Node>> {
+        let outer = self.branch.replace(at);
+        let nodes = self.scoped(guards, |this| this.nested(inside))?.1;
+        self.branch = outer;
         Ok(nodes)
     }
 
-    fn line(&mut self, items: &[Item<'_>]) -> Parsed<Vec<Node>> {
-        let mut nodes = self.items(items)?;
-        nodes.push(Node::EndLine);
-        Ok(nodes)
-    }
-
-    fn items(&mut self, items: &[Item<'_>]) -> Parsed<Vec<Node>> {
-        let mut nodes = Vec::new();
-        for item in items {
-            let node = match item {
-                Item::Number(name, bounds, digits) => {
-                    let kind = if *digits == 0 { Kind::Integer } else { Kind::Decimal(*digits) };
-                    let [low, high] = self.bounds(bounds)?;
-                    let high = self.capped(*name, &low, high, *digits)?;
-                    Node::Field(self.declare(*name, kind, low, high)?)
-                }
-                Item::Word(name, words) => {
-                    self.spec.has_commas |= words.iter().any(|word| word.contains(','));
-                    Node::Field(self.declare(*name, Kind::Word(words.clone()), 0.into(), last_of(words))?)
-                }
-                Item::Literal(word) => {
-                    self.spec.has_commas |= word.contains(',');
-                    Node::Literal((*word).to_owned())
-                }
-                Item::Text(name, letters, length) => {
-                    let (length, count) = self.length(*name, length)?;
-                    nodes.push(Node::Field(length));
-                    self.spec.has_commas |= letters.contains(&',');
-                    self.rows(name.at, count, |this| {
-                        let letter =
-                            this.add_field(*name, Kind::Letter(letters.clone()), 0.into(), last_of(letters))?;
-                        Ok((Shape::Letters(length), vec![Node::Field(letter)]))
-                    })?
-                }
-                Item::Bare(name) => Node::Field(self.vertex(*name)?),
-                Item::Repeat(at, times, inner) => self.repeat(*at, times, |this| this.items(inner))?,
-            };
-            nodes.push(node);
-        }
-        Ok(nodes)
-    }
-
-    /// A string's length as a field, and as the count of its letters.
-    fn length(&mut self, name: Name<'_>, bounds: &[Formula<'_>; 2]) -> Parsed<(FieldId, Expr)> {
-        let [low, high] = self.bounds(bounds)?;
-        let high = self.capped(name, &low, high, 0)?;
-        if low == high {
-            let count = low.then(Op::Max, 0);
-            return Ok((self.declare(name, Kind::Length, count.clone(), count)?, high));
-        }
-        if matches!(low, Expr::Number(..=0)) {
-            return Err(Flaw::new(bounds[0].at, "an empty string cannot be told from a missing one; start at 1"));
-        }
-        let length = self.declare(name, Kind::Length, low.then(Op::Max, 1), high)?;
-        Ok((length, Expr::Variable(length)))
-    }
-
-    fn one_of(&mut self, at: usize, lines: &[Statement<'_>]) -> Parsed<Node> {
+    fn one_of(&mut self, at: usize, lines: &[Statement<'_>]) -> Parsed<()> {
         let (mut words, mut kinds) = (Vec::new(), Vec::new());
         for line in lines {
-            let items = if let Form::Line(items) = &line.form { items.as_slice() } else { &[] };
+            let Form::Line(items) = &line.form else {
+                return Err(Flaw::new(line.at, "\"one of\" holds single lines; to choose between blocks, use if"));
+            };
             match items.first() {
-                Some(Item::Literal(word)) if !words.iter().any(|known| known == word) => words.push((*word).to_owned()),
-                _ => {
+                Some(Item::Literal(word)) if word.is_empty() || word.contains(' ') => {}
+                Some(Item::Literal(word)) if words.iter().any(|known| known == word) => {
                     let advice =
                         "begin each line of \"one of\" with a number or quoted word of its own, as in 1 x:1..9";
                     return Err(Flaw::new(line.at, advice));
                 }
+                Some(Item::Literal(word)) => words.push((*word).to_owned()),
+                _ => {}
             }
             kinds.push((line.at, items));
         }
-        let name = Name { text: "the kind of line", at };
-        let field = self.add_field(name, Kind::Branch(words), 0.into(), last_of(&kinds))?;
-        let mut branches = Vec::new();
-        for (at, items) in kinds {
-            self.branch = Some(at);
-            branches.push(self.scoped(FieldSet::of(field), |this| this.line(items))?);
+        let (name, last) = (Name { text: "the kind of line", at }, last_of(&kinds));
+        let field = match words.len() == kinds.len() {
+            true => self.add_field(name, Kind::Branch(words), 0.into(), last)?,
+            false => self.choice(name, Kind::Hidden, 0.into(), last)?,
+        };
+        let branch =
+            |(at, items): (usize, &Vec<Item<'_>>)| self.branch(at, FieldSet::of(field), |this| this.line(items));
+        let branches = kinds.into_iter().map(branch).collect::<Parsed<_>>()?;
+        self.nodes.push(Node::Branch(field, branches));
+        Ok(())
+    }
+
+    /// A count and its offset.
+    fn count_of(&mut self, count: &Count<'_>) -> Parsed<(Expr, usize)> {
+        match count {
+            Count::Stated(formula) => Ok((self.bound(formula)?, formula.at)),
+            Count::Unstated(bounds) => {
+                let [low, high] = self.bounds(bounds)?;
+                Ok((self.unstated(Name { text: "count", at: bounds[0].at }, low, high)?, bounds[1].at))
+            }
         }
-        self.branch = None;
-        Ok(Node::Branch(field, branches))
     }
 
     fn repeat(
         &mut self,
         at: usize,
         times: &Times<'_>,
-        body: impl FnOnce(&mut Self) -> Parsed<Vec<Node>>,
-    ) -> Parsed<Node> {
+        separator: &str,
+        body: impl FnOnce(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
         match times {
-            Times::Count(formula) => {
-                let count = self.bound(formula)?;
-                self.rows(formula.at, count, |this| Ok((Shape::Plain, body(this)?)))
-            }
             Times::For(name, bounds) => {
                 let [low, high] = self.bounds(bounds)?;
-                self.rows(bounds[1].at, Expr::span(&low, &high), |this| {
+                self.rows(bounds[1].at, Expr::span(&low, &high), separator, |this| {
                     // Unlike a value, a counter may have an empty range: then there are no rows.
                     let high = high.then(Op::Max, low.clone());
-                    Ok((Shape::Counted(this.declare(*name, Kind::Counter, low, high)?), body(this)?))
+                    let counter = this.declare(*name, Kind::Counter, low, high)?;
+                    body(this).map(|()| Shape::Counted(counter))
                 })
             }
             Times::Edges(form) => self.graph(at, form, body),
+            Times::Count(count) => {
+                let (count, at) = self.count_of(count)?;
+                self.rows(at, count, separator, |this| body(this).map(|()| Shape::Plain))
+            }
         }
     }
 
@@ -167,8 +162,9 @@ impl Compiler<'_> {
         &mut self,
         at: usize,
         count: Expr,
-        row: impl FnOnce(&mut Self) -> Parsed<(Shape, Vec<Node>)>,
-    ) -> Parsed<Node> {
+        separator: &str,
+        row: impl FnOnce(&mut Self) -> Parsed<Shape>,
+    ) -> Parsed<()> {
         if self.path.len() >= MAX_NESTING {
             return Err(too_deep(at));
         }
@@ -176,16 +172,20 @@ impl Compiler<'_> {
             return Err(too_many(at, "repeats"));
         }
         self.check_count(at, &count)?;
-        let (id, first_field) = (self.spec.repeats.len(), self.spec.fields.len());
-        let (inner, cost) = (FieldSet::default(), 0.into());
-        self.spec.repeats.push(Repeat { at, count: count.clone(), body: Vec::new(), shape: Shape::Plain, inner, cost });
+        let (id, first_field, separator) = (self.spec.repeats.len(), self.spec.fields.len(), separator.to_owned());
+        let (inner, body, logs) = Default::default();
+        let (shape, cost) = (Shape::Plain, (separator.len() as i128).into());
+        self.spec.repeats.push(Repeat { at, count: count.clone(), body, shape, inner, cost, separator, logs });
         self.path.push(id);
-        let (shape, body) = self.scoped(count.fields(), row)?;
+        let (shape, body) = self.scoped(count.fields(), |this| this.nested(row))?;
         self.path.pop();
-        let fields = &self.spec.fields;
+        let (fields, cost) = (&self.spec.fields, self.cost(&body, &count, at)?);
         let inner = (first_field..fields.len()).filter(|&field| fields[field].kind != Kind::Counter).collect();
-        self.spec.repeats[id] = Repeat { at, cost: self.cost(&body, &count, at)?, count, body, shape, inner };
-        Ok(Node::Repeat(id))
+        let repeat = &mut self.spec.repeats[id];
+        (repeat.cost, repeat.body, repeat.shape, repeat.inner) =
+            (repeat.cost.clone().then(Op::Add, cost), body, shape, inner);
+        self.nodes.push(Node::Repeat(id));
+        Ok(())
     }
 
     fn scoped<T>(&mut self, guards: FieldSet, inside: impl FnOnce(&mut Self) -> T) -> T {
@@ -234,6 +234,10 @@ impl Compiler<'_> {
             causes,
             rules: Vec::new(),
             is_size: false,
+            computed: None,
+            spelling: Spelling { is_joined: self.is_joined, ..Spelling::default() },
+            conditions: Vec::new(),
+            series: Vec::new(),
         });
         self.spec.ranges.push(Interval::new(range.low, range.high.max(range.low)));
         Ok(self.spec.fields.len() - 1)
@@ -248,61 +252,11 @@ impl Compiler<'_> {
             return Err(Flaw::new(at, message()));
         }
         if possible.low < 0 && self.branch.is_none() {
-            self.spec.needs.push(Need { causes: self.spec.with_causes(slack.fields()), slack });
+            let may_be_empty = |&repeat: &RepeatId| self.spec.repeats[repeat].count.interval(&self.spec.ranges).low < 1;
+            let depth = self.path.iter().rposition(may_be_empty).map_or(0, |level| level + 1);
+            self.spec.needs.push(Need { causes: self.spec.with_causes(slack.fields()), slack, depth });
         }
         Ok(())
-    }
-
-    /// At most how many bytes these nodes take. Fails if `count` times that never fits in a case.
-    fn cost(&self, nodes: &[Node], count: &Expr, at: usize) -> Parsed<Expr> {
-        let cost = self.bytes(nodes).then(Op::Max, 1);
-        let least = count.clone().then(Op::Multiply, cost.clone()).interval(&self.spec.ranges).low;
-        if least > self.spec.byte_limit as i128 {
-            let limit = byte_size(self.spec.byte_limit as u64);
-            return Err(Flaw::new(
-                at,
-                format!("even the smallest case can pass the limit of {limit}; lower the counts"),
-            ));
-        }
-        Ok(cost)
-    }
-
-    fn bytes(&self, nodes: &[Node]) -> Expr {
-        let (mut fixed, mut varying) = (0, Expr::Number(0));
-        for node in nodes {
-            match node {
-                Node::Field(field) => fixed += self.width(*field),
-                Node::Literal(word) => fixed += word.len() + 1,
-                Node::Repeat(id) => {
-                    let Repeat { count, cost, shape, .. } = &self.spec.repeats[*id];
-                    fixed += usize::from(matches!(shape, Shape::Letters(_)));
-                    varying = varying.then(Op::Add, count.clone().then(Op::Max, 0).then(Op::Multiply, cost.clone()));
-                }
-                Node::Branch(_, branches) => {
-                    let (mut plain, mut widest) = (0, Expr::Number(0));
-                    for branch in branches {
-                        match self.bytes(branch) {
-                            Expr::Number(bytes) => plain = plain.max(bytes as usize),
-                            bytes => widest = widest.then(Op::Max, bytes),
-                        }
-                    }
-                    fixed += plain;
-                    varying = if widest == 0.into() { varying } else { varying.then(Op::Add, widest) };
-                }
-                Node::EndLine | Node::Begin(_) | Node::End(_) => {}
-            }
-        }
-        varying.then(Op::Add, fixed as i128)
-    }
-
-    fn width(&self, field: FieldId) -> usize {
-        let Interval { low, high } = self.spec.ranges[field];
-        match &self.spec.fields[field].kind {
-            Kind::Word(words) => words.iter().map(|word| word.len() + 1).max(),
-            Kind::Letter(letters) => letters.iter().map(|letter| letter.len_utf8()).max(),
-            _ => [low, high].into_iter().map(|end| self.spec.show(field, end as i64).len() + 1).max(),
-        }
-        .unwrap_or(0)
     }
 
     fn mark_sizes(&mut self) {
@@ -313,10 +267,15 @@ impl Compiler<'_> {
                 sizes |= graph.vertices.fields();
             }
         }
-        for (id, field) in self.spec.fields.iter_mut().enumerate().rev() {
-            field.is_size = sizes.has(id);
-            if field.is_size {
+        for id in (0..self.spec.fields.len()).rev() {
+            if sizes.has(id) {
+                let field = &self.spec.fields[id];
                 sizes |= field.low.fields() | field.high.fields();
+                let named = field.computed.iter().flat_map(|term| self.named_fields(term).iter());
+                sizes |= named
+                    .filter(|&named| matches!(self.spec.fields[named].kind, Kind::Integer | Kind::Length))
+                    .collect();
+                self.spec.fields[id].is_size = true;
             }
         }
     }

@@ -1,10 +1,11 @@
 //! Finds what the names in a formula mean, and proves that the formula can always be worked out.
 
 use super::Compiler;
+use super::terms::Scope;
 use crate::format::Flaw;
-use crate::format::expr::{Expr, Op};
-use crate::format::spec::{FieldId, Kind};
-use crate::format::syntax::{Formula, Mention, Name, Parsed};
+use crate::format::expr::{Expr, Interval, Op};
+use crate::format::spec::{FieldId, Kind, Node};
+use crate::format::syntax::{Formula, Mention, Name, Parsed, Written};
 use crate::text::suggestion;
 
 /// Steps on the way may pass 64 bits, as in `min(10^18,a*b)`, but not this.
@@ -38,12 +39,12 @@ impl Compiler<'_> {
         })
     }
 
-    pub(super) fn bounds(&self, [low, high]: &[Formula<'_>; 2]) -> Parsed<[Expr; 2]> {
+    pub(super) fn bounds(&mut self, [low, high]: &[Formula<'_>; 2]) -> Parsed<[Expr; 2]> {
         Ok([self.bound(low)?, self.bound(high)?])
     }
 
-    pub(super) fn bound(&self, formula: &Formula<'_>) -> Parsed<Expr> {
-        let expr = self.resolve(&formula.expr, formula.at, &|name| self.look_up(name))?;
+    pub(super) fn bound(&mut self, formula: &Formula<'_>) -> Parsed<Expr> {
+        let expr = self.resolve(&formula.expr, formula.at, None)?;
         let possible = expr.interval(&self.spec.ranges);
         if possible.low < i64::MIN.into() || possible.high > i64::MAX.into() {
             return Err(overflow(formula.at));
@@ -51,30 +52,52 @@ impl Compiler<'_> {
         Ok(expr)
     }
 
-    pub(super) fn resolve(
-        &self,
-        written: &Expr<Mention<'_>>,
-        at: usize,
-        look_up: &dyn Fn(Name<'_>) -> Parsed<FieldId>,
-    ) -> Parsed<Expr> {
+    /// In a rule, whose block has the fields from `rule_from` on, a name may be that of a repeated variable.
+    pub(super) fn resolve(&mut self, written: &Written<'_>, at: usize, rule_from: Option<FieldId>) -> Parsed<Expr> {
         match written {
             Expr::Number(number) => Ok(Expr::Number(*number)),
-            Expr::Variable(Mention { name, is_length }) => {
-                let (field, text) = (look_up(*name)?, name.text);
-                let advice = match (&self.spec.fields[field].kind, is_length) {
-                    (Kind::Length, true) | (Kind::Integer | Kind::Counter | Kind::Vertex(_), false) => {
-                        return Ok(Expr::Variable(field));
+            Expr::Variable(Mention::Variable(name, indices)) if indices.is_empty() => {
+                self.plain(*name, false, rule_from)
+            }
+            Expr::Variable(mention) => {
+                if let Mention::Call(function, arguments, loops) = mention
+                    && let ([only], []) = (&arguments[..], &loops[..])
+                {
+                    let plain = match (function.text, only) {
+                        ("len", Expr::Variable(Mention::Variable(name, indices))) if indices.is_empty() => {
+                            Some(self.plain(*name, true, rule_from))
+                        }
+                        ("min" | "max", _)
+                            if rule_from.is_some() || !only.variables().iter().any(|inner| self.is_repeated(inner)) =>
+                        {
+                            Some(self.resolve(only, at, rule_from))
+                        }
+                        _ => None,
+                    };
+                    if let Some(plain) = plain.filter(|plain| plain.is_ok() || rule_from.is_some()) {
+                        return plain;
                     }
-                    (Kind::Length, false) => format!("{text} is a string; for its length write len({text})"),
-                    (_, true) => format!("{text} is not a string; leave out len()"),
-                    (_, false) => format!("{text} is not a whole number; only those can stand in a bound"),
-                };
-                Err(Flaw::new(name.at, advice))
+                }
+                if rule_from.is_some() {
+                    return Err(Flaw::new(
+                        at,
+                        "a rule takes plain arithmetic; write this as a where, as in: where sum(a) <= n",
+                    ));
+                }
+                let term = self.whole_number(written, &mut Scope { at, ..Scope::default() })?;
+                let field = self.computed(Name { text: "a bound", at }, Kind::Hidden, term)?;
+                self.nodes.push(Node::Field(field));
+                Ok(Expr::Variable(field))
             }
             Expr::Apply(op, sides) => {
-                let (left, right) = (self.resolve(&sides[0], at, look_up)?, self.resolve(&sides[1], at, look_up)?);
+                let (left, right) = (self.resolve(&sides[0], at, rule_from)?, self.resolve(&sides[1], at, rule_from)?);
+                let is_truth =
+                    |side: &Expr| matches!(side.interval(&self.spec.ranges), Interval { low: 0.., high: ..=1 });
+                if matches!(op, Op::And | Op::Or) && !(is_truth(&left) && is_truth(&right)) {
+                    return Err(Flaw::new(at, "and and or take comparisons, as in a > 0 or b > 0"));
+                }
                 let second = right.interval(&self.spec.ranges);
-                if *op == Op::Divide && second.contains(0) {
+                if matches!(op, Op::Divide | Op::Remainder) && second.contains(0) {
                     return Err(Flaw::new(at, "this can divide by zero; divide by max(1,...) instead"));
                 }
                 if *op == Op::Power && second.low < 0 {
@@ -92,6 +115,32 @@ impl Compiler<'_> {
         }
     }
 
+    /// Whether this names values that have no single one here.
+    fn is_repeated(&self, mention: &Mention<'_>) -> bool {
+        match mention {
+            Mention::Variable(name, indices) => !indices.is_empty() || self.find_visible(*name).is_none(),
+            Mention::Call(_, arguments, _) => {
+                arguments.iter().flat_map(Expr::variables).any(|inner| self.is_repeated(inner))
+            }
+            Mention::Decimal(..) | Mention::Text(_) => false,
+        }
+    }
+
+    /// A variable, or a string's length, that a field holds as it is.
+    fn plain(&mut self, name: Name<'_>, is_length: bool, rule_from: Option<FieldId>) -> Parsed<Expr> {
+        let found = self.look_up(name).or_else(|flaw| rule_from.map_or(Err(flaw), |first| self.only(name, first)));
+        let (field, text) = (found?, name.text);
+        let advice = match (&self.spec.fields[field].kind, is_length) {
+            (Kind::Length | Kind::Pattern, true) | (Kind::Integer | Kind::Counter | Kind::Vertex(_), false) => {
+                return Ok(Expr::Variable(field));
+            }
+            (Kind::Length | Kind::Pattern, false) => format!("{text} is a string; for its length write len({text})"),
+            (_, true) => format!("{text} is not a string; leave out len()"),
+            (_, false) => format!("{text} is not a whole number with a range; only those can stand in a bound"),
+        };
+        Err(Flaw::new(name.at, advice))
+    }
+
     /// `high`, lowered to any cap on this name.
     pub(super) fn capped(&self, name: Name<'_>, low: &Expr, high: Expr, digits: u32) -> Parsed<Expr> {
         let Some(cap) = self.caps.iter().filter(|cap| cap.0 == name.text).map(|cap| cap.1).min() else {
@@ -105,6 +154,6 @@ impl Compiler<'_> {
     }
 }
 
-fn overflow(at: usize) -> Flaw {
+pub(super) fn overflow(at: usize) -> Flaw {
     Flaw::new(at, "this can overflow: values lie from -2^63 to 2^63-1; lower it, or cap it with min()")
 }

@@ -39,8 +39,8 @@ impl Compiler<'_> {
             return Err(Flaw::new(at, format!("{name} occurs once in this block; put this line outside its repeat")));
         }
         let total_is_known =
-            self.is_settled(&total, fields[0]) && fields.iter().all(|&id| self.spec.fields[id].branch.is_none());
-        let mut rule = Rule { at, demand, fields, total, total_is_known, dealt: false };
+            self.is_settled(&total, fields[0]) && fields.iter().all(|&id| self.spec.fields[id].branch == self.branch);
+        let mut rule = Rule { at, demand, depth: self.path.len(), fields, total, total_is_known, dealt: false };
         self.check_capacity(&mut rule)?;
         for &field in &rule.fields {
             self.spec.fields[field].rules.push(self.spec.rules.len());
@@ -52,8 +52,7 @@ impl Compiler<'_> {
     /// Every variable of this name in the block.
     fn named(&self, name: Name<'_>, first: FieldId) -> Parsed<Vec<FieldId>> {
         let fields = &self.spec.fields;
-        let in_block =
-            || (first..fields.len()).filter(|&id| !matches!(fields[id].kind, Kind::Letter(_) | Kind::Branch(_)));
+        let in_block = || (first..fields.len()).filter(|&id| fields[id].is_variable());
         let found: Vec<_> = in_block().filter(|&id| fields[id].name == name.text).collect();
         let message = if found.is_empty() {
             let hint = suggestion(name.text, in_block().map(|id| fields[id].name.as_str()));
@@ -66,7 +65,7 @@ impl Compiler<'_> {
         Err(Flaw::new(name.at, message))
     }
 
-    fn only(&self, name: Name<'_>, first: FieldId) -> Parsed<FieldId> {
+    pub(super) fn only(&self, name: Name<'_>, first: FieldId) -> Parsed<FieldId> {
         match self.named(name, first)?[..] {
             [field] => Ok(field),
             _ => Err(Flaw::new(name.at, format!("this block has several variables named {}; rename one", name.text))),
@@ -92,9 +91,6 @@ impl Compiler<'_> {
     fn tuple(&self, names: &[Name<'_>], first: FieldId) -> Parsed<Vec<FieldId>> {
         let members = names.iter().map(|name| self.only(*name, first)).collect::<Parsed<FieldSet>>()?;
         self.check_together(members, names[0].at)?;
-        if members.iter().any(|field| self.spec.fields[field].kind == Kind::Length) {
-            return Err(Flaw::new(names[0].at, "a string cannot be part of a tuple; name it alone, without brackets"));
-        }
         Ok(members.iter().collect())
     }
 
@@ -102,7 +98,8 @@ impl Compiler<'_> {
     fn check_together(&self, members: FieldSet, at: usize) -> Parsed<()> {
         let members: Vec<&Field> = members.iter().map(|field| &self.spec.fields[field]).collect();
         let apart = |pair: &[&Field]| {
-            !pair[1].path.starts_with(&pair[0].path) || pair[0].branch.is_some_and(|line| pair[1].branch != Some(line))
+            !pair[1].path.starts_with(&pair[0].path)
+                || (pair[0].branch != self.branch && pair[0].branch.is_some_and(|line| pair[1].branch != Some(line)))
         };
         if members.windows(2).any(apart) {
             return Err(Flaw::new(at, "these variables do not occur together; name ones from the same repeat"));
@@ -110,17 +107,19 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn sum(&self, term: &Formula<'_>, limit: &Formula<'_>, first: FieldId) -> Parsed<(Demand, Vec<FieldId>)> {
-        let find = |name: Name<'_>| self.look_up(name).or_else(|_| self.only(name, first));
+    fn sum(&mut self, term: &Formula<'_>, limit: &Formula<'_>, first: FieldId) -> Parsed<(Demand, Vec<FieldId>)> {
         let (term_at, limit_at) = (term.at, limit.at);
-        let (term, limit) = (self.resolve(&term.expr, term.at, &find)?, self.bound(limit)?);
+        let (term, limit) = (self.resolve(&term.expr, term.at, Some(first))?, self.bound(limit)?);
         let fields: Vec<_> = term.fields().iter().filter(|&field| field >= first).collect();
         if fields.is_empty() || fields.iter().any(|&field| matches!(self.spec.fields[field].kind, Kind::Vertex(_))) {
             return Err(Flaw::new(term_at, "name a number of this block to add up, as in: sum n <= 200000"));
         }
         self.check_together(term.fields(), term_at)?;
         if term.interval(&self.spec.ranges).low < 0 {
-            return Err(Flaw::new(term_at, "this can be negative, which sum does not allow; use a validator for it"));
+            return Err(Flaw::new(
+                term_at,
+                "this can be negative, which sum does not allow; write where sum(a) <= n after the values",
+            ));
         }
         if !self.is_settled(&limit, fields[0]) {
             return Err(Flaw::new(limit_at, "this limit comes after what it limits; use earlier values"));
@@ -130,6 +129,9 @@ impl Compiler<'_> {
 
     fn once(&self, values: &[Name<'_>], name: Name<'_>, first: FieldId) -> Parsed<(Demand, Vec<FieldId>)> {
         let mut field = self.only(name, first)?;
+        if self.spec.fields[field].kind == Kind::Pattern {
+            return Err(Flaw::new(name.at, "for a regular expression, write: where count(s, \"x\") == 1"));
+        }
         field += usize::from(self.spec.fields[field].kind == Kind::Length);
         let mut wanted = Vec::new();
         for Name { text, at } in values {
@@ -176,11 +178,11 @@ impl Compiler<'_> {
                     too_few,
                 )
             }
-            Demand::Distinct if *kind != Kind::Length && alike && settled => {
+            Demand::Distinct if !kind.is_string() && alike && settled => {
                 rule.dealt = true;
                 (rule.total.clone(), span(members[0]), too_few)
             }
-            Demand::DistinctTuples if settled => {
+            Demand::DistinctTuples if settled && !members.iter().any(|field| field.kind.is_string()) => {
                 rule.dealt = members.iter().all(|field| field.path == members[0].path);
                 let tuples = members.iter().fold(Expr::Number(1), |all, field| all.then(Op::Multiply, span(field)));
                 (rule.total.clone(), tuples, too_few)
@@ -214,7 +216,10 @@ impl Compiler<'_> {
         let (fields, rules) = (&self.spec.fields, self.spec.rules.clone());
         let used = fields.iter().fold(FieldSet::default(), |used, field| used | field.causes);
         for rule in &mut self.spec.rules {
-            rule.dealt &= rule.fields.iter().all(|&id| fields[id].rules.len() == 1 && !used.has(id));
+            rule.dealt &= rule
+                .fields
+                .iter()
+                .all(|&id| fields[id].rules.len() == 1 && fields[id].conditions.is_empty() && !used.has(id));
             if let Demand::Sorted { strictly, .. } = &mut rule.demand {
                 let is_twin = |other: &&Rule| other.fields == rule.fields && other.total == rule.total;
                 *strictly = rules.iter().filter(is_twin).any(|other| matches!(other.demand, Demand::Distinct));

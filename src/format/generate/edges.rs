@@ -64,13 +64,14 @@ impl Edges {
         let no_repeats = is.simple || (pairs_among(core) >= edges && rng.one_in(3));
         let maybe_shuffled =
             |count, rng: &mut Rng| if varied && rng.one_in(4) { Shuffle::Identity } else { Shuffle::new(count, rng) };
-        let root_first = is.rooted || (varied && rng.one_in(2));
+        let has_root = is.rooted || is.reachable;
+        let root_first = has_root || (varied && rng.one_in(2));
         Self {
             is,
             vertices,
             form,
             key: rng.next_u64(),
-            flips: if is.rooted || is.acyclic { 0 } else { rng.pick(&[0, 2, 2, 2, 4]) },
+            flips: if has_root || is.acyclic { 0 } else { rng.pick(&[0, 2, 2, 2, 4]) },
             children,
             child_order: maybe_shuffled(children, rng),
             children_left: children,
@@ -78,7 +79,7 @@ impl Edges {
             core,
             pairs: no_repeats.then(|| (Shuffle::new(pairs_among(core), rng), 0)),
             // With ordered ends, a parent must also have the lower label.
-            labels: if is.rooted && is.ordered {
+            labels: if has_root && is.ordered {
                 Shuffle::Identity
             } else {
                 maybe_shuffled(vertices.saturating_sub(root_first.into()), rng)

@@ -2,6 +2,7 @@
 //!
 //! Every draw from the `Rng` here is part of what a seed means. Golden tests pin the result.
 
+mod conditioned;
 mod deal;
 mod edges;
 mod narrow;
@@ -28,18 +29,26 @@ const MAX_ATTEMPTS: u64 = 200;
 /// The rows that may be thrown away in one attempt, and in all of them, before giving up.
 const ATTEMPT_WASTE: usize = 200_000;
 const TOTAL_WASTE: usize = 10_000_000;
+const PAIRS_SIZE: u64 = 500;
 
 /// `rejected` is how many cases of this draw a validator has turned down.
 pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<String, Flaw> {
-    let (mut attempt, mut waste) = (0, 0);
+    let (mut attempt, mut waste, mut draw) = (0, 0, *draw);
     loop {
         // Costly failures count for more, so that a large case gives way before the budget ends.
         let setbacks = rejected + attempt + (waste / (ATTEMPT_WASTE / 8)) as u64;
         let mut state = State::new(spec);
-        let mut source = Random::new(spec, Plan::new(spec, draw, setbacks, rng), attempt as usize, rng);
-        let Err(stuck) = state.walk(&mut source) else { return Ok(state.text) };
+        let mut source = Random::new(spec, Plan::new(spec, &draw, setbacks, rng), attempt as usize, rng);
+        let Err(stuck) = state.walk(&mut source).and_then(|()| state.confirm()) else { return Ok(state.text) };
+        // Conditions on all pairs are too slow for the largest cases, but may do for smaller ones.
+        if state.is_overworked() {
+            if draw.size.is_some_and(|size| size <= PAIRS_SIZE) {
+                return Err(Flaw::new(stuck.at, stuck.why));
+            }
+            draw.size = Some(PAIRS_SIZE);
+        }
         attempt += 1;
-        waste += state.rows.min(ATTEMPT_WASTE);
+        waste += (state.rows + state.history.work()).min(ATTEMPT_WASTE);
         if attempt >= MAX_ATTEMPTS || waste >= TOTAL_WASTE.min(spec.byte_limit) {
             let advice = "widen this, or narrow the values that it depends on";
             return Err(Flaw::new(
@@ -61,12 +70,14 @@ struct Random<'r> {
     graphs: Vec<Option<(Edges, usize, [u64; 2])>>,
     /// For each rule, its dealt values, or the places of those that occur once.
     deals: Vec<Option<Deal>>,
+    /// For each field that a condition adds up, the range of a fair share and for how many more values it stands.
+    shares: Vec<((i64, i64), usize)>,
 }
 
 impl<'r> Random<'r> {
     fn new(spec: &Spec, plan: Plan, attempt: usize, rng: &'r mut Rng) -> Self {
         let (styles, graphs) = (vec![None; spec.fields.len()], vec![None; spec.repeats.len()]);
-        Self { rng, plan, attempt, waste: 0, styles, graphs, deals: vec![None; spec.rules.len()] }
+        Self { rng, plan, attempt, waste: 0, styles, graphs, deals: vec![None; spec.rules.len()], shares: Vec::new() }
     }
 
     #[inline]
@@ -107,6 +118,9 @@ impl<'r> Random<'r> {
                 style.pattern = if descending { Pattern::Descending } else { Pattern::Ascending };
             }
         }
+        if let Some(descending) = state.trend(id).filter(|_| !(self.plan.varied && self.rng.one_in(4))) {
+            style.pattern = if descending { Pattern::Descending } else { Pattern::Ascending };
+        }
         style
     }
 
@@ -132,7 +146,7 @@ impl<'r> Random<'r> {
     /// A value on which the size of the case depends.
     fn size(&mut self, state: &State<'_>, id: FieldId, (low, high): (i64, i64)) -> i64 {
         let (spec, failures) = (state.spec, self.failures(state));
-        if spec.fields[id].kind != Kind::Length {
+        if spec.fields[id].kind != Kind::Length && !spec.fields[id].spelling.is_joined {
             // Each test of a file gets styles of its own.
             self.styles[id + 1..].fill(None);
         }
@@ -225,6 +239,8 @@ impl Source for Random<'_> {
         }
         let range = if self.failures(state) > 0 { self.feasible(state, id, (low, high)) } else { (low, high) };
         match field.rules[..] {
+            _ if field.computed.is_some() || matches!(field.kind, Kind::Pattern) => Ok(low),
+            _ if !field.conditions.is_empty() => self.conditioned(state, id, range),
             [] if low == high && !field.is_size => Ok(low),
             [] => Ok(self.free(state, id, range)),
             [rule] if state.spec.rules[rule].dealt => self.dealt(state, id, rule),
@@ -248,7 +264,7 @@ impl Source for Random<'_> {
         }
         let ((low, high), style) = (self.within_reach(state, id, (low, high)), self.style(state, id));
         for index in 0..count as u64 {
-            field.kind.write(style.window.at(style.fraction(index, count as u64, self.rng), low, high), text);
+            field.write(style.window.at(style.fraction(index, count as u64, self.rng), low, high), &state.values, text);
         }
         true
     }
@@ -257,7 +273,8 @@ impl Source for Random<'_> {
         self.waste += 1;
         // The last of many distinct values takes many tries to find.
         state.frames.last().is_some_and(|frame| {
-            stuck.blame.meets(state.spec.repeats[frame.repeat].inner)
+            !state.is_overworked()
+                && stuck.blame.meets(state.spec.repeats[frame.repeat].inner)
                 && frame.failures < 40 + 20 * frame.index
                 && self.waste < (ATTEMPT_WASTE + 2 * frame.index).min(state.spec.byte_limit / 16)
         })

@@ -25,7 +25,8 @@ impl Format {
 
 /// A recipe's `parts` name the shapes that cannot be told from the values at a glance.
 pub(super) fn describe(spec: &Spec, text: &str, parts: Option<&Parts>) -> String {
-    let mut survey = Survey { reader: Reader::new(spec, text), columns: vec![Column::default(); spec.fields.len()] };
+    let Ok(reader) = Reader::new(spec, text) else { return byte_size(text.len() as u64) };
+    let mut survey = Survey { reader, columns: vec![Column::default(); spec.fields.len()] };
     if State::new(spec).walk(&mut survey).is_err() {
         return byte_size(text.len() as u64);
     }

@@ -21,11 +21,17 @@ use crate::{Attempt, interrupt};
 /// A bug that depends on remainders or hashes could otherwise give up one unit a round for ever.
 const MAX_VALUE_ROUNDS: usize = 4;
 
-/// The budget is spent.
-struct Stopped;
+/// Why a pass ends early.
+#[derive(PartialEq)]
+enum Halt {
+    /// The budget is spent.
+    Stopped,
+    /// A new value changed which values follow, so the pass no longer knows the cells.
+    Reshaped,
+}
 
 /// Whether a simpler failing case was found.
-type Progress = Result<bool, Stopped>;
+type Progress = Result<bool, Halt>;
 
 struct Shrinker<'a> {
     spec: &'a Spec,
@@ -39,12 +45,12 @@ struct Shrinker<'a> {
 pub(super) fn shrink(spec: &Spec, input: Input, attempt: &mut dyn FnMut(&Input) -> Attempt) -> Input {
     let Some(best) = Tape::read(spec, &input.0) else { return input };
     let mut shrinker = Shrinker { spec, best, attempt, tried: FxHashSet::default(), idle_work: 0 };
-    let (Ok(()) | Err(Stopped)) = shrinker.run();
+    while shrinker.run() == Err(Halt::Reshaped) {}
     Input(shrinker.best.text)
 }
 
 impl Shrinker<'_> {
-    fn run(&mut self) -> Result<(), Stopped> {
+    fn run(&mut self) -> Result<(), Halt> {
         let mut value_rounds = 0;
         loop {
             while self.remove_blocks()? {}
@@ -70,11 +76,22 @@ impl Shrinker<'_> {
         self.try_case(candidate)
     }
 
+    /// As `try_edit`, for a pass that goes on using the numbers of the cells.
+    fn try_values(&mut self, edit: &Edit) -> Progress {
+        let candidate = self.best.replay(self.spec, edit);
+        let fields = |tape: &Tape| tape.cells.iter().map(|cell| cell.field).collect::<Vec<_>>();
+        let is_reshaped = candidate.as_ref().is_some_and(|candidate| fields(candidate) != fields(&self.best));
+        match self.try_case(candidate)? {
+            true if is_reshaped => Err(Halt::Reshaped),
+            progress => Ok(progress),
+        }
+    }
+
     /// Keeps the candidate if it is simpler and still fails.
     fn try_case(&mut self, candidate: Option<Tape>) -> Progress {
         self.idle_work += self.best.cells.len() + 1;
         if self.idle_work > (self.spec.byte_limit / 8).max(40 * self.best.cells.len()) || interrupt::requested() {
-            return Err(Stopped);
+            return Err(Halt::Stopped);
         }
         let Some(mut candidate) = candidate.filter(|candidate| candidate.is_simpler_than(&self.best)) else {
             return Ok(false);
@@ -87,7 +104,7 @@ impl Shrinker<'_> {
         match (self.attempt)(&input) {
             Attempt::StillFails => self.best = Tape { text: input.0, ..candidate },
             Attempt::Passes => return Ok(false),
-            Attempt::Stop => return Err(Stopped),
+            Attempt::Stop => return Err(Halt::Stopped),
         }
         Ok(true)
     }

@@ -74,7 +74,7 @@ impl Shrinker<'_> {
         for &cell in cells {
             edit.values[cell] = change(edit.values[cell]);
         }
-        self.try_edit(&edit)
+        self.try_values(&edit)
     }
 
     /// Gives all the simplest value, then halves of them, quarters and so on.
@@ -130,7 +130,7 @@ impl Shrinker<'_> {
             for &cell in cells {
                 edit.values[cell] = (i128::from(edit.values[cell]) - sign * (distance - left)) as i64;
             }
-            self.try_edit(&edit)
+            self.try_values(&edit)
         };
         let eagerly = if distance <= 5 { distance } else { 3 };
         for left in 0..eagerly {
@@ -163,7 +163,10 @@ impl Shrinker<'_> {
         let mut progress = false;
         // Backwards, since a line's length can change.
         for cell in self.cells_where(|_, kind| matches!(kind, Kind::Branch(_))).into_iter().rev().take(MAX_SINGLES) {
-            progress |= self.map(&[cell], |_| 0)?;
+            let mut edit = self.best.edit();
+            if edit.values.get_mut(cell).is_some_and(|kind| std::mem::take(kind) != 0) {
+                progress |= self.try_edit(&edit)?;
+            }
         }
         Ok(progress)
     }

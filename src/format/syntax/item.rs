@@ -1,12 +1,12 @@
 //! Parses what stands on a line of input.
 
 use super::scanner::{Scanner, is_space};
-use super::{Formula, Item, KEYWORDS, Name, Parsed, Times, too_deep};
+use super::{Formula, Item, KEYWORDS, Name, Number, Parsed, Times, too_deep};
 use crate::format::expr::Expr;
 use crate::format::{Flaw, MAX_NESTING};
 use crate::text::suggestion;
 
-const MAX_LETTERS: usize = 20_000;
+pub(super) const MAX_LETTERS: usize = 20_000;
 const SPACING: &str = "a bound has no spaces, and a * that repeats has a space on each side";
 
 impl<'a> Scanner<'a> {
@@ -20,7 +20,7 @@ impl<'a> Scanner<'a> {
                 let hint = suggestion(text, KEYWORDS);
                 Err(Flaw::new(
                     at,
-                    format!("a block begins with repeat, for, tree, graph or one of, not \"{text}\"{hint}"),
+                    format!("a block begins with repeat, for, if, tree, graph or one of, not \"{text}\"{hint}"),
                 ))
             }
             _ => items,
@@ -34,36 +34,60 @@ impl<'a> Scanner<'a> {
             if self.rest().starts_with('-') && !matches!(items.last(), None | Some(Item::Literal(_))) {
                 return Err(self.flaw(format!("{SPACING}; for a fixed negative number here, put it in quotes")));
             }
-            let mut latest = if !self.eat("(") {
-                vec![self.item()?]
-            } else if depth < MAX_NESTING {
-                self.skip_spaces();
-                let inner = self.group(depth + 1)?;
-                if inner.is_empty() || !self.eat(")") {
-                    return Err(Flaw::new(at, "this bracket needs values and an end, as in (x:1..9 y:1..9) * n"));
-                }
-                inner
-            } else {
-                return Err(too_deep(at));
-            };
+            let mut latest = self.joined(depth)?;
             let mut repeats = 0;
             while let Some(times) = self.times()? {
                 repeats += 1;
                 if repeats > MAX_NESTING {
                     return Err(too_deep(at));
                 }
-                latest = vec![Item::Repeat(at, times, latest)];
+                let separator = self.separator()?;
+                latest = vec![Item::Repeat(at, times, latest, separator)];
+                if separator.is_some() {
+                    latest = vec![Item::Joined(self.since(at), vec![latest])];
+                }
             }
             items.append(&mut latest);
         }
         Ok(items)
     }
 
+    /// An item or a bracket, with whatever `~` joins to it.
+    fn joined(&mut self, depth: usize) -> Parsed<Vec<Item<'a>>> {
+        let at = self.position();
+        let mut parts = vec![self.part(depth)?];
+        while self.rest().trim_start_matches(is_space).starts_with('~') {
+            self.expect("~", "")?;
+            parts.push(self.part(depth)?);
+        }
+        if parts.len() == 1 && !matches!(parts[0][..], [Item::Pattern(..)]) {
+            return Ok(parts.remove(0));
+        }
+        Ok(vec![Item::Joined(self.since(at), parts)])
+    }
+
+    fn part(&mut self, depth: usize) -> Parsed<Vec<Item<'a>>> {
+        let at = self.position();
+        if !self.eat("(") {
+            return Ok(vec![self.item()?]);
+        }
+        if depth >= MAX_NESTING {
+            return Err(too_deep(at));
+        }
+        self.skip_spaces();
+        let inner = self.group(depth + 1)?;
+        if inner.is_empty() || !self.eat(")") {
+            return Err(Flaw::new(at, "this bracket needs values and an end, as in (x:1..9 y:1..9) * n"));
+        }
+        Ok(inner)
+    }
+
     /// The `* n` or `for i in 1..n` after an item, if there is one.
     fn times(&mut self) -> Parsed<Option<Times<'a>>> {
-        if !self.skip_spaces() && !self.rest().is_empty() && !self.rest().starts_with(')') {
+        if !self.ends_item() {
             return Err(self.unexpected("a space", self.advice()));
         }
+        self.skip_spaces();
         if self.keyword("for") {
             return self.counter().map(Some);
         }
@@ -73,7 +97,15 @@ impl<'a> Scanner<'a> {
         if !self.skip_spaces() {
             return Err(self.unexpected("a space and a count", SPACING));
         }
-        Ok(Some(Times::Count(self.formula()?)))
+        Ok(Some(Times::Count(self.count()?)))
+    }
+
+    fn separator(&mut self) -> Parsed<Option<&'a str>> {
+        if !self.keyword("sep") {
+            return Ok(None);
+        }
+        let text = self.quoted()?.ok_or_else(|| self.unexpected("a quote", "write it as: a:1..9 * n sep \",\""))?;
+        Ok(Some(text.text))
     }
 
     /// For the notations that people try first.
@@ -82,19 +114,20 @@ impl<'a> Scanner<'a> {
             Some(',') => "write a number without commas, and only spaces between values",
             Some('[') => "write an array of n values as a:1..9 * n",
             Some('<' | '>' | '≤' | '≥') => "write bounds as a range, as in n:1..100 or r:l..n",
-            Some('!' | '≠') => "for values that differ, put distinct a b on a line above them",
+            Some('!' | '≠') => "for values that differ, write distinct a b, or where a != b, on a line of its own",
+            Some('~') => "~ joins two values; put a repeat in brackets to join it",
             _ => SPACING,
         }
     }
 
     fn item(&mut self) -> Parsed<Item<'a>> {
         let (at, rest) = (self.position(), self.rest());
-        if let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) {
-            let word = self.take_while(|next| !is_space(next) && !quote.contains(next));
-            if word.is_empty() || !self.eat(quote) {
-                return Err(Flaw::new(at, "a fixed word stands in quotes and has no spaces, as in \"add\""));
-            }
-            return Ok(Item::Literal(word));
+        if let Some(word) = self.quoted()? {
+            return Ok(Item::Literal(word.text));
+        }
+        if self.eat("=") {
+            let formula = self.formula()?;
+            return Ok(Item::Computed(self.since(at), formula));
         }
         if rest.strip_prefix('-').unwrap_or(rest).starts_with(|first: char| first.is_ascii_digit()) {
             self.eat("-");
@@ -111,20 +144,51 @@ impl<'a> Scanner<'a> {
         if self.eat("[") {
             return Ok(Item::Text(name, self.letters()?, self.length()?));
         }
+        if let Some(pattern) = self.pattern()? {
+            return Ok(Item::Pattern(name, pattern));
+        }
+        match self.words() {
+            Some(words) => Ok(Item::Word(name, words?)),
+            None => Ok(Item::Number(name, self.range()?)),
+        }
+    }
+
+    /// The `add|remove` here, if there is a bar.
+    pub fn words(&mut self) -> Option<Parsed<Vec<String>>> {
         let mut ahead = self.clone();
-        let choices = ahead.take_while(|next| !is_space(next) && next != ')');
+        let choices = ahead.take_while(|next| !self.ends_word(next) && next != ')');
         if !choices.contains('|') {
-            let (bounds, digits) = self.decimal_range()?;
-            return Ok(Item::Number(name, bounds, digits));
+            return None;
         }
         let words: Vec<String> = choices.split('|').map(str::to_owned).collect();
         let is_bad =
             |(index, word): (usize, &String)| word.is_empty() || word.contains("..") || words[..index].contains(word);
         if words.iter().enumerate().any(is_bad) {
-            return Err(self.flaw("list single words, each once, with no spaces, as in add|remove"));
+            return Some(Err(self.flaw("list single words, each once, with no spaces, as in add|remove")));
         }
         *self = ahead;
-        Ok(Item::Word(name, words))
+        Some(Ok(words))
+    }
+
+    /// A range of numbers, with any `digits 0..6` after it.
+    fn range(&mut self) -> Parsed<Number<'a>> {
+        let (bounds, digits, width) = self.decimal_range()?;
+        if !self.keyword("digits") {
+            return Ok(Number { bounds, digits, fewest_digits: digits, width });
+        }
+        let (at, fewest) = (self.position(), self.digits());
+        let most = if self.eat("..") { self.digits() } else { fewest };
+        match [fewest, most].map(str::parse::<u32>) {
+            [Ok(fewest_digits), Ok(most @ ..=18)] if fewest_digits <= most && digits <= most && width == 0 => {
+                Ok(Number {
+                    bounds: bounds.map(|bound| bound.scaled(most - digits)),
+                    digits: most,
+                    fewest_digits,
+                    width,
+                })
+            }
+            _ => Err(Flaw::new(at, "write it as: digits 0..6, with at most 18 and no fewer than a bound has")),
+        }
     }
 
     /// What stands in `[a-z#]`, after the opening bracket.

@@ -2,9 +2,12 @@
 
 mod formula;
 mod item;
+mod pattern;
 mod scanner;
 
+pub(super) use pattern::Pattern;
 use scanner::Scanner;
+pub(super) use scanner::is_space;
 
 use super::expr::Expr;
 use super::spec::Properties;
@@ -19,16 +22,29 @@ pub(super) struct Name<'a> {
     pub at: usize,
 }
 
-/// A variable in a formula; `is_length` if it stands in `len()`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Mention<'a> {
+pub(super) type Written<'a> = Expr<Mention<'a>>;
+
+/// A part of a formula that is neither a whole number nor an operation.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Mention<'a> {
+    /// A name and its indices.
+    Variable(Name<'a>, Vec<Written<'a>>),
+    Call(Name<'a>, Vec<Written<'a>>, Vec<Loop<'a>>),
+    /// In units of its last digit, and how many digits follow the point.
+    Decimal(i128, u32),
+    Text(Name<'a>),
+}
+
+/// A `for` within a condition.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Loop<'a> {
     pub name: Name<'a>,
-    pub is_length: bool,
+    pub bounds: [Written<'a>; 2],
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Formula<'a> {
-    pub expr: Expr<Mention<'a>>,
+    pub expr: Written<'a>,
     pub at: usize,
 }
 
@@ -44,13 +60,24 @@ pub(super) enum Form<'a> {
     Repeat(Times<'a>, Vec<Statement<'a>>),
     OneOf(Vec<Statement<'a>>),
     Rule(RuleForm<'a>),
+    /// The whole line as written, and its parts.
+    Where(Name<'a>, Formula<'a>, Vec<Loop<'a>>),
+    /// Each condition with its block, and the block of `else`.
+    If(Vec<(Formula<'a>, Vec<Statement<'a>>)>, Vec<Statement<'a>>),
 }
 
 #[derive(Debug)]
 pub(super) enum Times<'a> {
-    Count(Formula<'a>),
+    Count(Count<'a>),
     For(Name<'a>, [Formula<'a>; 2]),
     Edges(Box<GraphForm<'a>>),
+}
+
+#[derive(Debug)]
+pub(super) enum Count<'a> {
+    Stated(Formula<'a>),
+    /// The range of a count that the input does not state.
+    Unstated([Formula<'a>; 2]),
 }
 
 #[derive(Debug)]
@@ -59,7 +86,7 @@ pub(super) struct GraphForm<'a> {
     pub first_vertex: Option<Formula<'a>>,
     pub last_vertex: Formula<'a>,
     /// `None` for a tree.
-    pub edges: Option<Formula<'a>>,
+    pub edges: Option<Count<'a>>,
     pub is: Properties,
 }
 
@@ -72,26 +99,51 @@ pub(super) enum RuleForm<'a> {
 }
 
 #[derive(Debug)]
-pub(super) enum Item<'a> {
-    /// The number after the bounds is how many digits follow the point.
-    Number(Name<'a>, [Formula<'a>; 2], u32),
-    Text(Name<'a>, Vec<char>, [Formula<'a>; 2]),
-    Word(Name<'a>, Vec<String>),
-    Literal(&'a str),
-    /// A name with no range: one end of an edge.
-    Bare(Name<'a>),
-    Repeat(usize, Times<'a>, Vec<Item<'a>>),
+pub(super) struct Number<'a> {
+    /// In units of the last digit.
+    pub bounds: [Formula<'a>; 2],
+    /// The most and the fewest digits after the point.
+    pub digits: u32,
+    pub fewest_digits: u32,
+    /// Zeros pad it to this many digits.
+    pub width: usize,
 }
 
-pub(super) const KEYWORDS: [&str; 9] = ["repeat", "for", "tree", "graph", "one", "distinct", "sorted", "sum", "once"];
+#[derive(Debug)]
+pub(super) enum Item<'a> {
+    Number(Name<'a>, Number<'a>),
+    Text(Name<'a>, Vec<char>, [Formula<'a>; 2]),
+    Pattern(Name<'a>, Pattern),
+    Word(Name<'a>, Vec<String>),
+    Literal(&'a str),
+    /// `=n+1`, as written and as a formula.
+    Computed(Name<'a>, Formula<'a>),
+    /// A name with no range: one end of an edge.
+    Bare(Name<'a>),
+    /// The last part is what `sep` puts between rows.
+    Repeat(usize, Times<'a>, Vec<Item<'a>>, Option<&'a str>),
+    /// One token, as written and as the parts that `~` joins.
+    Joined(Name<'a>, Vec<Vec<Item<'a>>>),
+}
+
+pub(super) const KEYWORDS: [&str; 12] =
+    ["repeat", "for", "tree", "graph", "one", "distinct", "sorted", "sum", "once", "where", "if", "elif"];
+
+/// The indentation that a block gains by following its colon on the same line.
+const INLINE: usize = 1 << 20;
 
 pub(super) fn parse(text: &str) -> Parsed<Vec<Statement<'_>>> {
+    // A word may hold a semicolon, as in op:+|; so one ends a line only if the format needs it to.
+    parse_lines(text, false).or_else(|flaw| if text.contains(';') { parse_lines(text, true) } else { Err(flaw) })
+}
+
+fn parse_lines(text: &str, splits: bool) -> Parsed<Vec<Statement<'_>>> {
     let mut lines = Vec::new();
     let mut start = 0;
     for line in text.split_inclusive(['\n', '\r']) {
-        let mut scanner = Scanner::new(text, start, start + line.trim_end().len());
+        let mut scanner = Scanner::new(text, start, start + line.trim_end().len(), splits);
         let indent = scanner.indentation();
-        if !scanner.at_end() {
+        if scanner.has_more() {
             lines.push((indent, scanner));
         }
         start += line.len();
@@ -112,35 +164,76 @@ fn misaligned(line: &Scanner<'_>) -> Flaw {
 }
 
 fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<Statement<'a>>> {
-    let mut statements = Vec::new();
+    let mut statements: Vec<Statement<'a>> = Vec::new();
     while let Some((found, mut line)) = lines.pop_if(|line| line.0 >= indent) {
         if found > indent {
             return Err(misaligned(&line));
         }
-        let at = line.position();
+        let (at, whole) = (line.position(), line.clone());
         let mut body = |line: &mut Scanner<'a>| {
             line.expect(":", "end this line with a colon; a count has no spaces in it")?;
-            line.finish("put what follows the colon on the next line, indented")?;
+            if line.has_more() {
+                lines.push((indent + INLINE, line.clone()));
+                line.take_while(|_| true);
+            }
             match lines.last() {
                 _ if depth >= MAX_NESTING => Err(too_deep(at)),
                 Some(&(inner, _)) if inner > indent => block(lines, inner, depth + 1),
                 _ => Err(Flaw::new(at, "this block is empty; indent the lines that belong to it")),
             }
         };
+        if let Some(has_condition) = alternative(&mut line) {
+            let ends_block = indent >= INLINE && !statements.is_empty();
+            match statements.last_mut().map(|last| &mut last.form) {
+                Some(Form::If(arms, rest)) if rest.is_empty() && has_condition => {
+                    arms.push((test(&mut line)?, body(&mut line)?))
+                }
+                Some(Form::If(_, rest)) if rest.is_empty() => *rest = body(&mut line)?,
+                _ if ends_block => lines.push((indent - INLINE, whole)),
+                _ => return Err(Flaw::new(at, "this has no if; line it up with the if above it")),
+            }
+            continue;
+        }
         let form = match KEYWORDS.into_iter().find(|keyword| line.keyword(keyword)) {
-            Some("repeat") => Form::Repeat(Times::Count(line.formula()?), body(&mut line)?),
+            Some("repeat") => Form::Repeat(Times::Count(line.count()?), body(&mut line)?),
             Some("for") => Form::Repeat(line.counter()?, body(&mut line)?),
             Some(kind @ ("tree" | "graph")) => Form::Repeat(graph(&mut line, kind == "tree")?, body(&mut line)?),
             Some("one") => {
                 line.expect("of", "write \"one of:\", with a line for each kind below it")?;
                 Form::OneOf(body(&mut line)?)
             }
+            Some("if") => Form::If(vec![(test(&mut line)?, body(&mut line)?)], Vec::new()),
+            Some("where") => {
+                let (formula, loops) = line.condition()?;
+                line.finish("join conditions with and or or")?;
+                Form::Where(line.since(at), formula, loops)
+            }
             Some(keyword) => Form::Rule(rule(&mut line, keyword)?),
             None => Form::Line(line.items()?),
         };
         statements.push(Statement { at, form });
+        if line.has_more() {
+            lines.push((indent, line));
+        }
     }
     Ok(statements)
+}
+
+/// Passes an `elif`, `else if` or `else`, and says whether a condition follows. `else:1..9` is a variable.
+fn alternative(line: &mut Scanner<'_>) -> Option<bool> {
+    let mut ahead = line.clone();
+    if ahead.eat("else:") && ahead.ends_item() {
+        return Some(!line.eat("else"));
+    }
+    if line.keyword("elif") { Some(true) } else { line.keyword("else").then(|| line.keyword("if")) }
+}
+
+/// The condition of an `if`.
+fn test<'a>(line: &mut Scanner<'a>) -> Parsed<Formula<'a>> {
+    match line.condition()? {
+        (formula, loops) if loops.is_empty() => Ok(formula),
+        (formula, _) => Err(Flaw::new(formula.at, "put this inside all() or any(), as in all(a[i] > 0 for i in 1..n)")),
+    }
 }
 
 pub(super) fn too_deep(at: usize) -> Flaw {
@@ -153,11 +246,11 @@ fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Times<'a>> {
     line.expect("on", usage)?;
     let mut last_vertex = line.formula()?;
     let first_vertex = if line.eat("..") { Some(std::mem::replace(&mut last_vertex, line.formula()?)) } else { None };
-    let edges = if tree { None } else { Some(line.expect("edges", usage).and_then(|()| line.formula())?) };
+    let edges = if tree { None } else { Some(line.expect("edges", usage).and_then(|()| line.count())?) };
     let known: &[&str] = if tree {
         &["rooted", "ordered"]
     } else {
-        &["simple", "loopless", "connected", "acyclic", "directed", "ordered"]
+        &["simple", "loopless", "connected", "acyclic", "directed", "ordered", "reachable"]
     };
     let mut is = Properties { tree, connected: tree, ..Properties::default() };
     while let Ok(word) = line.name("") {
@@ -172,9 +265,11 @@ fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Times<'a>> {
             "connected" => &mut is.connected,
             "acyclic" => &mut is.acyclic,
             "directed" => &mut is.directed,
+            "reachable" => &mut is.reachable,
             _ => &mut is.ordered,
         } = true;
     }
+    is.connected |= is.reachable;
     Ok(Times::Edges(Box::new(GraphForm { ends, first_vertex, last_vertex, edges, is })))
 }
 

@@ -9,11 +9,13 @@ pub(super) struct Scanner<'a> {
     /// The format, up to the end of this line.
     text: &'a str,
     position: usize,
+    /// Whether `;` ends a line.
+    splits: bool,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(format: &'a str, start: usize, end: usize) -> Self {
-        Self { text: &format[..end], position: start }
+    pub fn new(format: &'a str, start: usize, end: usize, splits: bool) -> Self {
+        Self { text: &format[..end], position: start, splits }
     }
 
     pub fn position(&self) -> usize {
@@ -24,7 +26,7 @@ impl<'a> Scanner<'a> {
         &self.text[self.position..]
     }
 
-    pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+    pub fn take_while(&mut self, mut wanted: impl FnMut(char) -> bool) -> &'a str {
         let rest = self.rest();
         let length = rest.find(|character| !wanted(character)).unwrap_or(rest.len());
         self.position += length;
@@ -48,9 +50,40 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// Whether only a comment is left.
+    /// What was passed since this offset.
+    pub fn since(&self, at: usize) -> Name<'a> {
+        Name { text: self.text[at..self.position].trim_end(), at }
+    }
+
+    /// Whether only a comment is left, or the next line after a `;`.
     pub fn at_end(&self) -> bool {
-        matches!(self.rest().trim_start_matches(is_space).chars().next(), None | Some('#'))
+        self.rest().trim_start_matches(is_space).chars().next().is_none_or(|next| next == '#' || self.ends_word(next))
+    }
+
+    pub fn ends_word(&self, next: char) -> bool {
+        is_space(next) || (self.splits && next == ';')
+    }
+
+    pub fn ends_item(&self) -> bool {
+        self.rest().chars().next().is_none_or(|next| self.ends_word(next) || matches!(next, ')' | '~'))
+    }
+
+    /// Passes any `;`, and says whether a statement follows.
+    pub fn has_more(&mut self) -> bool {
+        let line = self.clone();
+        self.take_while(|next| line.ends_word(next));
+        !self.at_end()
+    }
+
+    /// The text between the quotes here, if there are any.
+    pub fn quoted(&mut self) -> Parsed<Option<Name<'a>>> {
+        let at = self.position;
+        let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) else { return Ok(None) };
+        let text = self.take_while(|next| (next == ' ' || !is_space(next)) && !quote.contains(next));
+        if !self.eat(quote) {
+            return Err(Flaw::new(at, "this quote is never closed; write a fixed word as in \"add\""));
+        }
+        Ok(Some(Name { text, at }))
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
@@ -96,7 +129,8 @@ impl<'a> Scanner<'a> {
     /// Whatever stands before the next space.
     pub fn word(&mut self, advice: &str) -> Parsed<Name<'a>> {
         self.skip_spaces();
-        let word = Name { at: self.position, text: self.take_while(|next| !is_space(next)) };
+        let line = self.clone();
+        let word = Name { at: self.position, text: self.take_while(|next| !line.ends_word(next)) };
         if word.text.is_empty() { Err(self.unexpected("more", advice)) } else { Ok(word) }
     }
 
@@ -115,6 +149,6 @@ impl<'a> Scanner<'a> {
 }
 
 /// Whatever separates the tokens of a case, commas aside.
-pub(super) fn is_space(character: char) -> bool {
+pub(in crate::format) fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }

@@ -69,7 +69,7 @@ impl<'s> Check<'s> {
         let (labels, is) = (self.graph.ends.map(|end| state.values[end]), self.graph.is);
         let edge @ [from, to] = labels.map(|label| (label - self.graph.first_vertex) as usize);
         let joins = is.connected && self.components.join(from, to);
-        if is.acyclic {
+        if is.acyclic || is.reachable {
             self.arcs.push(edge);
         }
         let breach = if from == to && !is.allows_loops() {
@@ -97,15 +97,36 @@ impl<'s> Check<'s> {
                 format!("no path joins vertices {first} and {}, but the graph must be connected", first + apart as i64);
             return Err(self.stuck(state, why));
         }
+        self.arcs.sort_unstable();
+        if let Some(apart) = self.graph.is.reachable.then(|| self.first_unreached()).flatten() {
+            let why =
+                format!("no path leads from vertex {first} to {}, but all must be reachable", first + apart as i64);
+            return Err(self.stuck(state, why));
+        }
         if self.graph.is.acyclic && self.has_cycle() {
             return Err(self.stuck(state, "the edges form a directed cycle, but the graph must be acyclic".to_owned()));
         }
         Ok(())
     }
 
+    /// Where the arcs from a vertex lead, once they are sorted.
+    fn heads(&self, vertex: usize) -> impl Iterator<Item = usize> {
+        let first = self.arcs.partition_point(|arc| arc[0] < vertex);
+        self.arcs[first..].iter().take_while(move |arc| arc[0] == vertex).map(|arc| arc[1])
+    }
+
+    fn first_unreached(&self) -> Option<usize> {
+        let (mut seen, mut frontier) = (vec![false; self.vertices], vec![0]);
+        while let Some(vertex) = frontier.pop() {
+            if !std::mem::replace(seen.get_mut(vertex)?, true) {
+                frontier.extend(self.heads(vertex));
+            }
+        }
+        seen.iter().position(|&seen| !seen)
+    }
+
     /// Removes arcs whose tail nothing enters; a cycle is what remains.
-    fn has_cycle(&mut self) -> bool {
-        self.arcs.sort_unstable();
+    fn has_cycle(&self) -> bool {
         let mut entering = vec![0_u32; self.vertices];
         for [_, to] in &self.arcs {
             entering[*to] += 1;
@@ -114,8 +135,7 @@ impl<'s> Check<'s> {
         free.dedup();
         let mut removed = 0;
         while let Some(vertex) = free.pop() {
-            let first = self.arcs.partition_point(|arc| arc[0] < vertex);
-            for &[_, to] in self.arcs[first..].iter().take_while(|arc| arc[0] == vertex) {
+            for to in self.heads(vertex) {
                 removed += 1;
                 entering[to] -= 1;
                 if entering[to] == 0 {

@@ -11,8 +11,13 @@ pub(super) use graph::Components;
 pub(super) use repair::{Repaired, realise};
 pub(super) use tally::Tallies;
 
-use super::spec::{FieldId, FieldSet, Kind, Node, Repeat, RepeatId, Shape, Spec};
+use super::condition::History;
+use super::read::read;
+use super::spec::{Field, FieldId, FieldSet, Kind, Node, Repeat, RepeatId, Shape, Spec};
 use crate::text::byte_size;
+
+/// Up to this length, a case made for a format that leaves things unsaid is read back.
+const MAX_CONFIRMED: usize = 64 << 10;
 
 /// Why a walk cannot go on.
 #[derive(Debug)]
@@ -73,7 +78,10 @@ pub(super) struct State<'s> {
     pub values: Vec<i64>,
     pub frames: Vec<Frame>,
     pub tallies: Tallies,
+    pub history: History,
     pub text: String,
+    /// Where the text of the latest regular expression began.
+    pattern_start: usize,
     /// The rows begun, failed ones too.
     pub rows: usize,
 }
@@ -81,7 +89,16 @@ pub(super) struct State<'s> {
 impl<'s> State<'s> {
     pub fn new(spec: &'s Spec) -> Self {
         let (values, tallies) = (spec.ranges.iter().map(|range| range.low as i64).collect(), Tallies::new(spec));
-        Self { spec, values, frames: Vec::new(), tallies, text: String::new(), rows: 0 }
+        Self {
+            spec,
+            values,
+            frames: Vec::new(),
+            tallies,
+            history: History::new(spec),
+            text: String::new(),
+            pattern_start: 0,
+            rows: 0,
+        }
     }
 
     /// Walks the whole format, leaving the case in `text`.
@@ -89,7 +106,38 @@ impl<'s> State<'s> {
         self.text.clear();
         self.frames.clear();
         self.rows = 0;
+        if !self.spec.conditions.is_empty() || !self.spec.series.is_empty() {
+            self.history = History::new(self.spec);
+        }
         self.nodes(&self.spec.body, source)
+    }
+
+    /// Fails if the case just walked does not read back as itself, which only an ambiguous format allows.
+    pub fn confirm(&self) -> Step {
+        if !self.spec.has_choices || self.text.len() > MAX_CONFIRMED {
+            return Ok(());
+        }
+        let why = match read(self.spec, &self.text) {
+            Ok(text) if text == self.text => return Ok(()),
+            Ok(_) => "a case reads back in another layout".to_owned(),
+            Err(error) => format!("a case reads back as invalid ({error})"),
+        };
+        Err(Box::new(Stuck { at: 0, blame: FieldSet::default(), why: format!("the format is ambiguous, as {why}") }))
+    }
+
+    /// The range of the field's next value, which is not empty.
+    #[inline]
+    pub fn bounds(&self, id: FieldId) -> Step<(i64, i64)> {
+        let field = &self.spec.fields[id];
+        let why = match (field.low.value(&self.values), field.high.value(&self.values), &field.computed) {
+            (low, high, None) if low <= high => return Ok((low, high)),
+            (low, high, None) => format!("{} can have no value, as its range is {low}..{high} here", self.describe(id)),
+            (.., Some(term)) => match self.compute(term) {
+                Some(value) => return Ok((value as i64, value as i64)),
+                None => format!("{} has an index out of range, a division by zero or too many steps", field.name),
+            },
+        };
+        Err(Box::new(Stuck { at: field.at, blame: field.causes, why }))
     }
 
     /// The field as a message names it, such as `a[3]`.
@@ -126,6 +174,11 @@ impl<'s> State<'s> {
                 }
                 Node::Begin(rule) => self.tallies.begin(*rule),
                 Node::End(rule) => self.end_rule(*rule)?,
+                Node::Check(condition) if !self.holds(*condition) => return Err(self.breach(*condition)),
+                Node::Piece(text) => self.text.push_str(text),
+                Node::BeginPattern => self.pattern_start = self.text.len(),
+                Node::EndToken => self.text.push(' '),
+                Node::Check(_) | Node::BeginToken(_) => {}
             }
         }
         Ok(())
@@ -134,15 +187,15 @@ impl<'s> State<'s> {
     #[inline]
     fn field<S: Source>(&mut self, id: FieldId, source: &mut S) -> Step {
         let field = &self.spec.fields[id];
-        let (low, high) = (field.low.value(&self.values), field.high.value(&self.values));
-        if low > high {
-            let why = format!("{} can have no value, as its range is {low}..{high} here", self.describe(id));
-            return Err(Box::new(Stuck { at: field.at, blame: field.causes, why }));
-        }
+        let is_pattern = matches!(field.kind, Kind::Pattern);
+        let length = || self.text[self.pattern_start..].chars().count() as i64;
+        let (low, high) = if is_pattern { (length(), length()) } else { self.bounds(id)? };
         let value = source.value(self, id, low, high)?;
         self.values[id] = value;
-        field.kind.write(value, &mut self.text);
-        field.rules.iter().try_for_each(|&rule| self.apply_rule(rule, id, S::TRUSTED))
+        field.write(value, &self.values, &mut self.text);
+        self.history.note_value(self.spec, id, value);
+        field.rules.iter().try_for_each(|&rule| self.apply_rule(rule, id, S::TRUSTED))?;
+        if is_pattern { self.end_string(id, self.pattern_start) } else { Ok(()) }
     }
 
     fn repeat<S: Source>(&mut self, id: RepeatId, source: &mut S) -> Step {
@@ -165,6 +218,10 @@ impl<'s> State<'s> {
                 self.values[counter] = self.spec.fields[counter].low.value(&self.values) + index as i64;
             }
             source.row();
+            self.history.begin_row(repeat);
+            if index > 0 && !repeat.separator.is_empty() {
+                self.text.push_str(&repeat.separator);
+            }
             self.row(repeat, depth, source)?;
             if let Some(check) = &mut edges {
                 check.add(self)?;
@@ -174,7 +231,7 @@ impl<'s> State<'s> {
         source.close();
         if let Shape::Letters(length) = &repeat.shape {
             self.end_string(*length, start)?;
-            self.text.push_str(if count > 0 { " " } else { "" });
+            self.text.push_str(if count > 0 && !self.spec.fields[*length].spelling.is_joined { " " } else { "" });
         }
         edges.map_or(Ok(()), |check| check.finish(self))
     }
@@ -185,7 +242,9 @@ impl<'s> State<'s> {
             return false;
         };
         let bytes = count * repeat.cost.value(&self.values) as usize;
-        if count == 0 || !self.spec.fields[field].rules.is_empty() || self.text.len() + bytes > self.spec.byte_limit {
+        let Field { rules, conditions, series, computed, .. } = &self.spec.fields[field];
+        let is_free = rules.is_empty() && conditions.is_empty() && series.is_empty() && computed.is_none();
+        if count == 0 || !is_free || !repeat.separator.is_empty() || self.text.len() + bytes > self.spec.byte_limit {
             return false;
         }
         let mut text = std::mem::take(&mut self.text);
@@ -200,7 +259,7 @@ impl<'s> State<'s> {
     fn row<S: Source>(&mut self, repeat: &'s Repeat, depth: usize, source: &mut S) -> Step {
         let start = self.text.len();
         // Only the generator tries a row again.
-        let saved = if S::TRUSTED { self.tallies.save() } else { 0 };
+        let saved = S::TRUSTED.then(|| (self.tallies.save(), self.history.save()));
         loop {
             self.rows += 1;
             if self.text.len() > self.spec.byte_limit || self.rows > 2 * self.spec.byte_limit {
@@ -212,16 +271,18 @@ impl<'s> State<'s> {
                 _ => self.nodes(&repeat.body, source),
             };
             let Err(stuck) = outcome else {
-                self.tallies.forget(saved);
+                if let Some((tallies, history)) = saved {
+                    self.tallies.forget(tallies);
+                    self.history.forget(history);
+                }
                 return Ok(());
             };
             self.frames.truncate(depth + 1);
-            if !source.retry(self, &stuck) {
-                return Err(stuck);
-            }
+            let Some((tallies, history)) = saved.filter(|_| source.retry(self, &stuck)) else { return Err(stuck) };
             self.frames[depth].failures += 1;
             self.text.truncate(start);
-            self.tallies.restore(saved);
+            self.tallies.restore(tallies);
+            self.history.restore(history);
         }
     }
 }

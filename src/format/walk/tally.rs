@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{State, Step, Stuck};
+use crate::format::condition::text_key;
 use crate::format::spec::{Demand, FieldId, Kind, RuleId, Spec};
 use crate::text::excerpt;
 
@@ -39,12 +40,14 @@ pub(in crate::format) struct Tallies {
     taken: Vec<Taken>,
     /// Copies of `now` from the start of each open row.
     saved: Vec<Tally>,
+    /// The key of each field's latest string, where a rule names it.
+    texts: FxHashMap<FieldId, i64>,
 }
 
 impl Tallies {
     pub(super) fn new(spec: &Spec) -> Self {
         let taken = spec.rules.iter().map(|_| Taken::default()).collect();
-        Self { now: vec![Tally::default(); spec.rules.len()], taken, saved: Vec::new() }
+        Self { now: vec![Tally::default(); spec.rules.len()], taken, saved: Vec::new(), texts: FxHashMap::default() }
     }
 
     pub fn of(&self, rule: RuleId) -> Tally {
@@ -78,7 +81,9 @@ impl Tallies {
 
     fn drop_later_keys(&mut self, rule: RuleId) {
         let Taken { set, order, skips } = &mut self.taken[rule];
-        *skips = RefCell::default();
+        if self.now[rule].keys < order.len() {
+            *skips = RefCell::default();
+        }
         for key in order.drain(self.now[rule].keys.min(order.len())..) {
             set.remove(&key);
         }
@@ -139,19 +144,12 @@ impl State<'_> {
         let is_last = rule.fields.last() == Some(&field);
         let breach = match &rule.demand {
             Demand::DistinctTuples | Demand::Sum { .. } if !is_last => return Ok(()),
-            Demand::Distinct if self.spec.fields[field].kind == Kind::Length => return Ok(()),
+            Demand::Distinct | Demand::DistinctTuples if self.spec.fields[field].kind.is_string() => return Ok(()),
             _ if trusted && rule.dealt => None,
             Demand::Distinct => {
                 (!self.tallies.take(id, Key::Value(value))).then(|| " again; it must be distinct".to_owned())
             }
-            Demand::DistinctTuples => {
-                let key = Key::Tuple(rule.fields.iter().map(|&member| self.values[member]).collect());
-                (!self.tallies.take(id, key)).then(|| {
-                    let names: Vec<_> =
-                        rule.fields.iter().map(|&member| self.spec.fields[member].name.as_str()).collect();
-                    format!(", which repeats an earlier ({}); these must be distinct", names.join(" "))
-                })
-            }
+            Demand::DistinctTuples => self.take_tuple(id),
             Demand::Sorted { descending, .. } => {
                 let last = std::mem::replace(&mut self.tallies.now[id].amount, value.into()) as i64;
                 let (in_order, way) =
@@ -171,7 +169,7 @@ impl State<'_> {
         self.tallies.now[id].count += 1;
         breach.map_or(Ok(()), |breach| {
             let (verb, shown) = match self.spec.fields[field].kind {
-                Kind::Length => ("has length", value.to_string()),
+                Kind::Length | Kind::Pattern => ("has length", value.to_string()),
                 Kind::Letter(_) => ("has", self.spec.show(field, value)),
                 _ => ("is", self.spec.show(field, value)),
             };
@@ -179,15 +177,39 @@ impl State<'_> {
         })
     }
 
+    /// Takes the latest values of the rule's fields, or says that they were taken before.
+    fn take_tuple(&mut self, id: RuleId) -> Option<String> {
+        let (fields, members) = (&self.spec.fields, &self.spec.rules[id].fields);
+        let key = |member: &FieldId| {
+            if fields[*member].kind.is_string() { self.tallies.texts[member] } else { self.values[*member] }
+        };
+        (!self.tallies.take(id, Key::Tuple(members.iter().map(key).collect()))).then(|| {
+            let names: Vec<_> = members.iter().map(|&member| fields[member].name.as_str()).collect();
+            format!(", which repeats an earlier ({}); these must be distinct", names.join(" "))
+        })
+    }
+
     /// Counts the string that was written from `start` on.
-    pub(super) fn end_string(&mut self, length: FieldId, start: usize) -> Step {
-        for &rule in &self.spec.fields[length].rules {
-            if matches!(self.spec.rules[rule].demand, Demand::Distinct) {
-                self.tallies.now[rule].count += 1;
-                if !self.tallies.take(rule, Key::Text(self.text[start..].into())) {
-                    let (name, text) = (self.describe(length), excerpt(&self.text[start..]));
-                    return Err(self.stuck(length + 1, format!("{name} is {text} again; it must be distinct")));
+    pub(super) fn end_string(&mut self, field: FieldId, start: usize) -> Step {
+        let spec = self.spec;
+        self.history.note_string(spec, field, &self.text[start..]);
+        for &id in &spec.fields[field].rules {
+            let breach = match spec.rules[id].demand {
+                Demand::Distinct => (!self.tallies.take(id, Key::Text(self.text[start..].into())))
+                    .then(|| " again; it must be distinct".to_owned()),
+                Demand::DistinctTuples => {
+                    self.tallies.texts.insert(field, text_key(&self.text[start..]));
+                    if spec.rules[id].fields.last() != Some(&field) {
+                        continue;
+                    }
+                    self.take_tuple(id)
                 }
+                _ => continue,
+            };
+            self.tallies.now[id].count += 1;
+            if let Some(breach) = breach {
+                let why = format!("{} is {}{breach}", self.describe(field), excerpt(&self.text[start..]));
+                return Err(self.stuck(field + usize::from(spec.fields[field].kind == Kind::Length), why));
             }
         }
         Ok(())

@@ -1,13 +1,17 @@
 //! Takes a case's values from its text, which validates it.
 
-use super::spec::{FieldId, FieldSet, Kind, Spec};
+mod matcher;
+
+use matcher::{Values, match_case};
+
+use super::spec::{FieldId, FieldSet, Kind, Spec, Spelling};
 use super::walk::{Source, State, Step, Stuck};
 use crate::text::{Token, Tokens, count, excerpt};
 use crate::{Error, Result};
 
 /// The case in the exact layout of its format.
 pub(super) fn read(spec: &Spec, text: &str) -> Result<String> {
-    let (mut state, mut reader) = (State::new(spec), Reader::new(spec, text));
+    let (mut state, mut reader) = (State::new(spec), Reader::new(spec, text)?);
     let outcome = state.walk(&mut reader);
     reader.finish(outcome).map(|()| state.text)
 }
@@ -18,16 +22,25 @@ pub(super) struct Reader<'a> {
     latest: Option<usize>,
     /// What is left of the current string.
     letters: &'a str,
+    /// For a format that leaves things unsaid, all the values and how many of them are taken.
+    matched: Option<(Values, usize)>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(spec: &Spec, text: &'a str) -> Self {
-        Self { tokens: Tokens::new(text, !spec.has_commas), latest: Some(0), letters: "" }
+    pub fn new(spec: &Spec, text: &'a str) -> Result<Self> {
+        let tokens = Tokens::new(text, !spec.has_commas);
+        let matched = spec.has_choices.then(|| match_case(spec, text)).transpose();
+        let matched = matched.map_err(|(offset, why)| tokens.error_at(offset, why))?.map(|values| (values, 0));
+        Ok(Self { tokens, latest: Some(0), letters: "", matched })
     }
 
     fn finish(mut self, outcome: Step) -> Result<()> {
         let Err(stuck) = outcome else {
-            return self.tokens.next().map_or(Ok(()), |extra| Err(self.too_many(extra)));
+            return self
+                .tokens
+                .next()
+                .filter(|_| self.matched.is_none())
+                .map_or(Ok(()), |extra| Err(self.too_many(extra)));
         };
         Err(match self.latest {
             Some(offset) => self.tokens.error_at(offset, stuck.why),
@@ -55,20 +68,20 @@ impl<'a> Reader<'a> {
         if (low..=high).contains(&length) {
             return Ok(length);
         }
-        let allowed = if low == high { low.to_string() } else { format!("{low} to {high}") };
-        Err(invalid(format!(
-            "{} has {}; it must have {allowed}",
-            state.describe(field),
-            count(length as u64, "letter")
-        )))
+        Err(invalid(wrong_length(state, field, length, low, high)))
     }
 }
 
 impl Source for Reader<'_> {
     #[inline]
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
-        let kind = &state.spec.fields[field].kind;
-        let text = match kind {
+        if let Some((Values { values, offsets }, taken)) = &mut self.matched {
+            *taken += 1;
+            self.latest = Some(offsets[*taken - 1]);
+            return Ok(values[*taken - 1]);
+        }
+        let text = match state.spec.fields[field].kind {
+            Kind::Hidden => return Ok(low),
             Kind::Length => return self.length(state, field, low, high),
             Kind::Letter(_) => {
                 let (letter, rest) = self.letters.split_at(self.letters.chars().next().map_or(0, char::len_utf8));
@@ -84,32 +97,66 @@ impl Source for Reader<'_> {
             }
             _ => self.token(|| state.describe(field))?,
         };
-        scan_value(kind, text).filter(|value| (low..=high).contains(value)).ok_or_else(|| {
-            let (name, text, show) = (state.describe(field), excerpt(text), |value| state.spec.show(field, value));
-            invalid(match kind {
-                Kind::Letter(letters) => {
-                    format!("{name} has \"{text}\"; its letters must be among {}", excerpt(String::from_iter(letters)))
-                }
-                Kind::Word(words) | Kind::Branch(words) => {
-                    format!("{name} is \"{text}\"; it must be one of {}", excerpt(words.join(", ")))
-                }
-                Kind::Decimal(digits) => {
-                    let (low, high, digits) = (show(low), show(high), count((*digits).into(), "digit"));
-                    format!(
-                        "{name} is \"{text}\"; it must be from {low} to {high}, with at most {digits} after the point"
-                    )
-                }
-                _ => format!("{name} is \"{text}\"; it must be a whole number from {low} to {high}"),
-            })
-        })
+        let value = scan_spelled(state, field, text).filter(|value| (low..=high).contains(value));
+        value.ok_or_else(|| invalid(refusal(state, field, text, low, high)))
     }
 
     fn literal(&mut self, word: &str) -> Step {
+        if self.matched.is_some() {
+            return Ok(());
+        }
         match self.token(|| format!("\"{}\"", excerpt(word)))? {
             found if found == word => Ok(()),
-            found => Err(invalid(format!("expected \"{}\" but found \"{}\"", excerpt(word), excerpt(found)))),
+            found => Err(invalid(wrong_word(word, found))),
         }
     }
+}
+
+fn wrong_word(word: &str, found: &str) -> String {
+    format!("expected \"{}\" but found \"{}\"", excerpt(word), excerpt(found))
+}
+
+fn wrong_length(state: &State<'_>, field: FieldId, length: i64, low: i64, high: i64) -> String {
+    let allowed = if low == high { low.to_string() } else { format!("{low} to {high}") };
+    format!("{} has {}; it must have {allowed}", state.describe(field), count(length as u64, "letter"))
+}
+
+/// Why this text is no value of the field.
+fn refusal(state: &State<'_>, id: FieldId, text: &str, low: i64, high: i64) -> String {
+    let (spec, name, text) = (state.spec, state.describe(id), excerpt(text));
+    let (field, show) = (&spec.fields[id], |value| spec.show(id, value));
+    let demand = match &field.kind {
+        Kind::Letter(letters) => {
+            return format!("{name} has \"{text}\"; its letters must be among {}", excerpt(String::from_iter(letters)));
+        }
+        Kind::Word(words) | Kind::Branch(words) => format!("one of {}", excerpt(words.join(", "))),
+        _ if field.computed.is_some() => show(low),
+        Kind::Decimal(digits) => {
+            let fewest =
+                field.spelling.digits.map_or("at most".to_owned(), |shown| format!("{} to", spec.ranges[shown].low));
+            format!(
+                "from {} to {}, with {fewest} {} after the point",
+                show(low),
+                show(high),
+                count((*digits).into(), "digit")
+            )
+        }
+        _ => format!("a whole number from {} to {}", show(low), show(high)),
+    };
+    format!("{name} is \"{text}\"; it must be {demand}")
+}
+
+/// The value that this text stands for. Where the format says how it is spelled, no other spelling will do.
+#[inline]
+fn scan_spelled(state: &State<'_>, field: FieldId, text: &str) -> Option<i64> {
+    let field = &state.spec.fields[field];
+    scan_value(&field.kind, text).filter(|&value| {
+        field.spelling == Spelling::default() || matches!(field.kind, Kind::Letter(_)) || {
+            let mut spelled = String::new();
+            field.write(value, &state.values, &mut spelled);
+            spelled.trim_end() == text
+        }
+    })
 }
 
 fn invalid(why: String) -> Box<Stuck> {

@@ -1,0 +1,225 @@
+//! Checks conditions, and finds the values with which they can still hold.
+
+use super::eval::{Eval, Moment};
+use super::{Condition, ConditionId, Leaf, Loop, MAX_LOOPS, Pin, SeriesId, Term, Trend};
+use crate::format::expr::Interval;
+use crate::format::spec::{FieldId, Spec};
+use crate::format::walk::{State, Step, Stuck};
+use crate::text::count;
+
+/// How many stretches of values one search may test.
+const MAX_PROBES: usize = 6000;
+
+/// The share of the values to come, out of 2^32, that are taken to be like the candidate. Such a test keeps the
+/// first values from using up a sum or a count. With none, a value is refused only if no case can have it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::format) struct Lookahead {
+    pub sums: u32,
+    pub counts: u32,
+}
+
+impl Term {
+    /// All that it can ever be, inside this many repeats.
+    pub fn range(&self, spec: &Spec, depth: usize) -> Option<Interval> {
+        Eval::new(&State::new(spec), Moment::Before, depth).term(self)
+    }
+}
+
+impl State<'_> {
+    /// The value of a term whose values are all read.
+    pub fn compute(&self, term: &Term) -> Option<i128> {
+        Eval::new(self, Moment::After, 0).term(term)?.single()
+    }
+
+    /// The steps that conditions may take over one case.
+    fn work_limit(&self) -> usize {
+        self.spec.byte_limit / 8 + 16 * self.rows
+    }
+
+    #[inline]
+    pub fn is_overworked(&self) -> bool {
+        self.history.work.get() > self.work_limit()
+    }
+
+    #[inline]
+    pub fn holds(&self, id: ConditionId) -> bool {
+        let condition = &self.spec.conditions[id];
+        Eval::new(self, Moment::After, condition.depth).each(&condition.term, &condition.loops, &[None; MAX_LOOPS])
+    }
+
+    /// Why a condition whose values are all read does not hold.
+    #[cold]
+    pub fn breach(&self, id: ConditionId) -> Box<Stuck> {
+        let condition = &self.spec.conditions[id];
+        let mut eval = Eval::new(self, Moment::After, condition.depth);
+        eval.each(&condition.term, &condition.loops, &[None; MAX_LOOPS]);
+        if self.is_overworked() {
+            let limit = count((self.spec.byte_limit / 8) as u64, "step");
+            return self.unmet(id, format!("takes more than the limit of {limit}; use a validator for it"));
+        }
+        let counters = condition.loops.iter().map(|each| format!("{} = {}", each.name, eval.locals[each.local].low));
+        let mut facts: Vec<String> = counters.collect();
+        for leaf in condition.term.variables() {
+            let fact = match leaf {
+                Leaf::Value(field) if self.spec.fields[*field].kind.is_number() => {
+                    format!("{} = {}", self.spec.fields[*field].name, self.spec.show(*field, self.values[*field]))
+                }
+                Leaf::Total(total) if total.gather == super::Gather::All && condition.term.variables().len() == 1 => {
+                    let passed = self.history.caches[total.cache].borrow().results.partition_point(|&all| all == 1);
+                    format!("value number {}", passed + 1)
+                }
+                _ => continue,
+            };
+            if !facts.contains(&fact) {
+                facts.push(fact);
+            }
+        }
+        let verdict = match eval.term(&condition.term) {
+            Some(_) => "does not hold",
+            None => "has an index out of range, a division by zero or an overflow",
+        };
+        self.unmet(
+            id,
+            if facts.is_empty() { verdict.to_owned() } else { format!("{verdict} for {}", facts.join(", ")) },
+        )
+    }
+
+    fn unmet(&self, id: ConditionId, why: String) -> Box<Stuck> {
+        let Condition { at, text, blame, .. } = &self.spec.conditions[id];
+        Box::new(Stuck { at: *at, blame: *blame, why: format!("\"{text}\" {why}") })
+    }
+
+    /// The dead end of a field that no value suits.
+    #[cold]
+    pub fn no_value<T>(&self, field: FieldId, wish: i64) -> Step<T> {
+        let conditions = &self.spec.fields[field].conditions;
+        let refuses = |&&id: &&ConditionId| !self.may_hold(id, field, Interval::point(wish), Lookahead::default());
+        let id = *conditions.iter().find(refuses).unwrap_or(&conditions[0]);
+        Err(if self.is_overworked() {
+            self.breach(id)
+        } else {
+            self.unmet(id, format!("leaves no value for {}", self.describe(field)))
+        })
+    }
+
+    /// False only if, with any of these values next, some condition cannot hold.
+    #[inline]
+    pub fn allows(&self, field: FieldId, values: Interval, lookahead: Lookahead) -> bool {
+        self.spec.fields[field].conditions.iter().all(|&id| self.may_hold(id, field, values, lookahead))
+    }
+
+    fn may_hold(&self, id: ConditionId, field: FieldId, candidate: Interval, lookahead: Lookahead) -> bool {
+        let condition @ Condition { term, loops, depth, .. } = &self.spec.conditions[id];
+        let mut eval = Eval::new(self, Moment::Choosing(field), *depth);
+        (eval.candidate, eval.lookahead) = (candidate, lookahead);
+        eval.arrays_end =
+            field >= condition.last_array && self.frames[*depth..].iter().all(|frame| frame.index + 1 == frame.count);
+        let mut is_pinned = false;
+        for (series, pins) in &condition.pins {
+            if eval.is_choosing(&self.spec.series[*series]) {
+                is_pinned = true;
+                let mut counters = [None; MAX_LOOPS];
+                let applies = pins.iter().all(|pin| {
+                    counters[pin.local] = eval.counter(*series, pin);
+                    counters[pin.local].is_some()
+                });
+                if applies && !eval.each(term, loops, &counters) {
+                    return false;
+                }
+            }
+        }
+        if is_pinned {
+            return condition.trends.iter().all(|trend| eval.has_room(trend, &loops[0]) != Some(false));
+        }
+        eval.each(term, loops, &[None; MAX_LOOPS])
+    }
+
+    /// Whether a condition makes the field's values fall (true) or rise (false).
+    pub fn trend(&self, field: FieldId) -> Option<bool> {
+        let conditions = self.spec.fields[field].conditions.iter().map(|&id| &self.spec.conditions[id]);
+        let mut trends = conditions.flat_map(|condition| condition.trends.iter().map(|trend| (condition.depth, trend)));
+        let found = trends.find(|&(depth, trend)| {
+            let gap = || Eval::new(self, Moment::Choosing(field), depth).term(&trend.gap);
+            self.spec.series[trend.series].field == field && gap().is_some_and(|gap| gap.low >= 0)
+        });
+        found.map(|(_, trend)| trend.descending)
+    }
+
+    /// The first value from `from` to `to`, in either direction, that conditions allow. A search that takes too
+    /// long gives the value that it has got to.
+    pub fn first_allowed(&self, field: FieldId, from: i64, to: i64, lookahead: Lookahead) -> Option<i64> {
+        let (sign, distance) = (if from <= to { 1 } else { -1 }, i128::from(from.abs_diff(to)));
+        let at = |steps: i128| i128::from(from) + sign * steps;
+        let allows =
+            |first, last| self.allows(field, Interval::point(at(first)).hull(Interval::point(at(last))), lookahead);
+        if allows(0, 0) {
+            return Some(from);
+        }
+        if distance == 0 || !allows(1, distance) {
+            return None;
+        }
+        // The answer is often at or near the field's last value, or at the far end.
+        let last = (i128::from(self.values[field]) - i128::from(from)) * sign;
+        let mut leaps = [distance, last, last - 4, last - 256].into_iter().filter(|leap| (2..=distance).contains(leap));
+        let (mut passed, mut stride) = (leaps.find(|leap| !allows(1, leap - 1)).unwrap_or(1), 1);
+        for _ in 0..MAX_PROBES {
+            let end = (passed + stride - 1).min(distance);
+            if !allows(passed, end) {
+                (passed, stride) = (end + 1, stride * 2);
+            } else if end > passed {
+                stride = ((end - passed + 1) / 4).max(1);
+            } else {
+                break;
+            }
+            if passed > distance || self.is_overworked() {
+                return None;
+            }
+        }
+        Some(at(passed) as i64)
+    }
+}
+
+impl Eval<'_> {
+    /// Whether the term can hold for all counters of the loops, or for just those given.
+    fn each(&mut self, term: &Term, loops: &[Loop], counters: &[Option<i128>; MAX_LOOPS]) -> bool {
+        let Some((Loop { local, bounds, .. }, inner)) = loops.split_first() else {
+            return self.term(term).is_some_and(|truth| truth.high > 0);
+        };
+        let (Some(low), Some(high)) = (self.term(&bounds[0]), self.term(&bounds[1])) else { return false };
+        let sure = low.high..=high.low;
+        let holds = |this: &mut Self, counter: i128| {
+            this.locals[*local] = Interval::point(counter);
+            this.each(term, inner, counters)
+        };
+        match counters[*local] {
+            Some(counter) => !sure.contains(&counter) || holds(self, counter),
+            None if self.arrays_end || counters.iter().any(Option::is_some) => {
+                sure.into_iter().all(|counter| self.spend().is_some() && holds(self, counter))
+            }
+            // With the arrays still to come, the two ends tell about as much as all would.
+            None => sure.is_empty() || (holds(self, low.high) && holds(self, high.low)),
+        }
+    }
+
+    /// The counter with which an index names the candidate.
+    #[inline]
+    fn counter(&mut self, series: SeriesId, pin: &Pin) -> Option<i128> {
+        let series = &self.state.spec.series[series];
+        let logs = &self.state.history.logs[series.first_log..];
+        let start = pin.level.checked_sub(1).and_then(|level| logs[level].last()).copied().unwrap_or(0);
+        let position = logs[pin.level].len() as i128 - i128::from(start) + i128::from(pin.level == series.levels);
+        let rest = position.checked_sub(self.term(&pin.offset)?.single()?)?;
+        if pin.factor == 1 { Some(rest) } else { (rest.checked_rem(pin.factor)? == 0).then(|| rest / pin.factor) }
+    }
+
+    /// Whether the range holds the steps that must follow the candidate.
+    fn has_room(&mut self, trend: &Trend, each: &Loop) -> Option<bool> {
+        let series = &self.state.spec.series[trend.series];
+        let counter = self.is_choosing(series).then(|| self.counter(trend.series, &trend.earlier))??;
+        let (first, last) = (self.term(&each.bounds[0])?.high, self.term(&each.bounds[1])?.low);
+        let climb =
+            (first..=last).contains(&counter).then_some(last - counter + 1)?.checked_mul(self.term(&trend.gap)?.low)?;
+        let (range, value) = (self.future(series), self.candidate_of(series));
+        Some(climb <= if trend.descending { value.high - range.low } else { range.high - value.low })
+    }
+}

@@ -1,0 +1,208 @@
+//! Totals over whole arrays. Each keeps a running result, so one more value costs one step.
+
+use super::eval::{Eval, Moment, Slice, UNFINISHED};
+use super::history::MAX_COPIED;
+use super::{Access, CacheId, Gather, Series, Term, Total};
+use crate::format::expr::{Interval, Op, clamp_to_i64};
+use crate::format::spec::Kind;
+
+/// The state of brackets that can no longer be balanced.
+const UNBALANCED: i128 = -1;
+
+impl Eval<'_> {
+    pub(super) fn total(&mut self, total: &Total) -> Option<Interval> {
+        let outer = self.elements;
+        let result = match &total.arrays[..] {
+            [array] => self.slice(array).and_then(|slice| self.gather(total, &[slice])),
+            arrays => {
+                let slices: Option<Vec<_>> = arrays.iter().map(|array| self.slice(array)).collect();
+                slices.and_then(|slices| self.gather(total, &slices))
+            }
+        };
+        self.elements = outer;
+        Gather::defined(result?)
+    }
+
+    fn gather(&mut self, total: &Total, slices: &[Slice<'_>]) -> Option<Interval> {
+        let Total { gather, body, .. } = total;
+        let (mut result, done) = self.running_result(total, slices)?;
+        let lengths =
+            slices.iter().map(|slice| Op::Add.over(Interval::point(slice.len() as i128), self.to_come(slice)));
+        let length = lengths.reduce(|shortest, length| Op::Min.over(shortest, length))?;
+        let mut left = Op::Subtract.over(length, Interval::point(done as i128));
+        let chosen = slices.iter().find(|slice| slice.has_candidate).map(|slice| slice.len() - 1);
+        if let Some(position) = chosen.filter(|&position| (position as i128) < length.low) {
+            let copies = Interval::point(self.copies(*gather, left.low - 1));
+            self.take_elements(slices, position);
+            (result, left) = (gather.add(result, self.term(body)?, copies), Op::Subtract.over(left, copies));
+            if *gather == Gather::All && left.high > 0 {
+                return Some(Interval::new(0, result.high));
+            }
+        }
+        if left.high <= 0 {
+            return Some(result);
+        }
+        for (array, slice) in slices.iter().enumerate() {
+            let is_ahead = slice.span.end - slice.span.start <= done;
+            self.elements[array] = if is_ahead { self.unknown(slice) } else { slice.series.range };
+        }
+        Some(self.term(body).map_or(result, |each| gather.add(result, each, left)))
+    }
+
+    /// The result over the first values, as far as it is exact, and how many those are.
+    fn running_result(&mut self, total: &Total, slices: &[Slice<'_>]) -> Option<(Interval, usize)> {
+        let (history, start) = (&self.state.history, total.gather.start());
+        let known = slices.iter().map(|slice| slice.span.end - slice.span.start).min()?;
+        if known == 0 {
+            return Some((Interval::point(start), 0));
+        }
+        let mut cache = history.caches[total.cache].borrow_mut();
+        cache.inputs.resize(total.inputs.len(), 0);
+        for (which, input) in total.inputs.iter().enumerate() {
+            // An input with no value may stand where the body never gets.
+            let Some(value) = self.term(input).map_or(Some(i128::MAX), Interval::single) else {
+                return Some((Interval::point(start), 0));
+            };
+            if std::mem::replace(&mut cache.inputs[which], value) != value {
+                cache.results.clear();
+            }
+        }
+        for (which, slice) in slices.iter().enumerate() {
+            history.follow(&mut cache, which, slice.span);
+        }
+        let mut result = cache.results.last().copied().unwrap_or(start);
+        for position in cache.results.len()..known {
+            self.spend()?;
+            self.take_elements(slices, position);
+            let Some(value) = self.term(&total.body)?.single() else { break };
+            result = total.gather.op().exact(result, value);
+            cache.results.push(result);
+        }
+        Some((Interval::point(result), cache.results.len()))
+    }
+
+    #[inline]
+    fn take_elements(&mut self, slices: &[Slice<'_>], position: usize) {
+        for (array, slice) in slices.iter().enumerate() {
+            self.elements[array] = match slice.span.start + position {
+                at if at < slice.span.end => Interval::point(self.state.history.logs[slice.span.log][at]),
+                _ if position < slice.len() => self.candidate_of(slice.series),
+                _ => slice.series.range,
+            };
+        }
+    }
+
+    /// How many values the candidate stands for, itself included.
+    #[inline]
+    fn copies(&self, gather: Gather, to_come: i128) -> i128 {
+        let share = match gather {
+            Gather::Sum => self.lookahead.sums,
+            Gather::Count => self.lookahead.counts,
+            _ => 0,
+        };
+        1 + ((to_come.clamp(0, i64::MAX.into()) + 1) * i128::from(share) >> 32)
+    }
+
+    pub(super) fn occurrences(&mut self, access: &Access, value: &Term, cache: CacheId) -> Option<Interval> {
+        let (slice, value) = (self.slice(access)?, self.term(value)?);
+        let mut cache = self.state.history.caches[cache].borrow_mut();
+        cache.counts.get_or_insert_default();
+        self.state.history.follow(&mut cache, 0, slice.span);
+        let (counts, known) = (cache.counts.as_ref()?, (slice.span.end - slice.span.start) as i128);
+        let mut result = match (value.single(), self.spelling(value).filter(|_| slice.series.is_pool)) {
+            (_, Some((bounds, is_whole))) => {
+                let is_found = cache.spellings.range(bounds).next().is_some();
+                if is_found { Interval::new(is_whole, known) } else { Interval::ZERO }
+            }
+            (Some(value), _) => {
+                Interval::point(value.try_into().ok().and_then(|value| counts.get(&value).copied()).unwrap_or(0))
+            }
+            _ => Interval::new(
+                0,
+                counts.range(clamp_to_i64(value.low)..=clamp_to_i64(value.high)).next().map_or(0, |_| known),
+            ),
+        };
+        let mut left = self.to_come(&slice);
+        if slice.has_candidate {
+            let copies = Interval::point(self.copies(Gather::Count, left.low));
+            result = Gather::Count.add(result, Op::Equal.over(self.candidate_of(slice.series), value), copies);
+            left = Op::Add.over(Op::Subtract.over(left, copies), Interval::point(1));
+        }
+        Some(Gather::Count.add(result, Op::Equal.over(slice.series.range, value), left))
+    }
+
+    /// If the value is the string being chosen: the spellings that it can still get, and whether it is complete.
+    fn spelling(&self, value: Interval) -> Option<(std::ops::Range<Vec<i64>>, bool)> {
+        let (UNFINISHED, Moment::Choosing(field)) = (value, self.moment) else { return None };
+        let Kind::Letter(letters) = &self.state.spec.fields[field].kind else {
+            let Interval { low, high } = self.candidate;
+            return (high <= MAX_COPIED as i128).then(|| (vec![low as i64]..vec![high as i64 + 1], false));
+        };
+        let frame = self.state.frames.last().filter(|frame| frame.count <= MAX_COPIED)?;
+        let written = self.state.text.chars().rev().take(frame.index);
+        let codes = [letters[self.candidate.single()? as usize]].into_iter().chain(written).map(u32::from);
+        let mut prefix: Vec<i64> = codes.map(i64::from).chain([frame.count as i64]).collect();
+        prefix.reverse();
+        Some((prefix.clone()..[prefix, vec![i64::MAX]].concat(), frame.index + 1 == frame.count))
+    }
+
+    pub(super) fn permutation(&mut self, arrays: &[Access; 2], cache: CacheId) -> Option<Interval> {
+        let slices = [self.slice(&arrays[0])?, self.slice(&arrays[1])?];
+        let mut cache = self.state.history.caches[cache].borrow_mut();
+        cache.counts.get_or_insert_default();
+        for (which, slice) in slices.iter().enumerate() {
+            self.state.history.follow(&mut cache, which, slice.span);
+        }
+        let (surplus, to_come) = (cache.counts.as_ref()?, slices.map(|slice| self.to_come(&slice)));
+        let [first, second] =
+            [0, 1].map(|which| Op::Add.over(Interval::point(slices[which].len() as i128), to_come[which]));
+        let is_complete = |which: usize| to_come[which].high == 0 && !slices[which].has_candidate;
+        if is_complete(0) && is_complete(1) {
+            return Some(Interval::point(surplus.is_empty()));
+        }
+        let mut may_hold = Op::Equal.over(first, second).high > 0;
+        for (which, sign) in [(0, -1), (1, 1)] {
+            if slices[which].has_candidate && is_complete(1 - which) {
+                let Interval { low, high } = self.candidate_of(slices[which].series);
+                may_hold &= surplus.range(low as i64..=high as i64).any(|(_, count)| count * sign > 0);
+            }
+        }
+        Some(Interval::new(0, may_hold))
+    }
+
+    /// The running result holds the depth above 64 bits, and below them how many letters end with the open bracket.
+    pub(super) fn balanced(&mut self, access: &Access, pairs: &[[i64; 2]], cache: CacheId) -> Option<Interval> {
+        let slice = self.slice(access)?;
+        let mut cache = self.state.history.caches[cache].borrow_mut();
+        self.state.history.follow(&mut cache, 0, slice.span);
+        let letters = self.state.history.logs[slice.span.log].get(slice.span.start..slice.span.end)?;
+        let after = |results: &[i128], letter: i64| {
+            let at = |count: usize| count.checked_sub(1).map_or(0, |last| results[last]);
+            let (before, top) = (at(results.len()), at(results.len()) as u64 as usize);
+            match pairs.iter().find(|pair| pair.contains(&letter)) {
+                Some(_) if before == UNBALANCED => before,
+                Some(pair) if pair[0] == letter => ((before >> 64) + 1) << 64 | (results.len() as i128 + 1),
+                Some(pair) if top > 0 && letters[top - 1] == pair[0] => at(top - 1),
+                Some(_) => UNBALANCED,
+                None => before,
+            }
+        };
+        for &letter in &letters[cache.results.len()..] {
+            let result = after(&cache.results, letter);
+            cache.results.push(result);
+        }
+        let (mut result, mut left) = (cache.results.last().copied().unwrap_or(0), self.to_come(&slice));
+        match slice.has_candidate.then(|| self.candidate_of(slice.series).single()) {
+            Some(Some(letter)) => result = after(&cache.results, letter as i64),
+            Some(None) => left = Op::Add.over(left, Interval::point(1)),
+            None => {}
+        }
+        let is_odd = |left: i128| (left + (result >> 64)) % 2 == 1 && only_brackets(slice.series, pairs);
+        let may_hold = result != UNBALANCED && result >> 64 <= left.high && !left.single().is_some_and(is_odd);
+        Some(Interval::new(may_hold && left.high == 0, may_hold))
+    }
+}
+
+fn only_brackets(series: &Series, pairs: &[[i64; 2]]) -> bool {
+    !series.meanings.is_empty() && series.meanings.iter().all(|letter| pairs.as_flattened().contains(letter))
+}
