@@ -14,6 +14,7 @@ mod seeds;
 mod seen;
 pub(crate) mod strategy;
 mod trial;
+mod worst;
 
 use std::time::Duration;
 
@@ -22,6 +23,7 @@ pub(crate) use explain::Explanation;
 pub(crate) use minimize::Minimized;
 pub(crate) use strategy::Origin;
 pub(crate) use trial::{Trial, Warning};
+pub(crate) use worst::{Recursion, WorstCase};
 
 use self::instruments::Instruments;
 use self::schedule::Schedule;
@@ -112,6 +114,8 @@ pub(crate) struct Searched {
     pub notes: Vec<Note>,
     /// With no finding: the solution's lines that never ran, and how many it has, if a probe could tell.
     pub unreached: Option<(Vec<u32>, usize)>,
+    /// The costliest case at the limits, unless something else was found.
+    pub worst: Option<WorstCase>,
 }
 
 impl Searched {
@@ -132,7 +136,10 @@ pub(crate) fn search(
     solution.prepare()?;
     let mut schedule = Schedule::new(Context::new(evaluator, solution, options), observer);
     let seeds = seeds::Seeds::gather(evaluator, options, &mut schedule.searched.notes)?;
-    let strategies: Vec<Box<dyn Strategy>> = vec![Box::new(fuzz::Fuzzer::new(&schedule.context))];
+    let mut strategies: Vec<Box<dyn Strategy>> = vec![Box::new(fuzz::Fuzzer::new(&schedule.context))];
+    if let Some(climber) = worst::Climber::new(&schedule.context) {
+        strategies.push(Box::new(climber));
+    }
     let failure = schedule.run(seeds, strategies)?;
     let Schedule { mut context, mut searched, .. } = schedule;
     match failure {

@@ -113,6 +113,8 @@ pub(crate) struct Runs {
     /// The solution's probe, with a limit on its steps.
     pub probe: Option<(Detail, u64)>,
     pub sanitized: bool,
+    /// What its strategy spent on choosing it, which is charged with it.
+    pub overhead: Duration,
 }
 
 /// Where the expected answer comes from.

@@ -83,14 +83,18 @@ impl Trial {
     }
 
     fn charge(&mut self, cpu: Duration) {
-        let bytes = BYTE_COST * self.case.bytes().len().min(u32::MAX as usize) as u32;
-        self.cost += if cpu >= SLOW_RUN { SLOW_RUN * cpu.div_duration_f64(SLOW_RUN) as u32 } else { RUN_COST + bytes };
+        self.cost += if cpu >= SLOW_RUN { SLOW_RUN * cpu.div_duration_f64(SLOW_RUN) as u32 } else { nominal_cost(&self.case) };
     }
 
     fn charge_probe(&mut self, probe: &Probe, seen: &Observation) {
         self.charge(if seen.steps == 0 { seen.run.usage.cpu } else { Duration::ZERO });
         self.cost += Duration::from_secs_f64(seen.steps as f64 / probe.steps_per_second() as f64);
     }
+}
+
+/// What a quick run of this case counts for.
+pub(super) fn nominal_cost(case: &Case) -> Duration {
+    RUN_COST + BYTE_COST * case.bytes().len().min(u32::MAX as usize) as u32
 }
 
 /// How many of a probe's steps suit this time.
@@ -115,6 +119,7 @@ impl Context<'_> {
         let mut trial = Trial::new(case, candidate.origin, self.problem.validity());
         let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + GRACE);
         let runs = &candidate.runs;
+        trial.cost = runs.overhead;
         let is_screened = self.ask_reference(&mut trial, &runs.expected, time_left())?;
         if runs.plain {
             let effort = Effort { time: time_left(), ..Effort::FULL };
@@ -174,6 +179,10 @@ impl Context<'_> {
         match self.evaluator.answer(&trial.case, time.map(|time| time.min(time_left.unwrap_or(time)))) {
             Ok(answer) => trial.expected = answer,
             Err(error) if time.is_some() && error.kind() == Kind::OverLimit => trial.is_too_slow_for_reference = true,
+            // A brute force often has no room for the largest cases.
+            Err(error) if trial.origin == Origin::Large && error.kind() != Kind::Interrupted => {
+                trial.is_too_slow_for_reference = true
+            }
             Err(error) => return Err(error),
         }
         let took = if trial.is_too_slow_for_reference { time.unwrap_or_default() } else { started.elapsed() / 4 };

@@ -26,6 +26,7 @@ pub(super) struct Json {
     pub answers_checked: u64,
     pub exhaustive: bool,
     pub unreached_lines: Option<Vec<u32>>,
+    pub worst_case: Option<super::worst::Json>,
 }
 
 #[derive(Serialize)]

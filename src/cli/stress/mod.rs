@@ -3,6 +3,7 @@
 mod json;
 mod save;
 mod tell;
+mod worst;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -79,7 +80,7 @@ pub(super) struct Args {
     /// The folder for counterexample.in and .ans [default: the current one]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// Also write the counterexample as a web page
+    /// Also write the counterexample, or else the worst case, as a web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     /// Replace existing files; without it, the saved case takes the next free name
@@ -189,12 +190,17 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
         warning_files.push(saved.map_or_else(|error| format!("nothing ({error})"), |path| path.display().to_string()));
         say(&tell::warning(warning, &args.tested(), &warning_files[warning_files.len() - 1]))?;
     }
+    let worst = worst::Worst::saved(searched, args);
     if args.json {
-        Json::of(searched, args.seed, &warning_files).print()?;
+        Json { worst_case: worst.as_ref().map(worst::Worst::json), ..Json::of(searched, args.seed, &warning_files) }.print()?;
     }
     let Some(finding) = &searched.finding else {
         if !args.json && searched.cases() > 0 {
             console::say(tell::nothing_found(problem, searched, args))?;
+        }
+        if let Some(worst) = &worst {
+            say(&format!("\n{}", worst.sentences().join("\n")))?;
+            worst.write_page(&problem.name, args)?.map_or(Ok(()), |written| say(&written))?;
         }
         if searched.ending == Ending::Interrupted {
             return Err(Error::interrupted().within(format_args!("after {}", count(searched.cases(), "case"))));
@@ -204,7 +210,7 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
     if let Some(error) = &finding.minimized.trouble {
         console::note(format!("warning: while shrinking, {error}"));
     }
-    let found = tell::Found { problem, finding, cases_tried: searched.cases(), args };
+    let found = tell::Found { problem, finding, cases_tried: searched.cases(), worst, args };
     if !args.json {
         console::say(found.text())?;
     }

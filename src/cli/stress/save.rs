@@ -131,5 +131,8 @@ fn page(found: &Found<'_>, replay: &str) -> String {
         scene: found.problem.game.map(|game| (game.scene)(&minimized.case)),
     };
     let findings: Vec<_> = [found.headline()].into_iter().chain(found.diagnosis()).collect();
-    counterexample_page(&found.problem.name, &findings, &card)
+    match &found.worst {
+        Some(worst) => worst.page(&found.problem.name, findings, Some(&card)),
+        None => counterexample_page(&found.problem.name, &findings, &card),
+    }
 }

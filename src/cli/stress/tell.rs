@@ -1,6 +1,7 @@
 //! What `stress` says to people.
 
 use super::Args;
+use super::worst::{Worst, shown_input};
 use crate::problem::Problem;
 use crate::search::{Ending, Finding, Note, Origin, Searched, Warning};
 use crate::text::{abridged, count, duration, grouped, printable};
@@ -128,6 +129,7 @@ pub(super) struct Found<'a> {
     pub problem: &'a Problem<'a>,
     pub finding: &'a Finding,
     pub cases_tried: u64,
+    pub worst: Option<Worst<'a>>,
     pub args: &'a Args,
 }
 
@@ -159,7 +161,7 @@ impl Found<'_> {
     pub fn text(&self) -> String {
         let (found, explanation) = (&self.finding.minimized, &self.finding.explanation);
         let outcome = &found.outcome;
-        let mut text = format!("{}\n\nInput:\n{}\n", self.headline(), abridged(found.case.bytes()));
+        let mut text = format!("{}\n\n{}\n", self.headline(), shown_input(self.problem, &found.case, self.worst.as_ref()));
         for (label, answer) in [("Expected:", &found.expected), ("Got:", &outcome.output)] {
             text.extend(answer.as_ref().map(|answer| labelled(label, &answer.to_bytes())));
         }
@@ -170,6 +172,7 @@ impl Found<'_> {
         if !are_numbers || outcome.is_flaky || !self.problem.cell_style().flat_answers {
             text += &labelled("Cause:", outcome.detail().as_bytes());
         }
+        text.extend(self.worst.iter().filter_map(Worst::growth).map(|growth| growth + "\n"));
         let is_native = matches!(self.args.tested().rsplit_once('.'), Some((_, "c" | "cc" | "cpp" | "cxx")));
         if found.is_like_judge {
             text +=

@@ -65,6 +65,13 @@ pub(crate) struct Variable {
     pub is_count: bool,
 }
 
+impl Variable {
+    /// Whether they are one variable, perhaps of two cases.
+    pub fn is(&self, other: &Self) -> bool {
+        self.field == other.field
+    }
+}
+
 impl Format {
     /// The size at which a recipe reaches the format's limits: its highest count, or 1 if it has none.
     pub(crate) fn largest_size(&self) -> u64 {

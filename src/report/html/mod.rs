@@ -2,10 +2,12 @@
 
 mod card;
 mod chart;
+mod cost;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use card::Card;
+pub(crate) use cost::{Curve, worst_case_page};
 
 use super::row::Row;
 use super::saved::{Part, Progress, Run};

@@ -1,0 +1,125 @@
+//! Families of cases, with one case of each size: recipes, and seeds of the problem's own generator.
+
+use crate::format::{Recipe, Variable};
+use crate::problem::Problem;
+use crate::puzzle::Case;
+use crate::text::byte_size;
+use crate::{Draw, Result, Rng};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Family<'p> {
+    Recipe(Recipe<'p>),
+    /// A case's number in the problem's own profiles.
+    Drawn(u64),
+}
+
+impl Family<'_> {
+    pub fn capped(&self, variable: &Variable, cap: i64) -> Self {
+        match self {
+            Self::Recipe(recipe) => Self::Recipe(recipe.capped(variable, cap)),
+            Self::Drawn(_) => self.clone(),
+        }
+    }
+}
+
+/// The size of the largest cases, whatever the problem.
+pub(super) const AT_LIMITS: u64 = u64::MAX;
+/// What stands in for that size where no format tells it.
+const LARGEST_UNKNOWN: u64 = 1 << 17;
+
+/// Makes and varies the families of one problem.
+pub(super) struct Families<'p> {
+    pub problem: &'p Problem<'p>,
+    pub constants: Vec<i64>,
+    pub seed: u64,
+}
+
+impl<'p> Families<'p> {
+    /// The size past which cases stop growing.
+    pub fn largest_size(&self) -> u64 {
+        self.problem.format_under_caps().map_or(LARGEST_UNKNOWN, |format| format.largest_size())
+    }
+
+    pub fn bytes(&self, family: &Family<'p>, size: u64) -> usize {
+        self.case(family, size).ok().flatten().map_or(0, |(case, _)| case.bytes().len())
+    }
+
+    /// About the largest size whose case keeps within `bytes`.
+    pub fn size_within(&self, family: &Family<'p>, bytes: usize) -> u64 {
+        // Doubling first keeps the search among small cases.
+        let mut size = 1;
+        while 2 * size < self.largest_size() && self.bytes(family, 2 * size) <= bytes {
+            size *= 2;
+        }
+        for step in [size / 2, size / 4, size / 8, size / 16] {
+            if step > 0 && size + step <= self.largest_size() && self.bytes(family, size + step) <= bytes {
+                size += step;
+            }
+        }
+        size
+    }
+
+    /// Whether the problem can make cases that no recipe does, or rejects those that recipes make.
+    fn draws_too(&self) -> bool {
+        self.problem.generator.is_some() || self.problem.source.is_some() || !self.problem.validators.is_empty()
+    }
+
+    /// Those to try first, in order.
+    pub fn classics(&self) -> Vec<Family<'p>> {
+        let recipes = self.problem.format_under_caps().map_or_else(Vec::new, |format| format.recipes(&self.constants));
+        let mut classics: Vec<_> = recipes.into_iter().map(Family::Recipe).collect();
+        for index in (1..=8).filter(|_| self.draws_too()) {
+            classics.insert(classics.len().min(3 * index), Family::Drawn(index as u64));
+        }
+        classics
+    }
+
+    pub fn random(&self, rng: &mut Rng) -> Family<'p> {
+        match self.problem.format_under_caps() {
+            Some(format) if !(self.draws_too() && rng.one_in(2)) => {
+                Family::Recipe(Recipe::random(format, &self.constants, rng))
+            }
+            _ => Family::Drawn(1 + rng.below(1 << 40)),
+        }
+    }
+
+    /// A family near `parent`, which may take some of its parts from `other`.
+    pub fn near(&self, parent: &Family<'p>, other: &Family<'p>, rng: &mut Rng) -> Family<'p> {
+        let Family::Recipe(recipe) = parent else { return self.random(rng) };
+        match (rng.below(8), other) {
+            (0, _) => self.random(rng),
+            (1, Family::Recipe(other)) if other != recipe => Family::Recipe(recipe.cross(other, rng)),
+            (2..=4, _) => Family::Recipe(recipe.vary(&self.constants, rng)),
+            _ => Family::Recipe((0..=rng.below(2)).fold(recipe.clone(), |recipe, _| recipe.mutate(&self.constants, rng))),
+        }
+    }
+
+    /// The family's case at the limits, in a line.
+    pub fn describe(&self, family: &Family<'p>) -> Option<String> {
+        if let Family::Recipe(recipe) = family {
+            return recipe.describe(AT_LIMITS);
+        }
+        let (case, _) = self.case(family, AT_LIMITS).ok()??;
+        let format = self.problem.format.as_ref();
+        let described = format.and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?)));
+        Some(described.unwrap_or_else(|| format!("a generated case of {}", byte_size(case.bytes().len() as u64))))
+    }
+
+    /// The family's case of this size with its variables, unless it has no valid one.
+    pub fn case(&self, family: &Family<'p>, size: u64) -> Result<Option<(Case, Vec<Variable>)>> {
+        match family {
+            Family::Recipe(recipe) => {
+                let Some(expansion) = recipe.expansion(size) else { return Ok(None) };
+                Ok(self.problem.accept(expansion.input)?.map(|case| (case, expansion.variables)))
+            }
+            Family::Drawn(index) => {
+                let profiles = self.problem.profiles();
+                let largest = profiles.iter().find(|profile| profile.name == "max" && size == AT_LIMITS);
+                let draw = Draw::new(largest.unwrap_or(&profiles[0]).name, self.seed, *index);
+                let case = self.problem.generate(&Draw { size: (size != AT_LIMITS).then_some(size), ..draw });
+                // A fault of the generator is reported by the search that depends on it.
+                Ok(case.map(Some).or_else(|_| crate::interrupt::check().map(|()| None))?.map(|case| (case, Vec::new())))
+            }
+        }
+    }
+}
