@@ -252,8 +252,12 @@ impl<'a> Schedule<'a> {
                 Some(answer) if !self.context.checks_answers() => Expected::Stored(answer.clone()),
                 _ => Expected::Probed(PATIENCE / 10),
             };
-            let runs =
-                Runs { expected, plain: self.context.evaluator.reference.is_none(), probe: None, sanitized: true };
+            let runs = Runs {
+                expected,
+                plain: self.context.evaluator.reference.is_none(),
+                sanitized: true,
+                ..Runs::default()
+            };
             self.early.push(Candidate {
                 input: Proposal::Valid(trial.case.clone()),
                 origin: trial.origin,

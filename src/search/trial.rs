@@ -83,7 +83,8 @@ impl Trial {
     }
 
     fn charge(&mut self, cpu: Duration) {
-        self.cost += if cpu >= SLOW_RUN { SLOW_RUN * cpu.div_duration_f64(SLOW_RUN) as u32 } else { nominal_cost(&self.case) };
+        self.cost +=
+            if cpu >= SLOW_RUN { SLOW_RUN * cpu.div_duration_f64(SLOW_RUN) as u32 } else { nominal_cost(&self.case) };
     }
 
     fn charge_probe(&mut self, probe: &Probe, seen: &Observation) {

@@ -192,7 +192,8 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
     }
     let worst = worst::Worst::saved(searched, args);
     if args.json {
-        Json { worst_case: worst.as_ref().map(worst::Worst::json), ..Json::of(searched, args.seed, &warning_files) }.print()?;
+        Json { worst_case: worst.as_ref().map(worst::Worst::json), ..Json::of(searched, args.seed, &warning_files) }
+            .print()?;
     }
     let Some(finding) = &searched.finding else {
         if !args.json && searched.cases() > 0 {

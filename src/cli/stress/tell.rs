@@ -161,7 +161,8 @@ impl Found<'_> {
     pub fn text(&self) -> String {
         let (found, explanation) = (&self.finding.minimized, &self.finding.explanation);
         let outcome = &found.outcome;
-        let mut text = format!("{}\n\n{}\n", self.headline(), shown_input(self.problem, &found.case, self.worst.as_ref()));
+        let mut text =
+            format!("{}\n\n{}\n", self.headline(), shown_input(self.problem, &found.case, self.worst.as_ref()));
         for (label, answer) in [("Expected:", &found.expected), ("Got:", &outcome.output)] {
             text.extend(answer.as_ref().map(|answer| labelled(label, &answer.to_bytes())));
         }

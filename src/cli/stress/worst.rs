@@ -11,7 +11,7 @@ use crate::search::{Recursion, Searched, WorstCase};
 use crate::text::{abridged, byte_size, count, duration};
 use crate::{Result, files};
 
-/// A longer case is described before its start and end are shown.
+/// A longer case is described in place of being shown.
 const HUGE_BYTES: usize = 2000;
 
 pub(super) struct Worst<'a> {
@@ -78,7 +78,8 @@ impl<'a> Worst<'a> {
         let biggest = found.biggest.as_ref().map_or_else(String::new, |case| format!(", on {case}"));
         lines.push(format!("The most memory is {used}, {memory} of the limit of {allowed}{biggest}."));
         lines.extend(found.deepest.as_ref().map(|Recursion { depth, is_in_calls, description }| {
-            let depth = if *is_in_calls { count(*depth, "call") } else { format!("about {} of stack", byte_size(*depth)) };
+            let depth =
+                if *is_in_calls { count(*depth, "call") } else { format!("about {} of stack", byte_size(*depth)) };
             let case = if *description == found.description { "the slowest case" } else { description };
             format!("The deepest recursion is {depth}, on {case}.")
         }));
@@ -126,12 +127,17 @@ fn percent(share: f64) -> String {
     if share < 0.01 { "under 1%".to_owned() } else { format!("{:.0}%", 100.0 * share) }
 }
 
-/// A failing case under its label: whole, or if it is huge, in a line and by its two ends.
+/// A failing case under its label: in a line, if it is huge.
 pub(super) fn shown_input(problem: &Problem<'_>, case: &Case, worst: Option<&Worst<'_>>) -> String {
     let described = || {
         let known = worst.filter(|worst| worst.found.case == *case).map(|worst| worst.found.description.clone());
-        known.or_else(|| problem.format.as_ref().and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?))))
+        known.or_else(|| {
+            problem.format.as_ref().and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?)))
+        })
     };
     let line = (case.bytes().len() > HUGE_BYTES).then(described).flatten();
-    format!("Input:{}\n{}", line.map_or_else(String::new, |line| format!(" {line}")), abridged(case.bytes()))
+    match line {
+        Some(line) => format!("Input ({}): {line}\n", byte_size(case.bytes().len() as u64)),
+        None => format!("Input:\n{}", abridged(case.bytes())),
+    }
 }

@@ -23,7 +23,12 @@ pub(crate) struct Curve {
 }
 
 /// The page of `stress --html` for a costly case. With a `card`, that case passed a limit.
-pub(crate) fn worst_case_page(puzzle: &str, sentences: &[String], curve: Option<&Curve>, card: Option<&Card>) -> String {
+pub(crate) fn worst_case_page(
+    puzzle: &str,
+    sentences: &[String],
+    curve: Option<&Curve>,
+    card: Option<&Card>,
+) -> String {
     let title = format!("{} for {puzzle}", if card.is_some() { "A counterexample" } else { "The worst case found" });
     let body = html! {
         header {

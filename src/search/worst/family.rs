@@ -90,7 +90,9 @@ impl<'p> Families<'p> {
             (0, _) => self.random(rng),
             (1, Family::Recipe(other)) if other != recipe => Family::Recipe(recipe.cross(other, rng)),
             (2..=4, _) => Family::Recipe(recipe.vary(&self.constants, rng)),
-            _ => Family::Recipe((0..=rng.below(2)).fold(recipe.clone(), |recipe, _| recipe.mutate(&self.constants, rng))),
+            _ => {
+                Family::Recipe((0..=rng.below(2)).fold(recipe.clone(), |recipe, _| recipe.mutate(&self.constants, rng)))
+            }
         }
     }
 

@@ -39,7 +39,8 @@ const PROBE_SLOWDOWN: u32 = 3;
 pub(super) fn read(context: &Context<'_>, case: &Case, time: Duration) -> Result<Reading> {
     let effort = nominal_cost(case);
     let Some(probe) = context.probe() else {
-        let outcome = context.evaluator.judge(context.solution, case, None, Effort { time: Some(time), ..Effort::SCREEN })?;
+        let outcome =
+            context.evaluator.judge(context.solution, case, None, Effort { time: Some(time), ..Effort::SCREEN })?;
         let cpu = Duration::from_nanos(outcome.cpu_ns.or(outcome.wall_ns).unwrap_or(0));
         let (peak_kib, was_stopped) = (outcome.peak_kib.unwrap_or(0), outcome.verdict == Verdict::Tle);
         return Ok(Reading { steps: None, cpu, peak_kib, depth: 0, was_stopped, effort });
@@ -49,7 +50,14 @@ pub(super) fn read(context: &Context<'_>, case: &Case, time: Duration) -> Result
     let seen = context.solution.with_job(case, observe)?;
     let (usage, was_stopped) = (seen.run.usage, seen.hit_step_limit || seen.run.ending.is_timeout());
     let effort = effort + Duration::from_secs_f64(seen.steps as f64 / probe.steps_per_second() as f64);
-    Ok(Reading { steps: Some(seen.steps), cpu: usage.cpu, peak_kib: usage.peak_kib, depth: seen.depth, was_stopped, effort })
+    Ok(Reading {
+        steps: Some(seen.steps),
+        cpu: usage.cpu,
+        peak_kib: usage.peak_kib,
+        depth: seen.depth,
+        was_stopped,
+        effort,
+    })
 }
 
 impl Reading {

@@ -68,7 +68,18 @@ impl<'p> Climber<'p> {
         let families = Families { problem, constants, seed: options.seed };
         let (pool, rng) = (Pool::new(families.classics()), Rng::new("worst case", options.seed, 0));
         let (screen, proposed, unsanitized, is_reference_quick, generations, idle, has_found) = Default::default();
-        Some(Self { families, pool, rng, screen, proposed, unsanitized, is_reference_quick, generations, idle, has_found })
+        Some(Self {
+            families,
+            pool,
+            rng,
+            screen,
+            proposed,
+            unsanitized,
+            is_reference_quick,
+            generations,
+            idle,
+            has_found,
+        })
     }
 
     /// Answers are checked until the reference has proved slow. It first gets one case, and not the very first.

@@ -100,7 +100,8 @@ impl<'p> Pool<'p> {
         let is_classic = self.untried.contains(&family);
         // The same costs mostly come from the same cases, which would crowd out the others.
         let is_new = |cost: &Cost| {
-            let is_like = |known: &Forecast<'_>| known.cost[0] == cost[0] && (cost[0].is_finite() || known.family == family);
+            let is_like =
+                |known: &Forecast<'_>| known.cost[0] == cost[0] && (cost[0].is_finite() || known.family == family);
             is_classic || !self.forecasts.iter().any(is_like)
         };
         let Some(cost) = cost.filter(is_new) else { return };
@@ -117,9 +118,12 @@ impl<'p> Pool<'p> {
         let cpu = Duration::from_nanos(outcome.cpu_ns.or(outcome.wall_ns).unwrap_or(0));
         let run = Run { family, bytes: case.bytes().len(), cpu, peak_kib: outcome.peak_kib.unwrap_or(0) };
         // Where the clock cannot tell two runs apart, their steps do.
-        let steps = |family| self.forecasts.iter().find(|known| known.family == *family).map(|known| known.cost[0]);
+        let steps = |family: &Family<'p>| {
+            self.forecasts.iter().find(|known| known.family == *family).map(|known| known.cost[0])
+        };
         let is_worse = |(worst, _): &(Run<'p>, Case)| {
-            is_clearly_above(cpu, worst.cpu) || (!is_clearly_above(worst.cpu, cpu) && steps(&run.family) > steps(&worst.family))
+            is_clearly_above(cpu, worst.cpu)
+                || (!is_clearly_above(worst.cpu, cpu) && steps(&run.family) > steps(&worst.family))
         };
         if outcome.verdict.is_failure() || self.worst.as_ref().is_none_or(is_worse) {
             self.worst = Some((run.clone(), case.clone()));
@@ -144,7 +148,8 @@ impl<'p> Pool<'p> {
         let mut parents: Vec<_> = self.ranked(goal).into_iter().map(|at| &self.forecasts[at].family).collect();
         let by_runs = goal == Goal::Time && self.has_outlier() && (!for_screen || rng.one_in(4));
         if by_runs || parents.is_empty() {
-            parents = if goal == Goal::Time { &self.slowest } else { &self.biggest }.iter().map(|run| &run.family).collect();
+            parents =
+                if goal == Goal::Time { &self.slowest } else { &self.biggest }.iter().map(|run| &run.family).collect();
         }
         if parents.is_empty() {
             return families.random(rng);

@@ -69,7 +69,12 @@ impl Screen {
 
     /// Nothing if the family has no valid case, and an infinite time if a small one is already too slow. Also gives
     /// about how long it took.
-    pub fn forecast(&self, context: &Context<'_>, families: &Families<'_>, family: &Family<'_>) -> Result<(Option<Cost>, Duration)> {
+    pub fn forecast(
+        &self,
+        context: &Context<'_>,
+        families: &Families<'_>,
+        family: &Family<'_>,
+    ) -> Result<(Option<Cost>, Duration)> {
         let (mut costs, mut effort) = (Vec::new(), Duration::ZERO);
         for &size in &self.sizes {
             let Some((case, _)) = families.case(family, size)? else { return Ok((None, effort)) };

@@ -124,7 +124,9 @@ impl<'p> Study<'_, 'p> {
             if points.last().is_some_and(|last| last.size == size && last.family == family) {
                 continue;
             }
-            let Some(point) = self.point(family, size)? else { if points.is_empty() && rung < 3 { continue } else { break } };
+            let Some(point) = self.point(family, size)? else {
+                if points.is_empty() && rung < 3 { continue } else { break }
+            };
             let start = points.first().map_or(point.reading.cpu, |first| first.reading.cpu);
             let is_enough = point.reading.cpu > start + ENOUGH_TIME || point.bytes > ENOUGH_BYTES;
             points.push(point);
@@ -169,7 +171,8 @@ impl<'p> Study<'_, 'p> {
 
     /// The cost as each variable of a case falls alone.
     fn slices(&self, top: &Point<'p>, is_exact: bool) -> Result<Vec<Slice>> {
-        let variables: Vec<_> = top.variables.iter().filter(|variable| variable.peak >= 4).take(MOST_VARIABLES).collect();
+        let variables: Vec<_> =
+            top.variables.iter().filter(|variable| variable.peak >= 4).take(MOST_VARIABLES).collect();
         pipeline::map(&variables, |variable| {
             let step = if variable.peak < 100 { 2 } else { 3 };
             let fallen = |divisor: i64| self.point(top.family.capped(variable, variable.peak / divisor), top.size);
