@@ -3,12 +3,13 @@
 //! A cold start defines the truth, and only a run with nothing beside it can time out. No case
 //! spends its time limit more than twice.
 
+use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Duration;
 
-use super::{Bounds, Ending, Job, Run, Runner, Sharing, Usage, WarmRun};
-use crate::Result;
+use super::{Bounds, Ending, Interaction, Job, Run, Runner, Sharing, Usage, WarmRun};
+use crate::{Error, Result};
 
 /// After `n` wasted warm starts in a row, the next `2^(n-1) - 1` cases start cold, up to this `n`.
 const MOST_STRIKES: u32 = 9;
@@ -20,10 +21,19 @@ const QUICK: Duration = Duration::from_millis(200);
 const CHANCE: f64 = 0.002;
 
 /// Runs one program. Tests put a mock in place of processes.
-pub(crate) trait Executor: Send + Sync {
+pub(crate) trait Executor: Any + Send + Sync {
     fn bounds(&self) -> &Bounds;
     fn cold(&self, job: Job, sharing: Sharing) -> Result<Run>;
     fn warm(&self, job: Job) -> Result<WarmRun>;
+    /// Starts it cold, joined to a peer of its own kind.
+    fn interact(
+        &self,
+        job: Job,
+        peer: &dyn Executor,
+        peer_job: Job,
+        sharing: Sharing,
+        record: bool,
+    ) -> Result<Interaction>;
 }
 
 impl Executor for Runner {
@@ -37,6 +47,18 @@ impl Executor for Runner {
 
     fn warm(&self, job: Job) -> Result<WarmRun> {
         self.warm(job)
+    }
+
+    fn interact(
+        &self,
+        job: Job,
+        peer: &dyn Executor,
+        peer_job: Job,
+        sharing: Sharing,
+        record: bool,
+    ) -> Result<Interaction> {
+        let peer = (peer as &dyn Any).downcast_ref().ok_or_else(|| Error::new("a program's peer must be a program"))?;
+        self.interact(job, peer, peer_job, sharing, record)
     }
 }
 

@@ -64,7 +64,14 @@ impl<'a> Evaluator<'a> {
 
     /// Asks the reference about a stored answer, for as long as `time` allows.
     pub fn dispute(&self, case: &Case, stored: &Answer, time: Option<Duration>) -> Result<Option<Dispute>> {
-        let answer = time.map_or_else(|| self.answer(case, None), |time| self.answer_within(case, time))?;
+        let answer = match &self.problem.reference {
+            Some(program) if self.problem.interactor.is_some() => {
+                program.answer_beside(case, Some(stored), time).map(Some).map_err(|error| on_case(error, case))
+            }
+            _ => self.answer(case, time),
+        };
+        let answer = answer
+            .or_else(|error| if time.is_some() { error.unless(Kind::OverLimit).map(|()| None) } else { Err(error) })?;
         let Some(reference) = answer else { return Ok(None) };
         Ok(self.problem.find_fault(case, &reference, stored)?.map(|fault| Dispute { reference, fault }))
     }
@@ -93,7 +100,7 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    /// Runs one solution on one case. With no `expected`, only crashes and limits can fail it.
+    /// Runs one solution on one case. With no `expected`, only crashes, limits and an interactor can fail it.
     #[inline]
     pub fn judge(
         &self,
@@ -102,12 +109,30 @@ impl<'a> Evaluator<'a> {
         expected: Option<&Answer>,
         effort: Effort,
     ) -> Result<Outcome> {
+        if let Some(interactor) = &self.problem.interactor {
+            let outcome = solution.interact(self.problem, interactor, (case, expected), effort)?;
+            return self.settle_interaction(case, expected, outcome);
+        }
         match expected {
             Some(expected) => {
                 solution.run(case, Some(&|output| self.problem.find_fault(case, expected, output)), effort)
             }
             None => solution.run(case, None, effort),
         }
+    }
+
+    /// A checker has the last word on what the interactor accepted. With no answer it can only reject.
+    fn settle_interaction(&self, case: &Case, expected: Option<&Answer>, mut outcome: Outcome) -> Result<Outcome> {
+        let Some(output) = &outcome.output else { return Ok(outcome) };
+        match (self.problem.checker_program(), expected) {
+            (None, _) => outcome.settle(None),
+            (Some(checker), Some(_)) => outcome.settle(checker.check(case, expected, output)?),
+            (Some(_), None) if self.reference.is_some() => {}
+            (Some(checker), None) => {
+                checker.check(case, None, output)?.into_iter().for_each(|fault| outcome.settle(Some(fault)))
+            }
+        }
+        Ok(outcome)
     }
 
     /// Adds each solution's outcome to the empty `outcomes`, and returns the expected answer: the stored one, else
@@ -125,7 +150,8 @@ impl<'a> Evaluator<'a> {
             solution.is_solver() && self.reference.is_some_and(|reference| reference.name() == solution.name)
         };
         let reference_row = solutions.iter().position(is_reference).filter(|_| item.answer.is_none());
-        let mut unchecked = reference_row.map(|row| solutions[row].run(case, None, Effort::FULL)).transpose()?;
+        let mut unchecked =
+            reference_row.map(|row| self.judge(&solutions[row], case, None, Effort::FULL)).transpose()?;
         let expected = match (&item.answer, &unchecked) {
             (Some(stored), _) => Some(stored.clone()),
             (None, Some(outcome)) => outcome.output.clone(),
@@ -176,7 +202,7 @@ impl<'a> Evaluator<'a> {
     /// Judges unchecked outcomes by the answer that more than half of the programs give.
     fn vote(&self, case: &Case, solutions: &[Solution<'_>], outcomes: &mut [Outcome]) -> Result<Option<Answer>> {
         let voters = solutions.iter().filter(|solution| solution.compile_error().is_none()).count();
-        if voters < QUORUM {
+        if voters < QUORUM || self.problem.interactor.is_some() {
             return Ok(None);
         }
         let agree = |one: &Answer, other: &Answer| match &self.problem.checker {

@@ -3,6 +3,8 @@
 mod evaluator;
 mod outcome;
 mod solution;
+mod source;
+mod stack;
 #[cfg(test)]
 mod tests;
 

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use crate::exec::{Failure, Start};
+use crate::problem::Transcript;
 use crate::{Answer, Verdict};
 
 /// What does not apply is `None`.
@@ -18,9 +19,11 @@ pub(crate) struct Outcome {
     pub cpu_ns: Option<u64>,
     pub peak_kib: Option<u64>,
     pub start: Option<Start>,
+    /// What it and the interactor said, if it failed.
+    pub transcript: Option<Box<Transcript>>,
 }
 
-/// Why a verdict is not `AC`.
+/// Why a verdict is not `AC`, or may not be on a judge.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Cause {
     /// The compiler's first error.
@@ -31,6 +34,8 @@ pub(crate) enum Cause {
     Panic(String),
     /// What is wrong with the output.
     Mismatch(String),
+    /// What the interactor has against it.
+    Rejected(String),
     /// The output is not the stored answer, but the reference takes its side.
     DisputedMismatch(String),
     /// Two builds of one source print different things.
@@ -39,6 +44,8 @@ pub(crate) enum Cause {
     Breach(String),
     /// There is no reference, and no answer that most programs share.
     NoMajority,
+    /// It passes here, and overflows the stack that its runtime usually has.
+    NeedsLargeStack,
 }
 
 impl Cause {
@@ -50,7 +57,9 @@ impl Cause {
             Self::Failed(Failure::Memory(_)) => Verdict::Mle,
             Self::Failed(Failure::Output(_)) => Verdict::Ole,
             Self::Mismatch(_) | Self::DisputedMismatch(_) | Self::BuildsDisagree(_) | Self::Breach(_) => Verdict::Wa,
+            Self::Rejected(_) => Verdict::Wa,
             Self::NoMajority => Verdict::Ref,
+            Self::NeedsLargeStack => Verdict::Ac,
         }
     }
 }
@@ -58,7 +67,9 @@ impl Cause {
 impl Display for Cause {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::CompileError(words) | Self::Panic(words) | Self::Mismatch(words) => formatter.write_str(words),
+            Self::CompileError(words) | Self::Panic(words) | Self::Mismatch(words) | Self::Rejected(words) => {
+                formatter.write_str(words)
+            }
             Self::Failed(failure) => failure.fmt(formatter),
             Self::DisputedMismatch(fault) => {
                 write!(formatter, "{fault}; the reference agrees with this output, so the stored answer may be wrong")
@@ -66,6 +77,9 @@ impl Display for Cause {
             Self::BuildsDisagree(fault) => write!(formatter, "two builds of it disagree ({fault})"),
             Self::Breach(breach) => write!(formatter, "invariant broken: {breach}"),
             Self::NoMajority => formatter.write_str("unchecked: no majority of the programs agrees on an answer"),
+            Self::NeedsLargeStack => formatter.write_str(
+                "it passes only with our larger stack; a judge that leaves the runtime its usual one would give RE",
+            ),
         }
     }
 }
@@ -74,8 +88,18 @@ impl Outcome {
     /// An outcome that nothing has checked or measured.
     #[inline]
     pub fn unchecked(output: Option<Answer>) -> Self {
-        let (verdict, is_flaky) = (Verdict::Ref, false);
-        Self { verdict, cause: None, is_flaky, output, wall_ns: None, cpu_ns: None, peak_kib: None, start: None }
+        let (verdict, is_flaky, transcript) = (Verdict::Ref, false, None);
+        Self {
+            verdict,
+            cause: None,
+            is_flaky,
+            output,
+            wall_ns: None,
+            cpu_ns: None,
+            peak_kib: None,
+            start: None,
+            transcript,
+        }
     }
 
     /// Gives it this cause, and the verdict that goes with it.
@@ -97,8 +121,16 @@ impl Outcome {
         }
     }
 
-    /// The cause in words, as the `detail` column has it.
+    /// As the `detail` column has it.
     pub fn detail(&self) -> String {
+        match &self.transcript {
+            Some(transcript) => format!("{}; {}", self.reason(), transcript.summary()),
+            None => self.reason(),
+        }
+    }
+
+    /// The cause in words.
+    pub fn reason(&self) -> String {
         let flaky = if self.is_flaky { "flaky, as another run of this case passed: " } else { "" };
         self.cause.as_ref().map(|cause| format!("{flaky}{cause}")).unwrap_or_default()
     }

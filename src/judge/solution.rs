@@ -1,17 +1,25 @@
 //! Something under test: one of a problem's solvers, or a user's program.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::source::{is_recursive, shows_identity_hashes};
+use super::stack::StackCheck;
 use super::{Cause, Outcome};
 use crate::exec::{
-    Bounds, Built, Confirmed, Confirmer, Ending, Executor, Failure, INPUT_FILE, Job, Language, ProgramOptions, Rigor,
-    Run, Runner, Target, build_command, build_file, check_file_name, first_error,
+    Bounds, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner,
+    Start, Target, Toolchain, build_command, build_file, check_file_name, first_error,
 };
 use crate::pipeline::catch_panic;
-use crate::problem::Problem;
+use crate::problem::{Dialogue, Fault, MissingFile, NamedFiles, Problem, Tool};
 use crate::puzzle::Case;
+use crate::text::read_text;
+use crate::threads::lock;
 use crate::{Answer, Result, Solver};
+
+/// A program that misses more files than this wants something other than its case.
+const MOST_INPUT_FILES: usize = 4;
 
 /// Says what is wrong with an output.
 pub(super) type FindFault<'a> = &'a dyn Fn(&Answer) -> Result<Option<String>>;
@@ -32,6 +40,14 @@ impl Effort {
     /// One run.
     pub const SCREEN: Self = Self { rigor: Rigor::Screen, time: None, mutant: None };
     pub const MUTANT_FILE: &'static str = "puzzlefuzz-mutant";
+
+    /// Calls `run` with the job as this effort changes it.
+    fn apply<T>(self, job: Job, bounds: &Bounds, run: impl FnOnce(Job) -> T) -> T {
+        let mutant = self.mutant.map(|number| number.to_string());
+        let switch = mutant.as_ref().map(|number| (Self::MUTANT_FILE, number.as_bytes()));
+        let files = &[job.files, switch.as_slice()].concat();
+        run(Job { cpu_limit: self.time.filter(|&time| time < bounds.cpu), files, ..job })
+    }
 }
 
 /// Built, and ready for many threads to run at once.
@@ -42,7 +58,10 @@ pub(crate) struct Solution<'a> {
     /// What a program was built from, and how.
     pub target: Option<Target>,
     pub options: ProgramOptions,
-    input_files: Vec<String>,
+    /// More are added as its errors name them.
+    files: Mutex<Arc<NamedFiles>>,
+    is_interactive: bool,
+    stack_check: Option<StackCheck>,
     body: Body<'a>,
 }
 
@@ -55,8 +74,8 @@ enum Body<'a> {
 
 impl<'a> Solution<'a> {
     fn new(name: String, body: Body<'a>) -> Self {
-        let (fingerprint, target, options) = Default::default();
-        Self { name, fingerprint, target, options, input_files: vec![INPUT_FILE.to_owned()], body }
+        let (fingerprint, target, options, files, is_interactive, stack_check) = Default::default();
+        Self { name, fingerprint, target, options, files, is_interactive, stack_check, body }
     }
 
     pub fn solver(solver: &'a dyn Solver<Case>) -> Self {
@@ -71,18 +90,42 @@ impl<'a> Solution<'a> {
     pub fn build(problem: &Problem<'_>, target: &Target, options: &ProgramOptions) -> Result<Self> {
         // Options also come from a saved run, which the command line's checks never saw.
         options.input_file.iter().try_for_each(|name| check_file_name(name))?;
-        let bounds = options.bounds(target.language(), problem.limits);
-        let Built { program, fingerprint, .. } = match target {
-            Target::File(path) => build_file(path, &options.toolchain, bounds.memory_bytes)?,
+        let bounds = options.bounds(target.language().filter(|_| !problem.limits_are_exact), problem.limits);
+        let mut toolchain = options.toolchain.clone();
+        toolchain.include_folders.extend(problem.include_folders.iter().cloned());
+        let built = match target {
+            Target::File(path) => build_file(path, &toolchain, bounds.memory_bytes)?,
             Target::Command(text) => build_command(text)?,
         };
-        let name = target.name();
+        let mut files = problem.named_files().with_those_of(&built);
+        options.input_file.iter().for_each(|name| _ = files.add_input(name));
+        let (name, Built { program, fingerprint, .. }) = (target.name(), built);
+        let text_in = |languages: &[Language]| match target {
+            Target::File(path) if languages.contains(&target.language()?) => read_text(path, 1 << 20).ok(),
+            _ => None,
+        };
+        let is_cold = options.cold || text_in(&[Language::Java]).is_some_and(|text| shows_identity_hashes(&text));
         let mut solution = match program {
-            Ok(program) => Self::with_executor(name.clone(), Runner::new(name, program, bounds), options.cold),
+            Ok(program) => Self::with_executor(name.clone(), Runner::new(name, program, bounds), is_cold),
             Err(words) => Self::new(name, Body::Unbuilt(words)),
         };
-        solution.input_files.extend(options.input_file.iter().cloned());
-        Ok(Self { fingerprint, target: Some(target.clone()), options: options.clone(), ..solution })
+        if let Target::File(path) = target
+            && text_in(&[Language::Java, Language::JavaScript]).is_some_and(|text| is_recursive(&text))
+        {
+            let (path, toolchain) = (path.clone(), Toolchain { usual_stack: true, ..toolchain.clone() });
+            solution.stack_check = Some(StackCheck::new(move || {
+                let program = build_file(&path, &toolchain, bounds.memory_bytes).ok()?.program.ok()?;
+                Some(Box::new(Runner::new(path.display().to_string(), program, bounds)))
+            }));
+        }
+        Ok(Self {
+            fingerprint,
+            target: Some(target.clone()),
+            options: ProgramOptions { toolchain, ..options.clone() },
+            files: Mutex::new(files.into()),
+            is_interactive: problem.interactor.is_some(),
+            ..solution
+        })
     }
 
     /// Does a solver's one-off work, so that no case is timed with it.
@@ -111,10 +154,51 @@ impl<'a> Solution<'a> {
         }
     }
 
+    /// What probes and sanitizers are built from. They never run with an interactor, and so not at all where there is one.
+    pub fn instrumentable(&self) -> Option<(&Path, Bounds)> {
+        self.source().zip(self.bounds().copied()).filter(|_| !self.is_interactive)
+    }
+
+    /// What its user should know, though it passes.
+    pub fn remark(&self) -> Option<Cause> {
+        self.stack_check.as_ref().is_some_and(StackCheck::has_overflowed).then_some(Cause::NeedsLargeStack)
+    }
+
+    fn files(&self) -> Arc<NamedFiles> {
+        lock(&self.files).clone()
+    }
+
     /// Calls `run` with the job that gives this program a case.
     pub fn with_job<T>(&self, case: &Case, run: impl FnOnce(Job) -> T) -> T {
-        let files: Vec<_> = self.input_files.iter().map(|name| (name.as_str(), case.bytes())).collect();
-        run(Job { files: &files, stdin: case.bytes(), ..Job::default() })
+        self.files().with_job(case, run)
+    }
+
+    /// Puts the output of such a job in `run.stdout`, wherever the program wrote it.
+    pub fn take_output(&self, run: &mut Run) {
+        self.files().take_output(run);
+    }
+
+    /// Lets it talk to the interactor. Its output is then what the interactor writes to its output file.
+    pub(super) fn interact(
+        &self,
+        problem: &Problem<'_>,
+        interactor: &Tool,
+        (case, answer): (&Case, Option<&Answer>),
+        effort: Effort,
+    ) -> Result<Outcome> {
+        let program = match (&self.body, &problem.reference) {
+            (Body::Program(program), _) => &*program.executor,
+            (Body::Solver(_), Some(reference)) => reference.executor()?,
+            _ => return self.run(case, None, effort),
+        };
+        let interact = |job: Job| interactor.interact((program, job), case, answer, effort.rigor);
+        let Dialogue { run, fault, is_flaky, transcript } = effort.apply(Job::default(), program.bounds(), interact)?;
+        let outcome = Outcome { transcript: transcript.map(Box::new), ..measured(&run, Start::Cold, is_flaky) };
+        Ok(match fault {
+            Some(Fault::Failed(failure)) => outcome.because(Cause::Failed(failure)),
+            Some(Fault::Rejected(why)) => outcome.because(Cause::Rejected(why)),
+            None => Outcome { output: Some(run.stdout.into()), ..outcome },
+        })
     }
 
     /// Runs one case. With no `find_fault`, an output is left unchecked.
@@ -146,11 +230,12 @@ impl<'a> Solution<'a> {
         find_fault: Option<FindFault<'_>>,
         effort: Effort,
     ) -> Result<Outcome> {
+        let files = self.files();
         // A checker may be a program too, so the same output is not checked twice in a row.
         let mut checked: Option<(Answer, Option<String>)> = None;
         let mut fault_in = |run: &Run| -> Result<Option<String>> {
             let Some(find_fault) = find_fault else { return Ok(None) };
-            let output = Answer::from(run.stdout.clone());
+            let output = Answer::from(files.output(run).to_vec());
             if checked.as_ref().is_none_or(|(known, _)| *known != output) {
                 let fault = find_fault(&output)?;
                 checked = Some((output, fault));
@@ -158,24 +243,21 @@ impl<'a> Solution<'a> {
             Ok(checked.as_ref().and_then(|(_, fault)| fault.clone()))
         };
         let bounds = program.executor.bounds();
-        let cpu_limit = effort.time.filter(|&time| time < bounds.cpu);
-        let Confirmed { run, start, is_flaky } = self.with_job(case, |job| {
+        let Confirmed { mut run, start, is_flaky } = files.with_job(case, |job| {
             let mut passes = |run: &Run| Ok(run.ending == Ending::Exited(0) && fault_in(run)?.is_none());
-            let mutant = effort.mutant.map(|number| number.to_string());
-            let switch = mutant.as_ref().map(|number| (Effort::MUTANT_FILE, number.as_bytes()));
-            let files = &[job.files, switch.as_slice()].concat();
-            program.run(Job { cpu_limit, files, ..job }, effort.rigor, &mut passes)
+            effort.apply(job, bounds, |job| program.run(job, effort.rigor, &mut passes))
         })?;
-        let mut outcome = Outcome {
-            is_flaky,
-            wall_ns: Some(run.wall.as_nanos() as u64),
-            cpu_ns: Some(run.usage.cpu.as_nanos() as u64),
-            peak_kib: Some(run.usage.peak_kib),
-            start: Some(start),
-            ..Outcome::unchecked(None)
-        };
-        if let Some(failure) = Failure::of(&run, bounds) {
-            return Ok(outcome.because(Cause::Failed(failure)));
+        let mut outcome = measured(&run, start, is_flaky);
+        match (Failure::of(&run, bounds), MissingFile::of(&run)) {
+            (Some(Failure::Crash(crash)), Some(missing)) => {
+                if missing.name.is_some_and(|name| self.supply(&name, &files)) {
+                    return self.run_program(program, case, find_fault, effort);
+                }
+                let advised = format!("{crash}; if it reads the case from a file, name that with --input-file");
+                return Ok(outcome.because(Cause::Failed(Failure::Crash(advised))));
+            }
+            (Some(failure), _) => return Ok(outcome.because(Cause::Failed(failure))),
+            (None, _) => {}
         }
         match fault_in(&run)? {
             None if find_fault.is_none() => {}
@@ -186,6 +268,33 @@ impl<'a> Solution<'a> {
                 None => Cause::Mismatch(fault),
             }),
         }
+        if let Some(check) = self.stack_check.as_ref().filter(|_| outcome.cause.is_none())
+            && effort.rigor == Rigor::Verdict
+            && files.with_job(case, |job| check.overflows(job))?
+        {
+            outcome.cause = Some(Box::new(Cause::NeedsLargeStack));
+        }
+        files.take_output(&mut run);
         Ok(Outcome { output: Some(run.stdout.into()), ..outcome })
+    }
+
+    /// Puts the case in this file from now on. Says whether a run that had only `given` should be tried again.
+    fn supply(&self, name: &str, given: &NamedFiles) -> bool {
+        let is_new = given.clone().add_input(name) && given.input_count() < MOST_INPUT_FILES;
+        if is_new {
+            Arc::make_mut(&mut lock(&self.files)).add_input(name);
+        }
+        is_new
+    }
+}
+
+fn measured(run: &Run, start: Start, is_flaky: bool) -> Outcome {
+    Outcome {
+        is_flaky,
+        wall_ns: Some(run.wall.as_nanos() as u64),
+        cpu_ns: Some(run.usage.cpu.as_nanos() as u64),
+        peak_kib: Some(run.usage.peak_kib),
+        start: Some(start),
+        ..Outcome::unchecked(None)
     }
 }

@@ -133,13 +133,27 @@ fn choose_size(sizes: RangeInclusive<u64>, draw: &Draw<'_>, tries: u64, rng: &mu
 }
 
 impl Command {
-    /// Refuses what looks like a mistyped parameter.
-    pub(super) fn check(argument: &str) -> Result<()> {
-        let rest = SIZE.replace_all(argument, "").replace(SEED, "");
-        if rest.contains(['{', '}']) || sizes_in(argument).is_some_and(|sizes| sizes.is_empty()) {
-            fail!("\"{}\" is no parameter; write {SEED}, {{size}}, or a range as in {{size:2..50}}", excerpt(argument));
+    /// Whether a text is a command, rather than a path.
+    pub fn has_parameters(text: &str) -> bool {
+        text.contains(SEED) || text.contains("{size")
+    }
+
+    /// Splits it as a shell would. `tool` makes the program at a path, which is shared with any `earlier` command.
+    pub fn parse(text: &str, earlier: &[Self], tool: impl FnOnce(&str) -> Tool) -> Result<Self> {
+        let words = shlex::split(text).unwrap_or_default();
+        let Some((path, arguments)) = words.split_first() else {
+            fail!("write a program and its arguments, as in \"gen.py 10 {SEED}\", and close any quotes")
+        };
+        for argument in arguments {
+            let is_mistyped = SIZE.replace_all(argument, "").replace(SEED, "").contains(['{', '}']);
+            if is_mistyped || sizes_in(argument).is_some_and(|sizes| sizes.is_empty()) {
+                let argument = excerpt(argument);
+                fail!("\"{argument}\" is no parameter; write {SEED}, {{size}}, or a range as in {{size:2..50}}");
+            }
         }
-        Ok(())
+        let tool = tool(path);
+        let known = earlier.iter().map(|command| &command.tool).find(|known| known.path == tool.path);
+        Ok(Self { tool: known.cloned().unwrap_or_else(|| Arc::new(tool)), arguments: arguments.to_vec() })
     }
 
     pub fn is_sized(&self) -> bool {

@@ -8,7 +8,9 @@ mod named_files;
 mod puzzle_file;
 mod stored;
 mod test_set;
+mod toml_file;
 mod tool;
+mod transcript;
 mod typed;
 mod unformatted;
 
@@ -19,12 +21,13 @@ use std::time::Duration;
 pub(crate) use cases::{CaseSource, Domain, Validity};
 pub(crate) use compare::{Comparison, Layout};
 pub(crate) use generator::{Call, Command, Generator};
-pub(crate) use named_files::NamedFiles;
+pub(crate) use named_files::{MissingFile, NamedFiles};
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 pub(crate) use test_set::{Content, Test, Timing};
-pub(crate) use tool::{Convention, Role, Tool, on_case};
+pub(crate) use tool::{Convention, Dialogue, Fault, Role, Tool, on_case};
+pub(crate) use transcript::{Transcript, Turn};
 
 use self::mistakes::Catalogue;
 use crate::corpus::{CellStyle, Entry};
@@ -271,7 +274,7 @@ impl<'a> Problem<'a> {
         CellStyle { flat_inputs: self.format.is_some(), flat_answers }
     }
 
-    fn checker_program(&self) -> Option<&Tool> {
+    pub fn checker_program(&self) -> Option<&Tool> {
         if let Checker::Program(checker) = &self.checker { Some(checker) } else { None }
     }
 

@@ -1,7 +1,44 @@
 //! The files through which a solution may get its case and give its output, beside the standard streams.
 
-use crate::exec::{INPUT_FILE, Job, Run};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::exec::{Built, Ending, INPUT_FILE, Job, Run, check_file_name};
 use crate::puzzle::Case;
+
+/// How Java, Python, Node, Go and C# name a file that is not there.
+static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+    let names = [
+        r"FileNotFoundException: (.+) \((?:No such file|The system cannot find)",
+        r"NoSuchFileException: (.+)",
+        r"No such file or directory: '(.+)'",
+        r"ENOENT: no such file or directory, open '(.+)'",
+        r"open (\S+): no such file",
+    ];
+    Regex::new(&names.join("|")).expect("a valid pattern")
+});
+const UNNAMED_SIGNS: [&str; 3] = ["No such file or directory", "FileNotFoundException", "kind: NotFound"];
+
+/// A program ended because it could not open a file.
+pub(crate) struct MissingFile {
+    /// If its error gives one that lies within the scratch folder.
+    pub name: Option<String>,
+}
+
+impl MissingFile {
+    pub fn of(run: &Run) -> Option<Self> {
+        // A shell says the same of a missing command, and exits with 127.
+        if matches!(run.ending, Ending::Exited(0 | 127)) {
+            return None;
+        }
+        let said = String::from_utf8_lossy(&run.stderr);
+        let name = MISSING.captures(&said).and_then(|found| Some(found.iter().skip(1).flatten().next()?.as_str()));
+        let is_missing = name.is_some() || UNNAMED_SIGNS.iter().any(|sign| said.contains(sign));
+        let name = name.map(str::trim).filter(|name| name.len() < 200 && check_file_name(name).is_ok());
+        is_missing.then(|| Self { name: name.map(str::to_owned) })
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct NamedFiles {
@@ -28,15 +65,22 @@ impl NamedFiles {
         is_new
     }
 
-    /// Adds a file that a program's source writes, and says whether the name is new.
-    pub fn add_output(&mut self, name: &str) -> bool {
-        let lower = name.to_lowercase();
-        let is_for_answers = ["out", "ans"].iter().any(|part| lower.contains(part))
-            && !["debug", "dbg", "err"].iter().any(|part| lower.starts_with(part));
-        let is_new = !is_among(name, self.outputs.iter().chain(&self.unsure_outputs));
-        if is_for_answers { &mut self.outputs } else { &mut self.unsure_outputs }
-            .extend(is_new.then(|| name.to_owned()));
-        is_new
+    pub fn input_count(&self) -> usize {
+        self.inputs.len()
+    }
+
+    /// With the files that a program's source plainly opens.
+    pub fn with_those_of(mut self, built: &Built) -> Self {
+        built.named_inputs.iter().for_each(|name| _ = self.add_input(name));
+        for name in &built.named_outputs {
+            let lower = name.to_lowercase();
+            let has = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
+            if !is_among(name, &self.outputs) {
+                let is_for_answers = has(&["out", "ans"]) && !has(&["debug", "dbg", "log.", "err."]);
+                if is_for_answers { &mut self.outputs } else { &mut self.unsure_outputs }.push(name.clone());
+            }
+        }
+        self
     }
 
     /// Calls `run` with the job that gives a program this case. Pass what it ran to [`Self::take_output`].

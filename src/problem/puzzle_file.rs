@@ -1,23 +1,29 @@
 //! The loader for a puzzle file.
 
-use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
-
-use super::{Checker, Comparison, Generator, Problem, Role, Settings, Submission, Tool, USUAL_LIMITS};
-use crate::exec::{Target, parse_memory, parse_time};
-use crate::format::{Format, MAX_CASE_BYTES, Origin, invariants};
-use crate::text::{decode, excerpt, is_unsafe, read_text, suggestion};
+use super::toml_file::{TomlFile, Value, elements};
+use super::{
+    Checker, Command, Comparison, Convention, Generator, Problem, Role, Settings, Submission, Tool, USUAL_LIMITS,
+};
+use crate::corpus::{Entry, Reader};
+use crate::error::fail;
+use crate::exec::{Target, check_file_name, parse_memory, parse_time};
+use crate::format::{Format, MAX_CASE_BYTES, invariants};
+use crate::text::{byte_size, decode, excerpt, is_unsafe, read_text};
 use crate::{Error, Limits, Result, Verdict};
 
 pub(crate) const FILE_NAME: &str = "puzzle.toml";
 const MAX_FILE_BYTES: usize = 256 << 10;
-const KEYS: [&str; 11] = [
+/// Every command holds the samples, so more than this are left out.
+const MAX_SAMPLE_BYTES: usize = 64 << 20;
+const SAMPLE_FOLDERS: [&str; 3] = ["samples", "test", "tests"];
+const KEYS: [&str; 17] = [
     "name",
     "reference",
     "input",
+    "samples",
     "time_limit",
     "memory_limit",
     "reference_time_limit",
@@ -25,18 +31,37 @@ const KEYS: [&str; 11] = [
     "checker",
     "validator",
     "generator",
+    "interactor",
+    "convention",
+    "input_file",
+    "output_file",
     "wrong",
+    "expect",
 ];
 
 /// Reads a puzzle file, or the `puzzle.toml` in a folder.
 pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
-    let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
-    parse(&file, &read_text(&file, MAX_FILE_BYTES)?, MAX_CASE_BYTES, settings)
+    let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+    let text = TomlFile::tidy(&read_text(&path, MAX_FILE_BYTES)?);
+    let file = TomlFile::parse(&path, &text, &KEYS)?;
+    let mut problem = describe(&file, MAX_CASE_BYTES, settings)?;
+    add_samples(&file, &mut problem)?;
+    if problem.format.is_none()
+        && problem.generator.is_none()
+        && problem.validators.is_empty()
+        && problem.samples.is_empty()
+    {
+        let advice = "add a line such as input = \"n:1..100\", or name a generator or samples";
+        return Err(file.origin.error(0, format!("the key input is missing; {advice}")));
+    }
+    Ok(problem)
 }
 
 /// For the fuzzer: any bytes give a problem, or an error with a line and a column.
 pub(crate) fn parse_any(bytes: &[u8]) -> Result<(), String> {
-    match parse(Path::new(FILE_NAME), &decode(bytes), invariants::FUZZ_CASE_BYTES, &Settings::default()) {
+    let text = TomlFile::tidy(&decode(bytes));
+    let file = TomlFile::parse(Path::new(FILE_NAME), &text, &KEYS);
+    match file.and_then(|file| describe(&file, invariants::FUZZ_CASE_BYTES, &Settings::default())) {
         Err(error) if !error.cause().starts_with("puzzle.toml: line ") => {
             Err(format!("an error has no place: {error}"))
         }
@@ -44,46 +69,51 @@ pub(crate) fn parse_any(bytes: &[u8]) -> Result<(), String> {
     }
 }
 
-/// Touches none of the programs that the text names.
-fn parse(path: &Path, text: &str, case_bytes: usize, settings: &Settings) -> Result<Problem<'static>> {
-    // TOML allows neither a lone CR nor the no-break spaces of text that was pasted from a web page.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
-    let origin = Origin::of(&path.display().to_string(), &text);
-    let table = DeTable::parse(&text).map_err(|error| {
-        let advice = "write key = \"text\" once for each key, with input between \"\"\" and \"\"\"";
-        origin
-            .error(error.span().map_or(0, |span| span.start), format!("not TOML: {}; {advice}", error.message().trim()))
-    })?;
-    let file = File { table: table.into_inner(), origin, text: &text, folder: path.parent().unwrap_or(Path::new("")) };
-    file.refuse_unknown_keys()?;
-
-    let name = file.read("name", check_name)?.ok_or_else(|| file.lacks("name", "name = \"range-sum\""))?;
+/// Touches none of the files that the text names.
+fn describe(file: &TomlFile<'_>, case_bytes: usize, settings: &Settings) -> Result<Problem<'static>> {
+    let folder_name = || {
+        let folder = file.folder.join(".").canonicalize().ok()?;
+        check_name(&folder.file_name()?.to_string_lossy()).ok()
+    };
+    let name = file.read("name", check_name)?.or_else(folder_name).unwrap_or_else(|| "puzzle".to_owned());
     let time = file.read("time_limit", parse_time)?.unwrap_or(USUAL_LIMITS.time);
     let limits = Limits::new(time, file.read("memory_limit", parse_memory)?.unwrap_or(USUAL_LIMITS.memory_bytes));
-    let tool = |role| file.tool(role, limits, settings);
-    let (format, generator, checker) = (file.format(case_bytes)?, tool(Role::Generator)?, tool(Role::Checker)?);
-    if format.is_none() && generator.is_none() {
-        return Err(file.lacks("input", "input = \"n:1..100\", or name a generator"));
-    }
-    let comparison = file.read("compare", |text| match checker {
-        Some(_) => Err(Error::new("the checker judges all output; remove either compare or checker")),
-        None => text.parse(),
+    let convention = file.read("convention", parse_convention)?.unwrap_or_default();
+    let tools = Tools { file, limits, convention, settings };
+    let (format, generator) = (format(file, case_bytes)?, tools.generator()?);
+    let (checker, interactor) = (tools.named(Role::Checker)?, tools.named(Role::Interactor)?);
+    let comparison = file.read("compare", |text| match (&checker, &interactor) {
+        (Some(_), _) => fail!("the checker judges all output; remove either compare or checker"),
+        (_, Some(_)) => fail!("the interactor judges all output; remove either compare or interactor"),
+        _ => text.parse(),
     })?;
+    let [input_file, output_file] = ["input_file", "output_file"].map(|key| {
+        file.read(key, |name| match interactor {
+            Some(_) => fail!("a solution talks to the interactor on its standard streams; remove {key}"),
+            None => check_file_name(name).map(|()| name.to_owned()),
+        })
+    });
     let mut problem = Problem {
         about: "defined by a puzzle file",
         limits,
         format,
-        generator: generator.map(Generator::plain),
-        validators: Vec::from_iter(tool(Role::Validator)?),
+        generator,
+        validators: Vec::from_iter(tools.named(Role::Validator)?),
         checker: match checker {
             Some(checker) => Checker::Program(Box::new(checker)),
             None => Checker::Compare(comparison.unwrap_or(Comparison::TOKENS)),
         },
-        submissions: file.wrong()?,
+        interactor: interactor.map(Arc::new),
+        input_file: input_file?,
+        output_file: output_file?,
+        submissions: submissions(file)?,
         ..Problem::named(name)
     };
+    if problem.input_file.is_some() && problem.input_file == problem.output_file {
+        file.read::<()>("output_file", |_| fail!("input_file and output_file must differ"))?;
+    }
     let reference_time = file.read("reference_time_limit", parse_time)?;
-    if let Some(mut reference) = tool(Role::Reference)? {
+    if let Some(mut reference) = tools.named(Role::Reference)? {
         reference.limits.time = reference_time.unwrap_or(reference.limits.time);
         problem.set_reference(reference);
     }
@@ -99,121 +129,126 @@ fn check_name(name: &str) -> Result<String> {
     Err(Error::new("a name has 1 to 100 bytes, with no / and no dot at its start, as in \"range-sum\""))
 }
 
-struct File<'t> {
-    table: DeTable<'t>,
-    origin: Origin,
-    text: &'t str,
-    /// Where its relative paths begin.
-    folder: &'t Path,
+fn parse_convention(text: &str) -> Result<Convention> {
+    match &*text.to_lowercase() {
+        "testlib" => Ok(Convention::Testlib),
+        "kattis" => Ok(Convention::Kattis),
+        _ => fail!("unknown convention \"{}\"; write \"testlib\" or \"kattis\"", excerpt(text)),
+    }
 }
 
-impl File<'_> {
-    fn refuse_unknown_keys(&self) -> Result<()> {
-        let unknown = self.table.keys().filter(|key| !KEYS.contains(&key.get_ref().as_ref()));
-        unknown.min_by_key(|key| key.span().start).map_or(Ok(()), |key| {
-            let (known, hint) = (KEYS.join(", "), suggestion(&key.get_ref().to_lowercase(), KEYS));
-            let message = format!("unknown key \"{}\" (there are {known}){hint}", excerpt(key.get_ref().as_ref()));
-            Err(self.origin.error(key.span().start, message))
-        })
-    }
+fn format(file: &TomlFile<'_>, case_bytes: usize) -> Result<Option<Format>> {
+    let Some(value) = file.get("input") else { return Ok(None) };
+    let description = file.string("input", value)?;
+    Format::compile(description, file.origin_of(value, description), &[], case_bytes).map(Some)
+}
 
-    fn lacks(&self, key: &str, example: &str) -> Error {
-        self.origin.error(0, format!("the key {key} is missing; add a line such as {example}"))
+/// A folder that only has a usual name may hold anything, so its faults are no errors.
+fn add_samples(file: &TomlFile<'_>, problem: &mut Problem<'_>) -> Result<()> {
+    if let Some(value) = file.get("samples") {
+        let folder = file.folder.join(file.path("samples", value)?);
+        return read_samples(&folder, problem).map_err(|error| file.error(value, error));
     }
-
-    fn string<'v>(&self, key: &str, value: &'v Spanned<DeValue<'_>>) -> Result<&'v str> {
-        value.get_ref().as_str().ok_or_else(|| {
-            let example = match key {
-                "time_limit" | "reference_time_limit" => "\"2s\"",
-                "memory_limit" => "\"512MB\"",
-                _ => "\"...\"",
-            };
-            self.origin.error(value.span().start, format!("{key} must be text in quotes, as in {key} = {example}"))
-        })
+    let is_input =
+        |entry: walkdir::DirEntry| entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("in"));
+    let has_cases = |folder: &PathBuf| walkdir::WalkDir::new(folder).into_iter().flatten().any(is_input);
+    if let Some(folder) = SAMPLE_FOLDERS.map(|name| file.folder.join(name)).into_iter().find(has_cases)
+        && let Err(error) = read_samples(&folder, problem)
+    {
+        problem.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
     }
+    Ok(())
+}
 
-    fn read<T>(&self, key: &str, convert: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
-        let Some(value) = self.table.get(key) else { return Ok(None) };
-        convert(self.string(key, value)?).map(Some).map_err(|error| self.origin.error(value.span().start, error))
-    }
-
-    fn path<'v>(&self, key: &str, value: &'v Spanned<DeValue<'_>>) -> Result<&'v str> {
-        let path = self.string(key, value)?;
-        if path.chars().any(is_unsafe) {
-            let message = "this path has a control character; write / between folders, not \\";
-            return Err(self.origin.error(value.span().start, message));
+fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
+    let (mut samples, mut bytes) = (Vec::<Entry>::new(), 0);
+    let reader = Reader::open(&problem.expectations(), folder)?;
+    for entry in reader {
+        let entry = entry?;
+        bytes += entry.size();
+        if bytes > MAX_SAMPLE_BYTES && !samples.is_empty() {
+            let (size, folder) = (byte_size(MAX_SAMPLE_BYTES as u64), folder.display());
+            problem.notes.push(format!("only the first {size} of {folder} are taken as samples; --corpus takes all"));
+            break;
         }
-        Ok(path)
+        samples.push(entry);
     }
-
-    fn tool(&self, role: Role, limits: Limits, settings: &Settings) -> Result<Option<Tool>> {
-        let key = role.as_str();
-        let Some(value) = self.table.get(key) else { return Ok(None) };
-        let path = self.path(key, value)?;
-        let missing = format!("the {key} \"{path}\" is not a file; give its path from the puzzle file's folder");
-        let mut tool = Tool::new(role, self.folder.join(path), limits, &settings.toolchain);
-        tool.if_missing = Some(self.origin.error(value.span().start, missing));
-        Ok(Some(tool))
-    }
-
-    fn wrong(&self) -> Result<Vec<Submission>> {
-        let Some(value) = self.table.get("wrong") else { return Ok(Vec::new()) };
-        let submission = |value| {
-            let name = self.path("wrong", value)?.to_owned();
-            let verdicts = Verdict::ALL.into_iter().filter(|&verdict| verdict.is_failure() && verdict != Verdict::Ce);
-            Ok(Submission {
-                target: Target::File(self.folder.join(&name)),
-                name,
-                verdicts: verdicts.collect(),
-                tolerated: Vec::new(),
-            })
-        };
-        value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| list).iter().map(submission).collect()
-    }
-
-    fn format(&self, case_bytes: usize) -> Result<Option<Format>> {
-        let Some(value) = self.table.get("input") else { return Ok(None) };
-        let description = self.string("input", value)?;
-        let last = self.origin.places.len() - 1;
-        let places =
-            raw_offsets(self.text, value.span(), description).into_iter().map(|at| self.origin.places[at.min(last)]);
-        Format::compile(
-            description,
-            Origin { name: self.origin.name.clone(), places: places.collect() },
-            &[],
-            case_bytes,
-        )
-        .map(Some)
-    }
+    problem.samples = samples;
+    Ok(())
 }
 
-/// Where in the file each byte of a string stands, and its end. Escapes make the two differ.
-fn raw_offsets(file: &str, span: Range<usize>, decoded: &str) -> Vec<usize> {
-    let raw = &file[span.clone()];
-    let has_escapes = raw.starts_with('"');
-    let mut rest = match raw.strip_prefix("\"\"\"").or_else(|| raw.strip_prefix("'''")) {
-        Some(rest) => rest.strip_prefix('\n').unwrap_or(rest),
-        None => &raw[1..],
+/// The programs of `wrong`, which may fail in any way, and those of `[expect]`.
+fn submissions(file: &TomlFile<'_>) -> Result<Vec<Submission>> {
+    let failures = || Verdict::ALL.into_iter().filter(|&verdict| verdict.is_failure() && verdict != Verdict::Ce);
+    let mut listed = Vec::new();
+    for value in file.get("wrong").map(elements).unwrap_or_default() {
+        listed.push((file.path("wrong", value)?, Vec::from_iter(failures())));
+    }
+    for (name, value) in file.entries("expect", "\"brute.py\" = \"TLE\"")? {
+        let verdict = |element: &Value<'_>| {
+            let verdict = element.get_ref().as_str().and_then(|text| text.parse().ok());
+            verdict.filter(|&verdict| verdict == Verdict::Ac || failures().any(|failure| failure == verdict))
+        };
+        let verdicts = elements(value).iter().map(verdict).collect::<Option<Vec<_>>>();
+        let verdicts = verdicts.filter(|verdicts| !verdicts.is_empty()).ok_or_else(|| match value.get_ref() {
+            _ if KEYS.contains(&name) => file.error(value, format!("the key {name} must stand above [expect]")),
+            value_of_dotted_key if value_of_dotted_key.is_table() => {
+                file.error(value, "put the program's path in quotes, as in \"brute.py\" = \"TLE\"")
+            }
+            _ => file.error(value, "expect \"AC\", \"WA\", \"TLE\", \"MLE\", \"OLE\" or \"RE\", or a list of them"),
+        })?;
+        listed.retain(|(earlier, _)| *earlier != name);
+        listed.push((name, verdicts));
+    }
+    let submission = |(name, verdicts): (&str, _)| Submission {
+        name: name.to_owned(),
+        target: Target::File(file.folder.join(name)),
+        verdicts,
+        tolerated: Vec::new(),
     };
-    let mut offsets = Vec::with_capacity(decoded.len() + 1);
-    for character in decoded.chars() {
-        while let Some(after) =
-            rest.strip_prefix('\\').filter(|after| has_escapes && after.starts_with([' ', '\t', '\n']))
-        {
-            rest = after.trim_start_matches([' ', '\t', '\n']);
+    Ok(listed.into_iter().map(submission).collect())
+}
+
+/// Makes the programs that a file names.
+struct Tools<'a> {
+    file: &'a TomlFile<'a>,
+    limits: Limits,
+    convention: Convention,
+    settings: &'a Settings,
+}
+
+impl Tools<'_> {
+    fn at(&self, role: Role, path: &str, value: &Value<'_>) -> Tool {
+        let key = role.as_str();
+        let missing = format!("the {key} \"{path}\" is not a file; give its path from the puzzle file's folder");
+        let mut tool = Tool::new(role, self.file.folder.join(path), self.limits, &self.settings.toolchain);
+        tool.if_missing = Some(self.file.error(value, missing));
+        if !matches!(role, Role::Reference | Role::Generator) {
+            tool.convention = self.convention;
         }
-        offsets.resize(offsets.len() + character.len_utf8(), span.end - rest.len());
-        let width = match rest.as_bytes() {
-            [b'\\', b'U', ..] if has_escapes => 10,
-            [b'\\', b'u', ..] if has_escapes => 6,
-            [b'\\', b'x', ..] if has_escapes => 4,
-            [b'\\', ..] if has_escapes => 2,
-            _ => character.len_utf8(),
-        };
-        rest = rest.get(width..).unwrap_or_default();
+        tool
     }
-    offsets.push(span.end - rest.len());
-    offsets
+
+    fn named(&self, role: Role) -> Result<Option<Tool>> {
+        let Some(value) = self.file.get(role.as_str()) else { return Ok(None) };
+        Ok(Some(self.at(role, self.file.path(role.as_str(), value)?, value)))
+    }
+
+    /// One path, which may have spaces; or commands.
+    fn generator(&self) -> Result<Option<Generator>> {
+        let Some(value) = self.file.get("generator") else { return Ok(None) };
+        if value.get_ref().as_str().is_some_and(|text| !Command::has_parameters(text)) {
+            return Ok(self.named(Role::Generator)?.map(Generator::plain));
+        }
+        let mut commands = Vec::new();
+        for element in elements(value) {
+            let tool = |path: &str| self.at(Role::Generator, path, element);
+            let command = Command::parse(self.file.path("generator", element)?, &commands, tool);
+            commands.push(command.map_err(|error| self.file.error(element, error))?);
+        }
+        let advice = "list at least one command, as in generator = [\"gen.py {size} {seed}\"]";
+        Generator::of_commands(commands).map(Some).ok_or_else(|| self.file.error(value, advice))
+    }
 }
 
 #[cfg(test)]

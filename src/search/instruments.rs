@@ -22,8 +22,9 @@ impl Instruments {
     pub fn build(evaluator: &Evaluator<'_>, solution: &Solution<'_>, checks_answers: bool) -> Result<Self> {
         let (probe, reference, sanitized) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
         let toolchain = &solution.options.toolchain;
-        let own = solution.source().zip(solution.bounds().copied());
-        let tool = evaluator.problem.reference.as_ref().filter(|_| checks_answers);
+        let own = solution.instrumentable();
+        let tool =
+            evaluator.problem.reference.as_ref().filter(|_| checks_answers && evaluator.problem.interactor.is_none());
         pipeline::map(0..3, |build| {
             match (build, own, tool) {
                 (0, Some((path, bounds)), _) if !toolchain.sanitize => {
@@ -45,8 +46,7 @@ impl Instruments {
 
     pub fn probe_of(solution: &Solution<'_>) -> Result<Option<Probe>> {
         let toolchain = Toolchain { sanitize: false, ..solution.options.toolchain.clone() };
-        let source = solution.source().zip(solution.bounds());
-        source.map_or(Ok(None), |(path, &bounds)| Probe::build(path, &toolchain, bounds))
+        solution.instrumentable().map_or(Ok(None), |(path, bounds)| Probe::build(path, &toolchain, bounds))
     }
 
     /// Our plain build is linked for speed, which can hide undefined behaviour that this one shows.

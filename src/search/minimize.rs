@@ -172,7 +172,7 @@ impl Minimizer<'_> {
             }
             let expected =
                 if verdict == Verdict::Wa { evaluator.answer_within(case, left.min(2 * PATIENCE))? } else { None };
-            if verdict == Verdict::Wa && expected.is_none() {
+            if verdict == Verdict::Wa && expected.is_none() && problem.interactor.is_none() {
                 return Ok(Attempt::Passes);
             }
             let effort = Effort { time: Some(most.min(left + PATIENCE / 4)), ..Effort::SCREEN };

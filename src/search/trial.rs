@@ -159,10 +159,11 @@ impl Context<'_> {
             _ => return Ok(false),
         };
         let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
-        if let (Expected::Probed(time), Some(probe)) = (expected, probe) {
-            let (input, cpu_limit) = (trial.case.bytes(), Some(PATIENCE.max(*time * 4)));
-            let job = Job { stdin: input, files: &[(crate::exec::INPUT_FILE, input)], cpu_limit, ..Job::default() };
-            let seen = probe.observe(job, Detail::Full, steps_in(probe, *time))?;
+        if let (Expected::Probed(time), Some(probe), Some(reference)) = (expected, probe, &self.problem.reference) {
+            let (files, cpu_limit) = (reference.named_files()?, Some(PATIENCE.max(*time * 4)));
+            let observe = |job: Job| probe.observe(Job { cpu_limit, ..job }, Detail::Full, steps_in(probe, *time));
+            let mut seen = files.with_job(&trial.case, observe)?;
+            files.take_output(&mut seen.run);
             trial.charge_probe(probe, &seen);
             trial.is_too_slow_for_reference = seen.hit_step_limit || seen.run.ending.is_timeout();
             if trial.is_too_slow_for_reference {
@@ -195,14 +196,17 @@ impl Context<'_> {
         let Some(instruments) = &self.instruments else { return Ok(()) };
         let mut other_output = None;
         if let (Some((detail, steps)), Some(probe)) = (runs.probe, &instruments.solution) {
-            let seen =
+            let mut seen =
                 self.solution.with_job(&trial.case, |job| probe.observe(Job { cpu_limit, ..job }, detail, steps))?;
+            self.solution.take_output(&mut seen.run);
             trial.charge_probe(probe, &seen);
             trial.solution = Some(seen);
         }
         if let Some(sanitized) = instruments.sanitized.as_ref().filter(|_| runs.sanitized) {
-            let (run, warnings) = self.solution.with_job(&trial.case, |job| sanitized.run(Job { cpu_limit, ..job }))?;
+            let (mut run, warnings) =
+                self.solution.with_job(&trial.case, |job| sanitized.run(Job { cpu_limit, ..job }))?;
             (0..4).for_each(|_| trial.charge(run.usage.cpu / 4));
+            self.solution.take_output(&mut run);
             trial.warnings = warnings;
             other_output = (run.ending == Ending::Exited(0)).then(|| Answer::from(run.stdout));
         }

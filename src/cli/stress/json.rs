@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::cli::console;
-use crate::problem::Validity;
+use crate::problem::{Turn, Validity};
 use crate::search::{Ending, Searched};
 use crate::text::is_unsafe;
 use crate::{Answer, Error, Result, Verdict};
@@ -26,6 +26,7 @@ pub(super) struct Json {
     pub answers_checked: u64,
     pub exhaustive: bool,
     pub unreached_lines: Option<Vec<u32>>,
+    pub exchange: Option<Vec<Turn>>,
     pub worst_case: Option<super::worst::Json>,
 }
 
@@ -62,6 +63,7 @@ impl Json {
             (json.input, json.validity) = (Some(found.case.text().into_owned()), Some(found.validity));
             [json.expected, json.got] =
                 [&found.expected, &found.outcome.output].map(|answer| answer.as_ref().map(Answer::to_string));
+            json.exchange = found.outcome.transcript.as_ref().map(|transcript| transcript.turns());
             json.mistake = found.mistake.as_ref().map(|mistake| mistake.name.clone());
             json.nearest_passing = explanation.nearest_pass.as_ref().map(|(case, _)| case.text().into_owned());
             json.failing_lines = explanation.lines.iter().map(|&(line, _)| line).collect();

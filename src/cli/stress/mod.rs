@@ -175,6 +175,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         })
     });
     drop(bar);
+    solution.remark().iter().for_each(|remark| console::note(format!("warning: {}: {remark}", args.tested())));
     conclude(&problem, &searched?, args)
 }
 

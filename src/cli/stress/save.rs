@@ -119,11 +119,12 @@ fn page(found: &Found<'_>, replay: &str) -> String {
     let shown = |bytes: &[u8]| cut(&printable(bytes), CELL_LIMIT);
     let shown_answer =
         |answer: &Option<Answer>| answer.as_ref().map(|answer| shown(&answer.to_bytes())).unwrap_or_default();
+    let exchange = minimized.outcome.transcript.as_ref().map(|transcript| format!("\n\n{}", transcript.text()));
     let card = Card {
         verdict: minimized.outcome.verdict,
         solver: found.args.tested(),
         case: format!("case {}", found.cases_tried),
-        remark: minimized.outcome.detail(),
+        remark: minimized.outcome.reason() + &exchange.unwrap_or_default(),
         input: shown(minimized.case.bytes()),
         expected: shown_answer(&minimized.expected),
         got: shown_answer(&minimized.outcome.output),

@@ -163,15 +163,19 @@ impl Found<'_> {
         let outcome = &found.outcome;
         let mut text =
             format!("{}\n\n{}\n", self.headline(), shown_input(self.problem, &found.case, self.worst.as_ref()));
+        text.extend(outcome.transcript.as_ref().map(|transcript| transcript.text() + "\n"));
+        // Only a checker looks at what an interactor writes.
+        let has_answers = self.problem.interactor.is_none() || self.problem.checker_program().is_some();
+        let answer_line = |label, answer: &Answer| has_answers.then(|| labelled(label, &answer.to_bytes()));
         for (label, answer) in [("Expected:", &found.expected), ("Got:", &outcome.output)] {
-            text.extend(answer.as_ref().map(|answer| labelled(label, &answer.to_bytes())));
+            text.extend(answer.as_ref().and_then(|answer| answer_line(label, answer)));
         }
         // For two plain numbers the cause would only repeat them.
         let are_numbers = [&found.expected, &outcome.output]
             .iter()
             .all(|answer| answer.as_ref().and_then(Answer::as_integer).is_some());
         if !are_numbers || outcome.is_flaky || !self.problem.cell_style().flat_answers {
-            text += &labelled("Cause:", outcome.detail().as_bytes());
+            text += &labelled("Cause:", outcome.reason().as_bytes());
         }
         text.extend(self.worst.iter().filter_map(Worst::growth).map(|growth| growth + "\n"));
         let is_native = matches!(self.args.tested().rsplit_once('.'), Some((_, "c" | "cc" | "cpp" | "cxx")));
@@ -185,7 +189,7 @@ impl Found<'_> {
             text += &format!(
                 "\nThe nearest input that passes:\n{}{}",
                 abridged(case.bytes()),
-                labelled("Got:", &output.to_bytes())
+                answer_line("Got:", output).unwrap_or_default()
             );
         }
         if !explanation.lines.is_empty() {

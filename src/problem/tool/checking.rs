@@ -17,22 +17,24 @@ const MESSAGE_FILES: [&str; 2] = ["feedback/judgemessage.txt", "feedback/teammes
 impl Tool {
     /// Runs it as a validator, and gives its objection.
     pub fn validate(&self, case: &Case) -> Result<Option<String>> {
-        let (arguments, files) = (self.arguments_after(&[]), [(INPUT_FILE, case.bytes())]);
+        let (arguments, files) = (self.arguments_after(&[], case), [(INPUT_FILE, case.bytes())]);
         let run = self.run(Job { arguments: &arguments, files: &files, stdin: case.bytes(), ..Job::default() });
         let objection = run.and_then(|run| self.objection(&run)).map_err(|error| on_case(error, case))?;
         Ok(objection.map(|objection| objection.why))
     }
 
     /// The arguments of a checker or interactor, and the files in which it may leave a message.
-    pub(super) fn calling(&self) -> (Vec<OsString>, &'static [&'static str]) {
+    pub(super) fn calling(&self, case: &Case) -> (Vec<OsString>, &'static [&'static str]) {
         match self.convention {
-            Convention::Testlib => (self.arguments_after(&[INPUT_FILE, OUTPUT_FILE, ANSWER_FILE]), &[]),
-            Convention::Kattis => (self.arguments_after(&[INPUT_FILE, ANSWER_FILE, FEEDBACK_FOLDER]), &MESSAGE_FILES),
+            Convention::Testlib => (self.arguments_after(&[INPUT_FILE, OUTPUT_FILE, ANSWER_FILE], case), &[]),
+            Convention::Kattis => {
+                (self.arguments_after(&[INPUT_FILE, ANSWER_FILE, FEEDBACK_FOLDER], case), &MESSAGE_FILES)
+            }
         }
     }
 
     fn run_checker(&self, case: &Case, answer: &[u8], output: &[u8]) -> Result<Option<Objection>> {
-        let (arguments, collect) = self.calling();
+        let (arguments, collect) = self.calling(case);
         let files = [(INPUT_FILE, case.bytes()), (OUTPUT_FILE, output), (ANSWER_FILE, answer)];
         let stdin = if self.convention == Convention::Kattis { output } else { &[] };
         let run = self.run(Job { arguments: &arguments, files: &files, stdin, collect, ..Job::default() });
@@ -57,6 +59,7 @@ impl Tool {
                 Some(other) => fail!("{} rejects the expected answer itself ({})", self.name(), other.why),
             }
         });
-        verdict.map_err(|error| on_case(error, case))
+        let hint = expected.is_none().then_some("With no reference, that output was its answer file too.");
+        verdict.map_err(|error| on_case(hint.into_iter().fold(error, Error::noting), case))
     }
 }

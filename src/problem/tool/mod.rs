@@ -2,18 +2,22 @@
 
 mod checking;
 mod ending;
+mod interactor;
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use self::ending::{Objection, last_words, shows};
-use super::{NamedFiles, USUAL_LIMITS};
+pub(crate) use self::interactor::{Dialogue, Fault};
+use super::{MissingFile, NamedFiles, USUAL_LIMITS};
 use crate::error::{Kind, fail};
 use crate::exec::{
-    Bounds, Confirmer, Ending, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner, Start, Toolchain, build_file,
+    Bounds, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner, Start, Toolchain,
+    build_file,
 };
 use crate::puzzle::Case;
 use crate::text::abridged;
@@ -53,6 +57,8 @@ impl Role {
     }
 }
 
+pub(crate) type ArgumentsFor = dyn Fn(&Case) -> Vec<String> + Send + Sync;
+
 /// One of a problem's own programs. It is built when first needed, and its failure is an error, never a verdict.
 pub(crate) struct Tool {
     pub role: Role,
@@ -63,6 +69,8 @@ pub(crate) struct Tool {
     pub convention: Convention,
     /// A package's flags, which follow the arguments that its role asks for.
     pub arguments: Vec<String>,
+    /// Stands in for `arguments` where they vary, as between the groups of a test set.
+    pub arguments_for: Option<Arc<ArgumentsFor>>,
     /// What the problem asks of solutions, if this is its reference.
     pub(super) files: NamedFiles,
     pub(super) interactor: Option<Arc<Tool>>,
@@ -72,6 +80,7 @@ pub(crate) struct Tool {
     refusals_to_confirm: AtomicU32,
     has_answered: AtomicBool,
     has_printed: AtomicBool,
+    is_talkative: AtomicBool,
 }
 
 struct Program {
@@ -93,6 +102,7 @@ impl Tool {
             },
             convention: Convention::default(),
             arguments: Vec::new(),
+            arguments_for: None,
             files: NamedFiles::default(),
             interactor: None,
             if_missing: None,
@@ -100,6 +110,7 @@ impl Tool {
             refusals_to_confirm: REFUSALS_TO_CONFIRM.into(),
             has_answered: false.into(),
             has_printed: false.into(),
+            is_talkative: false.into(),
         }
     }
 
@@ -127,14 +138,24 @@ impl Tool {
 
     fn program(&self) -> Result<&Program> {
         // The user's flags may suit only the solution, as `--python python2` does.
-        let build = || match self.build([&self.toolchain, &self.toolchain.without_flags()])?.program {
-            Ok(program) => Ok(Program {
-                confirmer: Confirmer::new(Runner::new(self.name(), program, self.bounds()), false),
-                files: self.files.clone(),
-            }),
-            Err(words) => fail!("{} does not compile:\n{words}", self.name()),
+        let build = || {
+            let built = self.build([&self.toolchain, &self.toolchain.without_flags()])?;
+            let files = self.files.clone().with_those_of(&built);
+            let program = built.program.or_else(|words| fail!("{} does not compile:\n{words}", self.name()))?;
+            Ok(Program { confirmer: Confirmer::new(Runner::new(self.name(), program, self.bounds()), false), files })
         };
         self.program.get_or_init(build).as_ref().map_err(Error::clone)
+    }
+
+    pub fn executor(&self) -> Result<&dyn Executor> {
+        Ok(&*self.program()?.confirmer.executor)
+    }
+
+    /// One that needs no build.
+    #[cfg(test)]
+    pub fn mock(role: Role, executor: impl Executor) -> Self {
+        let program = Program { confirmer: Confirmer::new(executor, true), files: NamedFiles::default() };
+        Self { program: Ok(program).into(), ..Self::new(role, "mock".into(), USUAL_LIMITS, &Toolchain::default()) }
     }
 
     /// Builds it now, so that no case is timed with that.
@@ -166,20 +187,29 @@ impl Tool {
             let update = |left: u32| Some(if refusal == run.ending { left.saturating_sub(1) } else { u32::MAX });
             let _ = self.refusals_to_confirm.fetch_update(Relaxed, Relaxed, update);
         }
-        match Failure::of(&run, program.executor.bounds()) {
-            Some(failure @ (Failure::Time(_) | Failure::Memory(_))) => {
-                Err(Error::of_kind(Kind::OverLimit, format!("{} passed its limit: {failure}", self.name())))
-            }
-            _ => Ok(run),
+        self.check_limits(&run).map(|()| run)
+    }
+
+    fn check_limits(&self, run: &Run) -> Result<()> {
+        match Failure::of(run, &self.bounds()) {
+            Some(failure @ (Failure::Time(_) | Failure::Memory(_))) => Err(self.over_limit(&failure)),
+            _ => Ok(()),
         }
     }
 
-    fn failed(&self, run: &Run) -> Error {
-        let how = match (run.ending, Failure::of(run, &self.bounds())) {
-            (Ending::Exited(_), _) | (_, None) => last_words(run),
-            (_, Some(failure)) => failure.to_string(),
-        };
+    fn over_limit(&self, failure: &Failure) -> Error {
+        Error::of_kind(Kind::OverLimit, format!("{} passed its limit: {failure}", self.name()))
+    }
+
+    fn failure(&self, how: impl Display) -> Error {
         Error::of_kind(Kind::Crashed, format!("{} failed: {how}", self.name()))
+    }
+
+    fn failed(&self, run: &Run) -> Error {
+        match (run.ending, Failure::of(run, &self.bounds())) {
+            (Ending::Exited(_), _) | (_, None) => self.failure(last_words(run)),
+            (_, Some(failure)) => self.failure(failure),
+        }
     }
 
     fn succeeded(&self, run: Run) -> Result<Run> {
@@ -187,13 +217,14 @@ impl Tool {
     }
 
     /// The arguments that its role asks for, and then its own.
-    fn arguments_after(&self, first: &[&str]) -> Vec<OsString> {
-        first.iter().copied().chain(self.arguments.iter().map(String::as_str)).map(OsString::from).collect()
+    fn arguments_after(&self, first: &[&str], case: &Case) -> Vec<OsString> {
+        let own = self.arguments_for.as_ref().map_or_else(|| self.arguments.clone(), |arguments| arguments(case));
+        first.iter().map(OsString::from).chain(own.into_iter().map(OsString::from)).collect()
     }
 
     /// Runs it as a generator, and gives what it printed.
-    pub(super) fn generate(&self, arguments: &[String]) -> Result<Vec<u8>> {
-        let arguments = self.arguments_after(&Vec::from_iter(arguments.iter().map(String::as_str)));
+    pub fn generate(&self, arguments: &[String]) -> Result<Vec<u8>> {
+        let arguments = Vec::from_iter(arguments.iter().chain(&self.arguments).map(OsString::from));
         Ok(self.succeeded(self.run(Job { arguments: &arguments, ..Job::default() })?)?.stdout)
     }
 
@@ -204,8 +235,18 @@ impl Tool {
 
     /// Runs it as the reference, for at most `time` if that is given.
     pub fn answer(&self, case: &Case, time: Option<Duration>) -> Result<Answer> {
+        self.answer_beside(case, None, time)
+    }
+
+    /// The same for a case with a stored answer, which an interactor may need.
+    pub fn answer_beside(&self, case: &Case, stored: Option<&Answer>, time: Option<Duration>) -> Result<Answer> {
         let (cpu_limit, files) = (time.filter(|&time| time < self.bounds().cpu), self.named_files()?);
-        let mut run = self.succeeded(files.with_job(case, |job| self.run(Job { cpu_limit, ..job }))?)?;
+        if let Some(interactor) = &self.interactor {
+            return self.answer_through(interactor, case, stored, cpu_limit);
+        }
+        let run = files.with_job(case, |job| self.run(Job { cpu_limit, ..job }))?;
+        let hint = MissingFile::of(&run).map(|_| "If it reads the case from a file, name that as input_file.");
+        let mut run = self.succeeded(run).map_err(|error| hint.into_iter().fold(error, Error::noting))?;
         files.take_output(&mut run);
         self.has_answered.store(true, Relaxed);
         self.has_printed.fetch_or(!run.stdout.trim_ascii().is_empty(), Relaxed);

@@ -1,0 +1,139 @@
+//! Lets a program talk to the interactor, and decides which of them failed.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use super::checking::{ANSWER_FILE, OUTPUT_FILE};
+use super::ending::shows;
+use super::{Convention, Tool, on_case};
+use crate::exec::{Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Rigor, Run, Sharing, Side};
+use crate::problem::Transcript;
+use crate::puzzle::Case;
+use crate::{Answer, Error, Result};
+
+/// Recording slows every message, so once an exchange has had this many, only failures are recorded.
+const MANY_MESSAGES: usize = 200;
+/// A program that has timed out runs again for this long, to show how its exchange begins.
+const GLIMPSE: Duration = Duration::from_millis(200);
+/// What runtimes say when a line that they were told to read never comes.
+const END_OF_INPUT_SIGNS: [&str; 3] = ["\nEOFError", "NoSuchElementException", "UnexpectedEof"];
+const DEADLOCK: &str = "deadlock: the program and the interactor each waited for the other; flush the output after \
+                        every line, and read no further than the reply";
+
+/// What a program did wrong.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Fault {
+    Failed(Failure),
+    Rejected(String),
+}
+
+/// How a program did with the interactor.
+pub(crate) struct Dialogue {
+    /// The program's, with the interactor's output file as its `stdout`.
+    pub run: Run,
+    pub fault: Option<Fault>,
+    /// Whether it failed, though another run of the same case passed.
+    pub is_flaky: bool,
+    /// Of a failure, unless it was only screened.
+    pub transcript: Option<Transcript>,
+}
+
+impl Tool {
+    /// Runs it as the interactor of `program`, whose `job` must not hold the case. Its own failure is an error.
+    pub fn interact(
+        &self,
+        (program, job): (&dyn Executor, Job),
+        case: &Case,
+        answer: Option<&Answer>,
+        rigor: Rigor,
+    ) -> Result<Dialogue> {
+        let (peer, answer) = (&*self.program()?.confirmer.executor, answer.map(Answer::to_bytes).unwrap_or_default());
+        let (arguments, message_files) = self.calling(case);
+        let peer_job = Job {
+            arguments: &arguments,
+            files: &[(INPUT_FILE, case.bytes()), (ANSWER_FILE, &answer)],
+            collect: if self.convention == Convention::Testlib { &[OUTPUT_FILE] } else { message_files },
+            ..Job::default()
+        };
+        let once = |job: Job, sharing, records| -> Result<_> {
+            let mut seen = program.interact(job, peer, peer_job, sharing, records)?;
+            let exchange = std::mem::take(&mut seen.exchange);
+            self.is_talkative.fetch_or(exchange.omitted_bytes > 0 || exchange.start.len() > MANY_MESSAGES, Relaxed);
+            Ok((self.blame(&seen, program.bounds()), seen, records.then_some(Transcript(exchange))))
+        };
+        let timed_out = |blame: &Result<Option<Fault>>, seen: &Interaction| match blame {
+            Ok(fault) => matches!(fault, Some(Fault::Failed(Failure::Time(_)))) && !seen.deadlock,
+            Err(_) => seen.peer.ending.is_timeout(),
+        };
+
+        let records = rigor == Rigor::Verdict && !self.is_talkative.load(Relaxed);
+        let (mut blame, mut seen, mut transcript) = once(job, Sharing::Shared, records)?;
+        if timed_out(&blame, &seen) && rigor != Rigor::Screen && job.cpu_limit.is_none() {
+            // Only a run with the machine to itself, and no recorder in its way, can time out.
+            (blame, seen, _) = once(job, Sharing::Alone, false)?;
+        }
+        let mut is_flaky = false;
+        if blame.is_err() || (blame != Ok(None) && rigor != Rigor::Screen) {
+            let is_slow = seen.deadlock || timed_out(&blame, &seen);
+            if !is_slow || (transcript.is_none() && seen.run.ending.is_timeout()) {
+                let cpu_limit = if is_slow { Some(GLIMPSE) } else { job.cpu_limit };
+                let (again, _, recorded) = once(Job { cpu_limit, ..job }, Sharing::Shared, true)?;
+                is_flaky = again == Ok(None);
+                transcript = transcript.or(recorded.filter(|_| !is_flaky));
+            }
+        }
+        let fault = blame.map_err(|error| explained(error, transcript.as_ref(), case))?;
+        let output = seen.peer.collected.pop().flatten().filter(|_| self.convention == Convention::Testlib);
+        let run = Run { stdout: output.unwrap_or_default(), ..seen.run };
+        Ok(Dialogue { run, transcript: transcript.filter(|_| fault.is_some()), fault, is_flaky })
+    }
+
+    /// Blames the side that failed first, as the other's failure may only follow from that.
+    fn blame(&self, seen: &Interaction, bounds: &Bounds) -> Result<Option<Fault>> {
+        let Interaction { run, peer, first, deadlock, .. } = seen;
+        let timeout = |words: String| Ok(Some(Fault::Failed(Failure::Time(words))));
+        let failure = Failure::of(run, bounds).map(Fault::Failed);
+        if *deadlock {
+            return timeout(DEADLOCK.to_owned());
+        } else if *first == Side::Program && failure.is_some() {
+            return Ok(failure);
+        } else if *first == Side::Program && shows(peer, &END_OF_INPUT_SIGNS) && peer.ending == Ending::Exited(1) {
+            return Ok(Some(Fault::Rejected("it ended while the interactor was waiting for more".to_owned())));
+        } else if *first == Side::Peer && peer.ending == Ending::OverCpu && run.usage.cpu > peer.usage.cpu / 8 {
+            // Both were busy, and the interactor is the slower of the two.
+            return timeout("it was still asking when the interactor's time ran out".to_owned());
+        }
+        self.check_limits(peer)?;
+        Ok(match self.objection(peer)?.filter(|objection| !objection.is_full_score()) {
+            Some(objection) => Some(Fault::Rejected(format!("the interactor rejects it ({})", objection.why))),
+            None => failure,
+        })
+    }
+
+    /// Runs it as the reference, which must pass. Its answer is what the interactor writes to its output file.
+    pub(super) fn answer_through(
+        &self,
+        interactor: &Self,
+        case: &Case,
+        stored: Option<&Answer>,
+        cpu_limit: Option<Duration>,
+    ) -> Result<Answer> {
+        let program = (self.executor()?, Job { cpu_limit, ..Job::default() });
+        // A reference that is stopped early is not run again.
+        let rigor = if cpu_limit.is_some() { Rigor::Screen } else { Rigor::Repeat };
+        let Dialogue { run, fault, transcript, .. } = interactor.interact(program, case, stored, rigor)?;
+        let error = match fault {
+            None => return Ok(run.stdout.into()),
+            Some(Fault::Failed(Failure::Time(why))) if why == DEADLOCK => self.failure(why),
+            Some(Fault::Failed(failure @ (Failure::Time(_) | Failure::Memory(_)))) => self.over_limit(&failure),
+            Some(Fault::Failed(failure)) => self.failure(failure),
+            Some(Fault::Rejected(why)) => self.failure(why),
+        };
+        Err(transcript.iter().fold(error, |error, transcript| error.noting(transcript.text().trim_end())))
+    }
+}
+
+/// The interactor's own failure. It has no kind, so that nobody takes it for the reference's.
+fn explained(error: Error, transcript: Option<&Transcript>, case: &Case) -> Error {
+    on_case(transcript.iter().fold(Error::new(error), |error, said| error.noting(said.text().trim_end())), case)
+}
