@@ -9,6 +9,7 @@ mod expr;
 mod generate;
 pub(crate) mod guess;
 pub(crate) mod invariants;
+pub(crate) mod mutate;
 mod operation;
 mod read;
 mod recipe;

@@ -48,6 +48,8 @@ pub(super) struct Edit {
     /// For some lists, which rows go.
     pub dropped: FxHashMap<usize, Vec<bool>>,
     pub cuts: Vec<Cut>,
+    /// For some lists, the rows to take in place of their own, which may repeat.
+    pub orders: FxHashMap<usize, Vec<usize>>,
 }
 
 /// Where lists lose their rows when `field`, their count, goes down by `length` from `extent`.
@@ -86,6 +88,7 @@ impl Tape {
             values: self.cells.iter().map(|cell| cell.value).collect(),
             dropped: FxHashMap::default(),
             cuts: Vec::new(),
+            orders: FxHashMap::default(),
         }
     }
 
@@ -178,6 +181,9 @@ struct OpenList {
 impl Replay<'_> {
     fn surviving_rows(&self, spec: &Spec, index: usize, count: usize) -> Vec<(Mark, Mark)> {
         let (list, dropped) = (&self.tape.lists[index], self.edit.dropped.get(&index));
+        if let Some(order) = self.edit.orders.get(&index) {
+            return order.iter().map(|&row| (list.marks[row], list.marks[row + 1])).collect();
+        }
         let kept = (0..list.len()).filter(|&row| dropped.is_none_or(|dropped| !dropped[row]));
         let mut rows: Vec<_> = kept.map(|row| (list.marks[row], list.marks[row + 1])).collect();
         let Some(surplus @ 1..) = rows.len().checked_sub(count) else { return rows };

@@ -5,11 +5,13 @@ use std::time::Duration;
 use super::instruments::Instruments;
 use super::seen::Seen;
 use super::{Options, Searched, Trial};
-use crate::exec::{Detail, Probe};
+use crate::exec::{Detail, Language, Probe};
 use crate::format::Input;
+use crate::format::mutate::Dictionary;
 use crate::judge::{Evaluator, Solution};
 use crate::problem::Problem;
 use crate::puzzle::Case;
+use crate::text::read_text;
 use crate::{Answer, Result};
 
 /// A way to choose cases. What it proposes depends on the seed and on what it has learned, never on timing.
@@ -36,6 +38,8 @@ pub(crate) struct Context<'a> {
     pub evaluator: &'a Evaluator<'a>,
     pub solution: &'a Solution<'a>,
     pub options: &'a Options,
+    /// The constants of the solution and the reference.
+    pub dictionary: Dictionary,
     /// How many different inputs have been tried.
     pub tried: u64,
     /// Whether the validator has turned down the candidate that a strategy is being told of.
@@ -48,7 +52,22 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub(super) fn new(evaluator: &'a Evaluator<'a>, solution: &'a Solution<'a>, options: &'a Options) -> Self {
         let (problem, seen) = (evaluator.problem, Seen::default());
-        Self { problem, evaluator, solution, options, tried: 0, was_rejected: false, instruments: None, seen }
+        let mut dictionary = Dictionary::default();
+        let reference =
+            problem.reference.as_ref().map(|tool| tool.path.as_path()).filter(|path| Language::of_file(path).is_some());
+        let sources = solution.source().into_iter().chain(reference).filter_map(|path| read_text(path, 16 << 20).ok());
+        sources.for_each(|source| dictionary.add_source(&source));
+        Self {
+            problem,
+            evaluator,
+            solution,
+            options,
+            dictionary,
+            tried: 0,
+            was_rejected: false,
+            instruments: None,
+            seen,
+        }
     }
 
     pub fn is_new(&self, input: &[u8]) -> bool {
@@ -58,6 +77,10 @@ impl<'a> Context<'a> {
     /// Whether the probes have been built, where that can be done.
     pub fn is_instrumented(&self) -> bool {
         self.instruments.is_some()
+    }
+
+    pub fn probes_reference(&self) -> bool {
+        self.instruments.as_ref().is_some_and(|instruments| instruments.reference.is_some())
     }
 
     /// The solution's probe.

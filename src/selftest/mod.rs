@@ -129,6 +129,11 @@ pub fn format_cases(bytes: &[u8]) -> Invariant {
     crate::format::invariants::generated_and_shrunk_validate(bytes)
 }
 
+/// A format, whose cases' mutants must validate.
+pub fn mutate(bytes: &[u8]) -> Invariant {
+    crate::format::mutate::invariants::mutants_are_valid(bytes)
+}
+
 /// Examples, with `---` between them, which the format guessed from them must accept.
 pub fn guess(bytes: &[u8]) -> Invariant {
     crate::format::guess::invariants::accepts_its_examples(bytes)

@@ -19,6 +19,7 @@ mod vary;
 use std::fmt;
 
 use graph::Network;
+pub(super) use numbers::Family;
 use sequence::Sequence;
 use sizes::Scale;
 

@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Family {
+pub(in crate::format) enum Family {
     Primes,
     PrimeSquares,
     /// Products of two neighbouring primes.

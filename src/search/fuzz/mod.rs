@@ -1,54 +1,370 @@
-//! The strategy that looks for wrong answers.
+//! The strategy that looks for wrong answers: fresh cases, and mutants of those that showed something new.
 
+mod aims;
+mod feedback;
+mod fresh;
+mod pace;
+mod pool;
+
+use std::time::{Duration, Instant};
+
+use self::aims::{Aims, Bisection};
+use self::feedback::Feedback;
+use self::fresh::Fresh;
+use self::pace::{Pace, Peaks};
+use self::pool::{Entry, Pool};
 use super::strategy::{Candidate, Context, Expected, Proposal, Runs, Strategy};
-use super::trial::PATIENCE;
-use super::{Note, Origin, Searched, Trial};
-use crate::{Draw, Result, pipeline};
+use super::trial::{PATIENCE, steps_in};
+use super::{Ending, Note, Origin, Searched, Trial};
+use crate::exec::Detail;
+use crate::format::mutate::Structure;
+use crate::format::{Format, Input};
+use crate::{Result, Rng, Verdict};
+
+/// Most cases get no more of the reference's or a probe's time than this.
+const QUICK: Duration = Duration::from_millis(25);
+/// The share of the search's cost that may go to cases which cost more than that.
+const COSTLY_SHARE: f64 = 0.35;
+/// Fresh cases alone come first, as they find most bugs soonest.
+const OPENING: u64 = 24;
+/// A domain of up to this many inputs is listed: at once, and when repeats show that it may be small.
+const SMALL_DOMAINS: [usize; 2] = [500, 60_000];
+/// The search ends after this many generations with no new input. A generator may take the time
+/// for its seed, so it also gets a few seconds.
+const DROUGHT: (u32, Duration) = (100, Duration::from_secs(3));
+/// After this many inputs, of which none was valid, the problem is left to find one or say why it cannot.
+const MOST_REJECTIONS: u64 = 200;
+
+/// How a candidate was made, and so what to do with its result.
+enum Lineage {
+    Fresh,
+    Mutant(Box<Entry>),
+    Step(Box<Bisection>),
+    Other,
+}
+
+struct Proposed {
+    lineage: Lineage,
+    peaks: Peaks,
+    /// Whether the reference had more than the usual time.
+    is_patient: bool,
+}
+
+/// Of one kind of run: how many there were, and how many gave what they were run for.
+#[derive(Default, Clone, Copy)]
+struct Yield {
+    tries: u64,
+    successes: u64,
+}
+
+impl Yield {
+    fn note(&mut self, is_success: bool) {
+        (self.tries, self.successes) = (self.tries + 1, self.successes + u64::from(is_success));
+    }
+
+    fn is_poor(self) -> bool {
+        self.tries >= 12 && self.successes * 5 < self.tries
+    }
+}
 
 pub(super) struct Fuzzer {
-    drawn: u64,
-    repeats_in_a_row: u64,
-    largest: u64,
-    was_held_back: bool,
+    rng: Rng,
+    fresh: Fresh,
+    pool: Pool,
+    feedback: Feedback,
+    aims: Aims,
+    /// The current generation, by tag.
+    proposed: Vec<Option<Proposed>>,
+    /// What the reference answers in the usual time, and with patience.
+    paces: [Pace; 2],
+    /// The inputs of a small domain that are still to come, and how many tries there have been to list it.
+    listed: Option<std::vec::IntoIter<Input>>,
+    listings: usize,
+    new_inputs: Yield,
+    valid_inputs: Yield,
+    valid_fresh_inputs: Yield,
+    /// Probes of the solution and the reference that ended within their steps.
+    probes: [Yield; 2],
+    cost: Duration,
+    cost_of_costly: Duration,
+    /// How many generations ago the last new input came, and when.
+    last_new_input: (u32, Instant),
+    has_asked_reference: bool,
+    /// Cases that the reference answered in the time that it was given.
+    answers: Yield,
 }
 
 impl Fuzzer {
-    pub fn new(_: &Context<'_>) -> Self {
-        Self { drawn: 0, repeats_in_a_row: 0, largest: 1 << 12, was_held_back: false }
+    pub fn new(context: &Context<'_>) -> Self {
+        Self {
+            rng: Rng::new("fuzz", context.options.seed, 0),
+            fresh: Fresh::default(),
+            pool: Pool::default(),
+            feedback: Feedback::default(),
+            aims: Aims::default(),
+            proposed: Vec::new(),
+            paces: Default::default(),
+            listed: None,
+            listings: 0,
+            new_inputs: Yield::default(),
+            valid_inputs: Yield::default(),
+            valid_fresh_inputs: Yield::default(),
+            probes: Default::default(),
+            cost: Duration::ZERO,
+            cost_of_costly: Duration::ZERO,
+            last_new_input: (0, Instant::now()),
+            answers: Yield::default(),
+            has_asked_reference: false,
+        }
+    }
+
+    fn can_afford_costly(&self) -> bool {
+        self.cost_of_costly <= self.cost.mul_f64(COSTLY_SHARE) + PATIENCE / 2
+    }
+
+    /// Lists the domain once there is reason to think it small.
+    fn try_to_list(&mut self, context: &Context<'_>, format: &Format) {
+        let repeats_abound = self.new_inputs.tries > 200 && self.new_inputs.successes * 2 < self.new_inputs.tries;
+        let is_due = [true, repeats_abound || context.tried > 5000].get(self.listings) == Some(&true);
+        if self.listed.is_none() && is_due && context.problem.source.is_none() {
+            let domain = format.enumerate(SMALL_DOMAINS[self.listings]).ok();
+            self.listed = domain.map(|domain| Vec::from_iter((0..domain.len()).map(|at| domain.get(at))).into_iter());
+            self.listings += 1;
+        }
+    }
+
+    fn mutant<'f>(&mut self, context: &Context<'_>, format: &'f Format) -> Option<(Structure<'f>, Lineage)> {
+        let donor = self.rng.one_in(4).then(|| format.structure(&self.pool.pick(&mut self.rng).case.text())).flatten();
+        let parent = self.pool.pick(&mut self.rng);
+        let (start, rng) = (format.structure(&parent.case.text())?, &mut self.rng);
+        let mutant = match aims::hint(parent, rng).filter(|_| rng.one_in(4)) {
+            Some(hint) => start.follow(&hint, &context.dictionary, rng),
+            None => start.mutate(donor.as_ref(), &context.dictionary, rng),
+        };
+        Some((mutant?, Lineage::Mutant(Box::new(parent.clone()))))
+    }
+
+    /// The next input for this place in a generation, if this try gives one.
+    fn next_input<'f>(
+        &mut self,
+        context: &Context<'_>,
+        format: &'f Format,
+        slot: usize,
+    ) -> Option<(Structure<'f>, Origin, Lineage)> {
+        let is_opening = self.fresh.count() < OPENING && self.valid_fresh_inputs.tries < OPENING;
+        // Where fresh cases are seldom valid, mutants of valid ones are the better bet.
+        let fresh_slots = if self.valid_fresh_inputs.is_poor() { 1 } else { 3 };
+        if !is_opening && slot % 4 == 3 {
+            if let Some((step, bisection)) = self.aims.next_step(format) {
+                return Some((step, Origin::Mutated, Lineage::Step(Box::new(bisection))));
+            }
+        } else if !is_opening
+            && slot % 8 == 6
+            && let Some(solved) = self.aims.next_solved()
+        {
+            return Some((format.structure(solved.as_str())?, Origin::Mutated, Lineage::Other));
+        }
+        let is_fresh = is_opening || self.pool.is_empty() || slot % 8 < fresh_slots;
+        if is_fresh {
+            return Some((
+                self.fresh.next(context, format, self.can_afford_costly(), &mut self.rng)?,
+                Origin::Generated,
+                Lineage::Fresh,
+            ));
+        }
+        self.mutant(context, format).map(|(mutant, lineage)| (mutant, Origin::Mutated, lineage))
+    }
+
+    /// `None` if the case would cost more than can be spared now.
+    fn candidate(
+        &mut self,
+        context: &Context<'_>,
+        input: Proposal,
+        origin: Origin,
+        lineage: Lineage,
+        peaks: Peaks,
+    ) -> Option<Candidate> {
+        let is_needed = origin == Origin::Listed || matches!(input, Proposal::Valid(_));
+        let is_slow = self.paces[0].is_slow(&peaks);
+        if is_slow && !is_needed && (!self.can_afford_costly() || self.paces[1].is_slow(&peaks)) {
+            return None;
+        }
+        let is_large = input.bytes().len() > pool::MOST_BYTES;
+        let is_always_slow = self.answers.tries >= 6 && self.answers.successes <= 1;
+        let is_patient = is_always_slow || is_slow || is_large || origin == Origin::Listed || self.probes[1].is_poor();
+        let expected = match () {
+            // A reference that cannot answer the smallest case is broken, not slow.
+            () if !std::mem::replace(&mut self.has_asked_reference, true) => Expected::Required,
+            () if is_always_slow => Expected::Within(Duration::MAX),
+            () if is_patient => Expected::Within(PATIENCE),
+            () => Expected::Probed(QUICK),
+        };
+        let probe = context.probe().filter(|_| !is_large && !self.probes[0].is_poor());
+        let runs = Runs {
+            expected,
+            plain: true,
+            probe: probe.map(|probe| (Detail::Full, steps_in(probe, QUICK))),
+            sanitized: is_large || self.rng.one_in(if context.checks_answers() { 24 } else { 4 }),
+        };
+        if is_slow {
+            // Charged in advance, so that one generation cannot spend the share many times over.
+            self.cost_of_costly += PATIENCE / 8;
+        }
+        self.proposed.push(Some(Proposed { lineage, peaks, is_patient }));
+        Some(Candidate { input, origin, runs, tag: self.proposed.len() - 1 })
+    }
+
+    fn admit(&mut self, trial: &Trial, is_forced: bool) -> Option<Entry> {
+        trial.solution.iter().for_each(|seen| self.probes[0].note(!seen.hit_step_limit));
+        if trial.verdict().is_failure()
+            || trial.case.bytes().len() > pool::MOST_BYTES
+            || trial.is_too_slow_for_reference
+        {
+            return None;
+        }
+        let novelty = self.feedback.observe(trial);
+        let entry = Entry::of(trial, &self.feedback);
+        if is_forced || novelty.new > 0 || (novelty.is_rare && self.rng.one_in(2)) {
+            self.pool.add(entry.clone(), novelty);
+        }
+        Some(entry)
     }
 }
 
+fn peaks_of(structure: &Structure<'_>) -> Peaks {
+    structure.peaks().into_iter().map(|(name, peak)| (name.to_owned(), peak)).collect()
+}
+
 impl Strategy for Fuzzer {
-    fn share(&self, _: &Context<'_>) -> u32 {
-        7
+    fn share(&self, context: &Context<'_>) -> u32 {
+        if matches!(context.options.only, Some(Verdict::Tle | Verdict::Mle)) { 1 } else { 7 }
     }
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>> {
-        if self.repeats_in_a_row > 2000 {
+        // Small generations let results steer the next cases sooner; large ones keep more cores busy.
+        let size = [(1000, 8), (4000, 16), (20_000, 32)]
+            .iter()
+            .find(|(until, _)| context.tried < *until)
+            .map_or(64, |step| step.1);
+        let format = context.problem.format_under_caps();
+        format.inspect(|format| self.try_to_list(context, format));
+        self.last_new_input.0 += 1;
+        let has_waited = context.problem.generator.is_none() || self.last_new_input.1.elapsed() > DROUGHT.1;
+        if self.listed.as_ref().map_or(self.last_new_input.0 > DROUGHT.0 && has_waited, |listed| listed.len() == 0) {
             return Ok(None);
         }
-        let (problem, numbers) = (context.problem, self.drawn..self.drawn + 8);
-        self.drawn = numbers.end;
-        let draw = |number: u64| {
-            let profile = problem.profiles()[number as usize % problem.profiles().len()].name;
-            let size = if number < 48 { 1 + number / 6 } else { 8 << (number / 8 % 10) }.min(self.largest);
-            let case =
-                problem.generate(&Draw { size: Some(size), ..Draw::new(profile, context.options.seed, number + 1) })?;
-            let expected = if number == 0 { Expected::Required } else { Expected::Within(PATIENCE) };
-            let runs = Runs { expected, plain: true, ..Runs::default() };
-            Ok(Candidate { input: Proposal::Valid(case), origin: Origin::Generated, runs, tag: size as usize })
+        self.proposed.clear();
+        self.pool.weigh(&self.feedback);
+        let mut generation = Vec::new();
+        let problem = context.problem;
+        let own_share = match format {
+            None => size,
+            _ if problem.source.is_some() || problem.generator.is_some() => {
+                size / if self.fresh.count() < OPENING { 2 } else { 4 }
+            }
+            _ => usize::from(
+                self.pool.is_empty() && (self.valid_inputs.tries >= MOST_REJECTIONS || self.last_new_input.0 > 2),
+            ),
         };
-        pipeline::map(numbers, draw).map(Some)
+        for case in self.fresh.draw(context, own_share, self.can_afford_costly(), &mut self.rng)? {
+            let peaks = format.and_then(|format| format.structure(&case.text())).map(|structure| peaks_of(&structure));
+            let peaks = peaks.unwrap_or_else(|| vec![("bytes of input".to_owned(), case.bytes().len() as u64)]);
+            if self.paces[1].is_slow(&peaks) && !self.can_afford_costly() {
+                continue;
+            }
+            generation.extend(self.candidate(context, Proposal::Valid(case), Origin::Generated, Lineage::Other, peaks));
+        }
+        let Some(format) = format else { return Ok(Some(generation)) };
+        let is_new = |text: &str, generation: &[Candidate]| {
+            context.is_new(text.as_bytes()) && generation.iter().all(|other| other.input.bytes() != text.as_bytes())
+        };
+        let listed_share = if self.listed.is_some() && self.fresh.count() >= OPENING { size / 2 } else { 0 };
+        for slot in generation.len() + listed_share..size {
+            for _ in 0..6 {
+                let Some((structure, origin, lineage)) = self.next_input(context, format, slot) else { continue };
+                self.new_inputs.note(is_new(structure.text(), &generation));
+                let peaks = peaks_of(&structure);
+                if is_new(structure.text(), &generation)
+                    && let Some(candidate) =
+                        self.candidate(context, Proposal::Unchecked(structure.into_input()), origin, lineage, peaks)
+                {
+                    generation.push(candidate);
+                    break;
+                }
+            }
+        }
+        while generation.len() < size
+            && let Some(input) = self.listed.as_mut().and_then(Iterator::next)
+        {
+            if is_new(input.as_str(), &generation) {
+                generation.extend(self.candidate(
+                    context,
+                    Proposal::Unchecked(input),
+                    Origin::Listed,
+                    Lineage::Other,
+                    Vec::new(),
+                ));
+            }
+        }
+        Ok(Some(generation))
     }
 
-    fn learn(&mut self, _: &Context<'_>, size: usize, trial: Option<&Trial>) {
-        self.repeats_in_a_row = if trial.is_some() { 0 } else { self.repeats_in_a_row + 1 };
-        if trial.is_some_and(|trial| trial.is_too_slow_for_reference) {
-            (self.largest, self.was_held_back) = (self.largest.min(size as u64 / 2).max(4), true);
+    fn learn(&mut self, context: &Context<'_>, tag: usize, trial: Option<&Trial>) {
+        let Some(Proposed { lineage, peaks, is_patient }) = self.proposed[tag].take() else { return };
+        if trial.is_none() && !context.was_rejected {
+            return self.new_inputs.note(false);
+        }
+        self.valid_inputs.note(trial.is_some());
+        if matches!(lineage, Lineage::Fresh) {
+            self.valid_fresh_inputs.note(trial.is_some());
+        }
+        let Some(trial) = trial else { return };
+        self.last_new_input = (0, Instant::now());
+        self.cost += trial.cost;
+        self.cost_of_costly += if trial.cost > QUICK / 2 { trial.cost } else { Duration::ZERO };
+        if context.checks_answers() {
+            let (is_too_slow, was_probed) =
+                (trial.is_too_slow_for_reference, !is_patient && context.probes_reference());
+            if self.answers.tries < 6 {
+                self.answers.note(!is_too_slow || was_probed);
+            }
+            if was_probed {
+                self.probes[1].note(!is_too_slow);
+            }
+            if is_too_slow || !is_patient {
+                self.paces[0].note(&peaks, is_too_slow);
+            }
+            if !is_too_slow || !was_probed {
+                self.paces[1].note(&peaks, is_too_slow);
+            }
+            if self.probes[1].is_poor() {
+                // The reference is slow on every case, so no case is worth avoiding for that.
+                self.paces[0] = Pace::default();
+            }
+        }
+        let is_scarce = self.valid_inputs.is_poor();
+        let (Some(entry), Some(format)) = (self.admit(trial, is_scarce), context.problem.format_under_caps()) else {
+            return;
+        };
+        match lineage {
+            Lineage::Mutant(parent) => self.aims.consider(format, &parent, &entry, &self.feedback, &mut self.rng),
+            Lineage::Step(bisection) => self.aims.narrow(format, *bisection, entry, &self.feedback),
+            Lineage::Fresh | Lineage::Other => {}
         }
     }
 
-    fn report(&mut self, _: &Context<'_>, searched: &mut Searched) {
-        searched.notes.extend(std::mem::take(&mut self.was_held_back).then_some(Note::SlowReference(Vec::new())));
+    fn overhear(&mut self, _: &Context<'_>, trial: &Trial) {
+        self.admit(trial, trial.origin <= Origin::Sample);
+    }
+
+    fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
+        if searched.ending != Ending::Found && self.listed.as_ref().is_some_and(|listed| listed.len() == 0) {
+            let is_done = self.proposed.iter().all(Option::is_none)
+                && context.problem.validity() == crate::problem::Validity::Checked;
+            searched.ending = if is_done { Ending::Exhausted } else { searched.ending };
+        }
+        searched.notes.extend(std::mem::take(&mut self.paces[1]).bounds().map(Note::SlowReference));
+        let Yield { tries: made, successes: accepted } = std::mem::take(&mut self.valid_inputs);
+        searched.notes.extend((made >= 20 && accepted * 2 < made).then_some(Note::FewValid { accepted, made }));
     }
 }

@@ -1,0 +1,134 @@
+//! Mutations that add, drop and move rows, and keep counts and parallel lists in step.
+
+use super::{MOST_CELLS, Mutator, log_uniform};
+use crate::format::spec::{FieldSet, Kind};
+use crate::format::tape::Tape;
+
+/// The latest cell, before this one, of any of these fields.
+pub(super) fn latest(tape: &Tape, fields: FieldSet, before: usize) -> Option<usize> {
+    fields.iter().next()?;
+    tape.cells[..before].iter().rposition(|cell| fields.has(cell.field))
+}
+
+impl Mutator<'_> {
+    /// The cell that decides a list's count. In `s:[a-z]{n}` that is `n`, and not the string's own length.
+    pub(super) fn count_cell(&self, list: usize) -> Option<usize> {
+        let mut cell = self.tape.lists[list].count_cell?;
+        loop {
+            let field = &self.spec.fields[self.tape.cells[cell].field];
+            if field.low != field.high {
+                return Some(cell);
+            }
+            cell = latest(&self.tape, field.high.fields(), cell)?;
+        }
+    }
+
+    /// Gives a list these of its rows. If that changes their number, the lists that share its count follow.
+    pub(super) fn reorder(&mut self, list: usize, order: Vec<usize>) -> Option<()> {
+        let length = self.tape.lists[list].len();
+        let change = order.len() as i64 - length as i64;
+        if change != 0 {
+            let count = self.count_cell(list)?;
+            let cell = self.tape.cells[count];
+            if !(cell.low..=cell.high).contains(&cell.value.saturating_add(change)) {
+                return None;
+            }
+            self.set_count(count, cell.value + change)?;
+        }
+        let count = self.count_cell(list).filter(|_| change != 0 || self.rng.one_in(2));
+        for other in 0..self.tape.lists.len() {
+            if other == list
+                || (count.is_some() && self.tape.lists[other].len() == length && self.count_cell(other) == count)
+            {
+                self.edit.orders.insert(other, order.clone());
+            }
+        }
+        Some(())
+    }
+
+    /// Changes a count. The lists that grow by it repeat their rows, in turn or at random.
+    pub(super) fn set_count(&mut self, count: usize, value: i64) -> Option<()> {
+        let (old, in_turn) = (self.tape.cells[count].value.max(1), self.rng.one_in(2));
+        let lists: Vec<usize> =
+            (0..self.tape.lists.len()).filter(|&list| self.count_cell(list) == Some(count)).collect();
+        // A count that governs two levels, as that of a square grid does, grows the case by its square.
+        let levels =
+            lists.iter().map(|&list| self.tape.lists[list].repeat).collect::<std::collections::BTreeSet<_>>().len();
+        let growth = (value as f64 / old as f64).powi(if lists.len() > levels { 2 } else { 1 });
+        if value > old && growth * self.tape.cells.len() as f64 > 2.0 * MOST_CELLS as f64 {
+            return None;
+        }
+        self.edit.values[count] = value;
+        for list in lists {
+            let length = self.tape.lists[list].len();
+            let needed = if length == 0 { 0 } else { (length + 1) * value.max(0) as usize / old as usize + 1 };
+            let row = |at| if at < length || in_turn { at % length } else { self.rng.index(length) };
+            self.edit.orders.insert(list, (0..needed).map(row).collect());
+        }
+        Some(())
+    }
+
+    /// A list that is not empty. Each repeat of the format is as likely as any other.
+    pub(super) fn choose_list(&mut self, is_wanted: impl Fn(&crate::format::spec::Repeat) -> bool) -> Option<usize> {
+        let repeat =
+            self.choose(&Vec::from_iter((0..self.spec.repeats.len()).filter(|&at| is_wanted(&self.spec.repeats[at]))))?;
+        let lists = &self.tape.lists;
+        self.choose(&Vec::from_iter((0..lists.len()).filter(|&at| lists[at].repeat == repeat && lists[at].len() > 0)))
+    }
+
+    pub(super) fn change_rows(&mut self) -> Option<()> {
+        let list = self.choose_list(|_| true)?;
+        let mut order = Vec::from_iter(0..self.tape.lists[list].len());
+        let length = order.len();
+        let size = log_uniform(length as u64, self.rng) as usize;
+        let (start, at) = (self.rng.index(length - size + 1), self.rng.index(length + 1));
+        let piece = start..start + size;
+        match self.rng.below(10) {
+            0..=1 => drop(order.drain(piece)),
+            2 => order = piece.collect(),
+            3..=4 => drop(order.splice(at..at, piece)),
+            5..=6 => {
+                let times = log_uniform((300 / size).max(2) as u64, self.rng) as usize;
+                order.splice(start..start, piece.cycle().take(size * times));
+            }
+            7 => order.swap(start, at % length),
+            8 => order[piece].reverse(),
+            _ => order[start] = at % length,
+        }
+        self.reorder(list, order)
+    }
+
+    pub(super) fn change_count(&mut self) -> Option<()> {
+        let is_count = |&cell: &usize| {
+            let cell = self.tape.cells[cell];
+            cell.low < cell.high && self.spec.fields[cell.field].is_size
+        };
+        let counts: Vec<usize> = (0..self.tape.cells.len()).filter(is_count).collect();
+        let first = counts.first().copied();
+        let count = if self.rng.one_in(3) { first } else { self.choose(&counts) }?;
+        let (old, low, high) = (self.tape.cells[count].value, self.tape.cells[count].low, self.tape.cells[count].high);
+        let most = high.min(low.saturating_add(MOST_CELLS as i64 / 4));
+        let constant =
+            self.choose(self.dictionary.numbers_within(low.max(3), most)).unwrap_or(old) + self.rng.between(-1, 1);
+        let (any, other) = (log_uniform(most as u64, self.rng) as i64, self.some_number().unwrap_or(old));
+        let value = self.rng.pick(&[old - 1, old + 1, old + 1, old / 2, 2 * old, low, most, constant, any, other]);
+        self.set_count(count, value.clamp(low, most.max(old)))
+    }
+
+    /// Splits a number in two, or merges two neighbours, which keeps the sum of a list.
+    pub(super) fn split_or_merge(&mut self) -> Option<()> {
+        let run = self.choose_run(Kind::is_number).filter(|run| run.list.is_some())?;
+        let mut values = run.values(&self.tape);
+        let at = self.rng.index(values.len());
+        if at > 0 && self.rng.one_in(2) {
+            let merged = values.remove(at);
+            values[at - 1] = values[at - 1].saturating_add(merged);
+        } else {
+            let any = self.rng.between(values[at].min(0), values[at].max(0));
+            let part = self.rng.pick(&[values[at] / 2, any]);
+            values[at] -= part;
+            values.insert(at, part);
+        }
+        self.set_run(&run, &values)
+    }
+}

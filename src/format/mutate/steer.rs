@@ -1,0 +1,135 @@
+//! Mutations with an aim: to make a comparison come out equal, or to land between two cases.
+
+use super::dictionary::spell;
+use super::runs::Run;
+use super::{Dictionary, Mutator, Structure};
+use crate::Rng;
+use crate::format::spec::Kind;
+
+/// Two things that a program compared. Making the first equal to the second may take it down a new path.
+#[derive(Debug, Clone)]
+pub(crate) enum Hint {
+    Numbers(i64, i64),
+    Texts(String, String),
+}
+
+impl<'f> Structure<'f> {
+    /// A case that may meet the hint, on the guess that its first operand comes from the input.
+    pub fn follow(&self, hint: &Hint, dictionary: &Dictionary, rng: &mut Rng) -> Option<Self> {
+        let mut mutator = Mutator::new(self, dictionary, rng);
+        match hint {
+            Hint::Numbers(found, wanted) => mutator.follow_numbers(*found, *wanted),
+            Hint::Texts(found, wanted) => mutator.follow_texts(found, wanted),
+        }?;
+        mutator.commit()?;
+        mutator.finish(self)
+    }
+
+    /// The positions of the values in which two cases of the same shape differ.
+    fn differences(&self, other: &Self) -> Option<Vec<usize>> {
+        let (ours, theirs) = (&self.tape.cells, &other.tape.cells);
+        let is_alike = ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a.field == b.field);
+        is_alike.then(|| (0..ours.len()).filter(|&at| ours[at].value != theirs[at].value).collect())
+    }
+
+    /// How far apart the two are, if they differ in one number alone.
+    pub fn gap(&self, other: &Self) -> Option<u64> {
+        let &[at] = &self.differences(other)?[..] else { return None };
+        let cell = self.tape.cells[at];
+        self.spec.fields[cell.field].kind.is_number().then(|| cell.value.abs_diff(other.tape.cells[at].value))
+    }
+
+    /// The case at `steps / of` of the way to `other`, or beyond it, and then `offset` further.
+    pub fn along(&self, other: &Self, steps: i128, of: i128, offset: i64) -> Option<Self> {
+        let mut edit = self.tape.edit();
+        for at in self.differences(other)? {
+            let (from, to) = (i128::from(edit.values[at]), i128::from(other.tape.cells[at].value));
+            edit.values[at] =
+                i64::try_from(from + (to - from).checked_mul(steps)?.checked_div(of)? + i128::from(offset)).ok()?;
+        }
+        self.tape.replay(self.spec, &edit).map(|tape| Self { spec: self.spec, tape })
+    }
+
+    /// A case halfway to `other`; `None` if they are neighbours, or differ in shape.
+    pub fn halfway(&self, other: &Self) -> Option<Self> {
+        let (differences, mut edit) = (self.differences(other)?, self.tape.edit());
+        // First the values that differ are narrowed down to one, and then that one's range.
+        if let &[at] = &differences[..] {
+            let (from, to) = (i128::from(edit.values[at]), i128::from(other.tape.cells[at].value));
+            let is_lopsided = from.min(to) > 0 && from.max(to) > 64 * from.min(to);
+            edit.values[at] = if is_lopsided { (from * to).isqrt() } else { (from + to) / 2 } as i64;
+        }
+        differences[..differences.len() / 2].iter().for_each(|&at| edit.values[at] = other.tape.cells[at].value);
+        let tape = self
+            .tape
+            .replay(self.spec, &edit)
+            .filter(|tape| tape.text != self.tape.text && tape.text != other.tape.text)?;
+        Some(Self { spec: self.spec, tape })
+    }
+}
+
+impl Mutator<'_> {
+    fn follow_numbers(&mut self, found: i64, wanted: i64) -> Option<()> {
+        let wanted = match self.rng.below(8) {
+            // The second may be a divisor.
+            0 => found - found.checked_rem(wanted)?,
+            1 => wanted.saturating_sub(1),
+            2 => wanted.saturating_add(1),
+            _ => wanted,
+        };
+        // What a program compares is often a value that it has counted from 0, or a letter's code.
+        let code = |cell: usize| match self.kind(cell) {
+            Kind::Letter(letters) => letters[self.edit.values[cell] as usize] as i64,
+            _ => self.edit.values[cell],
+        };
+        let is_source = |&cell: &usize| {
+            self.tape.cells[cell].low < self.tape.cells[cell].high
+                && (0..=1).contains(&code(cell).saturating_sub(found))
+        };
+        let sources: Vec<usize> = (0..self.tape.cells.len()).filter(is_source).collect();
+        let Some(cell) = self.choose(&sources).filter(|_| !self.rng.one_in(4)) else {
+            // Else it may be a sum, a difference or a product, of which any term can make up the gap.
+            let cell = self.choose_cell(Kind::is_number)?;
+            let (old, gap) = (i128::from(self.edit.values[cell]), i128::from(wanted) - i128::from(found));
+            let scaled = (old * i128::from(wanted)).checked_div(found.into()).unwrap_or(old);
+            self.edit.values[cell] = self.rng.pick(&[old + gap, old + gap, old - gap, scaled]).try_into().ok()?;
+            return Some(());
+        };
+        let old = self.edit.values[cell];
+        let value = match self.kind(cell) {
+            Kind::Letter(letters) => letters.iter().position(|&letter| letter as i64 == wanted)? as i64,
+            _ => old.saturating_add(wanted.saturating_sub(found)),
+        };
+        if self.spec.fields[self.tape.cells[cell].field].is_size {
+            return self.set_count(cell, value.clamp(self.tape.cells[cell].low, self.tape.cells[cell].high));
+        }
+        let equals = sources
+            .into_iter()
+            .filter(|&other| other == cell || (self.edit.values[other] == old && self.rng.one_in(2)));
+        Vec::from_iter(equals).into_iter().for_each(|cell| self.edit.values[cell] = value);
+        Some(())
+    }
+
+    fn follow_texts(&mut self, found: &str, wanted: &str) -> Option<()> {
+        let cell = self.choose_cell(|kind| matches!(kind, Kind::Letter(_) | Kind::Word(_)))?;
+        let letters = match self.kind(cell) {
+            Kind::Letter(letters) => letters,
+            Kind::Word(words) => {
+                return words.iter().position(|word| word == wanted).map(|at| self.edit.values[cell] = at as i64);
+            }
+            _ => return None,
+        };
+        let (run, wanted) =
+            (Run::around(&self.tape, cell, false), spell(wanted.chars(), letters).filter(|word| !word.is_empty())?);
+        let (mut values, found) = (run.values(&self.tape), spell(found.chars(), letters).unwrap_or_default());
+        let places: Vec<usize> =
+            (0..values.len()).filter(|&at| !found.is_empty() && values[at..].starts_with(&found)).collect();
+        match self.choose(&places).filter(|_| !self.rng.one_in(3)) {
+            Some(at) => {
+                values.splice(at..at + found.len(), wanted);
+                self.set_run(&run, &values)
+            }
+            None => self.write_word(&run, &wanted),
+        }
+    }
+}

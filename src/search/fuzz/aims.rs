@@ -1,0 +1,118 @@
+//! Cases with an aim: on the boundary between two answers, or where a comparison's operands meet.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::feedback::{Feedback, difference, kind_of};
+use super::pool::Entry;
+use crate::Rng;
+use crate::exec::Operands;
+use crate::format::mutate::{Hint, Structure};
+use crate::format::{Format, Input};
+
+const MOST_WAITING: usize = 64;
+const MOST_BISECTIONS: usize = 3;
+
+/// Two cases whose answers differ, and which close in on the boundary between them.
+pub(super) struct Bisection {
+    ends: [Entry; 2],
+    /// Whether the answers differ in kind, and not merely in value.
+    by_kind: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Aims {
+    /// Those that wait for their next step.
+    bisections: VecDeque<Bisection>,
+    solved: VecDeque<Input>,
+    /// How often each comparison has been solved for.
+    tries: FxHashMap<(u8, u32), u32>,
+}
+
+fn structures<'f>(format: &'f Format, ends: [&Entry; 2]) -> Option<[Structure<'f>; 2]> {
+    Some([format.structure(&ends[0].case.text())?, format.structure(&ends[1].case.text())?])
+}
+
+impl Aims {
+    /// Looks at a mutant beside its parent.
+    pub fn consider(&mut self, format: &Format, parent: &Entry, child: &Entry, feedback: &Feedback, rng: &mut Rng) {
+        let Some((old, new)) = parent.answer.as_ref().zip(child.answer.as_ref()) else { return };
+        let by_kind = kind_of(old) != kind_of(new);
+        let bisects =
+            old != new && self.bisections.len() < if by_kind { MOST_BISECTIONS } else { usize::from(rng.one_in(8)) };
+        if !bisects && (parent.comparisons.is_empty() || self.solved.len() >= MOST_WAITING) {
+            return;
+        }
+        let Some([from, to]) = structures(format, [parent, child]) else { return };
+        let gap = from.gap(&to);
+        if bisects && (gap.is_some_and(|gap| gap > 3) || (gap.is_none() && by_kind && rng.one_in(4))) {
+            self.bisections.push_back(Bisection { ends: [parent.clone(), child.clone()], by_kind });
+        }
+        if gap.is_some() {
+            self.solve([(&from, parent), (&to, child)], feedback);
+        }
+    }
+
+    /// One number has moved two operands. If they move in proportion, the secant says where they meet.
+    fn solve(&mut self, [(from, parent), (to, child)]: [(&Structure<'_>, &Entry); 2], feedback: &Feedback) {
+        let closest = |entry: &Entry, site| {
+            let pairs = entry.comparisons.iter().filter(|(program, pair)| (*program, pair.site) == site);
+            pairs.filter_map(|(_, pair)| difference(&pair.operands)).min_by_key(|gap| gap.unsigned_abs())
+        };
+        let mut sites: Vec<_> = child.comparisons.iter().map(|(program, pair)| (*program, pair.site)).collect();
+        sites.dedup();
+        let moved = sites.into_iter().filter_map(|site| Some((site, closest(parent, site)?, closest(child, site)?)));
+        let tries = |site| self.tries.get(&site).copied().unwrap_or(0) + feedback.ties_at(site.0, site.1);
+        let aim = moved
+            .filter(|&(_, before, after)| before != after && before != 0 && after != 0)
+            .min_by_key(|&(site, ..)| tries(site));
+        if let Some((site, before, after)) = aim {
+            *self.tries.entry(site).or_default() += 1;
+            let met = [0, 1, -1].into_iter().filter_map(|offset| from.along(to, before, before - after, offset));
+            self.solved.extend(met.map(Structure::into_input));
+        }
+    }
+
+    pub fn next_solved(&mut self) -> Option<Input> {
+        self.solved.pop_front()
+    }
+
+    /// The next case of a bisection, which is to be given back to [`Self::narrow`].
+    pub fn next_step<'f>(&mut self, format: &'f Format) -> Option<(Structure<'f>, Bisection)> {
+        std::iter::from_fn(|| self.bisections.pop_front()).find_map(|bisection| {
+            let [from, to] = structures(format, bisection.ends.each_ref())?;
+            Some((from.halfway(&to)?, bisection))
+        })
+    }
+
+    pub fn narrow(&mut self, format: &Format, mut bisection: Bisection, middle: Entry, feedback: &Feedback) {
+        let Some((first, answer)) = bisection.ends[0].answer.as_ref().zip(middle.answer.as_ref()) else { return };
+        let is_like_first = if bisection.by_kind { kind_of(first) == kind_of(answer) } else { first == answer };
+        let replaced = std::mem::replace(&mut bisection.ends[usize::from(!is_like_first)], middle);
+        // Ends that have no operands to go by are early cases, which a step with probes may now replace.
+        if replaced.comparisons.is_empty()
+            && let Some([from, to]) =
+                structures(format, bisection.ends.each_ref()).filter(|[from, to]| from.gap(to).is_some())
+        {
+            self.solve([(&from, &bisection.ends[0]), (&to, &bisection.ends[1])], feedback);
+        }
+        self.bisections.push_back(bisection);
+    }
+}
+
+/// One of a case's comparisons, with the rarely equal ones likelier, as something to make equal.
+pub(super) fn hint(entry: &Entry, rng: &mut Rng) -> Option<Hint> {
+    let among = rng.index(entry.comparisons.len().max(1)) + 1;
+    let (_, pair) = entry.comparisons.get(rng.index(among))?;
+    let is_swapped = rng.one_in(2);
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Some(match &pair.operands {
+        &Operands::Numbers(left, right) if is_swapped => Hint::Numbers(right, left),
+        &Operands::Numbers(left, right) => Hint::Numbers(left, right),
+        &Operands::Reals(left, right) if is_swapped => Hint::Numbers(right as i64, left as i64),
+        &Operands::Reals(left, right) => Hint::Numbers(left as i64, right as i64),
+        Operands::Texts(left, right) if is_swapped => Hint::Texts(text(right), text(left)),
+        Operands::Texts(left, right) => Hint::Texts(text(left), text(right)),
+    })
+}

@@ -1,0 +1,189 @@
+//! Decides whether a case showed anything new, and how rare what it showed is.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::Answer;
+use crate::exec::{Observation, Operands};
+use crate::search::Trial;
+use crate::text::words;
+
+/// Bounds the memory of a long search. Past it, nothing more counts as new.
+const MOST_FEATURES: usize = 100_000;
+/// How many tokens of an answer are looked at, and how many different answers and paths are told apart.
+const ANSWER_TOKENS: usize = 32;
+const MOST_VARIETIES: usize = 600;
+
+/// Something that a case can show, such as a branch taken five times, or an answer that is negative.
+pub(super) type Feature = u64;
+
+#[derive(Default)]
+pub(super) struct Feedback {
+    /// How many cases have shown each.
+    hits: FxHashMap<Feature, u32>,
+    /// The highest score so far of each kind, such as the largest answer, or the nearness of two operands.
+    records: FxHashMap<Feature, i64>,
+    varieties: usize,
+    cases: u32,
+}
+
+/// What one case added.
+#[derive(Default)]
+pub(super) struct Novelty {
+    /// How many features and records are new.
+    pub new: u32,
+    /// The rarest of its features, the rarest first.
+    pub rarest: Vec<Feature>,
+    /// Whether few cases so far share its kind of answer, or one of its branches.
+    pub is_rare: bool,
+}
+
+fn key(parts: impl Hash) -> Feature {
+    FxBuildHasher.hash_one(parts)
+}
+
+/// Small counts exactly, and larger ones by order of magnitude.
+fn bucket(count: u64) -> u64 {
+    if count <= 8 { count } else { 6 + u64::from(count.ilog2()) }
+}
+
+fn number(token: &[u8]) -> Option<f64> {
+    str::from_utf8(token).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// The kind of an answer: its first word, or whether its first number is negative, zero or positive.
+pub(super) fn kind_of(answer: &Answer) -> u64 {
+    let bytes = answer.to_bytes();
+    let first = words(&bytes).next().unwrap_or_default();
+    match number(first) {
+        Some(value) => key((value < 0.0, value == 0.0)),
+        None => key(&first[..if first.len() <= 12 { first.len() } else { 0 }]),
+    }
+}
+
+/// The reference's answer, or failing that the solution's.
+pub(super) fn answer_of(trial: &Trial) -> Option<&Answer> {
+    trial.expected.as_ref().or(trial.output())
+}
+
+/// The difference of two numeric operands.
+pub(super) fn difference(operands: &Operands) -> Option<i128> {
+    match *operands {
+        Operands::Numbers(left, right) => Some(i128::from(left) - i128::from(right)),
+        // In millionths, so that a secant through two of them is fine enough.
+        Operands::Reals(left, right) => {
+            Some((left - right) * 1e6).filter(|gap| gap.abs() < 1e30).map(|gap| gap as i128)
+        }
+        Operands::Texts(..) => None,
+    }
+}
+
+#[derive(Default)]
+struct Shown {
+    /// Kinds of answer, and branches.
+    coarse: Vec<Feature>,
+    fine: Vec<Feature>,
+    /// Whole answers and whole paths, of which there may be no end.
+    varieties: Vec<Feature>,
+    scores: Vec<(Feature, i64)>,
+}
+
+impl Shown {
+    fn add_answer(&mut self, answer: &Answer, input_bytes: usize) {
+        let bytes = answer.to_bytes();
+        let tokens: Vec<&[u8]> = words(&bytes).take(ANSWER_TOKENS).collect();
+        self.coarse.push(key(("kind", kind_of(answer))));
+        self.fine.push(key(("length", bucket(bytes.len() as u64))));
+        for &token in &tokens {
+            match number(token) {
+                Some(value) => self.fine.push(key(("magnitude", value < 0.0, bucket(value.abs() as u64)))),
+                None if token.len() <= 12 => self.varieties.push(key(("word", token))),
+                None => {}
+            }
+        }
+        // An extreme for its size is the seed of an extreme at any size.
+        if let Some(value) = tokens.first().and_then(|token| number(token)) {
+            let score = (value.signum() * value.abs().ln_1p() * 32.0) as i64;
+            let size = input_bytes.max(1).ilog2();
+            self.scores.extend([(key(("highest", size)), score), (key(("lowest", size)), -score)]);
+        }
+    }
+
+    fn add_observation(&mut self, program: u8, seen: &Observation) {
+        for &(site, count) in &seen.blocks {
+            self.coarse.push(key((program, site)));
+            self.fine.push(key((program, site, bucket(count.into()))));
+        }
+        self.varieties.push(key((program, Vec::from_iter(seen.blocks.iter().map(|&(site, _)| site)))));
+        for pairs in seen.comparisons.chunk_by(|a, b| a.site == b.site) {
+            let site = (program, pairs[0].site);
+            let relations = (0..3).filter(|&relation| pairs[0].seen[relation]);
+            self.coarse.extend(relations.map(|relation| key((site, "relation", relation))));
+            for pair in pairs {
+                match &pair.operands {
+                    Operands::Texts(left, right) => {
+                        let shared = left.iter().zip(right).take_while(|(a, b)| a == b).count();
+                        self.scores.push((key((site, "prefix")), shared.min(16) as i64));
+                    }
+                    numbers => {
+                        let gap = difference(numbers).filter(|&gap| gap != 0);
+                        self.scores.extend(
+                            gap.map(|gap| (key((site, "near", gap < 0)), -i64::from(gap.unsigned_abs().ilog2()))),
+                        );
+                    }
+                }
+                if let Operands::Numbers(left, right) = pair.operands {
+                    let magnitude = left.unsigned_abs().min(right.unsigned_abs()).max(1).ilog2() / 4;
+                    self.scores.push((key((site, "large")), magnitude.into()));
+                }
+            }
+        }
+    }
+}
+
+impl Feedback {
+    pub fn observe(&mut self, trial: &Trial) -> Novelty {
+        let mut shown = Shown::default();
+        answer_of(trial).inspect(|answer| shown.add_answer(answer, trial.case.bytes().len()));
+        for (program, seen) in (0..).zip([&trial.solution, &trial.reference]) {
+            seen.iter().filter(|seen| !seen.hit_step_limit).for_each(|seen| shown.add_observation(program, seen));
+        }
+        shown.coarse.extend(trial.warnings.iter().map(|warning| key(("undefined", warning.line))));
+        self.cases += 1;
+
+        let (mut novelty, has_room) = (Novelty::default(), self.hits.len() + self.records.len() < MOST_FEATURES);
+        shown.varieties.retain(|variety| self.varieties < MOST_VARIETIES || self.hits.contains_key(variety));
+        self.varieties += shown.varieties.iter().filter(|variety| !self.hits.contains_key(variety)).count();
+        let mut features = [&shown.coarse[..], &shown.fine, &shown.varieties].concat();
+        features.sort_unstable();
+        features.dedup();
+        features.retain(|feature| has_room || self.hits.contains_key(feature));
+        for &feature in &features {
+            let hits = self.hits.entry(feature).or_default();
+            novelty.new += u32::from(*hits == 0);
+            *hits += 1;
+        }
+        for (kind, score) in shown.scores {
+            if self.records.get(&kind).map_or(has_room, |&record| score > record) {
+                self.records.insert(kind, score);
+                novelty.new += 1;
+            }
+        }
+        novelty.is_rare = shown.coarse.iter().any(|&feature| self.hits(feature) * 16 < self.cases);
+        // A rare branch or answer says more than a rare count of a common one.
+        shown.coarse.sort_by_key(|&feature| self.hits(feature));
+        features.sort_by_key(|&feature| self.hits(feature));
+        novelty.rarest = shown.coarse.first().into_iter().chain(features.first()).copied().collect();
+        novelty
+    }
+
+    pub fn hits(&self, feature: Feature) -> u32 {
+        self.hits.get(&feature).copied().unwrap_or(self.cases)
+    }
+
+    /// How many cases have had equal operands at this site of this program.
+    pub fn ties_at(&self, program: u8, site: u32) -> u32 {
+        self.hits.get(&key(((program, site), "relation", 1_usize))).copied().unwrap_or(0)
+    }
+}

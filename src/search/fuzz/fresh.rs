@@ -1,0 +1,97 @@
+//! Cases that owe nothing to earlier ones: from the format, and from the problem's own way to generate them.
+
+use crate::format::mutate::{Spread, Structure, log_uniform};
+use crate::format::{Format, Recipe};
+use crate::problem::mistakes::STRONG;
+use crate::puzzle::Case;
+use crate::search::strategy::Context;
+use crate::{Draw, Result, Rng, pipeline};
+
+/// The first cases, in order of how many bugs each is likely to add to those before it.
+const OPENING: [(u64, Spread); 16] = [
+    (1, Spread::Near(0)),
+    (8, Spread::Near(8)),
+    (30, Spread::Uniform),
+    (4, Spread::Near(2)),
+    (40, Spread::Near(30)),
+    (3, Spread::Top(0)),
+    (15, Spread::Near(3)),
+    (6, Spread::Uniform),
+    (2, Spread::Near(3)),
+    (150, Spread::Top(3)),
+    (12, Spread::AnyMagnitude),
+    (1, Spread::Uniform),
+    (120, Spread::Near(1)),
+    (5, Spread::Notable),
+    (300, Spread::Near(300)),
+    (5, Spread::Near(12)),
+];
+
+#[derive(Default)]
+pub(super) struct Fresh {
+    sampled: u64,
+    drawn: u64,
+}
+
+/// Mostly small sizes, which are cheap and expose most bugs.
+fn any_size(largest: u64, may_be_costly: bool, rng: &mut Rng) -> u64 {
+    match rng.below(32) {
+        0 if may_be_costly => largest.min(200_000) >> rng.below(4),
+        1..=4 if may_be_costly => 60 + log_uniform(3000, rng),
+        0..=12 => 8 + log_uniform(100, rng),
+        _ => 1 + rng.below(10),
+    }
+    .max(1)
+}
+
+impl Fresh {
+    pub fn count(&self) -> u64 {
+        self.sampled + self.drawn
+    }
+
+    pub fn next<'f>(
+        &mut self,
+        context: &Context<'_>,
+        format: &'f Format,
+        may_be_costly: bool,
+        rng: &mut Rng,
+    ) -> Option<Structure<'f>> {
+        self.sampled += 1;
+        if let Some(&(size, spread)) = OPENING.get(self.sampled as usize - 1) {
+            return format.sample(size, spread, &context.dictionary, rng);
+        }
+        let size = any_size(format.largest_size(), may_be_costly, rng);
+        let input = match rng.below(8) {
+            0..=1 => Recipe::random(format, context.dictionary.numbers(), rng).expand(size.min(3000))?,
+            2 => format
+                .generate(&Draw { size: Some(size), ..Draw::new("mixed", context.options.seed, self.sampled) })
+                .ok()?,
+            _ => return format.sample(size, Spread::Mixed, &context.dictionary, rng),
+        };
+        format.structure(input.as_str())
+    }
+
+    /// Valid cases of the problem's own profiles.
+    pub fn draw(
+        &mut self,
+        context: &Context<'_>,
+        count: usize,
+        may_be_costly: bool,
+        rng: &mut Rng,
+    ) -> Result<Vec<Case>> {
+        let problem = context.problem;
+        let names: Vec<&str> = problem.profiles().iter().map(|profile| profile.name).collect();
+        let best = names.iter().find(|&&name| name == STRONG.name).or(names.first()).copied().unwrap_or_default();
+        let suite = problem.mistakes.as_ref().map_or(0, |catalogue| catalogue.suite().len() as u64);
+        let mut draw = |number: u64| {
+            // A generator's other profiles cost several of its runs each.
+            let is_other = number % if problem.generator.is_some() { 8 } else { 2 } == 1;
+            let profile = if is_other { rng.pick(&names) } else { best };
+            let size = if number < 48 { 1 + number / 6 } else { any_size(u64::MAX, may_be_costly, rng) };
+            Draw { size: Some(size), ..Draw::new(profile, context.options.seed, suite + number + 1) }
+        };
+        let draws: Vec<_> = (self.drawn..self.drawn + count as u64).map(&mut draw).collect();
+        self.drawn += count as u64;
+        pipeline::map(draws, |draw| problem.generate(&draw))
+    }
+}
