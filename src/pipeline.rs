@@ -88,27 +88,25 @@ pub(crate) fn stream<T, K: Task<T>>(
         stop_at: AtomicU64::new(u64::MAX),
         ticks: AtomicU64::new(0),
     };
-    if JOBS.get() == Some(0) {
-        pipeline.work();
-    } else {
-        std::thread::scope(|scope| {
-            let (pipeline, (alive, all_ended)) = (&pipeline, mpsc::channel::<()>());
-            for alive in vec![alive; threads] {
-                let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-                    JOBS.set(Some(0));
-                    pipeline.work();
-                    drop(alive);
-                });
-                if let Err(cause) = worker {
-                    pipeline.stop(0, Some(Error::new(format!("cannot start {threads} threads: {cause}; lower -j"))));
-                }
-            }
-            while all_ended.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
-                pipeline.ticks.fetch_add(1, Relaxed);
-                tick().unwrap_or_else(|error| pipeline.stop(0, Some(error)));
-            }
-        });
-    }
+    std::thread::scope(|scope| {
+        let (pipeline, (alive, all_ended)) = (&pipeline, mpsc::channel::<()>());
+        let spawn = |alive| {
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                JOBS.set(Some(0));
+                pipeline.work();
+                drop(alive);
+            })
+        };
+        // If the system has no more threads to give, those that started do the work, or else this one.
+        let wanted = if JOBS.get() == Some(0) { 0 } else { threads };
+        if vec![alive; wanted].into_iter().map_while(|alive| spawn(alive).ok()).count() == 0 {
+            pipeline.work();
+        }
+        while all_ended.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
+            pipeline.ticks.fetch_add(1, Relaxed);
+            tick().unwrap_or_else(|error| pipeline.stop(0, Some(error)));
+        }
+    });
     lock(&pipeline.order).failure.take().map_or(Ok(()), Err)
 }
 

@@ -205,6 +205,7 @@ impl Fuzzer {
             plain: true,
             probe: probe.map(|probe| (Detail::Full, steps_in(probe, QUICK))),
             sanitized: is_large || self.rng.one_in(if context.checks_answers() { 24 } else { 4 }),
+            ..Runs::default()
         };
         if is_slow {
             // Charged in advance, so that one generation cannot spend the share many times over.
