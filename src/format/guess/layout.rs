@@ -39,6 +39,12 @@ pub(super) enum Count {
     Until(usize),
 }
 
+impl Count {
+    pub fn term(self) -> Option<Term> {
+        if let Self::Stated(term) = self { Some(term) } else { None }
+    }
+}
+
 /// A formula plus a constant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Term(pub Formula, pub i64);

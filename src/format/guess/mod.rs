@@ -10,7 +10,9 @@ pub(crate) mod invariants;
 mod layout;
 mod names;
 mod propose;
+mod refine;
 mod search;
+mod stated;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -18,6 +20,8 @@ mod write;
 
 use claims::{Claim, Evidence, Property};
 use layout::{Cell, Count, Cursor, Examples, Formula, Node, Reader, Term, Var};
+pub(crate) use stated::Statement;
+use stated::Statements;
 use values::{Kind, Variable, span};
 
 use super::{Draw, Format, MAX_CASE_BYTES, Origin};
@@ -63,14 +67,20 @@ pub(crate) struct Guess {
 ///
 /// Blank examples are passed over, and so are the largest if all together pass [`MAX_EXAMPLE_BYTES`].
 pub(crate) fn guess(examples: &[&str]) -> Option<Guess> {
-    let texts = studied(examples);
+    guess_with(examples, &[])
+}
+
+/// Guesses from examples about whose tokens a validator has made statements.
+pub(crate) fn guess_with(examples: &[&str], statements: &[Statement<'_>]) -> Option<Guess> {
+    let (texts, statements) = (studied(examples), Statements::new(statements));
     let examples = Examples::new(&texts);
     let (nodes, mut columns) = fit(&examples)?;
     let positions = layout::positions(&nodes);
     columns.resize(positions.len(), Vec::new());
-    let variables = values::describe(&examples, positions, &mut columns);
-    let claims = Evidence { examples: &examples, variables: &variables, columns: &columns, claims: Vec::new() }.find();
-    let mut guess = Guess { nodes, variables, claims };
+    let mut variables = values::describe(&examples, &statements, positions, &mut columns);
+    let mut claims = Evidence { examples: &examples, variables: &variables, columns: &columns, claims: Vec::new() }.find();
+    statements.apply(&examples, &columns, &mut variables, &mut claims);
+let mut guess = Guess { nodes, variables, claims };
     guess.settle_counts();
     names::assign(&guess.nodes, &mut guess.variables, &guess.claims);
     guess.without_misfits(&texts).map(|guess| guess.at(Reach::Likely))
@@ -126,8 +136,12 @@ impl Guess {
     }
 
     pub fn format(&self) -> crate::Result<Format> {
+        self.compile(MAX_CASE_BYTES)
+    }
+
+    fn compile(&self, byte_limit: usize) -> crate::Result<Format> {
         let text = self.text();
-        Format::compile(&text, Origin::of("the guessed format", &text), &[], MAX_CASE_BYTES)
+        Format::compile(&text, Origin::of("the guessed format", &text), &[], byte_limit)
     }
 
     /// The `input` key of a puzzle file. A comment marks each line whose bounds are to be edited.
@@ -161,12 +175,16 @@ impl Guess {
         self.claims.iter().filter(|claim| claim.is_kept).map(|claim| &claim.property)
     }
 
+    fn is_vertex(&self, var: Var) -> bool {
+        self.kept().any(|property| matches!(property, Property::Graph(counter, ..) if (counter + 1..=counter + 2).contains(&var)))
+    }
+
     /// A variable's fixed lower (0) or upper (1) bound. An index goes as far as what it points into.
     fn bound(&self, var: Var, end: usize) -> i64 {
         let variable = &self.variables[var];
         let follows = |property: &Property| match *property {
             Property::Equal(of, term) if of == var => Some(self.interval(term)[end]),
-            Property::Index(of, term) if of == var && end == 1 && !variable.is_confirmed => {
+            Property::Index(of, term) if of == var && end == 1 && !variable.is_stated[1] => {
                 Some(self.interval(term)[1])
             }
             _ => None,
@@ -207,10 +225,10 @@ impl Guess {
             _ => None,
         });
         let loops = self.variables.iter().flat_map(|variable| &variable.position.loops);
-        let counts = loops.filter_map(|repeat| if let Count::Stated(term) = repeat.count { Some(term) } else { None });
+        let counts = loops.filter_map(|repeat| repeat.count.term());
         for term in lengths.chain(counts).collect::<Vec<_>>() {
             term.variables().for_each(|var| self.variables[var].is_count = true);
-            if let Formula::PowerOfTwo(var) = term.0 {
+            if let Formula::PowerOfTwo(var) = term.0 && !self.variables[var].is_stated[1] {
                 let ranges = &mut self.variables[var].ranges;
                 let most = ranges[0][1].max(MAX_POWER);
                 ranges.iter_mut().for_each(|range| range[1] = range[1].min(most));

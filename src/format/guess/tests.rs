@@ -40,6 +40,28 @@ fn a_puzzle_file_marks_the_bounds_to_edit() {
     Format::new(table["input"].as_str().unwrap()).unwrap().parse("2\n100 1").unwrap();
 }
 
+/// The guess from a few small cases of a format, refined with that format as the validator.
+fn refined(truth: &str) -> String {
+    let truth = Format::new(truth).unwrap();
+    let case = |index| truth.generate(&Draw { size: Some(4 + index), ..Draw::new("mixed", 7, index) }).unwrap().0;
+    let examples: Vec<String> = (1..=4).map(case).collect();
+    let examples: Vec<&str> = examples.iter().map(String::as_str).collect();
+    guess(&examples).unwrap().refine(&examples, &mut |case| Ok(truth.parse(case).is_ok())).unwrap().text()
+}
+
+#[test]
+fn a_validator_gives_the_true_bounds_and_properties() {
+    for truth in [
+        "n:3..777 k:0..n\na:-10^9..10^9 * n\n",
+        "n:1..2000\ndistinct a\na:1..n * n\n",
+        "n:2..500\ntree u v on n:\n    u v x:5..123456\n",
+        "n:1..300\ns:[a-z]{n}\n",
+        "t:1..50\nsum n <= 1000\nrepeat t:\n    n:1..1000\n    sorted a\n    a:0..10^18 * n\n",
+    ] {
+        assert_eq!(refined(truth), truth);
+    }
+}
+
 #[test]
 fn nothing_is_guessed_from_nothing() {
     assert!(guess(&[]).is_none() && guess(&["", " \n"]).is_none());

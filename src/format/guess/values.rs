@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Reach;
-use super::layout::{Cell, Count, Examples, NOT_A_NUMBER, Position, Var, latest, runs};
+use super::layout::{Cell, Examples, NOT_A_NUMBER, Position, Term, Var, latest, runs};
+use super::stated::Statements;
 use crate::format::read::scan_value;
 use crate::format::spec;
 
@@ -20,7 +21,9 @@ pub(super) struct Variable {
     pub range: [i64; 2],
     /// The bounds at each [`Reach`].
     pub ranges: [[i64; 2]; 3],
-    /// Whether a validator stated or confirmed the bounds in use.
+    /// Whether each bound in use is a validator's own.
+    pub is_stated: [bool; 2],
+    /// Whether a validator was asked about everything.
     pub is_confirmed: bool,
 }
 
@@ -60,18 +63,22 @@ impl Variable {
 }
 
 /// Describes each variable, and changes its cells' values to those that its bounds are about.
-pub(super) fn describe(examples: &Examples<'_>, positions: Vec<Position>, columns: &mut [Vec<Cell>]) -> Vec<Variable> {
-    let counts = positions.iter().flat_map(|position| &position.loops).filter_map(|repeat| match repeat.count {
-        Count::Stated(term) => Some(term.variables()),
-        Count::Until(_) => None,
-    });
-    let counts: BTreeSet<Var> = counts.flatten().collect();
+pub(super) fn describe(examples: &Examples<'_>, statements: &Statements<'_>, positions: Vec<Position>, columns: &mut [Vec<Cell>]) -> Vec<Variable> {
+    let counts = positions.iter().flat_map(|position| &position.loops).filter_map(|repeat| repeat.count.term());
+    let counts: BTreeSet<Var> = counts.flat_map(Term::variables).collect();
     let describe = |(var, position): (Var, Position)| {
         let is_count = counts.contains(&var);
         let kind = match position.loops.last() {
             Some(repeat) if repeat.counter == var => Kind::Counter,
             _ if is_count => Kind::Integer,
-            _ => kind_of(examples, var, &position, columns),
+            _ => {
+                let words: Vec<&str> = columns[var].iter().map(|cell| examples.words[cell.at]).collect();
+                match words.first().and_then(|word| statements.about(word)).map(|statement| statement.digits) {
+                    Some(Some(0)) if columns[var].iter().all(|cell| cell.value != NOT_A_NUMBER) => Kind::Integer,
+                    Some(None) if words.iter().all(|word| is_digits(word)) => text(&words),
+                    _ => kind_of(examples, &words, var, &position, columns),
+                }
+            }
         };
         for cell in &mut columns[var] {
             let word = examples.words.get(cell.at).copied().unwrap_or_default();
@@ -86,14 +93,13 @@ pub(super) fn describe(examples: &Examples<'_>, positions: Vec<Position>, column
             _ => columns[var].iter().map(|cell| cell.value).collect(),
         };
         let ranges = ranges(&kind, &values, is_count, position.loops.is_empty());
-        Variable { name: String::new(), kind, position, is_count, range: ranges[0], ranges, is_confirmed: false }
+        Variable { name: String::new(), kind, position, is_count, range: ranges[0], ranges, is_stated: [false; 2], is_confirmed: false }
     };
     positions.into_iter().enumerate().map(describe).collect()
 }
 
-fn kind_of(examples: &Examples<'_>, var: Var, position: &Position, columns: &[Vec<Cell>]) -> Kind {
+fn kind_of(examples: &Examples<'_>, words: &[&str], var: Var, position: &Position, columns: &[Vec<Cell>]) -> Kind {
     let cells = &columns[var];
-    let words: Vec<&str> = cells.iter().map(|cell| examples.words[cell.at]).collect();
     if cells.iter().all(|cell| cell.value != NOT_A_NUMBER) {
         let stands_alone = position.line.len() == 1 && !position.is_in_array;
         let states_length = |&other: &Var| {
@@ -108,9 +114,9 @@ fn kind_of(examples: &Examples<'_>, var: Var, position: &Position, columns: &[Ve
         let is_binary = words.iter().all(|word| word.bytes().all(|digit| digit == b'0' || digit == b'1'))
             && words.iter().any(|word| word.len() >= 4 && word[1..].contains('1'))
             && words.len() > 1;
-        return if is_unsigned && (is_row || is_binary) { text(&words) } else { Kind::Integer };
+        return if is_unsigned && (is_row || is_binary) { text(words) } else { Kind::Integer };
     }
-    decimal(&words).or_else(|| joined(&words)).or_else(|| choice(&words)).unwrap_or_else(|| text(&words))
+    decimal(words).or_else(|| joined(words)).or_else(|| choice(words)).unwrap_or_else(|| text(words))
 }
 
 pub(super) fn span(values: impl IntoIterator<Item = i64>) -> [i64; 2] {

@@ -119,10 +119,7 @@ impl Writer<'_> {
         Some((vertices?, words.iter().copied().filter(is_needed).collect()))
     }
 
-    fn is_vertex(&self, var: Var) -> bool {
-        let counter = self.guess.variables[var].position.loops.last().map(|repeat| repeat.counter);
-        counter.is_some_and(|counter| var <= counter + 2 && self.graph(counter).is_some())
-    }
+    
 
     fn header(&self, repeat: Loop) -> String {
         let (counter, count) = (repeat.counter, self.count(repeat));
@@ -182,7 +179,7 @@ impl Writer<'_> {
                 }
             });
         }
-        variables.retain(|&var| !self.is_vertex(var));
+        variables.retain(|&var| !self.guess.is_vertex(var));
         self.rules(None, &variables);
         self.push(parts.join(" "), variables.clone());
         for property in self.kept.clone() {
@@ -201,13 +198,13 @@ impl Writer<'_> {
     fn rules(&mut self, scope: Option<Var>, line: &[Var]) {
         for property in self.kept.clone() {
             let text = match property {
-                Property::Distinct(counter, vars) if scope == Some(*counter) && !self.is_vertex(vars[0]) => {
+                Property::Distinct(counter, vars) if scope == Some(*counter) && !self.guess.is_vertex(vars[0]) => {
                     match vars[..] {
                         [first, second] => format!("distinct ({} {})", self.name(first), self.name(second)),
                         _ => format!("distinct {}", self.name(vars[0])),
                     }
                 }
-                Property::Sorted(counter, var, descending) if scope == Some(*counter) && !self.is_vertex(*var) => {
+                Property::Sorted(counter, var, descending) if scope == Some(*counter) && !self.guess.is_vertex(*var) => {
                     format!("sorted {}{}", self.name(*var), if *descending { " descending" } else { "" })
                 }
                 Property::Sum(counter, var) if scope == Some(*counter) => {
@@ -222,7 +219,7 @@ impl Writer<'_> {
                 {
                     format!("once {letter} in {}", self.name(*var))
                 }
-                Property::Differ(first, second) if line.contains(second) && !self.is_vertex(*first) => {
+                Property::Differ(first, second) if line.contains(second) && !self.guess.is_vertex(*first) => {
                     if self.guess.variables[*second].position.is_in_branch {
                         continue;
                     }
@@ -241,7 +238,7 @@ impl Writer<'_> {
             _ => None,
         });
         match (&self.guess.variables[var].kind, begins) {
-            _ if self.is_vertex(var) => name.to_owned(),
+            _ if self.guess.is_vertex(var) => name.to_owned(),
             (_, Some((first, rest))) => {
                 let [low, high] = self.guess.variables[var].range.map(|length| length - 1);
                 format!("{name}:/[{first}][{rest}]{{{low},{high}}}/")
@@ -264,7 +261,7 @@ impl Writer<'_> {
     /// The lower (0) or upper (1) bounds in other variables that no other bound implies.
     fn terms(&self, var: Var, end: usize) -> Vec<Term> {
         let mut terms: Vec<Term> = Vec::new();
-        for property in self.kept.iter().filter(|_| !self.is_vertex(var)) {
+        for property in self.kept.iter().filter(|_| !self.guess.is_vertex(var)) {
             match (*property, end) {
                 (&Property::Equal(of, term), _) if of == var => return vec![term],
                 (&Property::AtLeast(of, term), 0) | (&(Property::AtMost(of, term) | Property::Index(of, term)), 1)
