@@ -31,6 +31,7 @@ impl Guess {
     pub fn refine(&self, examples: &[&str], accepts: &mut dyn FnMut(&str) -> Result<bool>) -> Result<Self> {
         let mut refiner = Refiner { guess: self.at(Reach::Seen), accepts, questions: 0, bytes: 0 };
         refiner.drop_claims()?;
+        refiner.guess.variables.iter_mut().for_each(|variable| variable.set_reach(Reach::Seen));
         let variables = &self.variables;
         let mut order: Vec<Var> = (0..variables.len()).rev().filter(|&var| refiner.has_bounds(var)).collect();
         // Values make room for larger counts, and both for the values that they bound.
@@ -64,9 +65,9 @@ impl Refiner<'_> {
         (self.accepts)(case)
     }
 
-    /// Takes the wider guess if a fair share of its witnesses is valid. With none, gives `None`.
-    fn try_wider(&mut self, wider: Guess) -> Result<Option<bool>> {
-        let (Some(present), Some(format)) = (compile(&self.guess), compile(&wider)) else { return Ok(Some(false)) };
+    /// Takes the wider guess if a fair share of its cases that `narrow` rules out is valid.
+    fn try_wider(&mut self, narrow: Option<Format>, wider: Guess) -> Result<()> {
+        let (Some(present), Some(format)) = (narrow, compile(&wider)) else { return Ok(()) };
         let draw = |index| Draw { size: Some(3 + index % 8), ..Draw::new("mixed", 0, index) };
         let cases = (1..=40).map_while(|index| format.generate(&draw(index)).ok());
         let (mut asked, mut valid) = (0, 0);
@@ -76,11 +77,10 @@ impl Refiner<'_> {
             }
             (asked, valid) = (asked + 1, valid + usize::from(self.ask(case.as_str())?));
         }
-        let is_taken = valid > 0 && valid * 4 >= asked;
-        if is_taken {
+        if valid > 0 && valid * 4 >= asked {
             self.guess = wider;
         }
-        Ok((asked > 0).then_some(is_taken))
+        Ok(())
     }
 
     fn drop_claims(&mut self) -> Result<()> {
@@ -89,14 +89,17 @@ impl Refiner<'_> {
         order.sort_by(|&a, &b| claims[a].bits.total_cmp(&claims[b].bits));
         for id in order {
             let mut wider = self.guess.clone();
-            wider.claims[id].is_kept = false;
-            // An index needs room past its limit, or there is no witness.
-            if let Property::Index(var, _) = wider.claims[id].property
-                && !wider.variables[var].is_stated[1]
-            {
-                wider.variables[var].range[1] = wider.variables[var].ranges[1][1];
+            
+            // A witness needs room past the limit, unless a lower fixed bound is known.
+            if let Property::Index(var, term) | Property::AtMost(var, term) = wider.claims[id].property {
+                let (limit, variable) = (self.guess.interval(term)[1], &mut wider.variables[var]);
+                if !variable.is_stated[1] || variable.range[1] == limit {
+                    variable.range[1] = variable.range[1].max(limit.saturating_add(1));
+                }
             }
-            self.try_wider(wider)?;
+let narrow = compile(&wider);
+wider.claims[id].is_kept = false;
+            self.try_wider(narrow, wider)?;
         }
         Ok(())
     }
@@ -212,7 +215,7 @@ impl Refiner<'_> {
                 && letters.iter().any(|letter| class.contains(letter) || letter.is_ascii_digit() && class.start().is_ascii_digit())
             {
                 letters.extend(class);
-                self.try_wider(wider)?;
+                self.try_wider(compile(&self.guess), wider)?;
             }
         }
         Ok(())
