@@ -1,5 +1,7 @@
 //! Makes, reads, lists and shrinks a problem's cases, keeping to those that are valid.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::tool::on_case;
@@ -56,6 +58,8 @@ pub(crate) enum Validity {
     Checked,
     /// The problem's generator printed it, or it is one of the user's.
     Generated,
+    /// It only keeps to a format that was guessed from examples.
+    Guessed,
 }
 
 impl Problem<'_> {
@@ -68,11 +72,22 @@ impl Problem<'_> {
         }
     }
 
-    /// The format that new cases keep to.
+    /// The format that new cases keep to: the stated one, or after [`Problem::infer`], a guess.
     pub fn format_under_caps(&self) -> Option<&Format> {
+        self.stated_format().or(self.inference.format())
+    }
+
+    fn stated_format(&self) -> Option<&Format> {
         self.capped.as_ref().or(self.format.as_ref())
     }
 
+    /// Why a case that we made or changed, and not the problem's generator, is taken to be valid.
+    pub fn validity_of_ours(&self) -> Validity {
+        let is_guessed = self.validity() != Validity::Checked && self.inference.format().is_some();
+        if is_guessed { Validity::Guessed } else { self.validity() }
+    }
+
+    /// Why the user's cases and the generator's are taken to be valid.
     pub fn validity(&self) -> Validity {
         let is_checked = self.source.is_some() || self.format.is_some() || !self.validators.is_empty();
         if is_checked { Validity::Checked } else { Validity::Generated }
@@ -98,6 +113,9 @@ impl Problem<'_> {
                 .map(Some)
                 .or_else(|error| error.unless(Kind::InvalidCase).map(|()| None));
         }
+        if self.format.is_none() {
+            return self.accept_guessed(input.as_str().to_owned());
+        }
         let case = Case::from(input);
         Ok(self.objection(&case)?.is_none().then_some(case))
     }
@@ -108,7 +126,7 @@ impl Problem<'_> {
     }
 
     /// The first validator that rejects the case, and why.
-    fn objection(&self, case: &Case) -> Result<Option<(&Tool, String)>> {
+    pub(super) fn objection(&self, case: &Case) -> Result<Option<(&Tool, String)>> {
         let objection = |validator| Tool::validate(validator, case).map(|why| Some((validator, why?))).transpose();
         self.validators.iter().find_map(objection).transpose()
     }
@@ -118,6 +136,7 @@ impl Problem<'_> {
     pub fn generate(&self, draw: &Draw<'_>) -> Result<Case> {
         match &self.source {
             Some(source) => source.generate(draw),
+            None if self.format.is_none() && self.generator.is_none() => self.generate_inferred(draw),
             None => self.generate_by_profile(draw),
         }
     }
@@ -143,7 +162,7 @@ impl Problem<'_> {
         // Small cases come up again and again, and the validator need not see them twice.
         let (mut rejected, mut tries) = (FxHashMap::<Vec<u8>, String>::default(), 0);
         loop {
-            let case = match (&self.generator, self.format_under_caps()) {
+            let case = match (&self.generator, self.stated_format()) {
                 (None, Some(format)) => format.generate_again(draw, tries, rng)?.into(),
                 (Some(generator), _) => self.printed(generator, draw, tries, rng)?,
                 (None, None) => fail!("{} has neither an input format nor a generator", self.name),
@@ -185,7 +204,7 @@ impl Problem<'_> {
 
     /// A case from the generator. A size that was our own guess may not suit it, and then others are tried.
     fn printed(&self, generator: &Generator, draw: &Draw<'_>, mut tries: u64, rng: &mut Rng) -> Result<Case> {
-        let largest = self.format_under_caps().map(Format::largest_size);
+        let largest = self.stated_format().map(Format::largest_size);
         loop {
             let call = generator.call(draw, tries, largest, rng);
             match self.printed_by(&call) {
@@ -206,7 +225,7 @@ impl Problem<'_> {
 
     /// Every valid input, or why they cannot be listed.
     pub fn domain(&self) -> Result<Domain> {
-        let format = match (self.every_input, &self.source, self.format_under_caps()) {
+        let format = match (self.every_input, &self.source, self.stated_format()) {
             (Some(every_input), ..) => return Ok(every_input()),
             (_, Some(_), _) => fail!("this puzzle has too many inputs to list; use -n in place of --all"),
             (.., None) => fail!("a puzzle with no input key cannot list its inputs; use -n in place of --all"),
@@ -229,11 +248,14 @@ impl Problem<'_> {
         if let Some(source) = &self.source {
             return source.shrink(case, attempt);
         }
-        let (mut fault, mut rejections) = (None, 0);
+        let inferred = self.inferred()?;
+        let (mut fault, mut rejections, is_stopped) = (None, 0, Cell::new(false));
         let mut attempt_if_valid = |input: &Input| match self.accept(input.clone()) {
             Ok(Some(case)) => {
                 rejections = 0;
-                attempt(&case)
+                let outcome = attempt(&case);
+                is_stopped.set(outcome == Attempt::Stop);
+                outcome
             }
             // With no format, most candidates are malformed, and a validator may well crash on them.
             Err(error) if self.format.is_some() || interrupt::requested() => {
@@ -247,17 +269,21 @@ impl Problem<'_> {
         };
         let text = case.text();
         // One of the user's own cases may lie beyond the caps.
-        let mut formats = self.capped.iter().chain(&self.format);
-        match formats.find_map(|format| Some((format, format.parse(&text).ok()?))) {
+        let mut formats = self.capped.iter().chain(&self.format).chain(&inferred.formats);
+        let smallest = match formats.find_map(|format| Some((format, format.parse(&text).ok()?))) {
             Some((format, input)) => format.shrink(input, &mut attempt_if_valid),
             None => {
                 let (mut rng, small) = (Rng::new("shrink", 0, 0), Draw::new("small", 0, 1));
                 let others = std::iter::from_fn(|| self.printed(self.generator.as_ref()?, &small, 0, &mut rng).ok());
                 let others = others.map(|other| Input::unchecked(other.text().into_owned()));
-                let validates = !self.validators.is_empty();
+                let validates = !self.validators.is_empty() && inferred.reversed.is_none();
                 unformatted::shrink(Input::unchecked(text.into_owned()), others, validates, &mut attempt_if_valid)
             }
         };
+        // The validator in reverse mends what a cut breaks, where a format could only be refused.
+        if let Some(reversed) = inferred.reversed.as_ref().filter(|_| !is_stopped.get()) {
+            reversed.shrink(smallest.as_str(), &mut |text| attempt_if_valid(&Input::unchecked(text.to_owned())))?;
+        }
         fault.map_or(Ok(()), Err)
     }
 }

@@ -3,9 +3,11 @@
 mod cases;
 mod compare;
 mod generator;
+mod inferred;
 pub(crate) mod mistakes;
 mod named_files;
 mod puzzle_file;
+mod reverse;
 mod stored;
 mod test_set;
 mod toml_file;
@@ -63,6 +65,8 @@ pub(crate) struct Problem<'a> {
     /// The values of `--max`, and the format under them.
     pub caps: Vec<(String, i64)>,
     pub capped: Option<Format>,
+    /// What stands in for a format that is not stated.
+    pub inference: inferred::Inference,
     pub generator: Option<Generator>,
     /// A valid case is accepted by all of them.
     pub validators: Vec<Tool>,
@@ -175,6 +179,7 @@ impl<'a> Problem<'a> {
             format: None,
             caps: Vec::new(),
             capped: None,
+            inference: inferred::Inference::default(),
             generator: None,
             validators: Vec::new(),
             source: None,

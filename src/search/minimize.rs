@@ -9,6 +9,7 @@ use super::trial::PATIENCE;
 use super::{Origin, Trial};
 use crate::error::Kind;
 use crate::judge::{Cause, Effort, Outcome, Solution};
+use crate::problem::Validity;
 use crate::problem::mistakes::{Catalogue, Mistake, NO_GAME};
 use crate::puzzle::Case;
 use crate::{Answer, Attempt, Error, Result, Verdict, interrupt, pipeline};
@@ -26,7 +27,7 @@ pub(crate) struct Minimized {
     pub case: Case,
     pub expected: Option<Answer>,
     pub outcome: Outcome,
-    pub validity: crate::problem::Validity,
+    pub validity: Validity,
     pub is_like_judge: bool,
     pub mistake: Option<Mistake>,
     /// Whether the program was compared with the modelled mistakes to the end.
@@ -72,6 +73,8 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
         trouble: None,
         passes: VecDeque::new(),
     };
+    // Working out a format takes none of the time for shrinking, which reports any failure of it.
+    let _ = (!is_fragile && !time.is_zero()).then(|| context.problem.infer());
     let solution = like_judge.unwrap_or(context.solution);
     let mut minimizer = Minimizer { context, solution, deadline: Instant::now() + time, result };
     if !is_fragile {
@@ -108,6 +111,7 @@ impl Minimizer<'_> {
         if outcome.verdict == self.result.outcome.verdict {
             let result = &mut self.result;
             (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome.clone(), true);
+            result.validity = self.context.problem.validity_of_ours();
         }
         Ok(outcome)
     }
@@ -164,11 +168,15 @@ impl Minimizer<'_> {
         let took = Duration::from_nanos(self.result.outcome.cpu_ns.unwrap_or(0));
         let most = if verdict == Verdict::Tle { limit / 8 } else { PATIENCE + 3 * took };
         let (start, result, mut hangs) = (self.result.case.clone(), &mut self.result, 0);
+        let (context, is_guessed) = (self.context, problem.validity_of_ours() == Validity::Guessed);
         let mut attempt = |case: &Case| -> Result<Attempt> {
             let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() || hangs == 16 || interrupt::requested() {
                 result.was_cut_short = hangs < 16;
                 return Ok(Attempt::Stop);
+            }
+            if is_guessed && !context.reference_vouches_for(case)? {
+                return Ok(Attempt::Passes);
             }
             let expected =
                 if verdict == Verdict::Wa { evaluator.answer_within(case, left.min(2 * PATIENCE))? } else { None };
@@ -198,6 +206,7 @@ impl Minimizer<'_> {
             // After Ctrl-C no program starts, so the quick run has to stand.
             Some((case, expected, outcome)) if interrupt::requested() && verdict != Verdict::Tle => {
                 (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome, true);
+                result.validity = problem.validity_of_ours();
             }
             Some((case, expected, _)) => _ = self.confirm(case, expected)?,
             None => {}

@@ -85,6 +85,8 @@ pub(crate) enum Note {
     SlowReference(Vec<(String, u64)>),
     /// How many of the inputs that were made the validator accepted.
     FewValid { accepted: u64, made: u64 },
+    /// The format that was guessed for a problem that states none, and that no validator checks.
+    Guessed(String),
     /// How many failures had another verdict than the one sought.
     PassedOver(u64),
     /// The time ran out during a case, which had then run for this long.
@@ -156,6 +158,9 @@ pub(crate) fn search(
             }
             searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
         }
+    }
+    if let Some(format) = context.problem.inference.format().filter(|_| context.problem.validators.is_empty()) {
+        searched.notes.push(Note::Guessed(format.description().to_owned()));
     }
     Ok(searched)
 }

@@ -10,6 +10,7 @@ use super::trial::{PATIENCE, Tried, steps_in};
 use super::{Ending, Event, Note, Observer, Origin, Searched, Trial, USUAL_TIME, Warning};
 use crate::error::Kind;
 use crate::exec::Detail;
+use crate::format::guess::Reach;
 use crate::{Result, Verdict, pipeline};
 
 /// Probes are built after this many cases, or sooner where that needs no compiler.
@@ -20,6 +21,8 @@ const EARLY_CASES: usize = 48;
 const EARLY_BYTES: usize = 20_000;
 const SEEDS_A_GENERATION: usize = 64;
 const MOST_WARNINGS: usize = 10;
+/// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
+const WIDENINGS: [(Reach, u64, f64); 2] = [(Reach::Likely, 200, 0.25), (Reach::Wide, 600, 0.6)];
 
 pub(super) struct Schedule<'a> {
     pub context: Context<'a>,
@@ -30,6 +33,8 @@ pub(super) struct Schedule<'a> {
     started: Instant,
     early: Vec<Candidate>,
     passed_over: u64,
+    /// How many candidates there have been, repeats included.
+    proposed: u64,
     failure: Option<Trial>,
 }
 
@@ -44,8 +49,8 @@ enum Proposer {
 
 impl<'a> Schedule<'a> {
     pub fn new(context: Context<'a>, observer: Observer<'a>) -> Self {
-        let (searched, strategies, early, passed_over, failure) = Default::default();
-        Self { context, searched, observer, strategies, started: Instant::now(), early, passed_over, failure }
+        let (searched, strategies, early, passed_over, proposed, failure) = Default::default();
+        Self { context, searched, observer, strategies, started: Instant::now(), early, passed_over, proposed, failure }
     }
 
     /// Returns the first failure.
@@ -81,6 +86,7 @@ impl<'a> Schedule<'a> {
             {
                 return Ok(ending);
             }
+            self.infer(probes_at)?;
             let share = |at: usize| self.strategies[at].share(&self.context);
             let waiting = || (0..spent.len()).filter_map(|at| Some((share(at) == 0, spent[at]?, at)));
             let Some((_, so_far, at)) = waiting().min() else { return Ok(Ending::RanDry) };
@@ -99,6 +105,22 @@ impl<'a> Schedule<'a> {
                 Continue(cost) => spent[at] = Some(so_far + cost.max(Duration::from_millis(1)) / share),
             }
         }
+    }
+
+    /// Gives a problem with no format a guessed one: at once, or after the first cases of its generator. The guess
+    /// starts narrow, so that a bug is found on the likeliest valid case that shows it.
+    fn infer(&mut self, generated_cases: u64) -> Result<()> {
+        let (Context { problem, options, .. }, started) = (&self.context, Instant::now());
+        if problem.generator.is_none() || self.proposed >= generated_cases {
+            problem.infer()?;
+            self.started += started.elapsed();
+        }
+        for (reach, count, share) in WIDENINGS {
+            if self.proposed >= options.cases.map_or(count, |cases| count.min((cases as f64 * share) as u64)) {
+                problem.inference.widen(reach);
+            }
+        }
+        Ok(())
     }
 
     /// A short search that found nothing still gets to see the sanitizers and the probes.
@@ -143,6 +165,7 @@ impl<'a> Schedule<'a> {
         proposer: Proposer,
     ) -> Result<ControlFlow<Ending, Duration>> {
         let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
+        self.proposed += generation.len() as u64;
         for candidate in generation {
             if proposer == Proposer::Replay || self.context.seen.insert(candidate.input.bytes()) {
                 fresh.push(candidate);

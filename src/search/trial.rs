@@ -110,6 +110,12 @@ impl Context<'_> {
     }
 
     pub(super) fn try_candidate(&self, candidate: Candidate, deadline: Option<Instant>) -> Result<Tried> {
+        let is_given = match candidate.origin {
+            Origin::Corpus | Origin::Sample | Origin::Suite => true,
+            Origin::Generated => self.problem.generator.is_some() && matches!(candidate.input, Proposal::Valid(_)),
+            _ => false,
+        };
+        let validity = if is_given { self.problem.validity() } else { self.problem.validity_of_ours() };
         let case = match candidate.input {
             Proposal::Valid(case) => case,
             Proposal::Unchecked(input) => match self.problem.accept(input)? {
@@ -117,11 +123,16 @@ impl Context<'_> {
                 None => return Ok(Tried::Invalid),
             },
         };
-        let mut trial = Trial::new(case, candidate.origin, self.problem.validity());
+        let mut trial = Trial::new(case, candidate.origin, validity);
         let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + GRACE);
         let runs = &candidate.runs;
         trial.cost = runs.overhead;
-        let is_screened = self.ask_reference(&mut trial, &runs.expected, time_left())?;
+        let is_screened = match self.ask_reference(&mut trial, &runs.expected, time_left()) {
+            Err(error) if validity == Validity::Guessed && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => {
+                return Ok(Tried::Invalid);
+            }
+            asked => asked?,
+        };
         if runs.plain {
             let effort = Effort { time: time_left(), ..Effort::FULL };
             let mut outcome = self.evaluator.judge(self.solution, &trial.case, trial.expected.as_ref(), effort)?;
@@ -143,7 +154,19 @@ impl Context<'_> {
         if !trial.verdict().is_failure() {
             self.run_other_builds(&mut trial, runs, time_left())?;
         }
+        if validity == Validity::Guessed && trial.verdict().is_failure() && !self.reference_vouches_for(&trial.case)? {
+            return Ok(Tried::Invalid);
+        }
         Ok(Tried::Ran(Box::new(trial)))
+    }
+
+    /// Whether the reference, if there is one, answers a guessed case. One that it fails on is taken to be invalid.
+    pub(super) fn reference_vouches_for(&self, case: &Case) -> Result<bool> {
+        match self.evaluator.reference.is_some().then(|| self.evaluator.answer_within(case, 2 * PATIENCE)) {
+            Some(Err(error)) => error.unless(Kind::Crashed).map(|()| false),
+            Some(Ok(answer)) => Ok(answer.is_some()),
+            None => Ok(true),
+        }
     }
 
     /// Sets the expected answer, and says whether it is only a probe's.

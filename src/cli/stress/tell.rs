@@ -2,7 +2,7 @@
 
 use super::Args;
 use super::worst::{Worst, shown_input};
-use crate::problem::Problem;
+use crate::problem::{Problem, Validity};
 use crate::search::{Ending, Finding, Note, Origin, Searched, Warning};
 use crate::text::{abridged, count, duration, grouped, printable};
 use crate::{Answer, Verdict};
@@ -26,6 +26,10 @@ pub(super) fn note(note: &Note) -> String {
             100.0 * *accepted as f64 / *made as f64,
             grouped(*accepted),
             grouped(*made)
+        ),
+        Note::Guessed(format) => format!(
+            "note: this input format was guessed from examples; `puzzlefuzz init` writes it down for you to correct:\n{}",
+            format.lines().map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n")
         ),
         Note::PassedOver(failures) => {
             format!("note: --only passed over {} with another verdict", count(*failures, "failure"))
@@ -143,7 +147,11 @@ impl Found<'_> {
             (false, false) => "",
         };
         let (source, number) = (origin(self.finding.origin, 1, self.args.seed).1, grouped(self.cases_tried));
-        format!("{}: {} fails case {number} ({source}){shrunk}.", found.outcome.verdict, self.args.tested())
+        let doubt = match found.validity {
+            Validity::Guessed => " Its format was guessed, so check that the statement allows it.",
+            _ => "",
+        };
+        format!("{}: {} fails case {number} ({source}){shrunk}.{doubt}", found.outcome.verdict, self.args.tested())
     }
 
     /// The mistake, or that none matches; nothing where no comparison was made.

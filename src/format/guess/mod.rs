@@ -78,9 +78,10 @@ pub(crate) fn guess_with(examples: &[&str], statements: &[Statement<'_>]) -> Opt
     let positions = layout::positions(&nodes);
     columns.resize(positions.len(), Vec::new());
     let mut variables = values::describe(&examples, &statements, positions, &mut columns);
-    let mut claims = Evidence { examples: &examples, variables: &variables, columns: &columns, claims: Vec::new() }.find();
+    let mut claims =
+        Evidence { examples: &examples, variables: &variables, columns: &columns, claims: Vec::new() }.find();
     statements.apply(&examples, &columns, &mut variables, &mut claims);
-let mut guess = Guess { nodes, variables, claims };
+    let mut guess = Guess { nodes, variables, claims };
     guess.settle_counts();
     names::assign(&guess.nodes, &mut guess.variables, &guess.claims);
     guess.without_misfits(&texts).map(|guess| guess.at(Reach::Likely))
@@ -130,6 +131,15 @@ impl Guess {
         guess
     }
 
+    /// The guess at [`Reach::Seen`] with its likely lower bounds, since a generator seldom goes as low as it may.
+    pub fn for_shrinking(&self) -> Self {
+        let mut guess = self.at(Reach::Seen);
+        for Variable { range, ranges, .. } in &mut guess.variables {
+            range[0] = range[0].min(ranges[Reach::Likely as usize][0].max(0));
+        }
+        guess
+    }
+
     /// The guess in the input language.
     pub fn text(&self) -> String {
         write::lines(self).into_iter().map(|line| line.text + "\n").collect()
@@ -176,7 +186,9 @@ impl Guess {
     }
 
     fn is_vertex(&self, var: Var) -> bool {
-        self.kept().any(|property| matches!(property, Property::Graph(counter, ..) if (counter + 1..=counter + 2).contains(&var)))
+        self.kept().any(
+            |property| matches!(property, Property::Graph(counter, ..) if (counter + 1..=counter + 2).contains(&var)),
+        )
     }
 
     /// A variable's fixed lower (0) or upper (1) bound. An index goes as far as what it points into.
@@ -228,7 +240,9 @@ impl Guess {
         let counts = loops.filter_map(|repeat| repeat.count.term());
         for term in lengths.chain(counts).collect::<Vec<_>>() {
             term.variables().for_each(|var| self.variables[var].is_count = true);
-            if let Formula::PowerOfTwo(var) = term.0 && !self.variables[var].is_stated[1] {
+            if let Formula::PowerOfTwo(var) = term.0
+                && !self.variables[var].is_stated[1]
+            {
                 let ranges = &mut self.variables[var].ranges;
                 let most = ranges[0][1].max(MAX_POWER);
                 ranges.iter_mut().for_each(|range| range[1] = range[1].min(most));

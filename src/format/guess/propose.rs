@@ -141,7 +141,14 @@ fn arrays(head: &Proposal, cursor: &Cursor, left: usize, proposals: &mut Vec<Pro
     for (term, cost) in head.scope.terms(head.items.is_empty()) {
         let Some(count) = cursor.count(term) else { continue };
         // Values seldom stand before an array unless one of them is its count.
-        let cost = cost + if head.items.is_empty() { 0.0 } else if own(term) { (head.items.len() - 1) as f32 } else { 3.0 };
+        let cost = cost
+            + if head.items.is_empty() {
+                0.0
+            } else if own(term) {
+                (head.items.len() - 1) as f32
+            } else {
+                3.0
+            };
         for (width, has_tail, extra) in
             [(1, false, 0.0), (2, false, if own(term) { 3.9 } else { 4.5 }), (3, false, 6.4), (1, true, 6.0)]
         {

@@ -16,7 +16,9 @@ const MAX_TOTAL_BYTES: usize = 200 << 20;
 /// The most that a count is taken to be, and the most that is tried of a value that is bounded by a count.
 const MAX_SIZE: i64 = 2_000_000;
 const MAX_TRIED_INDEX: i64 = 3000;
-const MAX_VALUE: i64 = 1_000_000_000_000_000_000;
+const MAX_VALUE: i64 = 5_000_000_000_000_000_000;
+/// What a count is taken to be at most if the validator allows every size that is tried.
+const USUAL_SIZE: i64 = 100_000;
 
 struct Refiner<'a> {
     guess: Guess,
@@ -85,11 +87,12 @@ impl Refiner<'_> {
 
     fn drop_claims(&mut self) -> Result<()> {
         let claims = &self.guess.claims;
-        let mut order: Vec<usize> = (0..claims.len()).filter(|&id| claims[id].is_kept && claims[id].bits < CERTAIN).collect();
+        let mut order: Vec<usize> =
+            (0..claims.len()).filter(|&id| claims[id].is_kept && claims[id].bits < CERTAIN).collect();
         order.sort_by(|&a, &b| claims[a].bits.total_cmp(&claims[b].bits));
         for id in order {
             let mut wider = self.guess.clone();
-            
+
             // A witness needs room past the limit, unless a lower fixed bound is known.
             if let Property::Index(var, term) | Property::AtMost(var, term) = wider.claims[id].property {
                 let (limit, variable) = (self.guess.interval(term)[1], &mut wider.variables[var]);
@@ -97,8 +100,8 @@ impl Refiner<'_> {
                     variable.range[1] = variable.range[1].max(limit.saturating_add(1));
                 }
             }
-let narrow = compile(&wider);
-wider.claims[id].is_kept = false;
+            let narrow = compile(&wider);
+            wider.claims[id].is_kept = false;
             self.try_wider(narrow, wider)?;
         }
         Ok(())
@@ -118,7 +121,9 @@ wider.claims[id].is_kept = false;
     /// The upper bounds that other variables give this one.
     fn limits(&self, var: Var) -> Vec<Term> {
         let limit = |property: &Property| match *property {
-            Property::AtMost(of, term) | Property::Index(of, term) | Property::Equal(of, term) if of == var => Some(term),
+            Property::AtMost(of, term) | Property::Index(of, term) | Property::Equal(of, term) if of == var => {
+                Some(term)
+            }
             _ => None,
         };
         self.guess.kept().filter_map(limit).collect()
@@ -127,7 +132,8 @@ wider.claims[id].is_kept = false;
     /// Moves a bound outward over the usual ones, and then bisects unless one of them is the true bound.
     fn find_bound(&mut self, var: Var, end: usize) -> Result<()> {
         let (variable, limits) = (&self.guess.variables[var], self.limits(var));
-        if variable.is_stated[end] || self.guess.kept().any(|kept| matches!(kept, Property::Equal(of, _) if *of == var)) {
+        if variable.is_stated[end] || self.guess.kept().any(|kept| matches!(kept, Property::Equal(of, _) if *of == var))
+        {
             return Ok(());
         }
         let is_length = !matches!(variable.kind, Kind::Integer | Kind::Decimal(_));
@@ -139,14 +145,17 @@ wider.claims[id].is_kept = false;
             1 if is_length || variable.is_count => MAX_SIZE,
             _ => MAX_VALUE,
         };
-        let ceiling = limits.iter().filter(|_| end == 1).fold(ceiling, |most, &term| most.min(self.guess.interval(term)[1]));
+        let ceiling =
+            limits.iter().filter(|_| end == 1).fold(ceiling, |most, &term| most.min(self.guess.interval(term)[1]));
         let follows_size = limits.iter().flat_map(|term| term.variables()).any(|limit| {
             let limit = &self.guess.variables[limit];
             end == 1 && (limit.is_count || !matches!(limit.kind, Kind::Integer | Kind::Decimal(_)))
         });
         let top = if follows_size { ceiling.min(MAX_TRIED_INDEX) } else { ceiling };
         let (mut good, mut bad) = (variable.range[end].saturating_mul(sign), None);
-        let ladder = |steps: &'static [i64]| (0..=18).flat_map(|power| steps.iter().filter_map(move |step| step.checked_mul(10_i64.pow(power))));
+        let ladder = |steps: &'static [i64]| {
+            (0..=18).flat_map(|power| steps.iter().filter_map(move |step| step.checked_mul(10_i64.pow(power))))
+        };
         for rungs in [ladder(&[1]).collect::<Vec<_>>(), ladder(&[2, 3, 5]).collect()] {
             for rung in [-2, -1, 0].into_iter().chain(rungs).map(|rung| rung.min(top)) {
                 if rung > good && bad.is_none_or(|bad| rung < bad) {
@@ -156,11 +165,21 @@ wider.claims[id].is_kept = false;
         }
         let mut next = good.saturating_add(1);
         while let Some(limit) = bad.filter(|&bad| next < bad) {
-            if self.allows(var, end, next * sign)? { good = next } else { bad = Some(next) }
+            if self.allows(var, end, next * sign)? {
+                good = next
+            } else {
+                bad = Some(next)
+            }
             next = good.midpoint(bad.unwrap_or(limit)).max(good + 1);
         }
         let variable = &mut self.guess.variables[var];
-        variable.range[end] = if bad.is_none() { good.max(ceiling) } else { good } * sign;
+        // A validator that allows the most that is tried has left the bound out.
+        variable.range[end] = match (bad, ceiling) {
+            (None, MAX_VALUE) => variable.ranges[Reach::Wide as usize][end],
+            (None, MAX_SIZE) if limits.is_empty() => variable.range[1].max(USUAL_SIZE),
+            (None, _) => good.max(ceiling) * sign,
+            (Some(_), _) => good * sign,
+        };
         variable.is_stated[end] = true;
         Ok(())
     }
@@ -171,7 +190,7 @@ wider.claims[id].is_kept = false;
         let has_parity = |kept: &Property| matches!(*kept, Property::Remainder(of, left) if of == var && value.rem_euclid(2) != left);
         let value = if self.guess.kept().any(has_parity) { value - inward } else { value };
         let mut base = self.guess.clone();
-        base.variables[var].is_stated[end] = true;
+        base.variables[var].is_stated = [true; 2];
         for Term(formula, plus) in self.limits(var).into_iter().filter(|_| end == 1) {
             if let Formula::Times(1, limit) = formula {
                 let [low, high] = &mut base.variables[limit].range;
@@ -182,12 +201,15 @@ wider.claims[id].is_kept = false;
         // Distinct values need a window, and a graph's other count may have to grow too.
         for (window, lets_counts_grow) in [(0, false), (8, false), (i64::MAX, false), (0, true)] {
             let mut probe = base.clone();
-            for other in probe.variables.iter_mut().filter(|other| other.is_count && lets_counts_grow && !other.is_stated[1]) {
+            for other in
+                probe.variables.iter_mut().filter(|other| other.is_count && lets_counts_grow && !other.is_stated[1])
+            {
                 other.range[1] = other.range[1].max(value.min(MAX_SIZE));
             }
             let inner = self.guess.variables[var].range[1 - end];
             let edge = value.saturating_add(window * inward);
-            probe.variables[var].range = if end == 0 { [value, edge.min(inner.max(value))] } else { [edge.max(inner.min(value)), value] };
+            probe.variables[var].range =
+                if end == 0 { [value, edge.min(inner.max(value))] } else { [edge.max(inner.min(value)), value] };
             let Some(format) = compile(&probe) else { continue };
             probe.variables[var].range[end] = value + inward;
             let narrower = compile(&probe).filter(|_| window > 0);
@@ -195,7 +217,9 @@ wider.claims[id].is_kept = false;
                 if asked >= 3 || !self.can_ask() {
                     return Ok(false);
                 }
-                let Ok(case) = format.generate(&Draw { size: Some(index), ..Draw::new("mixed", 1, index) }) else { break };
+                let Ok(case) = format.generate(&Draw { size: Some(index), ..Draw::new("mixed", 1, index) }) else {
+                    break;
+                };
                 if narrower.as_ref().is_none_or(|narrower| narrower.parse(case.as_str()).is_err()) {
                     if self.ask(case.as_str())? {
                         return Ok(true);
@@ -212,7 +236,9 @@ wider.claims[id].is_kept = false;
             let mut wider = self.guess.clone();
             if let Kind::Text(letters, _) = &mut wider.variables[var].kind
                 && !class.clone().all(|letter| letters.contains(&letter))
-                && letters.iter().any(|letter| class.contains(letter) || letter.is_ascii_digit() && class.start().is_ascii_digit())
+                && letters
+                    .iter()
+                    .any(|letter| class.contains(letter) || letter.is_ascii_digit() && class.start().is_ascii_digit())
             {
                 letters.extend(class);
                 self.try_wider(compile(&self.guess), wider)?;

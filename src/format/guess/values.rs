@@ -63,7 +63,12 @@ impl Variable {
 }
 
 /// Describes each variable, and changes its cells' values to those that its bounds are about.
-pub(super) fn describe(examples: &Examples<'_>, statements: &Statements<'_>, positions: Vec<Position>, columns: &mut [Vec<Cell>]) -> Vec<Variable> {
+pub(super) fn describe(
+    examples: &Examples<'_>,
+    statements: &Statements<'_>,
+    positions: Vec<Position>,
+    columns: &mut [Vec<Cell>],
+) -> Vec<Variable> {
     let counts = positions.iter().flat_map(|position| &position.loops).filter_map(|repeat| repeat.count.term());
     let counts: BTreeSet<Var> = counts.flat_map(Term::variables).collect();
     let describe = |(var, position): (Var, Position)| {
@@ -93,7 +98,16 @@ pub(super) fn describe(examples: &Examples<'_>, statements: &Statements<'_>, pos
             _ => columns[var].iter().map(|cell| cell.value).collect(),
         };
         let ranges = ranges(&kind, &values, is_count, position.loops.is_empty());
-        Variable { name: String::new(), kind, position, is_count, range: ranges[0], ranges, is_stated: [false; 2], is_confirmed: false }
+        Variable {
+            name: String::new(),
+            kind,
+            position,
+            is_count,
+            range: ranges[0],
+            ranges,
+            is_stated: [false; 2],
+            is_confirmed: false,
+        }
     };
     positions.into_iter().enumerate().map(describe).collect()
 }
@@ -213,7 +227,9 @@ fn ranges(kind: &Kind, values: &[i64], is_count: bool, is_single: bool) -> [[i64
     let is_size = is_count || is_length;
     // Few values that keep coming back are codes, and a length that never varies is fixed.
     let fills = |most: u64| !is_size && width <= most && values.len() as u64 >= 3 * width.max(2);
-    if low == high && values.len() > 1 && (is_length || values.len() > 3) && *kind != Kind::Counter || fills(3) {
+    if low == high && values.len() > 1 && (is_length || values.len() > 3) && !is_count && *kind != Kind::Counter
+        || fills(3)
+    {
         return [[low, high]; 3];
     }
     let reach = high.max(low.saturating_neg());

@@ -119,8 +119,6 @@ impl Writer<'_> {
         Some((vertices?, words.iter().copied().filter(is_needed).collect()))
     }
 
-    
-
     fn header(&self, repeat: Loop) -> String {
         let (counter, count) = (repeat.counter, self.count(repeat));
         match self.graph(counter) {
@@ -204,7 +202,9 @@ impl Writer<'_> {
                         _ => format!("distinct {}", self.name(vars[0])),
                     }
                 }
-                Property::Sorted(counter, var, descending) if scope == Some(*counter) && !self.guess.is_vertex(*var) => {
+                Property::Sorted(counter, var, descending)
+                    if scope == Some(*counter) && !self.guess.is_vertex(*var) =>
+                {
                     format!("sorted {}{}", self.name(*var), if *descending { " descending" } else { "" })
                 }
                 Property::Sum(counter, var) if scope == Some(*counter) => {
@@ -265,7 +265,7 @@ impl Writer<'_> {
             match (*property, end) {
                 (&Property::Equal(of, term), _) if of == var => return vec![term],
                 (&Property::AtLeast(of, term), 0) | (&(Property::AtMost(of, term) | Property::Index(of, term)), 1)
-                    if of == var =>
+                    if of == var && !terms.contains(&term) =>
                 {
                     terms.push(term);
                 }

@@ -1,0 +1,178 @@
+//! Gives a problem with no format its cases, from its samples, its generator's output and its validator.
+
+use std::ffi::OsString;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::Problem;
+use super::reverse::Reversed;
+use crate::error::{Kind, fail};
+use crate::format::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
+use crate::format::{Format, Input};
+use crate::puzzle::Case;
+use crate::{Draw, Result, Rng, interrupt};
+
+/// How many of a generator's cases, and of a package's tests, are studied, and until they have how many bytes.
+const MAX_EXAMPLES: u64 = 24;
+const ENOUGH_BYTES: usize = MAX_EXAMPLE_BYTES / 8;
+/// How many cases of the format, and then of the reversed validator, are tried for one draw.
+const TRIES: u64 = 6;
+const TRIES_OF_A_FORMAT_ALONE: u64 = 200;
+
+/// What is worked out about a problem's inputs, when it is first needed.
+#[derive(Default)]
+pub(crate) struct Inference {
+    found: OnceLock<Result<Inferred>>,
+    /// Which of the formats new cases keep to.
+    reach: AtomicUsize,
+}
+
+#[derive(Default)]
+pub(super) struct Inferred {
+    guess: Option<Guess>,
+    /// From the narrowest to the widest.
+    pub formats: Vec<Format>,
+    pub reversed: Option<Reversed>,
+    /// Valid cases, for when no new one is found.
+    examples: Vec<String>,
+}
+
+impl Inference {
+    pub(super) fn get(&self) -> Option<&Inferred> {
+        self.found.get()?.as_ref().ok()
+    }
+
+    /// The guessed format that new cases keep to, if one has been worked out.
+    pub fn format(&self) -> Option<&Format> {
+        let formats = &self.get()?.formats;
+        formats.get(self.reach.load(Relaxed)).or(formats.last())
+    }
+
+    /// Lets new cases go further from the examples. A search does so between generations, as it finds nothing.
+    pub fn widen(&self, reach: Reach) {
+        self.reach.fetch_max(reach as usize, Relaxed);
+    }
+}
+
+impl Problem<'_> {
+    /// Works out the format of a problem that states none. It may build the validator a second time.
+    pub fn infer(&self) -> Result<()> {
+        self.inferred().map(drop)
+    }
+
+    /// The best guess at the format of a problem that states none.
+    pub fn guess(&self) -> Result<Option<&Guess>> {
+        Ok(self.inferred()?.guess.as_ref())
+    }
+
+    pub(super) fn inferred(&self) -> Result<&Inferred> {
+        let is_known = self.format.is_some() || self.source.is_some();
+        let found =
+            self.inference.found.get_or_init(|| if is_known { Ok(Inferred::default()) } else { self.work_out() });
+        found.as_ref().map_err(Clone::clone)
+    }
+
+    fn work_out(&self) -> Result<Inferred> {
+        let mut examples = self.examples()?;
+        let texts: Vec<&str> = examples.iter().map(String::as_str).collect();
+        let mut accepts = |text: &str| Ok(self.accept_guessed(text.to_owned())?.is_some());
+        let mut reversed = None;
+        for validator in &self.validators {
+            let arguments: Vec<OsString> = validator.arguments.iter().map(OsString::from).collect();
+            if reversed.is_none() {
+                validator.prepare()?;
+                reversed = Reversed::open(&validator.path, &validator.toolchain, &arguments, &texts, &mut accepts)?;
+            }
+        }
+        let found: Vec<String> = reversed.iter().flat_map(Reversed::examples).map(str::to_owned).collect();
+        let guess = reversed.as_ref().and_then(|reversed| reversed.guess(&texts)).or_else(|| guess::guess(&texts));
+        let (guess, reaches) = match guess {
+            None => (None, Vec::new()),
+            Some(guess) if !self.validators.is_empty() => {
+                let refined = guess.refine(&texts, &mut accepts)?;
+                (Some(refined.clone()), vec![refined])
+            }
+            // A generator's bounds are the user's own word on what is valid.
+            Some(guess) if self.generator.is_some() => (Some(guess.clone()), vec![guess.for_shrinking()]),
+            Some(guess) => (Some(guess.clone()), Reach::ALL.map(|reach| guess.at(reach)).into()),
+        };
+        examples.retain(|example| example.len() < ENOUGH_BYTES);
+        examples.extend(found);
+        Ok(Inferred {
+            guess,
+            formats: reaches.iter().filter_map(|guess| guess.format().ok()).collect(),
+            reversed,
+            examples,
+        })
+    }
+
+    /// The valid samples, and some of the tests and of the generator's cases.
+    fn examples(&self) -> Result<Vec<String>> {
+        let samples = self.samples.iter().map(|entry| self.stored_case(entry));
+        let tests = self.tests.iter().step_by(self.tests.len().div_ceil(MAX_EXAMPLES as usize).max(1));
+        let tests = tests.map(|test| self.stored_case(&test.entry()?));
+        let draw = |index| Draw { size: Some(2 + index), ..Draw::new("mixed", 0, index) };
+        // A generator that fails is reported where its cases are needed.
+        let printed =
+            (1..=MAX_EXAMPLES).filter(|_| self.generator.is_some()).map_while(|index| self.generate(&draw(index)).ok());
+        let (mut examples, mut bytes) = (Vec::new(), 0);
+        for case in samples.filter_map(Result::ok).chain(printed).chain(tests.filter_map(Result::ok)) {
+            bytes += case.bytes().len();
+            examples.push(case.text().into_owned());
+            if bytes > ENOUGH_BYTES {
+                break;
+            }
+        }
+        interrupt::check().map(|()| examples)
+    }
+
+    /// As [`Problem::accept`], for text that may be malformed, on which a validator may well crash.
+    pub(super) fn accept_guessed(&self, text: String) -> Result<Option<Case>> {
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let case = Case::from(Input::unchecked(text));
+        match self.objection(&case) {
+            Ok(objection) => Ok(objection.is_none().then_some(case)),
+            Err(error) if matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// A case of a problem that has neither a format nor a generator.
+    pub(super) fn generate_inferred(&self, draw: &Draw<'_>) -> Result<Case> {
+        let (Inferred { reversed, examples, .. }, rng) = (self.inferred()?, &mut draw.rng());
+        // The guess may be narrower than the validator, so some cases never come from it.
+        let is_reversed = reversed.is_some() && draw.profile != "max" && draw.index.is_multiple_of(4);
+        if let Some(format) = self.inference.format().filter(|_| !is_reversed) {
+            for tries in 0..if reversed.is_some() { TRIES } else { TRIES_OF_A_FORMAT_ALONE } {
+                let Ok(input) = format.generate_again(draw, tries, rng) else { break };
+                if let Some(case) = self.accept(input)? {
+                    return Ok(case);
+                }
+                interrupt::check()?;
+            }
+        }
+        for reversed in (0..TRIES / 2).filter_map(|_| reversed.as_ref()) {
+            if let Some(case) = self.accept_guessed(reversed.generate(draw, rng)?)? {
+                return Ok(case);
+            }
+        }
+        if examples.is_empty() || (reversed.is_none() && self.inference.format().is_none()) {
+            let what = if examples.is_empty() { "no samples to guess one from" } else { "none fits its samples" };
+            fail!(
+                "{} has neither an input format nor a generator, and {what}; give --format or --generator",
+                self.name
+            );
+        }
+        Ok(Input::unchecked(examples[rng.index(examples.len())].clone()).into())
+    }
+
+    /// A valid case near this one, made by the reversed validator, for where no format reads it.
+    pub fn mutate(&self, case: &Case, rng: &mut Rng) -> Result<Option<Case>> {
+        let Some(reversed) = self.inference.get().and_then(|inferred| inferred.reversed.as_ref()) else {
+            return Ok(None);
+        };
+        reversed.mutate(&case.text(), rng)?.map_or(Ok(None), |text| self.accept_guessed(text))
+    }
+}
