@@ -1,7 +1,7 @@
 //! One problem's part of a run: evaluates its cases, and turns the outcomes into rows and tallies.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::cases::{Cases, Pending};
@@ -12,7 +12,7 @@ use crate::judge::{Cause, Evaluator, Outcome, Solution};
 use crate::pipeline::{self, Buffer, Task};
 use crate::problem::Problem;
 use crate::report::plan::{Plan, Rows};
-use crate::report::row::RowReader;
+use crate::report::row::{KEPT_BYTES, RowReader};
 use crate::report::saved::{CASES, Entrant, Part};
 use crate::report::score::Score;
 use crate::report::store::Store;
@@ -103,10 +103,11 @@ impl<'a> Evaluation<'a> {
             reference.prepare()?;
         }
         let progress = lock(store).run.progress[index].clone();
+        let saved_inputs = lock(store).run.manifest.plan.saved_inputs.clone();
         let filters = Mutex::new(progress.tallies.iter().map(Tally::filter).collect());
         pipeline::stream(
             self.cases.pending(progress.cases_done)?,
-            &Recorder { evaluation: self, store, index, filters },
+            &Recorder { evaluation: self, store, index, filters, saved_inputs },
             tick,
         )
     }
@@ -144,6 +145,7 @@ struct Recorder<'a> {
     store: &'a Mutex<Store>,
     index: usize,
     filters: Mutex<Vec<RowFilter>>,
+    saved_inputs: Option<PathBuf>,
 }
 
 impl Recorder<'_> {
@@ -163,6 +165,15 @@ impl Recorder<'_> {
             .find(|cause| matches!(cause, Cause::Panic(_)))
         {
             return Err(Error::new(words));
+        }
+        if let Some(folder) = self.saved_inputs.as_ref().filter(|_| item.case.bytes().len() > KEPT_BYTES / 4)
+            && results
+                .outcomes
+                .iter()
+                .zip(&results.filters)
+                .any(|(outcome, filter)| filter.wants(outcome.verdict, outcome.wall_ns))
+        {
+            crate::files::write_whole(&folder.join(format!("{}.in", item.label)), item.case.bytes())?;
         }
         let mut shared_cells = None;
         for (solver, outcome) in results.outcomes.iter().enumerate() {

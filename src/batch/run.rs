@@ -48,7 +48,16 @@ impl<'a> Ready<'a> {
         destination.check(plan.selection.corpus.as_deref())?;
         let parts = prepare(problems, plan)?;
         let manifest = Manifest::new(arguments, plan.clone(), parts.iter().map(|part| part.part.clone()).collect());
-        Ok(Self { parts, store: Store::create(destination, manifest)? })
+        let mut store = Store::create(destination, Run::new(manifest))?;
+        if plan.selection.corpus.is_none()
+            && !plan.selection.all
+            && !problems.iter().try_fold(true, |all, problem| problem.is_seeded().map(|one| all && one))?
+        {
+            let elsewhere = || std::env::temp_dir().join(format!("puzzlefuzz-inputs-{}", std::process::id()));
+            store.run.manifest.plan.saved_inputs =
+                Some(store.folder.as_ref().map_or_else(elsewhere, |folder| folder.join("inputs")));
+        }
+        Ok(Self { parts, store })
     }
 
     /// Takes up the run in `folder`, unless something that its rows depend on has changed.
@@ -65,6 +74,11 @@ impl<'a> Ready<'a> {
     /// Evaluates what is left. However that ends, the report says what ran.
     pub fn execute(self, illustrate: Illustrate, observer: Observer<'_>) -> Ended {
         self.parts.iter().flat_map(|part| part.opening_notes()).for_each(|note| observer(Event::Note(&note)));
+        if self.store.run.manifest.plan.saved_inputs.is_some() {
+            observer(Event::Note(
+                "note: the generator ignores its seed, so no seed names a case; replay commands use the input itself",
+            ));
+        }
         let store = Mutex::new(self.store);
         let mut parts = self.parts.iter().enumerate();
         let evaluated = parts.try_for_each(|(index, part)| evaluate(part, index, &store, observer));

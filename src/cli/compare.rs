@@ -7,7 +7,7 @@ use indicatif::HumanCount;
 use super::{Status, console};
 use crate::Result;
 use crate::error::fail;
-use crate::report::compare::{Change, Comparison, Kind, Pair, Showing, compare};
+use crate::report::compare::{Change, ChangeKind, Comparison, Observed, Pair, compare};
 use crate::text::{self, cell, count, excerpt};
 
 /// Show what changed between two runs; exits 1 on a new failure
@@ -33,7 +33,7 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
     if listed < all {
         parts.push(format!("{} not listed.", count(all - listed, "more change")));
     }
-    let new: u64 = pairs.iter().map(|pair| pair.counts[Kind::NewFailure as usize]).sum();
+    let new: u64 = pairs.iter().map(|pair| pair.counts[ChangeKind::NewFailure as usize]).sum();
     parts.push(if new == 0 { "No new failures.".to_owned() } else { format!("{}.", count(new, "new failure")) });
     if comparison.unmatched.is_some() && pairs.iter().all(|pair| pair.matched == 0) {
         parts.push("No row is in both runs, so nothing was compared.".to_owned());
@@ -93,8 +93,8 @@ fn overview(pairs: &[Pair]) -> String {
 }
 
 fn line(pair: &Pair, change: &Change) -> Vec<String> {
-    let shown = |showing: &Option<Showing>| match showing {
-        Some(showing) => format!("{} {}", showing.verdict.as_str(), excerpt(cell::decode(&showing.score))),
+    let shown = |result: &Option<Observed>| match result {
+        Some(result) => format!("{} {}", result.verdict, excerpt(cell::decode(&result.score))),
         None => "no row".to_owned(),
     };
     let kind = ["new failure", "fixed", "changed"][change.kind as usize].to_owned();
@@ -103,7 +103,7 @@ fn line(pair: &Pair, change: &Change) -> Vec<String> {
         pair.puzzle.clone(),
         name(pair),
         change.case.clone(),
-        shown(&change.showings[0]),
-        shown(&change.showings[1]),
+        shown(&change.results[0]),
+        shown(&change.results[1]),
     ]
 }

@@ -18,6 +18,7 @@ mod stress;
 mod suite;
 mod validate;
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -26,6 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::puzzles::Registry;
 use crate::error::Kind;
 use crate::problem::Problem;
+use crate::text::path_text;
 use crate::{Puzzle, Result, pipeline};
 
 const EXAMPLES: &str = "\
@@ -99,6 +101,15 @@ impl Status {
     }
 }
 
+thread_local! {
+    /// How a library user's program was started, which the commands that it prints must repeat.
+    static OWN_NAME: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+fn command_name() -> String {
+    OWN_NAME.with_borrow(Clone::clone).unwrap_or_else(|| "puzzlefuzz".to_owned())
+}
+
 /// Runs the `puzzlefuzz` command on `arguments`, of which the first is the program's name.
 pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     main(Registry { own: None }, arguments.into_iter().map(Into::into).collect())
@@ -117,8 +128,14 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
         }
     };
-    let words = arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let work = || pipeline::with_jobs(cli.command.jobs(), || perform(cli.command, registry, words));
+    let words = arguments.iter().skip(1).map(path_text).collect();
+    let own_name = arguments.first().filter(|_| registry.own.is_some()).map(path_text);
+    let work = || {
+        pipeline::with_jobs(cli.command.jobs(), || {
+            OWN_NAME.set(own_name);
+            perform(cli.command, registry, words)
+        })
+    };
     match crate::exec::os::with_utf8_console(work) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Wrong) => ExitCode::from(1),

@@ -46,7 +46,7 @@ pub(super) fn conclude(run: &Run, folder: Option<&Path>) -> Result<Status> {
     for row in run.tallies().filter_map(|(_, _, tally)| tally.failures.first()).take(FAILURES_SHOWN) {
         let [solver, case, detail] = [&row.solver, &row.case, &row.detail].map(|text| cell::decode_text(text));
         let cause: String = detail.lines().next().unwrap_or_default().chars().take(200).collect();
-        lines.push(format!("\n{solver} first fails on case {case}: {}, {cause}", row.verdict.as_str()));
+        lines.push(format!("\n{solver} first fails on case {case}: {}, {cause}", row.verdict));
         lines.push(format!("  {}", replay::command(&run.manifest.plan, row)));
     }
     let failures = if run.failures() == 0 { "No failures".to_owned() } else { count(run.failures(), "failure") };

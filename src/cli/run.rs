@@ -87,6 +87,8 @@ pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) ->
         check: args.check,
         rows: args.rows,
         no_reference: args.no_reference,
+        command: super::OWN_NAME.with_borrow(Clone::clone).filter(|_| args.resume.is_none()),
+        saved_inputs: None,
     };
     if let Some(folder) = &args.resume {
         if plan != Plan::default() {
@@ -129,7 +131,11 @@ fn execute(ready: Ready<'_>, streams_rows: bool) -> Result<Status> {
     // The first error is the one to report.
     let _ = report::conclude(&run, folder.as_deref());
     let Some(folder) = folder else { return Err(error) };
-    fail!("{error}\nTo complete the run: puzzlefuzz run --resume {}", shell_word(&folder.to_string_lossy()))
+    fail!(
+        "{error}\nTo complete the run: {} run --resume {}",
+        run.manifest.plan.command(),
+        shell_word(&crate::text::path_text(&folder))
+    )
 }
 
 /// A reader that has stalled would block the last rows, and with them the end, for ever.

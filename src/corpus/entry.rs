@@ -149,17 +149,6 @@ impl Entry {
     }
 }
 
-/// Reads `190`, and the `190.0` or `190,0` that a spreadsheet makes of it.
-pub(crate) fn whole_number(text: &str) -> Option<i64> {
-    let text = text.trim_matches(|character: char| character.is_whitespace() || character == '\u{1a}');
-    match (text.split_once('.'), text.split_once(',')) {
-        (Some((whole, zeros)), _) if zeros.bytes().all(|digit| digit == b'0') => whole.parse().ok(),
-        // Three zeros after a comma could be thousands.
-        (_, Some((whole, "0" | "00"))) => whole.parse().ok(),
-        _ => text.parse().ok(),
-    }
-}
-
 fn name_start(bytes: &[u8]) -> String {
     match bytes {
         [] => "the end".to_owned(),

@@ -61,12 +61,15 @@ pub(super) fn list(root: &Path) -> Result<Vec<Pair>> {
         }
     }
     let mut pairs = Vec::new();
+    let has_ans = by_stem.values().flat_map(|[_, answers]| answers).any(|path| has_extension(path, &["ans"]));
     for (stem, [mut inputs, mut answers]) in by_stem {
         answers.sort();
         let name = stem.strip_prefix(root).unwrap_or(&stem).to_string_lossy().into_owned();
         let is_log = |path: &PathBuf| {
             let file = path.file_name().map(OsStr::to_string_lossy).unwrap_or_default();
-            matches!(&*file, "a.out" | "nohup.out") || file.starts_with("slurm-")
+            matches!(&*file, "a.out" | "nohup.out")
+                || file.starts_with("slurm-")
+                || (has_ans && has_extension(path, &["out"]))
         };
         match (inputs.pop(), inputs.pop()) {
             (Some(input), None) => pairs.push(Pair { name, input, answers }),
@@ -88,7 +91,11 @@ impl Pair {
         Self { name, input: input.to_owned(), answers }
     }
 
-    pub fn read(self, limit: usize) -> Result<Entry> {
+    pub fn read(mut self, limit: usize) -> Result<Entry> {
+        // Beside an `.ans`, an `.out` is what some program printed.
+        if self.answers.iter().any(|path| has_extension(path, &["ans"])) {
+            self.answers.retain(|path| has_extension(path, &["ans"]));
+        }
         let answers: Vec<Vec<u8>> = self.answers.iter().map(|path| read_bytes(path, limit)).collect::<Result<_>>()?;
         let differ = |pair: &[Vec<u8>]| !decode(&pair[0]).split_whitespace().eq(decode(&pair[1]).split_whitespace());
         if let Some(index) = answers.windows(2).position(differ) {

@@ -4,11 +4,14 @@ mod entry;
 mod folder;
 mod reader;
 mod records;
+mod spreadsheet;
 mod table;
 mod writer;
 
-pub(crate) use entry::{Entry, Item, Label, Origin, Stored, whole_number};
+pub(crate) use entry::{Entry, Item, Label, Origin, Stored};
 pub(crate) use reader::{Expectations, Reader, read_one};
+pub(crate) use spreadsheet::Respelled;
+pub(crate) use table::Header;
 pub(crate) use writer::{Encoded, Encoder, HEADER, Output, Writer};
 
 use crate::Answer;

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use super::entry::Entry;
 use super::folder::{self, Pair, has_extension};
 use super::table::{Header, Table};
@@ -13,12 +11,9 @@ use crate::error::fail;
 use crate::text::{self, source_name};
 use crate::{Error, Result};
 
-/// How much of a file is searched for a header.
-const START_BYTES: u64 = 64 << 10;
-
 const TABLE_EXTENSIONS: [&str; 4] = ["csv", "tsv", "xlsx", "xls"];
 
-type Stream = Box<dyn Read + Send>;
+pub(super) type Stream = Box<dyn Read + Send>;
 
 /// What the reader needs to know of the puzzle.
 pub(crate) struct Expectations<'a> {
@@ -73,27 +68,22 @@ impl Reader {
     pub fn from_stream(expect: &Expectations<'_>, path: &Path, mut stream: Stream) -> Result<Self> {
         let name = source_name(path);
         let mut start = Vec::new();
-        (&mut stream).take(START_BYTES).read_to_end(&mut start).map_err(|cause| Error::io("read", &name, cause))?;
+        (&mut stream)
+            .take(Header::SEARCHED_BYTES)
+            .read_to_end(&mut start)
+            .map_err(|cause| Error::io("read", &name, cause))?;
         refuse_binary(&name, &start)?;
-        let encoding = text::evident_encoding(&start);
-        let decoded =
-            encoding.map_or(start.as_slice().into(), |encoding| encoding.decode(&start).0.as_bytes().to_vec());
         // Further down a file, a line that says only "input" may be part of a case that has words.
         let is_surely_a_table = expect.cases_are_numbers || has_extension(path, &TABLE_EXTENSIONS);
-        let header = Header::find(&decoded).filter(|header| is_surely_a_table || !header.is_lone_word_below_text());
+        let header = Header::find(&start).filter(|header| is_surely_a_table || !header.is_lone_word_below_text());
         let whole: Stream = Box::new(Cursor::new(start).chain(stream));
         let source = if let Some(header) = header {
             let is_case = |text: &str| !text.is_empty() && expect.cases_are_numbers && !(expect.is_invalid)(text);
             if let Some((line, _)) = header.titles.iter().find(|(_, text)| is_case(text)) {
                 fail!("{name}: line {line}: a case stands above the header; move the header to the top");
             }
-            let mut decoded: Stream = match encoding {
-                Some(_) => Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).strip_bom(true).build(whole)),
-                None => whole,
-            };
-            let titles = &mut (&mut decoded).take(header.offset as u64);
-            io::copy(titles, &mut io::sink()).map_err(|cause| Error::io("read", &name, cause))?;
-            let rows = BufReader::with_capacity(START_BYTES as usize, decoded);
+            let decoded = header.rows(whole).map_err(|cause| Error::io("read", &name, cause))?;
+            let rows = BufReader::with_capacity(Header::SEARCHED_BYTES as usize, decoded);
             Source::Table(Box::new(Table::new(name.as_str().into(), rows, &header, expect)?))
         } else {
             Source::Single(single(expect, path, whole)?)

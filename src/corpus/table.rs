@@ -1,12 +1,15 @@
 //! Reads a corpus in CSV, however a spreadsheet saved it, or a report's `cases.csv`.
 
-use std::io::BufRead;
+use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::entry::{Entry, Location, Origin, Stored};
-use super::reader::Expectations;
+use super::reader::{Expectations, Stream};
 use super::records::{Fault, Record, Records};
-use crate::text::{cell, count, decode_unmarked, excerpt};
+use crate::text::{cell, count, decode_unmarked, evident_encoding, excerpt};
 use crate::{Error, Result};
 
 /// The header must be among this many lines.
@@ -15,11 +18,12 @@ const TITLE_LINES: usize = 50;
 const LIKELY_ANSWERS: [&str; 9] = ["output", "out", "ans", "answers", "result", "score", "정답", "출력", "답"];
 
 /// The header line, and what lies above it.
-pub(super) struct Header {
-    /// The byte at which it begins.
-    pub offset: usize,
-    line: usize,
-    delimiter: Option<u8>,
+pub(crate) struct Header {
+    /// The byte at which it begins, once decoded from any marked encoding.
+    offset: usize,
+    encoding: Option<&'static Encoding>,
+    pub line: usize,
+    pub delimiter: Option<u8>,
     /// The cells of the lines above, with their line numbers.
     pub titles: Vec<(usize, String)>,
 }
@@ -29,12 +33,28 @@ fn column_name(bytes: &[u8]) -> String {
 }
 
 impl Header {
+    /// How much of a file is searched for it.
+    pub const SEARCHED_BYTES: u64 = 64 << 10;
+
+    /// The whole file from this header on, decoded.
+    pub fn rows(&self, whole: Stream) -> io::Result<Stream> {
+        let mut decoded: Stream = match self.encoding {
+            Some(_) => Box::new(DecodeReaderBytesBuilder::new().encoding(self.encoding).strip_bom(true).build(whole)),
+            None => whole,
+        };
+        io::copy(&mut (&mut decoded).take(self.offset as u64), &mut io::sink())?;
+        Ok(decoded)
+    }
+
     pub fn is_lone_word_below_text(&self) -> bool {
         self.delimiter.is_none() && self.titles.iter().any(|(_, text)| !text.is_empty())
     }
 
     /// Looks for a line with an `input` column at the start of a file.
     pub fn find(start: &[u8]) -> Option<Self> {
+        let encoding = evident_encoding(start);
+        let decoded = encoding.map(|encoding| encoding.decode(start).0);
+        let start = decoded.as_deref().map_or(start, str::as_bytes);
         let (mut delimiters, mut titles, mut offset) = (b",;\t|".to_vec(), Vec::new(), 0);
         for line in 1..=TITLE_LINES {
             let rest = start.get(offset..)?;
@@ -42,7 +62,13 @@ impl Header {
             let cells = |delimiter: u8| text.split(move |&byte| byte == delimiter);
             let has_input = |&delimiter: &u8| cells(delimiter).any(|cell| column_name(cell) == "input");
             if let Some(delimiter) = delimiters.iter().copied().filter(has_input).max_by_key(|&by| cells(by).count()) {
-                return Some(Self { offset, line, delimiter: text.contains(&delimiter).then_some(delimiter), titles });
+                return Some(Self {
+                    offset,
+                    encoding,
+                    line,
+                    delimiter: text.contains(&delimiter).then_some(delimiter),
+                    titles,
+                });
             }
             match text.strip_prefix(b"\"").unwrap_or(text) {
                 [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', chosen, ..] => delimiters = vec![*chosen],

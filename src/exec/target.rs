@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Language, is_executable};
 use crate::error::fail;
+use crate::text::{any_path, path_text, printable};
 use crate::{Error, Result};
 
 /// Folders that hold other people's code, or a build's.
@@ -17,7 +18,7 @@ const NOT_SOLUTIONS: [&str; 4] = ["node_modules", "__pycache__", "venv", "target
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Target {
     /// Source or an executable.
-    File(PathBuf),
+    File(#[serde(with = "any_path")] PathBuf),
     /// The text of `--cmd`.
     Command(String),
 }
@@ -59,17 +60,21 @@ impl Target {
     /// The name as the user gave it.
     pub fn name(&self) -> String {
         match self {
-            Self::File(path) => path.display().to_string(),
+            Self::File(path) => {
+                path.to_str().map_or_else(|| printable(path.as_os_str().as_encoded_bytes()), str::to_owned)
+            }
             Self::Command(text) => text.clone(),
         }
     }
 
     /// The flag and value that name this target in a replay command.
     pub fn to_arguments(&self) -> [String; 2] {
-        match (self, self.name()) {
-            (Self::File(_), name) if name.starts_with('-') => ["--program".to_owned(), format!("./{name}")],
-            (Self::File(_), name) => ["--program".to_owned(), name],
-            (Self::Command(_), text) => ["--cmd".to_owned(), text],
+        match self {
+            Self::File(path) if path_text(path).starts_with('-') => {
+                ["--program".to_owned(), format!("./{}", path_text(path))]
+            }
+            Self::File(path) => ["--program".to_owned(), path_text(path)],
+            Self::Command(text) => ["--cmd".to_owned(), text.clone()],
         }
     }
 }

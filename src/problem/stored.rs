@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Problem;
-use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, omitted, profile_label, whole_number};
+use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, Respelled, omitted, profile_label};
 use crate::error::{Kind, fail};
 use crate::puzzle::Case;
 use crate::text::{self, excerpt};
@@ -82,13 +82,24 @@ impl Problem<'_> {
 
     pub fn stored_answer(&self, entry: &Entry, case: &Case) -> Result<Option<Answer>> {
         let Some(bytes) = &entry.answer else { return Ok(None) };
+        let unreadable = |cause: &str| {
+            let cause = format!("the answer \"{}\" {cause}", excerpt(text::decode(bytes).trim()));
+            Error::of_kind(Kind::InvalidCase, cause).within(entry.answer_location())
+        };
         if self.integer_answers {
             let text = text::decode(bytes);
-            let value = whole_number(&text).ok_or_else(|| {
-                let cause = format!("the answer \"{}\" is not a whole number", excerpt(text.trim()));
-                Error::of_kind(Kind::InvalidCase, cause).within(entry.answer_location())
-            })?;
-            return Ok(Some(value.into()));
+            let text = text.trim_matches(|character: char| character.is_whitespace() || character == '\u{1a}');
+            let value = match Respelled::of(text) {
+                // These answers have too few digits for a spreadsheet to lose any.
+                Some(Respelled::Exact(number) | Respelled::Rounded(number)) => i64::try_from(number).ok(),
+                _ => text
+                    .split_once('.')
+                    .filter(|(_, zeros)| zeros.bytes().all(|digit| digit == b'0'))
+                    .map_or(text, |parts| parts.0)
+                    .parse()
+                    .ok(),
+            };
+            return value.map(|value| Some(value.into())).ok_or_else(|| unreadable("is not a whole number"));
         }
         if !entry.is_row() {
             // Programs' output is compared as bytes, so only a marked encoding is undone.
@@ -103,14 +114,15 @@ impl Problem<'_> {
             return Ok(None);
         }
         let answer = Answer::from([bytes, &b"\n"[..]].concat());
+        let Some(respelled) = Respelled::of(&text::decode_unmarked(bytes)) else { return Ok(Some(answer)) };
         // Only the reference can tell whether `7.0` is the answer, or what a spreadsheet made of 7.
-        let whole = str::from_utf8(bytes)
-            .ok()
-            .filter(|text| text.ends_with(".0") || text.ends_with(",0"))
-            .and_then(whole_number);
-        let is_right = |&whole: &i64| {
-            self.solvers.first().and_then(|reference| reference.solve(case).ok()?.as_integer()) == Some(whole)
-        };
-        Ok(Some(whole.filter(is_right).map_or(answer, Answer::from)))
+        let right = self.solvers.first().and_then(|reference| reference.solve(case).ok());
+        if right.as_ref().is_some_and(|right| self.find_fault(case, right, &answer) == Ok(None)) {
+            return Ok(Some(answer));
+        }
+        respelled
+            .answer(&answer, right.as_ref())
+            .map(Some)
+            .map_err(|cause| unreadable(&format!("{cause}; save the column as text")))
     }
 }

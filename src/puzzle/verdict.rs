@@ -41,6 +41,10 @@ impl Verdict {
         ["AC", "WA", "RE", "TLE", "MLE", "OLE", "CE", "REF"][self as usize]
     }
 
+    pub(crate) fn named(text: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|verdict| verdict.as_str().eq_ignore_ascii_case(text))
+    }
+
     pub(crate) fn is_failure(self) -> bool {
         !matches!(self, Self::Ac | Self::Ref)
     }
@@ -56,7 +60,7 @@ impl FromStr for Verdict {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match Self::ALL.into_iter().find(|verdict| verdict.as_str().eq_ignore_ascii_case(text.trim())) {
+        match Self::named(text.trim()) {
             Some(verdict) => Ok(verdict),
             None => fail!("\"{}\" is not a verdict; write AC, WA, RE, TLE, MLE, OLE or CE", excerpt(text)),
         }

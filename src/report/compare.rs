@@ -10,11 +10,10 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::plan::Rows;
-use super::row::{Row, RowReader};
+use super::row::{Row, RowReader, is_failure};
 use super::saved::{CASES, Manifest, Part};
 use super::tally::Spread;
 use crate::Result;
-use crate::Verdict;
 use crate::error::fail;
 use crate::text::{cell, digest, excerpt};
 
@@ -23,15 +22,15 @@ const LISTED: u64 = 10;
 
 /// What one solver did on one case.
 #[derive(Debug, Clone)]
-pub(crate) struct Showing {
+pub(crate) struct Observed {
     pair: usize,
-    pub verdict: Verdict,
+    pub verdict: Box<str>,
     pub score: Box<str>,
     wall_ns: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ChangeKind {
     NewFailure,
     Fixed,
     /// Another failing verdict, or another score.
@@ -40,10 +39,10 @@ pub(crate) enum Kind {
 
 #[derive(Debug)]
 pub(crate) struct Change {
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub case: String,
     /// In run A and in run B; `None` where there is no row.
-    pub showings: [Option<Showing>; 2],
+    pub results: [Option<Observed>; 2],
 }
 
 /// A solver of run A and its counterpart in run B.
@@ -52,7 +51,7 @@ pub(crate) struct Pair {
     pub puzzle: String,
     pub solvers: [Option<String>; 2],
     pub matched: u64,
-    /// By [`Kind`].
+    /// By [`ChangeKind`].
     pub counts: [u64; 3],
     pub changes: Vec<Change>,
     /// B's time over A's, in millionths.
@@ -66,8 +65,8 @@ impl Pair {
         Some([at(0.1)?, at(0.5)?, at(0.9)?])
     }
 
-    fn record(&mut self, case: &str, before: Option<&Showing>, after: Option<&Showing>, absent_passed: bool) {
-        let fails = |showing: Option<&Showing>| showing.is_some_and(|showing| showing.verdict.is_failure());
+    fn record(&mut self, case: &str, before: Option<&Observed>, after: Option<&Observed>, absent_passed: bool) {
+        let fails = |result: Option<&Observed>| result.is_some_and(|result| is_failure(&result.verdict));
         if let Some((before, after)) = before.zip(after) {
             self.matched += 1;
             if let Some((before, after)) = before.wall_ns.zip(after.wall_ns) {
@@ -75,9 +74,11 @@ impl Pair {
             }
         }
         let kind = match (fails(before), fails(after), before.zip(after)) {
-            (false, true, _) => Kind::NewFailure,
-            (true, false, _) if after.is_some() || (absent_passed && self.solvers[1].is_some()) => Kind::Fixed,
-            (failing, _, Some((a, b))) if a.score != b.score || (failing && a.verdict != b.verdict) => Kind::Changed,
+            (false, true, _) => ChangeKind::NewFailure,
+            (true, false, _) if after.is_some() || (absent_passed && self.solvers[1].is_some()) => ChangeKind::Fixed,
+            (failing, _, Some((a, b))) if a.score != b.score || (failing && a.verdict != b.verdict) => {
+                ChangeKind::Changed
+            }
             _ => return,
         };
         self.counts[kind as usize] += 1;
@@ -85,7 +86,7 @@ impl Pair {
             self.changes.push(Change {
                 kind,
                 case: excerpt(cell::decode(case)),
-                showings: [before.cloned(), after.cloned()],
+                results: [before.cloned(), after.cloned()],
             });
         }
     }
@@ -101,9 +102,9 @@ pub(crate) struct Comparison {
 }
 
 /// One case's rows.
-struct Case {
+struct CaseRows {
     name: Box<str>,
-    showings: Vec<Showing>,
+    results: Vec<Observed>,
 }
 
 struct Side {
@@ -111,15 +112,17 @@ struct Side {
     /// The pair of each encoded puzzle and solver.
     pairs: Vec<(String, String, usize)>,
     failures_only: bool,
+    rows_read: u64,
     /// The case being gathered, and its key.
-    current: Option<(u128, Case)>,
-    waiting: FxHashMap<u128, VecDeque<(u64, Case)>>,
+    current: Option<(u128, CaseRows)>,
+    waiting: FxHashMap<u128, VecDeque<(u64, CaseRows)>>,
 }
 
 impl Side {
-    fn next_case(&mut self) -> Result<Option<(u128, Case)>> {
+    fn next_case(&mut self) -> Result<Option<(u128, CaseRows)>> {
         while let Some(row) = self.rows.read()? {
-            if self.failures_only && !row.verdict.is_failure() {
+            self.rows_read += 1;
+            if self.failures_only && !is_failure(row.verdict) {
                 continue;
             }
             let Row { puzzle, solver, input, case, verdict, score, wall_ns, .. } = row;
@@ -127,20 +130,21 @@ impl Side {
                 let cause = format!("run.json has no solver {solver} for {puzzle}");
                 return Err(self.rows.fault(cause));
             };
-            let (key, showing) = (
+            let (key, result) = (
                 digest([puzzle, ",", input].concat().as_bytes()),
-                Showing { pair, verdict, score: score.into(), wall_ns },
+                Observed { pair, verdict: verdict.into(), score: score.into(), wall_ns },
             );
             match &mut self.current {
                 Some((known, current))
                     if *known == key
                         && *current.name == *case
-                        && current.showings.iter().all(|seen| seen.pair != pair) =>
+                        && current.results.iter().all(|seen| seen.pair != pair) =>
                 {
-                    current.showings.push(showing);
+                    current.results.push(result);
                 }
                 current => {
-                    if let Some(finished) = current.replace((key, Case { name: case.into(), showings: vec![showing] }))
+                    if let Some(finished) =
+                        current.replace((key, CaseRows { name: case.into(), results: vec![result] }))
                     {
                         return Ok(Some(finished));
                     }
@@ -150,7 +154,7 @@ impl Side {
         Ok(self.current.take())
     }
 
-    fn take_waiting(&mut self, key: u128) -> Option<Case> {
+    fn take_waiting(&mut self, key: u128) -> Option<CaseRows> {
         let Entry::Occupied(mut queue) = self.waiting.entry(key) else { return None };
         let first = queue.get_mut().pop_front();
         if queue.get().is_empty() {
@@ -190,10 +194,10 @@ fn pair_up(manifests: &[Manifest; 2]) -> Vec<Pair> {
     pairs
 }
 
-fn record(pairs: &mut [Pair], cases: [Option<&Case>; 2], absent_passed: bool) {
+fn record(pairs: &mut [Pair], cases: [Option<&CaseRows>; 2], absent_passed: bool) {
     let name = cases[1].or(cases[0]).map_or("", |case| &case.name);
     for (index, pair) in pairs.iter_mut().enumerate() {
-        let [before, after] = cases.map(|case| case?.showings.iter().find(|showing| showing.pair == index));
+        let [before, after] = cases.map(|case| case?.results.iter().find(|result| result.pair == index));
         pair.record(name, before, after, absent_passed);
     }
 }
@@ -216,7 +220,7 @@ pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
             |(index, pair): (usize, &Pair)| Some((encoded(&pair.puzzle), encoded(pair.solvers[side].as_ref()?), index));
         let rows = RowReader::open(&folders[side].join(CASES), !manifests[side].completed)?;
         let pairs = pairs.iter().enumerate().filter_map(own).collect();
-        Ok(Side { rows, pairs, failures_only, current: None, waiting: FxHashMap::default() })
+        Ok(Side { rows, pairs, failures_only, rows_read: 0, current: None, waiting: FxHashMap::default() })
     };
     let mut sides = [open(0)?, open(1)?];
     for step in 0.. {
@@ -234,9 +238,12 @@ pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
             }
         }
     }
+    for side in 0..2 {
+        manifests[side].check_row_count(folders[side], sides[side].rows_read)?;
+    }
     let mut unmatched = [0; 2];
     for (side, Side { waiting, .. }) in sides.iter().enumerate() {
-        let mut left: Vec<&(u64, Case)> = waiting.values().flatten().collect();
+        let mut left: Vec<&(u64, CaseRows)> = waiting.values().flatten().collect();
         left.sort_unstable_by_key(|(step, _)| *step);
         unmatched[side] = left.len() as u64;
         for (_, case) in left {

@@ -1,20 +1,24 @@
 //! Joins the shards of a run into the report that one run would have given.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::plan::Shard;
-use super::row::HEADER;
+use super::row::RowReader;
 use super::saved::{CASES, Manifest, Run};
 use super::store::{Destination, Store};
+use crate::Result;
 use crate::error::fail;
-use crate::{Error, Result};
+use crate::text::cell;
+
+/// Rows are copied in blocks of about this size.
+const BLOCK_BYTES: usize = 1 << 20;
 
 struct Share<'a> {
     folder: &'a Path,
     shard: Shard,
     run: Run,
+    /// The columns that it has besides our own.
+    other_columns: Vec<String>,
 }
 
 impl<'a> Share<'a> {
@@ -24,16 +28,21 @@ impl<'a> Share<'a> {
         if !manifest.completed {
             fail!("{name} (shard {shard}) is incomplete; run --resume completes it");
         }
-        let (run, path) = (Run::at_checkpoint(folder, manifest)?, folder.join(CASES));
-        let length = path.metadata().map_err(|cause| Error::io("read", &path, cause))?.len();
-        if length != run.csv_length() || run.cases_done() != run.cases() {
-            fail!(
-                "{} is incomplete or was edited: it has {length} bytes, and its run wrote {}",
-                path.display(),
-                run.csv_length()
-            );
+        let (mut rows, mut count) = (RowReader::open(&folder.join(CASES), false)?, 0);
+        while rows
+            .read()
+            .map_err(|error| error.noting(format_args!("{name}/{CASES} is incomplete or was edited.")))?
+            .is_some()
+        {
+            count += 1;
         }
-        Ok(Self { folder, shard, run })
+        manifest.check_row_count(folder, count)?;
+        Ok(Self {
+            folder,
+            shard,
+            run: Run::load(folder)?,
+            other_columns: rows.other_columns().map(str::to_owned).collect(),
+        })
     }
 
     /// What keeps the two from being shards of one run.
@@ -52,13 +61,22 @@ impl<'a> Share<'a> {
         }
     }
 
-    /// The bytes of one puzzle's rows.
-    fn rows(&self, part: usize) -> Result<impl BufRead> {
-        let path = self.folder.join(CASES);
-        let before: u64 = self.run.progress[..part].iter().map(|progress| progress.row_bytes).sum();
-        let mut file = File::open(&path).map_err(|cause| Error::io("read", &path, cause))?;
-        file.seek(SeekFrom::Start(HEADER.len() as u64 + before)).map_err(|cause| Error::io("read", &path, cause))?;
-        Ok(BufReader::with_capacity(1 << 20, file.take(self.run.progress[part].row_bytes)))
+    /// Adds one puzzle's rows and tallies to the whole.
+    fn copy(&self, part: usize, store: &mut Store) -> Result<()> {
+        let (mut rows, mut block) = (RowReader::open(&self.folder.join(CASES), false)?, Vec::new());
+        let puzzle = cell::encode(self.run.manifest.puzzles[part].puzzle.as_bytes());
+        while let Some(row) = rows.read()? {
+            if row.puzzle == puzzle {
+                row.push(&mut block, &store.run.other_columns);
+            }
+            if block.len() > BLOCK_BYTES {
+                store.append(part, 0, &std::mem::take(&mut block)[..])?;
+            }
+        }
+        let progress = &self.run.progress[part];
+        store.append(part, progress.cases_done, &block[..])?;
+        store.run.progress[part].tallies.iter_mut().zip(&progress.tallies).for_each(|(all, next)| all.absorb(next));
+        Ok(())
     }
 }
 
@@ -93,13 +111,15 @@ pub(crate) fn merge(
     destination.check(folders.iter().map(PathBuf::as_path))?;
     let mut manifest = Manifest { arguments, ..shares[0].run.manifest.clone() };
     manifest.plan.selection.shard = None;
-    let mut store = Store::create(destination, manifest)?;
-    for part in 0..store.run.progress.len() {
-        for share in &shares {
-            let progress = &share.run.progress[part];
-            store.append(part, progress.cases_done, share.rows(part)?)?;
-            store.run.progress[part].tallies.iter_mut().zip(&progress.tallies).for_each(|(all, next)| all.absorb(next));
+    let mut run = Run::new(manifest);
+    for column in shares.iter().flat_map(|share| &share.other_columns) {
+        if !run.other_columns.contains(column) {
+            run.other_columns.push(column.clone());
         }
+    }
+    let mut store = Store::create(destination, run)?;
+    for part in 0..store.run.progress.len() {
+        shares.iter().try_for_each(|share| share.copy(part, &mut store))?;
     }
     store.finish(illustrate)?;
     Ok(store)

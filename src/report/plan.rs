@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::exec::{ProgramOptions, Target};
+use crate::text::any_optional_path;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,9 +25,19 @@ pub(crate) struct Plan {
     /// Whether cases with no stored answer go without the reference's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub no_reference: bool,
+    /// The command's name, where a library user's program stands in for `puzzlefuzz`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// Where long failing inputs are kept, if the generator ignores its seed and cannot make them again.
+    #[serde(skip_serializing_if = "Option::is_none", with = "any_optional_path")]
+    pub saved_inputs: Option<PathBuf>,
 }
 
 impl Plan {
+    pub fn command(&self) -> String {
+        crate::text::shell_word(self.command.as_deref().unwrap_or("puzzlefuzz"))
+    }
+
     /// Whether it matters in which folder the run started.
     pub fn names_files(&self) -> bool {
         let names_puzzle_file = self.puzzle.as_ref().is_some_and(|puzzle| std::fs::exists(puzzle).unwrap_or(false));
@@ -38,6 +49,7 @@ impl Plan {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Selection {
+    #[serde(with = "any_optional_path")]
     pub corpus: Option<PathBuf>,
     pub all: bool,
     pub count: Option<u64>,

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::plan::Plan;
 use super::row::Row;
 use crate::corpus::{CUT, OMITTED};
-use crate::text::{cell, flag_words, shell_word};
+use crate::text::{cell, flag_words, path_text, shell_word};
 
 pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     let [puzzle, solver, case, input] =
@@ -15,11 +15,12 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     let profile = row.profile.split('+').next().unwrap_or_default();
     // A pipe is gone by now, and the strong profile may give other cases in another release.
     let is_fleeting = |path: &Path| path == Path::new("-") || path.starts_with("/dev") || path.starts_with("/proc");
-    let by_input =
-        !input.starts_with(OMITTED) && plan.selection.corpus.as_deref().map_or(profile == "strong", is_fleeting);
-    match (&plan.selection.corpus, row.seed) {
+    let is_unnamed = profile == "strong" || plan.saved_inputs.is_some();
+    let by_input = !input.starts_with(OMITTED) && plan.selection.corpus.as_deref().map_or(is_unnamed, is_fleeting);
+    let saved = plan.saved_inputs.as_ref().map(|folder| folder.join(format!("{case}.in")));
+    match (saved.as_ref().or(plan.selection.corpus.as_ref()), row.seed) {
         _ if by_input => flag("--corpus", "-".to_owned()),
-        (Some(corpus), _) => flag("--corpus", corpus.display().to_string()),
+        (Some(corpus), _) => flag("--corpus", path_text(corpus)),
         (None, Some(seed)) => {
             flag("--profile", profile.to_owned());
             flag("--seed", seed.to_string());
@@ -52,5 +53,5 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     };
     let lines: Vec<String> = lines.split('\n').map(shell_word).collect();
     let feed = if by_input { format!("printf '%s\\n' {} | ", lines.join(" ")) } else { String::new() };
-    format!("{feed}puzzlefuzz {} -o -", words.join(" "))
+    format!("{feed}{} {} -o -", plan.command(), words.join(" "))
 }

@@ -1,21 +1,24 @@
-//! A row of `cases.csv`, and reading them back.
+//! A row of `cases.csv`, and reading them back by column name.
 
 use std::fs::File;
-use std::io::{Read, Take};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Verdict;
-use crate::corpus::{CUT, omitted};
+use crate::corpus::{CUT, Header, omitted};
 use crate::error::fail;
-use crate::text::{byte_size, digest};
-use crate::{Error, Result};
+use crate::text::{byte_size, cell, decode_unmarked, digest, excerpt};
+use crate::{Error, Result, Verdict};
 
 pub(crate) const HEADER: &str =
     "puzzle,profile,seed,case,input,solver,verdict,score,expected,wall_ns,cpu_ns,peak_kib,start,detail\n";
 
 const COLUMNS: usize = 14;
+/// A report that lacks any other column has it empty.
+const NEEDED: [&str; 5] = ["puzzle", "case", "input", "solver", "verdict"];
+/// A verdict that this release does not know counts as a failure, which these surely are not.
+const PASSES_BY_OTHER_NAMES: [&str; 6] = ["OK", "PASS", "PASSED", "ACCEPTED", "CORRECT", "TRUE"];
 
 /// The most bytes of text in a cell; a spreadsheet's holds 32,767 characters.
 pub(crate) const CELL_LIMIT: usize = 32_000;
@@ -29,7 +32,8 @@ pub(crate) struct Row<Text = String> {
     pub case: Text,
     pub input: Text,
     pub solver: Text,
-    pub verdict: Verdict,
+    /// As written, since it may be one that this release does not know.
+    pub verdict: Text,
     pub score: Text,
     pub expected: Text,
     pub wall_ns: Option<u64>,
@@ -37,21 +41,28 @@ pub(crate) struct Row<Text = String> {
     pub peak_kib: Option<u64>,
     pub start: Text,
     pub detail: Text,
+    /// The name and text of each filled cell in a column that this release does not know.
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<(Text, Text)>,
+}
+
+/// Whether a row's verdict counts against its solver.
+pub(crate) fn is_failure(verdict: &str) -> bool {
+    verdict != Verdict::Ac.as_str() && verdict != Verdict::Ref.as_str()
 }
 
 impl Row<&str> {
     /// A copy small enough that many can be kept and shown.
     pub fn abridged(&self) -> Row {
-        const LIMIT: usize = 2_000;
-        let short = |text: &str| cut(text, LIMIT);
+        let short = |text: &str| cut(text, KEPT_BYTES);
         Row {
             puzzle: self.puzzle.to_owned(),
             profile: self.profile.to_owned(),
             seed: self.seed,
             case: short(self.case),
-            input: if self.input.len() > LIMIT { omitted(self.input.as_bytes()) } else { self.input.to_owned() },
+            input: if self.input.len() > KEPT_BYTES { omitted(self.input.as_bytes()) } else { self.input.to_owned() },
             solver: self.solver.to_owned(),
-            verdict: self.verdict,
+            verdict: self.verdict.to_owned(),
             score: short(self.score),
             expected: short(self.expected),
             wall_ns: self.wall_ns,
@@ -59,9 +70,32 @@ impl Row<&str> {
             peak_kib: self.peak_kib,
             start: self.start.to_owned(),
             detail: short(self.detail),
+            others: self.others.iter().take(10).map(|&(name, text)| (excerpt(name), cut(text, 200))).collect(),
         }
     }
+
+    /// Appends it as a line, with a cell for each of these further columns.
+    pub fn push(&self, out: &mut Vec<u8>, other_columns: &[String]) {
+        let [seed, wall, cpu, peak] = [self.seed, self.wall_ns, self.cpu_ns, self.peak_kib]
+            .map(|number| number.map(|number| number.to_string()).unwrap_or_default());
+        let Self { puzzle, profile, case, input, solver, verdict, score, expected, start, detail, .. } = *self;
+        for text in [puzzle, profile, &seed, case, input, solver, verdict, score, expected, &wall, &cpu, &peak, start] {
+            cell::push(out, text);
+            out.push(b',');
+        }
+        if !detail.is_empty() {
+            cell::push_quoted(out, detail);
+        }
+        for column in other_columns {
+            out.push(b',');
+            self.others.iter().filter(|(name, _)| name == column).take(1).for_each(|(_, text)| cell::push(out, text));
+        }
+        out.push(b'\n');
+    }
 }
+
+/// The most bytes of a cell that a kept row has.
+pub(crate) const KEPT_BYTES: usize = 2_000;
 
 /// The text, or its start and a mark if it is longer than `limit` bytes.
 pub(crate) fn cut(text: &str, limit: usize) -> String {
@@ -72,35 +106,108 @@ pub(crate) fn cut(text: &str, limit: usize) -> String {
     format!("{}{CUT}{} hash {:032x}]", &text[..end], byte_size(text.len() as u64), digest(text.as_bytes()))
 }
 
-pub(crate) struct RowReader<R = Take<File>> {
+pub(crate) struct RowReader<R = Box<dyn Read + Send>> {
     path: PathBuf,
     csv: csv::Reader<R>,
     record: csv::StringRecord,
+    /// The lines above the header.
+    skipped_lines: u64,
+    /// Where each of [`HEADER`]'s columns is, and the name and place of each other one.
+    places: [Option<usize>; COLUMNS],
+    others: Vec<(String, usize)>,
+    /// How many cells a row has at least, and at most.
+    widths: (usize, usize),
 }
 
 impl RowReader {
-    /// A run that was killed may end in half a row, which `may_be_torn` leaves unread.
+    /// Reads a report's rows, however a spreadsheet has saved them again. A run that was killed may
+    /// end in half a row, which `may_be_torn` leaves unread.
     pub fn open(path: &Path, may_be_torn: bool) -> Result<Self> {
         let unreadable = |cause| Error::io("read", path, cause);
         let file = File::open(path).map_err(unreadable)?;
         let length = if may_be_torn { whole_lines(&file).map_err(unreadable)? } else { u64::MAX };
-        let mut reader = Self::new(path, file.take(length));
-        if reader.advance()? && !reader.record.iter().eq(HEADER.trim_end().split(',')) {
+        let (mut file, mut start) = (File::open(path).map_err(unreadable)?.take(length), Vec::new());
+        (&mut file).take(Header::SEARCHED_BYTES).read_to_end(&mut start).map_err(unreadable)?;
+        let Some(header) = Header::find(&start) else {
+            if start.is_empty() {
+                return Ok(Self::new(path, Box::new(io::empty())));
+            }
             fail!("{}: line 1: the header is not that of a report, which is {}", path.display(), HEADER.trim_end());
-        }
+        };
+        let rows = header.rows(Box::new(Cursor::new(start).chain(file))).map_err(unreadable)?;
+        let mut reader = Self::with_delimiter(path, rows, header.delimiter.unwrap_or(b','));
+        reader.skipped_lines = header.line as u64 - 1;
+        reader.advance()?;
+        reader.find_columns()?;
         Ok(reader)
     }
 }
 
 impl<R: Read> RowReader<R> {
-    /// Reads rows that have no header.
+    /// Reads rows that have our own columns and no header.
     pub fn new(path: &Path, rows: R) -> Self {
-        let csv = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(rows);
-        Self { path: path.to_owned(), csv, record: csv::StringRecord::new() }
+        Self::with_delimiter(path, rows, b',')
     }
 
+    fn with_delimiter(path: &Path, rows: R, delimiter: u8) -> Self {
+        let csv = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(rows);
+        let (record, places) = (csv::StringRecord::new(), std::array::from_fn(Some));
+        Self {
+            path: path.to_owned(),
+            csv,
+            record,
+            skipped_lines: 0,
+            places,
+            others: Vec::new(),
+            widths: (COLUMNS, COLUMNS),
+        }
+    }
+
+    /// Takes the columns from the record last read.
+    fn find_columns(&mut self) -> Result<()> {
+        let names: Vec<&str> = self.record.iter().map(str::trim).collect();
+        for (own, place) in HEADER.trim_end().split(',').zip(&mut self.places) {
+            let mut found = (0..names.len()).filter(|&at| names[at].eq_ignore_ascii_case(own));
+            *place = found.next();
+            if found.next().is_some() || (place.is_none() && NEEDED.contains(&own)) {
+                return Err(
+                    self.fault(format!("the header of a report has one column \"{own}\", as in {}", HEADER.trim_end()))
+                );
+            }
+        }
+        let others = (0..names.len()).filter(|&at| !names[at].is_empty() && !self.places.contains(&Some(at)));
+        self.others = others.map(|at| (names[at].to_owned(), at)).collect();
+        self.widths = (self.places.iter().flatten().max().map_or(0, |last| last + 1), names.len());
+        Ok(())
+    }
+
+    /// The names of the columns that this release does not know.
+    pub fn other_columns(&self) -> impl Iterator<Item = &str> {
+        self.others.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// Reads the next record that is not blank.
     fn advance(&mut self) -> Result<bool> {
-        self.csv.read_record(&mut self.record).map_err(|cause| Error::new(cause).within(self.path.display()))
+        loop {
+            let mut bytes = std::mem::take(&mut self.record).into_byte_record();
+            if !self.csv.read_byte_record(&mut bytes).map_err(|cause| Error::new(cause).within(self.path.display()))? {
+                return Ok(false);
+            }
+            self.record = csv::StringRecord::from_byte_record(bytes).unwrap_or_else(|error| {
+                let bytes = error.into_byte_record();
+                let mut record: csv::StringRecord = bytes.iter().map(decode_unmarked).collect();
+                record.set_position(bytes.position().cloned());
+                record
+            });
+            if !self
+                .record
+                .as_slice()
+                .trim_matches(|character: char| character.is_whitespace() || character == '\u{1a}')
+                .is_empty()
+            {
+                return Ok(true);
+            }
+        }
     }
 
     /// The bytes read so far.
@@ -110,7 +217,7 @@ impl<R: Read> RowReader<R> {
 
     /// An error about the row last read.
     pub fn fault(&self, cause: String) -> Error {
-        let line = self.record.position().map_or(0, csv::Position::line);
+        let line = self.record.position().map_or(0, csv::Position::line) + self.skipped_lines;
         Error::new(format!("{}: line {line}: {cause}", self.path.display()))
     }
 
@@ -118,18 +225,70 @@ impl<R: Read> RowReader<R> {
         if !self.advance()? {
             return Ok(None);
         }
-        let columns = || HEADER.trim_end().split(',');
-        let broken = |cause: String| self.fault(cause);
-        if self.record.len() != COLUMNS {
-            return Err(broken(format!("the row has {} cells, not {COLUMNS}", self.record.len())));
+        let (record, (least, most)) = (&self.record, self.widths);
+        if record.len() < least || record.iter().skip(most).any(|text| !text.trim().is_empty()) {
+            return Err(self.fault(format!("the row has {} cells, not {most}", record.len())));
         }
-        self.record.deserialize(None).map(Some).map_err(|error| match error.kind() {
-            csv::ErrorKind::Deserialize { err, .. } => {
-                let column = err.field().and_then(|field| columns().nth(field as usize)).unwrap_or("verdict");
-                broken(format!("{column}: {}", err.kind()))
-            }
-            _ => broken(error.to_string()),
-        })
+        let text = |place: Option<usize>| place.and_then(|at| record.get(at)).unwrap_or_default();
+        let [
+            puzzle,
+            profile,
+            seed,
+            case,
+            input,
+            solver,
+            verdict,
+            score,
+            expected,
+            wall_ns,
+            cpu_ns,
+            peak_kib,
+            start,
+            detail,
+        ] = self.places.map(text);
+        let number = |column: &str, text: &str| match text.parse() {
+            Ok(number) => Ok(Some(number)),
+            Err(_) if text.trim().is_empty() => Ok(None),
+            // A spreadsheet or a data frame writes these as `1234.0` or `1.2E+11`.
+            Err(_) => match text.trim().replace(',', ".").parse::<f64>() {
+                Ok(real) if real.fract() == 0.0 && real >= 0.0 && !text.ends_with(",000") => {
+                    Ok(Some(real as u64).filter(|_| column != "seed" || real < 1e11))
+                }
+                _ => Err(self.fault(format!("{column}: \"{}\" is not a whole number", excerpt(text)))),
+            },
+        };
+        let others =
+            self.others.iter().map(|(name, at)| (name.as_str(), text(Some(*at)))).filter(|(_, text)| !text.is_empty());
+        Ok(Some(Row {
+            puzzle,
+            profile,
+            seed: number("seed", seed)?,
+            case,
+            input,
+            solver,
+            verdict: self.verdict(verdict)?,
+            score,
+            expected,
+            wall_ns: number("wall_ns", wall_ns)?,
+            cpu_ns: number("cpu_ns", cpu_ns)?,
+            peak_kib: number("peak_kib", peak_kib)?,
+            start,
+            detail,
+            others: others.collect(),
+        }))
+    }
+
+    fn verdict<'t>(&self, text: &'t str) -> Result<&'t str> {
+        let text = text.trim();
+        if let Some(known) = Verdict::named(text) {
+            return Ok(known.as_str());
+        }
+        let is_word = (1..=24).contains(&text.len())
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        if is_word && !PASSES_BY_OTHER_NAMES.iter().any(|pass| pass.eq_ignore_ascii_case(text)) {
+            return Ok(text);
+        }
+        Err(self.fault(format!("verdict: \"{}\" is neither AC nor a short name for a failure", excerpt(text))))
     }
 }
 

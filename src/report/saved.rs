@@ -30,7 +30,7 @@ pub(crate) struct Manifest {
     pub started: String,
     pub arguments: Vec<String>,
     /// Where relative paths begin; absent if the run names no file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "text::any_optional_path")]
     pub working_directory: Option<PathBuf>,
     pub machine: Machine,
     pub plan: Plan,
@@ -80,6 +80,8 @@ pub(crate) struct Progress {
 pub(crate) struct Run {
     pub manifest: Manifest,
     pub progress: Vec<Progress>,
+    /// The columns after our own, which `merge` carries over from its shards.
+    pub other_columns: Vec<String>,
 }
 
 impl Machine {
@@ -120,6 +122,29 @@ impl Manifest {
         }
     }
 
+    /// Fails if a run that completed wrote another number of rows than were `found`.
+    pub fn check_row_count(&self, folder: &Path, found: u64) -> Result<()> {
+        let written = match self.plan.rows {
+            _ if !self.completed => return Ok(()),
+            Rows::All => self
+                .puzzles
+                .iter()
+                .map(|part| self.share(part).saturating_mul(part.solvers.len() as u64))
+                .fold(0, u64::saturating_add),
+            Rows::Failures => Run::at_checkpoint(folder, self.clone())?.failures(),
+            Rows::None => 0,
+        };
+        if found != written {
+            let (path, found) = (folder.join(CASES), text::count(found, "row"));
+            fail!(
+                "{} is incomplete or was edited: it has {found}, and its run wrote {}",
+                path.display(),
+                text::grouped(written)
+            );
+        }
+        Ok(())
+    }
+
     /// How many of a part's cases are this run's to do.
     pub fn share(&self, part: &Part) -> u64 {
         self.plan
@@ -156,7 +181,7 @@ impl Run {
     pub fn new(manifest: Manifest) -> Self {
         let nothing =
             |part: &Part| Progress { cases_done: 0, row_bytes: 0, tallies: vec![Tally::default(); part.solvers.len()] };
-        Self { progress: manifest.puzzles.iter().map(nothing).collect(), manifest }
+        Self { progress: manifest.puzzles.iter().map(nothing).collect(), manifest, other_columns: Vec::new() }
     }
 
     /// The run as of its last checkpoint.
@@ -165,7 +190,7 @@ impl Run {
         if !manifest.completed && !path.exists() {
             return Ok(Self::new(manifest));
         }
-        let run = Self { progress: read_json(&path)?, manifest };
+        let run = Self { progress: read_json(&path)?, manifest, other_columns: Vec::new() };
         let fits = |(part, progress): (&Part, &Progress)| {
             progress.tallies.len() == part.solvers.len() && progress.cases_done <= run.manifest.share(part)
         };
@@ -244,9 +269,19 @@ impl Run {
         self.tallies().map(|(_, _, tally)| tally.failure_count()).sum()
     }
 
+    /// The first line of `cases.csv`.
+    pub fn header(&self) -> Vec<u8> {
+        let mut header = HEADER.trim_end().as_bytes().to_vec();
+        for column in &self.other_columns {
+            header.push(b',');
+            cell::push(&mut header, column);
+        }
+        [header, vec![b'\n']].concat()
+    }
+
     /// The length that `cases.csv` has at this point of the run.
     pub fn csv_length(&self) -> u64 {
-        self.progress.iter().map(|progress| progress.row_bytes).fold(HEADER.len() as u64, u64::saturating_add)
+        self.progress.iter().map(|progress| progress.row_bytes).fold(self.header().len() as u64, u64::saturating_add)
     }
 }
 

@@ -112,14 +112,14 @@ fn remove(path: &Path) -> Result<()> {
 }
 
 impl Store {
-    pub fn create(destination: &Destination, manifest: Manifest) -> Result<Self> {
+    pub fn create(destination: &Destination, run: Run) -> Result<Self> {
         let folder = match destination {
             Destination::Dated => dated_folder()?,
             Destination::Folder { path, .. } => path.clone(),
             Destination::Pipe => {
                 let rows = os::standard_output().map_err(|cause| Error::io("write", "standard output", cause))?;
-                let mut store = Self { folder: None, rows, run: Run::new(manifest) };
-                store.rows.write_all(HEADER.as_bytes()).map_err(|cause| store.unwritable(cause))?;
+                let mut store = Self { folder: None, rows, run };
+                store.rows.write_all(&store.run.header()).map_err(|cause| store.unwritable(cause))?;
                 return Ok(store);
             }
         };
@@ -127,7 +127,7 @@ impl Store {
         let rows = lock(&folder)?;
         destination.check([])?;
         [MANIFEST, TALLIES].iter().try_for_each(|name| remove(&folder.join(name)))?;
-        Self::begin(folder, rows, Run::new(manifest))
+        Self::begin(folder, rows, run)
     }
 
     /// Takes up the run in `folder`, whose `rows` came from [`lock`].
@@ -171,7 +171,7 @@ impl Store {
         });
         leftovers.filter(|entry| entry.path().is_file()).try_for_each(|entry| remove(&entry.path()))?;
         let mut store = Self { folder: Some(folder), rows, run };
-        let header = store.rows.write_all(HEADER.as_bytes());
+        let header = store.rows.write_all(&store.run.header());
         header.and_then(|()| store.cut_back()).map_err(|cause| store.unwritable(cause))?;
         store.save_manifest()?;
         store.checkpoint()?.map_or(Ok(()), |checkpoint| checkpoint.save(false))?;
@@ -211,7 +211,7 @@ impl Store {
     fn copy(&mut self, mut rows: impl BufRead) -> io::Result<u64> {
         let mut first = Vec::new();
         rows.read_until(b'\n', &mut first)?;
-        let is_top = self.run.csv_length() == HEADER.len() as u64;
+        let is_top = self.run.csv_length() == self.run.header().len() as u64;
         let (from, to): (&[u8], &[u8]) = if is_top { (b",\n", b",\"\"\n") } else { (b",\"\"\n", b",\n") };
         if let Some(start) = first.strip_suffix(from) {
             first = [start, to].concat();

@@ -18,8 +18,12 @@ fn scores(tally: &Tally, mean: impl Fn(f64) -> String) -> [String; 3] {
 }
 
 pub(crate) fn csv(run: &Run) -> Vec<u8> {
+    // New columns go last.
+    let others: std::collections::BTreeSet<&String> =
+        run.tallies().flat_map(|(_, _, tally)| tally.other_verdicts.keys()).collect();
+    let last: String = others.iter().map(|verdict| format!(",{}", cell::encode(verdict.as_bytes()))).collect();
     let mut out =
-        format!("puzzle,solver,cases,{},{FIGURES}\n", Verdict::ALL.map(Verdict::as_str).join(",")).into_bytes();
+        format!("puzzle,solver,cases,{},{FIGURES}{last}\n", Verdict::ALL.map(Verdict::as_str).join(",")).into_bytes();
     for (part, solver, tally) in run.tallies() {
         let mut cells = vec![cell::encode(part.puzzle.as_bytes()), cell::encode(solver.name.as_bytes())];
         cells.extend([tally.cases()].iter().chain(&tally.verdicts).map(u64::to_string));
@@ -27,6 +31,7 @@ pub(crate) fn csv(run: &Run) -> Vec<u8> {
         cells.extend(scores(tally, |mean| format!("{mean:?}")));
         cells.extend(tally.wall_figures().map(|times| times.map(|time| time.to_string())).unwrap_or_default());
         cells.push(slowest_case(tally));
+        cells.extend(others.iter().map(|&verdict| tally.other_verdicts.get(verdict).unwrap_or(&0).to_string()));
         cell::push_row(&mut out, &cells);
     }
     out
@@ -34,8 +39,7 @@ pub(crate) fn csv(run: &Run) -> Vec<u8> {
 
 /// `98 AC, 2 WA`.
 pub(crate) fn verdicts(tally: &Tally) -> String {
-    let seen = Verdict::ALL.iter().zip(tally.verdicts).filter(|&(_, count)| count > 0);
-    let words = seen.map(|(verdict, count)| format!("{} {}", crate::text::grouped(count), verdict.as_str()));
+    let words = tally.counts().map(|(verdict, count)| format!("{} {verdict}", text::grouped(count)));
     words.collect::<Vec<_>>().join(", ")
 }
 

@@ -1,9 +1,11 @@
 //! Everything that the summary and the HTML page say of one solver. It is small, and tallies add.
 
+use std::collections::BTreeMap;
+
 use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
 
-use super::row::Row;
+use super::row::{Row, is_failure};
 use super::score::{Score, Scores};
 use crate::Verdict;
 use crate::text::cell;
@@ -11,6 +13,8 @@ use crate::text::cell;
 /// How many failures of each verdict, and how many of the slowest cases, are kept whole.
 const FAILURES_KEPT: usize = 10;
 const SLOWEST_KEPT: usize = 5;
+/// Further unknown verdicts are counted together, so that a tally stays small.
+const OTHER_VERDICTS: usize = 16;
 
 /// Counts of values, to three significant digits.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -79,6 +83,9 @@ impl RowFilter {
 pub(crate) struct Tally {
     /// In the order of [`Verdict::ALL`].
     pub verdicts: [u64; Verdict::ALL.len()],
+    /// Those that this release does not know. Each counts as a failure.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub other_verdicts: BTreeMap<String, u64>,
     pub scores: Scores,
     wall_ns: Spread,
     /// The first of each verdict, in case order.
@@ -91,16 +98,24 @@ impl Tally {
     #[inline]
     pub fn count(&mut self, mark: &Mark) {
         self.verdicts[mark.verdict as usize] += 1;
-        if let Some(score) = mark.score {
+        self.measure(mark.score, mark.wall_ns);
+    }
+
+    #[inline]
+    fn measure(&mut self, score: Option<Score>, wall_ns: Option<u64>) {
+        if let Some(score) = score {
             self.scores.add(score);
         }
-        if let Some(wall_ns) = mark.wall_ns {
+        if let Some(wall_ns) = wall_ns {
             self.wall_ns.add(wall_ns, 1);
         }
     }
 
-    fn wants_failure(&self, verdict: Verdict) -> bool {
-        verdict.is_failure() && self.failures.iter().filter(|row| row.verdict == verdict).count() < FAILURES_KEPT
+    fn wants_failure(&self, verdict: &str) -> bool {
+        let has_room = self.failures.len() < FAILURES_KEPT * OTHER_VERDICTS;
+        is_failure(verdict)
+            && has_room
+            && self.failures.iter().filter(|row| row.verdict == verdict).count() < FAILURES_KEPT
     }
 
     fn slower_than(&self) -> Option<u64> {
@@ -108,7 +123,10 @@ impl Tally {
     }
 
     pub fn filter(&self) -> RowFilter {
-        RowFilter { verdicts: Verdict::ALL.map(|verdict| self.wants_failure(verdict)), slower_than: self.slower_than() }
+        RowFilter {
+            verdicts: Verdict::ALL.map(|verdict| self.wants_failure(verdict.as_str())),
+            slower_than: self.slower_than(),
+        }
     }
 
     /// Keeps the row if it is among the first failures or the slowest cases.
@@ -128,17 +146,35 @@ impl Tally {
 
     /// Counts and considers a saved row.
     pub fn add(&mut self, row: &Row<&str>) {
-        self.count(&Mark { verdict: row.verdict, score: Score::parse(row.score), wall_ns: row.wall_ns });
+        self.count_verdict(row.verdict, 1);
+        self.measure(Score::parse(row.score), row.wall_ns);
         self.consider(row);
+    }
+
+    fn count_verdict(&mut self, verdict: &str, count: u64) {
+        let has_room = self.other_verdicts.len() < OTHER_VERDICTS || self.other_verdicts.contains_key(verdict);
+        *match Verdict::named(verdict) {
+            Some(known) => &mut self.verdicts[known as usize],
+            None => self.other_verdicts.entry(if has_room { verdict } else { "OTHER" }.to_owned()).or_default(),
+        } += count;
+    }
+
+    /// Each verdict that came, and how often.
+    pub fn counts(&self) -> impl Iterator<Item = (&str, u64)> {
+        let known = Verdict::ALL.into_iter().map(Verdict::as_str).zip(self.verdicts);
+        let known = known.map(|(verdict, count)| -> (&str, u64) { (verdict, count) });
+        known
+            .chain(self.other_verdicts.iter().map(|(verdict, &count)| (verdict.as_str(), count)))
+            .filter(|&(_, count)| count > 0)
     }
 
     /// Adds the tally of the cases that come next.
     pub fn absorb(&mut self, next: &Self) {
-        self.verdicts.iter_mut().zip(next.verdicts).for_each(|(count, more)| *count += more);
+        next.counts().for_each(|(verdict, count)| self.count_verdict(verdict, count));
         self.scores.absorb(&next.scores);
         next.wall_counts().for_each(|(value, count)| self.wall_ns.add(value, count));
         for row in &next.failures {
-            if self.wants_failure(row.verdict) {
+            if self.wants_failure(&row.verdict) {
                 self.failures.push(row.clone());
             }
         }
@@ -156,11 +192,11 @@ impl Tally {
     }
 
     pub fn cases(&self) -> u64 {
-        self.verdicts.iter().sum()
+        self.counts().map(|(_, count)| count).sum()
     }
 
     pub fn failure_count(&self) -> u64 {
-        Verdict::ALL.iter().filter(|verdict| verdict.is_failure()).map(|&verdict| self.verdicts[verdict as usize]).sum()
+        self.counts().filter(|(verdict, _)| is_failure(verdict)).map(|(_, count)| count).sum()
     }
 
     pub fn wall_counts(&self) -> impl Iterator<Item = (u64, u64)> {

@@ -74,7 +74,8 @@ pub fn read_report(bytes: &[u8]) -> Invariant {
     }
     let saved = serde_json::to_string(&tally).map_err(|error| error.to_string())?;
     let loaded: Tally = serde_json::from_str(&saved).map_err(|error| format!("a tally does not load: {error}"))?;
-    if (loaded.verdicts, &loaded.scores, loaded.wall_figures()) != (tally.verdicts, &tally.scores, tally.wall_figures())
+    if (loaded.cases(), loaded.verdicts, &loaded.scores, loaded.wall_figures())
+        != (tally.cases(), tally.verdicts, &tally.scores, tally.wall_figures())
     {
         return Err("a tally loads as another".to_owned());
     }

@@ -57,9 +57,17 @@ pub(crate) fn abridged(bytes: &[u8]) -> String {
 
 /// The text as one word of a shell command, safe to paste and to print.
 pub(crate) fn shell_word(text: &str) -> String {
-    if text.chars().any(is_unsafe) {
-        let escaped = printable(text.replace('\\', "\\\\").replace('\'', "\\'").replace('\r', "\\r"));
-        return format!("$'{}'", escaped.replace('\n', "\\n").replace('\t', "\\t"));
+    let bytes = super::paths::original_bytes(text);
+    if text.chars().any(is_unsafe) || bytes != text.as_bytes() {
+        // Every POSIX shell has `printf`, and not all have `$'...'`. `$(...)` drops final line breaks.
+        let end = bytes.iter().rposition(|&byte| byte != b'\n').map_or(0, |last| last + 1);
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" ./_,".contains(&byte);
+        let spell = |&byte: &u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("\\{byte:03o}") };
+        return format!(
+            "\"$(printf '{}'){}\"",
+            String::from_iter(bytes[..end].iter().map(spell)),
+            "\n".repeat(bytes.len() - end)
+        );
     }
     shlex::try_quote(text).map_or_else(|_| text.to_owned(), |word| word.into_owned())
 }
@@ -133,7 +141,7 @@ mod tests {
     fn shell_words_mean_the_text_and_nothing_else() {
         assert_eq!(shell_word("a.cpp"), "a.cpp");
         assert_eq!(shell_word("$(rm x) y"), "'$(rm x) y'");
-        assert_eq!(shell_word("a'\x1b\n"), "$'a\\'\\x1b\\n'");
+        assert_eq!(shell_word("a'\x1b\n"), "\"$(printf 'a\\047\\033')\n\"");
     }
 
     #[test]

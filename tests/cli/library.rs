@@ -84,3 +84,31 @@ fn stress_takes_a_puzzle_of_your_own() {
     assert_eq!(command(&sandbox, "stress doubling --solver narrow"), ExitCode::from(1));
     assert_eq!([sandbox.read("out/counterexample.in"), sandbox.read("out/counterexample.ans")], ["128\n", "256\n"]);
 }
+
+#[test]
+fn the_librarys_stress_returns_its_finding() {
+    let stressed = puzzlefuzz::Stress::new(&Doubling).cases(1000).solver("narrow").unwrap();
+    let found = stressed.counterexample.unwrap();
+    assert_eq!((stressed.cases, found.verdict, &*found.input), (128, puzzlefuzz::Verdict::Wa, "128\n"));
+    assert_eq!((found.expected, found.got), (Some(256.into()), Some(0.into())));
+}
+
+#[test]
+fn the_librarys_grade_says_what_catches_each_program() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tests.csv", "case,input\none,1\ntwo,2\n");
+    sandbox.write("square", "#!/bin/sh\nread n; echo $((n * n + (n == 1)))\n");
+    sandbox.write("two", "#!/bin/sh\necho 2\n");
+    sandbox.shell("chmod +x square two").exits(0);
+    let grade = puzzlefuzz::Grade::new(&Doubling).program(sandbox.path("two")).program(sandbox.path("square"));
+    let [two, square] = grade.run(sandbox.path("tests.csv")).unwrap().try_into().unwrap();
+    assert_eq!((two.caught_by.as_deref(), square.caught_by), (Some("two"), None));
+    assert_eq!(square.counterexample.unwrap().input, "3\n");
+}
+
+#[test]
+fn a_replay_command_has_the_name_of_the_librarys_own_program() {
+    let sandbox = Sandbox::new();
+    assert_eq!(command(&sandbox, "run -n 128 --solver narrow"), ExitCode::from(1));
+    assert!(sandbox.read("out/report.html").contains("app run doubling --profile default"));
+}

@@ -9,6 +9,7 @@ mod library;
 mod page;
 mod reading;
 mod readme;
+mod resaved;
 mod resume;
 mod run;
 mod shards;

@@ -154,7 +154,9 @@ fn a_folder_is_read_in_natural_order_past_unrelated_files() {
     assert_eq!(column(&rows, "case"), ["2", "10", "하위 폴더/예제 1"]);
     assert_eq!(column(&rows, "verdict"), ["AC", "AC", "REF"]);
     sandbox.write("t/2.out", "131");
-    sandbox.run("validate dice-yut t").exits(2).says("t/2.ans and t/2.out give different answers");
+    sandbox.run("validate dice-yut t").exits(0).says("2 answers checked");
+    sandbox.write("t/2.ANS", "131");
+    sandbox.run("validate dice-yut t").exits(2).says("t/2.ANS and t/2.ans give different answers");
     sandbox.write("t/3.ans", "1");
     sandbox.run("validate dice-yut t").exits(2).says("t/3.ans: an answer with no input");
 }
@@ -225,6 +227,10 @@ fn stress_says_when_inputs_repeat_and_when_a_stored_answer_is_disputed() {
     let sandbox = Sandbox::new();
     sizing_puzzle(&sandbox, "n:1..10", "");
     sandbox.write("c.csv", "input,answer\n1,2\n10,2\n");
-    let ran = sandbox.run("stress p.toml size --corpus c.csv --time 1000s -j 1").exits(0);
-    ran.says("that is 10 different inputs").says("run --all").says("the stored answer of your case 2");
+    let ran = sandbox.run("stress p.toml size --corpus c.csv --time 1000s -j 1").exits(2);
+    assert_eq!(
+        ran.says("the stored answer of case 2").says("Stored answer:\n2\nThe reference's answer:\n3").stdout,
+        ""
+    );
+    sandbox.run("stress p.toml size --time 1000s -j 1").exits(0).says("passed 10 cases").says("every valid input");
 }

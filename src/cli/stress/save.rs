@@ -107,11 +107,11 @@ fn replay(input_path: &Path, found: &Found<'_>) -> String {
         (minimized.expected.is_none() && !found.problem.solvers.is_empty()).then(|| "--no-reference".to_owned()),
     );
     let mut words = vec!["run".to_owned(), args.puzzle.name.clone()];
-    for [flag, value] in [["--corpus".to_owned(), input_path.display().to_string()], tested] {
+    for [flag, value] in [["--corpus".to_owned(), crate::text::path_text(input_path)], tested] {
         words.extend(flag_words(&flag, &value));
     }
     let words: Vec<_> = words.iter().chain(&options).map(|word| shell_word(word)).collect();
-    format!("puzzlefuzz {} -o -", words.join(" "))
+    format!("{} {} -o -", shell_word(&crate::cli::command_name()), words.join(" "))
 }
 
 fn page(found: &Found<'_>, replay: &str) -> String {
@@ -121,7 +121,7 @@ fn page(found: &Found<'_>, replay: &str) -> String {
         |answer: &Option<Answer>| answer.as_ref().map(|answer| shown(&answer.to_bytes())).unwrap_or_default();
     let exchange = minimized.outcome.transcript.as_ref().map(|transcript| format!("\n\n{}", transcript.text()));
     let card = Card {
-        verdict: minimized.outcome.verdict,
+        verdict: minimized.outcome.verdict.to_string(),
         solver: found.args.tested(),
         case: format!("case {}", found.cases_tried),
         remark: minimized.outcome.reason() + &exchange.unwrap_or_default(),

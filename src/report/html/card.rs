@@ -7,12 +7,12 @@ use crate::corpus::OMITTED;
 use crate::puzzle::Scene;
 use crate::report::plan::Plan;
 use crate::report::replay;
-use crate::report::row::Row;
+use crate::report::row::{Row, is_failure};
 use crate::text::{cell, duration, printable};
 
 /// All text is raw; it is made safe here.
 pub(crate) struct Card {
-    pub verdict: Verdict,
+    pub verdict: String,
     pub solver: String,
     /// Which case this is, such as "case 17".
     pub case: String,
@@ -26,20 +26,26 @@ pub(crate) struct Card {
     pub scene: Option<Scene>,
 }
 
+/// A verdict that this release does not know is drawn as a wrong answer.
+pub(super) fn class(verdict: &str) -> &'static str {
+    Verdict::named(verdict).unwrap_or(Verdict::Wa).as_str()
+}
+
 impl Card {
     pub(super) fn of(plan: &Plan, row: &Row, illustrate: super::Illustrate) -> Self {
         let text = |cell: &str| printable(cell::decode(cell));
         let (input, scene) = match illustrate(&row.puzzle, &text(&row.input)) {
-            Some((layout, scene)) => (layout, row.verdict.is_failure().then_some(scene)),
+            Some((layout, scene)) => (layout, is_failure(&row.verdict).then_some(scene)),
             None => (text(&row.input) + "\n", None),
         };
         let time = row.wall_ns.map(duration).unwrap_or_default();
         Self {
-            verdict: row.verdict,
+            verdict: row.verdict.clone(),
             solver: text(&row.solver),
             case: format!("case {}", text(&row.case)),
             remark: [time, text(&row.detail)]
                 .into_iter()
+                .chain(row.others.iter().map(|(name, cell)| format!("{}: {}", text(name), text(cell))))
                 .filter(|part| !part.is_empty())
                 .collect::<Vec<_>>()
                 .join(" · "),
@@ -65,7 +71,7 @@ impl Card {
         html! {
             details.card open[open] {
                 summary {
-                    span class={ "tag " (self.verdict.as_str()) } { (self.verdict.as_str()) }
+                    span class={ "tag " (class(&self.verdict)) } { (self.verdict) }
                     b { (printable(&self.solver)) } span { (printable(&self.case)) } span.quiet { (printable(remark)) }
                 }
                 div.body {

@@ -13,7 +13,6 @@ use super::row::Row;
 use super::saved::{Part, Progress, Run};
 use super::summary;
 use super::tally::Tally;
-use crate::Verdict;
 use crate::text::{count, printable, shell_word};
 
 /// For one puzzle: the most cases that are listed, and the most bytes that a list may take.
@@ -73,10 +72,10 @@ pub(crate) fn run_page(run: &Run, illustrate: Illustrate) -> String {
             @if run.cases_done() < run.cases() {
                 p.warning {
                     "This run is incomplete: it was to have " (count(run.cases(), "case")) ". "
-                    code { "puzzlefuzz run --resume" } " completes it."
+                    code { (manifest.plan.command()) " run --resume" } " completes it."
                 }
             }
-            @if !command.is_empty() { p { code { "puzzlefuzz " (command.join(" ")) } } }
+            @if !command.is_empty() { p { code { (manifest.plan.command()) " " (command.join(" ")) } } }
             p.quiet {
                 (printable(&manifest.started)) " · version " (printable(&manifest.program_version)) " · "
                 (printable(machine.cpu.as_ref().unwrap_or(&machine.arch))) ", " (count(machine.cores as u64, "core"))
@@ -136,8 +135,8 @@ fn verdict_table(solvers: &[(&str, &Tally)]) -> Markup {
                             th.solver { (printable(name)) }
                             td.verdicts {
                                 div.bar {
-                                    @for (verdict, count) in Verdict::ALL.iter().zip(tally.verdicts).filter(|(_, count)| *count > 0) {
-                                        span class=(verdict.as_str()) style=(format!("flex-grow:{count}")) {}
+                                    @for (verdict, count) in tally.counts() {
+                                        span class=(card::class(verdict)) style=(format!("flex-grow:{count}")) {}
                                     }
                                 }
                                 (summary::verdicts(tally))
