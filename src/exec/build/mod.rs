@@ -275,7 +275,8 @@ mod tests {
     #[test]
     fn jumbled_source_breaks_no_reader() {
         let pieces: Vec<_> =
-            "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~coding:~: ~$~open(~#if ~#else~="
+            "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~\
+             coding:~: ~$~open(~#if ~#else~="
                 .split('~')
                 .collect();
         for seed in 0..300 {

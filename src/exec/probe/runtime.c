@@ -20,7 +20,7 @@ enum { LIBRARY_NUMBERS = 253 << 16, LIBRARY_TEXTS = 254 << 16 };
 
 /* Each site's return address, after an unused first entry and before a zero. */
 __attribute__((weak)) uint64_t pf_sites[2];
-int64_t pf_steps_left = INT64_MAX;
+int64_t pf_steps_left = INT64_MAX, pf_step_limit = INT64_MAX;
 
 struct pair {
     uint8_t lengths[2];
@@ -41,10 +41,11 @@ static struct slot {
 static uint16_t site_at[1 << 22], slot_of[2 * MOST_SLOTS];
 static uint32_t counts[MOST_SITES], site_count, slot_count, last_block;
 static unsigned char texts[MOST_SLOTS * (FIRST_PAIRS + 1) * 2 * TEXT_BYTES], *free_text = texts;
-static int64_t step_limit;
 static uint64_t depth;
 static int trace_file = -1;
 static __thread uintptr_t stack_top, stack_low = UINTPTR_MAX;
+
+static size_t least(size_t one, size_t other) { return one < other ? one : other; }
 
 static unsigned char *put(unsigned char *end, const void *bytes, size_t length) {
     for (size_t index = 0; index < length; index++) *end++ = ((const unsigned char *)bytes)[index];
@@ -63,7 +64,7 @@ static int is_known(const struct slot *slot, const struct pair *pair) {
         if (slot->kind != TEXTS) {
             same = known->numbers[0] == pair->numbers[0] && known->numbers[1] == pair->numbers[1];
         } else {
-            for (int at = pair->lengths[0] + pair->lengths[1]; same && at--;) same = known->texts[at] == pair->texts[at];
+            same = same && !memcmp(known->texts, pair->texts, pair->lengths[0] + pair->lengths[1]);
         }
         if (same) return 1;
     }
@@ -74,7 +75,7 @@ __attribute__((destructor(101))) void pf_write_trace(void) {
     static unsigned char trace[sizeof texts + sizeof slots + 8 * MOST_SITES];
     int file = __atomic_exchange_n(&trace_file, -1, __ATOMIC_RELAXED);
     if (file < 0) return;
-    uint64_t header[] = {(uint64_t)step_limit - pf_steps_left, depth, pf_steps_left < 0, 0};
+    uint64_t header[] = {(uint64_t)pf_step_limit - pf_steps_left, depth, pf_steps_left < 0, 0};
     unsigned char *end = trace + sizeof header;
     for (uint32_t site = 1; site < site_count; site++) {
         if (counts[site]) end = put(put(end, &site, 4), &counts[site], 4), header[3]++;
@@ -105,7 +106,7 @@ __attribute__((constructor(100))) static void prepare(void) {
 
 __attribute__((constructor(102))) static void begin_case(void) {
     trace_file = openat(AT_FDCWD, ".puzzlefuzz-trace", O_RDWR | O_CLOEXEC);
-    if (pread(trace_file, &step_limit, 8, 0) == 8) pf_steps_left = step_limit;
+    if (pread(trace_file, &pf_step_limit, 8, 0) == 8) pf_steps_left = pf_step_limit;
 }
 
 __attribute__((cold, noinline)) static void on_new_record(uintptr_t stack) {
@@ -152,7 +153,10 @@ static void record(uint32_t site, int kind, const struct pair *pair, int order, 
     if (slot->kind != kind) return;
     slot->seen |= order < 0 ? 1 : order == 0 ? 2 : 4;
     if (count < FIRST_PAIRS && !is_known(slot, pair)) keep(slot, &slot->first[count], pair), slot->count = count + 1;
-    if (order && (slot->distance == 0 || distance < slot->distance)) keep(slot, &slot->closest, pair), slot->distance = distance;
+    if (order && (slot->distance == 0 || distance < slot->distance)) {
+        keep(slot, &slot->closest, pair);
+        slot->distance = distance;
+    }
 }
 
 /* A comparison in a library belongs to the block of the user's that called it. */
@@ -160,13 +164,15 @@ static uint32_t site_of(uintptr_t caller) { return SITE_AT(caller) ? SITE_AT(cal
 
 static void numbers(uint32_t site, int64_t one, int64_t other) {
     struct pair pair = {{8, 8}, .numbers = {one, other}};
-    record(site, NUMBERS, &pair, (one > other) - (one < other), one < other ? (uint64_t)other - one : (uint64_t)one - other);
+    uint64_t distance = one < other ? (uint64_t)other - one : (uint64_t)one - other;
+    record(site, NUMBERS, &pair, (one > other) - (one < other), distance);
 }
 
 static void reals(uint32_t site, double one, double other) {
     union { double reals[2]; uint64_t bits[2]; } both = {{one, other}};
     struct pair pair = {{8, 8}, .numbers = {both.bits[0], both.bits[1]}};
-    if (one == one && other == other) record(site, REALS, &pair, (one > other) - (one < other), one < other ? other - one : one - other);
+    if (__builtin_isunordered(one, other)) return;
+    record(site, REALS, &pair, (one > other) - (one < other), __builtin_fabs(one - other));
 }
 
 /* The constant comes first. A byte that is compared with zero is a truth value. */
@@ -186,21 +192,22 @@ void __sanitizer_cov_trace_cmpd(double one, double other) { reals(site_of(CALLER
 void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases) {
     uint32_t site = SITE_AT(CALLER), unused = cases[1] == 32 ? 32 : 0;
     for (uint32_t index = 0; site && index < cases[0] && index < MOST_CASES; index++) {
-        numbers(site | index << 16, (int64_t)(value << unused) >> unused, (int64_t)(cases[2 + index] << unused) >> unused);
+        int64_t one = value << unused, other = cases[2 + index] << unused;
+        numbers(site | index << 16, one >> unused, other >> unused);
     }
 }
 
 /* Records two texts, and gives their order. */
 static int compare(const char *one, size_t one_length, const char *other, size_t other_length) {
-    int order = memcmp(one, other, one_length < other_length ? one_length : other_length);
+    int order = memcmp(one, other, least(one_length, other_length));
     order = order ? order : (int)(one_length - other_length);
     unsigned char both[2 * TEXT_BYTES];
-    uint8_t left = one_length < TEXT_BYTES ? one_length : TEXT_BYTES;
-    uint8_t right = other_length < TEXT_BYTES ? other_length : TEXT_BYTES;
+    uint8_t left = least(one_length, TEXT_BYTES), right = least(other_length, TEXT_BYTES);
     put(put(both, one, left), other, right);
     int differences = 0;
     for (int at = 0; at < left || at < right; at++) differences += at >= left || at >= right || one[at] != other[at];
-    record(last_block | LIBRARY_TEXTS, TEXTS, &(struct pair){{left, right}, .texts = both}, order, differences + !differences);
+    struct pair pair = {{left, right}, .texts = both};
+    record(last_block | LIBRARY_TEXTS, TEXTS, &pair, order, differences ? differences : 1);
     return order;
 }
 
@@ -208,11 +215,11 @@ static int compare(const char *one, size_t one_length, const char *other, size_t
 static void search(const char *text, size_t length, const char *word, size_t word_length) {
     size_t best = 0, longest = 0;
     for (size_t start = 0; start < length && start < 4096 && longest < word_length; start++) {
-        size_t same = 0;
-        while (start + same < length && same < word_length && same < TEXT_BYTES && text[start + same] == word[same]) same++;
+        size_t same = 0, most = least(length - start, least(word_length, TEXT_BYTES));
+        while (same < most && text[start + same] == word[same]) same++;
         if (same > longest) best = start, longest = same;
     }
-    compare(text + best, length - best < word_length ? length - best : word_length, word, word_length);
+    compare(text + best, least(length - best, word_length), word, word_length);
 }
 
 int pf_memcmp(const char *one, const char *other, size_t length) {
@@ -221,7 +228,7 @@ int pf_memcmp(const char *one, const char *other, size_t length) {
 }
 
 int pf_strncmp(const char *one, const char *other, size_t most) {
-    compare(one, strnlen(one, most < TEXT_BYTES ? most : TEXT_BYTES), other, strnlen(other, most < TEXT_BYTES ? most : TEXT_BYTES));
+    compare(one, strnlen(one, least(most, TEXT_BYTES)), other, strnlen(other, least(most, TEXT_BYTES)));
     return strncmp(one, other, most);
 }
 
@@ -266,5 +273,5 @@ int pf_libcxx_compare(const unsigned char *one, size_t start, size_t most, const
     struct string text = {one[0] & 1 ? (char *)fields[2] : (char *)one + 1, one[0] & 1 ? fields[1] : one[0] / 2u};
 #endif
     if (start > text.length) raise(SIGABRT);
-    return compare(text.bytes + start, text.length - start < most ? text.length - start : most, other, other_length);
+    return compare(text.bytes + start, least(text.length - start, most), other, other_length);
 }

@@ -7,6 +7,7 @@ import atexit
 import builtins
 import marshal
 import os
+import sys
 from _struct import pack  # type: ignore[import-not-found,unused-ignore]
 
 TYPE_CHECKING = False
@@ -26,7 +27,7 @@ ITEM_STEPS = {"Counter": 5, "count": 2, "deepcopy": 50, "dict": 3, "heapify": 3,
 SIZED = (list, tuple, str, bytes, bytearray, range, set, frozenset, dict)
 
 with open(os.path.join(os.path.dirname(__file__), "puzzlefuzz-probe.code"), "rb") as code_file:
-    BUILDS = marshal.load(code_file)  # noqa: S302
+    BUILDS = marshal.load(code_file)
 state: list[Any] = [0, 0, 0, 0, None]
 counts = [0] * BUILDS[True][1]
 # How many more times each site is recorded.
@@ -43,6 +44,8 @@ def begin_case() -> CodeType:
     state[LIMIT] = int.from_bytes(request[:8], "little")
     if not request[8]:
         left[:] = [0] * len(left)
+    if "random" in sys.modules:
+        sys.modules["random"].seed(0)
     code: CodeType = BUILDS[request[8]][0]
     return code
 

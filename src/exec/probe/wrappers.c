@@ -1,10 +1,12 @@
 /* The linker sends a probe's calls of these functions here, and a static library's calls too.
- * Each is charged a step for every 32 bytes that it passes over. */
+ * Memory functions are charged a step for every 32 bytes. Clocks count steps, and random bytes
+ * are fixed, so that a program which seeds itself takes the same path in every run. */
 
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
-extern int64_t pf_steps_left;
+extern int64_t pf_steps_left, pf_step_limit;
 void pf_write_trace(void);
 
 void *__real_memcpy(void *, const void *, size_t), *__real_memmove(void *, const void *, size_t);
@@ -39,6 +41,28 @@ int __wrap_memcmp(const char *one, const char *other, size_t bytes) {
         done += piece;
     } while (!order && done < bytes);
     return order;
+}
+
+/* A step is about a nanosecond. */
+int __wrap_clock_gettime(int clock, struct timespec *time) {
+    int64_t steps = pf_step_limit - pf_steps_left;
+    *time = (struct timespec){.tv_sec = 1000000 + steps / 1000000000, .tv_nsec = steps % 1000000000};
+    return 0;
+}
+
+time_t __wrap_time(time_t *copy) {
+    struct timespec now;
+    __wrap_clock_gettime(0, &now);
+    return copy ? *copy = now.tv_sec : now.tv_sec;
+}
+
+long __wrap_getrandom(unsigned char *bytes, size_t length, unsigned flags) {
+    static uint64_t state;
+    for (size_t at = 0; at < length; at++) {
+        state = state * 6364136223846793005u + 1442695040888963407u;
+        bytes[at] = state >> 56;
+    }
+    return length;
 }
 
 void __wrap__exit(int status) { pf_write_trace(), __real__exit(status); }
