@@ -94,14 +94,15 @@ impl Compiler<'_> {
         if !is_wanted || !precompiled::applies_to(source) {
             return Ok(None);
         }
-        // A probe that only adds calls to the optimised code can share the plain build's.
-        let compiler = front_end.clone().with(self.probe_flags().into_iter().filter(|_| self.build.needs_assembly()));
+        // With GCC, a probe that only adds calls to the optimised code can share the plain build's.
+        let own_flags = if self.is_clang || self.build.needs_assembly() { self.probe_flags() } else { Vec::new() };
+        let is_urgent = own_flags.is_empty() && !matches!(mode, Mode::Warn);
+        let compiler = front_end.clone().with(own_flags);
         let mut key = self.build.compiler_key()?;
         compiler.words.iter().for_each(|word| _ = key.add(path_bytes(word)));
         if self.widens_search() {
             key.add(path_bytes(&std::env::current_dir().unwrap_or_default()));
         }
-        let is_urgent = !self.build.needs_assembly() && !matches!(mode, Mode::Warn);
         Ok(Some(Header { key, compiler, is_clang: self.is_clang, is_urgent }))
     }
 
@@ -118,6 +119,7 @@ impl Compiler<'_> {
         let front_end = self.front_end(dialect)?;
         let header = self.header(&front_end)?;
         let mut ready = header.as_ref().and_then(|header| header.find(&self.build.cache));
+        let missing = header.filter(|_| ready.is_none());
         let front_end = front_end.with(self.probe_flags()).with(&self.search.words);
         let (stage, output) = if self.build.needs_assembly() { ("-S", "program.s") } else { ("-c", "program.o") };
         let rule = self.folder.join("dependencies");
@@ -139,7 +141,7 @@ impl Compiler<'_> {
             compiled = attempt(&None, if self.is_clang { &CLANG_CONSTEXPR } else { &GCC_CONSTEXPR })?;
         }
         // Every build tries the first dialect, whichever takes it in the end.
-        if let Some(header) = header.filter(|_| ready.is_none() && (compiled.is_ok() || dialect == CPP_DIALECTS[0])) {
+        if let Some(header) = missing.filter(|_| compiled.is_ok() || dialect == CPP_DIALECTS[0]) {
             header.request(&self.build.cache);
         }
         if let Err(words) = compiled {

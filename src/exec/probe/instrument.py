@@ -252,7 +252,7 @@ class Instrumenter(ast.NodeTransformer):
         is_costly = name in COSTLY and not is_cheap and not is_counted
         if is_costly or (self.is_full and name in COMPARING and not is_counted):
             site = self.site(node.lineno)
-            call = expression(f"_pf_call({site}, function)", node, function=node.func)
+            call = expression(f"_pf_call({site}, '{name}', function)", node, function=node.func)
             node.func = call if is_costly else self.watched(site, call, node.func)
         return node
 

@@ -147,7 +147,8 @@ impl Build {
         // Unoptimised code needs more stack, which is as large as the memory limit.
         let memory_bytes = bounds.memory_bytes.saturating_mul(2).saturating_add(64 << 20);
         let built = match source.language {
-            Language::C | Language::Cpp | Language::Rust => {
+            // Their runtime needs POSIX signals.
+            Language::C | Language::Cpp | Language::Rust if cfg!(unix) => {
                 let mode = Mode::Probe(if detail == Detail::Full { &FULL } else { &STEPS });
                 native::build(&source, toolchain, memory_bytes, mode)?.map(|native| (native.program, native.folder))
             }

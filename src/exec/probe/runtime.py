@@ -24,6 +24,7 @@ OPERATORS: dict[str, Any] = {
 }  # fmt: skip
 # Steps for each item, where that is not one.
 ITEM_STEPS = {"Counter": 5, "count": 2, "deepcopy": 50, "dict": 3, "heapify": 3, "max": 2, "min": 2, "set": 3}
+STANDARD_MODULES = ("builtins", "collections", "copy")
 SIZED = (list, tuple, str, bytes, bytearray, range, set, frozenset, dict)
 
 with open(os.path.join(os.path.dirname(__file__), "puzzlefuzz-probe.code"), "rb") as code_file:
@@ -209,14 +210,14 @@ def steps_of_call(name: str, owner: Any, arguments: tuple[Any, ...]) -> int:
     return length >> 3 if type(subject) is str and subject is owner else length * ITEM_STEPS.get(name, 1)
 
 
-def call(site: int, function: Any) -> Any:
+def call(site: int, name: str, function: Any) -> Any:
     """Gives what to call in its place. The user's own functions stay, so that recursion gets no deeper."""
-    is_method = type(function) is type(len)
-    if not is_method and getattr(function, "__module__", "") not in ("builtins", "collections", "copy"):
+    is_standard = type(function) is type(len) or getattr(function, "__module__", "") in STANDARD_MODULES
+    if not is_standard or getattr(function, "__name__", "") != name:
         return function
 
     def charged(*arguments: Any, **options: Any) -> Any:
-        name, owner = function.__name__, getattr(function, "__self__", None)
+        owner = getattr(function, "__self__", None)
         if left[site] and arguments:
             left[site] -= 1
             note_call(site, name, owner, arguments)
