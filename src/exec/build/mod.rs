@@ -274,11 +274,10 @@ mod tests {
 
     #[test]
     fn jumbled_source_breaks_no_reader() {
-        let pieces: Vec<_> =
-            "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~\
+        let pieces: Vec<_> = "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~\
              coding:~: ~$~open(~#if ~#else~="
-                .split('~')
-                .collect();
+            .split('~')
+            .collect();
         for seed in 0..300 {
             let mut rng = crate::Rng::new("source", seed, 1);
             let text: String = (0..30).map(|_| pieces[rng.below(pieces.len() as u64) as usize]).collect();

@@ -31,7 +31,19 @@ const STEPS: Instrumentation = Instrumentation {
     ],
     runtime: include_str!("runtime.c"),
     wrappers: include_str!("wrappers.c"),
-    wrapped: &["memcpy", "memmove", "memset", "memchr", "memcmp", "strlen", "clock_gettime", "time", "getrandom", "_exit", "_Exit"],
+    wrapped: &[
+        "memcpy",
+        "memmove",
+        "memset",
+        "memchr",
+        "memcmp",
+        "strlen",
+        "clock_gettime",
+        "time",
+        "getrandom",
+        "_exit",
+        "_Exit",
+    ],
     rewrite: None,
 };
 /// An optimiser would remove comparisons, and mix the user's lines with a library's.
