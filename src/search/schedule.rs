@@ -165,7 +165,7 @@ impl<'a> Schedule<'a> {
         proposer: Proposer,
     ) -> Result<ControlFlow<Ending, Duration>> {
         let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
-        self.proposed += generation.len() as u64;
+        self.proposed += generation.len().max(8) as u64;
         for candidate in generation {
             if proposer == Proposer::Replay || self.context.seen.insert(candidate.input.bytes()) {
                 fresh.push(candidate);
@@ -264,8 +264,7 @@ impl<'a> Schedule<'a> {
             Ok(at) => tried[at].1 += 1,
             Err(at) => tried.insert(at, (trial.origin, 1)),
         }
-        let is_wanted =
-            trial.case.bytes().len() <= EARLY_BYTES && trial.origin != Origin::Large && trial.cost < PATIENCE / 2;
+        let is_wanted = trial.case.bytes().len() <= EARLY_BYTES && trial.cost < PATIENCE / 2;
         if !self.context.is_instrumented() && is_wanted && !trial.verdict().is_failure() {
             // Once the room is full, later cases take turns in its second half, as they are more varied.
             if self.early.len() == EARLY_CASES {

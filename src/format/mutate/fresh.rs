@@ -4,8 +4,8 @@ use super::values::notable;
 use super::{Dictionary, Structure, log_uniform};
 use crate::Rng;
 use crate::format::Format;
-use crate::format::expr::simplest;
-use crate::format::spec::{FieldId, Kind, Spec};
+use crate::format::expr::{Interval, simplest};
+use crate::format::spec::{Field, FieldId, Kind, Node, Shape, Spec};
 use crate::format::tape::Tape;
 use crate::format::walk::{Source, State, Step};
 
@@ -16,6 +16,8 @@ pub(crate) enum Spread {
     Near(u64),
     /// Within this of the top.
     Top(u64),
+    /// At one end or the other.
+    Ends,
     Uniform,
     /// Each order of magnitude is as likely as any other.
     AnyMagnitude,
@@ -60,17 +62,35 @@ impl Format {
         let spreads = spec.fields.iter().map(|_| own_spread()).collect();
         let mut own_size =
             || if spread == Spread::Mixed && rng.one_in(3) { log_uniform(size, rng) } else { size } as i64;
-        let sizes = spec.fields.iter().map(|_| own_size()).collect();
+        let mut sizes: Vec<i64> = spec.fields.iter().map(|_| own_size()).collect();
+        // Many queries or tests are many chances in one run, however small each is.
+        if let Some(count) = queries(spec).filter(|_| size > 1 && !rng.one_in(4)) {
+            sizes[count] = sizes[count].max(if size <= 40 { rng.between(10, 60) } else { 0 });
+        }
         let mut wishes = Wishes { rng, dictionary, sizes, spreads, known: vec![Vec::new(); spec.fields.len()] };
         Tape::realise(spec, &mut wishes).map(|tape| Structure { spec, tape })
     }
+}
+
+/// The count of the last block of lines, if other counts give the size of what those lines are about.
+fn queries(spec: &Spec) -> Option<FieldId> {
+    let last = spec
+        .body
+        .iter()
+        .rev()
+        .find_map(|node| if let Node::Repeat(repeat) = node { Some(&spec.repeats[*repeat]) } else { None })?;
+    let count = last.count.fields().iter().next().filter(|_| matches!(last.shape, Shape::Plain | Shape::Counted(_)))?;
+    let is_other_count = |(id, field): (FieldId, &Field)| {
+        id != count && field.is_size && field.low != field.high && !matches!(field.kind, Kind::Branch(_))
+    };
+    spec.fields.iter().enumerate().any(is_other_count).then_some(count)
 }
 
 /// Lowers `size` until nested counts multiply to no more than a long list of it would have.
 fn affordable(spec: &Spec, mut size: u64) -> u64 {
     let budget = 20_000 + 60 * i128::from(size);
     let bytes = |size: u64| {
-        let value = |(field, range): (&crate::format::spec::Field, &crate::format::expr::Interval)| {
+        let value = |(field, range): (&Field, &Interval)| {
             (if field.is_size { range.high.min(size.into()).max(range.low) } else { range.high }) as i64
         };
         spec.cost
@@ -89,7 +109,8 @@ fn any_spread(size: u64, rng: &mut Rng) -> Spread {
         2..=4 => Spread::Near(size.max(4)),
         5..=6 => Spread::Near(rng.pick(&[10, 30, 100])),
         7 => Spread::Near(log_uniform(1 << 32, rng)),
-        8..=10 => Spread::Uniform,
+        8..=9 => Spread::Uniform,
+        10 => Spread::Ends,
         11 => Spread::Top(rng.pick(&[0, 2, 10])),
         12 => Spread::AnyMagnitude,
         13 => Spread::Notable,
@@ -124,6 +145,7 @@ impl Source for Wishes<'_> {
                 rng.between(low, high.min(low.saturating_add(reach(distance))))
             }
             Spread::Top(distance) => rng.between(low.max(high.saturating_sub(reach(distance))), high),
+            Spread::Ends if is_number => rng.pick(&[low, high]).saturating_add(rng.pick(&[0, 0, 0, -1, 1])),
             Spread::AnyMagnitude if is_number => {
                 let sign = if base == high || (low < base && rng.one_in(2)) { -1 } else { 1 };
                 base.saturating_add(sign * (reach(log_uniform(high.abs_diff(low), rng)) - 1))

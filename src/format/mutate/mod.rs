@@ -97,7 +97,7 @@ impl<'a> Mutator<'a> {
 
     /// `None` if the chosen mutation does not apply, or cannot be repaired.
     fn mutate(&mut self, donor: Option<&Tape>) -> Option<()> {
-        match self.rng.below(32) {
+        match self.rng.below(38) {
             0..=6 => self.change_value(),
             7..=10 => self.rearrange_run(),
             11..=14 => self.rewrite_run(),
@@ -107,7 +107,9 @@ impl<'a> Mutator<'a> {
             24..=25 => self.change_count(),
             26 => self.split_or_merge(),
             27..=29 => self.plant_word(),
-            _ => self.change_graph(),
+            30..=31 => self.change_graph(),
+            32..=35 => self.add_rows(),
+            _ => self.enclose(),
         }?;
         self.commit()
     }

@@ -2,7 +2,7 @@
 
 use super::{MOST_CELLS, Mutator, log_uniform};
 use crate::format::spec::{FieldSet, Kind};
-use crate::format::tape::Tape;
+use crate::format::tape::{Cell, Tape};
 
 /// The latest cell, before this one, of any of these fields.
 pub(super) fn latest(tape: &Tape, fields: FieldSet, before: usize) -> Option<usize> {
@@ -96,6 +96,30 @@ impl Mutator<'_> {
             _ => order[start] = at % length,
         }
         self.reorder(list, order)
+    }
+
+    /// Adds new rows, most often at the end, where they cannot make the earlier ones invalid.
+    pub(super) fn add_rows(&mut self) -> Option<()> {
+        let list = self.choose_list(|_| true)?;
+        let (length, count) = (self.tape.lists[list].len(), self.rng.pick(&[1, 1, 1, 2, 4, 12]));
+        let at = if self.rng.one_in(3) { self.rng.index(length + 1) } else { length };
+        let copies: Vec<usize> = (0..count).map(|_| self.rng.index(length)).collect();
+        self.reorder(list, (0..at).chain(copies).chain(at..length).collect())?;
+        // Twice, since a row's kind decides which values it has.
+        for _ in 0..2 {
+            self.commit()?;
+            let marks = &self.tape.lists.get(list)?.marks;
+            for cell in marks.get(at)?.cell..marks.get(at + count)?.cell {
+                let Cell { field, low, high, .. } = self.tape.cells[cell];
+                let is_count = self.spec.fields[field].is_size && !matches!(self.kind(cell), Kind::Branch(_));
+                if low < high && !is_count && self.rng.one_in(2) {
+                    let is_position = self.spec.fields[field].high.fields().iter().next().is_some();
+                    self.edit.values[cell] =
+                        if is_position { self.rng.between(low, high) } else { self.new_value(cell) };
+                }
+            }
+        }
+        Some(())
     }
 
     pub(super) fn change_count(&mut self) -> Option<()> {

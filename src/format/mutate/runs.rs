@@ -166,6 +166,21 @@ impl Mutator<'_> {
         self.set_run(&target, &copy)
     }
 
+    /// Puts a pair of neighbouring values, such as two brackets, round a part of their run.
+    pub(super) fn enclose(&mut self) -> Option<()> {
+        let run = self.choose_run(|kind| !matches!(kind, Kind::Vertex(_))).filter(|run| run.list.is_some())?;
+        let mut values = run.values(&self.tape);
+        let (at, part) = (self.rng.index(values.len()), self.segment(values.len()));
+        let (open, close) = (values[at], *values.get(at + 1).unwrap_or(&values[at]));
+        let part = if self.rng.one_in(2) { at + 1..at + 1 } else { part };
+        for _ in 0..self.rng.pick(&[1, 1, 2, 4, 16]) {
+            let grown = values.len() - run.cells.len();
+            values.insert(part.end + grown, close);
+            values.insert(part.start, open);
+        }
+        self.set_run(&run, &values)
+    }
+
     /// Writes a word from the source into a string: whole, or after a false start.
     pub(super) fn plant_word(&mut self) -> Option<()> {
         let run = self.choose_run(|kind| matches!(kind, Kind::Letter(_)))?;

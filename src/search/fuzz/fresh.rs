@@ -7,7 +7,7 @@ use crate::puzzle::Case;
 use crate::search::strategy::Context;
 use crate::{Draw, Result, Rng, pipeline};
 
-/// The first cases, in order of how many bugs each is likely to add to those before it.
+/// The first cases, which differ as much as they can in the scale of their counts and values.
 const OPENING: [(u64, Spread); 16] = [
     (1, Spread::Near(0)),
     (8, Spread::Near(8)),
@@ -17,7 +17,7 @@ const OPENING: [(u64, Spread); 16] = [
     (3, Spread::Top(0)),
     (15, Spread::Near(3)),
     (6, Spread::Uniform),
-    (2, Spread::Near(3)),
+    (2, Spread::Ends),
     (150, Spread::Top(3)),
     (12, Spread::AnyMagnitude),
     (1, Spread::Uniform),

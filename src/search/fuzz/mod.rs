@@ -19,7 +19,7 @@ use super::{Ending, Note, Origin, Searched, Trial};
 use crate::exec::Detail;
 use crate::format::mutate::Structure;
 use crate::format::{Format, Input};
-use crate::{Result, Rng, Verdict};
+use crate::{Result, Rng, Verdict, pipeline};
 
 /// Most cases get no more of the reference's or a probe's time than this.
 const QUICK: Duration = Duration::from_millis(25);
@@ -126,7 +126,7 @@ impl Fuzzer {
     fn try_to_list(&mut self, context: &Context<'_>, format: &Format) {
         let repeats_abound = self.new_inputs.tries > 200 && self.new_inputs.successes * 2 < self.new_inputs.tries;
         let is_due = [true, repeats_abound || context.tried > 5000].get(self.listings) == Some(&true);
-        if self.listed.is_none() && is_due && context.problem.source.is_none() {
+        if self.listed.is_none() && is_due && context.problem.source.is_none() && context.problem.format.is_some() {
             let domain = format.enumerate(SMALL_DOMAINS[self.listings]).ok();
             self.listed = domain.map(|domain| Vec::from_iter((0..domain.len()).map(|at| domain.get(at))).into_iter());
             self.listings += 1;
@@ -260,7 +260,10 @@ impl Strategy for Fuzzer {
         let problem = context.problem;
         let own_share = match format {
             None => size,
-            _ if problem.source.is_some() || problem.generator.is_some() => {
+            _ if problem.source.is_some()
+                || problem.generator.is_some()
+                || (problem.format.is_none() && !problem.validators.is_empty()) =>
+            {
                 size / if self.fresh.count() < OPENING { 2 } else { 4 }
             }
             _ => usize::from(
@@ -274,6 +277,21 @@ impl Strategy for Fuzzer {
                 continue;
             }
             generation.extend(self.candidate(context, Proposal::Valid(case), Origin::Generated, Lineage::Other, peaks));
+        }
+        if problem.format.is_none() && !self.pool.is_empty() && (format.is_none() || self.valid_inputs.is_poor()) {
+            let parents: Vec<_> =
+                (0..size / 2).map(|_| (self.pool.pick(&mut self.rng).case.clone(), self.rng.next_u64())).collect();
+            let mutants =
+                pipeline::map(parents, |(parent, seed)| problem.mutate(&parent, &mut Rng::new("mutate", seed, 0)))?;
+            for case in mutants.into_iter().flatten() {
+                generation.extend(self.candidate(
+                    context,
+                    Proposal::Valid(case),
+                    Origin::Mutated,
+                    Lineage::Other,
+                    Vec::new(),
+                ));
+            }
         }
         let Some(format) = format else { return Ok(Some(generation)) };
         let is_new = |text: &str, generation: &[Candidate]| {
