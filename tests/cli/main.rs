@@ -5,6 +5,7 @@ mod common;
 
 mod compare;
 mod generate;
+mod layers;
 mod library;
 mod page;
 mod reading;

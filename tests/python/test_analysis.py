@@ -64,9 +64,26 @@ def test_the_recipes_of_the_docs(shell, blocks):
     assert found["pass_rate"]["echo 7"] == (expected == 7).mean() > 0
     assert found["milliseconds"].shape == (3, 2)
 
-    hardest, slowest = (duckdb.sql(block).fetchall() for block in blocks("docs/reports.md", "sql"))
+    view, *queries = blocks("docs/reports.md", "sql")
+    duckdb.sql(view)
+    hardest, slowest = (duckdb.sql(query).fetchall() for query in queries)
     assert len(hardest) == 10 and {row[-1] for row in hardest} == {2}
     assert len(slowest) == 3
+
+
+def test_the_recipes_change_no_answer_however_late_it_comes(shell, blocks):
+    odd = ["21002.5", "None", "NA", "0010", "yes", str(2**64)]
+    shell("puzzlefuzz run tag-chess -n 30000 --solver search -o my-run")
+    with open("my-run/cases.csv", "a") as rows:
+        rows.writelines(f"tag-chess,uniform,0,0010,1 2,late,AC,{answer},{answer},5,,,,\n" for answer in odd)
+
+    for page in ["docs/reports.md", "README.md"]:
+        found = {}
+        exec(blocks(page, "python")[0], found)  # noqa: S102
+        assert list(found["cases"].score[-6:]) == list(found["cases"].expected[-6:]) == odd
+    duckdb.sql(blocks("docs/reports.md", "sql")[0])
+    late = duckdb.sql("""SELECT score, expected, "case", wall_ns FROM cases WHERE solver = 'late'""").fetchall()
+    assert late == [(answer, answer, "0010", 5) for answer in odd]
 
 
 def test_the_analysis_in_the_readme(shell, blocks, capsys):

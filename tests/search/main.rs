@@ -4,6 +4,7 @@
 mod common;
 mod edits;
 mod grade;
+mod guided;
 mod puzzle_files;
 mod stress;
 
