@@ -11,6 +11,8 @@ use crate::Result;
 use crate::error::fail;
 use crate::text::excerpt;
 
+/// Starts the name of the temporary folder.
+pub(super) const PREFIX: &str = "puzzlefuzz-";
 /// The folder lies this deep in a temporary one, so that `../input.txt` is ours to write too.
 const NESTING: [&str; 3] = ["a", "b", "scratch"];
 
@@ -36,7 +38,7 @@ pub(super) struct Scratch {
 impl Scratch {
     pub fn new() -> io::Result<Self> {
         let parent = std::path::absolute(std::env::temp_dir())?;
-        let root = os::private_folder().prefix("puzzlefuzz-").tempdir_in(&parent).map_err(unwritable)?.keep();
+        let root = os::private_folder().prefix(PREFIX).tempdir_in(&parent).map_err(unwritable)?.keep();
         let folder = root.join(PathBuf::from_iter(NESTING));
         let scratch = Self { folder, root, links: Vec::new(), linked: Vec::new() };
         fs::create_dir_all(&scratch.folder).map_err(unwritable)?;

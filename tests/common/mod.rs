@@ -100,6 +100,7 @@ impl Sandbox {
     }
 
     /// Makes `name` here stand for the same path in the repository.
+    #[cfg(unix)]
     pub fn link(&self, name: &str) -> &Self {
         std::os::unix::fs::symlink(repository(name), self.path(name)).unwrap();
         self
@@ -107,7 +108,9 @@ impl Sandbox {
 
     fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let (folder, separator) =
+            (Path::new(BINARY).parent().unwrap().display(), if cfg!(windows) { ';' } else { ':' });
+        let path = format!("{folder}{separator}{}", std::env::var("PATH").unwrap());
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
         command.current_dir(self.0.path()).env("PATH", path).env("PUZZLEFUZZ_CACHE", cache).stdin(Stdio::null());
         command

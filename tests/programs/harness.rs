@@ -189,3 +189,13 @@ fn a_hangup_leaves_a_summary_unless_it_is_ignored() {
         assert!(desk.read("report/summary.csv").contains("solution"));
     }
 }
+
+#[test]
+fn the_portable_back_end_handles_every_misbehaving_program() {
+    if has_tools(&["ps"]) {
+        let mut tests = Command::new(std::env::current_exe().unwrap());
+        crate::common::finish(tests.arg("pitfalls::").env("PUZZLEFUZZ_PORTABLE", "1"))
+            .exits(0)
+            .says("nothing_outlives_a_harness_that_is_interrupted_or_killed ... ok");
+    }
+}

@@ -1,12 +1,13 @@
 //! Starts programs cold, one at a time.
 
 use std::convert::Infallible;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Stdio};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, Once, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -17,13 +18,18 @@ use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_
 use super::job::{self, DYING_TIME, JobObject};
 use crate::exec::capture::Capture;
 use crate::exec::os::{Command, Exit, Pipes, Process, ProcessTree};
-use crate::exec::scratch::unwritable;
+use crate::exec::scratch::{PREFIX, unwritable};
 use crate::threads::lock;
+
+/// A file that marks a scratch folder as ours.
+const OWNER: &str = "puzzlefuzz-owner";
 
 pub(in crate::exec) struct Supervisor {
     /// A file, as on a judge: it can be measured and mapped, and never blocks us.
     input: File,
     input_path: PathBuf,
+    /// While this is open, the scratch folder is not taken for abandoned.
+    _owner: File,
     creation_flags: u32,
     job: JobObject,
     /// The program, and a channel that closes when its output has all been read.
@@ -43,10 +49,14 @@ impl Supervisor {
         // In a group of its own, a program ignores Ctrl-C. Sharing our console is far quicker than making one.
         let creation_flags =
             CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | if has_console { 0 } else { CREATE_NO_WINDOW };
+        static SWEEP: Once = Once::new();
+        SWEEP.call_once(|| scratch.parent().into_iter().for_each(remove_abandoned));
+        let _owner =
+            File::options().write(true).create_new(true).share_mode(0).open(scratch.join(OWNER)).map_err(unwritable)?;
         let input_path = scratch.join("stdin");
         let input = File::create(&input_path).map_err(unwritable)?;
         let (stdout, stderr) = Default::default();
-        Ok(Self { input, input_path, creation_flags, job: JobObject::new()?, running: None, stdout, stderr })
+        Ok(Self { input, input_path, _owner, creation_flags, job: JobObject::new()?, running: None, stdout, stderr })
     }
 
     /// Clears the last run's output, and sets the next one's input.
@@ -101,6 +111,15 @@ impl Drop for Supervisor {
     /// Closing the job would kill too, but would not wait, and the scratch folder goes next.
     fn drop(&mut self) {
         self.job.kill();
+    }
+}
+
+/// Removes the scratch folders of commands that were killed.
+fn remove_abandoned(temporary: &Path) {
+    for entry in fs::read_dir(temporary).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && File::open(entry.path().join(OWNER)).is_ok() {
+            let _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 
