@@ -5,7 +5,7 @@ use std::path::Path;
 use super::plan::Plan;
 use super::row::Row;
 use crate::corpus::{CUT, OMITTED};
-use crate::text::{cell, flag_words, path_text, shell_word};
+use crate::text::{cell, flag_words, path_text, shell_feed, shell_word};
 
 pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     let [puzzle, solver, case, input] =
@@ -51,7 +51,6 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     } else {
         input
     };
-    let lines: Vec<String> = lines.split('\n').map(shell_word).collect();
-    let feed = if by_input { format!("printf '%s\\n' {} | ", lines.join(" ")) } else { String::new() };
+    let feed = if by_input { shell_feed(&lines) } else { String::new() };
     format!("{feed}{} {} -o -", plan.command(), words.join(" "))
 }

@@ -3,6 +3,7 @@
 pub(crate) mod cell;
 mod decode;
 mod paths;
+mod powershell;
 mod show;
 mod table;
 mod tokens;
@@ -10,8 +11,8 @@ mod tokens;
 pub(crate) use decode::{decode, decode_unmarked, evident_encoding, read_bytes, read_limited, read_text};
 pub(crate) use paths::{any_optional_path, any_path, path_text};
 pub(crate) use show::{
-    abridged, byte_size, count, duration, excerpt, flag_words, grouped, is_unsafe, printable, shell_word, source_name,
-    suggestion,
+    abridged, byte_size, count, duration, excerpt, flag_words, grouped, is_unsafe, printable, shell_feed, shell_word,
+    source_name, suggestion,
 };
 pub(crate) use table::table;
 pub(crate) use tokens::{Token, Tokens, words};

@@ -57,6 +57,9 @@ pub(crate) fn abridged(bytes: &[u8]) -> String {
 
 /// The text as one word of a shell command, safe to paste and to print.
 pub(crate) fn shell_word(text: &str) -> String {
+    if cfg!(windows) {
+        return super::powershell::word(text);
+    }
     let bytes = super::paths::original_bytes(text);
     if text.chars().any(is_unsafe) || bytes != text.as_bytes() {
         // Every POSIX shell has `printf`, and not all have `$'...'`. `$(...)` drops final line breaks.
@@ -70,6 +73,14 @@ pub(crate) fn shell_word(text: &str) -> String {
         );
     }
     shlex::try_quote(text).map_or_else(|_| text.to_owned(), |word| word.into_owned())
+}
+
+/// The start of a shell command that pipes these lines into the rest of it.
+pub(crate) fn shell_feed(lines: &str) -> String {
+    if cfg!(windows) {
+        return format!("{} | ", Vec::from_iter(lines.split('\n').map(super::powershell::string)).join(", "));
+    }
+    format!("printf '%s\\n' {} | ", Vec::from_iter(lines.split('\n').map(shell_word)).join(" "))
 }
 
 /// A flag and its value as arguments; as one, if the value would pass for a flag itself.

@@ -26,10 +26,12 @@ fn reports_made_on_linux_open_and_merge() {
         let name = file.path().strip_prefix(&stored).unwrap();
         sandbox.write(name.to_str().unwrap(), std::fs::read(file.path()).unwrap());
     }
-    sandbox.run("merge shard-1 shard-2 -o whole");
-    let [first, second, whole] = ["shard-1", "shard-2", "whole"].map(|name| sandbox.rows(&format!("{name}/cases.csv")));
-    assert_eq!(whole.len(), first.len() + second.len());
-    sandbox.run("compare whole whole").exits(0);
+    sandbox.run("run --resume shard-2").exits(0);
+    sandbox.run("merge shard-1 shard-2 -o merged").exits(0);
+    sandbox.run("run tag-chess -n 6 -o here").exits(0);
+    let [merged, here] = ["merged", "here"].map(|name| sandbox.rows(&format!("{name}/cases.csv")));
+    assert_eq!(column(&merged, "input"), column(&here, "input"));
+    sandbox.run("compare merged here").exits(0);
 }
 
 #[test]

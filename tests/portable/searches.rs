@@ -6,7 +6,7 @@ use crate::support::{PUZZLE, doubling, run};
 fn a_stress_test_finds_and_shrinks_a_failure() {
     let Some(sandbox) = doubling() else { return };
     sandbox.write("it's wrong.py", "n = int(input())\nprint(2 * n + (n > 6))");
-    let ran = run(&sandbox, "", &format!("stress {PUZZLE} \"it's wrong.py\" --time 600s")).exits(1);
+    let ran = run(&sandbox, "", &format!("stress {PUZZLE} \"it's wrong.py\" --time 600s --shrink-time 600s")).exits(1);
     ran.says("Input:\n7\n").says(if cfg!(windows) { "'it''s wrong.py'" } else { "s wrong.py" });
 }
 

@@ -70,8 +70,9 @@ fn compiled_programs_get_the_judges_stack_and_their_crashes_are_named() {
     }
     sandbox.write(
         "내 문제/풀 이.cpp",
-        "#include <iostream>\r\nint main() { int n; std::cin >> n; std::cout << 2 * n << '\\n'; }",
+        "#include <cstdio>\r\n#include \"two.h\"\r\nint main() { int n; std::scanf(\"%d\", &n); std::printf(\"%d\\n\", TWO * n); }",
     );
+    sandbox.write("내 문제/two.h", "#define TWO 2");
     expect(&sandbox, "", "--program '내 문제/풀 이.cpp'", "AC", "");
 }
 

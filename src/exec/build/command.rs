@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf, is_separator};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::cache::Digest;
 use super::tool::{Tool, on_path, split};
@@ -93,19 +93,23 @@ fn has_shell_syntax(text: &str) -> bool {
 pub(super) fn anchor_paths(text: &str, here: &Path) -> String {
     let ends_word = |character: char| character.is_ascii_whitespace() || "|&;<>()".contains(character);
     let breaks = quoting(text).filter(|&(_, character, quote)| quote.is_none() && ends_word(character));
-    let quoted = |here| if cfg!(windows) { Some(format!("\"{here}\"").into()) } else { shlex::try_quote(here).ok() };
-    let prefix = here.to_str().and_then(quoted);
+    let prefix = here.to_str().and_then(|here| shlex::try_quote(here).ok());
     let (mut anchored, mut start) = (String::new(), 0);
     for end in breaks.map(|(offset, ..)| offset).chain([text.len()]) {
-        if let (Some([word]), Some(prefix)) = (split("", &text[start..end]).ok().as_deref(), &prefix)
+        let mut spelling = text[start..end].to_owned();
+        if let (Some([word]), Some(prefix)) = (split("", &spelling).ok().as_deref(), &prefix)
             && word.contains(is_separator)
             && !Path::new(word).has_root()
             && !Path::new(word).ends_with("input.txt")
             && here.join(word).exists()
         {
-            anchored.extend([prefix, MAIN_SEPARATOR_STR]);
+            // On Windows a backslash before the word's own opening quote would escape that.
+            spelling = match cfg!(windows) {
+                true => format!("\"{}\"", PathBuf::from_iter(here.join(word).components()).display()),
+                false => format!("{prefix}/{spelling}"),
+            };
         }
-        anchored += &text[start..text.len().min(end + 1)];
+        anchored.extend([&spelling, &text[end..text.len().min(end + 1)]]);
         start = end + 1;
     }
     anchored

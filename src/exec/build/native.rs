@@ -162,11 +162,19 @@ impl Build<'_> {
     fn file_to_compile(&self, folder: &Path) -> Result<PathBuf> {
         let Source { path, bytes, text, language, .. } = self.source;
         let is_readable = !self.source.is_edited && (*language != Language::Rust || path.to_str().is_some());
-        if is_readable && bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes) == text.as_bytes() {
+        // MinGW takes only names that the system's code page can spell.
+        let needs_plain_name = cfg!(windows) && *language != Language::Rust && !path_bytes(path).is_ascii();
+        if is_readable
+            && !needs_plain_name
+            && bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes) == text.as_bytes()
+        {
             let looks_like_flag = matches!(path_bytes(path), [b'-' | b'@', ..]);
             return Ok(if looks_like_flag { Path::new(".").join(path) } else { path.to_path_buf() });
         }
-        let copy = folder.join("source").join(self.source.name());
+        let mut copy = folder.join("source").join(self.source.name());
+        if needs_plain_name {
+            copy = copy.with_file_name("source").with_extension(path.extension().unwrap_or_default());
+        }
         write(&copy, text)?;
         Ok(copy)
     }

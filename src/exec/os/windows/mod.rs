@@ -1,21 +1,20 @@
 //! Running programs on Windows, each in a job object.
 
+mod code_page;
 mod job;
 mod supervisor;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsHandle, AsRawHandle};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
+pub(crate) use code_page::{path_from_bytes, with_utf8_console};
 pub(in crate::exec) use supervisor::Supervisor;
 use walkdir::WalkDir;
 use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
-use windows_sys::Win32::Globalization::{CP_ACP, CP_UTF8, MultiByteToWideChar};
 use windows_sys::Win32::Storage::FileSystem::{GetDiskFreeSpaceExW, LockFile};
-use windows_sys::Win32::System::Console::{GetConsoleOutputCP, SetConsoleOutputCP};
 
 use crate::exec::Ending;
 
@@ -81,7 +80,7 @@ pub(in crate::exec) fn link(target: &Path, path: &Path) -> io::Result<()> {
 
 /// Whether the disk that holds `folder` has no room left.
 pub(in crate::exec) fn is_full(folder: &Path) -> bool {
-    let (folder, mut free): (Vec<_>, _) = (folder.as_os_str().encode_wide().chain([0]).collect(), 0);
+    let (folder, mut free) = (code_page::wide(folder), 0);
     // SAFETY: the name ends in a zero, and the figures that are not wanted may be null.
     unsafe { GetDiskFreeSpaceExW(folder.as_ptr(), &mut free, null_mut(), null_mut()) != 0 && free == 0 }
 }
@@ -89,16 +88,6 @@ pub(in crate::exec) fn is_full(folder: &Path) -> bool {
 pub(crate) fn is_executable(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["exe", "com", "bat", "cmd"].iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
-}
-
-/// The path that [`super::path_bytes`] or a tool's output spells. Tools may use the system's code page.
-pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    str::from_utf8(bytes).map(PathBuf::from).unwrap_or_else(|_| {
-        let (mut wide, room) = (vec![0; bytes.len()], bytes.len().try_into().unwrap_or(0));
-        // SAFETY: both buffers hold `room` items.
-        let length = unsafe { MultiByteToWideChar(CP_ACP, 0, bytes.as_ptr(), room, wide.as_mut_ptr(), room) };
-        String::from_utf16_lossy(&wide[..length as usize]).into()
-    })
 }
 
 /// Text for a cache key, which changes when the file is edited or replaced. The file is not read.
@@ -127,14 +116,4 @@ pub(crate) fn try_lock(file: &File) -> Result<(), TryLockError> {
     let cause = io::Error::last_os_error();
     let is_taken = cause.raw_os_error() == Some(ERROR_LOCK_VIOLATION as i32);
     Err(if is_taken { TryLockError::WouldBlock } else { TryLockError::Error(cause) })
-}
-
-/// Has the console show our bytes as UTF-8, and then gives it back its code page.
-pub(crate) fn with_utf8_console<T>(work: impl FnOnce() -> T) -> T {
-    // SAFETY: neither has preconditions, and without a console both just fail.
-    let set = |page| unsafe { (GetConsoleOutputCP(), SetConsoleOutputCP(page)).0 };
-    let before = set(CP_UTF8);
-    let value = work();
-    set(before);
-    value
 }

@@ -15,6 +15,7 @@ use windows_sys::Win32::System::Console::GetConsoleCP;
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED};
 
+use super::code_page;
 use super::job::{self, DYING_TIME, JobObject};
 use crate::exec::capture::Capture;
 use crate::exec::os::{Command, Exit, Pipes, Process, ProcessTree};
@@ -132,7 +133,7 @@ fn builder(command: &Command) -> io::Result<process::Command> {
         Some((text, flags)) if Path::new(program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("cmd")) => {
             builder.args(flags).raw_arg(std::ffi::OsString::from_iter(["\"".as_ref(), *text, "\"".as_ref()]))
         }
-        _ => builder.args(arguments),
+        _ => builder.args(arguments.iter().map(|word| code_page::spellable(word))),
     };
     Ok(builder)
 }
