@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::format::expr::{Expr, Op};
 use crate::format::read::Reader;
 use crate::format::spec::{FieldId, FieldSet, RepeatId, Spec};
-use crate::format::walk::{Repaired, Source, State, Step};
+use crate::format::walk::{Repaired, Source, State, Step, realise};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tape {
@@ -41,9 +41,9 @@ pub(super) struct Mark {
 }
 
 /// Changes to a tape. They need not be consistent: replay mends what it can.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Edit {
-    /// A value for each cell.
+    /// A value for each cell. Cells past the end keep their own.
     pub values: Vec<i64>,
     /// For some lists, which rows go.
     pub dropped: FxHashMap<usize, Vec<bool>>,
@@ -80,7 +80,7 @@ impl Tape {
 
     /// As `walk::realise`, with the case's structure.
     pub fn realise(spec: &Spec, source: &mut impl Source) -> Option<Self> {
-        record(spec, Repaired(source), true)
+        record(spec, Repaired::new(spec, source), true)
     }
 
     pub fn edit(&self) -> Edit {
@@ -94,8 +94,22 @@ impl Tape {
 
     /// The edited case, if it can be made valid.
     pub fn replay(&self, spec: &Spec, edit: &Edit) -> Option<Self> {
+        Self::realise(spec, &mut self.source(edit, i64::MAX))
+    }
+
+    /// The text of the edited case, which takes much less time and memory than its tape.
+    pub fn replay_text(&self, spec: &Spec, edit: &Edit) -> Option<String> {
+        realise(spec, &mut self.source(edit, i64::MAX))
+    }
+
+    /// The case with no count above `most`, if the format allows. The work grows only with the result.
+    pub fn truncated(&self, spec: &Spec, most: i64) -> Option<Self> {
+        Self::realise(spec, &mut self.source(&Edit::default(), most))
+    }
+
+    fn source<'t>(&'t self, edit: &'t Edit, most: i64) -> Replay<'t> {
         let end = Mark { cell: self.cells.len(), list: self.lists.len() };
-        Self::realise(spec, &mut Replay { tape: self, edit, next: Mark::default(), end, open: Vec::new() })
+        Replay { tape: self, edit, most, next: Mark::default(), end, open: Vec::new() }
     }
 
     /// Fewer values are simpler; then values nearer to zero, the earlier ones first.
@@ -166,26 +180,30 @@ impl<S: Source> Source for Recorder<S> {
 struct Replay<'t> {
     tape: &'t Tape,
     edit: &'t Edit,
+    /// The highest wish for a count.
+    most: i64,
     /// The unread part of the current row.
     next: Mark,
     end: Mark,
-    open: Vec<OpenList>,
+    open: Vec<OpenList<'t>>,
 }
 
-struct OpenList {
-    rows: std::vec::IntoIter<(Mark, Mark)>,
+struct OpenList<'t> {
+    marks: &'t [Mark],
+    rows: std::vec::IntoIter<u32>,
     /// The rest of the row that holds this list.
     resume: (Mark, Mark),
 }
 
 impl Replay<'_> {
-    fn surviving_rows(&self, spec: &Spec, index: usize, count: usize) -> Vec<(Mark, Mark)> {
+    fn surviving_rows(&self, spec: &Spec, index: usize, count: usize) -> Vec<u32> {
         let (list, dropped) = (&self.tape.lists[index], self.edit.dropped.get(&index));
         if let Some(order) = self.edit.orders.get(&index) {
             return order.iter().map(|&row| (list.marks[row], list.marks[row + 1])).collect();
         }
         let kept = (0..list.len()).filter(|&row| dropped.is_none_or(|dropped| !dropped[row]));
-        let mut rows: Vec<_> = kept.map(|row| (list.marks[row], list.marks[row + 1])).collect();
+        let mut rows: Vec<_> =
+            kept.map(|row| row as u32).take(if self.edit.cuts.is_empty() { count } else { usize::MAX }).collect();
         let Some(surplus @ 1..) = rows.len().checked_sub(count) else { return rows };
         let named = spec.repeats[list.repeat].count.fields();
         let cut_in = |fields: FieldSet| self.edit.cuts.iter().find(|cut| fields.has(cut.field));
@@ -212,17 +230,17 @@ impl Replay<'_> {
 }
 
 impl Source for Replay<'_> {
-    fn value(&mut self, _: &State<'_>, field: FieldId, _: i64, _: i64) -> Step<i64> {
-        // Fields rise through a row, so those of another line of `one of` can be passed over.
+    fn value(&mut self, state: &State<'_>, field: FieldId, _: i64, _: i64) -> Step<i64> {
+        // Fields rise through a row, so those of another branch can be passed over.
         let mut wish = 0;
         while let Some(cell) = self.tape.cells[..self.end.cell].get(self.next.cell).filter(|cell| cell.field <= field) {
             self.next.cell += 1;
             if cell.field == field {
-                wish = self.edit.values[self.next.cell - 1];
+                wish = self.edit.values.get(self.next.cell - 1).copied().unwrap_or(cell.value);
                 break;
             }
         }
-        Ok(wish)
+        Ok(if state.spec.fields[field].is_size { wish.min(self.most) } else { wish })
     }
 
     fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {
@@ -230,15 +248,19 @@ impl Source for Replay<'_> {
         while lists.get(self.next.list).is_some_and(|list| list.repeat < repeat) {
             self.next.list += 1;
         }
-        let (rows, after) = match lists.get(self.next.list).filter(|list| list.repeat == repeat) {
-            Some(list) => (self.surviving_rows(state.spec, self.next.list, count), list.marks[list.len()]),
-            None => (Vec::new(), self.next),
+        let (marks, rows) = match lists.get(self.next.list).filter(|list| list.repeat == repeat) {
+            Some(list) => (&list.marks[..], self.surviving_rows(state.spec, self.next.list, count)),
+            None => Default::default(),
         };
-        self.open.push(OpenList { rows: rows.into_iter(), resume: (after, self.end) });
+        let resume = (marks.last().copied().unwrap_or(self.next), self.end);
+        self.open.push(OpenList { marks, rows: rows.into_iter(), resume });
     }
 
     fn row(&mut self) {
-        (self.next, self.end) = self.open.last_mut().and_then(|list| list.rows.next()).unwrap_or_default();
+        let span = |list: &mut OpenList<'_>| {
+            list.rows.next().map(|row| (list.marks[row as usize], list.marks[row as usize + 1]))
+        };
+        (self.next, self.end) = self.open.last_mut().and_then(span).unwrap_or_default();
     }
 
     fn close(&mut self) {

@@ -8,6 +8,7 @@ mod constructs;
 mod generation;
 mod language;
 mod own_programs;
+mod shrinking;
 
 #[test]
 fn large_failing_cases_of_every_shape_shrink_to_the_smallest_in_few_attempts() {

@@ -162,7 +162,8 @@ impl State<'_> {
         let last = (i128::from(self.values[field]) - i128::from(from)) * sign;
         let mut leaps = [distance, last, last - 4, last - 256].into_iter().filter(|leap| (2..=distance).contains(leap));
         let (mut passed, mut stride) = (leaps.find(|leap| !allows(1, leap - 1)).unwrap_or(1), 1);
-        for _ in 0..MAX_PROBES {
+        for _ in 0..MAX_PROBES.min(self.spec.byte_limit / 64) {
+            self.history.probes.set(self.history.probes.get() + 1);
             let end = (passed + stride - 1).min(distance);
             if !allows(passed, end) {
                 (passed, stride) = (end + 1, stride * 2);

@@ -36,6 +36,8 @@ pub(in crate::format) struct History {
     saved: Vec<usize>,
     /// The steps spent on loops.
     pub(super) work: Cell<usize>,
+    /// The stretches of values that searches have tested.
+    pub(super) probes: Cell<usize>,
 }
 
 /// The part of a log that a cache has taken in.
@@ -63,8 +65,9 @@ impl History {
         Self { logs, caches: (0..spec.caches).map(|_| RefCell::default()).collect(), ..Self::default() }
     }
 
+    /// All the steps spent on conditions.
     pub fn work(&self) -> usize {
-        self.work.get()
+        self.work.get() + self.probes.get()
     }
 
     #[inline]

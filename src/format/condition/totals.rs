@@ -32,9 +32,10 @@ impl Eval<'_> {
         let mut left = Op::Subtract.over(length, Interval::point(done as i128));
         let chosen = slices.iter().find(|slice| slice.has_candidate).map(|slice| slice.len() - 1);
         if let Some(position) = chosen.filter(|&position| (position as i128) < length.low) {
-            let copies = Interval::point(self.copies(*gather, left.low - 1));
             self.take_elements(slices, position);
-            (result, left) = (gather.add(result, self.term(body)?, copies), Op::Subtract.over(left, copies));
+            let value = self.term(body)?;
+            let copies = self.copies(*gather, value, left.low - 1);
+            (result, left) = (gather.add(result, value, copies), Op::Subtract.over(left, copies));
             if *gather == Gather::All && left.high > 0 {
                 return Some(Interval::new(0, result.high));
             }
@@ -94,13 +95,15 @@ impl Eval<'_> {
 
     /// How many values the candidate stands for, itself included.
     #[inline]
-    fn copies(&self, gather: Gather, to_come: i128) -> i128 {
-        let share = match gather {
-            Gather::Sum => self.lookahead.sums,
-            Gather::Count => self.lookahead.counts,
+    fn copies(&self, gather: Gather, value: Interval, to_come: i128) -> Interval {
+        let share = match (gather, value.single(), self.lookahead.counts) {
+            (Gather::Sum, ..) => self.lookahead.sums,
+            (Gather::Count, Some(1), share) => share,
+            // With the rest of the share for a value that is not counted, one of the two is always allowed.
+            (Gather::Count, Some(0), share @ 1..) => !share,
             _ => 0,
         };
-        1 + ((to_come.clamp(0, i64::MAX.into()) + 1) * i128::from(share) >> 32)
+        Interval::point(1 + (((to_come.clamp(0, i64::MAX.into()) + 1) * i128::from(share)) >> 32))
     }
 
     pub(super) fn occurrences(&mut self, access: &Access, value: &Term, cache: CacheId) -> Option<Interval> {
@@ -124,8 +127,9 @@ impl Eval<'_> {
         };
         let mut left = self.to_come(&slice);
         if slice.has_candidate {
-            let copies = Interval::point(self.copies(Gather::Count, left.low));
-            result = Gather::Count.add(result, Op::Equal.over(self.candidate_of(slice.series), value), copies);
+            let is_equal = Op::Equal.over(self.candidate_of(slice.series), value);
+            let copies = self.copies(Gather::Count, is_equal, left.low);
+            result = Gather::Count.add(result, is_equal, copies);
             left = Op::Add.over(Op::Subtract.over(left, copies), Interval::point(1));
         }
         Some(Gather::Count.add(result, Op::Equal.over(slice.series.range, value), left))

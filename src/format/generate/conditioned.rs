@@ -13,8 +13,11 @@ impl Random<'_> {
     pub(super) fn conditioned(&mut self, state: &State<'_>, id: FieldId, range: (i64, i64)) -> Step<i64> {
         let conditions = || state.spec.fields[id].conditions.iter().map(|&condition| &state.spec.conditions[condition]);
         // Counted values come with the chance that spreads their quota evenly over the rest.
-        let counts =
-            if conditions().any(|condition| condition.counted.has(id)) { self.rng.next_u64() as u32 } else { 0 };
+        let counts = if conditions().any(|condition| condition.counted.has(id)) && self.style(state, id).key % 4 < 3 {
+            self.rng.next_u64() as u32
+        } else {
+            0
+        };
         let lookahead = Lookahead { sums: 0, counts };
         let is_summed = conditions().any(|condition| condition.summed.has(id));
         let share = if is_summed { self.share(state, id, range) } else { range };

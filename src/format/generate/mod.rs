@@ -48,7 +48,7 @@ pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rn
             draw.size = Some(PAIRS_SIZE);
         }
         attempt += 1;
-        waste += (state.rows + state.history.work()).min(ATTEMPT_WASTE);
+        waste += state.rows.min(ATTEMPT_WASTE) + state.history.work().min(4 * ATTEMPT_WASTE);
         if attempt >= MAX_ATTEMPTS || waste >= TOTAL_WASTE.min(spec.byte_limit) {
             let advice = "widen this, or narrow the values that it depends on";
             return Err(Flaw::new(
@@ -65,6 +65,8 @@ struct Random<'r> {
     attempt: usize,
     /// The failed rows of this attempt.
     waste: usize,
+    /// The steps spent on conditions when a row last failed.
+    work: usize,
     styles: Vec<Option<Style>>,
     /// For each repeat, its graph and the number and ends of its current edge.
     graphs: Vec<Option<(Edges, usize, [u64; 2])>>,
@@ -77,7 +79,17 @@ struct Random<'r> {
 impl<'r> Random<'r> {
     fn new(spec: &Spec, plan: Plan, attempt: usize, rng: &'r mut Rng) -> Self {
         let (styles, graphs) = (vec![None; spec.fields.len()], vec![None; spec.repeats.len()]);
-        Self { rng, plan, attempt, waste: 0, styles, graphs, deals: vec![None; spec.rules.len()], shares: Vec::new() }
+        Self {
+            rng,
+            plan,
+            attempt,
+            waste: 0,
+            work: 0,
+            styles,
+            graphs,
+            deals: vec![None; spec.rules.len()],
+            shares: Vec::new(),
+        }
     }
 
     #[inline]
@@ -270,7 +282,9 @@ impl Source for Random<'_> {
     }
 
     fn retry(&mut self, state: &State<'_>, stuck: &Stuck) -> bool {
-        self.waste += 1;
+        // A search that took long counts as many rows.
+        let work = std::mem::replace(&mut self.work, state.history.work());
+        self.waste += 1 + (self.work - work).min(ATTEMPT_WASTE / 64) / 16;
         // The last of many distinct values takes many tries to find.
         state.frames.last().is_some_and(|frame| {
             !state.is_overworked()

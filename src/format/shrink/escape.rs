@@ -3,33 +3,31 @@
 use super::removal::{Manner, remove};
 use super::sizes::slack;
 use super::{Progress, Shrinker};
-use crate::format::generate::{PROFILES, generate};
+use crate::format::generate::PROFILES;
 use crate::format::tape::Tape;
 use crate::{Draw, Rng};
 
 const ATTEMPTS: usize = 60;
 /// Candidates that may be made to find that many new ones.
 const CANDIDATES: u64 = 400;
+/// A longer case is not changed at random, but fresh cases with counts up to this are still tried.
 const MAX_CELLS: usize = 200;
 
 impl Shrinker<'_> {
     pub(super) fn escape(&mut self) -> Progress {
         let (length, last_attempt) = (self.best.cells.len(), self.tried.len() + ATTEMPTS);
-        if length > MAX_CELLS || axes(self, &self.best).is_empty() {
+        let longest = (self.longest_axis() as u64).min(if length > MAX_CELLS { MAX_CELLS as u64 } else { 8 });
+        if longest == 0 {
             return Ok(false);
         }
-        let (mut rng, mut can_generate) = (Rng::new("shrink", length as u64, self.tried.len() as u64), true);
+        let mut rng = Rng::new("shrink", length as u64, self.tried.len() as u64);
         for index in 1..=CANDIDATES {
-            let candidate = if can_generate && rng.one_in(2) {
-                let draw = Draw {
-                    size: Some(1 + rng.below(self.longest_axis().min(8))),
-                    ..Draw::new(PROFILES[0].name, 0, index)
-                };
-                let text = generate(self.spec, &draw, 0, &mut rng).inspect_err(|_| can_generate = false);
+            let candidate = if self.can_generate && (length > MAX_CELLS || rng.one_in(2)) {
+                let draw = Draw { size: Some(1 + rng.below(longest)), ..Draw::new(PROFILES[0].name, 0, index) };
                 // Much shorter cases have mostly been ruled out, and rarely fail.
-                text.ok()
-                    .and_then(|text| Tape::read(self.spec, &text))
-                    .filter(|fresh| 2 * fresh.cells.len() >= length.min(12))
+                self.fresh(&draw, &mut rng).filter(|fresh| 2 * fresh.cells.len() >= length.min(12))
+            } else if length > MAX_CELLS {
+                break;
             } else {
                 self.mutant(&mut rng)
             };
@@ -47,10 +45,6 @@ impl Shrinker<'_> {
     fn weight(&self, tape: &Tape) -> (usize, i128) {
         let counts = tape.cells.iter().filter(|cell| self.spec.fields[cell.field].is_size);
         (tape.cells.len(), counts.map(|cell| i128::from(cell.value)).sum())
-    }
-
-    fn longest_axis(&self) -> u64 {
-        axes(self, &self.best).into_iter().map(|axis| self.best.cells[axis].value as u64).max().unwrap_or(1)
     }
 
     /// The best case with one or two positions removed, and a few values changed.

@@ -50,14 +50,14 @@ impl Shrinker<'_> {
         Ok(progress)
     }
 
-    fn cells_where(&self, wanted: impl Fn(FieldId, &Kind) -> bool) -> Vec<usize> {
+    pub(super) fn cells_where(&self, wanted: impl Fn(FieldId, &Kind) -> bool) -> Vec<usize> {
         let wanted: Vec<bool> =
             self.spec.fields.iter().enumerate().map(|(id, field)| !field.is_size && wanted(id, &field.kind)).collect();
         (0..self.best.cells.len()).filter(|&cell| wanted[self.best.cells[cell].field]).collect()
     }
 
     /// The simplest value that this cell's field can ever have.
-    fn target(&self, cell: usize) -> i64 {
+    pub(super) fn target(&self, cell: usize) -> i64 {
         let range = self.spec.ranges[self.best.cells[cell].field];
         simplest(range.low as i64, range.high as i64)
     }
@@ -66,7 +66,7 @@ impl Shrinker<'_> {
         cells.iter().copied().filter(|&cell| self.best.cells[cell].value != self.target(cell)).collect()
     }
 
-    fn map(&mut self, cells: &[usize], change: impl Fn(i64) -> i64) -> Progress {
+    pub(super) fn map(&mut self, cells: &[usize], change: impl Fn(i64) -> i64) -> Progress {
         if cells.iter().map(|&cell| self.best.cells[cell].value).all(|value| change(value) == value) {
             return Ok(false);
         }

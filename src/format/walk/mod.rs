@@ -3,12 +3,15 @@
 //! With random values this is the generator, with a text the validator, with an odometer the
 //! enumerator, and with a tape the shrinker's replay.
 
+mod crowd;
+mod edges;
 mod graph;
+mod realise;
 mod repair;
 mod tally;
 
 pub(super) use graph::Components;
-pub(super) use repair::{Repaired, realise};
+pub(super) use realise::{Repaired, realise};
 pub(super) use tally::Tallies;
 
 use super::condition::History;

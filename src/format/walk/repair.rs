@@ -1,42 +1,13 @@
-//! Turns any wishes into a valid case, by moving each value as little as the rules demand.
+//! Moves a value as little as the rules and conditions demand.
 
-use super::{Source, State, Step};
+use super::State;
 use crate::format::condition::Lookahead;
 use crate::format::expr::{Expr, Interval, clamp_to_i64};
 use crate::format::generate::narrow;
-use crate::format::spec::{Demand, FieldId, Kind, RepeatId, Spec};
+use crate::format::spec::{Demand, FieldId, Kind};
 
 /// How often a search may pass a value that conditions allow but `distinct` does not.
 const MAX_ROUNDS: usize = 32;
-
-/// The valid case nearest to the source's wishes, which may be any numbers at all.
-pub(in crate::format) fn realise(spec: &Spec, source: &mut impl Source) -> Option<String> {
-    let mut state = State::new(spec);
-    state.walk(&mut Repaired(source)).and_then(|()| state.confirm()).ok().map(|()| state.text)
-}
-
-/// A source whose values are repaired.
-pub(in crate::format) struct Repaired<'a, S>(pub &'a mut S);
-
-impl<S: Source> Source for Repaired<'_, S> {
-    #[inline]
-    fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
-        let wish = self.0.value(state, field, low, high)?;
-        Ok(state.repair(field, wish, low, high))
-    }
-
-    fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {
-        self.0.open(state, repeat, count);
-    }
-
-    fn row(&mut self) {
-        self.0.row();
-    }
-
-    fn close(&mut self) {
-        self.0.close();
-    }
-}
 
 impl State<'_> {
     /// The value from `low` to `high` nearest to `wish` that the rules allow, and that leaves room for the
@@ -48,7 +19,7 @@ impl State<'_> {
 
     /// As `repair`, among the values that `next` leaves. It gives the first of those from a value on, in steps of 1 or -1.
     #[inline]
-    fn repair_among(
+    pub(super) fn repair_among(
         &self,
         id: FieldId,
         wish: i64,
@@ -137,6 +108,8 @@ impl State<'_> {
                 if std::mem::replace(&mut value, allowed) == allowed {
                     return Some(allowed);
                 }
+                // The search of conditions may have given up.
+                (is_free || self.allows(field, Interval::point(allowed), lookahead)).then_some(())?;
             }
             None
         };

@@ -86,7 +86,7 @@ fn pointers(spec: &Spec, axis: FieldId) -> FieldSet {
     {
         if field.high.fields().meets(bounded) {
             bounded |= FieldSet::of(id);
-            if field.kind == Kind::Integer {
+            if field.kind == Kind::Integer && field.computed.is_none() {
                 pointers |= FieldSet::of(id);
             }
         }
@@ -119,6 +119,9 @@ impl Removal<'_> {
     }
 
     fn renumber(&mut self) {
+        if self.pointers == FieldSet::default() && !matches!(self.manner, Manner::Raise | Manner::Sink) {
+            return;
+        }
         let fields = &self.spec.fields;
         let left_ends = self.pointers.iter().fold(FieldSet::default(), |ends, field| ends | fields[field].low.fields());
         for index in self.scope.clone() {
