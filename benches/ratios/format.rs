@@ -6,8 +6,9 @@ mod bugs;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
-use puzzlefuzz::{Draw, Format};
+use puzzlefuzz::{Attempt, Draw, Format};
 
 use crate::support::{Target, command, measure, medians, puzzlefuzz, report, repository, scratch};
 
@@ -30,6 +31,14 @@ const SHAPES: [(&str, &str); 5] = [
     ("distinct values", "n:1..SIZE\ndistinct a\na:1..10^9 * n"),
     ("a tree", "n:2..SIZE\ntree u v on n:\n u v w:1..10^9"),
     ("a graph", "n:2..SIZE/4 m:n-1..SIZE\ngraph u v on n edges m simple connected:\n u v w:1..10^9"),
+];
+
+/// Conditions that cost about what the first of `SHAPES` does.
+const CONDITIONS: [(&str, &str); 4] = [
+    ("an exact sum", "n:1..SIZE\na:1..10^9 * n\nwhere sum(a) == 10^14"),
+    ("a prime", "n:1..SIZE p:2..10^18\nwhere prime(p)\na:1..10^9 * n"),
+    ("unequal neighbours", "n:1..SIZE\na:1..10^9 * n\nwhere a[i] != a[i-1] for i in 2..n"),
+    ("rising neighbours", "n:1..SIZE\na:1..10^9 * n\nwhere a[i] > a[i-1] for i in 2..n"),
 ];
 
 /// A process that generates the first case of `max`, whose values are uniform, and writes it out.
@@ -71,6 +80,13 @@ pub fn run() {
     let figures = format!("{:.0} ms against {:.0} ms", ours * 1e3, plain * 1e3);
     report("the same as the whole gen command, into files", plain / ours, Target::AtLeast(1.0), &figures);
 
+    for (name, shape) in CONDITIONS {
+        let [plain, ours] =
+            medians(9, || [SHAPES[0].1, shape].map(|shape| measure(&mut generator(shape, 200_000)).seconds));
+        let figures = format!("{:.1} ms against {:.1} ms", ours * 1e3, plain * 1e3);
+        report(&format!("200,000 values with {name}: time over plain"), ours / plain, Target::AtMost(2.0), &figures);
+    }
+
     for (name, shape) in SHAPES {
         let [short, long, low, high] = medians(5, || {
             let [small, large] = [500_000, 5_000_000].map(|size| measure(&mut generator(shape, size)));
@@ -92,7 +108,29 @@ const EXAMPLES: [(&str, &str, &[&str]); 5] = [
     ("shortest-path", "wrong.cpp", &["3 3"]),
 ];
 
+/// Ten million values, of which three that lie far apart make the failure.
+fn huge_case() {
+    let format = Format::new("n:1..10^7\na:1..10^9 * n").expect("a format");
+    let text = format!("9999999\n{}", format!("{0}7 {0}", "123456 ".repeat(1_666_666)).repeat(3));
+    let started = Instant::now();
+    let case = format.parse(&text).expect("a valid case");
+    let reading = started.elapsed().as_secs_f64();
+    let shrunk = format.shrink(case, &mut |case| match case
+        .as_str()
+        .split_once('\n')
+        .map_or(0, |parts| parts.1.matches('7').count())
+    {
+        3.. => Attempt::StillFails,
+        _ => Attempt::Passes,
+    });
+    let seconds = started.elapsed().as_secs_f64() - reading;
+    assert_eq!(shrunk.as_str(), "3\n7 7 7\n");
+    let figures = format!("{seconds:.1} s against {reading:.2} s");
+    report("ten million values to three: time over reading them", seconds / reading, Target::AtMost(25.0), &figures);
+}
+
 pub fn shrinking() {
+    huge_case();
     for bug in bugs::BUGS {
         let result = bug.shrink_large_cases(100);
         let missed = result.missed.map_or_else(String::new, |case| format!("; missed {:?}", case.as_str()));

@@ -108,7 +108,7 @@ mod tests {
     use crate::{Draw, Format};
 
     /// Formats with as many cases as combinatorics says.
-    const COUNTED: [(&str, usize); 16] = [
+    const COUNTED: [(&str, usize); 32] = [
         ("n:1..4\ndistinct p\np:1..n * n", 1 + 2 + 6 + 24),
         ("sorted a\na:1..4 * 3", 20),
         ("sorted a descending\ndistinct a\na:1..5 * 3", 10),
@@ -120,6 +120,23 @@ mod tests {
         ("once S E in row\nrow:[.#SE]{3}", 12),
         ("l:1..4 r:l+1..4", 6),
         ("one of:\n 1 x:0.0..0.3\n 2 op:a|b|c", 7),
+        ("repeat 1..2: a:1..2 * 0..1; 0", 3 + 9),
+        ("p:1..100; where prime(p)", 25),
+        ("n:12..12 d:1..n; where n % d == 0", 6),
+        ("a:0..9 * 3; where sum(a) == 4", 15),
+        ("a:1..3 * 4; where a[i] != a[i-1] for i in 2..4", 24),
+        ("a:1..5 * 3; where a[i] < a[i+1] for i in 1..2", 10),
+        ("a:0..1 * 5; where count(a, 1) == 2", 10),
+        ("a:1..2 * 3; b:1..2 * 3; where permutation(a, b)", 1 + 9 + 9 + 1),
+        ("repeat 2: a:0..1 * 2\nwhere a[i][j] == a[j][i] for i in 1..2 for j in 1..2", 8),
+        // Catalan numbers.
+        ("s:[()]{1..6}; where balanced(s)", 1 + 2 + 5),
+        ("s:[ab]{1..2} t:[ab]{1..2} * 1..2; where t == s", 12),
+        ("u:a|b; if u == 'a': d:1..2; else: d:1..3", 5),
+        ("s:/a?a?(b|[cd])/", 9),
+        ("h:00..02 ~ ':' ~ m:0..1 =h+m", 6),
+        ("x:0.0..1.0 digits 0..1", 2 + 11),
+        ("distinct (x s); repeat 2: x:1..2 s:[ab]", 12),
         // Cayley's 4^2 trees, with their edges in any order.
         ("tree u v on 0..3 ordered:\n u v", 16 * 6),
         ("tree u v on 3 rooted:\n u v", 3 * 2),
@@ -141,7 +158,8 @@ mod tests {
             let format = Format::new(description).unwrap();
             let listed = all(&format);
             assert_eq!(listed.len(), count, "{description}");
-            let generated = (1..=4000).map(|index| format.generate(&Draw::new("mixed", 0, index)).unwrap());
+            let generated = (1..=if count > 50 { 4000 } else { 1500 })
+                .map(|index| format.generate(&Draw::new("mixed", 0, index)).unwrap());
             assert_eq!(generated.collect::<HashSet<_>>(), listed, "{description}");
         }
     }

@@ -199,7 +199,7 @@ impl Replay<'_> {
     fn surviving_rows(&self, spec: &Spec, index: usize, count: usize) -> Vec<u32> {
         let (list, dropped) = (&self.tape.lists[index], self.edit.dropped.get(&index));
         if let Some(order) = self.edit.orders.get(&index) {
-            return order.iter().map(|&row| (list.marks[row], list.marks[row + 1])).collect();
+            return order.iter().map(|&row| row as u32).collect();
         }
         let kept = (0..list.len()).filter(|&row| dropped.is_none_or(|dropped| !dropped[row]));
         let mut rows: Vec<_> =

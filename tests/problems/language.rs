@@ -45,6 +45,20 @@ const MISTAKES: &[(&str, (usize, usize), &str)] = &[
     ("tree u v on 3:\n  u w:1..9", (1, 1), "must give both ends"),
     ("one of:\n  1 a:1..9\n  1 b:1..9", (3, 3), "a number or quoted word of its own"),
     ("sum a <= 3\na:1..9 * 4", (1, 1), "even the least values pass this sum"),
+    ("n:1..9\nwhere n = 2", (2, 9), "write == to compare"),
+    ("n:1..9\nwhere n > 1 && n < 5", (2, 13), "the words and, or and not"),
+    ("n:1..9\nwhere n + 1", (2, 7), "this is not a condition"),
+    ("n:1..9\nwhere prim(n)", (2, 7), "did you mean \"prime\"?"),
+    ("where n > 1\nn:1..9", (1, 7), "unknown name \"n\""),
+    ("n:1..9\nwhere n[1] > 1", (2, 7), "not repeated often enough"),
+    ("a:1..9 * 3\nif a > 1:\n 0", (2, 4), "a has no single value here"),
+    ("u:day|week\nif u == 'weak':\n 0", (2, 9), "u never has \"weak\""),
+    ("n:1..9\nelse:\n 0", (2, 1), "this has no if"),
+    ("s:/[a-z]{3,1}/", (1, 9), "in this regular expression"),
+    ("s:/^a+$/", (1, 4), "leave out ^ and $"),
+    ("s:/[a-z]+", (1, 3), "end this regular expression with /"),
+    ("s:/a{1,99999999}/", (1, 1), "past the limit of 20,000,000"),
+    ("x:0.25..1 digits 0..1", (1, 18), "no fewer than a bound has"),
     ("once X in row\nrow:[.#]{4}", (1, 6), "\"X\" is not one"),
 ];
 
@@ -73,6 +87,11 @@ fn nesting_and_length_past_the_limits_are_refused() {
         format!("a:1..2{}", "+1".repeat(9000)),
         format!("a:1..2{}", " * 1".repeat(9000)),
         "1\n".repeat(50_000),
+        format!("a:1..2\nwhere {}a > 0", "not ".repeat(9000)),
+        format!("a:1..2\nwhere {}a{}", "0 < (".repeat(40), ") < 2".repeat(40)),
+        format!("a:1..2 * 2\nwhere {}a{} > 0", "sum(a+".repeat(40), ")".repeat(40)),
+        format!("a:1..2\nif a > 0: 0\n{}", "elif a > 1: 1\n".repeat(3000)),
+        format!("s:/{}/", "[ab]?".repeat(200)),
     ];
     for description in formats {
         let error = Format::new(&description).unwrap_err().to_string();

@@ -9,6 +9,8 @@ use crate::text::count;
 
 /// How many stretches of values one search may test.
 const MAX_PROBES: usize = 6000;
+/// From this many rows on, it pays to look for a condition's fast form.
+const LONG: usize = 64;
 
 /// The share of the values to come, out of 2^32, that are taken to be like the candidate. Such a test keeps the
 /// first values from using up a sum or a count. With none, a value is refused only if no case can have it.
@@ -44,6 +46,9 @@ impl State<'_> {
     #[inline]
     pub fn holds(&self, id: ConditionId) -> bool {
         let condition = &self.spec.conditions[id];
+        if !condition.pins.is_empty() && self.rows > LONG && self.holds_by_window(condition) == Some(true) {
+            return true;
+        }
         Eval::new(self, Moment::After, condition.depth).each(&condition.term, &condition.loops, &[None; MAX_LOOPS])
     }
 
@@ -134,15 +139,14 @@ impl State<'_> {
         eval.each(term, loops, &[None; MAX_LOOPS])
     }
 
-    /// Whether a condition makes the field's values fall (true) or rise (false).
-    pub fn trend(&self, field: FieldId) -> Option<bool> {
+    /// Whether a condition makes the field's values fall (true) or rise (false), and by how much at least.
+    pub fn trend(&self, field: FieldId) -> Option<(bool, i64)> {
         let conditions = self.spec.fields[field].conditions.iter().map(|&id| &self.spec.conditions[id]);
-        let mut trends = conditions.flat_map(|condition| condition.trends.iter().map(|trend| (condition.depth, trend)));
-        let found = trends.find(|&(depth, trend)| {
-            let gap = || Eval::new(self, Moment::Choosing(field), depth).term(&trend.gap);
-            self.spec.series[trend.series].field == field && gap().is_some_and(|gap| gap.low >= 0)
-        });
-        found.map(|(_, trend)| trend.descending)
+        let trends = conditions.flat_map(|condition| condition.trends.iter().map(|trend| (condition.depth, trend)));
+        trends.filter(|(_, trend)| self.spec.series[trend.series].field == field).find_map(|(depth, trend)| {
+            let gap = Eval::new(self, Moment::Choosing(field), depth).term(&trend.gap)?.low;
+            Some((trend.descending, i64::try_from(gap).ok().filter(|&gap| gap >= 0)?))
+        })
     }
 
     /// The first value from `from` to `to`, in either direction, that conditions allow. A search that takes too

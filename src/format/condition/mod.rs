@@ -8,9 +8,11 @@ mod eval;
 mod grid;
 mod history;
 mod totals;
+mod window;
 
 pub(super) use ahead::Lookahead;
 pub(super) use history::{History, text_key};
+pub(super) use window::{Ask, MAX_WIDTH, Window};
 
 use super::expr::{Expr, Interval, Op};
 use super::spec::{FieldId, FieldSet, RepeatId};

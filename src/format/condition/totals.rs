@@ -2,7 +2,7 @@
 
 use super::eval::{Eval, Moment, Slice, UNFINISHED};
 use super::history::MAX_COPIED;
-use super::{Access, CacheId, Gather, Series, Term, Total};
+use super::{Access, CacheId, Gather, Leaf, Series, Term, Total};
 use crate::format::expr::{Interval, Op, clamp_to_i64};
 use crate::format::spec::Kind;
 
@@ -72,6 +72,15 @@ impl Eval<'_> {
             history.follow(&mut cache, which, slice.span);
         }
         let mut result = cache.results.last().copied().unwrap_or(start);
+        if let (Term::Variable(Leaf::Element(0)), [Slice { span, .. }]) = (&total.body, slices) {
+            let (op, new) = (total.gather.op(), &history.logs[span.log][span.start + cache.results.len()..span.end]);
+            history.work.set(history.work.get() + new.len());
+            self.spend()?;
+            cache.results.extend(new.iter().map(|&value| {
+                result = op.exact(result, value.into());
+                result
+            }));
+        }
         for position in cache.results.len()..known {
             self.spend()?;
             self.take_elements(slices, position);

@@ -48,14 +48,20 @@ impl Random<'_> {
         self.ruled(state, field, range)
     }
 
+    /// The values that half of those left could all have. Some arrays spend their sum on a few large values instead.
+    pub(super) fn even_share(&mut self, state: &State<'_>, field: FieldId, range: (i64, i64)) -> Option<(i64, i64)> {
+        let is_even = self.plan.largest || !self.style(state, field).key.is_multiple_of(4);
+        is_even.then(|| allowed_part(state, field, range, Lookahead { sums: 1 << 31, counts: 0 }))?
+    }
+
     /// The part of the range in which values leave their due to those that follow.
     fn share(&mut self, state: &State<'_>, field: FieldId, (low, high): (i64, i64)) -> (i64, i64) {
         self.shares.resize(state.spec.fields.len(), ((0, 0), 0));
         if self.shares[field].1 == 0 {
-            // Some arrays spend their sum on a few large values.
-            let is_even = self.plan.largest || !self.style(state, field).key.is_multiple_of(4);
-            let sums = if is_even { 1 << 31 } else { self.rng.next_u64() as u32 >> self.rng.below(8) };
-            let share = allowed_part(state, field, (low, high), Lookahead { sums, counts: 0 });
+            let share = self.even_share(state, field, (low, high)).or_else(|| {
+                let sums = self.rng.next_u64() as u32 >> self.rng.below(8);
+                allowed_part(state, field, (low, high), Lookahead { sums, counts: 0 })
+            });
             let rows_left = state.frames.last().map_or(0, |frame| frame.count - frame.index);
             self.shares[field] = (share.unwrap_or((low, high)), rows_left / 8 + 1);
         }

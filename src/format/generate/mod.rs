@@ -8,6 +8,7 @@ mod edges;
 mod narrow;
 mod plan;
 mod ruled;
+mod run;
 mod shuffle;
 mod style;
 
@@ -130,7 +131,7 @@ impl<'r> Random<'r> {
                 style.pattern = if descending { Pattern::Descending } else { Pattern::Ascending };
             }
         }
-        if let Some(descending) = state.trend(id).filter(|_| !(self.plan.varied && self.rng.one_in(4))) {
+        if let Some((descending, _)) = state.trend(id).filter(|_| !(self.plan.varied && self.rng.one_in(4))) {
             style.pattern = if descending { Pattern::Descending } else { Pattern::Ascending };
         }
         style
@@ -279,6 +280,10 @@ impl Source for Random<'_> {
             field.write(style.window.at(style.fraction(index, count as u64, self.rng), low, high), &state.values, text);
         }
         true
+    }
+
+    fn run(&mut self, state: &State<'_>, field: FieldId) -> Vec<i64> {
+        self.stretch(state, field).inspect(|_| self.shares.clear()).unwrap_or_default()
     }
 
     fn retry(&mut self, state: &State<'_>, stuck: &Stuck) -> bool {

@@ -22,6 +22,9 @@ use crate::text::byte_size;
 /// Up to this length, a case made for a format that leaves things unsaid is read back.
 const MAX_CONFIRMED: usize = 64 << 10;
 
+/// The fewest rows left for which a source is asked for a run.
+const MIN_RUN: usize = 64;
+
 /// Why a walk cannot go on.
 #[derive(Debug)]
 pub(super) struct Stuck {
@@ -51,6 +54,11 @@ pub(super) trait Source {
     /// May write all the rows of a repeat at once, where each is just this field and no rule governs it.
     fn fill(&mut self, _state: &State<'_>, _field: FieldId, _count: usize, _text: &mut String) -> bool {
         false
+    }
+
+    /// May give the next rows of a repeat at once, where each is just this field and only conditions govern it.
+    fn run(&mut self, _state: &State<'_>, _field: FieldId) -> Vec<i64> {
+        Vec::new()
     }
 
     /// Its next row begins.
@@ -194,9 +202,7 @@ impl<'s> State<'s> {
         let length = || self.text[self.pattern_start..].chars().count() as i64;
         let (low, high) = if is_pattern { (length(), length()) } else { self.bounds(id)? };
         let value = source.value(self, id, low, high)?;
-        self.values[id] = value;
-        field.write(value, &self.values, &mut self.text);
-        self.history.note_value(self.spec, id, value);
+        self.put(id, value);
         field.rules.iter().try_for_each(|&rule| self.apply_rule(rule, id, S::TRUSTED))?;
         if is_pattern { self.end_string(id, self.pattern_start) } else { Ok(()) }
     }
@@ -214,9 +220,17 @@ impl<'s> State<'s> {
         let (depth, start) = (self.frames.len(), self.text.len());
         source.open(self, id, count);
         self.frames.push(Frame { repeat: id, index: 0, count, failures: 0 });
-        let filled = if S::TRUSTED && self.fill(repeat, count, source) { count } else { 0 };
-        for index in filled..count {
+        let mut index = if S::TRUSTED && self.fill(repeat, count, source) { count } else { 0 };
+        // A run that ends early is not asked for again at once.
+        let mut next_run = if S::TRUSTED { MIN_RUN / 8 } else { count };
+        while index < count {
             self.frames[depth] = Frame { repeat: id, index, count, failures: 0 };
+            if index == next_run && count - index >= MIN_RUN {
+                let length = self.run(repeat, source);
+                index += length;
+                next_run = index + if length < MIN_RUN / 8 { MIN_RUN } else { 1 };
+                continue;
+            }
             if let Shape::Counted(counter) = repeat.shape {
                 self.values[counter] = self.spec.fields[counter].low.value(&self.values) + index as i64;
             }
@@ -229,6 +243,7 @@ impl<'s> State<'s> {
             if let Some(check) = &mut edges {
                 check.add(self)?;
             }
+            index += 1;
         }
         self.frames.pop();
         source.close();
@@ -239,15 +254,40 @@ impl<'s> State<'s> {
         edges.map_or(Ok(()), |check| check.finish(self))
     }
 
+    /// The field of a repeat whose rows are just that, with no rule, if this many fit in the case.
+    fn array_field(&self, repeat: &Repeat, count: usize) -> Option<(FieldId, usize)> {
+        let (&[Node::Field(field)], Shape::Plain | Shape::Letters(_)) = (&repeat.body[..], &repeat.shape) else {
+            return None;
+        };
+        let Field { rules, computed, .. } = &self.spec.fields[field];
+        let is_plain = rules.is_empty() && computed.is_none() && repeat.separator.is_empty() && repeat.logs.is_empty();
+        let bytes = count * repeat.cost.value(&self.values) as usize;
+        (is_plain && count > 0 && self.text.len() + bytes <= self.spec.byte_limit).then_some((field, bytes))
+    }
+
+    /// The fast way through part of an array with conditions. Gives the number of rows.
+    fn run(&mut self, repeat: &Repeat, source: &mut impl Source) -> usize {
+        let left = self.frames.last().map_or(0, |frame| frame.count - frame.index);
+        let Some((field, _)) = self.array_field(repeat, left) else { return 0 };
+        let values = source.run(self, field);
+        for &value in &values {
+            self.put(field, value);
+        }
+        self.rows += values.len();
+        values.len()
+    }
+
+    #[inline(always)]
+    fn put(&mut self, field: FieldId, value: i64) {
+        self.values[field] = value;
+        self.spec.fields[field].write(value, &self.values, &mut self.text);
+        self.history.note_value(self.spec, field, value);
+    }
+
     /// The fast way through a plain array or string, which is most of a large case.
     fn fill(&mut self, repeat: &Repeat, count: usize, source: &mut impl Source) -> bool {
-        let (&[Node::Field(field)], Shape::Plain | Shape::Letters(_)) = (&repeat.body[..], &repeat.shape) else {
-            return false;
-        };
-        let bytes = count * repeat.cost.value(&self.values) as usize;
-        let Field { rules, conditions, series, computed, .. } = &self.spec.fields[field];
-        let is_free = rules.is_empty() && conditions.is_empty() && series.is_empty() && computed.is_none();
-        if count == 0 || !is_free || !repeat.separator.is_empty() || self.text.len() + bytes > self.spec.byte_limit {
+        let Some((field, bytes)) = self.array_field(repeat, count) else { return false };
+        if !self.spec.fields[field].conditions.is_empty() || !self.spec.fields[field].series.is_empty() {
             return false;
         }
         let mut text = std::mem::take(&mut self.text);

@@ -1,0 +1,2 @@
+while int(input()):
+    print(max(map(int, input().split())))
