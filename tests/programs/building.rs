@@ -209,3 +209,25 @@ fn the_standard_headers_are_precompiled_for_source_that_starts_with_them() {
     desk.write("lib/bits/stdc++.h", "#include <cstdio>\n#define VALUE 7");
     assert_eq!(run(&format!("// Edited.\n{source}")), (7, false));
 }
+
+/// Stored runs hold these, so they must never change.
+#[test]
+fn fingerprints_are_those_of_the_first_release() {
+    let desk = Desk::with_one_case();
+    desk.write("f/h.h", "#define A \"113\"");
+    desk.write("f/m.py", "print(113)");
+    desk.write("f/m.js", "console.log(113)");
+    let by_flag = "#include <stdio.h>\n#include <h.h>\nint main() { puts(A); }";
+    let by_quotes = by_flag.replace("<h.h>", "\"h.h\"");
+    let programs: [(_, &[_], &[u8], _); 4] = [
+        ("gcc", &["f/a.c"], by_quotes.as_bytes(), "ab4ff6fb75bbddd2e940815e5f233e2f"),
+        ("g++", &["f/b.cpp", "--cxxflags=-If"], by_flag.as_bytes(), "ed33839a9d14a7b5910c61b34dd87981"),
+        ("python3", &["f/a.py"], b"# coding: cp932\nimport m\n# \x95\x5c", "ccc99d632aa424c080e8ecfa04445d4a"),
+        ("node", &["f/a.js"], b"require('./m')", "3f4a3cc49d00b4593ce2488901160eeb"),
+    ];
+    for (_, arguments, source, fingerprint) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
+        desk.write(arguments[0], source);
+        desk.run(&[&["--program"], arguments].concat()).is("AC", "");
+        assert!(desk.read("report/run.json").contains(fingerprint), "{arguments:?}");
+    }
+}

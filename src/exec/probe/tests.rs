@@ -41,7 +41,7 @@ fn main() {
         print!("rare ");
     }
     if word == "deep" { deep(n); }
-    if word == "shift" { let mut v = vec![1_i64; n as usize]; for _ in 0..100 { v.remove(0); } std::hint::black_box(v); }
+    if word == "shift" { let mut v = vec![n; n as usize]; for _ in 0..100 { v.remove(0); } std::hint::black_box(v); }
     if word == "spin" { loop { std::hint::black_box(0); } }
     println!("{word}{}", n.max(4));
 }"#;
@@ -160,7 +160,8 @@ total = 41
 total %= 17
 prices = {"coffee": 3}
 print(value(1) < value(2) < value(0) < value(9), calls, Sets().find(900), __doc__, f"{total % 5:>{2}}")
-print([y for x in range(4) if (y := x * 2) > 2], "puzzle" in word, word.startswith("ab"), prices.get(word), [1, 2] == [1, 5])
+print([y for x in range(4) if (y := x * 2) > 2], "puzzle" in word, word.startswith("ab"), end=" ")
+print(prices.get(word), [1, 2] == [1, 5])
 "#;
     if has_tool("python3") {
         let (_folder, path) = saved("a.py", source);
@@ -216,4 +217,19 @@ fn undefined_behaviour_is_reported_with_its_line() {
         assert_eq!(run.stdout.ends_with(b"end\n"), input != "3");
     }
     assert_eq!([sanitized.run(job("0")).unwrap().1, sanitized.run(job("4")).unwrap().1], [[], []]);
+}
+
+#[test]
+fn a_program_that_seeds_itself_takes_one_path() {
+    let c = "#include <stdio.h>\n#include <time.h>\nint main() { struct timespec now;
+        do clock_gettime(CLOCK_MONOTONIC, &now); while (now.tv_nsec < 1000);
+        printf(\"%ld %ld\", now.tv_nsec, (long)time(0)); }";
+    for (tool, name, source) in [("gcc", "a.c", c), ("python3", "a.py", "import random\nprint(random.random())")] {
+        if has_tool(tool) {
+            let (_folder, path) = saved(name, source);
+            let probe = Probe::build(&path, &Toolchain::default(), BOUNDS).unwrap().unwrap();
+            let [one, other] = [(); 2].map(|()| probe.observe(job(""), Detail::Full, u64::MAX).unwrap().run.stdout);
+            assert!(!one.is_empty() && one == other, "{name}");
+        }
+    }
 }
