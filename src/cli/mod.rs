@@ -20,6 +20,7 @@ mod validate;
 
 use std::cell::RefCell;
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -133,7 +134,14 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
     let work = || {
         pipeline::with_jobs(cli.command.jobs(), || {
             OWN_NAME.set(own_name);
-            perform(cli.command, registry, words)
+            // A solution under stress is about to be edited and compiled again.
+            let is_stress = matches!(cli.command, Command::Stress(_));
+            let status = perform(cli.command, registry, words);
+            if is_stress && crate::exec::is_precompiling() && std::io::stderr().is_terminal() {
+                console::note("Precompiling <bits/stdc++.h>, once, so that the next build is faster.");
+            }
+            crate::exec::end_precompiling(is_stress);
+            status
         })
     };
     match crate::exec::os::with_utf8_console(work) {

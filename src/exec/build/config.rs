@@ -89,8 +89,9 @@ fn load() -> Result<Config> {
     let usual = || dirs::config_dir().map(|folder| folder.join("puzzlefuzz/config.toml")).filter(|path| path.exists());
     let Some(path) = chosen.or_else(usual) else { return Ok(Config::built_in()) };
     let bytes = text::read_bytes(&path, SIZE_LIMIT).map_err(Error::new)?;
-    let folder = crate::files::parent(&path);
-    Config::built_in().with(&text::decode(&bytes), folder).map_err(|error| error.within(path.display()))
+    // A page that it was copied from may have no-break spaces.
+    let (text, folder) = (text::decode(&bytes).replace('\u{a0}', " "), crate::files::parent(&path));
+    Config::built_in().with(&text, folder).map_err(|error| error.within(path.display()))
 }
 
 impl Config {

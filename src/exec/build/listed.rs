@@ -82,7 +82,7 @@ fn installed(source: &Source) -> Result<&'static Row> {
     for row in std::iter::successors(Some(source.language.row()), |row| row.otherwise.as_deref()) {
         let tools = [&row.compile, &row.run].into_iter().flatten().filter_map(|command| split("", command).ok());
         let mut tools = tools.filter_map(|words| words.into_iter().next());
-        match tools.find(|tool| !tool.contains('{') && on_path(tool).is_none()) {
+        match tools.find(|tool| !tool.starts_with('{') && on_path(tool).is_none()) {
             Some(tool) => missing.push(tool),
             None => return Ok(row),
         }
