@@ -121,15 +121,16 @@ impl<'a> Grader<'a> {
     pub fn mistakes(&self) -> Result<Vec<Entry<'a>>> {
         let Some(catalogue) = self.evaluator.problem.mistakes.as_deref() else { return Ok(Vec::new()) };
         let (cases, right) = self.cases_and_scores(0..self.items.len());
+        let suite = catalogue.suite();
+        let suite_right: Vec<_> = suite.iter().map(|case| catalogue.right_answer(case)).collect();
         let is_single =
             |(_, mistake): &(usize, &Mistake)| !matches!(mistake.likelihood, Likelihood::Variant | Likelihood::Pair);
         let grade = |(position, mistake): (usize, &'a Mistake)| {
             let catch = match catalogue.first_exposing(position, &cases, &right) {
                 Some(at) => Some(Catch::Caught(at, model_witness(catalogue, position, &cases[at]))),
-                None => {
-                    let mut witnesses = catalogue.suite().iter().map(|case| model_witness(catalogue, position, case));
-                    witnesses.find(|witness| witness.outcome.verdict.is_failure()).map(Catch::Missed)
-                }
+                None => catalogue
+                    .first_exposing(position, suite, &suite_right)
+                    .map(|at| Catch::Missed(model_witness(catalogue, position, &suite[at]))),
             };
             Ok(catch.map(|catch| Entry {
                 name: mistake.name.clone(),

@@ -1,6 +1,7 @@
 //! The modelled mistakes of dice-yut. They share no code with its solvers.
 
 mod board_mistakes;
+mod bound;
 mod domain;
 mod facts;
 mod places;
@@ -36,7 +37,7 @@ static SUITE: LazyLock<Vec<Rolls>> =
     LazyLock::new(|| models::read_suite(&DiceYut, include_str!("../../../../data/strong/dice-yut.csv")));
 
 /// From this many cases on, solving the whole domain is faster than solving each.
-const WORTH_A_DOMAIN: usize = 250;
+const WORTH_A_DOMAIN: usize = 10_000;
 /// A mistake with this many exposing cases needs no closer look.
 const COMMON: usize = 100_000;
 
@@ -174,6 +175,15 @@ mod tests {
     fn listed_mistakes_show_on_exactly_as_many_inputs_as_listed() {
         for row in listed_rows(&DiceYut) {
             assert_eq!(exposing_count(&MODELS.1[row.mistake]), row.exposing_inputs, "{}", MODELS.0[row.mistake].name);
+        }
+    }
+
+    #[test]
+    fn the_bound_changes_no_answer() {
+        for (mistake, rules) in MODELS.1.iter().enumerate().filter(|(_, rules)| has_small_domain(rules)).step_by(3) {
+            let (game, rolls) = (Game::new(rules), &SUITE[mistake % SUITE.len()].0);
+            let unpruned = search::printed(rules.print, search::by_layers(&game, rolls, usize::MAX));
+            assert_eq!(search::answer(&game, rolls), unpruned, "{}", MODELS.0[mistake].name);
         }
     }
 

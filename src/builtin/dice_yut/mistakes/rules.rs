@@ -207,14 +207,35 @@ impl Position {
 pub struct Game<'a> {
     pub rules: &'a Rules,
     walks: [[Option<(Place, Places)>; 5]; 64],
+    /// By roll and place, where a lone piece goes and what it scores. One that cannot move stays, for nothing.
+    lone_moves: [[(Place, Score); 64]; 5],
     /// How many pieces, from the first, can stand in for each other.
     alike: usize,
 }
 
 impl<'a> Game<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let walks = array::from_fn(|from| array::from_fn(|roll| rules.walk(from as Place, roll as u8 + 1)));
-        Self { rules, walks, alike: rules.pieces - usize::from(rules.last_piece_unseen || rules.last_piece_blind) }
+        let walks: [[_; 5]; 64] =
+            array::from_fn(|from| array::from_fn(|roll| rules.walk(from as Place, roll as u8 + 1)));
+        let lone_move = |from: usize, roll: usize| match walks[from][roll] {
+            Some((to, _)) if to != Rules::STAYS && from < usize::from(FINISH) => (to, rules.points[usize::from(to)]),
+            _ => (from as Place, 0),
+        };
+        let lone_moves = array::from_fn(|roll| array::from_fn(|from| lone_move(from, roll)));
+        let alike = rules.pieces - usize::from(rules.last_piece_unseen || rules.last_piece_blind);
+        Self { rules, walks, lone_moves, alike }
+    }
+
+    pub fn lone_moves(&self, roll: u8) -> &[(Place, Score); 64] {
+        &self.lone_moves[usize::from(roll - 1)]
+    }
+
+    /// Whether every outcome of a roll is one of the [`Self::lone_moves`].
+    pub fn only_moves(&self) -> bool {
+        let rules = self.rules;
+        rules.when_blocked == WhenBlocked::IsBarred
+            && rules.ignored_turns | rules.optional_turns == 0
+            && !(rules.finishes_only_if_forced || rules.finishing_ends_game || rules.stuck_passes || rules.stuck_counts)
     }
 
     /// One position for all that differ only in which piece is which.
@@ -227,7 +248,7 @@ impl<'a> Game<'a> {
     /// Whether an earlier piece has the same moves as this one.
     #[inline]
     pub fn is_repeat(&self, position: &Position, piece: usize) -> bool {
-        piece < self.alike && position.pieces[..piece].contains(&position.pieces[piece])
+        piece < self.alike && position.pieces.iter().position(|&place| place == position.pieces[piece]) != Some(piece)
     }
 
     /// The position and the points after moving this piece, if it may be chosen.

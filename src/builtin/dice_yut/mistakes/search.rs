@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bound::Bound;
 use super::places::{self, FINISH, Place, bit};
 use super::rules::{Game, Position, TURNS};
 use crate::problem::mistakes::{NO_GAME, Score};
@@ -36,12 +37,14 @@ pub enum Search {
 
 /// The answer that a program with these rules and this search prints.
 pub fn answer(game: &Game<'_>, rolls: &[u8; TURNS]) -> Score {
-    let mut walk = Walk { game, rolls, best: NO_GAME, leaders: [0; TURNS], seen: FxHashSet::default(), flipped: 0 };
-    let best = match game.rules.search {
-        // A narrow search finds a good total at once, which rules out most of the complete one.
-        Search::Complete => by_layers(game, rolls, usize::MAX, by_layers(game, rolls, 12, NO_GAME)),
-        Search::Beam(width) => by_layers(game, rolls, width, NO_GAME),
-        Search::Memo(key, by_turn) => walk.remembered(Position::OPENING, 0, (key, by_turn), &mut FxHashMap::default()),
+    let mut walk = Walk::new(game, rolls);
+    let best = match (game.rules.search, &walk.bound) {
+        (Search::Complete, Some(bound)) => bound.best_total(game, rolls),
+        (Search::Complete, None) => by_layers(game, rolls, usize::MAX),
+        (Search::Beam(width), _) => by_layers(game, rolls, width),
+        (Search::Memo(key, by_turn), _) => {
+            walk.remembered(Position::OPENING, 0, (key, by_turn), &mut FxHashMap::default())
+        }
         _ => {
             walk.descend(Position::OPENING, 0, 0);
             walk.best
@@ -55,18 +58,15 @@ pub fn printed(print: Option<fn(Score) -> Score>, best: Score) -> Score {
     if best < 0 { NO_GAME } else { print.map_or(best, |print| print(best)) }
 }
 
-/// Keeps the best total for each position after each roll, unless it cannot beat `best`.
-fn by_layers(game: &Game<'_>, rolls: &[u8; TURNS], width: usize, mut best: Score) -> Score {
-    let most_points = game.rules.points.into_iter().max().unwrap_or_default();
+/// Keeps the best total for each position after each roll, and of those the `width` best.
+pub fn by_layers(game: &Game<'_>, rolls: &[u8; TURNS], width: usize) -> Score {
     let mut layer = vec![(Position::OPENING, 0)];
     let mut totals = FxHashMap::<Position, Score>::default();
     for (turn, &roll) in rolls[..TURNS - 1].iter().enumerate() {
         for (position, total) in layer.drain(..) {
             game.outcomes(&position, turn, roll, |after, points| {
-                if total + points + most_points * (TURNS - 1 - turn) as Score > best {
-                    let kept = totals.entry(game.sorted(after)).or_insert(NO_GAME);
-                    *kept = (*kept).max(total + points);
-                }
+                let kept = totals.entry(game.sorted(after)).or_insert(NO_GAME);
+                *kept = (*kept).max(total + points);
             });
         }
         layer.extend(totals.drain());
@@ -75,6 +75,7 @@ fn by_layers(game: &Game<'_>, rolls: &[u8; TURNS], width: usize, mut best: Score
             layer.truncate(width);
         }
     }
+    let mut best = NO_GAME;
     for (position, total) in layer {
         game.outcomes(&position, TURNS - 1, rolls[TURNS - 1], |_, points| best = best.max(total + points));
     }
@@ -85,6 +86,8 @@ fn by_layers(game: &Game<'_>, rolls: &[u8; TURNS], width: usize, mut best: Score
 struct Walk<'a> {
     game: &'a Game<'a>,
     rolls: &'a [u8; TURNS],
+    /// Only for a search in which one line leaves no trace on the next, so that a hopeless one may be skipped.
+    bound: Option<Bound>,
     best: Score,
     leaders: [Score; TURNS],
     seen: FxHashSet<(usize, Position)>,
@@ -92,7 +95,18 @@ struct Walk<'a> {
     flipped: u64,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(game: &'a Game<'a>, rolls: &'a [u8; TURNS]) -> Self {
+        use Search::{Complete, StopsAtBlocked, StopsAtFinished, StopsAtFinishing, Symmetry};
+        let bound = match game.rules.search {
+            Complete | Search::Bound(..) | Symmetry(_) | StopsAtBlocked | StopsAtFinished | StopsAtFinishing => {
+                Bound::new(game, rolls)
+            }
+            _ => None,
+        };
+        Self { game, rolls, bound, best: NO_GAME, leaders: [0; TURNS], seen: FxHashSet::default(), flipped: 0 }
+    }
+
     fn descend(&mut self, position: Position, turn: usize, total: Score) {
         if turn == TURNS {
             self.best = self.best.max(total);
@@ -130,6 +144,10 @@ impl Walk<'_> {
     }
 
     fn is_dropped(&mut self, position: &Position, turn: usize, total: Score) -> bool {
+        let pieces = &position.pieces[..self.game.rules.pieces];
+        if self.bound.as_ref().is_some_and(|bound| total + bound.most(pieces, turn) <= self.best) {
+            return true;
+        }
         let rolls_left = (TURNS - turn) as Score;
         match self.game.rules.search {
             Search::Bound(points, rolls_missed) => total + points * (rolls_left - rolls_missed) <= self.best,
