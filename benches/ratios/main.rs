@@ -5,6 +5,7 @@ mod format;
 mod pipeline;
 mod processes;
 mod runners;
+mod search;
 mod solvers;
 mod support;
 
@@ -16,6 +17,10 @@ const GROUPS: &[(&str, fn())] = &[
     ("exchanges", processes::exchanges),
     ("format", format::run),
     ("shrinking", format::shrinking),
+    ("hard-bugs", search::hard_bugs),
+    ("real-programs", search::real_programs),
+    ("search-speed", search::speed),
+    ("search-memory", search::memory),
     ("detection", detection::run),
     ("mutants", detection::mutated),
     ("leave-out", detection::leave_out),

@@ -13,7 +13,11 @@ fn rows() -> Vec<Vec<String>> {
 #[test]
 fn a_module_uses_only_those_before_it() {
     let (modules, library) = (rows().concat(), std::fs::read_to_string(repository("src/lib.rs")).unwrap());
-    let words = |text: &str| Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned));
+    let words = |text: &str| {
+        Vec::from_iter(
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).map(str::to_owned),
+        )
+    };
     // A name that the crate's root exports belongs to the module that it comes from.
     let place = |name: &String| {
         let export = library
