@@ -269,7 +269,8 @@ impl Problem<'_> {
         };
         let text = case.text();
         // One of the user's own cases may lie beyond the caps.
-        let mut formats = self.capped.iter().chain(&self.format).chain(&inferred.formats);
+        let guessed = inferred.format_for(&text);
+        let mut formats = self.capped.iter().chain(&self.format).chain(&guessed);
         let smallest = match formats.find_map(|format| Some((format, format.parse(&text).ok()?))) {
             Some((format, input)) => format.shrink(input, &mut attempt_if_valid),
             None => {

@@ -31,10 +31,20 @@ pub(crate) struct Inference {
 pub(super) struct Inferred {
     guess: Option<Guess>,
     /// From the narrowest to the widest.
-    pub formats: Vec<Format>,
+    formats: Vec<Format>,
     pub reversed: Option<Reversed>,
     /// Valid cases, for when no new one is found.
     examples: Vec<String>,
+}
+
+impl Inferred {
+    /// The format to shrink a case within.
+    pub fn format_for(&self, case: &str) -> Option<Format> {
+        match &self.formats[..] {
+            [only] => Some(only.clone()),
+            _ => self.guess.as_ref()?.around(case),
+        }
+    }
 }
 
 impl Inference {
@@ -143,7 +153,7 @@ impl Problem<'_> {
     pub(super) fn generate_inferred(&self, draw: &Draw<'_>) -> Result<Case> {
         let (Inferred { reversed, examples, .. }, rng) = (self.inferred()?, &mut draw.rng());
         // The guess may be narrower than the validator, so some cases never come from it.
-        let is_reversed = reversed.is_some() && draw.profile != "max" && draw.index.is_multiple_of(4);
+        let is_reversed = reversed.is_some() && draw.profile != "max" && rng.one_in(3);
         if let Some(format) = self.inference.format().filter(|_| !is_reversed) {
             for tries in 0..if reversed.is_some() { TRIES } else { TRIES_OF_A_FORMAT_ALONE } {
                 let Ok(input) = format.generate_again(draw, tries, rng) else { break };

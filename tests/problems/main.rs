@@ -6,6 +6,7 @@ mod commands;
 mod common;
 mod constructs;
 mod generation;
+mod guessing;
 mod language;
 mod own_programs;
 mod shrinking;

@@ -32,6 +32,8 @@ pub(crate) const MAX_EXAMPLE_BYTES: usize = 8 << 20;
 /// The layout is first sought in this many of the examples, if they have no more than this many tokens.
 const FIRST_EXAMPLES: usize = 12;
 const FIRST_TOKENS: usize = 5000;
+/// The largest case that a format is fitted around.
+const MAX_NARROWED_BYTES: usize = 100_000;
 /// The most that the exponent of a count may be guessed to be.
 const MAX_POWER: i64 = 16;
 
@@ -140,6 +142,33 @@ impl Guess {
         guess
     }
 
+    /// A format that reads this case, and otherwise keeps near the examples. A case that is shrunk within it does
+    /// not slip from a real failure to one that only an invalid input gives.
+    pub fn around(&self, case: &str) -> Option<Format> {
+        let reads = |guess: &Self| guess.format().ok().filter(|format| format.parse(case).is_ok());
+        let mut reaches = Reach::ALL.into_iter().map(|reach| self.at(reach));
+        let (mut format, mut guess) = reaches.find_map(|guess| Some((reads(&guess)?, guess)))?;
+        let (variables, claims) = (guess.variables.len(), guess.claims.len());
+        for step in 0..if case.len() < MAX_NARROWED_BYTES { variables + claims } else { 0 } {
+            let mut narrower = guess.clone();
+            let has_changed =
+                match (narrower.variables.get_mut(step), narrower.claims.get_mut(step.saturating_sub(variables))) {
+                    (Some(Variable { range, ranges, .. }), _) => {
+                        let low = range[0].max(ranges[Reach::Likely as usize][0]);
+                        std::mem::replace(&mut range[0], low) != low
+                    }
+                    (_, Some(claim)) if claim.bits >= Reach::Seen.bits() => {
+                        !std::mem::replace(&mut claim.is_kept, true)
+                    }
+                    _ => false,
+                };
+            if let Some(narrower_format) = has_changed.then(|| reads(&narrower)).flatten() {
+                (guess, format) = (narrower, narrower_format);
+            }
+        }
+        Some(format)
+    }
+
     /// The guess in the input language.
     pub fn text(&self) -> String {
         write::lines(self).into_iter().map(|line| line.text + "\n").collect()
@@ -230,7 +259,7 @@ impl Guess {
         })
     }
 
-    /// Marks the variables that give lengths, and keeps exponents small.
+    /// Marks the variables that give lengths, and bounds those that counts use.
     fn settle_counts(&mut self) {
         let lengths = self.claims.iter().filter_map(|claim| match claim.property {
             Property::Equal(var, term) if self.variables[var].is_text() => Some(term),
@@ -240,6 +269,12 @@ impl Guess {
         let counts = loops.filter_map(|repeat| repeat.count.term());
         for term in lengths.chain(counts).collect::<Vec<_>>() {
             term.variables().for_each(|var| self.variables[var].is_count = true);
+            // Few problems have an empty list where their examples have none.
+            if let Term(Formula::Times(1, var), plus @ ..0) = term {
+                let ranges = &mut self.variables[var].ranges;
+                let least = ranges[0][0].min(1 - plus);
+                ranges.iter_mut().for_each(|range| range[0] = range[0].max(least));
+            }
             if let Formula::PowerOfTwo(var) = term.0
                 && !self.variables[var].is_stated[1]
             {

@@ -245,6 +245,8 @@ fn ranges(kind: &Kind, values: &[i64], is_count: bool, is_single: bool) -> [[i64
         (..0, _) => [-near, -far],
         (0 | 1, _) => [low, low],
         (_, Kind::Decimal(digits)) => [low.min(10_i64.pow(*digits)), 1],
+        // Samples like to show a single value's least.
+        (2, _) if is_single && !is_size => [2, 2],
         _ => [if is_single || is_size { 2 } else { 1 }, 1],
     };
     let has_one_width = low >= 100 && low.ilog10() == high.ilog10() && values.len() >= 3 && !is_size;

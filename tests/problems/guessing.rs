@@ -1,0 +1,150 @@
+//! Problems with no format: a guess from their samples, and validators in reverse.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::common::{Sandbox, has_tools};
+
+const REFERENCE: &str = "n = int(input())\nprint(max(map(int, input().split())))\n";
+const FORGETS_THE_LAST: &str = "n = int(input())\na = list(map(int, input().split()))\nprint(max(a[:2] + a[:-1]))\n";
+
+/// As much of testlib as the validator below and the shim need.
+const TESTLIB: &str = r#"#pragma once
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+enum TResult { _fail };
+struct pattern {
+    pattern(std::string) {}
+    std::string src() const { return ""; }
+    bool matches(const std::string&) const { return true; }
+};
+static struct { int readEofCount; } testlibFinalizeGuard;
+inline void ensuref(bool holds, const char*, ...) { if (!holds) std::exit(3); }
+static struct InStream {
+    int readInt(int low, int high, const char*) {
+        int value;
+        ensuref(std::scanf("%d", &value) == 1 && low <= value && value <= high, "");
+        return value;
+    }
+    void readSpace() { ensuref(std::getchar() == ' ', ""); }
+    void readEoln() { ensuref(std::getchar() == '\n', ""); }
+    void readEof() { ensuref(std::getchar() == EOF, ""); }
+} inf;
+"#;
+const TESTLIB_VALIDATOR: &str = r#"#include "testlib.h"
+int main() {
+    int n = inf.readInt(2, 300, "n"), sum = 0;
+    inf.readEoln();
+    for (int i = 0; i < n; i++) {
+        sum += inf.readInt(5, 1000, "a_i");
+        i + 1 < n ? inf.readSpace() : inf.readEoln();
+    }
+    ensuref(sum % 10 == 0, "the sum is %d", sum);
+    inf.readEof();
+}
+"#;
+
+/// The same for Kattis's header, which has `main` and no include guard.
+const KATTIS: &str = r#"#include <cassert>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+typedef long long IntType;
+void run();
+namespace IO {
+IntType Int(IntType low, IntType high) {
+    IntType value;
+    if (std::scanf("%lld", &value) != 1 || value < low || value > high) _Exit(43);
+    return value;
+}
+void Space() { if (std::getchar() != ' ') _Exit(43); }
+void Endl() { if (std::getchar() != '\n') _Exit(43); }
+}
+using namespace IO;
+int main() { run(); _Exit(std::getchar() == EOF ? 42 : 43); }
+"#;
+const KATTIS_VALIDATOR: &str = r#"#include "validator.h"
+void run() {
+    int n = Int(2, 300), sum = 0;
+    Endl();
+    for (int i = 0; i < n; i++) {
+        sum += IO::Int(5, 1000);
+        i + 1 < n ? Space() : Endl();
+    }
+    assert(sum % 10 == 0);
+}
+"#;
+const SCRIPT: &str = "INT(2, 300, n) NEWLINE SET(sum = 0) REP(n, SPACE) INT(5, 1000, a) SET(sum = sum + a) END NEWLINE ASSERT(sum % 10 == 0)";
+
+fn problem(keys: &str, files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/puzzle.toml", format!("name = 'p'\nreference = 'reference.py'\n{keys}\n"));
+    sandbox.write("p/reference.py", REFERENCE);
+    sandbox.write("wrong.py", FORGETS_THE_LAST);
+    files.iter().for_each(|(name, text)| sandbox.write(&format!("p/{name}"), text));
+    sandbox
+}
+
+fn with_samples() -> Sandbox {
+    let inputs = [("samples/1.in", "3\n9 4 4\n"), ("samples/2.in", "5\n1 70 8 1 30\n")];
+    problem("", &[inputs[0], inputs[1], ("samples/1.ans", "9\n"), ("samples/2.ans", "70\n")])
+}
+
+fn stress(sandbox: &Sandbox, status: i32) -> Value {
+    serde_json::from_str(&sandbox.run("stress p wrong.py --json -n 60").exits(status).stdout).unwrap()
+}
+
+fn numbers(case: &str) -> Vec<i64> {
+    case.split_whitespace().map(|word| word.parse().unwrap()).collect()
+}
+
+#[test]
+fn samples_alone_give_a_shrunk_counterexample_that_is_called_guessed() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let sandbox = with_samples();
+    let found = stress(&sandbox, 1);
+    assert_eq!((&found["input"], &found["validity"]), (&"3\n1 1 2\n".into(), &"guessed".into()));
+    sandbox.run("stress p wrong.py").exits(1).says("format was guessed").says("a:1..70 * n");
+}
+
+#[test]
+fn a_guessed_case_that_crashes_the_reference_is_no_finding() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let (sandbox, picky) = (with_samples(), REFERENCE.replace("\nprint", "\nassert n % 2\nprint"));
+    sandbox.write("p/reference.py", &picky);
+    sandbox.write("wrong.py", picky);
+    assert_eq!(stress(&sandbox, 0)["cases_tried"], 60);
+}
+
+#[test]
+fn each_kind_of_validator_alone_gives_valid_cases_and_counterexamples() {
+    if !has_tools(&["python3", "g++"]) {
+        return;
+    }
+    for sandbox in [
+        problem("validator = 'v.cpp'", &[("v.cpp", TESTLIB_VALIDATOR), ("testlib.h", TESTLIB)]),
+        problem("validator = 'v.cpp'\nconvention = 'kattis'", &[("v.cpp", KATTIS_VALIDATOR), ("validator.h", KATTIS)]),
+        problem("validator = 'v.ctd'", &[("v.ctd", SCRIPT)]),
+    ] {
+        let is_valid = |case: &[i64]| {
+            let (count, values) = (case[0], &case[1..]);
+            count == values.len() as i64
+                && values.iter().all(|value| (5..=1000).contains(value))
+                && values.iter().sum::<i64>() % 10 == 0
+        };
+        sandbox.run("gen p -n 20 -o cases/").exits(0);
+        let names = sandbox.list("cases").into_iter().filter(|name| name.ends_with(".in"));
+        let cases: HashSet<_> = names.map(|name| numbers(&sandbox.read(&format!("cases/{name}")))).collect();
+        assert!(cases.len() >= 15 && cases.iter().all(|case| is_valid(case)), "{cases:?}");
+
+        let found = stress(&sandbox, 1);
+        let case = numbers(found["input"].as_str().unwrap());
+        assert!(is_valid(&case) && case[0] == 3 && found["validity"] == "checked", "{found}");
+    }
+}
