@@ -39,7 +39,8 @@ int main() {
     inf.readEoln();
     for (int i = 0; i < n; i++) {
         sum += inf.readInt(5, 1000, "a_i");
-        i + 1 < n ? inf.readSpace() : inf.readEoln();
+        if (i + 1 < n) inf.readSpace();
+        else inf.readEoln();
     }
     ensuref(sum % 10 == 0, "the sum is %d", sum);
     inf.readEof();
