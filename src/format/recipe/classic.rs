@@ -21,6 +21,7 @@ pub(super) enum Change {
     /// The scales of some counts, the others fitting them, and whether the first test is greedy.
     Scales(Vec<(FieldId, Scale)>, bool),
     Network(RepeatId, Network),
+    Both(Box<[Change; 2]>),
 }
 
 const fn of(order: Order, palette: Palette) -> Sequence {
@@ -112,6 +113,9 @@ pub(super) const GRAPHS: &[Form] = &[
 
 /// At most how many of a source's constants are tried as a step.
 const MOST_STEPS: usize = 12;
+/// How many of each aspect's first changes are also tried in pairs, and at most how many pairs.
+const PAIRED: usize = 3;
+const MOST_PAIRS: usize = 60;
 
 impl Format {
     /// The classic recipes, likeliest to hurt first. `constants` are numbers from the program's source.
@@ -164,11 +168,22 @@ impl<'f> Recipe<'f> {
     /// This recipe with each classic change in turn, the likeliest of every aspect first.
     fn variations(&self, constants: &[i64]) -> Vec<Self> {
         let aspects = aspects(&self.format.spec, constants);
-        let mut changes: Vec<_> = aspects.iter().flat_map(|aspect| aspect.iter().enumerate()).collect();
+        let mut changes: Vec<_> = aspects.iter().flat_map(|aspect| aspect.iter().cloned().enumerate()).collect();
+        // Many a program is slow only when two things go wrong for it at once.
+        let leading = |aspect: usize| aspects[aspect].iter().cloned().enumerate().take(PAIRED);
+        let mut pairs = Vec::new();
+        for (one, other) in (0..aspects.len()).flat_map(|other| (0..other).map(move |one| (one, other))) {
+            for (rank, first) in leading(one) {
+                let both = |(more, second)| (6 + 4 * (rank + more), Change::Both(Box::new([first.clone(), second])));
+                pairs.extend(leading(other).map(both));
+            }
+        }
+        pairs.sort_by_key(|pair| pair.0);
+        changes.extend(pairs.into_iter().take(MOST_PAIRS));
         changes.sort_by_key(|change| change.0);
         let changed = changes.into_iter().map(|(_, change)| {
             let mut recipe = self.clone();
-            recipe.parts.apply(&self.format.spec, change);
+            recipe.parts.apply(&self.format.spec, &change);
             recipe
         });
         changed.filter(|recipe| recipe != self).collect()
@@ -190,6 +205,7 @@ impl Parts {
                 scales.iter().for_each(|&(field, scale)| self.scales[field] = scale);
                 self.greedy = *greedy;
             }
+            Change::Both(changes) => changes.iter().for_each(|change| self.apply(spec, change)),
             Change::Network(repeat, network) => {
                 self.networks[*repeat] = *network;
                 let is_shaped = !matches!(network.form, Form::Random | Form::Tree(_));
@@ -248,7 +264,7 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
             .filter(|_| roles.contains(&Role::Position))
             .map(|&pair| positions(spec, &roles, pair))
             .collect(),
-        related(&values, &letters),
+        related(spec, &values, &letters),
     ];
     // Where several variables have a role, each also varies alone.
     for (fields, sequences) in [(&values, &VALUES[..5]), (&parameters, &PARAMETERS[..5]), (&letters, &LETTERS[..4])] {
@@ -282,14 +298,21 @@ fn multiples(spec: &Spec, fields: &[FieldId], constants: &[i64]) -> Vec<Sequence
 }
 
 /// The last string as a near copy of the others, lists that run against each other, and convex points.
-fn related(values: &[FieldId], letters: &[FieldId]) -> Vec<Change> {
+fn related(spec: &Spec, values: &[FieldId], letters: &[FieldId]) -> Vec<Change> {
     let mut changes = Vec::new();
     let mut last_differs = |fields: &[FieldId], most: Sequence, last: Sequence| {
         if let [others @ .., field] = fields
             && !others.is_empty()
         {
-            changes
-                .push(Change::Sequences(others.iter().map(|&other| (other, most)).chain([(*field, last)]).collect()));
+            let change = Change::Sequences(others.iter().map(|&other| (other, most)).chain([(*field, last)]).collect());
+            // A pattern half as long as its text has the most letters to compare at the most places.
+            let length = spec.fields[*field].path.last().map(|&repeat| spec.repeats[repeat].count.fields());
+            let own = length.filter(|&length| others.iter().all(|&other| !spec.fields[other].causes.meets(length)));
+            if let Some(count) = own.filter(|_| last.defect != Defect::None).and_then(|own| own.iter().next()) {
+                let halved = Change::Scales(vec![(count, Scale::Part(Amount::HALF))], false);
+                changes.push(Change::Both(Box::new([change.clone(), halved])));
+            }
+            changes.push(change);
         }
     };
     let copy = of(Order::Periodic(Amount::ALL), Scattered);

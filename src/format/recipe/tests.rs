@@ -85,7 +85,7 @@ fn a_chain_of_triangles_doubles_its_routes_at_each_link() {
 #[test]
 fn a_string_meets_its_near_copy() {
     let format = format("s:[a-z]{1..9}\nt:[a-z]{1..len(s)}");
-    let is_near_copy = |recipe: &Recipe<'_>| recipe.expand(9).unwrap().as_str() == "aaaaaaaaa\naaaaaaaaz\n";
+    let is_near_copy = |recipe: &Recipe<'_>| recipe.expand(9).unwrap().as_str() == "aaaaaaaaa\naaaz\n";
     assert!(format.recipes(&[]).iter().any(is_near_copy));
 }
 

@@ -40,7 +40,9 @@ pub(super) fn formula(slices: &[Slice], base: f64, is_exact: bool) -> Option<Str
     let (mut factors, mut terms) = (Vec::<(usize, f64)>::new(), Vec::new());
     // A variable drags down later ones that it bounds, so their part is known and taken out first.
     for (variable, slice) in slices.iter().enumerate().rev() {
-        let Some(exponent) = slice.exponent(variable) else { continue };
+        // On a clock, caches make every growth look a little steeper, and a logarithm is lost in the noise.
+        let exponent = slice.exponent(variable).map(|exponent| if is_exact { exponent } else { exponent - 0.15 });
+        let Some(exponent) = exponent.filter(|&exponent| is_exact || exponent > 0.25) else { continue };
         let lost = (slice.costs[0] - slice.costs[2]) / (slice.costs[0] - base).max(1.0);
         let share = lost / (1.0 - (-slice.fall(variable) * exponent.max(0.3)).exp());
         let dragged: f64 = factors.iter().map(|&(other, power)| rounded(power) * slice.fall(other)).sum();
