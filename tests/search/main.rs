@@ -7,6 +7,7 @@ mod grade;
 mod guided;
 mod puzzle_files;
 mod stress;
+mod worst_case;
 
 use common::{Ran, Sandbox};
 

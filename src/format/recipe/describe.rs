@@ -1,6 +1,5 @@
 //! Says in a line what a huge case is like.
 
-use indicatif::HumanCount;
 use rustc_hash::FxHashSet;
 
 use super::Parts;
@@ -10,7 +9,7 @@ use crate::format::read::Reader;
 use crate::format::spec::{FieldId, Graph, Kind, RepeatId, Shape, Spec};
 use crate::format::walk::{Source, State, Step};
 use crate::format::{Format, Input};
-use crate::text::{byte_size, count, excerpt, printable};
+use crate::text::{byte_size, count, excerpt, grouped, printable};
 
 /// A pattern is claimed only for a list that was kept whole.
 const MOST_KEPT: usize = 2_000_000;
@@ -71,7 +70,7 @@ fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parts: Option<&Parts>) -
     let (name, (least, most)) = (excerpt(&field.name), column.bounds?);
     let show = |value: i64| match field.kind {
         Kind::Integer if value.unsigned_abs() > 999 => {
-            format!("{}{}", if value < 0 { "-" } else { "" }, HumanCount(value.unsigned_abs()))
+            format!("{}{}", if value < 0 { "-" } else { "" }, grouped(value.unsigned_abs()))
         }
         _ => excerpt(spec.show(id, value)),
     };
@@ -132,7 +131,7 @@ fn pattern(values: &[i64], are_numbers: bool) -> Option<String> {
         _ if period.is_some() => return period.map(|period| format!("with period {period}")),
         _ if values.iter().eq(values.iter().rev()) => "a palindrome",
         _ if are_numbers && divisor.is_some() => {
-            return divisor.map(|step| format!("multiples of {}", HumanCount(step)));
+            return divisor.map(|step| format!("multiples of {}", grouped(step)));
         }
         _ if commonest == 1 => "all different",
         _ => return None,
@@ -157,6 +156,6 @@ fn network(repeat: RepeatId, graph: &Graph, columns: &[Column], parts: Option<&P
         None if !is_whole => edges,
         None if graph.is.tree && degree <= 2 => format!("a path of {edges}"),
         None if degree == from.total => format!("a star of {edges}"),
-        None => format!("{edges}, at most {} at a vertex", HumanCount(degree)),
+        None => format!("{edges}, at most {} at a vertex", grouped(degree)),
     }
 }

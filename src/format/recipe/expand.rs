@@ -8,8 +8,7 @@ use super::shapes::{Edge, Weight};
 use super::sizes::Sizes;
 use crate::Rng;
 use crate::format::Format;
-use crate::format::expr::{Expr, Interval};
-use crate::format::generate::narrow;
+use crate::format::expr::Expr;
 use crate::format::spec::{Demand, FieldId, Kind, RepeatId, RuleId, Shape, Spec};
 use crate::format::walk::{Source, State, Step, realise};
 
@@ -46,8 +45,6 @@ struct Column {
     /// The `once` that governs it.
     once: Option<RuleId>,
     cap: i64,
-    /// Whether some of its values leave the rest of the case impossible.
-    has_needs: bool,
     /// How many values it has had in its list.
     seen: u64,
     peak: i64,
@@ -81,9 +78,8 @@ impl Column {
             }
         }
         let cap = parts.caps.iter().find(|cap| cap.0 == field).map_or(i64::MAX, |cap| cap.1);
-        let has_needs = spec.needs.iter().any(|need| need.causes.has(field));
         let (permutation, pool) = Default::default();
-        Self { role, sequence, pooled, once, cap, has_needs, seen: 0, peak: 0, permutation, pool }
+        Self { role, sequence, pooled, once, cap, seen: 0, peak: 0, permutation, pool }
     }
 
     fn value(&mut self, row: Spot, place: Spot, range: (i64, i64)) -> i64 {
@@ -154,22 +150,14 @@ impl Expander<'_> {
     }
 }
 
-/// The value nearest to `wish` that the rest of the format can follow.
-fn feasible(state: &State<'_>, field: FieldId, wish: i64, range: (i64, i64)) -> i64 {
-    let needs = || state.spec.needs.iter().filter(|need| need.causes.has(field));
-    let may_hold = |ranges: &[Interval]| needs().all(|need| need.slack.interval(ranges).high >= 0);
-    let allowed = narrow(state, field, (wish, wish), may_hold).or_else(|| narrow(state, field, range, may_hold));
-    allowed.map_or(wish, |(low, high)| wish.min(high).max(low))
-}
-
 impl Source for Expander<'_> {
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
-        let mut wish = self.wish(state, field, (low, high)).clamp(low, high);
-        let column = &mut self.columns[field];
-        if column.has_needs && column.role != Role::Fixed {
-            wish = feasible(state, field, wish, (low, high));
+        let (wish, column) = (self.wish(state, field, (low, high)).clamp(low, high), &mut self.columns[field]);
+        if wish > column.peak {
+            // A count often has to give way to the rest of the format.
+            let value = if column.role == Role::Count { state.repair(field, wish, low, high) } else { wish };
+            column.peak = column.peak.max(value);
         }
-        column.peak = column.peak.max(wish);
         Ok(wish)
     }
 

@@ -58,7 +58,7 @@ pub(crate) struct Expansion {
 #[derive(Debug, Clone)]
 pub(crate) struct Variable {
     field: FieldId,
-    /// As a formula names it: `n`, `|s|`, or `max(a)`.
+    /// As a formula names it: `n`, `|s|` or `max(a)`. A count that the input does not state is just `count`.
     pub name: String,
     /// Its highest value in the case.
     pub peak: i64,
@@ -93,7 +93,8 @@ impl Recipe<'_> {
             let spec = &self.format.spec.fields[field];
             let name = match spec.kind {
                 Kind::Length if spec.low != spec.high => format!("|{}|", spec.name),
-                Kind::Integer if spec.low == spec.high => return None,
+                Kind::Count => "count".to_owned(),
+                Kind::Integer if spec.low == spec.high || spec.computed.is_some() => return None,
                 Kind::Integer if spec.is_size || roles::is_parameter(&self.format.spec, field) => spec.name.clone(),
                 // One that counts bound, such as a position, says nothing more than they do.
                 Kind::Integer if spec.high.fields().iter().next().is_none() => format!("max({})", spec.name),

@@ -2,6 +2,8 @@
 
 use std::iter::successors;
 
+use crate::format::operation::is_prime;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::format) enum Family {
     Primes,
@@ -86,21 +88,6 @@ fn divisors(mut number: u64) -> Vec<i64> {
         }
     }
     divisors
-}
-
-/// Miller-Rabin; the first twelve primes are enough witnesses for 64 bits.
-fn is_prime(number: u64) -> bool {
-    if let Some(&factor) = SMALL_PRIMES.iter().find(|&&prime| number.is_multiple_of(prime)) {
-        return number == factor;
-    }
-    let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(number)) as u64;
-    let twos = (number - 1).trailing_zeros();
-    let odd = (number - 1) >> twos;
-    SMALL_PRIMES[..12].iter().all(|&base| {
-        let bits = (0..=odd.ilog2()).rev();
-        let power = bits.fold(1, |power, bit| times(times(power, power), if odd >> bit & 1 == 1 { base } else { 1 }));
-        power == 1 || successors(Some(power), |&x| Some(times(x, x))).take(twos as usize).any(|x| x == number - 1)
-    })
 }
 
 #[cfg(test)]

@@ -30,10 +30,11 @@ fn role(spec: &Spec, id: FieldId) -> Role {
     let repeat = field.path.last().map(|&repeat| &spec.repeats[repeat]);
     match field.kind {
         Kind::Counter | Kind::Vertex(_) => Role::Fixed,
-        _ if field.low == field.high => Role::Fixed,
+        _ if field.low == field.high || field.computed.is_some() || field.kind == Kind::Pattern => Role::Fixed,
         Kind::Letter(_) => Role::Letter,
         Kind::Word(_) | Kind::Branch(_) => Role::Choice,
         _ if field.is_size => Role::Count,
+        Kind::Hidden => Role::Choice,
         _ if is_parameter(spec, id) => Role::Parameter,
         _ if repeat.is_some_and(|repeat| matches!(repeat.shape, Shape::Edges(_))) => Role::Weight,
         _ if bounds().any(|bound| bound.kind == Kind::Counter) => Role::Parent,

@@ -24,8 +24,8 @@ impl Family<'_> {
 
 /// The size of the largest cases, whatever the problem.
 pub(super) const AT_LIMITS: u64 = u64::MAX;
-/// What stands in for that size where no format tells it.
-const LARGEST_UNKNOWN: u64 = 1 << 17;
+/// What stands in for that size for a generator.
+const LARGEST_UNKNOWN: u64 = 1 << 24;
 
 /// Makes and varies the families of one problem.
 pub(super) struct Families<'p> {
@@ -35,9 +35,19 @@ pub(super) struct Families<'p> {
 }
 
 impl<'p> Families<'p> {
-    /// The size past which cases stop growing.
-    pub fn largest_size(&self) -> u64 {
-        self.problem.format_under_caps().map_or(LARGEST_UNKNOWN, |format| format.largest_size())
+    /// The size past which the family's cases stop growing, or a size beyond that.
+    pub fn largest_size(&self, family: &Family<'p>) -> u64 {
+        let format = self.problem.format_under_caps().filter(|_| matches!(family, Family::Recipe(_)));
+        format.map_or(LARGEST_UNKNOWN, |format| format.largest_size())
+    }
+
+    /// Whether the family has smaller cases of the same kind.
+    pub fn can_scale(&self, family: &Family<'p>) -> bool {
+        match (family, &self.problem.generator) {
+            (Family::Drawn(_), Some(generator)) => generator.takes_sizes(),
+            (Family::Drawn(_), None) => false,
+            (Family::Recipe(_), _) => true,
+        }
     }
 
     pub fn bytes(&self, family: &Family<'p>, size: u64) -> usize {
@@ -47,12 +57,12 @@ impl<'p> Families<'p> {
     /// About the largest size whose case keeps within `bytes`.
     pub fn size_within(&self, family: &Family<'p>, bytes: usize) -> u64 {
         // Doubling first keeps the search among small cases.
-        let mut size = 1;
-        while 2 * size < self.largest_size() && self.bytes(family, 2 * size) <= bytes {
+        let (mut size, largest) = (1, self.largest_size(family));
+        while 2 * size < largest && self.bytes(family, 2 * size) <= bytes {
             size *= 2;
         }
         for step in [size / 2, size / 4, size / 8, size / 16] {
-            if step > 0 && size + step <= self.largest_size() && self.bytes(family, size + step) <= bytes {
+            if step > 0 && size + step <= largest && self.bytes(family, size + step) <= bytes {
                 size += step;
             }
         }
@@ -116,7 +126,7 @@ impl<'p> Families<'p> {
             }
             Family::Drawn(index) => {
                 let profiles = self.problem.profiles();
-                let largest = profiles.iter().find(|profile| profile.name == "max" && size == AT_LIMITS);
+                let largest = profiles.iter().find(|profile| profile.name == "max");
                 let draw = Draw::new(largest.unwrap_or(&profiles[0]).name, self.seed, *index);
                 let case = self.problem.generate(&Draw { size: (size != AT_LIMITS).then_some(size), ..draw });
                 // A fault of the generator is reported by the search that depends on it.

@@ -62,10 +62,7 @@ impl<'p> Climber<'p> {
         if options.only == Some(Verdict::Wa) || problem.game.is_some() || solution.bounds().is_none() {
             return None;
         }
-        let source = solution.source().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
-        let numbers = source.split(|byte| !byte.is_ascii_alphanumeric());
-        let constants = numbers.filter_map(|word| str::from_utf8(word).ok()?.parse().ok()).collect();
-        let families = Families { problem, constants, seed: options.seed };
+        let families = Families { problem, constants: context.dictionary.numbers().to_vec(), seed: options.seed };
         let (pool, rng) = (Pool::new(families.classics()), Rng::new("worst case", options.seed, 0));
         let (screen, proposed, unsanitized, is_reference_quick, generations, idle, has_found) = Default::default();
         Some(Self {
@@ -136,7 +133,7 @@ impl<'p> Climber<'p> {
     }
 }
 
-impl Strategy for Climber<'_> {
+impl<'p> Strategy for Climber<'p> {
     /// Easy wrong answers come first, then a few cases at the limits. The rest wait for probes and sanitizers.
     fn share(&self, context: &Context<'_>) -> u32 {
         let is_waiting = self.generations >= PLAIN_GENERATIONS && !context.is_instrumented();
@@ -160,8 +157,8 @@ impl Strategy for Climber<'_> {
         let sanitizes = context.options.only.is_none_or(|only| only == Verdict::Re);
         if context.is_instrumented() {
             // No input is tried twice, so these are a little smaller.
-            let size = self.families.largest_size() - 1;
-            sized.extend(self.unsanitized.drain(..).map(|family| (family, size)));
+            let smaller = |family: Family<'p>| (self.families.largest_size(&family) - 1, family);
+            sized.extend(self.unsanitized.drain(..).map(smaller).map(|(size, family)| (family, size)));
         } else if sanitizes && self.unsanitized.len() < PLAIN_GENERATIONS {
             self.unsanitized.push(self.proposed[0].clone());
         }

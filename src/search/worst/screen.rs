@@ -41,6 +41,9 @@ impl Screen {
         family: &Family<'_>,
         (bytes, cpu): (usize, Duration),
     ) -> Result<Option<Self>> {
+        if !families.can_scale(family) {
+            return Ok(None);
+        }
         let Some(probe) = context.probe() else {
             let is_worth = bytes > 20 * SMALL_BYTES && cpu > Duration::from_millis(40);
             let size = is_worth.then(|| families.size_within(family, bytes / TIMED_PART));
@@ -77,7 +80,8 @@ impl Screen {
     ) -> Result<(Option<Cost>, Duration)> {
         let (mut costs, mut effort) = (Vec::new(), Duration::ZERO);
         for &size in &self.sizes {
-            let Some((case, _)) = families.case(family, size)? else { return Ok((None, effort)) };
+            let made = families.can_scale(family).then(|| families.case(family, size)).transpose()?;
+            let Some((case, _)) = made.flatten() else { return Ok((None, effort)) };
             let reading = read(context, &case, PATIENCE)?;
             effort += reading.effort;
             if reading.was_stopped {

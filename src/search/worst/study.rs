@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::family::{AT_LIMITS, Families, Family};
 use super::growth::{Slice, formula};
 use super::meter::{Reading, read};
-use super::pool::Pool;
+use super::pool::{Pool, Run};
 use crate::exec::Bounds;
 use crate::format::Variable;
 use crate::puzzle::Case;
@@ -59,7 +59,7 @@ pub(super) fn worst_case<'p>(
     let biggest = pool.biggest().filter(|biggest| has_passed && biggest.peak_kib > run.peak_kib);
     let is_far_bigger = |peak_kib: u64| peak_kib > run.peak_kib + run.peak_kib / 4 + 1024;
     // The figures of the search stand, even if these further runs fail.
-    let (growth, curve) = study.growth(&run.family).ok().flatten().unzip();
+    let (growth, curve) = study.growth(run).ok().flatten().unzip();
     Some(WorstCase {
         case: case.clone(),
         description: families.describe(&run.family)?,
@@ -113,9 +113,9 @@ impl<'p> Study<'_, 'p> {
         Some(Recursion { depth, is_in_calls, description: self.families.describe(family)? })
     }
 
-    /// Ever larger cases, until one is large enough. With `scalars`, those grow along with the counts.
-    fn ladder(&self, family: &Family<'p>, scalars: &[Variable]) -> Result<Vec<Point<'p>>> {
-        let (largest, mut points) = (self.families.largest_size() as f64, Vec::<Point<'p>>::new());
+    /// Ever larger cases up to the `largest` size, until one is large enough. `scalars` grow along with the counts.
+    fn ladder(&self, family: &Family<'p>, largest: u64, scalars: &[Variable]) -> Result<Vec<Point<'p>>> {
+        let (largest, mut points) = (largest as f64, Vec::<Point<'p>>::new());
         for rung in 0..=RUNGS {
             let height = f64::from(rung) / f64::from(RUNGS);
             let size = (largest / largest.min(SPAN).powf(1.0 - height)).round() as u64;
@@ -137,12 +137,17 @@ impl<'p> Study<'_, 'p> {
         Ok(points)
     }
 
-    fn growth(&self, family: &Family<'p>) -> Result<Option<(Option<String>, Curve)>> {
-        let mut points = if self.families.largest_size() > 1 { self.ladder(family, &[])? } else { Vec::new() };
+    fn growth(&self, Run { family, bytes, .. }: &Run<'p>) -> Result<Option<(Option<String>, Curve)>> {
+        let largest = match family {
+            _ if !self.families.can_scale(family) => return Ok(None),
+            Family::Recipe(_) => self.families.largest_size(family),
+            Family::Drawn(_) => self.families.size_within(family, ENOUGH_BYTES.min(bytes * 9 / 10)),
+        };
+        let mut points = if largest > 1 { self.ladder(family, largest, &[])? } else { Vec::new() };
         if points.len() < 3 {
             let mut scalars = self.families.case(family, 1)?.map_or_else(Vec::new, |(_, variables)| variables);
             scalars.retain(|variable| !variable.is_count);
-            points = self.ladder(family, &scalars)?;
+            points = self.ladder(family, largest, &scalars)?;
         }
         let [first, .., last] = &points[..] else { return Ok(None) };
         // Steps leave out the work inside libraries, which shows as a time that outgrows them.
