@@ -3,16 +3,83 @@
 use std::path::PathBuf;
 
 use super::program_flags::ProgramFlags;
+use super::puzzles::Registry;
 use crate::Result;
 use crate::exec::Target;
+use crate::problem::{Parts, Problem, Settings};
 use crate::report::plan::{Selection, Shard};
 use crate::threads::cores;
 
 #[derive(clap::Args)]
 pub(super) struct PuzzleName {
-    /// dice-yut, tag-chess, or the path of a puzzle file
-    #[arg(value_name = "PUZZLE")]
+    /// A solution with its files beside it, a folder, a puzzle file, a package, dice-yut or tag-chess
+    #[arg(value_name = "PUZZLE", default_value = ".", hide_default_value = true, required_unless_present = "parts")]
     pub name: String,
+    #[command(flatten)]
+    pub parts: PartFlags,
+}
+
+impl PuzzleName {
+    pub fn open<'a>(&self, registry: Registry<'a>, settings: Settings) -> Result<Problem<'a>> {
+        registry.find(&self.name, &Settings { parts: self.parts.get(), ..settings })
+    }
+
+    /// The words that name the same problem to another command.
+    pub fn to_arguments(&self) -> Vec<String> {
+        let name = if self.name.starts_with('-') { format!("./{}", self.name) } else { self.name.clone() };
+        [vec![name], self.parts.get().to_arguments()].concat()
+    }
+}
+
+const PARTS: &str = "Parts of the problem, in place of those found";
+
+#[derive(clap::Args)]
+#[group(id = "parts")]
+pub(super) struct PartFlags {
+    /// A right solution, however slow
+    #[arg(long, value_name = "FILE", help_heading = PARTS)]
+    pub reference: Option<PathBuf>,
+    /// A program that prints a case for a seed, or a command such as 'gen.cpp 10 {seed}'; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = PARTS)]
+    pub generator: Vec<String>,
+    /// What an input looks like, with ; between its lines, as in 'n:1..9; a:-9..9 * n'
+    #[arg(long, value_name = "TEXT", help_heading = PARTS, allow_hyphen_values = true)]
+    format: Option<String>,
+    /// A folder of inputs with trusted answers, or one input
+    #[arg(long, value_name = "PATH", help_heading = PARTS)]
+    samples: Option<PathBuf>,
+    /// A program that rejects invalid inputs
+    #[arg(long, value_name = "FILE", help_heading = PARTS)]
+    validator: Option<PathBuf>,
+    /// How outputs are compared: tokens, exact, nocase, unordered or float:1e-6
+    #[arg(long, value_name = "HOW", help_heading = PARTS, conflicts_with = "checker")]
+    compare: Option<String>,
+    /// A program that judges outputs, where many are right
+    #[arg(long, value_name = "FILE", help_heading = PARTS)]
+    checker: Option<PathBuf>,
+    /// A program that talks to the solution
+    #[arg(long, value_name = "FILE", help_heading = PARTS)]
+    interactor: Option<PathBuf>,
+}
+
+impl PartFlags {
+    pub fn get(&self) -> Parts {
+        Parts {
+            reference: self.reference.clone(),
+            generator: self.generator.clone(),
+            checker: self.checker.clone(),
+            validator: self.validator.clone(),
+            interactor: self.interactor.clone(),
+            compare: self.compare.clone(),
+            format: self.format.clone(),
+            samples: self.samples.clone(),
+        }
+    }
+
+    /// PUZZLE, where it may be left out. Parts alone are those of the current folder's problem.
+    pub fn puzzle(&self, given: Option<String>) -> Option<String> {
+        given.or_else(|| (!self.get().is_empty()).then(|| ".".to_owned()))
+    }
 }
 
 #[derive(clap::Args)]

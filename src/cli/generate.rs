@@ -56,7 +56,7 @@ fn parse_extension(text: &str) -> Result<String, &'static str> {
 }
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
-    let problem = registry.find(&args.puzzle.name, &Settings::new(&args.cases.caps.values, &args.tools.toolchain()))?;
+    let problem = args.puzzle.open(registry, Settings::new(&args.cases.caps.values, &args.tools.toolchain()))?;
     let selection = Selection { unique: args.unique, ..args.cases.selection() };
     let cases = Cases::select(&problem, &selection, 1)?;
     let writer = Writer::create(&Output {

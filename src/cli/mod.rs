@@ -33,7 +33,8 @@ use crate::{Puzzle, Result, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
-  puzzlefuzz stress dice-yut my.cpp                  find, shrink and explain a failing case
+  puzzlefuzz stress sol.cpp                          start here: find a failing case from the files beside it
+  puzzlefuzz stress dice-yut my.cpp                  the same for a built-in puzzle, and name the mistake
   puzzlefuzz run                                     cross-check the built-in solvers
   puzzlefuzz run tag-chess --program sols/ -n 1000   judge a folder of solutions
   puzzlefuzz gen tag-chess -n 50 -o tests/           write .in and .ans files
@@ -158,7 +159,7 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
 fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
     match command {
         Command::Run(args) => run::perform(args, registry, words),
-        Command::Stress(args) => stress::perform(&args, registry),
+        Command::Stress(args) => stress::perform(&args.resolved(registry)?, registry),
         Command::Generate(args) => generate::perform(&args, registry),
         Command::Solve(args) => solve::perform(&args, registry),
         Command::Validate(args) => validate::perform(&args, registry),

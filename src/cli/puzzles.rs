@@ -1,7 +1,8 @@
-//! Finds the problem that PUZZLE names.
+//! Finds the problem that PUZZLE names, and says what was found.
 
 use std::path::Path;
 
+use super::{console, list};
 use crate::error::fail;
 use crate::problem::{Problem, Settings};
 use crate::text::suggestion;
@@ -13,7 +14,19 @@ pub(super) struct Registry<'a> {
     pub own: Option<&'a (dyn Fn() -> Problem<'a> + Sync)>,
 }
 
+fn is_called(problem: &Problem<'_>, name: &str) -> bool {
+    problem.name == name || problem.aliases.contains(&name)
+}
+
 impl<'a> Registry<'a> {
+    fn problems(self) -> Vec<Problem<'a>> {
+        self.own.map(|own| own()).into_iter().chain(builtin::problems()).collect()
+    }
+
+    pub fn knows(self, name: &str) -> bool {
+        self.problems().iter().any(|problem| is_called(problem, name))
+    }
+
     /// What a command works on when PUZZLE may be left out.
     pub fn find_or_all(self, name: Option<&str>, settings: &Settings) -> Result<Vec<Problem<'a>>> {
         match (name, self.own) {
@@ -23,13 +36,26 @@ impl<'a> Registry<'a> {
         }
     }
 
+    /// Also tells the user what the loader found, assumed and left out.
     pub fn find(self, name: &str, settings: &Settings) -> Result<Problem<'a>> {
-        let mut known: Vec<Problem<'a>> = self.own.map(|own| own()).into_iter().chain(builtin::problems()).collect();
-        let problem = match known.iter().position(|problem| problem.name == name || problem.aliases.contains(&name)) {
+        let problem = self.find_quietly(name, settings)?;
+        if let Some(found) = &problem.found {
+            console::note(format!("{found}:\n{}", list::parts(&problem).join("\n")));
+        }
+        problem.notes.iter().for_each(|note| console::note(format!("note: {note}")));
+        Ok(problem)
+    }
+
+    pub fn find_quietly(self, name: &str, settings: &Settings) -> Result<Problem<'a>> {
+        let mut known = self.problems();
+        let problem = match known.iter().position(|problem| is_called(problem, name)) {
             Some(_) if !settings.caps.is_empty() => {
                 fail!("--max caps a variable of a puzzle file, and {name} has none")
             }
-            Some(at) => known.swap_remove(at),
+            Some(at) => match settings.parts.to_arguments().first() {
+                Some(flag) => fail!("{name} is built in, and {flag} is for a problem that lies in files"),
+                None => known.swap_remove(at),
+            },
             None if Path::new(name).exists() || name.contains(['/', '.']) => Problem::open(name, settings)?,
             None => {
                 let names: Vec<&str> = known.iter().map(|problem| problem.name.as_str()).collect();

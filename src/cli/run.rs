@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::arguments::{CaseArgs, ProgramArgs, Threads, without_repeats};
+use super::arguments::{CaseArgs, PartFlags, ProgramArgs, Threads, without_repeats};
 use super::console::Progress;
 use super::puzzles::Registry;
 use super::{Status, report};
 use crate::batch::run::{Ended, Ready};
 use crate::error::{Kind, fail};
-use crate::problem::Settings;
+use crate::exec::Target;
+use crate::problem::{Problem, Settings, is_program};
 use crate::report::plan::{Plan, Rows, Selection};
 use crate::report::saved::Manifest;
 use crate::report::store::Destination;
@@ -24,14 +25,17 @@ Examples:
   puzzlefuzz run tag-chess -n 1e6 --profile deep --check
   puzzlefuzz run dice-yut --program a.cpp --program b.py --profile strong -n 200
   puzzlefuzz run dice-yut --corpus tests/ --program solutions/ -o graded
+  puzzlefuzz run sol.cpp
   puzzlefuzz run --resume graded";
 
 /// Evaluate solvers and programs on a batch of cases, and write reports
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// dice-yut, tag-chess, or the path of a puzzle file [default: both built-in puzzles]
+    /// A solution with its files beside it, a folder, a puzzle file, a package, dice-yut or tag-chess [default: both built-in puzzles]
     puzzle: Option<String>,
+    #[command(flatten)]
+    parts: PartFlags,
     #[command(flatten)]
     cases: CaseArgs,
     /// Read the cases from a CSV corpus, a folder, a report or one case; - is standard input
@@ -73,13 +77,28 @@ fn parse_rows(name: String) -> Rows {
 }
 
 fn settings(plan: &Plan) -> Settings {
-    Settings::new(&plan.caps, &plan.program_options.toolchain)
+    Settings { parts: plan.parts.clone(), ..Settings::new(&plan.caps, &plan.program_options.toolchain) }
+}
+
+/// Where nothing else is asked for, judges the solution that stands for PUZZLE, and takes the problem's own tests.
+fn add_defaults(plan: &mut Plan, problem: &Problem<'_>) {
+    if let Some(path) = problem.path.as_ref().filter(|path| is_program(path))
+        && plan.programs.is_empty()
+        && plan.solvers.is_empty()
+    {
+        plan.programs.push(Target::File(path.clone()));
+    }
+    let Selection { corpus, all, count, seed, profile, .. } = &mut plan.selection;
+    if corpus.is_none() && !*all && count.is_none() && *seed == 0 && profile.is_none() {
+        *corpus = problem.own_corpus().map(Path::to_owned);
+    }
 }
 
 pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
-    let plan = Plan {
+    let mut plan = Plan {
         selection: Selection { corpus: args.corpus, ..args.cases.selection() },
-        puzzle: args.puzzle,
+        puzzle: args.parts.puzzle(args.puzzle),
+        parts: args.parts.get(),
         caps: args.cases.caps.values,
         solvers: without_repeats(args.solver),
         programs: args.programs.targets()?,
@@ -100,6 +119,7 @@ pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) ->
     if puzzles.len() > 1 && (plan.names_files() || plan.selection.all || !plan.caps.is_empty()) {
         fail!("name the puzzle, as in `run dice-yut`: --corpus, --all, --max, --program and --cmd are for one puzzle");
     }
+    puzzles.iter().for_each(|problem| add_defaults(&mut plan, problem));
     let destination = args.output.map_or(Destination::Dated, |path| Destination::at(path, args.force));
     let ready = Ready::start(&puzzles, &plan, &destination, words)?;
     execute(ready, matches!(destination, Destination::Pipe))

@@ -35,7 +35,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
-    let problem = registry.find(&args.puzzle.name, &Settings::new(&[], &args.tools.toolchain()))?;
+    let problem = args.puzzle.open(registry, Settings::new(&[], &args.tools.toolchain()))?;
     let solver = problem.solver(args.solver.as_deref())?;
     let case = problem.read_case(&args.file)?;
     if args.explain {

@@ -43,7 +43,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
-    let problem = registry.find(&args.puzzle.name, &Settings::default())?;
+    let problem = args.puzzle.open(registry, Settings::default())?;
     let Some(catalogue) = problem.mistakes.as_deref() else {
         fail!("{} has no modelled mistakes; `grade --minimize` picks cases by its wrong programs", problem.name);
     };

@@ -8,6 +8,7 @@ use super::puzzles::Registry;
 use super::{Status, console};
 use crate::Result;
 use crate::batch::validate::{Findings, validate};
+use crate::error::fail;
 use crate::problem::Settings;
 use crate::text::count;
 
@@ -22,8 +23,8 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     pub puzzle: PuzzleName,
-    /// A case, a CSV corpus or a folder; - is standard input
-    path: PathBuf,
+    /// A case, a CSV corpus or a folder; - is standard input [default: a package's own tests]
+    path: Option<PathBuf>,
     /// Also demand the exact judge layout, byte for byte
     #[arg(long)]
     strict: bool,
@@ -34,9 +35,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
-    let problem = registry.find(&args.puzzle.name, &Settings::new(&[], &args.tools.toolchain()))?;
+    let problem = args.puzzle.open(registry, Settings::new(&[], &args.tools.toolchain()))?;
+    let Some(path) = args.path.as_deref().or(problem.own_corpus()) else {
+        fail!("{} has no tests of its own; give the <PATH> of a corpus after it", problem.name)
+    };
     let Findings { cases, answers, invalid, wrong, duplicates } =
-        validate(&problem, &args.path, args.strict, &|line| console::say(line))?;
+        validate(&problem, path, args.strict, &|line| console::say(line))?;
     let (cases, answers) = (count(cases, "case"), count(answers, "answer"));
     console::say(format!(
         "{cases}, {answers} checked: {invalid} invalid, {}, {}",

@@ -36,7 +36,7 @@ pub(crate) use os::signal_name;
 pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning};
 pub(crate) use runner::{Runner, Sharing, WarmRun};
 pub(crate) use scratch::check_file_name;
-pub(crate) use target::Target;
+pub(crate) use target::{Target, is_program as is_executable_program};
 pub(crate) use units::{parse_memory, parse_time};
 
 /// A command line, and the variables that it sets. Its first word is an absolute path.

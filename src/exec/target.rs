@@ -80,7 +80,7 @@ impl Target {
 }
 
 /// On a Windows drive every file is marked executable, so the first bytes must agree.
-fn is_program(path: &Path) -> bool {
+pub(crate) fn is_program(path: &Path) -> bool {
     let mut start = [0; 4];
     is_executable(path)
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()

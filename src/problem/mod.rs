@@ -2,10 +2,13 @@
 
 mod cases;
 mod compare;
+mod discover;
 mod generator;
 mod inferred;
 pub(crate) mod mistakes;
 mod named_files;
+mod open;
+mod parts;
 mod puzzle_file;
 mod reverse;
 mod stored;
@@ -22,8 +25,11 @@ use std::time::Duration;
 
 pub(crate) use cases::{CaseSource, Domain, Validity};
 pub(crate) use compare::{Comparison, Layout};
+pub(crate) use discover::is_program;
 pub(crate) use generator::{Call, Command, Generator};
 pub(crate) use named_files::{MissingFile, NamedFiles};
+pub(crate) use open::{Settings, defines_problem};
+pub(crate) use parts::Parts;
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -34,7 +40,7 @@ pub(crate) use transcript::{Transcript, Turn};
 use self::mistakes::Catalogue;
 use crate::corpus::{CellStyle, Entry};
 use crate::error::fail;
-use crate::exec::{Target, Toolchain};
+use crate::exec::Target;
 use crate::format::{Format, MAX_CASE_BYTES};
 use crate::puzzle::{Case, Scene};
 use crate::text::suggestion;
@@ -57,6 +63,8 @@ pub(crate) struct Problem<'a> {
     pub path: Option<PathBuf>,
     /// Where its programs find their headers.
     pub include_folders: Vec<PathBuf>,
+    /// Says how its parts were found, where the user did not name them.
+    pub found: Option<String>,
     /// What its loader left out or assumed, for the user.
     pub notes: Vec<String>,
 
@@ -106,19 +114,6 @@ pub(crate) struct Problem<'a> {
     pub recognise: fn(&str) -> Option<&'static str>,
     /// Whether saved runs keep a hash of its definition, which then lies in files that can change.
     pub is_hashed: bool,
-}
-
-/// What the command line adds to a problem that is loaded from files.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Settings {
-    pub caps: Vec<(String, i64)>,
-    pub toolchain: Toolchain,
-}
-
-impl Settings {
-    pub fn new(caps: &[(String, i64)], toolchain: &Toolchain) -> Self {
-        Self { caps: caps.to_vec(), toolchain: toolchain.clone() }
-    }
 }
 
 /// What a batch does where the user does not say.
@@ -175,6 +170,7 @@ impl<'a> Problem<'a> {
             timing: Timing::default(),
             path: None,
             include_folders: Vec::new(),
+            found: None,
             notes: Vec::new(),
             format: None,
             caps: Vec::new(),
@@ -202,19 +198,6 @@ impl<'a> Problem<'a> {
             recognise: |_| None,
             is_hashed: false,
         }
-    }
-
-    /// Loads the problem that a file or folder defines.
-    pub fn open(path: impl Into<PathBuf>, settings: &Settings) -> Result<Self> {
-        let mut problem = puzzle_file::load(&path.into(), settings)?;
-        problem.is_hashed = true;
-        if !settings.caps.is_empty() {
-            let Some(format) = &problem.format else {
-                fail!("--max: {} has no input key, and so no variables to cap", problem.name)
-            };
-            (problem.capped, problem.caps) = (Some(format.capped(&settings.caps)?), settings.caps.clone());
-        }
-        Ok(problem)
     }
 
     pub fn named_files(&self) -> NamedFiles {

@@ -47,6 +47,11 @@ impl Test {
         self.name.rsplit_once('/').map_or("", |(group, _)| group)
     }
 
+    /// The bytes of its input, if that is a file.
+    pub fn stored_size(&self) -> Option<u64> {
+        if let Content::File(path) = &self.input { Some(path.metadata().ok()?.len()) } else { None }
+    }
+
     pub fn entry(&self) -> Result<Entry> {
         let place = match &self.input {
             Content::File(path) => path.display().to_string(),

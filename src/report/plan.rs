@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::exec::{ProgramOptions, Target};
+use crate::problem::Parts;
 use crate::text::any_optional_path;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,9 @@ use crate::text::any_optional_path;
 pub(crate) struct Plan {
     /// PUZZLE as it was given; `None` for all of them.
     pub puzzle: Option<String>,
+    /// What `--reference` and the like set.
+    #[serde(skip_serializing_if = "Parts::is_empty")]
+    pub parts: Parts,
     pub caps: Vec<(String, i64)>,
     pub selection: Selection,
     pub solvers: Vec<String>,

@@ -11,6 +11,7 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     let [puzzle, solver, case, input] =
         [&row.puzzle, &row.solver, &row.case, &row.input].map(|text| cell::decode_text(text));
     let mut words = vec!["run".to_owned(), plan.puzzle.clone().unwrap_or(puzzle)];
+    words.extend(plan.parts.to_arguments());
     let mut flag = |name: &str, value: String| words.extend(flag_words(name, &value));
     let profile = row.profile.split('+').next().unwrap_or_default();
     // A pipe is gone by now, and the strong profile may give other cases in another release.

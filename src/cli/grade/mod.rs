@@ -65,7 +65,7 @@ fn is_stdout(path: &Option<PathBuf>) -> bool {
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let options = args.programs.flags.options();
-    let problem = registry.find(&args.puzzle.name, &Settings::new(&args.caps.values, &options.toolchain))?;
+    let problem = args.puzzle.open(registry, Settings::new(&args.caps.values, &options.toolchain))?;
     let targets = targets(&problem, args.programs.targets()?);
     if targets.is_empty() && problem.mistakes.is_none() {
         let advice = "give wrong solutions with --program, or list them under `wrong` in a puzzle file";

@@ -1,6 +1,7 @@
 //! `stress`.
 
 mod json;
+mod operands;
 mod save;
 mod tell;
 mod worst;
@@ -24,6 +25,10 @@ use crate::{Error, Result, Verdict, files, interrupt, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
+  puzzlefuzz stress sol.cpp                   with brute.py, gen.py or samples beside it
+  puzzlefuzz stress sol.cpp slow.py gen.py    or name the reference and the generator
+  puzzlefuzz stress sol.cpp slow.py --format 'n:1..9; a:-9..9 * n'
+  puzzlefuzz stress package.zip sol.cpp
   puzzlefuzz stress dice-yut my.cpp
   puzzlefuzz stress tag-chess --cmd 'ruby my.rb' --time 2m --json
   puzzlefuzz stress puzzle.toml my.py --max n=8 --html found.html
@@ -34,14 +39,23 @@ Examples:
 #[group(skip)]
 #[command(
     after_help = EXAMPLES,
-    override_usage = "puzzlefuzz stress [OPTIONS] <PUZZLE> <FILE|--cmd <COMMAND>|--solver <NAME>>"
+    override_usage = "puzzlefuzz stress [OPTIONS] <SOLUTION> [REFERENCE] [GENERATOR]\n       \
+        puzzlefuzz stress [OPTIONS] <PUZZLE> <FILE|--cmd <COMMAND>|--solver <NAME>>",
+    mut_arg("name", |name| {
+        name.value_name("SOLUTION|PUZZLE").required_unless_present("tested").help(
+            "The solution to test, whose other files are found beside it; or a puzzle file, a package, dice-yut or tag-chess",
+        )
+    })
 )]
 pub(super) struct Args {
     #[command(flatten)]
     pub puzzle: PuzzleName,
-    /// The solution: C, C++, Python, Java, JavaScript, Rust or an executable
-    #[arg(group = "tested", required_unless_present = "tested")]
+    /// After a solution, a right one, however slow; after a puzzle, the solution, as source or an executable
+    #[arg(value_name = "REFERENCE|FILE", group = "tested")]
     file: Option<PathBuf>,
+    /// After a reference, a program that prints a case for a seed
+    #[arg(value_name = "GENERATOR")]
+    third: Option<String>,
     /// The same as FILE, as `run` spells it
     #[arg(long, value_name = "FILE", group = "tested", hide = true)]
     program: Option<PathBuf>,
@@ -130,9 +144,13 @@ fn parse_failure(text: &str) -> Result<Verdict, &'static str> {
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let program_options = args.flags.options();
-    let problem = registry.find(&args.puzzle.name, &Settings::new(&args.caps.values, &program_options.toolchain))?;
+    let problem = args.puzzle.open(registry, Settings::new(&args.caps.values, &program_options.toolchain))?;
     args.check_paths()?;
-    let (corpus, note) = args.corpus.as_ref().map(|path| problem.read_all(path)).transpose()?.unwrap_or_default();
+    operands::require_inputs(&problem, args)?;
+    let (corpus, note) = match &args.corpus {
+        Some(path) => problem.read_all(path)?,
+        None => (operands::own_tests(&problem)?, None),
+    };
     note.iter().for_each(console::note);
     interrupt::watch()?;
     let bar = ticker("building", None);

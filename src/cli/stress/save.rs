@@ -106,7 +106,7 @@ fn replay(input_path: &Path, found: &Found<'_>) -> String {
     options.extend(
         (minimized.expected.is_none() && !found.problem.solvers.is_empty()).then(|| "--no-reference".to_owned()),
     );
-    let mut words = vec!["run".to_owned(), args.puzzle.name.clone()];
+    let mut words = [vec!["run".to_owned()], args.puzzle.to_arguments()].concat();
     for [flag, value] in [["--corpus".to_owned(), crate::text::path_text(input_path)], tested] {
         words.extend(flag_words(&flag, &value));
     }

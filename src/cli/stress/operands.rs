@@ -1,0 +1,84 @@
+//! Tells `stress PUZZLE SOLUTION` from `stress SOLUTION [REFERENCE [GENERATOR]]`, and finds the cases to begin with.
+
+use std::path::Path;
+
+use super::Args;
+use crate::cli::console;
+use crate::cli::puzzles::Registry;
+use crate::corpus::Item;
+use crate::error::{Kind, fail};
+use crate::problem::{Problem, Test, defines_problem, is_program};
+use crate::text::shell_word;
+use crate::{Result, files, pipeline};
+
+/// How much of a problem's own tests is tried before the search, smallest first.
+const OWN_TEST_BYTES: u64 = 32 << 20;
+
+impl Args {
+    /// The same with the solution in `file`, and all else that the operands say in `puzzle`.
+    pub(in crate::cli) fn resolved(mut self, registry: Registry<'_>) -> Result<Self> {
+        let name = self.puzzle.name.clone();
+        let (path, is_known) = (Path::new(&name), registry.knows(&name));
+        let is_named_by_flag = self.program.is_some() || self.cmd.is_some() || self.solver.is_some();
+        if !is_known && !is_named_by_flag && is_program(path) {
+            let (parts, reference) = (&mut self.puzzle.parts, self.file.replace(path.to_owned()));
+            if reference.is_some() && parts.reference.is_some() {
+                fail!("the reference is given twice: after the solution, and with --reference");
+            }
+            parts.reference = reference.or(parts.reference.take());
+            parts.generator.extend(self.third.take());
+        } else if let Some(extra) = &self.third {
+            fail!("{name} is a puzzle, so only the solution follows it, and not {extra}; see `stress --help`");
+        } else if let Some(file) = self.file.as_ref().or(self.program.as_ref()) {
+            // The solution's name tells which of a folder's files are its own.
+            let holds_it = path.canonicalize().is_ok_and(|path| files::parent(file).canonicalize().ok() == Some(path));
+            if !is_known && holds_it && !defines_problem(path) && is_program(file) {
+                self.puzzle.name = file.display().to_string();
+            }
+        } else if !is_named_by_flag {
+            let name = shell_word(&name);
+            fail!(
+                "{name} is no source file or executable; if it is the puzzle, name the solution too: \
+                 `stress {name} <FILE>`, or --cmd COMMAND or --solver NAME in place of the file"
+            );
+        }
+        Ok(self)
+    }
+}
+
+/// Refuses a problem of whose inputs nothing is known.
+pub(super) fn require_inputs(problem: &Problem<'_>, args: &Args) -> Result<()> {
+    let is_described = problem.source.is_some() || problem.format.is_some() || !problem.validators.is_empty();
+    if is_described || problem.generator.is_some() || !problem.samples.is_empty() || args.corpus.is_some() {
+        return Ok(());
+    }
+    fail!(
+        "found nothing that says what the input of {} looks like. Any one of these is enough:\n  \
+         a sample beside it, as 1.in and 1.out or in a folder test/\n  \
+         a generator beside it, such as gen.py, or --generator FILE\n  \
+         --format 'n:1..9; a:-9..9 * n'",
+        args.tested()
+    )
+}
+
+/// The stored tests of a problem that are not among its samples.
+pub(super) fn own_tests(problem: &Problem<'_>) -> Result<Vec<Item>> {
+    let is_new = |test: &&Test| !problem.samples.iter().any(|sample| sample.stored.name == test.name);
+    let tests = problem.tests.iter().filter(is_new).filter(|_| problem.caps.is_empty());
+    let mut sized: Vec<(u64, &Test)> = tests.filter_map(|test| Some((test.stored_size()?, test))).collect();
+    sized.sort_by_key(|&(size, _)| size);
+    let mut total = 0;
+    sized.retain(|&(size, _)| {
+        total += size;
+        total <= OWN_TEST_BYTES
+    });
+    let mut items = Vec::new();
+    for loaded in pipeline::map(sized, |(_, test)| Ok(problem.load(&test.entry()?)))? {
+        match loaded {
+            Ok(item) => items.push(item),
+            Err(error) if error.kind() == Kind::InvalidCase => console::note(format!("note: left out {error}")),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(items)
+}

@@ -1,0 +1,175 @@
+//! The loader for a folder with no puzzle file: it goes by the usual names of programs and samples.
+
+mod editors;
+mod names;
+mod samples;
+
+use std::path::{Path, PathBuf};
+
+pub(super) use samples::use_samples_at;
+
+use self::names::{Key, Name};
+use super::{Parts, Problem, Role, Settings};
+use crate::error::fail;
+use crate::exec::{Language, is_executable_program};
+use crate::text::shell_word;
+use crate::{Error, Result};
+
+/// Whether a path names a program, and so not a puzzle file.
+pub(crate) fn is_program(path: &Path) -> bool {
+    !path.is_dir() && (Language::of_file(path).is_some() || is_executable_program(path))
+}
+
+/// A folder's files and folders in natural order. The empty path is the current folder, and adds no `./`.
+pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let place = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    let entries = place.read_dir().map_err(|cause| Error::io("read", place, cause))?;
+    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| folder.join(entry.file_name())).collect();
+    paths.sort_by(|a, b| natord::compare(&file_name(a), &file_name(b)).then_with(|| a.cmp(b)));
+    Ok(paths)
+}
+
+pub(super) fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// What a problem in this folder is called in reports and the names of files.
+pub(super) fn folder_name(folder: &Path) -> String {
+    plain_name(&file_name(&folder.join(".").canonicalize().unwrap_or_default()))
+}
+
+pub(super) fn plain_name(name: &str) -> String {
+    let is_plain = |character: &char| !crate::text::is_unsafe(*character) && !"/\\".contains(*character);
+    let name: String = name.chars().filter(is_plain).take(60).collect();
+    Some(name.trim_start_matches('.').trim()).filter(|name| !name.is_empty()).unwrap_or("puzzle").to_owned()
+}
+
+/// Whose a file is, by its name.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Owner {
+    Solution,
+    Unsaid,
+    Other,
+}
+
+struct Folder<'p> {
+    path: &'p Path,
+    solution: Option<&'p Path>,
+    key: Key,
+    /// Every program but the solution.
+    programs: Vec<(PathBuf, Name)>,
+}
+
+pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) -> Result<Problem<'static>> {
+    let folder = Folder::read(path, solution)?;
+    let name = match solution.and_then(Path::file_stem) {
+        Some(stem) if !folder.key.is_empty() => plain_name(&stem.to_string_lossy()),
+        _ => folder_name(path),
+    };
+    let mut problem = Problem { about: "found in a folder", ..Problem::named(name) };
+    let (given, mut found) = (&settings.parts, Parts::default());
+    let stored = solution.map(editors::read).transpose()?.unwrap_or_default();
+    stored.set_limits(&mut problem);
+    if given.samples.is_none() {
+        samples::find(&folder, stored.tests, &mut problem)?;
+    }
+    let choose = |role, is_given: bool| if is_given { Ok(Vec::new()) } else { folder.choose(role) };
+    found.reference = choose(Role::Reference, given.reference.is_some())?.pop();
+    found.checker = choose(Role::Checker, given.checker.is_some() || given.compare.is_some())?.pop();
+    found.validator = choose(Role::Validator, given.validator.is_some())?.pop();
+    found.interactor = choose(Role::Interactor, given.interactor.is_some())?.pop();
+    // Whoever gives a format wants cases from it, and a generator's need not keep to it.
+    let generators = choose(Role::Generator, !given.generator.is_empty() || given.format.is_some())?;
+    found.generator = generators.iter().map(|path| path.display().to_string()).collect();
+    if stored.is_interactive && found.interactor.is_none() && given.interactor.is_none() {
+        fail!(
+            "{} is saved as an interactive problem; give the program that it talks to with --interactor",
+            problem.name
+        );
+    }
+    found.apply(&mut problem, &settings.toolchain)?;
+    if !found.is_empty() || !problem.tests.is_empty() {
+        problem.found = Some(match solution {
+            Some(solution) => format!("Found beside {}", solution.display()),
+            None => format!("Found in {}", folder.shown()),
+        });
+    }
+    Ok(problem)
+}
+
+impl<'p> Folder<'p> {
+    fn read(path: &'p Path, solution: Option<&'p Path>) -> Result<Self> {
+        let is_source = |path: &Path| Language::of_file(path).is_some() || path.extension().is_some_and(|e| e == "ctd");
+        let mut files = list(path)?;
+        files.retain(|file| file.is_file() && !file_name(file).starts_with('.'));
+        let (sources, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_source(file));
+        // An executable counts only by its role's name, and not beside its source.
+        let is_wanted = |file: &PathBuf| {
+            Name::of(file).role.is_some()
+                && !sources.iter().any(|source| source.file_stem() == file.file_stem())
+                && is_program(file)
+        };
+        let executables: Vec<PathBuf> = others.into_iter().filter(is_wanted).collect();
+        let is_other = |file: &PathBuf| solution.is_none_or(|solution| solution.file_stem() != file.file_stem());
+        let named = |file: PathBuf| (file.clone(), Name::of(&file));
+        let programs = sources.into_iter().chain(executables).filter(is_other).map(named).collect();
+        Ok(Self { path, solution, key: solution.map(Name::of).unwrap_or_default().key, programs })
+    }
+
+    fn shown(&self) -> String {
+        if self.path.as_os_str().is_empty() { "this folder".to_owned() } else { self.path.display().to_string() }
+    }
+
+    /// The other programs that seem to be solutions, unless their names say nothing.
+    fn neighbours(&self) -> impl Iterator<Item = &(PathBuf, Name)> {
+        self.programs.iter().filter(|(_, name)| name.role.is_none() && !name.key.is_empty())
+    }
+
+    fn owner(&self, key: &Key) -> Owner {
+        let other = self.neighbours().map(|(_, name)| key.likeness(&name.key)).max().unwrap_or(0);
+        match key.likeness(&self.key) {
+            own if own > 0 && own >= other => Owner::Solution,
+            _ if other > 0 || key.is_letter() => Owner::Other,
+            _ => Owner::Unsaid,
+        }
+    }
+
+    /// The solution of another problem, if the folder holds several: one with another letter, or its own helpers.
+    fn rival(&self) -> Option<&Path> {
+        let has_helpers =
+            |key: &Key| self.programs.iter().any(|(_, name)| name.role.is_some() && name.key.likeness(key) > 0);
+        let is_rival = |key: &Key| match (self.key.label(), key.label()) {
+            (Some(own), Some(other)) => own != other,
+            _ => !self.key.is_empty() && key.likeness(&self.key) == 0 && has_helpers(key),
+        };
+        self.neighbours().find(|(_, name)| is_rival(&name.key)).map(|(path, _)| path.as_path())
+    }
+
+    /// The programs with this role: at most one, except for generators.
+    fn choose(&self, role: Role) -> Result<Vec<PathBuf>> {
+        let owned_by = |owner| -> Vec<PathBuf> {
+            let is_sure = |name: &Name| name.is_sure || owner != Owner::Unsaid;
+            let fits = |name: &Name| name.role == Some(role) && self.owner(&name.key) == owner && is_sure(name);
+            self.programs.iter().filter(|(_, name)| fits(name)).map(|(path, _)| path.clone()).collect()
+        };
+        let mut choices = owned_by(Owner::Solution);
+        let (mut doubt, mut may_be_several) = (String::new(), role == Role::Generator);
+        if choices.is_empty() {
+            choices = owned_by(Owner::Unsaid);
+            if let Some(rival) = self.rival() {
+                doubt = format!("this folder holds other problems too, such as {}, so ", rival.display());
+            }
+        }
+        if choices.is_empty() && self.key.is_empty() {
+            (choices, may_be_several) = (owned_by(Owner::Other), false);
+        }
+        if choices.is_empty() || (doubt.is_empty() && (choices.len() == 1 || may_be_several)) {
+            return Ok(choices);
+        }
+        let names: Vec<String> = choices.iter().map(|path| shell_word(&path.to_string_lossy())).collect();
+        let (role, of) = (role.as_str(), self.solution.map_or_else(|| self.shown(), |path| path.display().to_string()));
+        let (all, first) = (names.join(" or "), &names[0]);
+        let unless = if names.len() == 1 { ", or rename it if it is another's" } else { "" };
+        fail!("{doubt}the {role} of {of} may be {all}; say so with --{role} {first}{unless}")
+    }
+}

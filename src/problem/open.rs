@@ -1,0 +1,68 @@
+//! Picks the loader for a path, and adds what the command line says.
+
+use std::path::{Path, PathBuf};
+
+use super::{FILE_NAME, Parts, Problem, discover, is_program, puzzle_file};
+use crate::error::fail;
+use crate::exec::Toolchain;
+use crate::{Error, Result};
+
+/// What the command line adds to a problem that is loaded from files.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Settings {
+    pub caps: Vec<(String, i64)>,
+    pub toolchain: Toolchain,
+    pub parts: Parts,
+}
+
+impl Settings {
+    pub fn new(caps: &[(String, i64)], toolchain: &Toolchain) -> Self {
+        Self { caps: caps.to_vec(), toolchain: toolchain.clone(), parts: Parts::default() }
+    }
+}
+
+/// Whether a folder says what its problem is, so that nothing in it need be guessed from names.
+pub(crate) fn defines_problem(folder: &Path) -> bool {
+    folder.join(FILE_NAME).exists()
+}
+
+impl Problem<'_> {
+    /// Loads the problem of a puzzle file, a package, a folder, or a solution by what lies beside it.
+    pub fn open(path: impl Into<PathBuf>, settings: &Settings) -> Result<Self> {
+        let path = path.into();
+        let mut problem = load(&path, settings)?;
+        (problem.is_hashed, problem.path) = (true, Some(path));
+        settings.parts.apply(&mut problem, &settings.toolchain)?;
+        if !settings.caps.is_empty() {
+            let Some(format) = &problem.format else {
+                fail!("--max: {} has no input key, and so no variables to cap; --format gives some", problem.name)
+            };
+            (problem.capped, problem.caps) = (Some(format.capped(&settings.caps)?), settings.caps.clone());
+        }
+        Ok(problem)
+    }
+}
+
+fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
+    if is_program(path) {
+        path.metadata().map_err(|cause| Error::io("read", path, cause))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let file = folder.join(FILE_NAME);
+        if !file.exists() {
+            return discover::load(folder, Some(path), settings);
+        }
+        let found = Some(format!("Found {} beside {}", file.display(), path.display()));
+        return Ok(Problem { found, ..puzzle_file::load(&file, settings)? });
+    }
+    if !path.is_dir() || defines_problem(path) {
+        return puzzle_file::load(path, settings);
+    }
+    let problem = discover::load(if path == Path::new(".") { Path::new("") } else { path }, None, settings)?;
+    if problem.found.is_none() && settings.parts.is_empty() {
+        fail!(
+            "there is no {}, and the folder is no package and holds no samples or programs such as brute.py and gen.py",
+            path.join(FILE_NAME).display()
+        );
+    }
+    Ok(problem)
+}

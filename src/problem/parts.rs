@@ -1,0 +1,170 @@
+//! The parts of a problem that flags set, or that are found beside a solution.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::{Checker, Command, Convention, Generator, Problem, Role, Tool, discover};
+use crate::error::fail;
+use crate::exec::{Language, Toolchain};
+use crate::format::{Format, MAX_CASE_BYTES, Origin};
+use crate::text::{flag_words, read_text, shell_word};
+use crate::{Error, Result};
+
+/// Each is named as its flag is. `run.json` keeps them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Parts {
+    pub reference: Option<PathBuf>,
+    /// Each is a program, or a command with parameters.
+    pub generator: Vec<String>,
+    pub checker: Option<PathBuf>,
+    pub validator: Option<PathBuf>,
+    pub interactor: Option<PathBuf>,
+    pub compare: Option<String>,
+    pub format: Option<String>,
+    pub samples: Option<PathBuf>,
+}
+
+impl Parts {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The flags that give these parts again, for a replay command.
+    pub fn to_arguments(&self) -> Vec<String> {
+        let paths = [
+            ("--reference", &self.reference),
+            ("--checker", &self.checker),
+            ("--validator", &self.validator),
+            ("--interactor", &self.interactor),
+            ("--samples", &self.samples),
+        ];
+        let paths = paths.map(|(flag, path)| (flag, path.as_ref().map(|path| path.display().to_string())));
+        let generators = self.generator.iter().map(|command| ("--generator", Some(command.clone())));
+        let texts = [("--compare", self.compare.clone()), ("--format", self.format.clone())];
+        let flags = paths.into_iter().chain(generators).chain(texts);
+        flags.filter_map(|(flag, value)| Some(flag_words(flag, &value?))).flatten().collect()
+    }
+
+    /// Puts each part in place of the problem's own.
+    pub(super) fn apply(&self, problem: &mut Problem<'_>, toolchain: &Toolchain) -> Result<()> {
+        let toolchain = Toolchain { include_folders: problem.include_folders.clone(), ..toolchain.clone() };
+        let limits = problem.limits;
+        let unchecked = |role: Role, path: &Path| {
+            let mut tool = Tool::new(role, path.to_owned(), limits, &toolchain);
+            tool.convention = convention_of(role, path);
+            tool
+        };
+        let tool = |role: Role, path: &Path| require_file(role, path).map(|()| unchecked(role, path));
+        if let Some(text) = &self.format {
+            problem.format = Some(compile_format(text)?);
+        }
+        if let Some(path) = &self.samples {
+            discover::use_samples_at(problem, path)?;
+        }
+        let mut commands = Vec::new();
+        for text in &self.generator {
+            let text = if Path::new(text).is_file() { shell_word(text) } else { text.clone() };
+            let command = Command::parse(&text, &commands, |path| unchecked(Role::Generator, Path::new(path)));
+            let mut command = command.map_err(|error| error.within("--generator"))?;
+            require_file(Role::Generator, &command.tool.path)?;
+            if command.arguments.is_empty() {
+                command.arguments.push("{seed}".to_owned());
+            }
+            commands.push(command);
+        }
+        if let Some(generator) = Generator::of_commands(commands) {
+            problem.generator = Some(generator);
+        }
+        if let Some(path) = &self.validator {
+            problem.validators = vec![tool(Role::Validator, path)?];
+        }
+        if let Some(text) = &self.compare {
+            problem.checker = Checker::Compare(text.parse().map_err(|error: Error| error.within("--compare"))?);
+        }
+        if let Some(path) = &self.checker {
+            problem.checker = Checker::Program(Box::new(tool(Role::Checker, path)?));
+        }
+        if let Some(path) = &self.interactor {
+            problem.interactor = Some(Arc::new(tool(Role::Interactor, path)?));
+        }
+        match (&self.reference, problem.reference.clone()) {
+            (Some(path), _) => problem.set_reference(tool(Role::Reference, path)?),
+            // The problem's own reference must talk to the new interactor.
+            (None, Some(own)) if self.interactor.is_some() => {
+                problem.set_reference(Tool::new(own.role, own.path.clone(), own.limits, &own.toolchain));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn require_file(role: Role, path: &Path) -> Result<()> {
+    if !path.is_file() {
+        fail!("the {} {} is not a file", role.as_str(), path.display());
+    }
+    Ok(())
+}
+
+/// Kattis's, if the source exits with 42 or uses one of the headers that do so for it.
+fn convention_of(role: Role, path: &Path) -> Convention {
+    let signs = r#"(?i)(exit|return|\w*(ac|accepted|accept|ok|valid)\s*=)[\s(]*42\b|"validat(e|or|ion)\.h""#;
+    let is_kattis =
+        |source: String| !source.contains("testlib.h") && Regex::new(signs).is_ok_and(|signs| signs.is_match(&source));
+    let judges = !matches!(role, Role::Reference | Role::Generator);
+    if judges && Language::of_file(path).is_some() && read_text(path, 1 << 20).is_ok_and(is_kattis) {
+        Convention::Kattis
+    } else {
+        Convention::Testlib
+    }
+}
+
+/// Reads a format in which `;` ends a line. The lines after one that ends with a colon are its block, up to `;;`.
+fn compile_format(text: &str) -> Result<Format> {
+    let mut origin = Origin::of("--format", text);
+    // Each byte keeps the place that it had in the flag, for errors.
+    let (mut lines, mut offsets) = (String::new(), Vec::new());
+    let (mut depth, mut closer, mut is_escaped, mut begins_line) = (0_usize, None, false, false);
+    for (offset, character) in text.char_indices() {
+        let previous = lines.chars().next_back();
+        match (character, closer) {
+            (' ', _) if begins_line => {}
+            (';', None) if begins_line => depth = depth.saturating_sub(1),
+            (';', None) => (depth, begins_line) = (depth + usize::from(lines.trim_end().ends_with(':')), true),
+            _ => {
+                if std::mem::take(&mut begins_line) {
+                    lines += &format!("\n{}", "    ".repeat(depth.min(32)));
+                }
+                lines.push(character);
+                closer = match (character, closer) {
+                    _ if is_escaped => closer,
+                    ('[', None) => Some(']'),
+                    ('"', None) => Some('"'),
+                    ('/', None) if previous == Some(':') => Some('/'),
+                    _ => closer.filter(|&closer| closer != character),
+                };
+                is_escaped = !is_escaped && character == '\\';
+            }
+        }
+        offsets.resize(lines.len(), offset);
+    }
+    origin.places = offsets.into_iter().chain([text.len()]).map(|offset| origin.places[offset]).collect();
+    Format::compile(&lines, origin, &[], MAX_CASE_BYTES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn semicolons_end_lines_and_blocks_but_not_within_tokens() {
+        let format = compile_format(r#"n:1..9; repeat n:; s:[;\]]{1}; ";" x:1..n/2+1;; k:1..n;"#).unwrap();
+        assert_eq!(format.description(), "n:1..9\nrepeat n:\n    s:[;\\]]{1}\n    \";\" x:1..n/2+1\nk:1..n");
+        let error = compile_format("n:1..9; a:1..m").map(drop).unwrap_err();
+        assert!(error.to_string().starts_with("--format: line 1, column 14: unknown name"), "{error}");
+    }
+}
