@@ -29,11 +29,14 @@ fn the_readme_shows_what_stress_prints() {
     if !has_tools(&["g++"]) {
         return;
     }
-    let block = blocks("console").remove(0);
-    let (command, shown) = block.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
-    let printed = Sandbox::new().link("examples").shell(command).exits(1).stdout;
-    for part in shown.split("...\n") {
-        assert!(printed.contains(part), "no\n{part}\nin\n{printed}");
+    let blocks = blocks("console");
+    assert_eq!(blocks.len(), 2);
+    for block in blocks {
+        let (command, shown) = block.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
+        let printed = Sandbox::new().link("examples").shell(command).exits(1).stdout;
+        for part in shown.split("...\n") {
+            assert!(printed.contains(part), "no\n{part}\nin\n{printed}");
+        }
     }
 }
 
