@@ -53,6 +53,7 @@ pub(super) struct Climber<'p> {
     generations: usize,
     idle: u32,
     has_found: bool,
+    has_just_ended: bool,
 }
 
 impl<'p> Climber<'p> {
@@ -76,6 +77,7 @@ impl<'p> Climber<'p> {
             generations,
             idle,
             has_found,
+            has_just_ended: false,
         })
     }
 
@@ -147,6 +149,7 @@ impl<'p> Strategy for Climber<'p> {
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>> {
         if self.idle > MOST_IDLE {
+            self.has_just_ended = true;
             return Ok(None);
         }
         let goal = self.goal(context);
@@ -190,9 +193,9 @@ impl<'p> Strategy for Climber<'p> {
     }
 
     fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
-        if searched.ending == Ending::Found && !self.has_found {
-            searched.worst = None;
-        } else if searched.worst.is_none() {
+        // A strategy that runs dry is asked at once, and again when it is known how the search ended.
+        let is_early = std::mem::take(&mut self.has_just_ended);
+        if !is_early && (searched.ending != Ending::Found || self.has_found) {
             searched.worst = study::worst_case(context, &self.families, &self.pool, searched.ending);
         }
     }

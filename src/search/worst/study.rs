@@ -58,8 +58,10 @@ pub(super) fn worst_case<'p>(
     let has_passed = ending != Ending::Found;
     let biggest = pool.biggest().filter(|biggest| has_passed && biggest.peak_kib > run.peak_kib);
     let is_far_bigger = |peak_kib: u64| peak_kib > run.peak_kib + run.peak_kib / 4 + 1024;
-    // The figures of the search stand, even if these further runs fail.
-    let (growth, curve) = study.growth(run).ok().flatten().unzip();
+    // Further runs would only repeat an exhaustive search, or time what is too quick for a clock.
+    let is_worth = ending != Ending::Exhausted && (context.probe().is_some() || run.cpu > CLOCK_NOISE);
+    // The figures of the search stand, even if those runs fail.
+    let (growth, curve) = is_worth.then(|| study.growth(run).ok()?).flatten().unzip();
     Some(WorstCase {
         case: case.clone(),
         description: families.describe(&run.family)?,
@@ -67,7 +69,7 @@ pub(super) fn worst_case<'p>(
         bounds: *context.solution.bounds()?,
         peak_kib: biggest.unwrap_or(run).peak_kib,
         biggest: biggest.filter(|run| is_far_bigger(run.peak_kib)).and_then(|run| families.describe(&run.family)),
-        deepest: pool.deepest().filter(|_| has_passed).and_then(|family| study.depth(family)),
+        deepest: pool.deepest().filter(|_| has_passed && is_worth).and_then(|family| study.depth(family)),
         growth: growth.flatten(),
         curve,
     })
