@@ -25,6 +25,11 @@ pub(crate) enum Spread {
     Notable,
     /// This many different ones.
     Few(usize),
+    /// One value, but for `one_in` so many: those are its neighbour, or if `is_wild` any.
+    Mostly {
+        one_in: u64,
+        is_wild: bool,
+    },
     /// Each variable draws one of the above.
     Mixed,
 }
@@ -104,7 +109,7 @@ fn affordable(spec: &Spec, mut size: u64) -> u64 {
 }
 
 fn any_spread(size: u64, rng: &mut Rng) -> Spread {
-    match rng.below(16) {
+    match rng.below(19) {
         0..=1 => Spread::Near(rng.pick(&[1, 2, 3])),
         2..=4 => Spread::Near(size.max(4)),
         5..=6 => Spread::Near(rng.pick(&[10, 30, 100])),
@@ -114,6 +119,7 @@ fn any_spread(size: u64, rng: &mut Rng) -> Spread {
         11 => Spread::Top(rng.pick(&[0, 2, 10])),
         12 => Spread::AnyMagnitude,
         13 => Spread::Notable,
+        14..=16 => Spread::Mostly { one_in: rng.pick(&[3, 5, 12]), is_wild: rng.one_in(2) },
         _ => Spread::Few(rng.pick(&[2, 3, 5])),
     }
 }
@@ -157,6 +163,17 @@ impl Source for Wishes<'_> {
                     known.push(rng.between(low, high));
                 }
                 rng.pick(known)
+            }
+            Spread::Mostly { one_in, is_wild } => {
+                let (known, any) = (&mut self.known[id], rng.between(low, high));
+                if known.is_empty() {
+                    known.push(rng.pick(&[base, base, high, any]));
+                }
+                match rng.one_in(one_in) {
+                    false => known[0],
+                    true if is_wild => any,
+                    true => known[0].saturating_add(if known[0] < high { 1 } else { -1 }),
+                }
             }
             _ => rng.between(low, high),
         })

@@ -37,6 +37,8 @@ pub(super) struct Novelty {
     pub rarest: Vec<Feature>,
     /// Whether few cases so far share its kind of answer, or one of its branches.
     pub is_rare: bool,
+    /// The first record that it broke, with its score. Those of the answer come first.
+    pub record: Option<(Feature, i64)>,
 }
 
 fn key(parts: impl Hash) -> Feature {
@@ -168,6 +170,7 @@ impl Feedback {
             if self.records.get(&kind).map_or(has_room, |&record| score > record) {
                 self.records.insert(kind, score);
                 novelty.new += 1;
+                novelty.record.get_or_insert((kind, score));
             }
         }
         novelty.is_rare = shown.coarse.iter().any(|&feature| self.hits(feature) * 16 < self.cases);
@@ -180,6 +183,10 @@ impl Feedback {
 
     pub fn hits(&self, feature: Feature) -> u32 {
         self.hits.get(&feature).copied().unwrap_or(self.cases)
+    }
+
+    pub fn still_stands(&self, (kind, score): (Feature, i64)) -> bool {
+        self.records.get(&kind) == Some(&score)
     }
 
     /// How many cases have had equal operands at this site of this program.

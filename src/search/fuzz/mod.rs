@@ -1,6 +1,7 @@
 //! The strategy that looks for wrong answers: fresh cases, and mutants of those that showed something new.
 
 mod aims;
+mod budget;
 mod feedback;
 mod fresh;
 mod pace;
@@ -9,22 +10,17 @@ mod pool;
 use std::time::{Duration, Instant};
 
 use self::aims::{Aims, Bisection};
+use self::budget::{Budget, Grant, Request, Yield};
 use self::feedback::Feedback;
 use self::fresh::Fresh;
-use self::pace::{Pace, Peaks};
+use self::pace::Peaks;
 use self::pool::{Entry, Pool};
-use super::strategy::{Candidate, Context, Expected, Proposal, Runs, Strategy};
-use super::trial::{PATIENCE, steps_in};
+use super::strategy::{Candidate, Context, Proposal, Runs, Strategy};
 use super::{Ending, Note, Origin, Searched, Trial};
-use crate::exec::Detail;
 use crate::format::mutate::Structure;
 use crate::format::{Format, Input};
 use crate::{Result, Rng, Verdict, pipeline};
 
-/// Most cases get no more of the reference's or a probe's time than this.
-const QUICK: Duration = Duration::from_millis(25);
-/// The share of the search's cost that may go to cases which cost more than that.
-const COSTLY_SHARE: f64 = 0.35;
 /// Fresh cases alone come first, as they find most bugs soonest.
 const OPENING: u64 = 24;
 /// A domain of up to this many inputs is listed: at once, and when repeats show that it may be small.
@@ -43,30 +39,6 @@ enum Lineage {
     Other,
 }
 
-struct Proposed {
-    lineage: Lineage,
-    peaks: Peaks,
-    /// Whether the reference had more than the usual time.
-    is_patient: bool,
-}
-
-/// Of one kind of run: how many there were, and how many gave what they were run for.
-#[derive(Default, Clone, Copy)]
-struct Yield {
-    tries: u64,
-    successes: u64,
-}
-
-impl Yield {
-    fn note(&mut self, is_success: bool) {
-        (self.tries, self.successes) = (self.tries + 1, self.successes + u64::from(is_success));
-    }
-
-    fn is_poor(self) -> bool {
-        self.tries >= 12 && self.successes * 5 < self.tries
-    }
-}
-
 pub(super) struct Fuzzer {
     rng: Rng,
     fresh: Fresh,
@@ -74,24 +46,16 @@ pub(super) struct Fuzzer {
     feedback: Feedback,
     aims: Aims,
     /// The current generation, by tag.
-    proposed: Vec<Option<Proposed>>,
-    /// What the reference answers in the usual time, and with patience.
-    paces: [Pace; 2],
+    proposed: Vec<Option<(Lineage, Grant)>>,
+    budget: Budget,
     /// The inputs of a small domain that are still to come, and how many tries there have been to list it.
     listed: Option<std::vec::IntoIter<Input>>,
     listings: usize,
     new_inputs: Yield,
     valid_inputs: Yield,
     valid_fresh_inputs: Yield,
-    /// Probes of the solution and the reference that ended within their steps.
-    probes: [Yield; 2],
-    cost: Duration,
-    cost_of_costly: Duration,
     /// How many generations ago the last new input came, and when.
     last_new_input: (u32, Instant),
-    has_asked_reference: bool,
-    /// Cases that the reference answered in the time that it was given.
-    answers: Yield,
 }
 
 impl Fuzzer {
@@ -103,23 +67,14 @@ impl Fuzzer {
             feedback: Feedback::default(),
             aims: Aims::default(),
             proposed: Vec::new(),
-            paces: Default::default(),
+            budget: Budget::default(),
             listed: None,
             listings: 0,
             new_inputs: Yield::default(),
             valid_inputs: Yield::default(),
             valid_fresh_inputs: Yield::default(),
-            probes: Default::default(),
-            cost: Duration::ZERO,
-            cost_of_costly: Duration::ZERO,
             last_new_input: (0, Instant::now()),
-            answers: Yield::default(),
-            has_asked_reference: false,
         }
-    }
-
-    fn can_afford_costly(&self) -> bool {
-        self.cost_of_costly <= self.cost.mul_f64(COSTLY_SHARE) + PATIENCE / 2
     }
 
     /// Lists the domain once there is reason to think it small.
@@ -167,7 +122,7 @@ impl Fuzzer {
         let is_fresh = is_opening || self.pool.is_empty() || slot % 8 < fresh_slots;
         if is_fresh {
             return Some((
-                self.fresh.next(context, format, self.can_afford_costly(), &mut self.rng)?,
+                self.fresh.next(context, format, self.budget.can_afford_costly(), &mut self.rng)?,
                 Origin::Generated,
                 Lineage::Fresh,
             ));
@@ -184,39 +139,95 @@ impl Fuzzer {
         lineage: Lineage,
         peaks: Peaks,
     ) -> Option<Candidate> {
-        let is_needed = origin == Origin::Listed || matches!(input, Proposal::Valid(_));
-        let is_slow = self.paces[0].is_slow(&peaks);
-        if is_slow && !is_needed && (!self.can_afford_costly() || self.paces[1].is_slow(&peaks)) {
-            return None;
-        }
-        let is_large = input.bytes().len() > pool::MOST_BYTES;
-        let is_always_slow = self.answers.tries >= 6 && self.answers.successes <= 1;
-        let is_patient = is_always_slow || is_slow || is_large || origin == Origin::Listed || self.probes[1].is_poor();
-        let expected = match () {
-            // A reference that cannot answer the smallest case is broken, not slow.
-            () if !std::mem::replace(&mut self.has_asked_reference, true) => Expected::Required,
-            () if is_always_slow => Expected::Within(Duration::MAX),
-            () if is_patient => Expected::Within(PATIENCE),
-            () => Expected::Probed(QUICK),
-        };
-        let probe = context.probe().filter(|_| !is_large && !self.probes[0].is_poor());
-        let runs = Runs {
-            expected,
-            plain: true,
-            probe: probe.map(|probe| (Detail::Full, steps_in(probe, QUICK))),
-            sanitized: is_large || self.rng.one_in(if context.checks_answers() { 24 } else { 4 }),
-            ..Runs::default()
-        };
-        if is_slow {
-            // Charged in advance, so that one generation cannot spend the share many times over.
-            self.cost_of_costly += PATIENCE / 8;
-        }
-        self.proposed.push(Some(Proposed { lineage, peaks, is_patient }));
+        let (is_listed, is_large) = (origin == Origin::Listed, input.bytes().len() > pool::MOST_BYTES);
+        let is_needed = is_listed || matches!(input, Proposal::Valid(_));
+        let (runs, grant) = self.budget.grant(context, Request { peaks, is_large, is_needed, is_listed })?;
+        let sanitized = is_large || self.rng.one_in(if context.checks_answers() { 24 } else { 4 });
+        let runs = Runs { sanitized, ..runs };
+        self.proposed.push(Some((lineage, grant)));
         Some(Candidate { input, origin, runs, tag: self.proposed.len() - 1 })
     }
 
+    /// The part of a generation that the problem's own generator or validator makes.
+    fn ask_the_problem(&mut self, context: &Context<'_>, size: usize) -> Result<Vec<Candidate>> {
+        let format = context.problem.format_under_caps();
+        let mut generation = Vec::new();
+        let problem = context.problem;
+        let own_share = match format {
+            None => size,
+            _ if problem.source.is_some()
+                || problem.generator.is_some()
+                || (problem.format.is_none() && !problem.validators.is_empty()) =>
+            {
+                size / if self.fresh.count() < OPENING { 2 } else { 4 }
+            }
+            _ => usize::from(
+                self.pool.is_empty() && (self.valid_inputs.tries >= MOST_REJECTIONS || self.last_new_input.0 > 2),
+            ),
+        };
+        for case in self.fresh.draw(context, own_share, self.budget.can_afford_costly(), &mut self.rng)? {
+            let peaks = format.and_then(|format| format.structure(&case.text())).map(|structure| peaks_of(&structure));
+            let peaks = peaks.unwrap_or_else(|| vec![("bytes of input".to_owned(), case.bytes().len() as u64)]);
+            if self.budget.is_hopeless(&peaks) {
+                continue;
+            }
+            generation.extend(self.candidate(context, Proposal::Valid(case), Origin::Generated, Lineage::Other, peaks));
+        }
+        if problem.format.is_none() && !self.pool.is_empty() && (format.is_none() || self.valid_inputs.is_poor()) {
+            let parents: Vec<_> =
+                (0..size / 2).map(|_| (self.pool.pick(&mut self.rng).case.clone(), self.rng.next_u64())).collect();
+            let mutants =
+                pipeline::map(parents, |(parent, seed)| problem.mutate(&parent, &mut Rng::new("mutate", seed, 0)))?;
+            for case in mutants.into_iter().flatten() {
+                generation.extend(self.candidate(
+                    context,
+                    Proposal::Valid(case),
+                    Origin::Mutated,
+                    Lineage::Other,
+                    Vec::new(),
+                ));
+            }
+        }
+        Ok(generation)
+    }
+
+    /// Brings a generation up to `size` with inputs of the format.
+    fn fill(&mut self, context: &Context<'_>, format: &Format, generation: &mut Vec<Candidate>, size: usize) {
+        let is_new = |text: &str, generation: &[Candidate]| {
+            context.is_new(text.as_bytes()) && generation.iter().all(|other| other.input.bytes() != text.as_bytes())
+        };
+        let listed_share = if self.listed.is_some() && self.fresh.count() >= OPENING { size / 2 } else { 0 };
+        for slot in generation.len() + listed_share..size {
+            for _ in 0..6 {
+                let Some((structure, origin, lineage)) = self.next_input(context, format, slot) else { continue };
+                self.new_inputs.note(is_new(structure.text(), generation));
+                let peaks = peaks_of(&structure);
+                if is_new(structure.text(), generation)
+                    && let Some(candidate) =
+                        self.candidate(context, Proposal::Unchecked(structure.into_input()), origin, lineage, peaks)
+                {
+                    generation.push(candidate);
+                    break;
+                }
+            }
+        }
+        while generation.len() < size
+            && let Some(input) = self.listed.as_mut().and_then(Iterator::next)
+        {
+            if is_new(input.as_str(), generation) {
+                generation.extend(self.candidate(
+                    context,
+                    Proposal::Unchecked(input),
+                    Origin::Listed,
+                    Lineage::Other,
+                    Vec::new(),
+                ));
+            }
+        }
+    }
+
     fn admit(&mut self, trial: &Trial, is_forced: bool) -> Option<Entry> {
-        trial.solution.iter().for_each(|seen| self.probes[0].note(!seen.hit_step_limit));
+        self.budget.note_probe(trial);
         if trial.verdict().is_failure()
             || trial.case.bytes().len() > pool::MOST_BYTES
             || trial.is_too_slow_for_reference
@@ -256,80 +267,15 @@ impl Strategy for Fuzzer {
         }
         self.proposed.clear();
         self.pool.weigh(&self.feedback);
-        let mut generation = Vec::new();
-        let problem = context.problem;
-        let own_share = match format {
-            None => size,
-            _ if problem.source.is_some()
-                || problem.generator.is_some()
-                || (problem.format.is_none() && !problem.validators.is_empty()) =>
-            {
-                size / if self.fresh.count() < OPENING { 2 } else { 4 }
-            }
-            _ => usize::from(
-                self.pool.is_empty() && (self.valid_inputs.tries >= MOST_REJECTIONS || self.last_new_input.0 > 2),
-            ),
-        };
-        for case in self.fresh.draw(context, own_share, self.can_afford_costly(), &mut self.rng)? {
-            let peaks = format.and_then(|format| format.structure(&case.text())).map(|structure| peaks_of(&structure));
-            let peaks = peaks.unwrap_or_else(|| vec![("bytes of input".to_owned(), case.bytes().len() as u64)]);
-            if self.paces[1].is_slow(&peaks) && !self.can_afford_costly() {
-                continue;
-            }
-            generation.extend(self.candidate(context, Proposal::Valid(case), Origin::Generated, Lineage::Other, peaks));
-        }
-        if problem.format.is_none() && !self.pool.is_empty() && (format.is_none() || self.valid_inputs.is_poor()) {
-            let parents: Vec<_> =
-                (0..size / 2).map(|_| (self.pool.pick(&mut self.rng).case.clone(), self.rng.next_u64())).collect();
-            let mutants =
-                pipeline::map(parents, |(parent, seed)| problem.mutate(&parent, &mut Rng::new("mutate", seed, 0)))?;
-            for case in mutants.into_iter().flatten() {
-                generation.extend(self.candidate(
-                    context,
-                    Proposal::Valid(case),
-                    Origin::Mutated,
-                    Lineage::Other,
-                    Vec::new(),
-                ));
-            }
-        }
-        let Some(format) = format else { return Ok(Some(generation)) };
-        let is_new = |text: &str, generation: &[Candidate]| {
-            context.is_new(text.as_bytes()) && generation.iter().all(|other| other.input.bytes() != text.as_bytes())
-        };
-        let listed_share = if self.listed.is_some() && self.fresh.count() >= OPENING { size / 2 } else { 0 };
-        for slot in generation.len() + listed_share..size {
-            for _ in 0..6 {
-                let Some((structure, origin, lineage)) = self.next_input(context, format, slot) else { continue };
-                self.new_inputs.note(is_new(structure.text(), &generation));
-                let peaks = peaks_of(&structure);
-                if is_new(structure.text(), &generation)
-                    && let Some(candidate) =
-                        self.candidate(context, Proposal::Unchecked(structure.into_input()), origin, lineage, peaks)
-                {
-                    generation.push(candidate);
-                    break;
-                }
-            }
-        }
-        while generation.len() < size
-            && let Some(input) = self.listed.as_mut().and_then(Iterator::next)
-        {
-            if is_new(input.as_str(), &generation) {
-                generation.extend(self.candidate(
-                    context,
-                    Proposal::Unchecked(input),
-                    Origin::Listed,
-                    Lineage::Other,
-                    Vec::new(),
-                ));
-            }
+        let mut generation = self.ask_the_problem(context, size)?;
+        if let Some(format) = format {
+            self.fill(context, format, &mut generation, size);
         }
         Ok(Some(generation))
     }
 
     fn learn(&mut self, context: &Context<'_>, tag: usize, trial: Option<&Trial>) {
-        let Some(Proposed { lineage, peaks, is_patient }) = self.proposed[tag].take() else { return };
+        let Some((lineage, grant)) = self.proposed[tag].take() else { return };
         if trial.is_none() && !context.was_rejected {
             return self.new_inputs.note(false);
         }
@@ -339,28 +285,7 @@ impl Strategy for Fuzzer {
         }
         let Some(trial) = trial else { return };
         self.last_new_input = (0, Instant::now());
-        self.cost += trial.cost;
-        self.cost_of_costly += if trial.cost > QUICK / 2 { trial.cost } else { Duration::ZERO };
-        if context.checks_answers() {
-            let (is_too_slow, was_probed) =
-                (trial.is_too_slow_for_reference, !is_patient && context.probes_reference());
-            if self.answers.tries < 6 {
-                self.answers.note(!is_too_slow || was_probed);
-            }
-            if was_probed {
-                self.probes[1].note(!is_too_slow);
-            }
-            if is_too_slow || !is_patient {
-                self.paces[0].note(&peaks, is_too_slow);
-            }
-            if !is_too_slow || !was_probed {
-                self.paces[1].note(&peaks, is_too_slow);
-            }
-            if self.probes[1].is_poor() {
-                // The reference is slow on every case, so no case is worth avoiding for that.
-                self.paces[0] = Pace::default();
-            }
-        }
+        self.budget.charge(context, grant, trial);
         let is_scarce = self.valid_inputs.is_poor();
         let (Some(entry), Some(format)) = (self.admit(trial, is_scarce), context.problem.format_under_caps()) else {
             return;
@@ -382,7 +307,7 @@ impl Strategy for Fuzzer {
                 && context.problem.validity() == crate::problem::Validity::Checked;
             searched.ending = if is_done { Ending::Exhausted } else { searched.ending };
         }
-        searched.notes.extend(std::mem::take(&mut self.paces[1]).bounds().map(Note::SlowReference));
+        searched.notes.extend(self.budget.take_note());
         let Yield { tries: made, successes: accepted } = std::mem::take(&mut self.valid_inputs);
         searched.notes.extend((made >= 20 && accepted * 2 < made).then_some(Note::FewValid { accepted, made }));
     }

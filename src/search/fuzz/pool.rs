@@ -18,6 +18,7 @@ pub(super) struct Entry {
     /// With the number of the program that made each.
     pub comparisons: Vec<(u8, Comparison)>,
     rarest: Vec<Feature>,
+    record: Option<(Feature, i64)>,
     /// How much more than the cheapest case it costs to run and to understand.
     burden: f64,
     picks: u32,
@@ -38,6 +39,7 @@ impl Entry {
             answer: answer_of(trial).filter(|answer| answer.to_bytes().len() <= MOST_BYTES).cloned(),
             comparisons,
             rarest: Vec::new(),
+            record: None,
             burden: (1.0 + trial.case.bytes().len() as f64 / 200.0).sqrt() * (1.0 + trial.cost.as_secs_f64() * 200.0),
             picks: 0,
         }
@@ -50,7 +52,9 @@ impl Entry {
             .zip([4.0, 1.0])
             .map(|(&feature, worth)| worth / f64::from(feedback.hits(feature) + 1))
             .sum();
-        (rarity + 1e-3) / (self.burden * (1.0 + f64::from(self.picks) / 8.0))
+        // The holder of a record is the one to climb from, however common its branches are.
+        let merit = if self.record.is_some_and(|record| feedback.still_stands(record)) { 0.2 } else { 1e-3 };
+        (rarity + merit) / (self.burden * (1.0 + f64::from(self.picks) / 8.0))
     }
 }
 
@@ -69,7 +73,7 @@ impl Pool {
     pub fn add(&mut self, entry: Entry, novelty: Novelty) {
         // An early case comes a second time, with what the probes saw.
         self.entries.retain(|known| known.case != entry.case);
-        self.entries.push(Entry { rarest: novelty.rarest, ..entry });
+        self.entries.push(Entry { rarest: novelty.rarest, record: novelty.record, ..entry });
     }
 
     /// Drops the least useful entries if there are too many, and fixes the odds for a generation.

@@ -1,0 +1,132 @@
+//! Shares the search's time by cost: which cases can be afforded, and how long the reference and the probes get on each.
+
+use std::time::Duration;
+
+use super::pace::{Pace, Peaks};
+use crate::exec::Detail;
+use crate::search::strategy::{Context, Expected, Runs};
+use crate::search::trial::{PATIENCE, steps_in};
+use crate::search::{Note, Trial};
+
+/// Most cases get no more of the reference's or a probe's time than this.
+const QUICK: Duration = Duration::from_millis(25);
+/// The share of the search's cost that may go to cases which cost more than that.
+const COSTLY_SHARE: f64 = 0.35;
+
+/// Of one kind of run: how many there were, and how many gave what they were run for.
+#[derive(Default, Clone, Copy)]
+pub(super) struct Yield {
+    pub tries: u64,
+    pub successes: u64,
+}
+
+impl Yield {
+    pub fn note(&mut self, is_success: bool) {
+        (self.tries, self.successes) = (self.tries + 1, self.successes + u64::from(is_success));
+    }
+
+    pub fn is_poor(self) -> bool {
+        self.tries >= 12 && self.successes * 5 < self.tries
+    }
+}
+
+/// What is known of a case before it runs.
+pub(super) struct Request {
+    pub peaks: Peaks,
+    pub is_large: bool,
+    /// Whether it must run whatever it costs, and whether the reference must then have all the time that it may get.
+    pub is_needed: bool,
+    pub is_listed: bool,
+}
+
+/// What a case was granted, to be given back with its trial.
+pub(super) struct Grant {
+    peaks: Peaks,
+    /// Whether the reference had more than the usual time.
+    is_patient: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Budget {
+    /// What the reference answers in the usual time, and with patience.
+    quick: Pace,
+    patient: Pace,
+    /// The probes that ended within their steps.
+    solution_probes: Yield,
+    reference_probes: Yield,
+    /// The first cases, and those of them that the reference answered in the time that it was given.
+    first_answers: Yield,
+    has_asked_reference: bool,
+    cost: Duration,
+    cost_of_costly: Duration,
+}
+
+impl Budget {
+    pub fn can_afford_costly(&self) -> bool {
+        self.cost_of_costly <= self.cost.mul_f64(COSTLY_SHARE) + PATIENCE / 2
+    }
+
+    /// Whether the reference is expected to run out of patience on such a case, which cannot be spared now.
+    pub fn is_hopeless(&self, peaks: &Peaks) -> bool {
+        self.patient.is_slow(peaks) && !self.can_afford_costly()
+    }
+
+    /// `None` if the case would cost more than can be spared now.
+    pub fn grant(&mut self, context: &Context<'_>, request: Request) -> Option<(Runs, Grant)> {
+        let Request { peaks, is_large, is_needed, is_listed } = request;
+        let is_slow = self.quick.is_slow(&peaks);
+        if is_slow && !is_needed && (!self.can_afford_costly() || self.patient.is_slow(&peaks)) {
+            return None;
+        }
+        let is_always_slow = self.first_answers.tries >= 6 && self.first_answers.successes <= 1;
+        let is_patient = is_always_slow || is_slow || is_large || is_listed || self.reference_probes.is_poor();
+        let expected = match () {
+            // A reference that cannot answer the smallest case is broken, not slow.
+            () if !std::mem::replace(&mut self.has_asked_reference, true) => Expected::Required,
+            () if is_always_slow => Expected::Within(Duration::MAX),
+            () if is_patient => Expected::Within(PATIENCE),
+            () => Expected::Probed(QUICK),
+        };
+        let probe = context.probe().filter(|_| !is_large && !self.solution_probes.is_poor());
+        let probe = probe.map(|probe| (Detail::Full, steps_in(probe, QUICK)));
+        if is_slow {
+            // Charged in advance, so that one generation cannot spend the share many times over.
+            self.cost_of_costly += PATIENCE / 8;
+        }
+        Some((Runs { expected, plain: true, probe, ..Runs::default() }, Grant { peaks, is_patient }))
+    }
+
+    pub fn note_probe(&mut self, trial: &Trial) {
+        trial.solution.iter().for_each(|seen| self.solution_probes.note(!seen.hit_step_limit));
+    }
+
+    pub fn charge(&mut self, context: &Context<'_>, Grant { peaks, is_patient }: Grant, trial: &Trial) {
+        self.cost += trial.cost;
+        self.cost_of_costly += if trial.cost > QUICK / 2 { trial.cost } else { Duration::ZERO };
+        if !context.checks_answers() {
+            return;
+        }
+        let (is_too_slow, was_probed) = (trial.is_too_slow_for_reference, !is_patient && context.probes_reference());
+        if self.first_answers.tries < 6 {
+            self.first_answers.note(!is_too_slow || was_probed);
+        }
+        if was_probed {
+            self.reference_probes.note(!is_too_slow);
+        }
+        if is_too_slow || !is_patient {
+            self.quick.note(&peaks, is_too_slow);
+        }
+        if !is_too_slow || !was_probed {
+            self.patient.note(&peaks, is_too_slow);
+        }
+        if self.reference_probes.is_poor() {
+            // The reference is slow on every case, so no case is worth avoiding for that.
+            self.quick = Pace::default();
+        }
+    }
+
+    /// What the user should know of a slow reference, given once.
+    pub fn take_note(&mut self) -> Option<Note> {
+        std::mem::take(&mut self.patient).bounds().map(Note::SlowReference)
+    }
+}
