@@ -1,6 +1,8 @@
 //! The one evaluator: a case and solutions in, outcomes out.
 
 mod evaluator;
+#[cfg(test)]
+mod interactive_tests;
 mod outcome;
 mod solution;
 mod source;

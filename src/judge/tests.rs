@@ -10,6 +10,8 @@ use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::{Answer, Result, Solver, Verdict};
 
+pub(super) const BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(1), memory_bytes: 1 << 30, output_bytes: 1 << 20 };
+
 /// Given how it starts (`None` if warm) and how many runs came before, what a program prints; `None` to time out.
 type Script = fn(Option<Sharing>, u32) -> Option<&'static str>;
 
@@ -18,20 +20,18 @@ struct Mock(Script, AtomicU32);
 impl Mock {
     fn run(&self, start: Option<Sharing>) -> Run {
         let printed = self.0(start, self.1.fetch_add(1, Relaxed));
-        Run {
-            ending: if printed.is_some() { Ending::Exited(0) } else { Ending::OverCpu },
-            stdout: printed.unwrap_or_default().into(),
-            stderr: Vec::new(),
-            collected: Vec::new(),
-            wall: Duration::ZERO,
-            usage: Usage::default(),
-        }
+        let ending = if printed.is_some() { Ending::Exited(0) } else { Ending::OverCpu };
+        Run { stdout: printed.unwrap_or_default().into(), ..ended(ending) }
     }
+}
+
+pub(super) fn ended(ending: Ending) -> Run {
+    let (stdout, stderr, collected, wall, usage) = Default::default();
+    Run { ending, stdout, stderr, collected, wall, usage }
 }
 
 impl Executor for Mock {
     fn bounds(&self) -> &Bounds {
-        const BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(1), memory_bytes: 1 << 30, output_bytes: 1 << 20 };
         &BOUNDS
     }
 

@@ -5,11 +5,16 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod constructs;
+mod conventions;
 mod generation;
 mod guessing;
+mod interactive;
+mod language;
 mod language;
 mod own_programs;
+mod own_programs;
 mod shrinking;
+mod verdicts;
 
 #[test]
 fn large_failing_cases_of_every_shape_shrink_to_the_smallest_in_few_attempts() {
