@@ -204,7 +204,7 @@ impl Problem<'_> {
 
     /// A case from the generator. A size that was our own guess may not suit it, and then others are tried.
     fn printed(&self, generator: &Generator, draw: &Draw<'_>, mut tries: u64, rng: &mut Rng) -> Result<Case> {
-        let largest = self.stated_format().map(Format::largest_size);
+        let largest = self.stated_format().map(Format::largest_size).filter(|&largest| largest > 1);
         loop {
             let call = generator.call(draw, tries, largest, rng);
             match self.printed_by(&call) {
@@ -216,6 +216,17 @@ impl Problem<'_> {
                 printed => return printed,
             }
         }
+    }
+
+    /// More cases from the generator. The sizes that it is asked for grow, and fall back once a case has this `length`.
+    fn others(&self, length: usize, rng: &mut Rng) -> impl Iterator<Item = Input> {
+        let mut size = 1;
+        std::iter::from_fn(move || {
+            let draw = Draw { size: Some(size), ..Draw::new("max", 0, 1) };
+            let text = self.printed(self.generator.as_ref()?, &draw, 0, rng).ok()?.text().into_owned();
+            size = if text.len() < length { size + 1 + size / 4 } else { 1 + size / 2 };
+            Some(Input::unchecked(text))
+        })
     }
 
     /// Whether a seed names a case. A generator may ignore its seed, and take the time for one.
@@ -274,11 +285,17 @@ impl Problem<'_> {
         let smallest = match formats.find_map(|format| Some((format, format.parse(&text).ok()?))) {
             Some((format, input)) => format.shrink(input, &mut attempt_if_valid),
             None => {
-                let (mut rng, small) = (Rng::new("shrink", 0, 0), Draw::new("small", 0, 1));
-                let others = std::iter::from_fn(|| self.printed(self.generator.as_ref()?, &small, 0, &mut rng).ok());
-                let others = others.map(|other| Input::unchecked(other.text().into_owned()));
                 let validates = !self.validators.is_empty() && inferred.reversed.is_none();
-                unformatted::shrink(Input::unchecked(text.into_owned()), others, validates, &mut attempt_if_valid)
+                let (mut rng, mut best) = (Rng::new("shrink", 0, 0), Input::unchecked(text.into_owned()));
+                // Each shorter case narrows the sizes that are worth asking a generator for.
+                loop {
+                    let length = best.as_str().len();
+                    best = unformatted::shrink(best, self.others(length, &mut rng), validates, &mut attempt_if_valid);
+                    let takes_sizes = self.generator.as_ref().is_some_and(Generator::takes_sizes);
+                    if !takes_sizes || best.as_str().len() == length || is_stopped.get() {
+                        break best;
+                    }
+                }
             }
         };
         // The validator in reverse mends what a cut breaks, where a format could only be refused.

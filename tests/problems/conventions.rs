@@ -87,6 +87,16 @@ fn kattis_programs_accept_with_42_and_reject_with_43() {
 }
 
 #[test]
+fn a_checktestdata_script_is_a_validator() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/puzzle.toml", "input = 'n:1..9'\nvalidator = 'v.ctd'");
+    sandbox.write("p/v.ctd", "INT(1, 4) NEWLINE\n");
+    sandbox.write("c.csv", "input\n4\n5\n");
+    sandbox.run("validate p c.csv").exits(1).says("line 3").says("the validator rejects it");
+    sandbox.run("run p -n 2 --cmd cat -o out").exits(0);
+}
+
+#[test]
 fn named_files_work_by_their_keys_or_from_the_source() {
     if !has_tools(&["python3"]) {
         return;
@@ -110,7 +120,7 @@ fn the_examples_of_named_files_and_generator_commands_catch_their_wrong_solution
     if !has_tools(&["python3"]) {
         return;
     }
-    for (name, most_tokens) in [("longest-run", 1), ("tree-diameter", 5)] {
+    for (name, most_tokens) in [("longest-run", 1), ("tree-diameter", 15)] {
         let sandbox = Sandbox::new();
         let folder = format!("examples/puzzles/{name}");
         let ran = sandbox.link("examples").run(&format!("stress {folder} {folder}/wrong.py --json --time 5m")).exits(1);

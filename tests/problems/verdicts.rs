@@ -98,6 +98,7 @@ fn partial_credit_is_no_pass() {
         let ran = checked_by("c.py", &checker).run(SEVEN_AND_EIGHT).exits(1).says("partial credit");
         assert_eq!(column(&ran.rows(), "verdict"), ["AC", "WA"]);
     }
+    checked_by("c.py", "import sys\nprint('points 1 and 2 are fine', file=sys.stderr)\n").run(SEVEN_AND_EIGHT).exits(0);
 }
 
 #[test]
@@ -139,7 +140,7 @@ fn an_input_file_that_the_error_names_is_supplied_and_any_other_is_asked_for() {
     sandbox.write("Main.java", java(&main));
     sandbox.write("s.py", "print(open('X.IN'.lower()).read())\n");
     sandbox.run("run p -n 3 --program Main.java --program s.py -o -").exits(0);
-    sandbox.write("s.py", "import os\nprint(open(os.path.abspath('X.IN'.lower())).read())\n");
+    sandbox.write("s.py", "try: print(open('X.IN'.lower()).read())\nexcept OSError as error: exit(error.strerror)\n");
     sandbox.run("run p -n 1 --program s.py -o -").exits(1).says("--input-file");
     sandbox.run("run p -n 1 --program s.py --input-file x.in -o -").exits(0);
 }

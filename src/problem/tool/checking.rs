@@ -17,6 +17,9 @@ const MESSAGE_FILES: [&str; 2] = ["feedback/judgemessage.txt", "feedback/teammes
 impl Tool {
     /// Runs it as a validator, and gives its objection.
     pub fn validate(&self, case: &Case) -> Result<Option<String>> {
+        if let Some(script) = self.script()? {
+            return script.objection(case.bytes()).map_err(|error| on_case(error, case));
+        }
         let (arguments, files) = (self.arguments_after(&[], case), [(INPUT_FILE, case.bytes())]);
         let run = self.run(Job { arguments: &arguments, files: &files, stdin: case.bytes(), ..Job::default() });
         let objection = run.and_then(|run| self.objection(&run)).map_err(|error| on_case(error, case))?;

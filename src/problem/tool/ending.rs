@@ -11,8 +11,8 @@ use crate::text::{excerpt, printable, read_text};
 const TESTLIB_REJECTIONS: [i32; 4] = [1, 2, 4, 8];
 const KATTIS_ACCEPTANCE: i32 = 42;
 const KATTIS_REJECTION: i32 = 43;
-/// How a testlib checker begins its message when it gives a score, whatever its exit status.
-const SCORE_SIGNS: [&str; 2] = ["partially correct", "points "];
+/// The exit status of `quitp`. That of `_pc(n)` is n, so only its words tell.
+const TESTLIB_POINTS: i32 = 7;
 /// What runtimes print for an uncaught exception, after which they exit as a refusal does.
 const CRASH_SIGNS: [&str; 5] =
     ["Traceback (most recent call last)", "SyntaxError: ", "Exception in thread ", "\nNode.js v", "panicked at "];
@@ -25,7 +25,7 @@ const C_ASSERTION_SIGNS: [&str; 2] = ["Assertion `", "Assertion failed"];
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Objection {
     pub why: String,
-    /// The score that testlib's `quitp` gave.
+    /// The score that testlib gave, if it is a number.
     pub points: Option<f64>,
 }
 
@@ -49,27 +49,25 @@ impl Tool {
         let said = printable(run.stderr.trim_ascii());
         let objection = |why| Ok(Some(Objection { why, points: None }));
         let may_score = self.role != Role::Validator && self.convention == Convention::Testlib;
-        let score = said.lines().rfind(|line| SCORE_SIGNS.iter().any(|sign| line.starts_with(sign)));
-        match (run.ending, score.filter(|_| may_score), C_ASSERTION_SIGNS.iter().find_map(|sign| said.find(sign))) {
-            (Ending::Exited(_), Some(score), _) => {
-                Ok(Some(Objection { why: format!("partial credit: {}", excerpt(score)), points: points(score) }))
-            }
+        let score = said.lines().rev().filter(|_| may_score).find_map(|line| score(line, run.ending));
+        match (run.ending, score, C_ASSERTION_SIGNS.iter().find_map(|sign| said.find(sign))) {
+            (Ending::Exited(_), Some(score), _) => Ok(Some(score)),
             (ending, ..) if ending == self.convention.acceptance() => Ok(None),
             (_, _, Some(start)) => objection(said[start..].lines().next().unwrap_or_default().to_owned()),
             (Ending::Exited(status), ..)
                 if self.has_failed_assertion(run) || (self.rejects_with(status) && !has_crashed(run)) =>
             {
-                objection(last_words(run))
+                let is_misread = status == KATTIS_ACCEPTANCE && self.convention == Convention::Testlib;
+                objection(last_words(run) + if is_misread { "; is convention = \"kattis\" missing?" } else { "" })
             }
             (Ending::Exited(status), ..) if !has_crashed(run) => Err(self.failed(run).noting(self.advice(status))),
             _ => Err(self.failed(run)),
         }
     }
 
-    /// The other convention's way to accept is never taken for a rejection.
     fn rejects_with(&self, status: i32) -> bool {
         match (self.role, self.convention) {
-            (Role::Validator, _) => ![0, KATTIS_ACCEPTANCE].contains(&status),
+            (Role::Validator, _) => status != 0,
             (_, Convention::Testlib) => TESTLIB_REJECTIONS.contains(&status),
             (_, Convention::Kattis) => status == KATTIS_REJECTION,
         }
@@ -96,8 +94,14 @@ impl Tool {
     }
 }
 
-fn points(said: &str) -> Option<f64> {
-    said.strip_prefix("points ")?.split_whitespace().next()?.parse().ok()
+/// The score that a line of testlib's gives, if it gives one.
+fn score(line: &str, ending: Ending) -> Option<Objection> {
+    let number = |text: &str| text.split([' ', ')']).next()?.parse::<f64>().ok();
+    let points = match line.strip_prefix("partially correct (") {
+        Some(rest) => number(rest).filter(|&percent| percent == 100.0),
+        None => number(line.strip_prefix("points ").filter(|_| ending == Ending::Exited(TESTLIB_POINTS))?),
+    };
+    Some(Objection { why: format!("partial credit: {}", excerpt(line)), points })
 }
 
 pub(super) fn shows(run: &Run, signs: &[&str]) -> bool {

@@ -47,7 +47,7 @@ impl Tool {
         answer: Option<&Answer>,
         rigor: Rigor,
     ) -> Result<Dialogue> {
-        let (peer, answer) = (&*self.program()?.confirmer.executor, answer.map(Answer::to_bytes).unwrap_or_default());
+        let (peer, answer) = (self.executor()?, answer.map(Answer::to_bytes).unwrap_or_default());
         let (arguments, message_files) = self.calling(case);
         let peer_job = Job {
             arguments: &arguments,
@@ -68,6 +68,11 @@ impl Tool {
 
         let records = rigor == Rigor::Verdict && !self.is_talkative.load(Relaxed);
         let (mut blame, mut seen, mut transcript) = once(job, Sharing::Shared, records)?;
+        if seen.deadlock && records {
+            // On a busy machine both sides may only be waiting for the recorder.
+            (blame, seen, _) = once(job, Sharing::Shared, false)?;
+            transcript = transcript.filter(|_| seen.deadlock);
+        }
         if timed_out(&blame, &seen) && rigor != Rigor::Screen && job.cpu_limit.is_none() {
             // Only a run with the machine to itself, and no recorder in its way, can time out.
             (blame, seen, _) = once(job, Sharing::Alone, false)?;
@@ -104,7 +109,10 @@ impl Tool {
             return timeout("it was still asking when the interactor's time ran out".to_owned());
         }
         self.check_limits(peer)?;
-        Ok(match self.objection(peer)?.filter(|objection| !objection.is_full_score()) {
+        let note =
+            (*first == Side::Program).then_some("The program had ended by then, which an interactor must allow for.");
+        let objection = self.objection(peer).map_err(|error| note.into_iter().fold(error, Error::noting))?;
+        Ok(match objection.filter(|objection| !objection.is_full_score()) {
             Some(objection) => Some(Fault::Rejected(format!("the interactor rejects it ({})", objection.why))),
             None => failure,
         })

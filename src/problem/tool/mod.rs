@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use self::ending::{Objection, last_words, shows};
 pub(crate) use self::interactor::{Dialogue, Fault};
+use super::reverse::Script;
 use super::{MissingFile, NamedFiles, USUAL_LIMITS};
 use crate::error::{Kind, fail};
 use crate::exec::{
@@ -20,7 +21,7 @@ use crate::exec::{
     build_file,
 };
 use crate::puzzle::Case;
-use crate::text::abridged;
+use crate::text::{abridged, digest, read_bytes};
 use crate::{Answer, Error, Limits, Result, Solver};
 
 const OUTPUT_LIMIT: u64 = 512 << 20;
@@ -77,6 +78,7 @@ pub(crate) struct Tool {
     /// What to say if it is needed and not there.
     pub if_missing: Option<Error>,
     program: OnceLock<Result<Program>>,
+    script: OnceLock<Result<Script>>,
     refusals_to_confirm: AtomicU32,
     has_answered: AtomicBool,
     has_printed: AtomicBool,
@@ -107,6 +109,7 @@ impl Tool {
             interactor: None,
             if_missing: None,
             program: OnceLock::new(),
+            script: OnceLock::new(),
             refusals_to_confirm: REFUSALS_TO_CONFIRM.into(),
             has_answered: false.into(),
             has_printed: false.into(),
@@ -124,11 +127,22 @@ impl Tool {
         options.bounds(Language::of_file(&self.path), self.limits)
     }
 
+    fn check_presence(&self) -> Result<()> {
+        self.if_missing.clone().filter(|_| !self.path.is_file()).map_or(Ok(()), Err)
+    }
+
+    /// A validator may be a checktestdata script, which we interpret ourselves.
+    fn script(&self) -> Result<Option<&Script>> {
+        if self.role != Role::Validator || !Script::is_one(&self.path) {
+            return Ok(None);
+        }
+        let open = || self.check_presence().and_then(|()| Script::open(&self.path));
+        self.script.get_or_init(open).as_ref().map(Some).map_err(Error::clone)
+    }
+
     /// Builds with the first of these that compiles it; else gives the first one's refusal.
     fn build(&self, toolchains: [&Toolchain; 2]) -> Result<crate::exec::Built> {
-        if let Some(error) = self.if_missing.as_ref().filter(|_| !self.path.is_file()) {
-            return Err(error.clone());
-        }
+        self.check_presence()?;
         let build = |toolchain| build_file(&self.path, toolchain, self.bounds().memory_bytes);
         let compiles = |built: &Result<crate::exec::Built>| built.as_ref().is_ok_and(|built| built.program.is_ok());
         let first = build(toolchains[0]);
@@ -160,11 +174,14 @@ impl Tool {
 
     /// Builds it now, so that no case is timed with that.
     pub fn prepare(&self) -> Result<()> {
-        self.program().map(drop)
+        if self.script()?.is_some() { Ok(()) } else { self.program().map(drop) }
     }
 
     /// Covers its source and the headers that it includes, and not the user's flags.
     pub fn fingerprint(&self) -> Result<String> {
+        if self.script()?.is_some() {
+            return Ok(format!("{:032x}", digest(&read_bytes(&self.path, 16 << 20)?)));
+        }
         Ok(self.build([&self.toolchain.without_flags(), &self.toolchain])?.fingerprint)
     }
 
