@@ -133,7 +133,9 @@ impl Compiler<'_> {
             leaves.iter().filter(is_wanted).flat_map(|leaf| leaf.accesses()).map(field_of).collect()
         };
         let mut pinned: Vec<_> = accesses().map(|access| (access, pins(access, loops.len()))).collect();
-        pinned.retain(|(_, pins)| !pins.is_empty());
+        // An index that an inner loop runs through would be tested in full for every value.
+        let is_inner = |leaf: &Leaf| matches!(leaf, Leaf::Local(local) if *local >= loops.len());
+        pinned.retain(|(access, pins)| !pins.is_empty() && !access.indices.iter().flat_map(Term::leaves).any(is_inner));
         pinned.dedup_by_key(|(access, _)| *access);
         let trends = match &term {
             Expr::Apply(op @ (Op::Less | Op::AtMost | Op::Equal), sides) if loops.len() == 1 => {

@@ -7,7 +7,7 @@ use crate::format::spec::{FieldId, Kind};
 use crate::format::walk::State;
 
 /// While values are still to come, a longer loop is taken as a whole, not step by step.
-const SHORT_LOOP: i128 = 256;
+const SHORT_LOOP: i128 = 32;
 /// Stands for the string whose length or letter is being chosen.
 pub(super) const UNFINISHED: Interval = Interval { low: -1, high: i64::MAX as i128 };
 

@@ -22,7 +22,7 @@ use style::{Pattern, Style, Window, around_zero};
 
 use super::Flaw;
 use super::expr::Expr;
-use super::spec::{Demand, FieldId, Kind, RepeatId, Shape, Spec};
+use super::spec::{Demand, FieldId, Kind, Node, RepeatId, Shape, Spec};
 use super::walk::{Source, State, Step, Stuck};
 use crate::{Draw, Rng};
 
@@ -30,7 +30,8 @@ const MAX_ATTEMPTS: u64 = 200;
 /// The rows that may be thrown away in one attempt, and in all of them, before giving up.
 const ATTEMPT_WASTE: usize = 200_000;
 const TOTAL_WASTE: usize = 10_000_000;
-const PAIRS_SIZE: u64 = 500;
+/// The sizes to fall back on when conditions take too many steps.
+const SMALLER_SIZES: [u64; 2] = [500, 20];
 
 /// `rejected` is how many cases of this draw a validator has turned down.
 pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<String, Flaw> {
@@ -43,10 +44,10 @@ pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rn
         let Err(stuck) = state.walk(&mut source).and_then(|()| state.confirm()) else { return Ok(state.text) };
         // Conditions on all pairs are too slow for the largest cases, but may do for smaller ones.
         if state.is_overworked() {
-            if draw.size.is_some_and(|size| size <= PAIRS_SIZE) {
+            draw.size = SMALLER_SIZES.into_iter().find(|&smaller| draw.size.is_none_or(|size| smaller < size));
+            if draw.size.is_none() {
                 return Err(Flaw::new(stuck.at, stuck.why));
             }
-            draw.size = Some(PAIRS_SIZE);
         }
         attempt += 1;
         waste += state.rows.min(ATTEMPT_WASTE) + state.history.work().min(4 * ATTEMPT_WASTE);
@@ -290,6 +291,14 @@ impl Source for Random<'_> {
         // A search that took long counts as many rows.
         let work = std::mem::replace(&mut self.work, state.history.work());
         self.waste += 1 + (self.work - work).min(ATTEMPT_WASTE / 64) / 16;
+        // The search for a value was thorough, so only other values before it in the row can help a condition.
+        if let Some(frame) = state.frames.last().filter(|_| state.spec.conditions.iter().any(|one| one.at == stuck.at))
+        {
+            self.waste += frame.failures;
+            if frame.failures >= 40 || matches!(state.spec.repeats[frame.repeat].body[..], [Node::Field(_)]) {
+                return false;
+            }
+        }
         // The last of many distinct values takes many tries to find.
         state.frames.last().is_some_and(|frame| {
             !state.is_overworked()
