@@ -71,12 +71,6 @@ impl Language {
         &self.entry().1
     }
 
-    /// Whether its programs get a larger stack here than with [`Toolchain::usual_stack`](super::Toolchain).
-    pub fn has_enlarged_stack(self) -> bool {
-        matches!(self, Self::Java | Self::JavaScript)
-            || self.row().run.as_ref().is_some_and(|run| run.contains("{jvm}"))
-    }
-
     /// Widens limits that were set for C++.
     pub fn allowance(self, limits: Limits, sanitize: bool) -> Limits {
         let allowance =

@@ -40,9 +40,11 @@ pub(in crate::exec) struct Instrumentation {
     /// C source with a `__wrap_` function for each of `wrapped`, to link in where the linker can.
     pub wrappers: &'static str,
     pub wrapped: &'static [&'static str],
-    /// Edits the program's assembly. It may leave files in the build's folder.
-    pub rewrite: Option<fn(assembly: &str, source: &Source, folder: &Path) -> Result<String>>,
+    pub rewrite: Option<Rewrite>,
 }
+
+/// Edits a program's assembly. It may leave files in the build's folder.
+type Rewrite = fn(assembly: &str, source: &Source, folder: &Path) -> Result<String>;
 
 pub(super) struct Build<'a> {
     pub source: &'a Source<'a>,

@@ -82,9 +82,10 @@ pub(crate) struct Probe {
     language: Language,
     toolchain: Toolchain,
     bounds: Bounds,
-    /// The build for the detail that was asked for first. Python's serves both.
-    first: (Detail, Build),
-    second: OnceLock<Option<Build>>,
+    /// Python's serves both details.
+    full: Build,
+    /// Compiled when it is first asked for.
+    steps: OnceLock<Option<Build>>,
 }
 
 struct Build {
@@ -95,24 +96,13 @@ struct Build {
 impl Probe {
     /// `None` if the language or this program cannot be instrumented. `bounds` are the plain build's.
     pub fn build(path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
-        Self::build_for(Detail::Full, path, toolchain, bounds)
-    }
-
-    /// As [`Self::build`]. What the other detail needs is compiled when it is first asked for.
-    pub fn build_for(detail: Detail, path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
         let toolchain = toolchain.completed();
-        let (Some(language), Some(build)) = (Language::of_file(path), Build::new(detail, path, &toolchain, bounds)?)
+        let (Some(language), Some(full)) =
+            (Language::of_file(path), Build::new(Detail::Full, path, &toolchain, bounds)?)
         else {
             return Ok(None);
         };
-        Ok(Some(Self {
-            path: path.to_owned(),
-            language,
-            toolchain,
-            bounds,
-            first: (detail, build),
-            second: OnceLock::new(),
-        }))
+        Ok(Some(Self { path: path.to_owned(), language, toolchain, bounds, full, steps: OnceLock::new() }))
     }
 
     /// Runs one case. The program stops itself after `step_limit` steps.
@@ -133,23 +123,22 @@ impl Probe {
 
     /// The line of the user's file at which each site is.
     pub fn lines_of(&self, sites: &[u32]) -> Vec<Option<u32>> {
-        let lines = Lines::read(&self.build_with(Detail::Full).folder);
+        let lines = Lines::read(&self.full.folder);
         sites.iter().map(|&site| lines.of(site)).collect()
     }
 
     /// The lines of code that have run only if one of their blocks has, in order.
     pub fn lines(&self) -> Vec<u32> {
-        Lines::read(&self.build_with(Detail::Full).folder).own_block
+        Lines::read(&self.full.folder).own_block
     }
 
-    /// Falls back on the first build, which counts steps too.
+    /// Falls back on the full build, which counts steps too.
     fn build_with(&self, detail: Detail) -> &Build {
-        let (first_detail, first) = &self.first;
-        if detail == *first_detail || self.language == Language::Python {
-            return first;
+        if detail == Detail::Full || self.language == Language::Python {
+            return &self.full;
         }
         let build = || Build::new(detail, &self.path, &self.toolchain, self.bounds).ok().flatten();
-        self.second.get_or_init(build).as_ref().unwrap_or(first)
+        self.steps.get_or_init(build).as_ref().unwrap_or(&self.full)
     }
 }
 
