@@ -28,11 +28,11 @@ fn the_hidden_case_is_found_and_shrunk_and_the_exchange_is_shown() {
     sandbox.link("examples");
     let stress = format!("stress {EXAMPLE} {EXAMPLE}/wrong.py --time 5m");
     let found: Value = serde_json::from_str(&sandbox.run(&format!("{stress} --json")).exits(1).stdout).unwrap();
-    assert_eq!((&found["verdict"], &found["input"]), (&json!("WA"), &json!("5 1\n")));
-    assert_eq!(found["exchange"][1], json!({"from": "program", "text": "3\n"}));
+    assert_eq!((&found["verdict"], &found["input"]), (&json!("WA"), &json!("2 2\n")));
+    assert_eq!(found["exchange"][1], json!({"from": "program", "text": "1\n"}));
     let told = sandbox.run(&format!("{stress} --html found.html --no-shrink")).exits(1).says("out of guesses");
-    let told = told.says("  interactor: 5\n     program: 3\n  interactor: <\n");
-    assert!(sandbox.read("found.html").contains("program: 3\n  interactor: &lt;"));
+    let told = told.says("  interactor: 2\n     program: 1\n  interactor: >\n");
+    assert!(sandbox.read("found.html").contains("program: 1\n  interactor: &gt;"));
     sandbox.shell(told.stdout.lines().last().unwrap()).exits(1).says("the exchange ended with");
     let passed = sandbox.run(&format!("stress {EXAMPLE} {EXAMPLE}/right.py -n 5 --time 5m")).exits(0);
     assert!(!passed.stdout.contains("unchecked"), "{}", passed.stdout);

@@ -10,8 +10,6 @@ mod generation;
 mod guessing;
 mod interactive;
 mod language;
-mod language;
-mod own_programs;
 mod own_programs;
 mod shrinking;
 mod verdicts;

@@ -1,8 +1,8 @@
-"""Keeps a guess that was too high in the range, and so may need one too many."""
+"""Keeps a guess that was too low in the range, and so never guesses n."""
 
 low, high, reply = 1, int(input()), ""
 while reply != "=":
     guess = (low + high) // 2
     print(guess, flush=True)
     reply = input()
-    low, high = (low, guess) if reply == "<" else (guess + 1, high)
+    low, high = (low, guess - 1) if reply == "<" else (guess, high)
