@@ -69,6 +69,17 @@ fn a_configuration_adds_a_language_in_four_lines() {
 }
 
 #[test]
+fn a_folder_runs_without_the_compiler_of_a_stray_file() {
+    let desk = Desk::new();
+    desk.write("all/a.shell", ANSWER);
+    desk.write("all/b.go", "package main");
+    let config =
+        "[language.Shell]\nextensions = ['shell']\nrun = 'sh {source}'\n[language.Go]\ncompile = 'absent {source}'";
+    run_with(&desk, config, &["--program", "all"]).is("AC", "");
+    run_with(&desk, config, &["--program", "all/b.go"]).is_error("Go needs absent");
+}
+
+#[test]
 fn a_configuration_holds_usual_flags_and_library_folders() {
     if has_tools(&["gcc"]) {
         let desk = Desk::with_one_case();

@@ -55,6 +55,11 @@ impl Language {
         config::check().map_or_else(|fault| format!("{known}; {fault}"), |()| known.clone())
     }
 
+    /// Whether a folder of solutions passes over its files. Folders with stray ones have always run without these tools.
+    pub fn is_passed_over(self) -> bool {
+        matches!(self.name(), "Go" | "Kotlin" | "C#") && super::listed::installed(self).is_err()
+    }
+
     fn entry(self) -> &'static (String, Row) {
         let index = match self {
             Self::Listed(index) => index,

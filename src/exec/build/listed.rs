@@ -7,7 +7,7 @@ use super::cache::{Cache, Digest};
 use super::config::Row;
 use super::native::executable;
 use super::tool::{Tool, compile_elsewhere, on_path, split};
-use super::{Compiled, Source, Toolchain, inputs, java, judge_launch, pattern, write};
+use super::{Compiled, Language, Source, Toolchain, inputs, java, judge_launch, pattern, write};
 use crate::error::fail;
 use crate::exec::{Launch, Program};
 use crate::{Error, Result};
@@ -33,7 +33,7 @@ pub(super) fn check_command(command: &str) -> std::result::Result<(), String> {
 }
 
 pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Compiled<Program>> {
-    let row = installed(source)?;
+    let row = installed(source.language)?;
     let run = row.run.as_deref().unwrap_or_default();
     if row.compile.is_none() && !source.is_edited {
         // An interpreter gets the user's own file, and so finds the modules beside it.
@@ -77,9 +77,9 @@ pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -
 }
 
 /// The language's row, or the first of its alternatives, whose tools are all there.
-fn installed(source: &Source) -> Result<&'static Row> {
+pub(super) fn installed(language: Language) -> Result<&'static Row> {
     let mut missing = Vec::new();
-    for row in std::iter::successors(Some(source.language.row()), |row| row.otherwise.as_deref()) {
+    for row in std::iter::successors(Some(language.row()), |row| row.otherwise.as_deref()) {
         let tools = [&row.compile, &row.run].into_iter().flatten().filter_map(|command| split("", command).ok());
         let mut tools = tools.filter_map(|words| words.into_iter().next());
         match tools.find(|tool| !tool.starts_with('{') && on_path(tool).is_none()) {
@@ -87,7 +87,7 @@ fn installed(source: &Source) -> Result<&'static Row> {
             None => return Ok(row),
         }
     }
-    fail!("{} needs {}, which is not on PATH", source.language.name(), missing.join(" or "))
+    fail!("{} needs {}, which is not on PATH", language.name(), missing.join(" or "))
 }
 
 /// Compilers spell the copy's path in full, or from their own folder.
