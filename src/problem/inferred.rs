@@ -169,7 +169,11 @@ impl Problem<'_> {
             }
         }
         if examples.is_empty() || (reversed.is_none() && self.inference.format().is_none()) {
-            let what = if examples.is_empty() { "no samples to guess one from" } else { "none fits its samples" };
+            let what = match (examples.is_empty(), self.validators.is_empty()) {
+                (false, _) => "no format fits its samples",
+                (true, true) => "no samples to guess a format from",
+                (true, false) => "no valid case came of running its validator in reverse",
+            };
             fail!(
                 "{} has neither an input format nor a generator, and {what}; give --format or --generator",
                 self.name

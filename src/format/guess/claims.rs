@@ -141,18 +141,13 @@ impl Evidence<'_> {
             let [least, most] = span(pairs.iter().map(|(cell, of)| cell.value.saturating_sub(of.value)));
             let (count, strictness) = (pairs.len() as f64, 1.0 + pairs.len() as f64 * self.collision(var));
             if least == 0 && most == 0 {
-                let is_ordinal = earlier.kind == Kind::Counter;
-                self.claim(
-                    Property::Equal(var, Term::of(other, 0)),
-                    count
-                        * if are_texts {
-                            3.0
-                        } else if is_ordinal {
-                            0.5
-                        } else {
-                            1.0
-                        },
-                );
+                // People write 1 2 3 where any values would do.
+                let bits = if earlier.kind == Kind::Counter {
+                    count.min(3.0)
+                } else {
+                    count * if are_texts { 3.0 } else { 1.0 }
+                };
+                self.claim(Property::Equal(var, Term::of(other, 0)), bits);
             }
             if most <= 0 && !is_peer {
                 self.index(var, other, &pairs, most < 0);
@@ -185,6 +180,9 @@ impl Evidence<'_> {
         let (variable, earlier) = (&self.variables[var], &self.variables[other]);
         let [low, high] = variable.ranges[0];
         let is_parent = earlier.kind == Kind::Counter;
+        if is_parent && low < -1 {
+            return;
+        }
         let plus = if is_below && low <= 0 { -1 } else { 0 };
         let (mut bits, mut near, mut groups) = (0.0, 0, 0);
         for group in pairs.chunk_by(|a, b| a.1.at == b.1.at) {
@@ -254,7 +252,8 @@ impl Evidence<'_> {
         }
         if let Some(bits) = self.distinctness(&[var], counter) {
             self.claim(Property::Distinct(counter, vec![var]), bits);
-        } else if variable.position.line.get(1) == Some(&var) && self.variables[var - 1].kind == variable.kind {
+        }
+        if variable.position.line.get(1) == Some(&var) && self.variables[var - 1].kind == variable.kind {
             // Points and pairs are often distinct, which few examples can show.
             let bits = self.distinctness(&[var - 1, var], counter);
             bits.inspect(|bits| self.claim(Property::Distinct(counter, vec![var - 1, var]), bits + 3.0));

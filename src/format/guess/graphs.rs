@@ -52,8 +52,8 @@ pub(super) fn find(evidence: &mut Evidence<'_>, counter: Var) {
         ("rooted", is_tree && is_rooted, edges * 0.25),
         ("ordered", is_ordered, edges * 0.3),
         ("loopless", !is_tree && is_loopless, no_loops + 1.0),
-        ("simple", !is_tree && (is_simple || is_directed), no_loops + density - 1.0),
         ("directed", !is_tree && is_directed, no_loops + density - 1.0),
+        ("simple", !is_tree && (is_simple || is_directed), no_loops + density - 1.0),
         ("connected", !is_tree && all(Graph::is_connected), prior / 2.0 + 1.5 * graphs.len() as f64),
         ("acyclic", !is_tree && all(Graph::is_acyclic), if is_ordered { edges * 0.3 } else { 1.0 + density }),
     ];

@@ -298,7 +298,8 @@ impl Guess {
         if works(&self, texts) {
             return Some(self);
         }
-        let few = &texts[..texts.len().min(FIRST_EXAMPLES)];
+        let small = texts.iter().take(FIRST_EXAMPLES).filter(|text| text.len() < FIRST_TOKENS).count();
+        let few = &texts[..small.max(1)];
         let mut claims = std::mem::take(&mut self.claims);
         claims.sort_by(|a, b| b.bits.total_cmp(&a.bits));
         if !works(&self, few) {
@@ -306,9 +307,12 @@ impl Guess {
         }
         for claim in claims.into_iter().take(100) {
             self.claims.push(claim);
-            if !works(&self, &few[..1]) {
+            if !works(&self, few) {
                 self.claims.pop();
             }
+        }
+        if !works(&self, texts) {
+            self.claims.retain(|claim| claim.bits >= claims::CERTAIN);
         }
         works(&self, texts).then_some(self)
     }

@@ -196,6 +196,12 @@ impl Writer<'_> {
     fn rules(&mut self, scope: Option<Var>, line: &[Var]) {
         for property in self.kept.clone() {
             let text = match property {
+                Property::Distinct(counter, pair)
+                    if pair.len() == 2
+                        && pair.iter().any(|&var| self.kept.contains(&&Property::Distinct(*counter, vec![var]))) =>
+                {
+                    continue;
+                }
                 Property::Distinct(counter, vars) if scope == Some(*counter) && !self.guess.is_vertex(vars[0]) => {
                     match vars[..] {
                         [first, second] => format!("distinct ({} {})", self.name(first), self.name(second)),
