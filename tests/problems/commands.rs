@@ -45,6 +45,8 @@ fn stress_finds_each_examples_bug_and_shrinks_it_to_the_smallest() {
         ("maze", "wrong.py", "2 5\n5 2\n"),
         ("random-walk", "wrong.py", "5\n"),
         ("shortest-path", "wrong.cpp", "3 3\n"),
+        ("until-zero", "wrong.py", "2\n"),
+        ("fair-shares", "wrong.py", "3\n"),
     ];
     for (name, wrong, first_lines) in examples {
         let ran =

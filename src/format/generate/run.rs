@@ -27,11 +27,7 @@ impl Random<'_> {
                 }
             }
         }
-        match state.trend(id) {
-            Some((true, gap)) => range.0 = range.0.checked_add(gap.checked_mul(left as i64)?)?,
-            Some((false, gap)) => range.1 = range.1.checked_sub(gap.checked_mul(left as i64)?)?,
-            None => {}
-        }
+        let trend = state.trend(id);
         let series = *field.series.first().filter(|_| range.0 <= range.1 && field.spelling.digits.is_none())?;
         let meanings = &state.spec.series[series].meanings;
         let mut recent = state.latest(series, MAX_WIDTH).to_vec();
@@ -47,6 +43,14 @@ impl Random<'_> {
             };
             let wish = style.window.at(style.fraction(index as u64, frame.count as u64, self.rng), low, high);
             let last = values.last().copied().unwrap_or(state.values[id]);
+            // Under a trend, a value lies past the last one and leaves a step for each to come.
+            let climb = |gap: i64| gap.saturating_mul((frame.count - index - 1) as i64);
+            let range = match trend {
+                Some((true, gap)) => (range.0.saturating_add(climb(gap)), range.1.min(last.saturating_sub(gap))),
+                Some((false, gap)) => (range.0.max(last.saturating_add(gap)), range.1.saturating_sub(climb(gap))),
+                None => range,
+            };
+            let wish = wish.min(range.1).max(range.0);
             // A step from the last value, of a length that has worked, or a number just after the wish.
             let mut other = |tries: usize| {
                 if tries % 6 == 5 {
