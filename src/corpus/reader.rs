@@ -13,6 +13,8 @@ use crate::{Error, Result};
 
 const TABLE_EXTENSIONS: [&str; 4] = ["csv", "tsv", "xlsx", "xls"];
 
+type OwnTests<'a> = dyn Fn() -> Entries + 'a;
+type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
 pub(super) type Stream = Box<dyn Read + Send>;
 
 /// What the reader needs to know of the puzzle.
@@ -22,12 +24,15 @@ pub(crate) struct Expectations<'a> {
     /// Whether no case holds a word, so that a line which says "input" is surely a header.
     pub cases_are_numbers: bool,
     pub is_invalid: Box<dyn Fn(&str) -> bool + 'a>,
+    /// The puzzle's own tests, and the path that stands for them.
+    pub own_tests: Option<(&'a Path, Box<OwnTests<'a>>)>,
 }
 
 enum Source {
     Files(std::vec::IntoIter<Pair>),
     Table(Box<Table<BufReader<Stream>>>),
     Single(Option<Entry>),
+    Own(Entries),
 }
 
 /// Yields a corpus's entries in order. A corpus without any is an error.
@@ -42,6 +47,9 @@ impl Reader {
     /// Opens a folder, a CSV corpus, a report or its folder, or one case; `-` is standard input.
     pub fn open(expect: &Expectations<'_>, path: &Path) -> Result<Self> {
         let (name, case_limit) = (source_name(path), expect.case_limit);
+        if let Some((_, tests)) = expect.own_tests.as_ref().filter(|(own, _)| *own == path) {
+            return Ok(Self { name, source: Source::Own(tests()), case_limit, has_yielded: false });
+        }
         let pairs = if path.is_dir() {
             let pairs = folder::list(path)?;
             if pairs.is_empty() && path.join("run.json").is_file() {
@@ -104,6 +112,7 @@ impl Iterator for Reader {
         let (entry, absence) = match &mut self.source {
             Source::Files(pairs) => (pairs.next().map(|pair| pair.read(self.case_limit)), "it holds no .in file"),
             Source::Table(table) => (table.next().transpose(), "no row follows the header"),
+            Source::Own(tests) => (tests.next(), "it has no tests"),
             Source::Single(entry) => (entry.take().map(Ok), "it is empty"),
         };
         let is_first = !std::mem::replace(&mut self.has_yielded, true);

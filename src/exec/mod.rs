@@ -23,8 +23,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use build::{
-    Built, Language, Toolchain, build_command, build_edited, build_file, end_precompiling, is_executable,
-    is_precompiling, read_any_source,
+    Built, Cache, Digest, Language, Toolchain, build_command, build_edited, build_file, end_precompiling,
+    is_executable, is_precompiling, read_any_source,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Side};

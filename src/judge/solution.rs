@@ -88,6 +88,7 @@ impl<'a> Solution<'a> {
 
     /// A compile error is no `Err`: every case then gets `CE`.
     pub fn build(problem: &Problem<'_>, target: &Target, options: &ProgramOptions) -> Result<Self> {
+        problem.check_judgeable()?;
         // Options also come from a saved run, which the command line's checks never saw.
         options.input_file.iter().try_for_each(|name| check_file_name(name))?;
         let bounds = options.bounds(target.language().filter(|_| !problem.limits_are_exact), problem.limits);

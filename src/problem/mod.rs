@@ -8,6 +8,7 @@ mod inferred;
 pub(crate) mod mistakes;
 mod named_files;
 mod open;
+mod package;
 mod parts;
 mod puzzle_file;
 mod reverse;
@@ -25,10 +26,10 @@ use std::time::Duration;
 
 pub(crate) use cases::{CaseSource, Domain, Validity};
 pub(crate) use compare::{Comparison, Layout};
-pub(crate) use discover::is_program;
+pub(crate) use discover::{is_program, puzzle_files_for};
 pub(crate) use generator::{Call, Command, Generator};
 pub(crate) use named_files::{MissingFile, NamedFiles};
-pub(crate) use open::{Settings, defines_problem};
+pub(crate) use open::{Settings, defines_problem, read_any_package};
 pub(crate) use parts::Parts;
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
 use serde_json::json;
@@ -65,6 +66,8 @@ pub(crate) struct Problem<'a> {
     pub include_folders: Vec<PathBuf>,
     /// Says how its parts were found, where the user did not name them.
     pub found: Option<String>,
+    /// Why no solution can be judged, such as a kind of problem that is not supported.
+    pub obstacle: Option<&'static str>,
     /// What its loader left out or assumed, for the user.
     pub notes: Vec<String>,
 
@@ -171,6 +174,7 @@ impl<'a> Problem<'a> {
             path: None,
             include_folders: Vec::new(),
             found: None,
+            obstacle: None,
             notes: Vec::new(),
             format: None,
             caps: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FILE_NAME, Parts, Problem, discover, is_program, puzzle_file};
+use super::{FILE_NAME, Parts, Problem, discover, is_program, package, puzzle_file};
 use crate::error::fail;
 use crate::exec::Toolchain;
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ impl Settings {
 
 /// Whether a folder says what its problem is, so that nothing in it need be guessed from names.
 pub(crate) fn defines_problem(folder: &Path) -> bool {
-    folder.join(FILE_NAME).exists()
+    folder.join(FILE_NAME).exists() || package::is_at(folder)
 }
 
 impl Problem<'_> {
@@ -41,6 +41,11 @@ impl Problem<'_> {
         }
         Ok(problem)
     }
+
+    /// Refuses where any verdict could be wrong.
+    pub fn check_judgeable(&self) -> Result<()> {
+        self.obstacle.map_or(Ok(()), |why| fail!("solutions of {} cannot be judged: {why}", self.name))
+    }
 }
 
 fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
@@ -49,10 +54,16 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
         let folder = path.parent().unwrap_or(Path::new(""));
         let file = folder.join(FILE_NAME);
         if !file.exists() {
-            return discover::load(folder, Some(path), settings);
+            return match package::around(folder) {
+                Some(root) => package::load(&root, settings),
+                None => discover::load(folder, Some(path), settings),
+            };
         }
         let found = Some(format!("Found {} beside {}", file.display(), path.display()));
         return Ok(Problem { found, ..puzzle_file::load(&file, settings)? });
+    }
+    if package::is_at(path) && !path.join(FILE_NAME).exists() {
+        return package::load(path, settings);
     }
     if !path.is_dir() || defines_problem(path) {
         return puzzle_file::load(path, settings);
@@ -65,4 +76,9 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
         );
     }
     Ok(problem)
+}
+
+/// For the fuzzer: gives any bytes to the readers of packages and of editors' files.
+pub(crate) fn read_any_package(bytes: &[u8]) -> Result<(), String> {
+    package::read_any(bytes).and_then(|()| discover::read_any(bytes))
 }

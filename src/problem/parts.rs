@@ -10,21 +10,26 @@ use super::{Checker, Command, Convention, Generator, Problem, Role, Tool, discov
 use crate::error::fail;
 use crate::exec::{Language, Toolchain};
 use crate::format::{Format, MAX_CASE_BYTES, Origin};
-use crate::text::{flag_words, read_text, shell_word};
+use crate::text::{any_optional_path, flag_words, path_text, read_text, shell_word};
 use crate::{Error, Result};
 
 /// Each is named as its flag is. `run.json` keeps them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Parts {
+    #[serde(with = "any_optional_path")]
     pub reference: Option<PathBuf>,
     /// Each is a program, or a command with parameters.
     pub generator: Vec<String>,
+    #[serde(with = "any_optional_path")]
     pub checker: Option<PathBuf>,
+    #[serde(with = "any_optional_path")]
     pub validator: Option<PathBuf>,
+    #[serde(with = "any_optional_path")]
     pub interactor: Option<PathBuf>,
     pub compare: Option<String>,
     pub format: Option<String>,
+    #[serde(with = "any_optional_path")]
     pub samples: Option<PathBuf>,
 }
 
@@ -42,7 +47,7 @@ impl Parts {
             ("--interactor", &self.interactor),
             ("--samples", &self.samples),
         ];
-        let paths = paths.map(|(flag, path)| (flag, path.as_ref().map(|path| path.display().to_string())));
+        let paths = paths.map(|(flag, path)| (flag, path.as_ref().map(path_text)));
         let generators = self.generator.iter().map(|command| ("--generator", Some(command.clone())));
         let texts = [("--compare", self.compare.clone()), ("--format", self.format.clone())];
         let flags = paths.into_iter().chain(generators).chain(texts);

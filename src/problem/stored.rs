@@ -20,6 +20,10 @@ impl Problem<'_> {
             puzzle: &self.name,
             case_limit: self.case_limit,
             cases_are_numbers: self.integer_answers,
+            own_tests: match self.own_corpus() {
+                Some(path) => Some((path, Box::new(|| Box::new(self.test_entries())))),
+                None => None,
+            },
             is_invalid: Box::new(|text| self.parse(text).is_err_and(|error| error.kind() == Kind::InvalidCase)),
         }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Problem;
+use super::{Problem, Tool};
 use crate::corpus::Entry;
 use crate::format::MAX_CASE_BYTES;
 use crate::text::read_bytes;
@@ -22,6 +22,11 @@ impl Content {
     pub fn of(bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
         Self::Made(Arc::new(move || Ok(bytes.clone())))
+    }
+
+    /// What a generator prints for these arguments. It runs again each time, as large tests need not fit in memory.
+    pub fn printed(tool: Arc<Tool>, arguments: Vec<String>) -> Self {
+        Self::Made(Arc::new(move || tool.generate(&arguments)))
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {

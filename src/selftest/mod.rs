@@ -115,6 +115,11 @@ pub fn shrink(bytes: &[u8]) -> Invariant {
     shrink::check_shrink(bytes)
 }
 
+/// A package's YAML, XML, TOML or zip, or an editor's saved cases.
+pub fn read_package(bytes: &[u8]) -> Invariant {
+    crate::problem::read_any_package(bytes)
+}
+
 /// A puzzle file.
 pub fn puzzle_file(bytes: &[u8]) -> Invariant {
     crate::problem::parse_any(bytes)

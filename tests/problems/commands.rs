@@ -143,11 +143,17 @@ fn the_walk_through_goes_as_its_page_says() {
     let fenced = include_str!("../../docs/your-own-puzzle.md").split("```").skip(1).step_by(2);
     let blocks: Vec<&str> = fenced.map(|block| block.split_once('\n').unwrap().1).collect();
     let sandbox = Sandbox::new();
-    for (name, text) in ["fast.py", "puzzle.toml", "brute.py"].iter().zip(&blocks) {
-        sandbox.write(&format!("pairs/{name}"), text);
+    for (name, text) in ["sol.py", "brute.py", "test/1.in", "test/2.in"].iter().zip(&blocks) {
+        sandbox.write(name, text);
     }
-    for (session, status) in [(blocks[3], 0), (blocks[4], 1)] {
-        let (command, output) = session.strip_prefix("$ puzzlefuzz ").unwrap().split_once('\n').unwrap();
-        assert_eq!(sandbox.run(command).exits(status).stdout.trim_end(), output.trim_end());
-    }
+    sandbox.write("test/1.out", "3\n");
+    sandbox.write("test/2.out", "1\n");
+    sandbox.run("run sol.py -o -").exits(0);
+    let (command, output) = blocks[4].strip_prefix("$ puzzlefuzz ").unwrap().split_once('\n').unwrap();
+    let shown: Vec<&str> = output.split("...\n").collect();
+    sandbox.run(command).exits(1).says(shown[0]).says(shown[1]);
+    sandbox.run("init").exits(0);
+    assert!(sandbox.read("puzzle.toml").contains("samples = \"test\"\nreference = \"brute.py\""));
+    sandbox.write("puzzle.toml", blocks[5]);
+    sandbox.run("stress sol.py").exits(1).says(shown[1]);
 }

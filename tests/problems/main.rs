@@ -6,11 +6,13 @@ mod commands;
 mod common;
 mod constructs;
 mod conventions;
+mod discovery;
 mod generation;
 mod guessing;
 mod interactive;
 mod language;
 mod own_programs;
+mod packages;
 mod shrinking;
 mod verdicts;
 

@@ -19,7 +19,7 @@ const UNFINISHED: &str = "unfinished-";
 
 /// A hash of a sequence of byte strings.
 #[derive(Clone, Default)]
-pub(super) struct Digest(Sha256);
+pub(crate) struct Digest(Sha256);
 
 impl Digest {
     pub fn add(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
@@ -45,7 +45,7 @@ impl Digest {
     }
 }
 
-pub(super) struct Cache {
+pub(crate) struct Cache {
     folder: PathBuf,
 }
 

@@ -25,11 +25,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub(crate) use cache::{Cache, Digest};
 pub(crate) use command::build_command;
 pub(crate) use language::Language;
 pub(crate) use precompiled::{end_precompiling, is_precompiling};
 
-use self::cache::Digest;
 use self::native::Mode;
 pub(crate) use super::os::is_executable;
 use super::os::path_from_bytes;

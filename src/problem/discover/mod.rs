@@ -1,11 +1,14 @@
 //! The loader for a folder with no puzzle file: it goes by the usual names of programs and samples.
 
+mod describe;
 mod editors;
 mod names;
 mod samples;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use describe::puzzle_files_for;
+pub(super) use editors::read_any;
 pub(super) use samples::use_samples_at;
 
 use self::names::{Key, Name};
@@ -18,6 +21,11 @@ use crate::{Error, Result};
 /// Whether a path names a program, and so not a puzzle file.
 pub(crate) fn is_program(path: &Path) -> bool {
     !path.is_dir() && (Language::of_file(path).is_some() || is_executable_program(path))
+}
+
+/// A checktestdata script counts too.
+pub(super) fn is_source(path: &Path) -> bool {
+    Language::of_file(path).is_some() || path.extension().is_some_and(|extension| extension == "ctd")
 }
 
 /// A folder's files and folders in natural order. The empty path is the current folder, and adds no `./`.
@@ -80,7 +88,7 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     found.interactor = choose(Role::Interactor, given.interactor.is_some())?.pop();
     // Whoever gives a format wants cases from it, and a generator's need not keep to it.
     let generators = choose(Role::Generator, !given.generator.is_empty() || given.format.is_some())?;
-    found.generator = generators.iter().map(|path| path.display().to_string()).collect();
+    found.generator = generators.iter().map(|path| shell_word(&path.to_string_lossy())).collect();
     if stored.is_interactive && found.interactor.is_none() && given.interactor.is_none() {
         fail!(
             "{} is saved as an interactive problem; give the program that it talks to with --interactor",
@@ -99,7 +107,6 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
 
 impl<'p> Folder<'p> {
     fn read(path: &'p Path, solution: Option<&'p Path>) -> Result<Self> {
-        let is_source = |path: &Path| Language::of_file(path).is_some() || path.extension().is_some_and(|e| e == "ctd");
         let mut files = list(path)?;
         files.retain(|file| file.is_file() && !file_name(file).starts_with('.'));
         let (sources, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_source(file));

@@ -1,0 +1,273 @@
+//! A Polygon package, standard or full, which `problem.xml` describes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use roxmltree::{Document, Node};
+
+use super::{
+    ByTest, Expected, FAILURES, MAX_MANIFEST_BYTES, MILLISECOND, NO_SCORES, Package, amount, inside, programs,
+};
+use crate::error::fail;
+use crate::exec::check_file_name;
+use crate::problem::discover::plain_name;
+use crate::problem::{Checker, Command, Content, Generator, Role, Test, Tool};
+use crate::text::{excerpt, read_text};
+use crate::{Error, Result, Verdict};
+
+const MANIFEST: &str = "problem.xml";
+const MAX_TESTS: usize = 10_000;
+/// The parser recurses, and a real manifest nests seven deep.
+const MAX_DEPTH: i32 = 40;
+
+pub(super) fn is_at(folder: &Path) -> bool {
+    folder.join(MANIFEST).is_file()
+}
+
+/// What `problem.xml` says, with paths from the package's top.
+#[derive(Default)]
+struct Manifest {
+    name: Option<String>,
+    time: Option<Duration>,
+    memory_bytes: Option<u64>,
+    input_file: Option<String>,
+    output_file: Option<String>,
+    tests: Vec<ListedTest>,
+    executables: Vec<PathBuf>,
+    validators: Vec<PathBuf>,
+    checker: Option<PathBuf>,
+    interactor: Option<PathBuf>,
+    /// Each with its tag and its language.
+    solutions: Vec<(PathBuf, String, String)>,
+    obstacle: Option<&'static str>,
+    notes: Vec<String>,
+}
+
+struct ListedTest {
+    input: PathBuf,
+    answer: Option<PathBuf>,
+    group: String,
+    is_sample: bool,
+    /// The generator's name and arguments, if it prints this test.
+    command: Vec<String>,
+}
+
+fn named<'a, 't>(node: Node<'a, 't>, name: &'static str) -> impl Iterator<Item = Node<'a, 't>> {
+    node.descendants().filter(move |node| node.has_tag_name(name))
+}
+
+/// Puts the line of an element in front of an error about it.
+fn at<T>(node: Node<'_, '_>, result: Result<T>) -> Result<T> {
+    result.map_err(|error| error.within(format_args!("line {}", node.document().text_pos_at(node.range().start).row)))
+}
+
+fn source(node: Node<'_, '_>) -> Option<Result<PathBuf>> {
+    let source = node.children().find(|child| child.has_tag_name("source"))?;
+    Some(at(source, inside(source.attribute("path")?)))
+}
+
+fn is_too_deep(text: &str) -> bool {
+    let mut depth = 0;
+    text.split('<').skip(1).any(|rest| {
+        let tag = rest.split('>').next().unwrap_or_default();
+        let opens = !tag.ends_with('/') && !tag.starts_with(['?', '!']);
+        depth = if tag.starts_with('/') { (depth - 1).max(0) } else { depth + i32::from(opens) };
+        depth > MAX_DEPTH
+    })
+}
+
+impl Manifest {
+    fn parse(text: &str) -> Result<Self> {
+        if is_too_deep(text) {
+            fail!("its elements nest more than {MAX_DEPTH} deep");
+        }
+        let document = Document::parse(text).map_err(|error| Error::new(format!("not XML: {error}")))?;
+        let root = document.root_element();
+        let Some(judging) = named(root, "judging").next() else { fail!("it has no <judging> element") };
+        let sources = |name| named(root, name).filter_map(source).collect::<Result<Vec<_>>>();
+        let file = |key: &str| {
+            let name = judging.attribute(key).filter(|name| !matches!(*name, "" | "stdin" | "stdout"));
+            at(judging, name.map(|name| check_file_name(name).map(|()| name.to_owned())).transpose())
+        };
+        let mut manifest = Self {
+            name: root.attribute("short-name").map(plain_name),
+            input_file: file("input-file")?,
+            output_file: file("output-file")?,
+            executables: sources("executable")?,
+            validators: sources("validator")?,
+            checker: sources("checker")?.pop(),
+            interactor: sources("interactor")?.pop(),
+            ..Self::default()
+        };
+        for solution in named(root, "solution") {
+            let Some(path) = source(solution).transpose()? else { continue };
+            let language = named(solution, "source").find_map(|source| source.attribute("type")).unwrap_or_default();
+            let mut tag = solution.attribute("tag").unwrap_or_default();
+            if named(solution, "extra-tag").next().is_some() {
+                manifest.notes.push("verdicts that are expected of one group only are not checked".to_owned());
+                tag = if matches!(tag, "main" | "do-not-run") { tag } else { "any" };
+            }
+            manifest.solutions.push((path, tag.to_owned(), language.to_owned()));
+        }
+        if judging.attribute("run-count").is_some_and(|count| count != "1") {
+            manifest.obstacle = Some("solutions that run twice on a test are not supported");
+        } else if named(root, "asset").any(|asset| asset.attribute("name") == Some("solution")) {
+            manifest.obstacle = Some("graders that are compiled with a solution are not supported");
+        }
+        let mut sets: Vec<_> = judging.children().filter(|child| child.has_tag_name("testset")).collect();
+        sets.sort_by_key(|set| set.attribute("name") != Some("tests"));
+        let Some((&set, others)) = sets.split_first() else { fail!("it has no <testset> element") };
+        let others = others.iter().map(|set| excerpt(set.attribute("name").unwrap_or_default()));
+        manifest.notes.extend(others.map(|name| format!("left out the test set {name}")));
+        manifest.read_test_set(set).map(|()| manifest)
+    }
+
+    fn read_test_set(&mut self, set: Node<'_, '_>) -> Result<()> {
+        let text = |name| named(set, name).next().map(|node| (node, node.text().unwrap_or_default().trim()));
+        let limit = |name, unit| text(name).map(|(node, text)| at(node, amount(name, text, unit))).transpose();
+        self.time = limit("time-limit", MILLISECOND)?.map(Duration::from_nanos);
+        self.memory_bytes = limit("memory-limit", 1.0)?;
+        let listed: Vec<_> = named(set, "test").collect();
+        let count = text("test-count").and_then(|(_, count)| count.parse().ok()).unwrap_or(0).max(listed.len());
+        if count > MAX_TESTS {
+            fail!("it lists more than {MAX_TESTS} tests");
+        }
+        let place = programs::pattern(r"%0?(\d?)d");
+        let (inputs, answers) = (text("input-path-pattern"), text("answer-path-pattern"));
+        for number in 1..=count {
+            let fill =
+                |found: &regex_lite::Captures<'_>| format!("{number:0width$}", width = found[1].parse().unwrap_or(0));
+            let [input, answer] = [inputs, answers]
+                .map(|found| found.map(|(node, pattern)| at(node, inside(&place.replace(pattern, fill)))));
+            let Some(input) = input else { fail!("it has no <input-path-pattern>") };
+            let attribute = |key: &str| listed.get(number - 1).and_then(|test| test.attribute(key));
+            // A generator with `from-file` writes many tests at once, to files.
+            let command = attribute("cmd").filter(|_| attribute("from-file").is_none()).and_then(shlex::split);
+            self.tests.push(ListedTest {
+                input: input?,
+                answer: answer.transpose()?,
+                group: attribute("group").unwrap_or_default().to_owned(),
+                is_sample: attribute("sample") == Some("true"),
+                command: command.unwrap_or_default(),
+            });
+        }
+        self.notes.extend(set.descendants().any(|node| node.has_attribute("points")).then(|| NO_SCORES.to_owned()));
+        Ok(())
+    }
+}
+
+pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
+    let (root, path) = (package.root.clone(), package.root.join(MANIFEST));
+    let manifest =
+        Manifest::parse(&read_text(&path, MAX_MANIFEST_BYTES)?).map_err(|error| error.within(path.display()))?;
+    let problem = &mut package.problem;
+    problem.name = manifest.name.clone().unwrap_or(problem.name.clone());
+    problem.limits.time = manifest.time.unwrap_or(problem.limits.time);
+    problem.limits.memory_bytes = manifest.memory_bytes.unwrap_or(problem.limits.memory_bytes);
+    (problem.limits_are_exact, problem.include_folders) = (true, vec![root.join("files")]);
+    manifest.notes.iter().for_each(|note| package.note(note));
+
+    let groups = add_tests(package, &manifest)?;
+    let flags = |group: &String| match group.as_str() {
+        "" => Vec::new(),
+        group => ["--testset", "tests", "--group", group].map(str::to_owned).into(),
+    };
+    for path in &manifest.validators {
+        match package.testlib_tool(Role::Validator, &root.join(path)) {
+            Ok(tool) => {
+                let flags = ByTest::new(package, "validator's flags", groups.iter().map(flags).collect())?;
+                package.problem.validators.push(flags.give_to(tool));
+            }
+            Err(error) => package.note(format!("left out the validator {error}")),
+        }
+    }
+    match &manifest.interactor {
+        Some(path) => {
+            package.problem.interactor = Some(Arc::new(package.testlib_tool(Role::Interactor, &root.join(path))?))
+        }
+        None => (package.problem.input_file, package.problem.output_file) = (manifest.input_file, manifest.output_file),
+    }
+    match manifest.checker.map(|path| package.testlib_tool(Role::Checker, &root.join(path))) {
+        Some(Ok(checker)) => package.problem.checker = Checker::Program(Box::new(checker)),
+        Some(Err(error)) => package.cannot_judge(&format!("the checker cannot be run ({error})")),
+        None => {}
+    }
+    package.problem.obstacle = manifest.obstacle;
+    for (path, tag, language) in manifest.solutions.iter().filter(|_| manifest.obstacle.is_none()) {
+        let is_old = language == "python.2" || language == "python.pypy2";
+        let found = if is_old { programs::python_2(&root.join(path)) } else { programs::of_file(&root.join(path)) };
+        let (found, verdicts) = match verdicts(tag) {
+            Some(verdicts) => (found, verdicts),
+            None => (Err(format!("the tag is \"{}\"", excerpt(tag))), Vec::new()),
+        };
+        package.add_solution(path.display().to_string(), found, Expected::one_of(&verdicts), tag == "main");
+    }
+    Ok(())
+}
+
+fn verdicts(tag: &str) -> Option<Vec<Verdict>> {
+    let verdict = |name| match name {
+        "main" | "accepted" => Some(Verdict::Ac),
+        "wrong-answer" | "presentation-error" => Some(Verdict::Wa),
+        "time-limit-exceeded" => Some(Verdict::Tle),
+        "memory-limit-exceeded" => Some(Verdict::Mle),
+        "runtime-error" => Some(Verdict::Re),
+        _ => None,
+    };
+    match tag {
+        "rejected" | "failed" => Some(FAILURES.into()),
+        "any" => Some([&[Verdict::Ac], &FAILURES[..]].concat()),
+        _ => tag.split("-or-").map(verdict).collect(),
+    }
+}
+
+/// Also makes the generator from the tests' commands. Gives the group of each test that it added.
+fn add_tests(package: &mut Package<'_>, manifest: &Manifest) -> Result<Vec<String>> {
+    let root = package.root.clone();
+    let usable =
+        manifest.executables.iter().filter_map(|path| package.testlib_tool(Role::Generator, &root.join(path)).ok());
+    let tools: Vec<(bool, Arc<Tool>)> = usable.map(|tool| (takes_a_seed(&tool.path), Arc::new(tool))).collect();
+    let (mut groups, mut commands, mut missing) = (Vec::new(), Vec::new(), Vec::new());
+    for (test, number) in manifest.tests.iter().zip(1..) {
+        let mut printed = None;
+        if let Some((name, arguments)) = test.command.split_first()
+            && let Some((is_seeded, tool)) = tools.iter().find(|(_, tool)| tool.path.file_stem() == Some(name.as_ref()))
+        {
+            printed = Some(Content::printed(Arc::clone(tool), arguments.to_vec()));
+            let arguments = [arguments, &["{seed}".to_owned()]].concat();
+            commands.extend(is_seeded.then(|| Command { tool: Arc::clone(tool), arguments }));
+        }
+        let stored = |path: &PathBuf| Some(root.join(path)).filter(|path| path.is_file()).map(Content::File);
+        let is_sample = test.is_sample && stored(&test.input).is_some();
+        let Some(input) = stored(&test.input).or(printed) else {
+            missing.push(number.to_string());
+            continue;
+        };
+        let name = if test.group.is_empty() { number.to_string() } else { format!("{}/{number}", test.group) };
+        package.add_test(Test { name, input, answer: test.answer.as_ref().and_then(stored) }, is_sample)?;
+        groups.push(test.group.clone());
+    }
+    if !missing.is_empty() {
+        package.note(format!("left out tests {}, which only the full package holds", excerpt(missing.join(", "))));
+    }
+    package.problem.generator = Generator::of_commands(commands);
+    Ok(groups)
+}
+
+/// Whether one more argument changes only its seed: so it is with testlib, unless the program counts them.
+fn takes_a_seed(generator: &Path) -> bool {
+    let text = programs::source(generator);
+    let uses = programs::pattern(r"\bargc\b").find_iter(&text).count();
+    let harmless = programs::pattern(r"(main|registerGen|prepareOpts)\s*\(\s*(int\s+)?argc\b").find_iter(&text).count();
+    text.contains("registerGen") && text.contains("rnd") && uses == harmless
+}
+
+/// For the fuzzer: the files that this text names.
+pub(super) fn paths_in(text: &str) -> Vec<PathBuf> {
+    let Manifest { tests, executables, validators, checker, interactor, solutions, .. } =
+        Manifest::parse(text).unwrap_or_default();
+    let tests = tests.into_iter().flat_map(|test| test.answer.into_iter().chain([test.input]));
+    let solutions = solutions.into_iter().map(|(path, ..)| path);
+    tests.chain(executables).chain(validators).chain(checker).chain(interactor).chain(solutions).collect()
+}

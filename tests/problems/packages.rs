@@ -1,0 +1,190 @@
+//! Small packages of each kind.
+
+use std::io::{Cursor, Write};
+
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use crate::common::{Sandbox, column, has_tools};
+use crate::discovery::{GENERATOR, RIGHT, WRONG, folder};
+
+/// The verdict on each of the package's own tests.
+fn verdicts(sandbox: &Sandbox, package: &str, program: &str) -> String {
+    let ran = sandbox.run(&format!("run {package} --program {program} -o -"));
+    assert!(ran.status < 2, "{}", ran.stderr);
+    Vec::from_iter(ran.rows().iter().map(|row| format!("{} {}", row["case"], row["verdict"]))).join(", ")
+}
+
+/// A text that begins with `->` makes a link.
+fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+    let (mut zip, options) = (ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::default());
+    for &(name, text) in files {
+        match text.strip_prefix("->") {
+            Some(target) => zip.add_symlink(name, target, options).unwrap(),
+            None => zip.start_file(name, options).map(|()| zip.write_all(text.as_bytes()).unwrap()).unwrap(),
+        }
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_legacy_kattis_package_is_judged_by_each_groups_flags() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let validator = "import sys\nsys.exit(42 if int(input().split()[0]) <= int(sys.argv[1]) else 43)\n";
+    let files = [
+        ("p/problem.yaml", "type: scoring\nlimits:\n  memory: 300\n"),
+        ("p/.timelimit", "3\n"),
+        ("p/data/testdata.yaml", "input_validator_flags: 1\n"),
+        ("p/data/sample/1.in", "1 1\n"),
+        ("p/data/sample/1.ans", "2\n"),
+        (
+            "p/data/secret/loose/testdata.yaml",
+            "input_validator_flags: 5\noutput_validator_flags: float_tolerance 0.6\n",
+        ),
+        ("p/data/secret/loose/1.in", "5 5\n"),
+        ("p/data/secret/loose/1.ans", "10\n"),
+        ("p/input_format_validators/range/main.py", validator),
+        ("p/submissions/accepted/a.py", RIGHT),
+        ("p/submissions/accepted/a.unheard", ""),
+        ("p/submissions/wrong_answer/set.py", WRONG),
+    ];
+    let sandbox = folder(&files);
+    let links = [("p/data/secret/z.in", "->../sample/1.in"), ("p/data/secret/z.ans", "->../sample/1.ans")];
+    sandbox.write("p.zip", zipped(&[&files[..], &links].concat()));
+    let before = sandbox.shell("find p -type f | sort | xargs cksum").stdout;
+    sandbox.run("list p").says("300").says("scores are not computed").says("left out accepted/a.unheard");
+    let wrong = "p/submissions/wrong_answer/set.py";
+    assert_eq!(verdicts(&sandbox, "p", wrong), "sample/1 WA, secret/loose/1 AC");
+    assert_eq!(verdicts(&sandbox, "p.zip", wrong), "sample/1 WA, secret/loose/1 AC, secret/z WA");
+    sandbox.run(&format!("stress {wrong} --no-shrink")).exits(1).says("p is a Kattis package");
+    assert_eq!(sandbox.shell("find p -type f | sort | xargs cksum").stdout, before);
+    sandbox.write("p/data/sample/1.in", "2 0\n");
+    sandbox.run("validate p").exits(1).says("1 invalid");
+}
+
+#[test]
+fn a_new_kattis_package_has_constants_a_built_checker_and_rules() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let checker = "#!/bin/sh\nread got; read want < $2; [ $((got % {{m}})) = $((want % {{m}})) ] && exit 42; exit 43\n";
+    let sandbox = folder(&[
+        ("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 2}\nconstants: {m: 3}\n"),
+        ("p/data/secret/1.in", "1 1\n"),
+        ("p/data/secret/1.ans", "2\n"),
+        ("p/data/secret/2.in", "3 3\n"),
+        ("p/data/secret/2.ans", "6\n"),
+        ("p/output_validator/build", "#!/bin/sh\ncp check.sh run\n"),
+        ("p/output_validator/check.sh", checker),
+        ("p/submissions/submissions.yaml", "accepted/{b,c}.*:\n  model_solution: true\n"),
+        ("p/submissions/accepted/a.py", RIGHT),
+        ("p/submissions/accepted/b.py", RIGHT),
+        ("my.py", WRONG),
+    ]);
+    sandbox.run("list p").exits(0).says("reference  p/submissions/accepted/b.py");
+    assert_eq!(verdicts(&sandbox, "p", "my.py"), "secret/1 WA, secret/2 AC");
+    sandbox.write("p/problem.yaml", "problem_format_version: 2025-09\ntype: multi-pass\n");
+    sandbox.run("run p --program my.py -o -").exits(2).says("cannot be judged: multi-pass");
+    sandbox.write("p/problem.yaml", "limits:\n  memory: lots\n");
+    sandbox.run("list p").exits(2).says("p/problem.yaml: memory must be a positive number");
+}
+
+#[test]
+fn a_polygon_package_prints_the_tests_that_it_does_not_store() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let manifest = r#"<problem short-name="sum"><judging input-file="" output-file=""><testset name="tests">
+        <time-limit>3000</time-limit><input-path-pattern>tests/%02d</input-path-pattern>
+        <answer-path-pattern>tests/%02d.a</answer-path-pattern><tests><test sample="true"/>
+        <test cmd="twice 4" group="big"/><test cmd="twice" from-file="3"/></tests></testset></judging>
+        <files><executables><executable><source path="files/twice.py"/></executable></executables></files>
+        <assets><solutions><solution tag="accepted"><source path="solutions/a.py"/></solution>
+        <solution tag="main"><source path="solutions/b.py"/></solution></solutions></assets></problem>"#;
+    let sandbox = folder(&[
+        ("p/problem.xml", manifest),
+        ("p/tests/01", "1 2\r\n"),
+        ("p/tests/01.a", "3\r\n"),
+        ("p/files/twice.py", "import sys\nprint(*sys.argv[1:] * 2)\n"),
+        ("p/solutions/a.py", RIGHT),
+        ("p/solutions/b.py", RIGHT),
+        ("my.py", WRONG),
+    ]);
+    sandbox.run("list p").exits(0).says("reference  p/solutions/b.py").says("left out tests 3");
+    assert_eq!(verdicts(&sandbox, "p", "my.py"), "1 AC, big/2 WA");
+    sandbox.write("p/problem.xml", manifest.replace("files/", "../"));
+    sandbox.run("list p").exits(2).says("p/problem.xml: line 5: the path \"../twice.py\" leads out");
+}
+
+#[test]
+fn a_testcase_ac_folder_generates_and_is_not_judged_without_its_special_judge() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let sandbox = folder(&[
+        ("p/metadata.yaml", "timeLimitMs: 1000\nisSpecialJudge: false\n"),
+        ("p/correct_a.py", RIGHT),
+        ("p/rejected_set.py", WRONG),
+        ("p/generator_a.py", GENERATOR),
+        ("p/singlegen_a.py", "print(7, 7)\n"),
+        ("p/sample_1.in", "1 2\n"),
+        ("p/sample_1.out", "3\n"),
+    ]);
+    assert_eq!(verdicts(&sandbox, "p", "p/rejected_set.py"), "sample_1 AC, singlegen_a.py WA");
+    assert_eq!(sandbox.run("gen p -n 3").exits(0).rows().len(), 3);
+    sandbox.write("p/metadata.yaml", "isSpecialJudge: true\n");
+    sandbox.run("run p/rejected_set.py -o -").exits(2).says("this output cannot be judged");
+}
+
+#[test]
+fn a_library_checker_folder_gets_its_parameters_without_being_written_to() {
+    if !has_tools(&["python3", "g++"]) {
+        return;
+    }
+    let info = "timelimit = 2.0\nchecker = 'any.py'\nverifier = 'any.py'\n[params]\nA = 1_000\n\
+                [[tests]]\nname = 'random.cpp'\nnumber = 2\n";
+    let generator = "#include \"random.h\"\n#include \"../params.h\"\n\
+                     int main(int, char** seed) { printf(\"%lld %s\\n\", A, seed[1]); }\n";
+    let sum = "#include <cstdio>\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
+    let sandbox = folder(&[
+        ("common/random.h", "#include <cstdio>\n"),
+        ("math/p/info.toml", info),
+        ("math/p/any.py", ""),
+        ("math/p/gen/random.cpp", generator),
+        ("math/p/sol/correct.cpp", sum),
+    ]);
+    assert_eq!(column(&sandbox.run("run math/p -o -").exits(0).rows(), "output"), ["1000", "1001"]);
+    assert_eq!(sandbox.list("math/p"), ["any.py", "gen", "info.toml", "sol"]);
+}
+
+#[test]
+fn a_zip_is_refused_if_it_leads_outside_or_is_too_large() {
+    let sandbox = Sandbox::new();
+    for file in [("../x.in", "1"), ("p/..\\..\\x.in", "1"), ("p/x.in", "->../../x")] {
+        sandbox.write("p.zip", zipped(&[("p/problem.yaml", ""), file]));
+        sandbox.run("list p.zip").exits(2).says("leads out of the package");
+    }
+    let mut bytes = zipped(&[("problem.yaml", "name: p\n")]);
+    let directory = bytes.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+    for (size, refusal) in [(3_u32 << 30, "past the limit"), (2, "problem.yaml")] {
+        bytes[directory + 24..][..4].copy_from_slice(&size.to_le_bytes());
+        sandbox.write("p.zip", &bytes);
+        sandbox.run("list p.zip").exits(2).says(refusal);
+    }
+}
+
+#[test]
+fn damaged_files_break_no_reader_of_packages() {
+    for seed in std::fs::read_dir(crate::common::repository("fuzz/corpus/read_package")).unwrap() {
+        let sample = std::fs::read(seed.unwrap().path()).unwrap();
+        for index in 0..200 {
+            let (mut rng, mut bytes) = (puzzlefuzz::Draw::new("test", 0, index).rng(), sample.clone());
+            for _ in 0..rng.between(0, 3) {
+                bytes[rng.between(0, sample.len() as i64 - 1) as usize] =
+                    b"./\\\n:*&{<\"9\xff"[rng.between(0, 11) as usize];
+            }
+            assert_eq!(puzzlefuzz::fuzzing::read_package(&bytes), Ok(()), "{bytes:?}");
+        }
+    }
+}
