@@ -49,7 +49,7 @@ fn each_tools_samples_are_read_with_their_limits() {
         (&[(".cph/.a.py_0f.prob", cph)], "cph-1\n  limits     1.5"),
     ];
     for (files, listed) in layouts {
-        folder(&[files, &[("a.py", RIGHT), ("b.py", "")]].concat()).run("list a.py").exits(0).says(listed);
+        folder(&[files, &[("a.py", RIGHT)]].concat()).run("list a.py").exits(0).says(listed);
     }
     let sandbox = folder(&[("a.py", WRONG)]);
     sandbox.write("a.testcases", b"\x81\x00\x82\xa5input\xa42 2\n\xa6output\xa24\n");

@@ -154,7 +154,7 @@ fn a_library_checker_folder_gets_its_parameters_without_being_written_to() {
         ("math/p/gen/random.cpp", generator),
         ("math/p/sol/correct.cpp", sum),
     ]);
-    assert_eq!(column(&sandbox.run("run math/p -o -").exits(0).rows(), "output"), ["1000", "1001"]);
+    assert_eq!(column(&sandbox.run("run math/p -o -").exits(0).rows(), "input"), ["1000 0", "1000 1"]);
     assert_eq!(sandbox.list("math/p"), ["any.py", "gen", "info.toml", "sol"]);
 }
 

@@ -41,11 +41,7 @@ Examples:
     after_help = EXAMPLES,
     override_usage = "puzzlefuzz stress [OPTIONS] <SOLUTION> [REFERENCE] [GENERATOR]\n       \
         puzzlefuzz stress [OPTIONS] <PUZZLE> <FILE|--cmd <COMMAND>|--solver <NAME>>",
-    mut_arg("name", |name| {
-        name.value_name("SOLUTION|PUZZLE").required_unless_present("tested").help(
-            "The solution to test, whose other files are found beside it; or a puzzle file, a package, dice-yut or tag-chess",
-        )
-    })
+    mut_args(operands::describe_first)
 )]
 pub(super) struct Args {
     #[command(flatten)]

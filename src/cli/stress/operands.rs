@@ -14,6 +14,15 @@ use crate::{Result, files, pipeline};
 /// How much of a problem's own tests is tried before the search, smallest first.
 const OWN_TEST_BYTES: u64 = 32 << 20;
 
+/// Lets PUZZLE be a solution. It is given every argument, as clap's `mut_arg` would move this one to the end.
+pub(super) fn describe_first(argument: clap::Arg) -> clap::Arg {
+    if argument.get_id() != "name" {
+        return argument;
+    }
+    let help = "The solution to test, whose other files are found beside it; or a puzzle file, a package, dice-yut or tag-chess";
+    argument.value_name("SOLUTION|PUZZLE").required_unless_present("tested").help(help)
+}
+
 impl Args {
     /// The same with the solution in `file`, and all else that the operands say in `puzzle`.
     pub(in crate::cli) fn resolved(mut self, registry: Registry<'_>) -> Result<Self> {
