@@ -108,9 +108,9 @@ pub(super) struct CaseArgs {
     /// How many cases to generate, such as 500, 10_000 or 1e6
     #[arg(short = 'n', long, value_name = "N", value_parser = parse_count)]
     count: Option<u64>,
-    /// The seed of the generated cases
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
+    /// The seed of the generated cases [default: 0]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
     /// How cases are generated; `list` shows the profiles
     #[arg(long, value_name = "P")]
     profile: Option<String>,
@@ -128,11 +128,20 @@ pub(super) struct CaseArgs {
 }
 
 impl CaseArgs {
+    /// Whether any flag asks for generated cases.
+    pub fn asks_to_generate(&self) -> bool {
+        self.all
+            || self.count.is_some()
+            || self.seed.is_some()
+            || self.profile.is_some()
+            || !self.caps.values.is_empty()
+    }
+
     pub fn selection(&self) -> Selection {
         let Self { count, seed, all, shard, .. } = *self;
         Selection {
             count,
-            seed,
+            seed: seed.unwrap_or(0),
             all,
             shard,
             profile: self.profile.clone(),

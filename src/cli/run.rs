@@ -81,20 +81,20 @@ fn settings(plan: &Plan) -> Settings {
 }
 
 /// Where nothing else is asked for, judges the solution that stands for PUZZLE, and takes the problem's own tests.
-fn add_defaults(plan: &mut Plan, problem: &Problem<'_>) {
+fn add_defaults(plan: &mut Plan, problem: &Problem<'_>, generates: bool) {
     if let Some(path) = problem.path.as_ref().filter(|path| is_program(path))
         && plan.programs.is_empty()
         && plan.solvers.is_empty()
     {
         plan.programs.push(Target::File(path.clone()));
     }
-    let Selection { corpus, all, count, seed, profile, .. } = &mut plan.selection;
-    if corpus.is_none() && !*all && count.is_none() && *seed == 0 && profile.is_none() {
-        *corpus = problem.own_corpus().map(Path::to_owned);
+    if plan.selection.corpus.is_none() && !generates {
+        plan.selection.corpus = problem.own_corpus().map(Path::to_owned);
     }
 }
 
 pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
+    let generates = args.cases.asks_to_generate();
     let mut plan = Plan {
         selection: Selection { corpus: args.corpus, ..args.cases.selection() },
         puzzle: args.parts.puzzle(args.puzzle),
@@ -119,7 +119,7 @@ pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) ->
     if puzzles.len() > 1 && (plan.names_files() || plan.selection.all || !plan.caps.is_empty()) {
         fail!("name the puzzle, as in `run dice-yut`: --corpus, --all, --max, --program and --cmd are for one puzzle");
     }
-    puzzles.iter().for_each(|problem| add_defaults(&mut plan, problem));
+    puzzles.iter().for_each(|problem| add_defaults(&mut plan, problem, generates));
     let destination = args.output.map_or(Destination::Dated, |path| Destination::at(path, args.force));
     let ready = Ready::start(&puzzles, &plan, &destination, words)?;
     execute(ready, matches!(destination, Destination::Pipe))

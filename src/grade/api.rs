@@ -8,7 +8,7 @@ use crate::error::fail;
 use crate::exec::{ProgramOptions, Target};
 use crate::problem::{Problem, Settings};
 use crate::threads::cores;
-use crate::{Counterexample, Puzzle, Result, pipeline};
+use crate::{Counterexample, Error, Puzzle, Result, pipeline};
 
 /// Tries a test set on wrong programs, as `puzzlefuzz grade` does. It prints and saves nothing.
 ///
@@ -84,6 +84,7 @@ impl<'p> Grade<'p> {
         let corpus = corpus.as_ref();
         pipeline::with_jobs(self.threads, || {
             let grader = Grader::new(&self.problem, self.problem.read_all(corpus)?.0)?;
+            grader.evaluator.silence().map_or(Ok(()), |silence| Err(Error::new(silence)))?;
             let grade = |(name, target)| {
                 let entry = grader.program(name, &target, &ProgramOptions::default(), self.budget)?;
                 let caught_by = match &entry.catch {

@@ -11,7 +11,7 @@ pub use api::{Grade, Graded};
 use self::cover::{Exposure, small_cover};
 use crate::corpus::Item;
 use crate::exec::{ProgramOptions, Target};
-use crate::judge::{Cause, Dispute, Effort, Evaluator, Outcome, Solution};
+use crate::judge::{Cause, Dispute, Effort, Evaluator, Outcome, Solution, Stored};
 use crate::problem::Problem;
 use crate::problem::mistakes::{Catalogue, Likelihood, Mistake, NO_GAME, Score};
 use crate::puzzle::Case;
@@ -96,13 +96,13 @@ impl<'a> Grader<'a> {
     pub fn new(problem: &'a Problem<'a>, mut items: Vec<Item>) -> Result<Self> {
         let (evaluator, mut corrected) = (Evaluator::new(problem, None)?, Vec::new());
         if problem.reference_is_proven {
-            for (at, Dispute { reference, .. }) in evaluator.disputes(&items)? {
+            for (at, Dispute { reference, .. }) in evaluator.disputes(&items, Stored::Tests)? {
                 corrected.extend(items[at].answer.replace(reference).map(|stored| (at, stored)));
             }
         } else {
             let samples = pipeline::map(&problem.samples, |entry| Ok(problem.load(entry).ok()))?;
-            evaluator.refuse_disputes(&Vec::from_iter(samples.into_iter().flatten()), "sample")?;
-            evaluator.refuse_disputes(&items, "case")?;
+            evaluator.refuse_disputes(&Vec::from_iter(samples.into_iter().flatten()), Stored::Samples)?;
+            evaluator.refuse_disputes(&items, Stored::Tests)?;
         }
         pipeline::map(items.iter_mut().filter(|item| item.answer.is_none()), |item| {
             let answer = evaluator.answer(&item.case, None);

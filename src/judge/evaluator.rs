@@ -29,6 +29,15 @@ pub(crate) struct Dispute {
     pub fault: String,
 }
 
+/// Which cases with stored answers the reference is asked about.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stored {
+    /// A reference that crashes on one is broken.
+    Samples,
+    /// A brute force may have no room for these.
+    Tests,
+}
+
 impl<'a> Evaluator<'a> {
     /// Takes as the reference the problem's first solver other than the one named `tested`.
     pub fn new(problem: &'a Problem<'a>, tested: Option<&str>) -> Result<Self> {
@@ -76,20 +85,26 @@ impl<'a> Evaluator<'a> {
         Ok(self.problem.find_fault(case, &reference, stored)?.map(|fault| Dispute { reference, fault }))
     }
 
-    /// The position of each stored answer that the reference contradicts. One that it is too slow for stands.
-    pub fn disputes(&self, items: &[Item]) -> Result<Vec<(usize, Dispute)>> {
+    /// The position of each stored answer that the reference contradicts. One that it cannot answer stands.
+    pub fn disputes(&self, items: &[Item], kind: Stored) -> Result<Vec<(usize, Dispute)>> {
         let stored = items.iter().enumerate().filter_map(|(at, item)| Some((at, item, item.answer.as_ref()?)));
         let disputes = pipeline::map(stored, |(at, item, stored)| {
             let dispute = self.dispute(&item.case, stored, Some(SECOND_OPINION));
+            if kind == Stored::Tests && dispute.as_ref().is_err_and(|error| error.kind() == Kind::Crashed) {
+                return Ok(None);
+            }
             Ok(dispute.map_err(|error| error.within(format_args!("case {}", item.label)))?.map(|dispute| (at, dispute)))
         })?;
         Ok(disputes.into_iter().flatten().collect())
     }
 
-    /// Fails on the first such answer: until that is settled, no solution can be blamed. `noun` names the items.
-    pub fn refuse_disputes(&self, items: &[Item], noun: &str) -> Result<()> {
-        let Some((at, Dispute { reference, .. })) = self.disputes(items)?.into_iter().next() else { return Ok(()) };
-        let Item { label, case, answer } = &items[at];
+    /// Fails on the first such answer: until that is settled, no solution can be blamed.
+    pub fn refuse_disputes(&self, items: &[Item], kind: Stored) -> Result<()> {
+        let Some((at, Dispute { reference, .. })) = self.disputes(items, kind)?.into_iter().next() else {
+            return Ok(());
+        };
+        let (Item { label, case, answer }, noun) =
+            (&items[at], if kind == Stored::Samples { "sample" } else { "case" });
         let stored = answer.as_ref().map(Answer::to_bytes).unwrap_or_default();
         fail!(
             "the reference contradicts the stored answer of {noun} {label}; mend one of them, as no solution can be \

@@ -10,6 +10,6 @@ mod stack;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use evaluator::{Dispute, Evaluator};
+pub(crate) use evaluator::{Dispute, Evaluator, Stored};
 pub(crate) use outcome::{Cause, Outcome};
 pub(crate) use solution::{Effort, Solution};

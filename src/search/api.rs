@@ -7,7 +7,7 @@ use super::{Options, search};
 use crate::error::fail;
 use crate::exec::{ProgramOptions, Target};
 use crate::judge::{Evaluator, Solution};
-use crate::problem::{Problem, Settings};
+use crate::problem::{Problem, Settings, Validity};
 use crate::threads::cores;
 use crate::{Answer, Puzzle, Result, Verdict, pipeline};
 
@@ -35,6 +35,10 @@ pub struct Stress<'p> {
 pub struct Stressed {
     /// How many different inputs were tried, a failing one included.
     pub cases: u64,
+    /// On how many of them the answer was checked.
+    pub checked: u64,
+    /// Whether the counterexample comes from a guessed format, and so may be invalid.
+    pub is_guessed: bool,
     /// The first failure, shrunk.
     pub counterexample: Option<Counterexample>,
 }
@@ -91,7 +95,7 @@ impl<'p> Stress<'p> {
         self
     }
 
-    /// How many cases to try at once. It does not change the result.
+    /// How many cases to try at once.
     pub fn threads(mut self, count: usize) -> Self {
         self.threads = count;
         self
@@ -116,6 +120,8 @@ impl<'p> Stress<'p> {
         let (cases, found) = (searched.cases(), searched.finding.map(|finding| finding.minimized));
         Ok(Stressed {
             cases,
+            checked: searched.checked,
+            is_guessed: found.as_ref().is_some_and(|found| found.validity == Validity::Guessed),
             counterexample: found.map(|found| Counterexample::of(&found.case, found.expected, &found.outcome)),
         })
     }

@@ -44,7 +44,7 @@ pub(crate) struct Options {
     pub only: Option<Verdict>,
     /// Counterexamples of earlier searches, which may belong to other problems.
     pub saved: Vec<Entry>,
-    /// The user's own cases.
+    /// The user's own cases. If there are none, the problem's stored tests stand in.
     pub corpus: Vec<Item>,
     /// `None` for the usual time, and zero to leave a finding as it is.
     pub shrink_time: Option<Duration>,
@@ -81,9 +81,13 @@ pub(crate) enum Ending {
 pub(crate) enum Note {
     /// A sample that the problem itself does not accept.
     InvalidSample(Error),
+    /// The same of one of its stored tests.
+    InvalidTest(Error),
+    /// Failures on guessed cases that the reference could not answer either, so that they may be invalid.
+    Doubted { failures: u64, first: Verdict },
     /// The reference was too slow beyond these values of these variables; none are given if no variable explains it.
     SlowReference(Vec<(String, u64)>),
-    /// How many of the inputs that were made the validator accepted.
+    /// How many of the inputs that were made were valid.
     FewValid { accepted: u64, made: u64 },
     /// The format that was guessed for a problem that states none, and that no validator checks.
     Guessed(String),
@@ -97,6 +101,8 @@ pub(crate) enum Note {
 pub(crate) struct Finding {
     /// Where the case came from, before it was shrunk.
     pub origin: Origin,
+    /// Its place among the cases that were tried, from 1.
+    pub number: u64,
     pub minimized: Minimized,
     pub explanation: Explanation,
 }
@@ -145,12 +151,12 @@ pub(crate) fn search(
     let failure = schedule.run(seeds, strategies)?;
     let Schedule { mut context, mut searched, .. } = schedule;
     match failure {
-        Some(trial) => {
+        Some((number, trial)) => {
             observer(Event::Shrinking);
             let origin = trial.origin;
             let minimized = minimize::minimize(&context, trial);
             let explanation = explain::explain(&mut context, &minimized);
-            searched.finding = Some(Finding { origin, minimized, explanation });
+            searched.finding = Some(Finding { origin, number, minimized, explanation });
         }
         None => {
             if let Some(silence) = evaluator.silence().filter(|_| searched.ending != Ending::Interrupted) {

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use super::instruments::Instruments;
 use super::seeds::Seeds;
-use super::strategy::{Candidate, Context, Expected, Proposal, Runs, Strategy};
+use super::strategy::{Candidate, Context, Expected, Fate, Proposal, Runs, Strategy};
 use super::trial::{PATIENCE, Tried, steps_in};
 use super::{Ending, Event, Note, Observer, Origin, Searched, Trial, USUAL_TIME, Warning};
 use crate::error::Kind;
-use crate::exec::Detail;
+use crate::exec::{Detail, Language};
 use crate::format::guess::Reach;
+use crate::puzzle::Case;
 use crate::{Result, Verdict, pipeline};
 
 /// Probes are built after this many cases, or sooner where that needs no compiler.
@@ -19,6 +20,9 @@ const PLAIN_CASES_OF_A_SCRIPT: u64 = 20;
 /// How many early cases, of up to this size, are kept to be shown to the probes.
 const EARLY_CASES: usize = 48;
 const EARLY_BYTES: usize = 20_000;
+/// How many short cases that the reference had no time for are kept, in case the search comes to be exhaustive.
+const MOST_UNANSWERED: usize = 4096;
+const UNANSWERED_BYTES: usize = 256;
 const SEEDS_A_GENERATION: usize = 64;
 const MOST_WARNINGS: usize = 10;
 /// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
@@ -32,36 +36,62 @@ pub(super) struct Schedule<'a> {
     /// Moved forward by the time that builds take.
     started: Instant,
     early: Vec<Candidate>,
+    /// The first cases whose answers went unchecked, with their numbers, and how many there are in all.
+    unanswered: (Vec<(u64, Case)>, u64),
     passed_over: u64,
+    doubted: Vec<Verdict>,
     /// How many candidates there have been, repeats included.
     proposed: u64,
-    failure: Option<Trial>,
+    /// With its number.
+    failure: Option<(u64, Trial)>,
 }
 
 /// Who proposed a generation.
 #[derive(Clone, Copy, PartialEq)]
 enum Proposer {
     Seeds,
-    /// Early cases again, for the probes. They do not count a second time.
-    Replay,
+    /// Early cases again, for the probes.
+    Probes,
+    /// Cases again, for the answers that they lack.
+    Answers,
     Strategy(usize),
+}
+
+impl Proposer {
+    /// Whether its cases have been counted before. Their tags are then their numbers.
+    fn replays(self) -> bool {
+        matches!(self, Self::Probes | Self::Answers)
+    }
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(context: Context<'a>, observer: Observer<'a>) -> Self {
-        let (searched, strategies, early, passed_over, proposed, failure) = Default::default();
-        Self { context, searched, observer, strategies, started: Instant::now(), early, passed_over, proposed, failure }
+        Self {
+            context,
+            searched: Searched::default(),
+            observer,
+            strategies: Vec::new(),
+            started: Instant::now(),
+            early: Vec::new(),
+            unanswered: Default::default(),
+            passed_over: 0,
+            doubted: Vec::new(),
+            proposed: 0,
+            failure: None,
+        }
     }
 
-    /// Returns the first failure.
-    pub fn run(&mut self, seeds: Seeds, strategies: Vec<Box<dyn Strategy + 'a>>) -> Result<Option<Trial>> {
+    /// Returns the first failure, with its number.
+    pub fn run(&mut self, seeds: Seeds, strategies: Vec<Box<dyn Strategy + 'a>>) -> Result<Option<(u64, Trial)>> {
         (self.strategies, self.started) = (strategies, Instant::now());
-        self.searched.ending = match self.explore(seeds).and_then(|ending| self.look_back(ending)) {
+        self.searched.ending = match self.explore(seeds).and_then(|ending| self.finish(ending)) {
             Err(error) if error.kind() == Kind::Interrupted => Ending::Interrupted,
             ending => ending?,
         };
         self.searched.took = self.started.elapsed();
         self.searched.notes.extend((self.passed_over > 0).then_some(Note::PassedOver(self.passed_over)));
+        let failures = self.doubted.len() as u64;
+        self.searched.notes.extend(self.doubted.first().map(|&first| Note::Doubted { failures, first }));
         self.strategies.iter_mut().for_each(|strategy| strategy.report(&self.context, &mut self.searched));
         Ok(self.failure.take())
     }
@@ -75,8 +105,7 @@ impl<'a> Schedule<'a> {
                 return Ok(ending);
             }
         }
-        let is_script =
-            self.context.solution.source().is_some_and(|path| path.extension().is_some_and(|kind| kind == "py"));
+        let is_script = self.context.solution.source().and_then(Language::of_file) == Some(Language::Python);
         let probes_at = if is_script { PLAIN_CASES_OF_A_SCRIPT } else { PLAIN_CASES };
         // For each strategy that has more to propose, what it has cost, over its share.
         let mut spent: Vec<Option<Duration>> = vec![Some(Duration::ZERO); self.strategies.len()];
@@ -92,9 +121,8 @@ impl<'a> Schedule<'a> {
             let Some((_, so_far, at)) = waiting().min() else { return Ok(Ending::RanDry) };
             let share = share(at).max(1);
             let Some(generation) = self.strategies[at].propose(&self.context)? else {
-                self.strategies[at].report(&self.context, &mut self.searched);
-                if self.searched.ending == Ending::Exhausted {
-                    return Ok(Ending::Exhausted);
+                if self.strategies[at].has_tried_everything(&self.context) {
+                    return Ok(Ending::RanDry);
                 }
                 spent[at] = None;
                 continue;
@@ -123,12 +151,25 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    /// A short search that found nothing still gets to see the sanitizers and the probes.
-    fn look_back(&mut self, ending: Ending) -> Result<Ending> {
-        if ending == Ending::Found || self.is_late() {
+    /// What is still owed to a search that found nothing: a short one gets to see the sanitizers and the probes,
+    /// and one is exhaustive only when the reference has answered every case.
+    fn finish(&mut self, ending: Ending) -> Result<Ending> {
+        if ending == Ending::Found || (!self.is_late() && self.instrument()? == Break(Ending::Found)) {
+            return Ok(Ending::Found);
+        }
+        if !self.strategies.iter().any(|strategy| strategy.has_tried_everything(&self.context)) {
             return Ok(ending);
         }
-        Ok(self.instrument()?.break_value().filter(|&late| late == Ending::Found).unwrap_or(ending))
+        let again = |(number, case): (u64, Case)| {
+            let runs = Runs { expected: Expected::Within(2 * PATIENCE), plain: true, ..Runs::default() };
+            Candidate { input: Proposal::Valid(case), origin: Origin::Listed, runs, tag: number as usize }
+        };
+        let generation = std::mem::take(&mut self.unanswered.0).into_iter().map(again).collect();
+        Ok(match self.try_generation(generation, Proposer::Answers)? {
+            Break(Ending::Found) => Ending::Found,
+            _ if self.unanswered.1 == 0 => Ending::Exhausted,
+            _ => ending,
+        })
     }
 
     fn instrument(&mut self) -> Result<ControlFlow<Ending, Duration>> {
@@ -144,7 +185,7 @@ impl<'a> Schedule<'a> {
         self.context.instruments = Some(instruments);
         let mut early = if has_any { std::mem::take(&mut self.early) } else { Vec::new() };
         early.iter_mut().for_each(|candidate| candidate.runs.probe = probe);
-        self.try_generation(early, Proposer::Replay)
+        self.try_generation(early, Proposer::Probes)
     }
 
     fn deadline(&self) -> Option<Instant> {
@@ -167,14 +208,14 @@ impl<'a> Schedule<'a> {
         let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
         self.proposed += generation.len().max(8) as u64;
         for candidate in generation {
-            if proposer == Proposer::Replay || self.context.seen.insert(candidate.input.bytes()) {
+            if proposer.replays() || self.context.seen.insert(candidate.input.bytes()) {
                 fresh.push(candidate);
             } else if let Proposer::Strategy(at) = proposer {
-                self.strategies[at].learn(&self.context, candidate.tag, None);
+                self.strategies[at].learn(&self.context, candidate.tag, Fate::Repeat);
             }
         }
         loop {
-            let limit = self.context.options.cases.filter(|_| proposer != Proposer::Replay);
+            let limit = self.context.options.cases.filter(|_| !proposer.replays());
             let room = limit.map_or(u64::MAX, |cases| cases.saturating_sub(self.context.tried));
             if room == 0 || self.is_late() {
                 return Ok(Break(Ending::BudgetSpent));
@@ -215,6 +256,10 @@ impl<'a> Schedule<'a> {
         let trial = match tried {
             Tried::Ran(trial) => Some(*trial),
             Tried::Invalid => None,
+            Tried::Doubted(verdict) => {
+                self.doubted.push(verdict);
+                None
+            }
             Tried::Unfinished(time) => {
                 self.searched.notes.push(Note::Unfinished(time));
                 return Break(Ending::BudgetSpent);
@@ -224,18 +269,18 @@ impl<'a> Schedule<'a> {
             (self.observer)(Event::Ran(trial));
             self.record(trial, proposer);
         }
-        self.context.was_rejected = trial.is_none();
         for (at, strategy) in self.strategies.iter_mut().enumerate() {
             match (proposer, &trial) {
-                (Proposer::Strategy(own), _) if own == at => strategy.learn(&self.context, tag, trial.as_ref()),
-                (Proposer::Seeds | Proposer::Replay, Some(trial)) => strategy.overhear(&self.context, trial),
+                (Proposer::Strategy(own), _) if own == at => {
+                    strategy.learn(&self.context, tag, trial.as_ref().map_or(Fate::Invalid, Fate::Ran))
+                }
+                (Proposer::Seeds | Proposer::Probes, Some(trial)) => strategy.observe(&self.context, trial),
                 _ => {}
             }
         }
-        self.context.was_rejected = false;
         match trial {
             Some(trial) if is_sought(&self.context, trial.verdict()) => {
-                self.failure = Some(trial);
+                self.failure = Some((if proposer.replays() { tag as u64 } else { self.context.tried }, trial));
                 Break(Ending::Found)
             }
             trial => Continue(trial.map_or(Duration::from_millis(1), |trial| trial.cost)),
@@ -254,11 +299,19 @@ impl<'a> Schedule<'a> {
         {
             instruments.covered.extend(seen.blocks.iter().map(|&(site, _)| site));
         }
-        if proposer == Proposer::Replay {
+        let is_checked = matches!(trial.verdict(), Verdict::Ac | Verdict::Wa);
+        *checked += u64::from(is_checked && proposer != Proposer::Probes);
+        self.unanswered.1 -= u64::from(is_checked && proposer == Proposer::Answers);
+        if proposer.replays() {
             return;
         }
         self.context.tried += 1;
-        *checked += u64::from(matches!(trial.verdict(), Verdict::Ac | Verdict::Wa));
+        if trial.verdict() == Verdict::Ref && self.context.checks_answers() {
+            self.unanswered.1 += 1;
+            if self.unanswered.0.len() < MOST_UNANSWERED && trial.case.bytes().len() <= UNANSWERED_BYTES {
+                self.unanswered.0.push((self.context.tried, trial.case.clone()));
+            }
+        }
         self.passed_over += u64::from(trial.verdict().is_failure() && !is_sought(&self.context, trial.verdict()));
         match tried.binary_search_by_key(&trial.origin, |&(origin, _)| origin) {
             Ok(at) => tried[at].1 += 1,
@@ -284,7 +337,7 @@ impl<'a> Schedule<'a> {
                 input: Proposal::Valid(trial.case.clone()),
                 origin: trial.origin,
                 runs,
-                tag: 0,
+                tag: self.context.tried as usize,
             });
         }
     }

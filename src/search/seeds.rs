@@ -1,13 +1,18 @@
 //! The cases that a search starts from: saved counterexamples, the user's own, the samples and a strong suite.
 
+use rustc_hash::FxHashMap;
+
 use super::strategy::{Candidate, Expected, Proposal, Runs};
 use super::{Note, Options, Origin};
 use crate::corpus::{Entry, Item};
 use crate::error::Kind;
-use crate::judge::Evaluator;
-use crate::problem::Validity;
+use crate::judge::{Evaluator, Stored};
+use crate::problem::{Problem, Test, Validity};
 use crate::puzzle::Case;
-use crate::{Result, interrupt, pipeline};
+use crate::{Answer, Result, interrupt, pipeline};
+
+/// How much of a problem's own tests is tried before the search, smallest first.
+const OWN_TEST_BYTES: u64 = 32 << 20;
 
 pub(super) struct Seeds(pub Vec<Candidate>);
 
@@ -23,8 +28,10 @@ impl Seeds {
                 Err(error) => return Err(error),
             }
         }
-        evaluator.refuse_disputes(&samples, "sample")?;
-        evaluator.refuse_disputes(&options.corpus, "case")?;
+        let own_tests = if options.corpus.is_empty() { own_tests(problem, notes)? } else { Vec::new() };
+        let corpus = if options.corpus.is_empty() { &own_tests } else { &options.corpus };
+        evaluator.refuse_disputes(&samples, Stored::Samples)?;
+        evaluator.refuse_disputes(corpus, Stored::Tests)?;
 
         let saved = pipeline::map(&options.saved, |entry| Ok(earlier_counterexample(evaluator, entry)))?;
         interrupt::check()?;
@@ -33,12 +40,20 @@ impl Seeds {
         let suite = problem.mistakes.iter().flat_map(|catalogue| catalogue.suite());
         let groups: [(Origin, Vec<(Case, Expected)>); 4] = [
             (Origin::Saved, saved.into_iter().flatten().collect()),
-            (Origin::Corpus, options.corpus.iter().map(stored).collect()),
+            (Origin::Corpus, corpus.iter().map(stored).collect()),
             (Origin::Sample, samples.iter().map(stored).collect()),
             (Origin::Suite, suite.map(|case| (case.clone(), Expected::Required)).collect()),
         ];
+        // Only the first of equal inputs runs, and it must not lose the answer that a later one has.
+        let answers: FxHashMap<&[u8], &Answer> =
+            samples.iter().chain(corpus).filter_map(|item| Some((item.case.bytes(), item.answer.as_ref()?))).collect();
+        let answers = &answers;
         let candidates = groups.into_iter().flat_map(|(origin, cases)| {
             cases.into_iter().map(move |(case, expected)| {
+                let expected = match (expected, answers.get(case.bytes())) {
+                    (Expected::Required | Expected::Within(_), Some(&answer)) => Expected::Stored(answer.clone()),
+                    (expected, _) => expected,
+                };
                 let runs = Runs { expected, plain: true, ..Runs::default() };
                 Candidate { input: Proposal::Valid(case), origin, runs, tag: 0 }
             })
@@ -60,4 +75,26 @@ fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(C
         }
         None => (problem.validity() == Validity::Checked).then_some((case, Expected::Within(super::trial::PATIENCE))),
     }
+}
+
+/// The stored tests of a problem that are not among its samples.
+fn own_tests(problem: &Problem<'_>, notes: &mut Vec<Note>) -> Result<Vec<Item>> {
+    let is_new = |test: &&Test| !problem.samples.iter().any(|sample| sample.stored.name == test.name);
+    let tests = problem.tests.iter().filter(is_new).filter(|_| problem.caps.is_empty());
+    let mut sized: Vec<(u64, &Test)> = tests.filter_map(|test| Some((test.stored_size()?, test))).collect();
+    sized.sort_by_key(|&(size, _)| size);
+    let mut total = 0;
+    sized.retain(|&(size, _)| {
+        total += size;
+        total <= OWN_TEST_BYTES
+    });
+    let mut items = Vec::new();
+    for loaded in pipeline::map(sized, |(_, test)| Ok(problem.load(&test.entry()?)))? {
+        match loaded {
+            Ok(item) => items.push(item),
+            Err(error) if error.kind() == Kind::InvalidCase => notes.push(Note::InvalidTest(error)),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(items)
 }

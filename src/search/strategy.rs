@@ -14,7 +14,7 @@ use crate::puzzle::Case;
 use crate::text::read_text;
 use crate::{Answer, Result};
 
-/// A way to choose cases. What it proposes depends on the seed and on what it has learned, never on timing.
+/// A way to choose cases. What it proposes depends on the seed and on what it has learned.
 pub(crate) trait Strategy: Send {
     /// Its weight when the search's cost is shared out; 0 to sit this turn out.
     fn share(&self, context: &Context<'_>) -> u32;
@@ -22,14 +22,27 @@ pub(crate) trait Strategy: Send {
     /// The next generation, or `None` once it has no more. Inputs that were tried before are dropped from it.
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>>;
 
-    /// Takes the result of its own candidate with this tag, in order. There is none for a repeat or an invalid case.
-    fn learn(&mut self, context: &Context<'_>, tag: usize, trial: Option<&Trial>);
+    /// Takes what became of its own candidate with this tag, in order.
+    fn learn(&mut self, context: &Context<'_>, tag: usize, fate: Fate<'_>);
 
     /// Takes a trial that it did not ask for: a seed's, or an early one's again once there are probes.
-    fn overhear(&mut self, _context: &Context<'_>, _trial: &Trial) {}
+    fn observe(&mut self, _context: &Context<'_>, _trial: &Trial) {}
+
+    /// Whether every valid input has been tried.
+    fn has_tried_everything(&self, _context: &Context<'_>) -> bool {
+        false
+    }
 
     /// Adds what it has found out to the result.
     fn report(&mut self, _context: &Context<'_>, _searched: &mut Searched) {}
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Fate<'a> {
+    /// The input was tried before.
+    Repeat,
+    Invalid,
+    Ran(&'a Trial),
 }
 
 /// What a strategy may look at.
@@ -42,8 +55,6 @@ pub(crate) struct Context<'a> {
     pub dictionary: Dictionary,
     /// How many different inputs have been tried.
     pub tried: u64,
-    /// Whether the validator has turned down the candidate that a strategy is being told of.
-    pub was_rejected: bool,
     /// Built after the first cases, so that an easy bug does not wait for them.
     pub(super) instruments: Option<Instruments>,
     pub(super) seen: Seen,
@@ -57,17 +68,7 @@ impl<'a> Context<'a> {
             problem.reference.as_ref().map(|tool| tool.path.as_path()).filter(|path| Language::of_file(path).is_some());
         let sources = solution.source().into_iter().chain(reference).filter_map(|path| read_text(path, 16 << 20).ok());
         sources.for_each(|source| dictionary.add_source(&source));
-        Self {
-            problem,
-            evaluator,
-            solution,
-            options,
-            dictionary,
-            tried: 0,
-            was_rejected: false,
-            instruments: None,
-            seen,
-        }
+        Self { problem, evaluator, solution, options, dictionary, tried: 0, instruments: None, seen }
     }
 
     pub fn is_new(&self, input: &[u8]) -> bool {

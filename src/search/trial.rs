@@ -6,7 +6,7 @@ use super::Origin;
 use super::strategy::{Candidate, Context, Expected, Proposal, Runs};
 use crate::error::Kind;
 use crate::exec::{Detail, Ending, Job, Observation, Probe};
-use crate::judge::{Cause, Effort, Outcome};
+use crate::judge::{Cause, Effort, Outcome, Solution};
 use crate::problem::{Checker, Validity};
 use crate::puzzle::Case;
 use crate::{Answer, Result, Verdict};
@@ -53,6 +53,8 @@ pub(crate) struct Warning {
 pub(super) enum Tried {
     Ran(Box<Trial>),
     Invalid,
+    /// The solution fails a guessed case that is too slow for the reference too.
+    Doubted(Verdict),
     /// The time was up before the solution had ended.
     Unfinished(Duration),
 }
@@ -127,26 +129,18 @@ impl Context<'_> {
         let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + GRACE);
         let runs = &candidate.runs;
         trial.cost = runs.overhead;
-        let is_screened = match self.ask_reference(&mut trial, &runs.expected, time_left()) {
+        match self.ask_reference(&mut trial, &runs.expected, time_left()) {
             Err(error) if validity == Validity::Guessed && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => {
                 return Ok(Tried::Invalid);
             }
             asked => asked?,
-        };
+        }
         if runs.plain {
             let effort = Effort { time: time_left(), ..Effort::FULL };
-            let mut outcome = self.evaluator.judge(self.solution, &trial.case, trial.expected.as_ref(), effort)?;
+            let outcome = self.judge(self.solution, &mut trial, effort)?;
             let is_cut = |time: &Duration| self.solution.bounds().is_some_and(|bounds| *time < bounds.cpu);
             if let Some(time) = effort.time.filter(is_cut).filter(|_| outcome.verdict == Verdict::Tle) {
                 return Ok(Tried::Unfinished(time));
-            }
-            if is_screened && outcome.verdict == Verdict::Wa {
-                // A probe's answer only screens; the plain reference decides.
-                let answer = self.evaluator.answer_within(&trial.case, Duration::MAX)?;
-                if answer != trial.expected {
-                    outcome = self.evaluator.judge(self.solution, &trial.case, answer.as_ref(), Effort::FULL)?;
-                    trial.expected = answer;
-                }
             }
             trial.charge(Duration::from_nanos(outcome.cpu_ns.unwrap_or(0)));
             trial.outcome = Some(outcome);
@@ -154,10 +148,26 @@ impl Context<'_> {
         if !trial.verdict().is_failure() {
             self.run_other_builds(&mut trial, runs, time_left())?;
         }
-        if validity == Validity::Guessed && trial.verdict().is_failure() && !self.reference_vouches_for(&trial.case)? {
-            return Ok(Tried::Invalid);
+        if validity == Validity::Guessed && trial.verdict().is_failure() && self.evaluator.reference.is_some() {
+            match self.evaluator.answer_within(&trial.case, 2 * PATIENCE) {
+                Ok(Some(_)) => {}
+                Ok(None) => return Ok(Tried::Doubted(trial.verdict())),
+                Err(error) => return error.unless(Kind::Crashed).map(|()| Tried::Invalid),
+            }
         }
         Ok(Tried::Ran(Box::new(trial)))
+    }
+
+    /// The answer of the reference's probe only screens: the plain reference decides that an output is wrong.
+    fn judge(&self, build: &Solution<'_>, trial: &mut Trial, effort: Effort) -> Result<Outcome> {
+        let outcome = self.evaluator.judge(build, &trial.case, trial.expected.as_ref(), effort)?;
+        if trial.reference.is_some() && outcome.verdict == Verdict::Wa {
+            let answer = self.evaluator.answer_within(&trial.case, Duration::MAX)?;
+            if std::mem::replace(&mut trial.expected, answer) != trial.expected {
+                return self.evaluator.judge(build, &trial.case, trial.expected.as_ref(), Effort::FULL);
+            }
+        }
+        Ok(outcome)
     }
 
     /// Whether the reference, if there is one, answers a guessed case. One that it fails on is taken to be invalid.
@@ -169,17 +179,17 @@ impl Context<'_> {
         }
     }
 
-    /// Sets the expected answer, and says whether it is only a probe's.
-    fn ask_reference(&self, trial: &mut Trial, expected: &Expected, time_left: Option<Duration>) -> Result<bool> {
+    /// Sets the expected answer.
+    fn ask_reference(&self, trial: &mut Trial, expected: &Expected, time_left: Option<Duration>) -> Result<()> {
         let mut time = match expected {
             Expected::Stored(answer) => {
                 trial.expected =
                     Some(answer.clone()).filter(|_| self.options.only.is_none_or(|only| only == Verdict::Wa));
-                return Ok(false);
+                return Ok(());
             }
             Expected::Required if self.checks_answers() => None,
             Expected::Within(time) | Expected::Probed(time) if self.checks_answers() => Some(*time),
-            _ => return Ok(false),
+            _ => return Ok(()),
         };
         let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
         if let (Expected::Probed(time), Some(probe), Some(reference)) = (expected, probe, &self.problem.reference) {
@@ -190,10 +200,10 @@ impl Context<'_> {
             trial.charge_probe(probe, &seen);
             trial.is_too_slow_for_reference = seen.hit_step_limit || seen.run.ending.is_timeout();
             if trial.is_too_slow_for_reference {
-                return Ok(false);
+                return Ok(());
             } else if seen.run.ending == Ending::Exited(0) && !seen.run.stdout.is_empty() {
                 (trial.expected, trial.reference) = (Some(seen.run.stdout.clone().into()), Some(seen));
-                return Ok(true);
+                return Ok(());
             }
         }
         if let Expected::Probed(_) = expected {
@@ -212,7 +222,7 @@ impl Context<'_> {
         }
         let took = if trial.is_too_slow_for_reference { time.unwrap_or_default() } else { started.elapsed() / 4 };
         trial.charge(took);
-        Ok(false)
+        Ok(())
     }
 
     fn run_other_builds(&self, trial: &mut Trial, runs: &Runs, cpu_limit: Option<Duration>) -> Result<()> {
@@ -236,7 +246,7 @@ impl Context<'_> {
         let like_judge =
             if trial.warnings.is_empty() { None } else { instruments.like_judge(self.evaluator, self.solution)? };
         if let Some(like_judge) = like_judge {
-            let outcome = self.evaluator.judge(like_judge, &trial.case, trial.expected.as_ref(), Effort::FULL)?;
+            let outcome = self.judge(like_judge, trial, Effort::FULL)?;
             if outcome.verdict.is_failure() {
                 (trial.outcome, trial.is_like_judge) = (Some(outcome), true);
                 return Ok(());

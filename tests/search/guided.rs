@@ -112,3 +112,31 @@ fn where_the_validator_rejects_most_cases_valid_ones_are_grown() {
     assert!(json(&ran)["expected"].as_str().unwrap().parse::<i32>().unwrap() >= 12);
     sandbox.run("stress p.toml right.c -n 60 -o other").exits(0).says("the validator accepted");
 }
+
+#[test]
+fn a_saved_case_does_not_hide_the_answer_of_the_sample_that_it_equals() {
+    let Some(sandbox) = numbers("x:1..100", "", "puts(\"1\");") else { return };
+    sandbox.write("p.toml", "input = 'x:1..100'\n[[samples]]\ninput = '7'\noutput = '2'");
+    for _ in 0..2 {
+        assert_eq!(found(&sandbox, "-n 5")["input"], "7\n");
+    }
+}
+
+#[test]
+fn a_reference_that_crashes_on_a_stored_test_leaves_its_answer_standing() {
+    let Some(sandbox) = numbers("x:1..10^6", "if (a[0] == 4321) return 1;\nputs(\"1\");", "puts(\"1\");") else {
+        return;
+    };
+    sandbox.write("tests.csv", "case,input,answer\n1,4321,2\n");
+    assert_eq!(found(&sandbox, "--corpus tests.csv --no-shrink")["expected"], "2");
+    sandbox.run("grade p.toml --corpus tests.csv --program wrong.c").says("wrong.c");
+}
+
+#[test]
+fn a_search_is_not_exhaustive_while_an_answer_is_unchecked() {
+    // Too many steps for the reference's probe, and no time at all for its plain build.
+    let slow = "for (volatile int i = 0; a[0] > 150 && i < 6000000; i++) {}\nputs(\"1\");";
+    let Some(sandbox) = numbers("x:1..200", slow, "puts(\"1\");") else { return };
+    let outcome = json(&sandbox.run("stress p.toml wrong.c --json --time 100s").exits(0));
+    assert_eq!((&outcome["exhaustive"], &outcome["answers_checked"]), (&json!(true), &json!(200)));
+}

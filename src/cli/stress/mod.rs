@@ -145,7 +145,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     operands::require_inputs(&problem, args)?;
     let (corpus, note) = match &args.corpus {
         Some(path) => problem.read_all(path)?,
-        None => (operands::own_tests(&problem)?, None),
+        None => Default::default(),
     };
     note.iter().for_each(console::note);
     interrupt::watch()?;
@@ -226,7 +226,7 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
     if let Some(error) = &finding.minimized.trouble {
         console::note(format!("warning: while shrinking, {error}"));
     }
-    let found = tell::Found { problem, finding, cases_tried: searched.cases(), worst, args };
+    let found = tell::Found { problem, finding, worst, args };
     if !args.json {
         console::say(found.text())?;
     }

@@ -1,18 +1,13 @@
-//! Tells `stress PUZZLE SOLUTION` from `stress SOLUTION [REFERENCE [GENERATOR]]`, and finds the cases to begin with.
+//! Tells `stress PUZZLE SOLUTION` from `stress SOLUTION [REFERENCE [GENERATOR]]`.
 
 use std::path::Path;
 
 use super::Args;
-use crate::cli::console;
 use crate::cli::puzzles::Registry;
-use crate::corpus::Item;
-use crate::error::{Kind, fail};
-use crate::problem::{Problem, Test, defines_problem, is_program};
+use crate::error::fail;
+use crate::problem::{Problem, defines_problem, is_program};
 use crate::text::shell_word;
-use crate::{Result, files, pipeline};
-
-/// How much of a problem's own tests is tried before the search, smallest first.
-const OWN_TEST_BYTES: u64 = 32 << 20;
+use crate::{Result, files};
 
 /// Lets PUZZLE be a solution. It is given every argument, as clap's `mut_arg` would move this one to the end.
 pub(super) fn describe_first(argument: clap::Arg) -> clap::Arg {
@@ -68,26 +63,4 @@ pub(super) fn require_inputs(problem: &Problem<'_>, args: &Args) -> Result<()> {
          --format 'n:1..9; a:-9..9 * n'",
         args.tested()
     )
-}
-
-/// The stored tests of a problem that are not among its samples.
-pub(super) fn own_tests(problem: &Problem<'_>) -> Result<Vec<Item>> {
-    let is_new = |test: &&Test| !problem.samples.iter().any(|sample| sample.stored.name == test.name);
-    let tests = problem.tests.iter().filter(is_new).filter(|_| problem.caps.is_empty());
-    let mut sized: Vec<(u64, &Test)> = tests.filter_map(|test| Some((test.stored_size()?, test))).collect();
-    sized.sort_by_key(|&(size, _)| size);
-    let mut total = 0;
-    sized.retain(|&(size, _)| {
-        total += size;
-        total <= OWN_TEST_BYTES
-    });
-    let mut items = Vec::new();
-    for loaded in pipeline::map(sized, |(_, test)| Ok(problem.load(&test.entry()?)))? {
-        match loaded {
-            Ok(item) => items.push(item),
-            Err(error) if error.kind() == Kind::InvalidCase => console::note(format!("note: left out {error}")),
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(items)
 }

@@ -123,7 +123,7 @@ fn page(found: &Found<'_>, replay: &str) -> String {
     let card = Card {
         verdict: minimized.outcome.verdict.to_string(),
         solver: found.args.tested(),
-        case: format!("case {}", found.cases_tried),
+        case: format!("case {}", found.finding.number),
         remark: minimized.outcome.reason() + &exchange.unwrap_or_default(),
         input: shown(minimized.case.bytes()),
         expected: shown_answer(&minimized.expected),

@@ -2,6 +2,7 @@
 
 use super::Args;
 use super::worst::{Worst, shown_input};
+use crate::exec::Language;
 use crate::problem::{Problem, Validity};
 use crate::search::{Ending, Finding, Note, Origin, Searched, Warning};
 use crate::text::{abridged, count, duration, grouped, printable};
@@ -16,6 +17,12 @@ pub(super) fn note(note: &Note) -> String {
         Note::InvalidSample(error) => {
             format!("warning: a sample is left out, as the puzzle does not accept it: {error}")
         }
+        Note::InvalidTest(error) => format!("note: left out {error}"),
+        Note::Doubted { failures, first } => format!(
+            "warning: {} set aside, the first with {first}, as the reference could not answer those guessed cases either; \
+             if the statement allows large inputs, give its limits with --format or a puzzle file",
+            count(*failures, "failing case")
+        ),
         Note::SlowReference(bounds) => {
             let bounds: Vec<_> = bounds.iter().map(|(name, most)| format!("{name} up to {}", grouped(*most))).collect();
             let sizes = if bounds.is_empty() { "what it could answer".to_owned() } else { bounds.join(" and ") };
@@ -132,7 +139,6 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
 pub(super) struct Found<'a> {
     pub problem: &'a Problem<'a>,
     pub finding: &'a Finding,
-    pub cases_tried: u64,
     pub worst: Option<Worst<'a>>,
     pub args: &'a Args,
 }
@@ -146,7 +152,7 @@ impl Found<'_> {
             (false, true) => ", not shrunk in time; a longer --shrink-time goes further",
             (false, false) => "",
         };
-        let (source, number) = (origin(self.finding.origin, 1, self.args.seed).1, grouped(self.cases_tried));
+        let (source, number) = (origin(self.finding.origin, 1, self.args.seed).1, grouped(self.finding.number));
         let doubt = match found.validity {
             Validity::Guessed => " Its format was guessed, so check that the statement allows it.",
             _ => "",
@@ -186,7 +192,7 @@ impl Found<'_> {
             text += &labelled("Cause:", outcome.reason().as_bytes());
         }
         text.extend(self.worst.iter().filter_map(Worst::growth).map(|growth| growth + "\n"));
-        let is_native = matches!(self.args.tested().rsplit_once('.'), Some((_, "c" | "cc" | "cpp" | "cxx")));
+        let is_native = matches!(Language::of_file(self.args.tested().as_ref()), Some(Language::C | Language::Cpp));
         if found.is_like_judge {
             text +=
                 "It fails when built as a judge builds it, through undefined behaviour that another build may hide.\n";

@@ -104,7 +104,7 @@ impl Shown {
                 None => {}
             }
         }
-        // An extreme for its size is the seed of an extreme at any size.
+        // The highest and lowest answer are kept for each size of input, as small extremes grow into large ones.
         if let Some(value) = tokens.first().and_then(|token| number(token)) {
             let score = (value.signum() * value.abs().ln_1p() * 32.0) as i64;
             let size = input_bytes.max(1).ilog2();

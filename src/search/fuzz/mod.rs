@@ -15,10 +15,11 @@ use self::feedback::Feedback;
 use self::fresh::Fresh;
 use self::pace::Peaks;
 use self::pool::{Entry, Pool};
-use super::strategy::{Candidate, Context, Proposal, Runs, Strategy};
-use super::{Ending, Note, Origin, Searched, Trial};
+use super::strategy::{Candidate, Context, Fate, Proposal, Runs, Strategy};
+use super::{Note, Origin, Searched, Trial};
 use crate::format::mutate::Structure;
 use crate::format::{Format, Input};
+use crate::problem::Validity;
 use crate::{Result, Rng, Verdict, pipeline};
 
 /// Fresh cases alone come first, as they find most bugs soonest.
@@ -27,7 +28,7 @@ const OPENING: u64 = 24;
 const SMALL_DOMAINS: [usize; 2] = [500, 60_000];
 /// The search ends after this many generations with no new input. A generator may take the time
 /// for its seed, so it also gets a few seconds.
-const DROUGHT: (u32, Duration) = (100, Duration::from_secs(3));
+const STALL_LIMIT: (u32, Duration) = (100, Duration::from_secs(3));
 /// After this many inputs, of which none was valid, the problem is left to find one or say why it cannot.
 const MOST_REJECTIONS: u64 = 200;
 
@@ -261,8 +262,9 @@ impl Strategy for Fuzzer {
         let format = context.problem.format_under_caps();
         format.inspect(|format| self.try_to_list(context, format));
         self.last_new_input.0 += 1;
-        let has_waited = context.problem.generator.is_none() || self.last_new_input.1.elapsed() > DROUGHT.1;
-        if self.listed.as_ref().map_or(self.last_new_input.0 > DROUGHT.0 && has_waited, |listed| listed.len() == 0) {
+        let has_waited = context.problem.generator.is_none() || self.last_new_input.1.elapsed() > STALL_LIMIT.1;
+        if self.listed.as_ref().map_or(self.last_new_input.0 > STALL_LIMIT.0 && has_waited, |listed| listed.len() == 0)
+        {
             return Ok(None);
         }
         self.proposed.clear();
@@ -274,11 +276,13 @@ impl Strategy for Fuzzer {
         Ok(Some(generation))
     }
 
-    fn learn(&mut self, context: &Context<'_>, tag: usize, trial: Option<&Trial>) {
+    fn learn(&mut self, context: &Context<'_>, tag: usize, fate: Fate<'_>) {
         let Some((lineage, grant)) = self.proposed[tag].take() else { return };
-        if trial.is_none() && !context.was_rejected {
-            return self.new_inputs.note(false);
-        }
+        let trial = match fate {
+            Fate::Repeat => return self.new_inputs.note(false),
+            Fate::Invalid => None,
+            Fate::Ran(trial) => Some(trial),
+        };
         self.valid_inputs.note(trial.is_some());
         if matches!(lineage, Lineage::Fresh) {
             self.valid_fresh_inputs.note(trial.is_some());
@@ -297,18 +301,22 @@ impl Strategy for Fuzzer {
         }
     }
 
-    fn overhear(&mut self, _: &Context<'_>, trial: &Trial) {
+    fn observe(&mut self, _: &Context<'_>, trial: &Trial) {
         self.admit(trial, trial.origin <= Origin::Sample);
     }
 
+    fn has_tried_everything(&self, context: &Context<'_>) -> bool {
+        self.listed.as_ref().is_some_and(|listed| listed.len() == 0)
+            && self.proposed.iter().all(Option::is_none)
+            && context.problem.validity() == Validity::Checked
+    }
+
     fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
-        if searched.ending != Ending::Found && self.listed.as_ref().is_some_and(|listed| listed.len() == 0) {
-            let is_done = self.proposed.iter().all(Option::is_none)
-                && context.problem.validity() == crate::problem::Validity::Checked;
-            searched.ending = if is_done { Ending::Exhausted } else { searched.ending };
-        }
         searched.notes.extend(self.budget.take_note());
         let Yield { tries: made, successes: accepted } = std::mem::take(&mut self.valid_inputs);
-        searched.notes.extend((made >= 20 && accepted * 2 < made).then_some(Note::FewValid { accepted, made }));
+        searched.notes.extend(
+            (made >= 20 && accepted * 2 < made && !context.problem.validators.is_empty())
+                .then_some(Note::FewValid { accepted, made }),
+        );
     }
 }

@@ -20,7 +20,7 @@ use pool::Pool;
 use screen::Screen;
 pub(crate) use study::{Recursion, WorstCase};
 
-use super::strategy::{Candidate, Context, Expected, Origin, Proposal, Runs, Strategy};
+use super::strategy::{Candidate, Context, Expected, Fate, Origin, Proposal, Runs, Strategy};
 use super::trial::PATIENCE;
 use super::{Ending, Searched, Trial};
 use crate::puzzle::Case;
@@ -53,7 +53,6 @@ pub(super) struct Climber<'p> {
     generations: usize,
     idle: u32,
     has_found: bool,
-    has_just_ended: bool,
 }
 
 impl<'p> Climber<'p> {
@@ -77,7 +76,6 @@ impl<'p> Climber<'p> {
             generations,
             idle,
             has_found,
-            has_just_ended: false,
         })
     }
 
@@ -149,7 +147,6 @@ impl<'p> Strategy for Climber<'p> {
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>> {
         if self.idle > MOST_IDLE {
-            self.has_just_ended = true;
             return Ok(None);
         }
         let goal = self.goal(context);
@@ -176,8 +173,8 @@ impl<'p> Strategy for Climber<'p> {
         Ok(Some(cases.into_iter().map(candidate).collect()))
     }
 
-    fn learn(&mut self, context: &Context<'_>, tag: usize, trial: Option<&Trial>) {
-        let Some((trial, outcome)) = trial.and_then(|trial| Some((trial, trial.outcome.as_ref()?))) else { return };
+    fn learn(&mut self, context: &Context<'_>, tag: usize, fate: Fate<'_>) {
+        let Fate::Ran(trial @ Trial { outcome: Some(outcome), .. }) = fate else { return };
         self.idle = 0;
         if trial.is_too_slow_for_reference {
             self.is_reference_quick = Some(false);
@@ -193,9 +190,7 @@ impl<'p> Strategy for Climber<'p> {
     }
 
     fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
-        // A strategy that runs dry is asked at once, and again when it is known how the search ended.
-        let is_early = std::mem::take(&mut self.has_just_ended);
-        if !is_early && (searched.ending != Ending::Found || self.has_found) {
+        if searched.ending != Ending::Found || self.has_found {
             searched.worst = study::worst_case(context, &self.families, &self.pool, searched.ending);
         }
     }
