@@ -116,7 +116,9 @@ fn where_the_validator_rejects_most_cases_valid_ones_are_grown() {
 #[test]
 fn a_saved_case_does_not_hide_the_answer_of_the_sample_that_it_equals() {
     let Some(sandbox) = numbers("x:1..100", "", "puts(\"1\");") else { return };
-    sandbox.write("p.toml", "input = 'x:1..100'\n[[samples]]\ninput = '7'\noutput = '2'");
+    sandbox.write("p.toml", "input = 'x:1..100'");
+    sandbox.write("samples/1.in", "7\n");
+    sandbox.write("samples/1.ans", "2\n");
     for _ in 0..2 {
         assert_eq!(found(&sandbox, "-n 5")["input"], "7\n");
     }
