@@ -275,7 +275,10 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
         let kinds = spec.ranges[field].high as u64 + 1;
         let only = (0..kinds.min(8)).rev().map(|kind| equal(Low(kind as u8)));
         let mixed = [of(Ascending, LOW), of(Ascending, LOW).flip(), of(Sawtooth(Fixed(kinds)), LOW), Sequence::RANDOM];
-        aspects.push(all(&[field], &only.chain(mixed).collect::<Vec<_>>()));
+        // Among many kinds, the first mostly adds and the last asks, while those between undo the adding.
+        let ends = [Ascending, Sawtooth(TWO)].map(|order| of(order, Spread).with_kinds(TWO));
+        let ends = ends.into_iter().filter(|_| kinds > 2);
+        aspects.push(all(&[field], &ends.chain(only).chain(mixed).collect::<Vec<_>>()));
     }
     for (id, repeat) in spec.repeats.iter().enumerate() {
         if let Shape::Edges(graph) = &repeat.shape {
