@@ -185,7 +185,7 @@ fn holds(class: &Class, byte: u8) -> bool {
     match class {
         Class::Bytes(class) => class.ranges().iter().any(|range| (range.start()..=range.end()).contains(&byte)),
         Class::Unicode(class) => {
-            class.ranges().iter().any(|range| (range.start()..=range.end()).contains(&byte.into()))
+            class.ranges().iter().any(|range| (range.start()..=range.end()).contains(&char::from(byte)))
         }
     }
 }
