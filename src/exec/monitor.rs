@@ -10,6 +10,8 @@ use crate::interrupt;
 
 /// How often usage is sampled. A program can touch some 20 MB in this time.
 const TICK: Duration = Duration::from_millis(10);
+/// The least that a pipe holds on Linux and macOS.
+const PIPE_BYTES: u64 = 16 << 10;
 
 /// Called after each sample. The ending that it returns stops the program.
 pub(super) type OnSample<'a> = &'a mut dyn FnMut(&mut Monitor, &dyn ProcessTree) -> Option<Ending>;
@@ -43,7 +45,7 @@ impl Monitor {
 
     /// Returns when the program has ended or must be stopped. An interrupt is an error.
     pub fn wait(&mut self, process: &mut dyn Process, on_sample: OnSample) -> io::Result<()> {
-        let (mut last_sample, mut watched) = (self.started, Duration::ZERO);
+        let (mut last_sample, mut last_printed, mut watched) = (self.started, 0, Duration::ZERO);
         while self.stopped.is_none() {
             let has_ended = process.wait(TICK)?;
             let now = Instant::now();
@@ -56,8 +58,10 @@ impl Monitor {
             let mut printed = process.printed();
             if now - last_sample >= TICK {
                 // A long gap means that we were suspended, and the program may have waited for us.
-                watched += (now - last_sample).min(TICK * 25);
-                last_sample = now;
+                let elapsed = (now - last_sample).min(TICK * 25);
+                // So may a program that has filled its pipe. The output limit bounds how often.
+                watched += if printed - last_printed < PIPE_BYTES { elapsed } else { Duration::ZERO };
+                (last_sample, last_printed) = (now, printed);
                 let tree = process.tree();
                 let seen = tree.sample(self.bounds.memory_bytes / 1024)?;
                 self.add(Usage { cpu: seen.cpu.saturating_sub(self.earlier_cpu), ..seen });
