@@ -126,8 +126,12 @@ impl Writer {
         matches!(self.sink, Sink::Stream(_))
     }
 
+    pub fn is_folder(&self) -> bool {
+        matches!(self.sink, Sink::Folder(_))
+    }
+
     pub fn encoder(&self, style: CellStyle) -> Encoder {
-        Encoder { as_files: matches!(self.sink, Sink::Folder(_)), style }
+        Encoder { as_files: self.is_folder(), style }
     }
 
     /// Writes a whole corpus that is in memory.

@@ -1,6 +1,7 @@
 //! The input language of user-defined puzzles: one description of an input gives its reader,
 //! generator, enumerator and shrinker.
 
+mod bounds;
 mod compile;
 mod condition;
 mod draw;
@@ -21,6 +22,7 @@ mod walk;
 
 use std::fmt::{self, Display};
 
+pub(crate) use bounds::Bound;
 pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
 pub(crate) use recipe::{Expansion, Recipe, Variable};

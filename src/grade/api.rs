@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Budget, Catch, Grader, targets};
+use super::{Budget, Catch, Grader, programs};
 use crate::error::fail;
 use crate::exec::{ProgramOptions, Target};
-use crate::problem::{Problem, Settings};
+use crate::problem::{Problem, Settings, Submission};
 use crate::threads::cores;
 use crate::{Counterexample, Error, Puzzle, Result, pipeline};
 
@@ -85,7 +85,7 @@ impl<'p> Grade<'p> {
         pipeline::with_jobs(self.threads, || {
             let grader = Grader::new(&self.problem, self.problem.read_all(corpus)?.0)?;
             grader.evaluator.silence().map_or(Ok(()), |silence| Err(Error::new(silence)))?;
-            let grade = |(name, target)| {
+            let grade = |Submission { name, target, .. }| {
                 let entry = grader.program(name, &target, &ProgramOptions::default(), self.budget)?;
                 let caught_by = match &entry.catch {
                     Catch::Caught(at, _) => Some(grader.items[*at].label.to_string()),
@@ -97,7 +97,7 @@ impl<'p> Grade<'p> {
                     .map(|witness| Counterexample::of(&witness.case, witness.expected.clone(), &witness.outcome));
                 Ok(Graded { name: entry.name, caught_by, counterexample })
             };
-            targets(&self.problem, self.programs.clone()).into_iter().map(grade).collect()
+            programs::wrong(&self.problem, self.programs.clone()).into_iter().map(grade).collect()
         })
     }
 }

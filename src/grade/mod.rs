@@ -1,8 +1,15 @@
 //! Says which mistakes and wrong programs a set of cases catches, and finds inputs for the rest.
 
 mod api;
+mod choice;
 mod cover;
+pub(crate) mod coverage;
+mod mutants;
+mod pool;
+pub(crate) mod programs;
+pub(crate) mod strong;
 pub(crate) mod suite;
+mod survivors;
 
 use std::time::Duration;
 
@@ -16,7 +23,7 @@ use crate::problem::Problem;
 use crate::problem::mistakes::{Catalogue, Likelihood, Mistake, NO_GAME, Score};
 use crate::puzzle::Case;
 use crate::search::{self, Ending, search};
-use crate::{Answer, Error, Result, Verdict, pipeline};
+use crate::{Answer, Error, Result, pipeline};
 
 /// `minimize` chooses among this many first cases, and the first to catch each wrong solver.
 const SHORTLIST: usize = 200;
@@ -44,6 +51,13 @@ pub(crate) enum Subject<'a> {
     Program(Box<Solution<'a>>),
     /// With its position in the catalogue.
     Mistake(usize, &'a Mistake),
+    /// With its line before and after the change, and the positions of the cases that are known to kill it.
+    Mutant {
+        family: &'static str,
+        before: String,
+        after: String,
+        kills: Vec<usize>,
+    },
 }
 
 /// One subject, and how the test set does against it.
@@ -77,18 +91,6 @@ pub(crate) struct Grader<'a> {
     pub items: Vec<Item>,
     /// The stored answers that a proven reference has replaced: the position, and what was stored.
     pub corrected: Vec<(usize, Answer)>,
-}
-
-/// The problem's own wrong programs and the user's, each once and with its name.
-pub(crate) fn targets(problem: &Problem<'_>, given: Vec<Target>) -> Vec<(String, Target)> {
-    let wrong = problem.submissions.iter().filter(|submission| !submission.verdicts.contains(&Verdict::Ac));
-    let mut targets: Vec<_> = wrong.map(|submission| (submission.name.clone(), submission.target.clone())).collect();
-    for given in given {
-        if targets.iter().all(|(_, target)| *target != given) {
-            targets.push((given.name(), given));
-        }
-    }
-    targets
 }
 
 impl<'a> Grader<'a> {
@@ -144,6 +146,27 @@ impl<'a> Grader<'a> {
             .collect())
     }
 
+    /// Few of the catalogue's cases that catch the modelled mistakes which these miss, each with the likeliest that it does.
+    pub fn lacking(&self) -> Result<Vec<(Item, String)>> {
+        let Some(catalogue) = self.evaluator.problem.mistakes.as_deref() else { return Ok(Vec::new()) };
+        let (cases, mut missed) = (catalogue.suite(), self.mistakes()?);
+        missed.retain(|entry| !entry.is_caught());
+        let right: Vec<_> = cases.iter().map(|case| catalogue.right_answer(case)).collect();
+        let exposures = pipeline::map(&missed, |entry| match entry.subject {
+            Subject::Mistake(mistake, _) => Ok(suite::exposure(catalogue, mistake, cases, &right)),
+            _ => Ok(Exposure::from_iter([])),
+        })?;
+        let with_reason = |at: usize| {
+            let names = missed.iter().zip(&exposures).filter(|(_, exposure)| exposure.contains(at));
+            let names: Vec<&str> = names.map(|(entry, _)| entry.name.as_str()).take(3).collect();
+            (
+                pool::item(cases[at].clone(), Some(i64::from(right[at]).into())),
+                format!("exposes {}", names.join(" and ")),
+            )
+        };
+        Ok(small_cover(&exposures, cases.len()).into_iter().map(with_reason).collect())
+    }
+
     /// Runs a program on the cases, and if it passes them all, searches for one that it fails.
     pub fn program(
         &self,
@@ -192,6 +215,10 @@ impl<'a> Grader<'a> {
             })
         };
         let mut shortlist: Vec<_> = caught().map(|(_, at)| at).chain(0..self.items.len().min(SHORTLIST)).collect();
+        shortlist.extend(
+            caught()
+                .flat_map(|(subject, _)| if let Subject::Mutant { kills, .. } = subject { &kills[..] } else { &[] }),
+        );
         shortlist.sort_unstable();
         shortlist.dedup();
         let (cases, right) = self.cases_and_scores(shortlist.iter().copied());
@@ -200,6 +227,9 @@ impl<'a> Grader<'a> {
                 Ok(suite::exposure(catalogue.as_ref(), *mistake, &cases, &right))
             }
             (Subject::Mistake(..), None) => Ok(Exposure::from_iter([])),
+            (Subject::Mutant { kills, .. }, _) => {
+                Ok(shortlist.iter().map(|at| *at == first || kills.contains(at)).collect())
+            }
             (Subject::Program(solution), _) => shortlist
                 .iter()
                 .map(|&at| Ok(at == first || (at > first && self.catch(solution, at)?.is_some())))

@@ -9,7 +9,7 @@ use super::stack::StackCheck;
 use super::{Cause, Outcome};
 use crate::exec::{
     Bounds, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner,
-    Start, Target, Toolchain, build_command, build_file, check_file_name, first_error,
+    Start, Target, Toolchain, build_command, build_edited, build_file, check_file_name, first_error,
 };
 use crate::pipeline::catch_panic;
 use crate::problem::{Dialogue, Fault, MissingFile, NamedFiles, Problem, Tool};
@@ -30,8 +30,8 @@ pub(crate) struct Effort {
     pub rigor: Rigor,
     /// Stops the program sooner than its time limit would. A `TLE` then says nothing.
     pub time: Option<Duration>,
-    /// Which mutant to switch on, in a program that holds many. It reads the number from [`Self::MUTANT_FILE`].
-    pub mutant: Option<usize>,
+    /// Which mutants to switch on, in a program that holds many. It reads this number from [`Self::MUTANT_FILE`].
+    pub mutant: Option<u64>,
 }
 
 impl Effort {
@@ -88,15 +88,26 @@ impl<'a> Solution<'a> {
 
     /// A compile error is no `Err`: every case then gets `CE`.
     pub fn build(problem: &Problem<'_>, target: &Target, options: &ProgramOptions) -> Result<Self> {
+        Self::build_edited(problem, target, None, options)
+    }
+
+    /// The same, with `edited` in place of the text of the target's file.
+    pub fn build_edited(
+        problem: &Problem<'_>,
+        target: &Target,
+        edited: Option<&str>,
+        options: &ProgramOptions,
+    ) -> Result<Self> {
         problem.check_judgeable()?;
         // Options also come from a saved run, which the command line's checks never saw.
         options.input_file.iter().try_for_each(|name| check_file_name(name))?;
         let bounds = options.bounds(target.language().filter(|_| !problem.limits_are_exact), problem.limits);
         let mut toolchain = options.toolchain.clone();
         toolchain.include_folders.extend(problem.include_folders.iter().cloned());
-        let built = match target {
-            Target::File(path) => build_file(path, &toolchain, bounds.memory_bytes)?,
-            Target::Command(text) => build_command(text)?,
+        let built = match (target, edited) {
+            (Target::File(path), Some(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
+            (Target::File(path), None) => build_file(path, &toolchain, bounds.memory_bytes)?,
+            (Target::Command(text), _) => build_command(text)?,
         };
         let mut files = problem.named_files().with_those_of(&built);
         options.input_file.iter().for_each(|name| _ = files.add_input(name));
@@ -110,7 +121,7 @@ impl<'a> Solution<'a> {
             Ok(program) => Self::with_executor(name.clone(), Runner::new(name, program, bounds), is_cold),
             Err(words) => Self::new(name, Body::Unbuilt(words)),
         };
-        if let Target::File(path) = target
+        if let (Target::File(path), None) = (target, edited)
             && text_in(&[Language::Java, Language::JavaScript]).is_some_and(|text| is_recursive(&text))
         {
             let (path, toolchain) = (path.clone(), Toolchain { usual_stack: true, ..toolchain.clone() });

@@ -1,5 +1,6 @@
 //! `grade`.
 
+mod gaps;
 mod sheet;
 
 use std::path::{Path, PathBuf};
@@ -13,26 +14,33 @@ use super::puzzles::Registry;
 use crate::corpus::{Output, Writer};
 use crate::error::fail;
 use crate::exec::parse_time;
-use crate::grade::{Budget, Catch, Grader, targets};
-use crate::problem::Settings;
+use crate::grade::{Budget, Catch, Grader, programs};
+use crate::problem::{Problem, Settings, Submission};
 use crate::text::{count, excerpt};
 use crate::{Result, files, interrupt};
+
+/// How many cases that kill it are sought for each mutant, for `--minimize` to choose from.
+const KILLS_TO_CHOOSE_FROM: usize = 8;
 
 const EXAMPLES: &str = "\
 Examples:
   puzzlefuzz grade dice-yut --corpus tests/
   puzzlefuzz grade tag-chess --corpus tests.csv --program wrong/ --csv grades.csv
+  puzzlefuzz grade puzzle.toml --corpus tests/ --mutants
   puzzlefuzz grade puzzle.toml --corpus tests/ --minimize -o fewer/";
 
-/// Say which mistakes and wrong programs a test set catches, with an input for each miss; exits 1 on a miss
+/// Say which mistakes, mutants and wrong programs a test set catches, with an input for each miss; exits 1 on a miss
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(flatten)]
     pub puzzle: PuzzleName,
-    /// The test set: a case, a CSV corpus or a folder
+    /// The test set: a case, a CSV corpus or a folder [default: a package's tests]
     #[arg(long, value_name = "PATH")]
-    corpus: PathBuf,
+    corpus: Option<PathBuf>,
+    /// Make wrong programs from the right ones, and grade on those too [default: if there is nothing else to catch]
+    #[arg(long)]
+    mutants: bool,
     /// Write a row for each mistake and program to FILE, or to standard output in place of the table
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     csv: Option<PathBuf>,
@@ -45,7 +53,7 @@ pub(super) struct Args {
     /// Replace existing output
     #[arg(long)]
     force: bool,
-    /// How long to search for an input for each program that is missed
+    /// How long to search for an input for each program that is missed, and for all surviving mutants
     #[arg(long, value_name = "TIME", value_parser = parse_time, default_value = "10s")]
     time: Duration,
     /// The seed of that search
@@ -59,6 +67,14 @@ pub(super) struct Args {
     programs: ProgramArgs,
 }
 
+/// `--corpus`, or else the problem's own tests.
+pub(super) fn test_set<'p>(problem: &'p Problem<'_>, corpus: Option<&'p Path>) -> Result<&'p Path> {
+    match corpus.or(problem.own_corpus()) {
+        Some(path) => Ok(path),
+        None => fail!("{} has no tests of its own; give them with --corpus PATH", problem.name),
+    }
+}
+
 fn is_stdout(path: &Option<PathBuf>) -> bool {
     path.as_deref() == Some(Path::new("-"))
 }
@@ -66,26 +82,37 @@ fn is_stdout(path: &Option<PathBuf>) -> bool {
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let options = args.programs.flags.options();
     let problem = args.puzzle.open(registry, Settings::new(&args.caps.values, &options.toolchain))?;
-    let targets = targets(&problem, args.programs.targets()?);
-    if targets.is_empty() && problem.mistakes.is_none() {
-        let advice = "give wrong solutions with --program, or list them under `wrong` in a puzzle file";
-        fail!("{} has nothing to catch: {advice}", problem.name);
-    }
+    let targets = programs::wrong(&problem, args.programs.targets()?);
+    let wants_mutants = args.mutants || (targets.is_empty() && problem.mistakes.is_none());
+    let corpus = test_set(&problem, args.corpus.as_deref())?;
     if args.csv.is_some() && args.csv == args.output {
         fail!("--csv and -o name the same place; give each its own");
     }
     let csv_file = args.csv.as_ref().filter(|_| !is_stdout(&args.csv));
     csv_file.map_or(Ok(()), |path| files::refuse_to_replace(path, args.force))?;
-    let (items, note) = problem.read_all(&args.corpus)?;
+    let (items, note) = problem.read_all(corpus)?;
     note.iter().for_each(console::note);
     interrupt::watch()?;
     let writer = args.minimize.then(|| Writer::create(&Output::whole(args.output.clone(), args.force))).transpose()?;
     let grader = Grader::new(&problem, items)?;
     warn_of_wrong_answers(&grader);
 
+    let budget = Budget { seed: args.seed, time: args.time };
+    let bar = ticker("building mutants", None);
+    let originals = if wants_mutants { programs::originals(&problem, &options, usize::MAX)? } else { Vec::new() };
+    drop(bar);
+    if wants_mutants && originals.is_empty() {
+        let cause =
+            "mutants need a reference or an accepted solution in C, C++, Java, Python or Rust with something to change";
+        if args.mutants {
+            fail!("--mutants: {} has none: {cause}", problem.name);
+        }
+        let advice = "give wrong solutions with --program, or list them under `wrong` in a puzzle file";
+        fail!("{} has nothing to catch, as {cause}; {advice}", problem.name);
+    }
     let (mut entries, bar) = (Vec::new(), ticker("trying programs", Some(targets.len() as u64)));
-    for (name, target) in targets {
-        let entry = grader.program(name, &target, &options, Budget { seed: args.seed, time: args.time })?;
+    for Submission { name, target, .. } in targets {
+        let entry = grader.program(name, &target, &options, budget)?;
         if let Catch::Unbuilt(words) = &entry.catch {
             bar.suspend(|| console::note(format!("CE: {} does not compile:\n{}", entry.name, words.trim_end())));
         }
@@ -95,18 +122,28 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     drop(bar);
     let bar = ticker("trying mistakes", None);
     entries.extend(grader.mistakes()?);
+    if wants_mutants {
+        bar.set_message("trying mutants");
+        let (mutants, notes) =
+            grader.mutants(&originals, &options, budget, if args.minimize { KILLS_TO_CHOOSE_FROM } else { 1 })?;
+        entries.extend(mutants);
+        bar.suspend(|| notes.iter().for_each(console::note));
+    }
+    bar.set_message("looking for gaps");
+    let gaps = gaps::describe(&problem, &grader.items, wants_mutants.then_some(&options))?;
     bar.set_message("minimizing");
     let subset = if args.minimize { grader.minimize(&entries)? } else { Vec::new() };
     drop(bar);
     grader.evaluator.silence().inspect(|silence| console::note(format!("warning: {silence}")));
 
-    let sheet = Sheet { problem: &problem, items: &grader.items, entries };
+    let sheet = Sheet { problem: &problem, items: &grader.items, entries, gaps };
     match csv_file {
         _ if is_stdout(&args.csv) => console::emit(&sheet.csv())?,
         Some(path) => files::write_whole(path, &sheet.csv())?,
         None => {}
     }
     if is_stdout(&args.csv) || is_stdout(&args.output) {
+        sheet.gaps.iter().for_each(console::note);
         console::note(sheet.totals());
     } else {
         console::say(sheet.text(args.csv.is_some()))?;

@@ -1,6 +1,9 @@
 //! `gen`.
 
+mod strong;
+
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::Status;
 use super::arguments::{CaseArgs, PuzzleName, Threads};
@@ -10,6 +13,8 @@ use super::puzzles::Registry;
 use crate::batch::cases::Cases;
 use crate::batch::generate::generate;
 use crate::corpus::{Output, Writer};
+use crate::error::fail;
+use crate::exec::parse_time;
 use crate::problem::Settings;
 use crate::report::plan::Selection;
 use crate::{Result, interrupt};
@@ -19,6 +24,7 @@ Examples:
   puzzlefuzz gen dice-yut -n 5
   puzzlefuzz gen tag-chess -n 1000 --profile deep --seed 7 -o boards.csv
   puzzlefuzz gen tag-chess -n 50 --profile strong -o tests/ --answer-ext out
+  puzzlefuzz gen puzzle.toml -n 30 --profile strong -o tests/ --append
   puzzlefuzz gen dice-yut --all --shard 1/4 -o part1.csv";
 
 /// Generate a corpus of valid cases with their answers
@@ -42,6 +48,12 @@ pub(super) struct Args {
     /// Replace existing output
     #[arg(long)]
     force: bool,
+    /// With --profile strong: add to the folder only what its tests lack, up to N cases
+    #[arg(long, requires_all = ["output", "count"], conflicts_with = "force")]
+    append: bool,
+    /// With --profile strong: about how long to look for the best cases [default: 90s]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    time: Option<Duration>,
     #[command(flatten)]
     pub threads: Threads,
     #[command(flatten, next_help_heading = "The puzzle's programs")]
@@ -58,6 +70,12 @@ fn parse_extension(text: &str) -> Result<String, &'static str> {
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let problem = args.puzzle.open(registry, Settings::new(&args.cases.caps.values, &args.tools.toolchain()))?;
     let selection = Selection { unique: args.unique, ..args.cases.selection() };
+    let is_strong = selection.profile.as_deref() == Some(strong::PROFILE);
+    if is_strong && (args.append || problem.profile(Some(strong::PROFILE)).is_err()) {
+        return strong::perform(args, &problem, &selection);
+    } else if !is_strong && (args.append || args.time.is_some()) {
+        fail!("--append and --time go with --profile strong");
+    }
     let cases = Cases::select(&problem, &selection, 1)?;
     let writer = Writer::create(&Output {
         path: args.output.clone(),

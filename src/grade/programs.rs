@@ -1,0 +1,89 @@
+//! Which of a problem's programs are right, and which are wrong.
+
+use super::mutants::Original;
+use crate::exec::{Language, ProgramOptions, Target};
+use crate::judge::Solution;
+use crate::problem::{Problem, Submission};
+use crate::{Result, Verdict, pipeline};
+
+/// The most mutants of the first program, and of all the others together.
+const MOST_MUTANTS: usize = 200;
+const FEWEST_MUTANTS: usize = 40;
+
+fn is_same(one: &Target, other: &Target) -> bool {
+    match (one, other) {
+        (Target::File(one), Target::File(other)) if one.exists() => {
+            one.canonicalize().ok() == other.canonicalize().ok()
+        }
+        _ => one == other,
+    }
+}
+
+/// The problem's submissions, after its reference if that is a program and not among them.
+pub(crate) fn with_reference(problem: &Problem<'_>) -> Vec<Submission> {
+    let mut all = problem.submissions.clone();
+    let Some(reference) = &problem.reference else { return all };
+    let target = Target::File(reference.path.clone());
+    let first = match all.iter().position(|submission| is_same(&submission.target, &target)) {
+        Some(at) => all.remove(at),
+        None => {
+            let name = reference.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            // It may well be a brute force.
+            Submission { name, target, verdicts: vec![Verdict::Ac, Verdict::Tle], tolerated: vec![Verdict::Mle] }
+        }
+    };
+    all.insert(0, first);
+    all
+}
+
+/// The programs whose answers are right: the reference, and then the accepted ones, those in fast languages first.
+pub(crate) fn right(problem: &Problem<'_>) -> Vec<Submission> {
+    let (mut all, skipped) = (with_reference(problem), usize::from(problem.reference.is_some()));
+    let mut accepted = all.split_off(skipped);
+    accepted.retain(|submission| submission.verdicts == [Verdict::Ac]);
+    let slowness = |language: Language| language.allowance(problem.limits, false).time;
+    accepted.sort_by_key(|submission| submission.target.language().map(slowness));
+    all.extend(accepted);
+    all
+}
+
+/// The problem's own wrong programs and the user's, each once.
+pub(crate) fn wrong(problem: &Problem<'_>, given: Vec<Target>) -> Vec<Submission> {
+    let mut wrong = problem.submissions.clone();
+    wrong.retain(|submission| !submission.verdicts.contains(&Verdict::Ac));
+    for target in given {
+        if wrong.iter().all(|known| !is_same(&known.target, &target)) {
+            let verdicts = Verdict::ALL.into_iter().filter(|verdict| verdict.is_failure()).collect();
+            wrong.push(Submission { name: target.name(), target, verdicts, tolerated: Vec::new() });
+        }
+    }
+    wrong
+}
+
+/// Mutates the first `most` of the right programs whose language allows it.
+pub(crate) fn originals(problem: &Problem<'_>, options: &ProgramOptions, most: usize) -> Result<Vec<Original>> {
+    let source = |Submission { name, target, .. }| match target {
+        Target::File(path) if Original::can_mutate(&path) => Some((name, path)),
+        _ => None,
+    };
+    let sources: Vec<_> = right(problem).into_iter().filter_map(source).take(most).collect();
+    let others = (MOST_MUTANTS / sources.len().max(1)).max(FEWEST_MUTANTS);
+    let build = |(at, (name, path)): (usize, &(String, std::path::PathBuf))| {
+        Original::build(problem, name, path, options, if at == 0 { MOST_MUTANTS } else { others })
+    };
+    // The first has the most to compile, and so gets all the workers.
+    let mut numbered = sources.iter().enumerate();
+    let first = numbered.next().map(build).transpose()?;
+    Ok(first.into_iter().chain(pipeline::map(numbered, build)?).flatten().collect())
+}
+
+/// A right solution to search with, and whether it is another than the reference.
+pub(super) fn guide<'a>(problem: &'a Problem<'a>, options: &ProgramOptions) -> Result<(Solution<'a>, bool)> {
+    for (at, program) in right(problem).iter().enumerate().take(2).rev() {
+        let solution = Solution::build(problem, &program.target, options)?;
+        if solution.compile_error().is_none() {
+            return Ok((solution, at > 0 || problem.reference.is_none()));
+        }
+    }
+    Ok((Solution::solver(problem.solver(None)?), false))
+}
