@@ -4,6 +4,7 @@ mod api;
 pub(crate) mod cases;
 mod evaluate;
 pub(crate) mod generate;
+pub(crate) mod record;
 mod rows;
 pub(crate) mod run;
 pub(crate) mod validate;

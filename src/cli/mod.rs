@@ -4,6 +4,7 @@ mod arguments;
 mod artifact;
 mod compare;
 mod console;
+mod export;
 mod generate;
 mod grade;
 mod init;
@@ -17,6 +18,7 @@ mod solve;
 mod stress;
 mod suite;
 mod validate;
+mod verify;
 
 use std::cell::RefCell;
 use std::ffi::OsString;
@@ -60,6 +62,8 @@ enum Command {
     Solve(solve::Args),
     Validate(validate::Args),
     Grade(grade::Args),
+    Verify(verify::Args),
+    Export(export::Args),
     Suite(suite::Args),
     Init(init::Args),
     Report(report::Args),
@@ -84,6 +88,9 @@ impl Command {
             | Self::Validate(validate::Args { threads, .. })
             | Self::Grade(grade::Args { threads, .. })
             | Self::Suite(suite::Args { threads, .. }) => threads.get(),
+            Self::Verify(verify::Args { problem, .. }) | Self::Export(export::Args { problem, .. }) => {
+                problem.threads.get()
+            }
             _ => 1,
         }
     }
@@ -164,6 +171,8 @@ fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Resu
         Command::Solve(args) => solve::perform(&args, registry),
         Command::Validate(args) => validate::perform(&args, registry),
         Command::Grade(args) => grade::perform(&args, registry),
+        Command::Verify(args) => verify::perform(&args, registry, words),
+        Command::Export(args) => export::perform(&args, registry),
         Command::Suite(args) => suite::perform(&args, registry),
         Command::Init(args) => init::perform(&args),
         Command::Report(args) => report::perform(&args),

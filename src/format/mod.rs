@@ -16,6 +16,7 @@ mod read;
 mod recipe;
 mod shrink;
 mod spec;
+mod standalone;
 mod syntax;
 mod tape;
 mod walk;

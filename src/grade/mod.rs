@@ -4,12 +4,14 @@ mod api;
 mod choice;
 mod cover;
 pub(crate) mod coverage;
+pub(crate) mod export;
 mod mutants;
 mod pool;
 pub(crate) mod programs;
 pub(crate) mod strong;
 pub(crate) mod suite;
 mod survivors;
+pub(crate) mod verify;
 
 use std::time::Duration;
 

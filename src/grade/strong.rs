@@ -30,6 +30,8 @@ pub(crate) const STAGES: [&str; 7] = [
 const RIGHT_PROGRAMS: usize = 3;
 /// A program or mutant is tried no further once so many cases expose it.
 const KILLS_SOUGHT: usize = 4;
+/// So many small cases are tried on a wrong program, and half as many on the mutants, however late it is.
+const FEWEST_TRIED: usize = 32;
 const WORST_CASES: u64 = 300;
 /// More words than this are the content of answers, and not their kinds.
 const MOST_WORDS: usize = 6;
@@ -53,7 +55,7 @@ pub(crate) struct StrongSet {
 
 /// Calls `stage` with the position in [`STAGES`] of each as it begins.
 pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dyn Fn(usize)) -> Result<StrongSet> {
-    let (clock, options) = (Clock(Instant::now() + request.budget.time), request.options);
+    let (deadline, options) = (Instant::now() + request.budget.time, request.options);
     stage(0);
     problem.solver(None)?;
     let evaluator = Evaluator::new(problem, None)?;
@@ -66,6 +68,8 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
     let wrong_solutions = pipeline::map(&wrong, build)?;
     let originals = programs::originals(problem, options, RIGHT_PROGRAMS)?;
 
+    // However long the builds took, the search gets half of the time.
+    let clock = Clock(deadline.max(Instant::now() + request.budget.time / 2));
     let mut pool = Pool::new(evaluator, &guide, guide_answers, request.budget.seed);
     let is_whole = request.given.is_none();
     request.given.into_iter().flatten().for_each(|item| _ = pool.add(item, Sort::Given));
@@ -108,7 +112,9 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
     matrix.fill(&pool.of(&[Sort::Given]), is_alive, None)?;
     let is_open =
         |row: &Row<'_>| is_rare(row) && row.kills.first().is_none_or(|kill| pool.sorts[kill.case] != Sort::Given);
-    matrix.fill(&pool.of(&[Sort::Novel]), is_open, Some(clock.after(0.3)))?;
+    let novel = pool.of(&[Sort::Novel]);
+    matrix.fill(&novel[..novel.len().min(FEWEST_TRIED / 2)], is_open, None)?;
+    matrix.fill(&novel, is_open, Some(clock.after(0.3)))?;
     matrix.fill(&pool.of(&[Sort::Large]), is_alive, Some(clock.after(0.4)))?;
     matrix.fill(&pool.of(&[Sort::Plain]), |row| is_open(row) && !row.is_killed(2), Some(clock.after(0.6)))?;
 
@@ -223,7 +229,7 @@ fn expose(
     } else {
         [Sort::Given, Sort::Novel, Sort::Large, Sort::Plain]
     };
-    let (deadline, mut found, mut kills) = (clock.after(0.6), Vec::new(), 0);
+    let (deadline, mut found, mut kills, mut tried) = (clock.after(0.6), Vec::new(), 0, 0);
     let judge = |(case, item): (usize, &Item)| {
         Ok((case, evaluator.judge(solution, &item.case, item.answer.as_ref(), Effort::SCREEN)?))
     };
@@ -233,9 +239,17 @@ fn expose(
             found.push(case);
             kills += if is_given || outcome.verdict == Verdict::Tle { KILLS_SOUGHT } else { 1 };
         }
+        // Large cases cost more, and so count for more.
+        tried += if is_given {
+            0
+        } else if pool.sorts[case] == Sort::Large {
+            8
+        } else {
+            1
+        };
         // One case will do, where more would cost much.
         let is_enough = kills >= KILLS_SOUGHT || (kills > 0 && pool.sorts[case] >= Sort::Plain);
-        Ok(if is_enough || (!is_given && Instant::now() >= deadline) { Break(()) } else { Continue(()) })
+        Ok(if is_enough || (tried >= FEWEST_TRIED && Instant::now() >= deadline) { Break(()) } else { Continue(()) })
     })?;
     if found.is_empty() {
         let only = if let [only] = program.verdicts[..] { Some(only) } else { None };

@@ -35,6 +35,9 @@ pub(crate) struct Manifest {
     pub machine: Machine,
     pub plan: Plan,
     pub puzzles: Vec<Part>,
+    /// What `verify` found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<super::html::Verification>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -104,6 +107,7 @@ impl Manifest {
             machine: Machine::this(),
             plan,
             puzzles,
+            verification: None,
         }
     }
 

@@ -23,7 +23,8 @@ pub(super) use linux::Server;
 pub(super) use no_server::Server;
 pub(super) use system::{Supervisor, is_full, link, make_accessible, private_folder, room_for_slots};
 pub(crate) use system::{
-    cpu_name, file_identity, is_executable, path_from_bytes, signal_name, standard_output, try_lock, with_utf8_console,
+    cpu_name, file_identity, is_executable, make_executable, path_from_bytes, signal_name, standard_output, try_lock,
+    with_utf8_console,
 };
 #[cfg(unix)]
 use unix as system;

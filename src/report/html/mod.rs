@@ -3,11 +3,13 @@
 mod card;
 mod chart;
 mod cost;
+mod grid;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use card::Card;
 pub(crate) use cost::{Curve, worst_case_page};
+pub(crate) use grid::{GridRow, Verification};
 
 use super::row::Row;
 use super::saved::{Part, Progress, Run};
@@ -66,7 +68,8 @@ pub(crate) fn run_page(run: &Run, illustrate: Illustrate) -> String {
         header {
             p.brand { "puzzlefuzz report" }
             h1 {
-                @if failures == 0 { span.good { "No failures" } } @else { span.bad { (count(failures, "failure")) } }
+                @if let Some(verification) = &manifest.verification { (verification.headline()) }
+                @else if failures == 0 { span.good { "No failures" } } @else { span.bad { (count(failures, "failure")) } }
                 " in " (cases) " of " (printable(&puzzles))
             }
             @if run.cases_done() < run.cases() {
@@ -82,6 +85,7 @@ pub(crate) fn run_page(run: &Run, illustrate: Illustrate) -> String {
                 @if let Some(shard) = manifest.plan.selection.shard { " · shard " (shard) }
             }
         }
+        @if let Some(verification) = &manifest.verification { (verification.render()) }
         @for (part, progress) in run.parts() { (section(run, part, progress, illustrate)) }
     };
     page(&puzzles, body)

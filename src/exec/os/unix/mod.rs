@@ -68,6 +68,10 @@ pub(in crate::exec) fn is_full(folder: &Path) -> bool {
         .is_ok_and(|disk| disk.f_blocks > 0 && (if is_root { disk.f_bfree } else { disk.f_bavail }) == 0)
 }
 
+pub(crate) fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+}
+
 pub(crate) fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

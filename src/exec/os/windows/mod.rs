@@ -85,6 +85,11 @@ pub(in crate::exec) fn is_full(folder: &Path) -> bool {
     unsafe { GetDiskFreeSpaceExW(folder.as_ptr(), &mut free, null_mut(), null_mut()) != 0 && free == 0 }
 }
 
+/// Windows has no such mark.
+pub(crate) fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub(crate) fn is_executable(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["exe", "com", "bat", "cmd"].iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()

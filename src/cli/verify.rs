@@ -1,0 +1,168 @@
+//! `verify`.
+
+use std::path::PathBuf;
+
+use super::Status;
+use super::arguments::{PuzzleName, Threads};
+use super::console::{self, ticker};
+use super::program_flags::ProgramFlags;
+use super::puzzles::Registry;
+use crate::batch::record::{Recording, record};
+use crate::corpus::{Entry, Reader};
+use crate::error::fail;
+use crate::grade::verify::{Limit, Verified, verify};
+use crate::problem::{Problem, Settings};
+use crate::report::html::Verification;
+use crate::report::plan::{Plan, Selection};
+use crate::report::store::Destination;
+use crate::text::{byte_size, count, duration, table};
+use crate::{Result, interrupt};
+
+/// All the tests are held at once.
+const MOST_TESTS: usize = 100_000;
+const MOST_BYTES: usize = 2 << 30;
+const FAULTS_SHOWN: usize = 30;
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzlefuzz verify puzzle.toml --corpus tests/
+  puzzlefuzz verify package.zip -o checked";
+
+/// Check a problem's tests, answers, checker and expected verdicts, and propose a time limit; exits 1 on a fault
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The report's folder [default: a dated folder under reports/]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Replace an earlier report in DIR
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    pub problem: ProblemArgs,
+}
+
+// A problem with its tests, as `verify` and `export` take it.
+#[derive(clap::Args)]
+pub(super) struct ProblemArgs {
+    #[command(flatten)]
+    puzzle: PuzzleName,
+    /// The tests: a CSV corpus or a folder [default: the puzzle's own]
+    #[arg(long, value_name = "PATH")]
+    pub corpus: Option<PathBuf>,
+    #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten, next_help_heading = "Programs")]
+    pub flags: ProgramFlags,
+}
+
+impl ProblemArgs {
+    pub fn open<'a>(&self, registry: Registry<'a>) -> Result<Problem<'a>> {
+        registry.find(&self.puzzle.name, &Settings::new(&[], &self.flags.options().toolchain))
+    }
+
+    /// The samples and then the corpus, or else a package's own tests.
+    fn entries(&self, problem: &Problem<'_>) -> Result<Vec<Entry>> {
+        if self.corpus.is_none() && !problem.tests.is_empty() {
+            return problem.read_tests();
+        }
+        let (mut tests, mut bytes) = (Vec::new(), 0);
+        if let Some(path) = &self.corpus {
+            let mut reader = Reader::open(&problem.expectations(), path)?;
+            for entry in &mut reader {
+                let entry = entry?;
+                bytes += entry.size();
+                if tests.len() == MOST_TESTS || bytes > MOST_BYTES {
+                    let (tests, size) = (count(MOST_TESTS as u64, "test"), byte_size(MOST_BYTES as u64));
+                    fail!(
+                        "{}: past the limit of {tests} and {size} for this command; `run` takes more",
+                        entry.location()
+                    );
+                }
+                tests.push(entry);
+            }
+            reader.note().iter().for_each(console::note);
+        }
+        // A folder of tests beside a puzzle file is its samples too, and is not taken twice.
+        let mut samples = problem.samples.clone();
+        samples.retain(|sample| tests.iter().all(|test| test.input != sample.input));
+        for sample in
+            samples.iter_mut().filter(|sample| !sample.stored.name.starts_with("sample/") && !tests.is_empty())
+        {
+            sample.stored.name.insert_str(0, "sample/");
+        }
+        if samples.is_empty() && tests.is_empty() {
+            fail!("{} has no tests of its own; give them with --corpus PATH", problem.name);
+        }
+        Ok([samples, tests].concat())
+    }
+
+    pub fn verify(&self, problem: &Problem<'_>, rule: Limit) -> Result<Verified> {
+        interrupt::watch()?;
+        let (entries, bar) = (self.entries(problem)?, ticker("building", Some(1)));
+        verify(problem, entries, &self.flags.options(), rule, &|runs| {
+            bar.set_message("judging");
+            bar.set_length(runs);
+            bar.inc(1);
+        })
+    }
+}
+
+pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
+    let problem = args.problem.open(registry)?;
+    let corpus = args.problem.corpus.as_deref().or(problem.own_corpus());
+    let destination = args.output.clone().map_or(Destination::Dated, |path| Destination::at(path, args.force));
+    destination.check(corpus)?;
+    let verified = args.problem.verify(&problem, Limit::AsStated)?;
+    let summary = verified.summary();
+    let (mut text, status) = (tell(&summary, verified.items.len()), Status::wrong_if(!summary.faults.is_empty()));
+    let mut program_options = args.problem.flags.options();
+    program_options.time_limit = program_options.time_limit.or((!problem.timing.is_stated).then_some(verified.limit));
+    let plan = Plan {
+        puzzle: Some(args.problem.puzzle.name.clone()),
+        selection: Selection { corpus: corpus.map(PathBuf::from), ..Selection::default() },
+        programs: verified.programs.iter().map(|program| program.submission.target.clone()).collect(),
+        program_options,
+        ..Plan::default()
+    };
+    let programs = verified.programs.iter().map(|program| (&program.solution, &program.outcomes[..])).collect();
+    let recording = Recording {
+        problem: &problem,
+        plan,
+        arguments: words,
+        items: &verified.items,
+        programs,
+        verification: summary,
+    };
+    match record(recording, &destination, crate::builtin::picture)? {
+        Some(folder) => text += &format!(" Report: {}", folder.display()),
+        None => {
+            console::note(text);
+            return Ok(status);
+        }
+    }
+    console::say(text).map(|()| status)
+}
+
+fn tell(summary: &Verification, tests: usize) -> String {
+    let rows = summary.programs.iter().map(|program| {
+        let mark = if program.is_as_expected { "" } else { "not as expected" };
+        let slowest = program.slowest().map(duration).unwrap_or_default();
+        vec![program.name.clone(), program.expected.clone(), program.verdict.to_string(), slowest, mark.to_owned()]
+    });
+    let mut sections = Vec::from_iter(
+        (!summary.programs.is_empty()).then(|| table(&["program", "expected", "got", "slowest", ""], 3..4, rows)),
+    );
+    let mut faults: Vec<_> =
+        summary.faults.iter().take(FAULTS_SHOWN).map(|fault| format!("fault: {}", fault.trim_end())).collect();
+    faults.extend((summary.faults.len() > FAULTS_SHOWN).then(|| "The report has the rest.".to_owned()));
+    sections.extend([summary.remarks.join("\n"), faults.join("\n")].into_iter().filter(|section| !section.is_empty()));
+    let found =
+        if summary.faults.is_empty() { "No faults".to_owned() } else { count(summary.faults.len() as u64, "fault") };
+    sections.push(format!(
+        "{found} in {} and {}.",
+        count(tests as u64, "valid test"),
+        count(summary.programs.len() as u64, "program")
+    ));
+    sections.join("\n\n")
+}
