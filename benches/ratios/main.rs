@@ -6,6 +6,7 @@ mod pipeline;
 mod processes;
 mod runners;
 mod search;
+mod setters;
 mod solvers;
 mod support;
 
@@ -24,6 +25,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("detection", detection::run),
     ("mutants", detection::mutated),
     ("leave-out", detection::leave_out),
+    ("grade-mutants", setters::mutants),
 ];
 
 fn main() {

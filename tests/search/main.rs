@@ -6,6 +6,7 @@ mod edits;
 mod grade;
 mod guided;
 mod puzzle_files;
+mod setters;
 mod stress;
 mod worst_case;
 
