@@ -58,7 +58,7 @@ pub(super) struct ProblemArgs {
 
 impl ProblemArgs {
     pub fn open<'a>(&self, registry: Registry<'a>) -> Result<Problem<'a>> {
-        registry.find(&self.puzzle.name, &Settings::new(&[], &self.flags.options().toolchain))
+        self.puzzle.open(registry, Settings::new(&[], &self.flags.options().toolchain))
     }
 
     /// The samples and then the corpus, or else a package's own tests.
@@ -120,6 +120,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -
     program_options.time_limit = program_options.time_limit.or((!problem.timing.is_stated).then_some(verified.limit));
     let plan = Plan {
         puzzle: Some(args.problem.puzzle.name.clone()),
+        parts: args.problem.puzzle.parts.get(),
         selection: Selection { corpus: corpus.map(PathBuf::from), ..Selection::default() },
         programs: verified.programs.iter().map(|program| program.submission.target.clone()).collect(),
         program_options,
