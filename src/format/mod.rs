@@ -148,6 +148,11 @@ impl Format {
             .map_err(|error| error.within("--max"))
     }
 
+    /// Whether a case can be read from its tokens alone. Where it leaves counts unsaid, its line breaks matter.
+    pub(crate) fn ignores_layout(&self) -> bool {
+        !self.spec.has_choices
+    }
+
     pub(crate) fn description(&self) -> &str {
         &self.text
     }

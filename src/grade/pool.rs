@@ -114,6 +114,9 @@ impl<'a> Pool<'a> {
 
     /// The case with its answer, unless no right program gives one in this time.
     pub fn answered(&self, case: Case, time: Duration) -> Result<Option<Item>> {
+        if let Some(&known) = self.positions.get(&digest(case.bytes())) {
+            return Ok(Some(self.items[known].clone()));
+        }
         let by_reference = |time| {
             self.evaluator.answer_within(&case, time).or_else(|error| error.unless(Kind::Crashed).map(|()| None))
         };
@@ -161,6 +164,7 @@ impl<'a> Pool<'a> {
             }
         })?;
         found.into_iter().for_each(|(item, sort)| _ = self.add(item, sort));
+        self.evaluator.problem.infer()?;
         if let Some(finding) = searched.finding {
             self.distrust(self.guide, &finding.minimized.case);
         }

@@ -32,7 +32,7 @@ const RIGHT_PROGRAMS: usize = 3;
 const KILLS_SOUGHT: usize = 4;
 /// So many small cases are tried on a wrong program, and half as many on the mutants, however late it is.
 const FEWEST_TRIED: usize = 32;
-const WORST_CASES: u64 = 300;
+const WORST_CASES: u64 = 200;
 /// More words than this are the content of answers, and not their kinds.
 const MOST_WORDS: usize = 6;
 

@@ -263,7 +263,7 @@ impl<'a> Problem<'a> {
             Checker::Program(_) => false,
             Checker::Function(_) => true,
         };
-        CellStyle { flat_inputs: self.format.is_some(), flat_answers }
+        CellStyle { flat_inputs: self.format.as_ref().is_some_and(Format::ignores_layout), flat_answers }
     }
 
     pub fn checker_program(&self) -> Option<&Tool> {

@@ -107,25 +107,22 @@ impl Sources {
         self.files.into_iter().map(|(name, bytes)| File::new(format!("{place}/{name}"), bytes)).collect()
     }
 
-    /// The shell commands that build it and start it, where its files lie in `folder`.
-    fn commands(&self, folder: &str) -> Result<(String, String)> {
+    /// The shell commands that build it and start it. `role` names its executable.
+    fn commands(&self, role: &str) -> Result<(String, String)> {
         let main = &self.files[0].0;
         let compiled = |compiler: &str, libraries| {
-            (
-                format!("{compiler} -o {folder}/program {folder}/{main}{libraries}\n"),
-                format!("\"$here/{folder}/program\""),
-            )
+            (format!("{compiler} -o {role}.bin {main}{libraries}\n"), format!("\"$here/{role}.bin\""))
         };
-        let script = |interpreter: &str| (String::new(), format!("{interpreter} \"$here/{folder}/{main}\""));
+        let script = |interpreter: &str| (String::new(), format!("{interpreter} \"$here/{main}\""));
         Ok(match self.language {
-            "C" => compiled(&format!("gcc -O2 -I{folder}"), " -lm"),
-            "C++" => compiled(&format!("g++ -O2 -std=gnu++20 -I{folder}"), ""),
+            "C" => compiled("gcc -O2 -I.", " -lm"),
+            "C++" => compiled("g++ -O2 -std=gnu++20 -I.", ""),
             "Rust" => compiled("rustc -O --edition=2021", ""),
             "Python" => script("python3"),
             "JavaScript" => script("node"),
             "Java" => (
-                format!("javac -encoding UTF-8 {folder}/{main}\n"),
-                format!("java -Xss64m -cp \"$here/{folder}\" {}", main.trim_end_matches(".java")),
+                format!("javac -encoding UTF-8 {main}\n"),
+                format!("java -Xss64m -cp \"$here\" {}", main.trim_end_matches(".java")),
             ),
             other => fail!(
                 "a validator, checker or interactor in {other} cannot be exported; write it in C, C++, Java, JavaScript, Python or Rust"
@@ -147,12 +144,20 @@ impl Wrapper {
     }
 
     /// Adds a program, and gives the command that runs it with these arguments.
-    pub fn add(&mut self, folder: &str, sources: Sources, arguments: &str) -> Result<String> {
-        let (build, run) = sources.commands(folder)?;
+    pub fn add(&mut self, role: &str, sources: Sources, arguments: &str) -> Result<String> {
+        let (build, run) = sources.commands(role)?;
         self.build += &build;
-        self.files.extend(
-            sources.files.into_iter().map(|(name, bytes)| File::new(format!("{}/{folder}/{name}", self.place), bytes)),
-        );
+        // BAPCtools allows no folder for each program, so an interactor and a checker share one.
+        for (name, bytes) in sources.files {
+            let file = File::new(format!("{}/{name}", self.place), bytes);
+            match self.files.iter().find(|known| known.path == file.path) {
+                Some(known) if known.bytes != file.bytes => {
+                    fail!("the interactor and the checker have different files called {name}; rename one")
+                }
+                Some(_) => {}
+                None => self.files.push(file),
+            }
+        }
         Ok(format!("{run} {arguments}").trim_end().to_owned())
     }
 

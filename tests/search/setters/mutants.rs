@@ -66,7 +66,7 @@ fn a_strong_set_catches_programs_that_it_never_saw_and_lacks_nothing() {
         return;
     }
     let sandbox = puzzle("");
-    sandbox.run("gen p.toml --profile strong -n 12 -o strong/").exits(0).says("Made 12 cases");
+    sandbox.run("gen p.toml --profile strong -n 12 -o strong/ --time 20s").exits(0).says("Made 12 cases");
     let reasons = column(&sandbox.rows("strong/reasons.csv"), "reason").join("\n");
     assert!(["n = 1", "n = 2,000", "answers 0", "kills "].iter().all(|part| reasons.contains(part)), "{reasons}");
     let graded = sandbox.run("grade p.toml --corpus strong --program narrow.c --program slow.c --mutants --time 200ms");
@@ -81,11 +81,11 @@ fn appending_adds_only_what_the_tests_lack() {
     }
     let sandbox = puzzle("wrong = ['narrow.c']");
     sandbox.write("mine/7.in", "1\n5\n");
-    sandbox.run("gen p.toml --profile strong -n 20 -o mine --append").exits(0).says("Added ");
+    sandbox.run("gen p.toml --profile strong -n 20 -o mine --append --time 20s").exits(0).says("Added ");
     let (rows, files) = (sandbox.rows("mine/reasons.csv"), sandbox.list("mine"));
     assert!(rows.len() < 8 && rows[0]["case"] == "8" && rows.iter().all(|row| !row["reason"].contains("n = 1 ")));
     assert!(rows.iter().any(|row| row["reason"].contains("exposes narrow.c")));
-    sandbox.run("gen p.toml --profile strong -n 20 -o mine --append").exits(0).says("lack nothing");
+    sandbox.run("gen p.toml --profile strong -n 20 -o mine --append --time 20s").exits(0).says("lack nothing");
     assert_eq!((sandbox.list("mine"), sandbox.read("mine/7.in")), (files, "1\n5\n".to_owned()));
     sandbox.run("gen p.toml -n 20 -o mine --append").exits(2).says("--profile strong");
 }
