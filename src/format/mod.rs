@@ -26,7 +26,7 @@ use std::fmt::{self, Display};
 pub(crate) use bounds::Bound;
 pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
-pub(crate) use recipe::{Expansion, Recipe, Variable};
+pub(crate) use recipe::{Recipe, Variable};
 use spec::{Kind, Spec};
 
 use crate::error::{Place, fail};

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use cases::{CaseSource, Domain, Validity};
-pub(crate) use compare::{Comparison, Layout};
+pub(crate) use compare::Comparison;
 pub(crate) use discover::{is_program, puzzle_files_for};
 pub(crate) use generator::{Call, Command, Generator};
 pub(crate) use named_files::{MissingFile, NamedFiles};

@@ -47,11 +47,6 @@ pub(crate) struct Test {
 }
 
 impl Test {
-    /// Such as `sample` or `secret/small`; empty if it is in none.
-    pub fn group(&self) -> &str {
-        self.name.rsplit_once('/').map_or("", |(group, _)| group)
-    }
-
     /// The bytes of its input, if that is a file.
     pub fn stored_size(&self) -> Option<u64> {
         if let Content::File(path) = &self.input { Some(path.metadata().ok()?.len()) } else { None }
