@@ -19,6 +19,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("format", format::run),
     ("shrinking", format::shrinking),
     ("hard-bugs", search::hard_bugs),
+    ("worst-case", search::worst_case),
     ("real-programs", search::real_programs),
     ("search-speed", search::speed),
     ("search-memory", search::memory),

@@ -14,6 +14,9 @@ const OURS: &str = env!("CARGO_BIN_EXE_puzzlefuzz");
 /// The hard bugs that are wrong answers on cases which the reference can answer.
 const WRONG_ANSWERS: &str = "brackets carmichael keyword magic-word near-triangular prime-square pump rare-yes \
     rearranged-copy route-count slow-by-value sum-is-modulus whole-alphabet";
+/// The hard bugs that show only at the limits. The overflow counts once it has a warning.
+const AT_THE_LIMITS: &str =
+    "hash-flood naive-find quicksort spfa slow-beyond-brute array-beyond-brute overflow-beyond-brute";
 
 fn binaries() -> Vec<(&'static str, String)> {
     let baseline = std::env::var("PUZZLEFUZZ_BENCH_BASELINE").ok().map(|binary| ("baseline", binary));
@@ -58,6 +61,24 @@ pub fn hard_bugs() {
             most.into(),
             Target::AtMost(1.0),
             &format!("{missed:?}"),
+        );
+    }
+}
+
+pub fn worst_case() {
+    for name in AT_THE_LIMITS.split_whitespace() {
+        let puzzle = repository("benches/hard-bugs").join(name);
+        // Fills the build cache, so that the time is the search's.
+        stress(OURS, &puzzle, "wrong", "-n 1");
+        let started = Instant::now();
+        let result = stress(OURS, &puzzle, "wrong", "--time 60s");
+        let is_found = result["found"] == true || result["warnings"][0].is_object();
+        let seconds = if is_found { started.elapsed().as_secs_f64() } else { f64::INFINITY };
+        report(
+            &format!("{name}: seconds until it ends"),
+            seconds,
+            Target::AtMost(65.0),
+            &result["verdict"].to_string(),
         );
     }
 }

@@ -7,7 +7,7 @@ use super::run::Ready;
 use crate::exec::Target;
 use crate::problem::Problem;
 use crate::report::plan::Plan;
-use crate::report::saved::Run;
+use crate::report::saved::SavedRun;
 use crate::report::store::Destination;
 use crate::report::summary;
 use crate::threads::cores;
@@ -90,7 +90,7 @@ impl<'p, P: Puzzle> Batch<'p, P> {
 
 /// What a [`Batch`] found. It displays as the command's table.
 #[derive(Debug, Clone)]
-pub struct Summary(Run);
+pub struct Summary(SavedRun);
 
 impl Summary {
     /// How many cases were evaluated.

@@ -13,7 +13,7 @@ use crate::pipeline::{self, Buffer, Task};
 use crate::problem::Problem;
 use crate::report::plan::{Plan, Rows};
 use crate::report::row::{KEPT_BYTES, RowReader};
-use crate::report::saved::{CASES, Entrant, Part};
+use crate::report::saved::{CASES, Part, SavedSolution};
 use crate::report::score::Score;
 use crate::report::store::Store;
 use crate::report::tally::{Mark, RowFilter, Tally};
@@ -65,7 +65,7 @@ impl<'a> Evaluation<'a> {
             fail!("two solvers would both be called \"{name}\" in the report; rename one");
         }
         let entrant =
-            |solution: &Solution<'_>| Entrant { name: solution.name.clone(), hash: solution.fingerprint.clone() };
+            |solution: &Solution<'_>| SavedSolution { name: solution.name.clone(), hash: solution.fingerprint.clone() };
         let part = Part {
             puzzle: problem.name.clone(),
             puzzle_hash: problem.fingerprint()?,

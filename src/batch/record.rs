@@ -10,7 +10,7 @@ use crate::problem::Problem;
 use crate::report::html::{Illustrate, Verification};
 use crate::report::plan::Plan;
 use crate::report::row::RowReader;
-use crate::report::saved::{CASES, Entrant, Manifest, Part, Run};
+use crate::report::saved::{CASES, Manifest, Part, SavedRun, SavedSolution};
 use crate::report::store::{Destination, Store};
 use crate::text::{count, digest};
 
@@ -32,7 +32,7 @@ pub(crate) fn record(
 ) -> Result<Option<PathBuf>> {
     let Recording { problem, plan, arguments, items, programs, verification } = recording;
     let hashes: Vec<u8> = items.iter().flat_map(|item| digest(item.case.bytes()).to_le_bytes()).collect();
-    let entrant = |(solution, _): &(&Solution<'_>, _)| Entrant {
+    let entrant = |(solution, _): &(&Solution<'_>, _)| SavedSolution {
         name: solution.name.clone(),
         hash: solution.fingerprint.clone(),
     };
@@ -47,7 +47,7 @@ pub(crate) fn record(
         solvers: programs.iter().map(entrant).collect(),
     };
     let manifest = Manifest { verification: Some(verification), ..Manifest::new(arguments, plan, vec![part]) };
-    let mut store = Store::create(destination, Run::new(manifest))?;
+    let mut store = Store::create(destination, SavedRun::new(manifest))?;
     let format = RowFormat::new(problem, None, programs.iter().map(|(solution, _)| solution.name.as_str()));
     let not_run = Outcome::unchecked(None);
     for (at, item) in items.iter().enumerate() {

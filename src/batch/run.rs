@@ -10,7 +10,7 @@ use crate::error::fail;
 use crate::problem::Problem;
 use crate::report::html::Illustrate;
 use crate::report::plan::Plan;
-use crate::report::saved::{Manifest, Run};
+use crate::report::saved::{Manifest, SavedRun};
 use crate::report::store::{self, Destination, Store};
 use crate::report::tally::Tally;
 use crate::threads::lock;
@@ -29,7 +29,7 @@ pub(crate) struct Ready<'a> {
 
 /// A run that has ended, early if there is an `error`.
 pub(crate) struct Ended {
-    pub run: Run,
+    pub run: SavedRun,
     pub folder: Option<PathBuf>,
     pub error: Option<Error>,
 }
@@ -48,7 +48,7 @@ impl<'a> Ready<'a> {
         destination.check(plan.selection.corpus.as_deref())?;
         let parts = prepare(problems, plan)?;
         let manifest = Manifest::new(arguments, plan.clone(), parts.iter().map(|part| part.part.clone()).collect());
-        let mut store = Store::create(destination, Run::new(manifest))?;
+        let mut store = Store::create(destination, SavedRun::new(manifest))?;
         if plan.selection.corpus.is_none()
             && !plan.selection.all
             && !problems.iter().try_fold(true, |all, problem| problem.is_seeded().map(|one| all && one))?

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Status, console};
-use crate::report::saved::{PAGE, Run};
+use crate::report::saved::{PAGE, SavedRun};
 use crate::report::{html, replay, summary};
 use crate::text::{cell, count};
 use crate::{Result, files};
@@ -30,7 +30,7 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
     let path = args.output.clone().unwrap_or_else(|| args.folder.join(PAGE));
     // The run's own page holds nothing that is not made again here.
     files::refuse_to_replace(&path, args.force || args.output.is_none())?;
-    let page = html::run_page(&Run::load(&args.folder)?, crate::builtin::picture);
+    let page = html::run_page(&SavedRun::load(&args.folder)?, crate::builtin::picture);
     if path == Path::new("-") {
         console::emit(page.as_bytes())?;
     } else {
@@ -41,7 +41,7 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
 }
 
 /// Prints the table and the first failures; on standard error if the rows went to standard output.
-pub(super) fn conclude(run: &Run, folder: Option<&Path>) -> Result<Status> {
+pub(super) fn conclude(run: &SavedRun, folder: Option<&Path>) -> Result<Status> {
     let mut lines = vec![summary::table(run)];
     for row in run.tallies().filter_map(|(_, _, tally)| tally.failures.first()).take(FAILURES_SHOWN) {
         let [solver, case, detail] = [&row.solver, &row.case, &row.detail].map(|text| cell::decode_text(text));

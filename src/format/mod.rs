@@ -78,12 +78,12 @@ pub(crate) struct Origin {
 
 /// A mistake in a format, at a byte offset.
 #[derive(Debug)]
-struct Flaw {
+struct FormatError {
     at: usize,
     message: String,
 }
 
-impl Flaw {
+impl FormatError {
     fn new(at: usize, message: impl ToString) -> Self {
         Self { at, message: message.to_string() }
     }
@@ -128,7 +128,7 @@ impl Format {
         }
         match syntax::parse(text).and_then(|statements| compile::compile(&statements, caps, byte_limit)) {
             Ok(spec) => Ok(Self { spec, text: text.to_owned(), origin }),
-            Err(Flaw { at, message }) => Err(origin.error(at, message)),
+            Err(FormatError { at, message }) => Err(origin.error(at, message)),
         }
     }
 

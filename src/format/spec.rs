@@ -18,7 +18,7 @@ pub(super) struct Spec {
     pub ranges: Vec<Interval>,
     pub repeats: Vec<Repeat>,
     pub rules: Vec<Rule>,
-    pub needs: Vec<Need>,
+    pub needs: Vec<Requirement>,
     /// At most how many bytes a case takes.
     pub cost: Option<Expr>,
     /// The most bytes that a case may take.
@@ -205,7 +205,7 @@ pub(super) enum Demand {
 
 /// A condition without which a case cannot be completed: `slack` is not negative.
 #[derive(Debug, Clone)]
-pub(super) struct Need {
+pub(super) struct Requirement {
     pub slack: Expr,
     pub causes: FieldSet,
     /// A cause inside this many repeats is sure to be followed by it.

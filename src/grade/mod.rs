@@ -24,7 +24,7 @@ use crate::judge::{Cause, Dispute, Effort, Evaluator, Outcome, Solution, Stored}
 use crate::problem::Problem;
 use crate::problem::mistakes::{Catalogue, Likelihood, Mistake, NO_GAME, Score};
 use crate::puzzle::Case;
-use crate::search::{self, Ending, search};
+use crate::search::{self, StopReason, search};
 use crate::{Answer, Error, Result, pipeline};
 
 /// `minimize` chooses among this many first cases, and the first to catch each wrong solver.
@@ -200,7 +200,7 @@ impl<'a> Grader<'a> {
         let options =
             search::Options { seed, time: Some(time), shrink_time: Some(time / 2), ..search::Options::default() };
         let searched = search(&self.evaluator, solution, &options, &|_| ())?;
-        if searched.ending == Ending::Interrupted || crate::interrupt::requested() {
+        if searched.ending == StopReason::Interrupted || crate::interrupt::requested() {
             return Err(Error::interrupted());
         }
         Ok(searched.finding.map_or(Catch::Unexposed, |finding| {

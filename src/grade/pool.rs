@@ -13,7 +13,7 @@ use crate::format::{Bound, Recipe};
 use crate::judge::{Effort, Evaluator, Solution};
 use crate::problem::Validity;
 use crate::puzzle::Case;
-use crate::search::{self, Ending, Event, Searched, Trial, search};
+use crate::search::{self, Event, Searched, StopReason, Trial, search};
 use crate::text::{abridged, digest, grouped};
 use crate::threads::lock;
 use crate::{Answer, Draw, Error, Result, Rng, Verdict, pipeline};
@@ -27,7 +27,7 @@ const MEDIUM_SIZE: f64 = 2000.0;
 const SMALL_BYTES: usize = 100_000;
 const MOST_BYTES: usize = 512 << 20;
 /// How long the reference may take over a small case.
-const PATIENCE: Duration = Duration::from_millis(500);
+const REFERENCE_LIMIT: Duration = Duration::from_millis(500);
 
 /// The time that is left, to be shared among the stages of some work.
 #[derive(Clone, Copy)]
@@ -120,7 +120,7 @@ impl<'a> Pool<'a> {
         let by_reference = |time| {
             self.evaluator.answer_within(&case, time).or_else(|error| error.unless(Kind::Crashed).map(|()| None))
         };
-        let answer = match by_reference(if self.guide_answers { time.min(PATIENCE) } else { time })? {
+        let answer = match by_reference(if self.guide_answers { time.min(REFERENCE_LIMIT) } else { time })? {
             None if self.guide_answers => {
                 self.evaluator.judge(self.guide, &case, None, Effort { time: Some(time), ..Effort::SCREEN })?.output
             }
@@ -142,7 +142,7 @@ impl<'a> Pool<'a> {
             Event::Ran(trial) if is_valid(trial.validity) => lock(&listen)(trial),
             _ => {}
         })?;
-        if searched.ending == Ending::Interrupted { Err(Error::interrupted()) } else { Ok(searched) }
+        if searched.ending == StopReason::Interrupted { Err(Error::interrupted()) } else { Ok(searched) }
     }
 
     /// Adds what the guided search tries on the guide.
@@ -227,7 +227,7 @@ impl<'a> Pool<'a> {
             let is_worthwhile = *size < too_large.load(std::sync::atomic::Ordering::Relaxed);
             let case = if is_worthwhile { self.make(maker, index as u64, Some(*size))? } else { None };
             let Some(case) = case.filter(|case| case.bytes().len() <= 4 * SMALL_BYTES) else { return Ok(None) };
-            let item = self.answered(case, PATIENCE)?;
+            let item = self.answered(case, REFERENCE_LIMIT)?;
             if item.is_none() {
                 too_large.fetch_min((*size).max(8), std::sync::atomic::Ordering::Relaxed);
             }

@@ -42,8 +42,10 @@ impl MissingFile {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct NamedFiles {
-    /// Each holds the case, as `input.txt` always does.
+    /// Each holds the case.
     inputs: Vec<String>,
+    /// `input.txt` holds it too, unless the program would take that file as a sign to debug.
+    withholds_default: bool,
     /// The first that the program writes is its output.
     outputs: Vec<String>,
     /// Files that may as well be logs. One is the output only if nothing was printed.
@@ -60,9 +62,16 @@ impl NamedFiles {
 
     /// Says whether the name is new.
     pub fn add_input(&mut self, name: &str) -> bool {
-        let is_new = !is_among(name, [INPUT_FILE]) && !is_among(name, &self.inputs);
-        self.inputs.extend(is_new.then(|| name.to_owned()));
+        let is_new = !is_among(name, self.supplied());
+        if !is_among(name, &self.inputs) {
+            self.inputs.push(name.to_owned());
+        }
         is_new
+    }
+
+    fn supplied(&self) -> impl Iterator<Item = &str> {
+        let adds_default = !self.withholds_default && !is_among(INPUT_FILE, &self.inputs);
+        self.inputs.iter().map(String::as_str).chain(adds_default.then_some(INPUT_FILE))
     }
 
     pub fn input_count(&self) -> usize {
@@ -71,8 +80,9 @@ impl NamedFiles {
 
     /// With the files that a program's source plainly opens.
     pub fn with_those_of(mut self, built: &Built) -> Self {
-        built.named_inputs.iter().for_each(|name| _ = self.add_input(name));
-        for name in &built.named_outputs {
+        built.files.inputs.iter().for_each(|name| _ = self.add_input(name));
+        self.withholds_default = is_among(INPUT_FILE, &built.files.optional);
+        for name in &built.files.outputs {
             let lower = name.to_lowercase();
             let has = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
             if !is_among(name, &self.outputs) {
@@ -85,8 +95,7 @@ impl NamedFiles {
 
     /// Calls `run` with the job that gives a program this case. Pass what it ran to [`Self::take_output`].
     pub fn with_job<T>(&self, case: &Case, run: impl FnOnce(Job) -> T) -> T {
-        let inputs = self.inputs.iter().map(String::as_str).chain([INPUT_FILE]);
-        let files = Vec::from_iter(inputs.map(|name| (name, case.bytes())));
+        let files = Vec::from_iter(self.supplied().map(|name| (name, case.bytes())));
         let collect = Vec::from_iter(self.outputs.iter().chain(&self.unsure_outputs).map(String::as_str));
         run(Job { files: &files, stdin: case.bytes(), collect: &collect, ..Job::default() })
     }

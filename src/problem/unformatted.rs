@@ -11,7 +11,7 @@ use crate::{Attempt, Error, Result};
 /// How many other cases of the generator are looked through for a shorter one that fails.
 const OTHER_CASES: usize = 60;
 /// How many blocks in a row may fail to go before smaller ones are tried.
-const PATIENCE: usize = 12;
+const MOST_FAILED_REMOVALS: usize = 12;
 /// How many earlier numbers are tried as the count of what is removed.
 const COUNT_GUESSES: usize = 4;
 const MAX_LOWERED_TOKENS: usize = 100;
@@ -118,7 +118,7 @@ impl Shrinker<'_> {
         while length > 1 {
             length /= 2;
             let (mut end, mut misses) = (count(&self.lines()), 0);
-            while end > 0 && misses < PATIENCE {
+            while end > 0 && misses < MOST_FAILED_REMOVALS {
                 let start = end.saturating_sub(length);
                 let was_cut = cut(self, self.lines(), start..end)?;
                 (end, misses, progress) = (start, if was_cut { 0 } else { misses + 1 }, progress || was_cut);
@@ -138,7 +138,9 @@ impl Shrinker<'_> {
     /// Cuts from all lines of one length at once, as parallel arrays and the rows of a grid need, then from one.
     fn cut_tokens(&mut self) -> Shrunk {
         let mut progress = false;
-        for (row, together) in (0..self.lines().len().min(PATIENCE)).flat_map(|row| [(row, true), (row, false)]) {
+        for (row, together) in
+            (0..self.lines().len().min(MOST_FAILED_REMOVALS)).flat_map(|row| [(row, true), (row, false)])
+        {
             progress |= self.in_blocks(
                 |lines| lines[row].len(),
                 |this, mut lines, block| {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::plan::Shard;
 use super::row::RowReader;
-use super::saved::{CASES, Manifest, Run};
+use super::saved::{CASES, Manifest, SavedRun};
 use super::store::{Destination, Store};
 use crate::Result;
 use crate::error::fail;
@@ -16,7 +16,7 @@ const BLOCK_BYTES: usize = 1 << 20;
 struct Share<'a> {
     folder: &'a Path,
     shard: Shard,
-    run: Run,
+    run: SavedRun,
     /// The columns that it has besides our own.
     other_columns: Vec<String>,
 }
@@ -40,7 +40,7 @@ impl<'a> Share<'a> {
         Ok(Self {
             folder,
             shard,
-            run: Run::load(folder)?,
+            run: SavedRun::load(folder)?,
             other_columns: rows.other_columns().map(str::to_owned).collect(),
         })
     }
@@ -111,7 +111,7 @@ pub(crate) fn merge(
     destination.check(folders.iter().map(PathBuf::as_path))?;
     let mut manifest = Manifest { arguments, ..shares[0].run.manifest.clone() };
     manifest.plan.selection.shard = None;
-    let mut run = Run::new(manifest);
+    let mut run = SavedRun::new(manifest);
     for column in shares.iter().flat_map(|share| &share.other_columns) {
         if !run.other_columns.contains(column) {
             run.other_columns.push(column.clone());

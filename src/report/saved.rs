@@ -59,12 +59,12 @@ pub(crate) struct Part {
     /// Of the whole run, however it is sharded.
     pub cases: u64,
     pub reference: String,
-    pub solvers: Vec<Entrant>,
+    pub solvers: Vec<SavedSolution>,
 }
 
 /// A solver or a program.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Entrant {
+pub(crate) struct SavedSolution {
     pub name: String,
     pub hash: String,
 }
@@ -80,7 +80,7 @@ pub(crate) struct Progress {
 
 /// A run and its results so far.
 #[derive(Debug, Clone)]
-pub(crate) struct Run {
+pub(crate) struct SavedRun {
     pub manifest: Manifest,
     pub progress: Vec<Progress>,
     /// The columns after our own, which `merge` carries over from its shards.
@@ -135,7 +135,7 @@ impl Manifest {
                 .iter()
                 .map(|part| self.share(part).saturating_mul(part.solvers.len() as u64))
                 .fold(0, u64::saturating_add),
-            Rows::Failures => Run::at_checkpoint(folder, self.clone())?.failures(),
+            Rows::Failures => SavedRun::at_checkpoint(folder, self.clone())?.failures(),
             Rows::None => 0,
         };
         if found != written {
@@ -180,7 +180,7 @@ impl Part {
     }
 }
 
-impl Run {
+impl SavedRun {
     /// A run that has done nothing yet.
     pub fn new(manifest: Manifest) -> Self {
         let nothing =
@@ -255,7 +255,7 @@ impl Run {
     }
 
     /// Each puzzle, solver and tally.
-    pub fn tallies(&self) -> impl Iterator<Item = (&Part, &Entrant, &Tally)> {
+    pub fn tallies(&self) -> impl Iterator<Item = (&Part, &SavedSolution, &Tally)> {
         self.parts().flat_map(|(part, progress)| {
             part.solvers.iter().zip(&progress.tallies).map(move |(solver, tally)| (part, solver, tally))
         })

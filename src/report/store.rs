@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::plan::Rows;
 use super::row::HEADER;
-use super::saved::{CASES, MANIFEST, Manifest, PAGE, Run, SUMMARY, TALLIES};
+use super::saved::{CASES, MANIFEST, Manifest, PAGE, SUMMARY, SavedRun, TALLIES};
 use super::{html, summary};
 use crate::error::fail;
 use crate::exec::os;
@@ -55,7 +55,7 @@ pub(crate) struct Store {
     pub folder: Option<PathBuf>,
     /// Locked for as long as it is open.
     rows: File,
-    pub run: Run,
+    pub run: SavedRun,
 }
 
 /// A checkpoint that can be saved while rows go on being written.
@@ -112,7 +112,7 @@ fn remove(path: &Path) -> Result<()> {
 }
 
 impl Store {
-    pub fn create(destination: &Destination, run: Run) -> Result<Self> {
+    pub fn create(destination: &Destination, run: SavedRun) -> Result<Self> {
         let folder = match destination {
             Destination::Dated => dated_folder()?,
             Destination::Folder { path, .. } => path.clone(),
@@ -141,7 +141,7 @@ impl Store {
             Error::new("it was edited after the run wrote it, so the run cannot be resumed")
                 .within(folder.join(CASES).display())
         };
-        let run = match Run::at_checkpoint(folder, manifest.clone()) {
+        let run = match SavedRun::at_checkpoint(folder, manifest.clone()) {
             _ if !holds(0, &HEADER.as_bytes()[..HEADER.len().min(length as usize)]) => return Err(edited()),
             Ok(run) if run.csv_length() <= length => {
                 if !holds(run.csv_length() - 1, b"\n") || (manifest.completed && run.csv_length() < length) {
@@ -153,17 +153,17 @@ impl Store {
             _ if manifest.plan.rows == Rows::All => {
                 let manifest = Manifest { completed: false, ..manifest };
                 let shares: Vec<u64> = manifest.puzzles.iter().map(|part| manifest.share(part)).collect();
-                let seen = Run::from_rows(folder, manifest.clone(), &shares)?;
+                let seen = SavedRun::from_rows(folder, manifest.clone(), &shares)?;
                 // Again, to leave out the rows of a case that only some solvers had done.
                 let whole: Vec<u64> = seen.progress.iter().map(|progress| progress.cases_done).collect();
-                Run::from_rows(folder, manifest, &whole)?
+                SavedRun::from_rows(folder, manifest, &whole)?
             }
-            _ => Run::new(manifest),
+            _ => SavedRun::new(manifest),
         };
         Self::begin(folder.to_owned(), rows, run)
     }
 
-    fn begin(folder: PathBuf, rows: File, mut run: Run) -> Result<Self> {
+    fn begin(folder: PathBuf, rows: File, mut run: SavedRun) -> Result<Self> {
         run.manifest.completed = false;
         let leftovers = fs::read_dir(&folder).into_iter().flatten().flatten().filter(|entry| {
             let name = entry.file_name().to_string_lossy().into_owned();

@@ -1,6 +1,6 @@
 //! A line for each puzzle and solver: `summary.csv`, and the same for people.
 
-use super::saved::Run;
+use super::saved::SavedRun;
 use super::tally::Tally;
 use crate::Verdict;
 use crate::text::{self, cell};
@@ -17,7 +17,7 @@ fn scores(tally: &Tally, mean: impl Fn(f64) -> String) -> [String; 3] {
     figures.map(|((low, high), middle)| [low.to_string(), mean(middle), high.to_string()]).unwrap_or_default()
 }
 
-pub(crate) fn csv(run: &Run) -> Vec<u8> {
+pub(crate) fn csv(run: &SavedRun) -> Vec<u8> {
     // New columns go last.
     let others: std::collections::BTreeSet<&String> =
         run.tallies().flat_map(|(_, _, tally)| tally.other_verdicts.keys()).collect();
@@ -54,7 +54,7 @@ pub(crate) fn figures(tally: &Tally) -> Vec<String> {
 }
 
 /// The table for a terminal.
-pub(crate) fn table(run: &Run) -> String {
+pub(crate) fn table(run: &SavedRun) -> String {
     let headings: Vec<&str> = ["puzzle", "solver", "verdicts"].into_iter().chain(HEADINGS).collect();
     let rows = run.tallies().map(|(part, solver, tally)| {
         [vec![part.puzzle.clone(), solver.name.clone(), verdicts(tally)], figures(tally)].concat()

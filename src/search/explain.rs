@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Minimized;
 use super::instruments::Instruments;
 use super::strategy::Context;
-use super::trial::{PATIENCE, steps_in};
+use super::trial::{REFERENCE_LIMIT, steps_in};
 use crate::exec::{Detail, Probe};
 use crate::judge::Effort;
 use crate::puzzle::Case;
@@ -26,7 +26,7 @@ pub(crate) struct Explanation {
 
 /// An explanation is a help and no verdict, so whatever goes wrong only leaves it shorter.
 pub(super) fn explain(context: &mut Context<'_>, failure: &Minimized) -> Explanation {
-    let is_quick = failure.outcome.cpu_ns.is_none_or(|cpu| u128::from(cpu) < PATIENCE.as_nanos() / 4);
+    let is_quick = failure.outcome.cpu_ns.is_none_or(|cpu| u128::from(cpu) < REFERENCE_LIMIT.as_nanos() / 4);
     let is_wanted = context.options.shrink_time.is_none_or(|time| !time.is_zero());
     if !is_wanted || !is_quick || failure.outcome.is_flaky || failure.is_like_judge {
         return Explanation::default();
@@ -84,9 +84,10 @@ fn nearest_pass(context: &Context<'_>, failure: &Minimized) -> Result<Option<(Ca
     );
     let mut cases: Vec<Case> = failure.passes.iter().cloned().chain(moved.take(MOST_NEIGHBOURS)).collect();
     cases.sort_by_cached_key(|case| distance(&tokens, &Vec::from_iter(words(case.bytes()))));
-    let (started, effort) = (Instant::now(), Effort { time: Some(PATIENCE), ..Effort::SCREEN });
-    for case in cases.into_iter().take(2 * MOST_NEIGHBOURS).take_while(|_| started.elapsed() < 2 * PATIENCE) {
-        let expected = if context.checks_answers() { context.evaluator.answer_within(&case, PATIENCE)? } else { None };
+    let (started, effort) = (Instant::now(), Effort { time: Some(REFERENCE_LIMIT), ..Effort::SCREEN });
+    for case in cases.into_iter().take(2 * MOST_NEIGHBOURS).take_while(|_| started.elapsed() < 2 * REFERENCE_LIMIT) {
+        let expected =
+            if context.checks_answers() { context.evaluator.answer_within(&case, REFERENCE_LIMIT)? } else { None };
         let outcome = context.evaluator.judge(context.solution, &case, expected.as_ref(), effort)?;
         if outcome.verdict == Verdict::Ac || (outcome.verdict == Verdict::Ref && !context.checks_answers()) {
             return Ok(outcome.output.map(|output| (case, output)));
@@ -107,7 +108,8 @@ fn failing_lines(context: &mut Context<'_>, failing: &Case, passes: &[&Case]) ->
     let Some(instruments) = &mut context.instruments else { return Ok(None) };
     let Some(probe) = &instruments.solution else { return Ok(None) };
     let sites = |probe: &Probe, case: &Case| -> Result<Vec<u32>> {
-        let seen = solution.with_job(case, |job| probe.observe(job, Detail::Full, steps_in(probe, PATIENCE / 4)))?;
+        let seen =
+            solution.with_job(case, |job| probe.observe(job, Detail::Full, steps_in(probe, REFERENCE_LIMIT / 4)))?;
         Ok(seen.blocks.into_iter().map(|(site, _)| site).collect())
     };
     for case in passes {

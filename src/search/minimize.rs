@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::naming::{Reply, identify};
 use super::strategy::Context;
-use super::trial::PATIENCE;
+use super::trial::REFERENCE_LIMIT;
 use super::{Origin, Trial};
 use crate::error::Kind;
 use crate::judge::{Cause, Effort, Outcome, Solution};
@@ -18,7 +18,7 @@ use crate::{Answer, Attempt, Error, Result, Verdict, interrupt, pipeline};
 const USUAL_TIME: Duration = Duration::from_secs(10);
 const TIME_FOR_A_SLOW_PROGRAM: Duration = Duration::from_secs(5);
 /// How long a program is asked further cases once a mistake is already confirmed.
-const CROSS_EXAMINATION: Duration = Duration::from_millis(1500);
+const CONFIRMING_TIME: Duration = Duration::from_millis(1500);
 /// How many passing attempts, of up to this size, are kept to compare the failing case with.
 const PASSES_KEPT: usize = 200;
 const PASS_BYTES: usize = 4096;
@@ -51,8 +51,8 @@ struct Minimizer<'a> {
 /// No error loses the failure.
 pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
     let outcome = trial.outcome.unwrap_or(Outcome::unchecked(None));
-    let is_slow =
-        Duration::from_nanos(outcome.cpu_ns.unwrap_or(0)) > PATIENCE / 2 && trial.case.bytes().len() < PASS_BYTES;
+    let is_slow = Duration::from_nanos(outcome.cpu_ns.unwrap_or(0)) > REFERENCE_LIMIT / 2
+        && trial.case.bytes().len() < PASS_BYTES;
     let time = context.options.shrink_time.unwrap_or(if is_slow { TIME_FOR_A_SLOW_PROGRAM } else { USUAL_TIME });
     let is_too_large = trial.origin == Origin::Large && matches!(outcome.verdict, Verdict::Tle | Verdict::Mle);
     // A case that fails only now and then, or only for its size, would be lost rather than made smaller.
@@ -135,7 +135,7 @@ impl Minimizer<'_> {
             Some(&(_, reply)) => Ok(reply),
             None => evaluator.judge(self.solution, case, None, Effort::SCREEN).map(|outcome| reply(&outcome)),
         };
-        let mut mistake = identify(catalogue, &known, CROSS_EXAMINATION, &mut |cases| pipeline::map(cases, ask))?;
+        let mut mistake = identify(catalogue, &known, CONFIRMING_TIME, &mut |cases| pipeline::map(cases, ask))?;
         if let Some(at) = mistake.filter(|_| shrinks) {
             mistake = self.shrink_by_model(catalogue, at)?.then_some(at);
         }
@@ -166,7 +166,7 @@ impl Minimizer<'_> {
         // A hang is known by a fraction of the limit, so that shrinking it does not cost many whole ones.
         let limit = solution.bounds().map_or(Duration::MAX, |bounds| bounds.cpu);
         let took = Duration::from_nanos(self.result.outcome.cpu_ns.unwrap_or(0));
-        let most = if verdict == Verdict::Tle { limit / 8 } else { PATIENCE + 3 * took };
+        let most = if verdict == Verdict::Tle { limit / 8 } else { REFERENCE_LIMIT + 3 * took };
         let (start, result, mut hangs) = (self.result.case.clone(), &mut self.result, 0);
         let (context, is_guessed) = (self.context, problem.validity_of_ours() == Validity::Guessed);
         let mut attempt = |case: &Case| -> Result<Attempt> {
@@ -178,12 +178,15 @@ impl Minimizer<'_> {
             if is_guessed && !context.reference_vouches_for(case)? {
                 return Ok(Attempt::Passes);
             }
-            let expected =
-                if verdict == Verdict::Wa { evaluator.answer_within(case, left.min(2 * PATIENCE))? } else { None };
+            let expected = if verdict == Verdict::Wa {
+                evaluator.answer_within(case, left.min(2 * REFERENCE_LIMIT))?
+            } else {
+                None
+            };
             if verdict == Verdict::Wa && expected.is_none() && problem.interactor.is_none() {
                 return Ok(Attempt::Passes);
             }
-            let effort = Effort { time: Some(most.min(left + PATIENCE / 4)), ..Effort::SCREEN };
+            let effort = Effort { time: Some(most.min(left + REFERENCE_LIMIT / 4)), ..Effort::SCREEN };
             let outcome = evaluator.judge(solution, case, expected.as_ref(), effort)?;
             if outcome.verdict == verdict {
                 hangs += u32::from(verdict == Verdict::Tle);
@@ -217,7 +220,7 @@ impl Minimizer<'_> {
     /// A crash needs no answer to be seen, but the saved case is better with one.
     fn answer_at_last(&mut self) -> Result<()> {
         if self.result.expected.is_none() && self.context.checks_answers() {
-            self.result.expected = self.context.evaluator.answer_within(&self.result.case, PATIENCE)?;
+            self.result.expected = self.context.evaluator.answer_within(&self.result.case, REFERENCE_LIMIT)?;
         }
         Ok(())
     }

@@ -65,7 +65,7 @@ pub(crate) type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 
 /// Why a search ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum StopReason {
     Found,
     #[default]
     BudgetSpent,
@@ -109,7 +109,7 @@ pub(crate) struct Finding {
 
 #[derive(Default)]
 pub(crate) struct Searched {
-    pub ending: Ending,
+    pub ending: StopReason,
     /// How many different inputs of each origin were tried, a failing one included.
     pub tried: Vec<(Origin, u64)>,
     /// On how many of them the answer was checked.
@@ -159,7 +159,7 @@ pub(crate) fn search(
             searched.finding = Some(Finding { origin, number, minimized, explanation });
         }
         None => {
-            if let Some(silence) = evaluator.silence().filter(|_| searched.ending != Ending::Interrupted) {
+            if let Some(silence) = evaluator.silence().filter(|_| searched.ending != StopReason::Interrupted) {
                 return Err(Error::new(silence));
             }
             searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use super::instruments::Instruments;
 use super::seeds::Seeds;
 use super::strategy::{Candidate, Context, Expected, Fate, Proposal, Runs, Strategy};
-use super::trial::{PATIENCE, Tried, steps_in};
-use super::{Ending, Event, Note, Observer, Origin, Searched, Trial, USUAL_TIME, Warning};
+use super::trial::{REFERENCE_LIMIT, Tried, steps_in};
+use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, Warning};
 use crate::error::Kind;
 use crate::exec::{Detail, Language};
 use crate::format::guess::Reach;
@@ -85,7 +85,7 @@ impl<'a> Schedule<'a> {
     pub fn run(&mut self, seeds: Seeds, strategies: Vec<Box<dyn Strategy + 'a>>) -> Result<Option<(u64, Trial)>> {
         (self.strategies, self.started) = (strategies, Instant::now());
         self.searched.ending = match self.explore(seeds).and_then(|ending| self.finish(ending)) {
-            Err(error) if error.kind() == Kind::Interrupted => Ending::Interrupted,
+            Err(error) if error.kind() == Kind::Interrupted => StopReason::Interrupted,
             ending => ending?,
         };
         self.searched.took = self.started.elapsed();
@@ -96,7 +96,7 @@ impl<'a> Schedule<'a> {
         Ok(self.failure.take())
     }
 
-    fn explore(&mut self, seeds: Seeds) -> Result<Ending> {
+    fn explore(&mut self, seeds: Seeds) -> Result<StopReason> {
         let mut seeds = seeds.0.into_iter().peekable();
         while seeds.peek().is_some() {
             if let Break(ending) =
@@ -118,11 +118,11 @@ impl<'a> Schedule<'a> {
             self.infer(probes_at)?;
             let share = |at: usize| self.strategies[at].share(&self.context);
             let waiting = || (0..spent.len()).filter_map(|at| Some((share(at) == 0, spent[at]?, at)));
-            let Some((_, so_far, at)) = waiting().min() else { return Ok(Ending::RanDry) };
+            let Some((_, so_far, at)) = waiting().min() else { return Ok(StopReason::RanDry) };
             let share = share(at).max(1);
             let Some(generation) = self.strategies[at].propose(&self.context)? else {
                 if self.strategies[at].has_tried_everything(&self.context) {
-                    return Ok(Ending::RanDry);
+                    return Ok(StopReason::RanDry);
                 }
                 spent[at] = None;
                 continue;
@@ -153,26 +153,26 @@ impl<'a> Schedule<'a> {
 
     /// What is still owed to a search that found nothing: a short one gets to see the sanitizers and the probes,
     /// and one is exhaustive only when the reference has answered every case.
-    fn finish(&mut self, ending: Ending) -> Result<Ending> {
-        if ending == Ending::Found || (!self.is_late() && self.instrument()? == Break(Ending::Found)) {
-            return Ok(Ending::Found);
+    fn finish(&mut self, ending: StopReason) -> Result<StopReason> {
+        if ending == StopReason::Found || (!self.is_late() && self.instrument()? == Break(StopReason::Found)) {
+            return Ok(StopReason::Found);
         }
         if !self.strategies.iter().any(|strategy| strategy.has_tried_everything(&self.context)) {
             return Ok(ending);
         }
         let again = |(number, case): (u64, Case)| {
-            let runs = Runs { expected: Expected::Within(2 * PATIENCE), plain: true, ..Runs::default() };
+            let runs = Runs { expected: Expected::Within(2 * REFERENCE_LIMIT), plain: true, ..Runs::default() };
             Candidate { input: Proposal::Valid(case), origin: Origin::Listed, runs, tag: number as usize }
         };
         let generation = std::mem::take(&mut self.unanswered.0).into_iter().map(again).collect();
         Ok(match self.try_generation(generation, Proposer::Answers)? {
-            Break(Ending::Found) => Ending::Found,
-            _ if self.unanswered.1 == 0 => Ending::Exhausted,
+            Break(StopReason::Found) => StopReason::Found,
+            _ if self.unanswered.1 == 0 => StopReason::Exhausted,
             _ => ending,
         })
     }
 
-    fn instrument(&mut self) -> Result<ControlFlow<Ending, Duration>> {
+    fn instrument(&mut self) -> Result<ControlFlow<StopReason, Duration>> {
         if self.context.is_instrumented() {
             return Ok(Continue(Duration::ZERO));
         }
@@ -180,7 +180,7 @@ impl<'a> Schedule<'a> {
         let (Context { evaluator, solution, .. }, started) = (&self.context, Instant::now());
         let instruments = Instruments::build(evaluator, solution, self.context.checks_answers())?;
         self.started += started.elapsed();
-        let probe = instruments.solution.as_ref().map(|probe| (Detail::Full, steps_in(probe, PATIENCE / 10)));
+        let probe = instruments.solution.as_ref().map(|probe| (Detail::Full, steps_in(probe, REFERENCE_LIMIT / 10)));
         let has_any = probe.is_some() || instruments.reference.is_some() || instruments.sanitized.is_some();
         self.context.instruments = Some(instruments);
         let mut early = if has_any { std::mem::take(&mut self.early) } else { Vec::new() };
@@ -204,7 +204,7 @@ impl<'a> Schedule<'a> {
         &mut self,
         generation: Vec<Candidate>,
         proposer: Proposer,
-    ) -> Result<ControlFlow<Ending, Duration>> {
+    ) -> Result<ControlFlow<StopReason, Duration>> {
         let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
         self.proposed += generation.len().max(8) as u64;
         for candidate in generation {
@@ -218,7 +218,7 @@ impl<'a> Schedule<'a> {
             let limit = self.context.options.cases.filter(|_| !proposer.replays());
             let room = limit.map_or(u64::MAX, |cases| cases.saturating_sub(self.context.tried));
             if room == 0 || self.is_late() {
-                return Ok(Break(Ending::BudgetSpent));
+                return Ok(Break(StopReason::BudgetSpent));
             } else if fresh.is_empty() {
                 return Ok(Continue(cost));
             }
@@ -252,7 +252,7 @@ impl<'a> Schedule<'a> {
         (results, ended.err())
     }
 
-    fn take(&mut self, tag: usize, tried: Tried, proposer: Proposer) -> ControlFlow<Ending, Duration> {
+    fn take(&mut self, tag: usize, tried: Tried, proposer: Proposer) -> ControlFlow<StopReason, Duration> {
         let trial = match tried {
             Tried::Ran(trial) => Some(*trial),
             Tried::Invalid => None,
@@ -262,7 +262,7 @@ impl<'a> Schedule<'a> {
             }
             Tried::Unfinished(time) => {
                 self.searched.notes.push(Note::Unfinished(time));
-                return Break(Ending::BudgetSpent);
+                return Break(StopReason::BudgetSpent);
             }
         };
         if let Some(trial) = &trial {
@@ -281,7 +281,7 @@ impl<'a> Schedule<'a> {
         match trial {
             Some(trial) if is_sought(&self.context, trial.verdict()) => {
                 self.failure = Some((if proposer.replays() { tag as u64 } else { self.context.tried }, trial));
-                Break(Ending::Found)
+                Break(StopReason::Found)
             }
             trial => Continue(trial.map_or(Duration::from_millis(1), |trial| trial.cost)),
         }
@@ -317,7 +317,7 @@ impl<'a> Schedule<'a> {
             Ok(at) => tried[at].1 += 1,
             Err(at) => tried.insert(at, (trial.origin, 1)),
         }
-        let is_wanted = trial.case.bytes().len() <= EARLY_BYTES && trial.cost < PATIENCE / 2;
+        let is_wanted = trial.case.bytes().len() <= EARLY_BYTES && trial.cost < REFERENCE_LIMIT / 2;
         if !self.context.is_instrumented() && is_wanted && !trial.verdict().is_failure() {
             // Once the room is full, later cases take turns in its second half, as they are more varied.
             if self.early.len() == EARLY_CASES {
@@ -325,7 +325,7 @@ impl<'a> Schedule<'a> {
             }
             let expected = match &trial.expected {
                 Some(answer) if !self.context.checks_answers() => Expected::Stored(answer.clone()),
-                _ => Expected::Probed(PATIENCE / 10),
+                _ => Expected::Probed(REFERENCE_LIMIT / 10),
             };
             let runs = Runs {
                 expected,

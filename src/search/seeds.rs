@@ -73,7 +73,9 @@ fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(C
         Some(answer) => {
             evaluator.dispute(&case, &answer, None).ok()?.is_none().then_some((case, Expected::Stored(answer)))
         }
-        None => (problem.validity() == Validity::Checked).then_some((case, Expected::Within(super::trial::PATIENCE))),
+        None => {
+            (problem.validity() == Validity::Checked).then_some((case, Expected::Within(super::trial::REFERENCE_LIMIT)))
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::puzzle::Case;
 use crate::{Answer, Result, Verdict};
 
 /// The longest that the search waits for the reference on a case that it can do without.
-pub(super) const PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const REFERENCE_LIMIT: Duration = Duration::from_secs(1);
 /// A run that is under way when the time is up may go on for this long.
 const GRACE: Duration = Duration::from_millis(500);
 /// Nominal costs, by which time is shared without reading a clock.
@@ -149,7 +149,7 @@ impl Context<'_> {
             self.run_other_builds(&mut trial, runs, time_left())?;
         }
         if validity == Validity::Guessed && trial.verdict().is_failure() && self.evaluator.reference.is_some() {
-            match self.evaluator.answer_within(&trial.case, 2 * PATIENCE) {
+            match self.evaluator.answer_within(&trial.case, 2 * REFERENCE_LIMIT) {
                 Ok(Some(_)) => {}
                 Ok(None) => return Ok(Tried::Doubted(trial.verdict())),
                 Err(error) => return error.unless(Kind::Crashed).map(|()| Tried::Invalid),
@@ -172,7 +172,7 @@ impl Context<'_> {
 
     /// Whether the reference, if there is one, answers a guessed case. One that it fails on is taken to be invalid.
     pub(super) fn reference_vouches_for(&self, case: &Case) -> Result<bool> {
-        match self.evaluator.reference.is_some().then(|| self.evaluator.answer_within(case, 2 * PATIENCE)) {
+        match self.evaluator.reference.is_some().then(|| self.evaluator.answer_within(case, 2 * REFERENCE_LIMIT)) {
             Some(Err(error)) => error.unless(Kind::Crashed).map(|()| false),
             Some(Ok(answer)) => Ok(answer.is_some()),
             None => Ok(true),
@@ -193,7 +193,7 @@ impl Context<'_> {
         };
         let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
         if let (Expected::Probed(time), Some(probe), Some(reference)) = (expected, probe, &self.problem.reference) {
-            let (files, cpu_limit) = (reference.named_files()?, Some(PATIENCE.max(*time * 4)));
+            let (files, cpu_limit) = (reference.named_files()?, Some(REFERENCE_LIMIT.max(*time * 4)));
             let observe = |job: Job| probe.observe(Job { cpu_limit, ..job }, Detail::Full, steps_in(probe, *time));
             let mut seen = files.with_job(&trial.case, observe)?;
             files.take_output(&mut seen.run);

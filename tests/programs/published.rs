@@ -101,3 +101,14 @@ fn javascript_that_exits_at_once_loses_no_output() {
         desk.run(&["--program", "a.js", "--cmd", "node a.js"]).is("AC", "");
     }
 }
+
+#[test]
+fn input_txt_is_withheld_from_a_program_that_takes_it_as_a_sign_to_debug() {
+    if has_tools(&["python3"]) {
+        let desk = Desk::new();
+        let debugging = "try:\n    open('input.txt')\n    print('debug')\nexcept OSError:\n    pass\n";
+        desk.write("a.py", format!("{debugging}print(113 if input()[0] == '1' else 284)"));
+        desk.run(&["--program", "a.py"]).is("AC", "");
+        desk.run(&["--program", "a.py", "--input-file", "input.txt"]).is("WA", "");
+    }
+}

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::cli::console;
 use crate::problem::{Turn, Validity};
-use crate::search::{Ending, Searched};
+use crate::search::{Searched, StopReason};
 use crate::text::is_unsafe;
 use crate::{Answer, Error, Result, Verdict};
 
@@ -53,7 +53,7 @@ impl Json {
             seed,
             warnings: searched.warnings.iter().enumerate().map(warning).collect(),
             answers_checked: searched.checked,
-            exhaustive: searched.ending == Ending::Exhausted,
+            exhaustive: searched.ending == StopReason::Exhausted,
             unreached_lines: searched.unreached.as_ref().map(|(lines, _)| lines.clone()),
             ..Self::default()
         };

@@ -19,7 +19,7 @@ use crate::error::fail;
 use crate::exec::{Target, parse_time};
 use crate::judge::{Evaluator, Solution};
 use crate::problem::{Problem, Settings};
-use crate::search::{self, Ending, Event, Searched};
+use crate::search::{self, Event, Searched, StopReason};
 use crate::text::count;
 use crate::{Error, Result, Verdict, files, interrupt, pipeline};
 
@@ -218,7 +218,7 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
             say(&format!("\n{}", worst.sentences().join("\n")))?;
             worst.write_page(&problem.name, args)?.map_or(Ok(()), |written| say(&written))?;
         }
-        if searched.ending == Ending::Interrupted {
+        if searched.ending == StopReason::Interrupted {
             return Err(Error::interrupted().within(format_args!("after {}", count(searched.cases(), "case"))));
         }
         return Ok(Status::Fine);

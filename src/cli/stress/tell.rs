@@ -4,7 +4,7 @@ use super::Args;
 use super::worst::{Worst, shown_input};
 use crate::exec::Language;
 use crate::problem::{Problem, Validity};
-use crate::search::{Ending, Finding, Note, Origin, Searched, Warning};
+use crate::search::{Finding, Note, Origin, Searched, StopReason, Warning};
 use crate::text::{abridged, count, duration, grouped, printable};
 use crate::{Answer, Verdict};
 
@@ -120,11 +120,13 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
         None => {}
     }
     lines.push(match searched.ending {
-        Ending::Exhausted if problem.caps.is_empty() => {
+        StopReason::Exhausted if problem.caps.is_empty() => {
             "That is every valid input, so the search is exhaustive.".to_owned()
         }
-        Ending::Exhausted => "That is every valid input under --max, so the search is exhaustive for those.".to_owned(),
-        Ending::RanDry => {
+        StopReason::Exhausted => {
+            "That is every valid input under --max, so the search is exhaustive for those.".to_owned()
+        }
+        StopReason::RanDry => {
             "That is evidence, not proof; hardly any new input comes, so the search ended early.".to_owned()
         }
         _ if cases < FEW_CASES && args.count.is_none_or(|wanted| cases < wanted) => {

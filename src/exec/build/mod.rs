@@ -30,6 +30,7 @@ pub(crate) use command::build_command;
 pub(crate) use language::Language;
 pub(crate) use precompiled::{end_precompiling, is_precompiling};
 
+use self::named_files::OpenedFiles;
 use self::native::Mode;
 pub(crate) use super::os::is_executable;
 use super::os::path_from_bytes;
@@ -106,15 +107,12 @@ pub(crate) struct Built {
     pub program: Compiled<Program>,
     /// A hash of the source, the local files that it uses and the user's flags.
     pub fingerprint: String,
-    /// The relative paths that the source plainly opens for reading, without first asking if they exist.
-    pub named_inputs: Vec<String>,
-    /// Those that it plainly opens for writing.
-    pub named_outputs: Vec<String>,
+    pub files: OpenedFiles,
 }
 
 impl Built {
     fn without_source(program: Program, fingerprint: &Digest) -> Self {
-        Self { program: Ok(program), fingerprint: fingerprint.hex(), named_inputs: vec![], named_outputs: vec![] }
+        Self { program: Ok(program), fingerprint: fingerprint.hex(), files: OpenedFiles::default() }
     }
 }
 
@@ -202,7 +200,7 @@ fn build(source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Bui
     let program = program.map_err(|error| error.within(source.path.display()))?;
     let flags = if language == Language::C { &toolchain.cflags } else { &toolchain.cxxflags };
     let files = named_files::find(&source.text, language, flags.as_deref().unwrap_or_default());
-    Ok(Built { program, fingerprint: fingerprint.hex(), named_inputs: files.inputs, named_outputs: files.outputs })
+    Ok(Built { program, fingerprint: fingerprint.hex(), files })
 }
 
 fn executable(path: &Path) -> Result<Built> {

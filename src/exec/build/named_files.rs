@@ -13,18 +13,21 @@ const TEXT: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
 const OPENERS: &str = "f?open|freopen|[io]fstream\\s*\\w*|Open|OpenText|Create|create|File|File(?:Reader|Writer)|\
     File(?:In|Out)putStream|Print(?:Writer|Stream)|Stream(?:Reader|Writer)|Paths?\\.(?:get|of)|read_to_string|\
     fs::(?:read|write)|(?:read|write)FileSync|create(?:Read|Write)Stream|(?:Read|Write)(?:File|AllText|AllLines)";
+const READING_STDIN: &str = r"(?i)stdin|\b(?:input\s*\(|cin\b|scanf|getchar|System\.in|open\(0|Console\.Read)";
 const WRITING: &str = r"(?i)ofstream|writ|create(?:[^r]|$)|OutputStream|PrintStream|ios(?:_base)?::(?:out|app)";
 
-/// Relative paths, without a leading `./`.
+/// The files that a source plainly opens: relative paths, without a leading `./`.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct NamedFiles {
+pub(crate) struct OpenedFiles {
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
+    /// Those that it only looks for, as a sign that it is on its author's machine.
+    pub optional: Vec<String>,
 }
 
 /// `flags` are the C compiler's, for the macros that they define.
-pub(super) fn find(text: &str, language: Language, flags: &str) -> NamedFiles {
-    let mut files = NamedFiles::default();
+pub(super) fn find(text: &str, language: Language, flags: &str) -> OpenedFiles {
+    let mut files = OpenedFiles::default();
     if text.len() > MOST_BYTES {
         return files;
     }
@@ -62,12 +65,16 @@ pub(super) fn find(text: &str, language: Language, flags: &str) -> NamedFiles {
             }
         }
     }
-    // A program that first asks whether a file is there manages without it, and may take it as a sign to debug.
-    let asking = pattern(&format!(r"(?:exists\w*|isfile|access|if\s*\(\s*fopen)\s*\(\s*{name}|File\({name}\.exists"));
-    for found in asking.captures_iter(&code) {
-        let asked = found.get(1).or(found.get(2)).and_then(|name| evaluate(name.as_str(), &constants));
-        files.inputs.retain(|name| Some(name) != asked.as_ref());
+    // A program that asks whether a file is there, and also reads standard input, may take the file as a sign to debug.
+    if pattern(READING_STDIN).is_match(&code) {
+        let trying = r"try:(?:[ \t]*\n(?:[ \t]+[^\se][^\n]*\n){0,3}?[ \t])?[^\n]*\bopen";
+        let asking =
+            format!(r"(?:exists\w*|isfile|access|if\s*\(\s*fopen|{trying})\s*\(\s*{name}|File\({name}\.exists");
+        let asking = pattern(&asking);
+        let asked = asking.captures_iter(&code).filter_map(|found| found.get(1).or(found.get(2)));
+        files.optional.extend(asked.filter_map(|name| evaluate(name.as_str(), &constants)));
     }
+    files.inputs.retain(|name| !files.optional.contains(name));
     files.inputs.retain(|name| !files.outputs.contains(name));
     files
 }
@@ -209,6 +216,15 @@ mod tests {
         let java =
             "if (System.getProperty(\"ONLINE_JUDGE\") == null) {\n  new FileReader(\"a\");\n}\nnew FileReader(\"b\");";
         opens(Language::Java, java, "b", "");
-        opens(Language::Python, "# open('a')\nif os.path.exists('b'):\n  open('b'); open('c', 'w')", "", "c");
+        opens(Language::Python, "# open('a')\nif os.path.exists('b'):\n  open('b'); open('c', 'w')\ninput()", "", "c");
+    }
+
+    #[test]
+    fn a_file_that_is_only_looked_for_is_optional() {
+        let optional = |source: &str| find(source, Language::Python, "").optional.join(" ");
+        assert_eq!(optional("try:\n  import os\n  f = open('a')\nexcept OSError: pass\nopen('b'); input()"), "a");
+        assert_eq!(optional("try: sys.stdin = open('a')\nexcept OSError: pass"), "a");
+        assert_eq!(optional("try:\n  import x\nexcept ImportError:\n  pass\nsys.stdin = open('a')"), "");
+        assert_eq!(optional("try:\n  print(open('a').read())\nexcept OSError: print(-1)"), "");
     }
 }

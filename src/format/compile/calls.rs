@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use super::terms::{Aspect, Scope, Sort, combine};
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::format::condition::{Access, CacheId, Gather, Leaf, Loop, MAX_LOOPS, Part, Route, Term, Total, text_key};
 use crate::format::expr::{Expr, Op};
 use crate::format::syntax::{self, Mention, Name, Parsed, Written};
@@ -48,7 +48,7 @@ fn inputs(term: &Term, at: usize, found: &mut Vec<Term>) -> Parsed<()> {
         }
         Expr::Apply(_, sides) => sides.iter().try_for_each(|side| inputs(side, at, found)),
         Expr::Variable(Leaf::Fold(..)) => {
-            Err(Flaw::new(at, "index every array that stands inside this for, as in a[i]"))
+            Err(FormatError::new(at, "index every array that stands inside this for, as in a[i]"))
         }
         Expr::Variable(leaf) => leaf.terms().into_iter().try_for_each(|inner| inputs(inner, at, found)),
     }
@@ -86,11 +86,11 @@ impl Compiler<'_> {
         let gather =
             gather.map(|at| [Gather::Sum, Gather::Count, Gather::Min, Gather::Max, Gather::All, Gather::Any][at]);
         let misused = || match FUNCTIONS.iter().find(|known| known.0 == name.text) {
-            Some((_, usage)) => Flaw::new(name.at, format!("write this as in {usage}")),
+            Some((_, usage)) => FormatError::new(name.at, format!("write this as in {usage}")),
             None => {
                 let names = FUNCTIONS.map(|known| known.0);
                 let (known, hint) = (names.join(", "), suggestion(name.text, names));
-                Flaw::new(name.at, format!("unknown function \"{}\" (there are {known}){hint}", name.text))
+                FormatError::new(name.at, format!("unknown function \"{}\" (there are {known}){hint}", name.text))
             }
         };
         match (name.text, gather, arguments) {
@@ -159,7 +159,10 @@ impl Compiler<'_> {
                 return Err(too_nested(name.at));
             }
             if self.look_up(*name).is_ok() || scope.locals.iter().any(|local| local == name.text) {
-                return Err(Flaw::new(name.at, format!("the name {} is in use here; choose another", name.text)));
+                return Err(FormatError::new(
+                    name.at,
+                    format!("the name {} is in use here; choose another", name.text),
+                ));
             }
             let bounds = [self.whole_number(&bounds[0], scope)?, self.whole_number(&bounds[1], scope)?];
             scope.locals.push(name.text.to_owned());
@@ -195,7 +198,7 @@ impl Compiler<'_> {
         }
         match inner.arrays.filter(|arrays| !arrays.is_empty()) {
             Some(arrays) => Ok((self.total(gather, arrays, term, at)?, sort)),
-            None => Err(Flaw::new(
+            None => Err(FormatError::new(
                 at,
                 "this names no repeated variable; name one, or add a for, as in sum(i for i in 1..n)",
             )),
@@ -226,7 +229,7 @@ impl Compiler<'_> {
                 leaf(Leaf::Occurrences(access, Box::new(sides[1].clone()), self.cache()), Sort::Number(0))
             }
             Expr::Apply(_, sides) if has_element(&sides[1]) => {
-                Err(Flaw::new(scope.at, "this value has more digits than the array's"))
+                Err(FormatError::new(scope.at, "this value has more digits than the array's"))
             }
             _ => Ok((self.total(Gather::Count, vec![access], test, scope.at)?, Sort::Number(0))),
         }
@@ -238,7 +241,7 @@ impl Compiler<'_> {
         let length = Term::Variable(Leaf::Length(array.clone())).then(Op::Equal, values.len() as i128);
         let runs: Vec<&[i64]> = values.chunk_by(|one, other| one == other).collect();
         if runs.len() > 128 {
-            return Err(Flaw::new(at, "more different values than the limit of 128; use distinct"));
+            return Err(FormatError::new(at, "more different values than the limit of 128; use distinct"));
         }
         let is = |run: &[i64]| Term::Variable(Leaf::Element(0)).then(Op::Equal, i128::from(run[0]));
         let is_listed = runs.iter().map(|run| is(run)).reduce(|one, other| one.then(Op::Or, other));
@@ -252,6 +255,9 @@ impl Compiler<'_> {
     }
 }
 
-fn too_nested(at: usize) -> Flaw {
-    Flaw::new(at, format!("more loops or totals within each other than the limit of {MAX_LOOPS}; use a validator"))
+fn too_nested(at: usize) -> FormatError {
+    FormatError::new(
+        at,
+        format!("more loops or totals within each other than the limit of {MAX_LOOPS}; use a validator"),
+    )
 }

@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::names::overflow;
 use super::terms::{Scope, Sort};
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::format::condition::{Access, Condition, Gather, Leaf, Loop, Part, Pin, Term, Trend};
 use crate::format::expr::{Expr, Interval, Op};
 use crate::format::spec::{FieldId, FieldSet, Kind, Node};
@@ -117,7 +117,7 @@ impl Compiler<'_> {
         // Under a cap, a part of the format may rightly go unused.
         let is_used = self.caps.is_empty() || self.guards == FieldSet::default();
         if is_used && whole.range(&self.spec, depth).is_none_or(|truth| truth.high == 0) {
-            return Err(Flaw::new(
+            return Err(FormatError::new(
                 line.at,
                 format!("\"{}\" can never hold; change it, or widen the ranges", line.text),
             ));
@@ -190,7 +190,7 @@ impl Compiler<'_> {
     pub(super) fn computed(&mut self, name: Name<'_>, kind: Kind, term: Term) -> Parsed<FieldId> {
         let range = term.range(&self.spec, self.path.len());
         let Interval { low, high } =
-            range.ok_or_else(|| Flaw::new(name.at, "this never has a value; check its indices"))?;
+            range.ok_or_else(|| FormatError::new(name.at, "this never has a value; check its indices"))?;
         if low < i64::MIN.into() || high > i64::MAX.into() {
             return Err(overflow(name.at));
         }
@@ -205,7 +205,7 @@ impl Compiler<'_> {
         match self.term(&formula.expr, &mut Scope { at: formula.at, ..Scope::default() })? {
             (term, Sort::Number(0) | Sort::Truth) => self.computed(name, Kind::Integer, term),
             (term, Sort::Number(digits @ ..=18)) => self.computed(name, Kind::Decimal(digits), term),
-            _ => Err(Flaw::new(formula.at, "= prints a number, with at most 18 digits after the point")),
+            _ => Err(FormatError::new(formula.at, "= prints a number, with at most 18 digits after the point")),
         }
     }
 
@@ -228,6 +228,6 @@ fn truth((term, sort): (Term, Sort), at: usize) -> Parsed<Term> {
     if sort == Sort::Truth {
         Ok(term)
     } else {
-        Err(Flaw::new(at, "this is not a condition; compare it, as in n % 2 == 0"))
+        Err(FormatError::new(at, "this is not a condition; compare it, as in n % 2 == 0"))
     }
 }

@@ -1,7 +1,7 @@
 //! Compiles `tree` and `graph` blocks.
 
 use super::Compiler;
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::format::expr::{Expr, Op};
 use crate::format::spec::{FieldId, Graph, Kind, Properties, Shape};
 use crate::format::syntax::{GraphForm, KEYWORDS, Name, Parsed};
@@ -25,7 +25,7 @@ impl Compiler<'_> {
     ) -> Parsed<()> {
         let first = form.first_vertex.as_ref().map_or(Ok(Expr::Number(1)), |first| self.bound(first))?;
         let Expr::Number(first_vertex) = first else {
-            return Err(Flaw::new(at, "the first vertex must be a fixed number, as in: on 0..n-1"));
+            return Err(FormatError::new(at, "the first vertex must be a fixed number, as in: on 0..n-1"));
         };
         let last = self.bound(&form.last_vertex)?;
         let vertices = Expr::span(&first, &last);
@@ -43,7 +43,7 @@ impl Compiler<'_> {
             body(this)?;
             let Some(OpenGraph { ends: [Some(from), Some(to)], .. }) = this.graphs.pop() else {
                 let [from, to] = form.ends.map(|name| name.text);
-                return Err(Flaw::new(
+                return Err(FormatError::new(
                     at,
                     format!("this block must give both ends, with no range, as in: {from} {to}"),
                 ));
@@ -76,14 +76,14 @@ impl Compiler<'_> {
             open.and_then(|graph| Some((graph.names.iter().position(|end| end == text)?, graph.labels.clone())))
         else {
             if KEYWORDS.contains(&text) {
-                return Err(Flaw::new(
+                return Err(FormatError::new(
                     name.at,
                     format!("{text} begins a line of its own, above the values that it is about"),
                 ));
             }
             let hint = if text.len() > 3 { suggestion(text, KEYWORDS) } else { String::new() };
             let message = format!("{text} has no range; write {text}:1..100, or \"{text}\" for a fixed word{hint}");
-            return Err(Flaw::new(name.at, message));
+            return Err(FormatError::new(name.at, message));
         };
         let field = self.declare(name, Kind::Vertex(end), first, last)?;
         if let Some(graph) = self.graphs.last_mut() {

@@ -1,7 +1,7 @@
 //! Compiles what stands on a line of input.
 
 use super::{Compiler, last_of};
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::format::expr::{Expr, Op};
 use crate::format::spec::{FieldId, FieldSet, Kind, Node, Shape};
 use crate::format::syntax::{Formula, Item, Name, Number, Parsed, Pattern};
@@ -101,7 +101,7 @@ impl Compiler<'_> {
         }
         if matches!(low, Expr::Number(..=0)) && !self.is_joined {
             let advice = "start at 1, or for a line that may be empty write /[a-z]{0,9}/";
-            return Err(Flaw::new(
+            return Err(FormatError::new(
                 bounds[0].at,
                 format!("an empty string cannot be told from a missing one; {advice}"),
             ));

@@ -10,9 +10,9 @@ mod rules;
 mod terms;
 
 use super::expr::{Expr, Interval, Op};
-use super::spec::{Field, FieldId, FieldSet, Kind, Need, Node, Repeat, RepeatId, Shape, Spec, Spelling};
+use super::spec::{Field, FieldId, FieldSet, Kind, Node, Repeat, RepeatId, Requirement, Shape, Spec, Spelling};
 use super::syntax::{Count, Form, Item, Name, Parsed, Statement, Times, too_deep};
-use super::{Flaw, MAX_COUNT, MAX_NESTING};
+use super::{FormatError, MAX_COUNT, MAX_NESTING};
 use crate::text::count;
 
 /// `caps` lower the upper bounds of the variables that they name.
@@ -96,14 +96,17 @@ impl Compiler<'_> {
         let (mut words, mut kinds) = (Vec::new(), Vec::new());
         for line in lines {
             let Form::Line(items) = &line.form else {
-                return Err(Flaw::new(line.at, "\"one of\" holds single lines; to choose between blocks, use if"));
+                return Err(FormatError::new(
+                    line.at,
+                    "\"one of\" holds single lines; to choose between blocks, use if",
+                ));
             };
             match items.first() {
                 Some(Item::Literal(word)) if word.is_empty() || word.contains(' ') => {}
                 Some(Item::Literal(word)) if words.iter().any(|known| known == word) => {
                     let advice =
                         "begin each line of \"one of\" with a number or quoted word of its own, as in 1 x:1..9";
-                    return Err(Flaw::new(line.at, advice));
+                    return Err(FormatError::new(line.at, advice));
                 }
                 Some(Item::Literal(word)) => words.push((*word).to_owned()),
                 _ => {}
@@ -201,13 +204,13 @@ impl Compiler<'_> {
         let most = expr.interval(&self.spec.ranges).high;
         if most > MAX_COUNT.into() {
             let limit = count(MAX_COUNT as u64, "item");
-            return Err(Flaw::new(
+            return Err(FormatError::new(
                 at,
                 format!("this count can reach {most}, past the limit of {limit}; lower its bound"),
             ));
         }
         if most < 0 && self.caps.is_empty() {
-            return Err(Flaw::new(at, "this count is always negative; raise it"));
+            return Err(FormatError::new(at, "this count is always negative; raise it"));
         }
         Ok(())
     }
@@ -249,12 +252,12 @@ impl Compiler<'_> {
         let possible = slack.interval(&self.spec.ranges);
         // Under a cap, a part of the format may rightly go unused.
         if possible.high < 0 && (self.caps.is_empty() || self.guards == FieldSet::default()) {
-            return Err(Flaw::new(at, message()));
+            return Err(FormatError::new(at, message()));
         }
         if possible.low < 0 && self.branch.is_none() {
             let may_be_empty = |&repeat: &RepeatId| self.spec.repeats[repeat].count.interval(&self.spec.ranges).low < 1;
             let depth = self.path.iter().rposition(may_be_empty).map_or(0, |level| level + 1);
-            self.spec.needs.push(Need { causes: self.spec.with_causes(slack.fields()), slack, depth });
+            self.spec.needs.push(Requirement { causes: self.spec.with_causes(slack.fields()), slack, depth });
         }
         Ok(())
     }
@@ -285,6 +288,9 @@ fn last_of<T>(choices: &[T]) -> Expr {
     Expr::Number(choices.len() as i128 - 1)
 }
 
-fn too_many(at: usize, what: &str) -> Flaw {
-    Flaw::new(at, format!("more {what} than the limit of {}; use a generator for such input", FieldSet::CAPACITY))
+fn too_many(at: usize, what: &str) -> FormatError {
+    FormatError::new(
+        at,
+        format!("more {what} than the limit of {}; use a generator for such input", FieldSet::CAPACITY),
+    )
 }

@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use super::terms::Scope;
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::format::expr::{Expr, Interval, Op};
 use crate::format::spec::{FieldId, Kind, Node};
 use crate::format::syntax::{Formula, Mention, Name, Parsed, Written};
@@ -15,7 +15,7 @@ impl Compiler<'_> {
     /// Adds a field that later formulas can name.
     pub(super) fn declare(&mut self, name: Name<'_>, kind: Kind, low: Expr, high: Expr) -> Parsed<FieldId> {
         if self.find_visible(name).is_some() {
-            return Err(Flaw::new(name.at, format!("the name {} is in use here; choose another", name.text)));
+            return Err(FormatError::new(name.at, format!("the name {} is in use here; choose another", name.text)));
         }
         let field = self.add_field(name, kind, low, high)?;
         self.visible.push(field);
@@ -35,7 +35,7 @@ impl Compiler<'_> {
                 let hint = suggestion(text, self.visible.iter().map(|&field| self.spec.fields[field].name.as_str()));
                 format!("unknown name \"{text}\"; give it a range before it is used, as in {text}:1..100{hint}")
             };
-            Flaw::new(name.at, message)
+            FormatError::new(name.at, message)
         })
     }
 
@@ -79,7 +79,7 @@ impl Compiler<'_> {
                     }
                 }
                 if rule_from.is_some() {
-                    return Err(Flaw::new(
+                    return Err(FormatError::new(
                         at,
                         "a rule takes plain arithmetic; write this as a where, as in: where sum(a) <= n",
                     ));
@@ -94,14 +94,14 @@ impl Compiler<'_> {
                 let is_truth =
                     |side: &Expr| matches!(side.interval(&self.spec.ranges), Interval { low: 0.., high: ..=1 });
                 if matches!(op, Op::And | Op::Or) && !(is_truth(&left) && is_truth(&right)) {
-                    return Err(Flaw::new(at, "and and or take comparisons, as in a > 0 or b > 0"));
+                    return Err(FormatError::new(at, "and and or take comparisons, as in a > 0 or b > 0"));
                 }
                 let second = right.interval(&self.spec.ranges);
                 if matches!(op, Op::Divide | Op::Remainder) && second.contains(0) {
-                    return Err(Flaw::new(at, "this can divide by zero; divide by max(1,...) instead"));
+                    return Err(FormatError::new(at, "this can divide by zero; divide by max(1,...) instead"));
                 }
                 if *op == Op::Power && second.low < 0 {
-                    return Err(Flaw::new(
+                    return Err(FormatError::new(
                         at,
                         "this exponent can be negative; use max(0,...), or a decimal such as 0.001",
                     ));
@@ -138,7 +138,7 @@ impl Compiler<'_> {
             (_, true) => format!("{text} is not a string; leave out len()"),
             (_, false) => format!("{text} is not a whole number with a range; only those can stand in a bound"),
         };
-        Err(Flaw::new(name.at, advice))
+        Err(FormatError::new(name.at, advice))
     }
 
     /// `high`, lowered to any cap on this name.
@@ -148,12 +148,12 @@ impl Compiler<'_> {
         };
         let units = i128::from(cap) * 10_i128.pow(digits);
         if units < low.interval(&self.spec.ranges).low {
-            return Err(Flaw::new(name.at, format!("{} is never as low as {cap}; raise the cap", name.text)));
+            return Err(FormatError::new(name.at, format!("{} is never as low as {cap}; raise the cap", name.text)));
         }
         Ok(high.then(Op::Min, units))
     }
 }
 
-pub(super) fn overflow(at: usize) -> Flaw {
-    Flaw::new(at, "this can overflow: values lie from -2^63 to 2^63-1; lower it, or cap it with min()")
+pub(super) fn overflow(at: usize) -> FormatError {
+    FormatError::new(at, "this can overflow: values lie from -2^63 to 2^63-1; lower it, or cap it with min()")
 }

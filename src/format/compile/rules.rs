@@ -1,7 +1,7 @@
 //! Compiles `distinct`, `sorted`, `sum` and `once`.
 
 use super::{Compiler, too_many};
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::format::expr::{Expr, Op};
 use crate::format::read::scan_value;
 use crate::format::spec::{Demand, Field, FieldId, FieldSet, Kind, Rule, RuleId};
@@ -20,7 +20,7 @@ impl Compiler<'_> {
             RuleForm::Sorted { names, descending } => {
                 let fields = self.pool(names, first)?;
                 if !self.spec.fields[fields[0]].kind.is_number() {
-                    return Err(Flaw::new(names[0].at, "only numbers can be sorted; use a generator for this"));
+                    return Err(FormatError::new(names[0].at, "only numbers can be sorted; use a generator for this"));
                 }
                 (Demand::Sorted { descending: *descending, strictly: false }, fields)
             }
@@ -36,7 +36,10 @@ impl Compiler<'_> {
         let is_repeated = counted.len() > 1 || self.spec.fields[counted[0]].path.len() > self.path.len();
         if !is_repeated && !matches!(demand, Demand::Sum { .. }) {
             let name = &self.spec.fields[fields[0]].name;
-            return Err(Flaw::new(at, format!("{name} occurs once in this block; put this line outside its repeat")));
+            return Err(FormatError::new(
+                at,
+                format!("{name} occurs once in this block; put this line outside its repeat"),
+            ));
         }
         let total_is_known =
             self.is_settled(&total, fields[0]) && fields.iter().all(|&id| self.spec.fields[id].branch == self.branch);
@@ -62,13 +65,16 @@ impl Compiler<'_> {
         } else {
             return Ok(found);
         };
-        Err(Flaw::new(name.at, message))
+        Err(FormatError::new(name.at, message))
     }
 
     pub(super) fn only(&self, name: Name<'_>, first: FieldId) -> Parsed<FieldId> {
         match self.named(name, first)?[..] {
             [field] => Ok(field),
-            _ => Err(Flaw::new(name.at, format!("this block has several variables named {}; rename one", name.text))),
+            _ => Err(FormatError::new(
+                name.at,
+                format!("this block has several variables named {}; rename one", name.text),
+            )),
         }
     }
 
@@ -79,7 +85,7 @@ impl Compiler<'_> {
             pool |= self.named(*name, first)?.into_iter().collect();
             let mut kinds = pool.iter().map(|field| &self.spec.fields[field].kind);
             if kinds.next().is_some_and(|kind| kinds.any(|other| other != kind)) {
-                return Err(Flaw::new(
+                return Err(FormatError::new(
                     name.at,
                     "these values are of different kinds; give each a name and line of its own",
                 ));
@@ -102,7 +108,7 @@ impl Compiler<'_> {
                 || (pair[0].branch != self.branch && pair[0].branch.is_some_and(|line| pair[1].branch != Some(line)))
         };
         if members.windows(2).any(apart) {
-            return Err(Flaw::new(at, "these variables do not occur together; name ones from the same repeat"));
+            return Err(FormatError::new(at, "these variables do not occur together; name ones from the same repeat"));
         }
         Ok(())
     }
@@ -112,17 +118,17 @@ impl Compiler<'_> {
         let (term, limit) = (self.resolve(&term.expr, term.at, Some(first))?, self.bound(limit)?);
         let fields: Vec<_> = term.fields().iter().filter(|&field| field >= first).collect();
         if fields.is_empty() || fields.iter().any(|&field| matches!(self.spec.fields[field].kind, Kind::Vertex(_))) {
-            return Err(Flaw::new(term_at, "name a number of this block to add up, as in: sum n <= 200000"));
+            return Err(FormatError::new(term_at, "name a number of this block to add up, as in: sum n <= 200000"));
         }
         self.check_together(term.fields(), term_at)?;
         if term.interval(&self.spec.ranges).low < 0 {
-            return Err(Flaw::new(
+            return Err(FormatError::new(
                 term_at,
                 "this can be negative, which sum does not allow; write where sum(a) <= n after the values",
             ));
         }
         if !self.is_settled(&limit, fields[0]) {
-            return Err(Flaw::new(limit_at, "this limit comes after what it limits; use earlier values"));
+            return Err(FormatError::new(limit_at, "this limit comes after what it limits; use earlier values"));
         }
         Ok((Demand::Sum { term, limit }, fields))
     }
@@ -130,7 +136,7 @@ impl Compiler<'_> {
     fn once(&self, values: &[Name<'_>], name: Name<'_>, first: FieldId) -> Parsed<(Demand, Vec<FieldId>)> {
         let mut field = self.only(name, first)?;
         if self.spec.fields[field].kind == Kind::Pattern {
-            return Err(Flaw::new(name.at, "for a regular expression, write: where count(s, \"x\") == 1"));
+            return Err(FormatError::new(name.at, "for a regular expression, write: where count(s, \"x\") == 1"));
         }
         field += usize::from(self.spec.fields[field].kind == Kind::Length);
         let mut wanted = Vec::new();
@@ -142,7 +148,7 @@ impl Compiler<'_> {
                 _ => {
                     let message =
                         format!("list values that {} can have, each once; \"{}\" is not one", name.text, excerpt(text));
-                    return Err(Flaw::new(*at, message));
+                    return Err(FormatError::new(*at, message));
                 }
             }
         }
@@ -196,7 +202,7 @@ impl Compiler<'_> {
                 (rule.total.clone().then(Op::Multiply, least), limit.clone(), message)
             }
             Demand::Once(_) if !rule.total_is_known => {
-                return Err(Flaw::new(
+                return Err(FormatError::new(
                     rule.at,
                     format!("the count of {name} is not known in advance; move this line inward"),
                 ));

@@ -1,7 +1,7 @@
 //! Turns a written condition into a term, finding what its names mean and checking that its parts fit together.
 
 use super::Compiler;
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::format::condition::{Access, Leaf, MAX_ARRAYS, Part, Series, Term, text_key};
 use crate::format::expr::{Expr, Interval, Op};
 use crate::format::spec::{FieldId, Kind};
@@ -67,7 +67,7 @@ impl Compiler<'_> {
     pub(super) fn whole_number(&mut self, written: &Written<'_>, scope: &mut Scope) -> Parsed<Term> {
         match self.term(written, scope)? {
             (term, Sort::Number(0) | Sort::Truth) => Ok(term),
-            _ => Err(Flaw::new(scope.at, "a bound, a count or an index must be a whole number")),
+            _ => Err(FormatError::new(scope.at, "a bound, a count or an index must be a whole number")),
         }
     }
 
@@ -86,7 +86,7 @@ impl Compiler<'_> {
         if is_known {
             Ok(())
         } else {
-            Err(Flaw::new(word.at, format!("{} never has \"{}\"", name.text, excerpt(word.text))))
+            Err(FormatError::new(word.at, format!("{} never has \"{}\"", name.text, excerpt(word.text))))
         }
     }
 
@@ -106,7 +106,7 @@ impl Compiler<'_> {
             found.retain(|&id| self.shared_depth(&fields[id].path) == nearest);
             match found[..] {
                 [field] => Ok(field),
-                _ => Err(Flaw::new(
+                _ => Err(FormatError::new(
                     name.at,
                     format!("several variables are named {}; rename one, or move this into its block", name.text),
                 )),
@@ -146,7 +146,7 @@ impl Compiler<'_> {
         let access = self.access(name, series, indices, free, &mut Scope { arrays: None, ..scope.clone() })?;
         let Some(arrays) = &mut scope.arrays else {
             let text = name.text;
-            return Err(Flaw::new(
+            return Err(FormatError::new(
                 name.at,
                 format!(
                     "{text} has no single value here; index it as in {text}[1], or use sum, min, max, count, all or any"
@@ -158,7 +158,10 @@ impl Compiler<'_> {
         }
         match arrays.iter().position(|known| *known == access).filter(|&array| array < MAX_ARRAYS) {
             Some(array) => Ok((Expr::Variable(Leaf::Element(array)), sort)),
-            None => Err(Flaw::new(name.at, format!("more arrays in step than the limit of {MAX_ARRAYS}; index them"))),
+            None => Err(FormatError::new(
+                name.at,
+                format!("more arrays in step than the limit of {MAX_ARRAYS}; index them"),
+            )),
         }
     }
 
@@ -171,7 +174,7 @@ impl Compiler<'_> {
         scope: &mut Scope,
     ) -> Parsed<(Access, Sort)> {
         let Expr::Variable(Mention::Variable(name, indices)) = written else {
-            return Err(Flaw::new(scope.at, "name an array or a string here, as in count(a, 0) or x in a"));
+            return Err(FormatError::new(scope.at, "name an array or a string here, as in count(a, 0) or x in a"));
         };
         let (series, sort) = self.series_of(self.find(*name)?, aspect);
         Ok((self.access(*name, series, indices, free, scope)?, sort))
@@ -187,7 +190,7 @@ impl Compiler<'_> {
     ) -> Parsed<Access> {
         let is_counter = self.spec.fields[series.field].kind == Kind::Counter;
         let Some(outer) = series.dimensions().checked_sub(indices.len() + free).filter(|_| !is_counter) else {
-            return Err(Flaw::new(
+            return Err(FormatError::new(
                 name.at,
                 format!("{} is not repeated often enough to be used in this way", name.text),
             ));
@@ -249,7 +252,7 @@ pub(super) fn combine(op: Op, [left, right]: [(Term, Sort); 2], at: usize) -> Pa
         Sort::Letter | Sort::Text => None,
     };
     let is_comparison = matches!(op, Op::Less | Op::AtMost | Op::Equal | Op::Unequal);
-    let flaw = |message: &str| Err(Flaw::new(at, message));
+    let flaw = |message: &str| Err(FormatError::new(at, message));
     let (scales, sort) = match (op, digits(left.1), digits(right.1)) {
         (Op::And | Op::Or | Op::Not, ..) if left.1 == Sort::Truth && (right.1 == Sort::Truth || op == Op::Not) => {
             ([0, 0], Sort::Truth)

@@ -4,7 +4,7 @@ use super::eval::{Eval, Moment};
 use super::{Condition, ConditionId, Leaf, Loop, MAX_LOOPS, Pin, SeriesId, Term, Trend};
 use crate::format::expr::Interval;
 use crate::format::spec::{FieldId, Spec};
-use crate::format::walk::{State, Step, Stuck};
+use crate::format::walk::{DeadEnd, State, Step};
 use crate::text::count;
 
 /// How many stretches of values one search may test.
@@ -54,7 +54,7 @@ impl State<'_> {
 
     /// Why a condition whose values are all read does not hold.
     #[cold]
-    pub fn breach(&self, id: ConditionId) -> Box<Stuck> {
+    pub fn breach(&self, id: ConditionId) -> Box<DeadEnd> {
         let condition = &self.spec.conditions[id];
         let mut eval = Eval::new(self, Moment::After, condition.depth);
         eval.each(&condition.term, &condition.loops, &[None; MAX_LOOPS]);
@@ -89,9 +89,9 @@ impl State<'_> {
         )
     }
 
-    fn unmet(&self, id: ConditionId, why: String) -> Box<Stuck> {
+    fn unmet(&self, id: ConditionId, why: String) -> Box<DeadEnd> {
         let Condition { at, text, blame, .. } = &self.spec.conditions[id];
-        Box::new(Stuck { at: *at, blame: *blame, why: format!("\"{text}\" {why}") })
+        Box::new(DeadEnd { at: *at, blame: *blame, why: format!("\"{text}\" {why}") })
     }
 
     /// The dead end of a field that no value suits.

@@ -20,10 +20,10 @@ use plan::Plan;
 pub(super) use shuffle::{Shuffle, mix, scale};
 use style::{Pattern, Style, Window, around_zero};
 
-use super::Flaw;
+use super::FormatError;
 use super::expr::Expr;
 use super::spec::{Demand, FieldId, Kind, Node, RepeatId, Shape, Spec};
-use super::walk::{Source, State, Step, Stuck};
+use super::walk::{DeadEnd, Source, State, Step};
 use crate::{Draw, Rng};
 
 const MAX_ATTEMPTS: u64 = 200;
@@ -34,7 +34,7 @@ const TOTAL_WASTE: usize = 10_000_000;
 const SMALLER_SIZES: [u64; 2] = [500, 20];
 
 /// `rejected` is how many cases of this draw a validator has turned down.
-pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<String, Flaw> {
+pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<String, FormatError> {
     let (mut attempt, mut waste, mut draw) = (0, 0, *draw);
     loop {
         // Costly failures count for more, so that a large case gives way before the budget ends.
@@ -46,14 +46,14 @@ pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rn
         if state.is_overworked() {
             draw.size = SMALLER_SIZES.into_iter().find(|&smaller| draw.size.is_none_or(|size| smaller < size));
             if draw.size.is_none() {
-                return Err(Flaw::new(stuck.at, stuck.why));
+                return Err(FormatError::new(stuck.at, stuck.why));
             }
         }
         attempt += 1;
         waste += state.rows.min(ATTEMPT_WASTE) + state.history.work().min(4 * ATTEMPT_WASTE);
         if attempt >= MAX_ATTEMPTS || waste >= TOTAL_WASTE.min(spec.byte_limit) {
             let advice = "widen this, or narrow the values that it depends on";
-            return Err(Flaw::new(
+            return Err(FormatError::new(
                 stuck.at,
                 format!("found no valid case in {attempt} tries: {}; {advice}", stuck.why),
             ));
@@ -287,7 +287,7 @@ impl Source for Random<'_> {
         self.stretch(state, field).inspect(|_| self.shares.clear()).unwrap_or_default()
     }
 
-    fn retry(&mut self, state: &State<'_>, stuck: &Stuck) -> bool {
+    fn retry(&mut self, state: &State<'_>, stuck: &DeadEnd) -> bool {
         // A search that took long counts as many rows.
         let work = std::mem::replace(&mut self.work, state.history.work());
         self.waste += 1 + (self.work - work).min(ATTEMPT_WASTE / 64) / 16;

@@ -6,7 +6,7 @@ use super::narrow::narrow;
 use super::style::{Window, around_zero};
 use crate::format::expr::{Expr, clamp_to_i64};
 use crate::format::spec::{Demand, FieldId, RuleId};
-use crate::format::walk::{State, Step, Stuck};
+use crate::format::walk::{DeadEnd, State, Step};
 
 impl Random<'_> {
     #[inline]
@@ -124,6 +124,6 @@ impl Random<'_> {
     }
 }
 
-fn exhausted(state: &State<'_>, field: FieldId) -> Box<Stuck> {
+fn exhausted(state: &State<'_>, field: FieldId) -> Box<DeadEnd> {
     state.stuck(field, format!("the range of {} holds too few values for its rules", state.spec.fields[field].name))
 }

@@ -5,7 +5,7 @@ mod matcher;
 use matcher::{Values, match_case};
 
 use super::spec::{FieldId, FieldSet, Kind, Spec, Spelling};
-use super::walk::{Source, State, Step, Stuck};
+use super::walk::{DeadEnd, Source, State, Step};
 use crate::text::{Token, Tokens, count, excerpt};
 use crate::{Error, Result};
 
@@ -159,8 +159,8 @@ fn scan_spelled(state: &State<'_>, field: FieldId, text: &str) -> Option<i64> {
     })
 }
 
-fn invalid(why: String) -> Box<Stuck> {
-    Box::new(Stuck { at: 0, blame: FieldSet::default(), why })
+fn invalid(why: String) -> Box<DeadEnd> {
+    Box::new(DeadEnd { at: 0, blame: FieldSet::default(), why })
 }
 
 /// The value that this text stands for, whatever the field's bounds.

@@ -1,6 +1,6 @@
 //! Leaves a dead end: a shorter failing case may need several changes at once, or other values altogether.
 
-use super::removal::{Manner, remove};
+use super::removal::{RemovalMode, remove};
 use super::sizes::slack;
 use super::{Progress, Shrinker};
 use crate::format::generate::PROFILES;
@@ -54,7 +54,7 @@ impl Shrinker<'_> {
             let axes = axes(self, &tape);
             let Some(&axis) = axes.get(rng.index(axes.len().max(1))) else { break };
             let (position, mut edit) = (rng.between(0, tape.cells[axis].value - 1), tape.edit());
-            remove(self.spec, &tape, &mut edit, axis, position..position + 1, rng.pick(&Manner::ALL));
+            remove(self.spec, &tape, &mut edit, axis, position..position + 1, rng.pick(&RemovalMode::ALL));
             tape = tape.replay(self.spec, &edit)?;
         }
         let mut edit = tape.edit();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::removal::{Manner, remove};
+use super::removal::{RemovalMode, remove};
 use super::{Progress, Shrinker};
 use crate::format::spec::Spec;
 use crate::format::tape::Tape;
@@ -18,11 +18,11 @@ pub(super) fn slack(spec: &Spec, tape: &Tape, axis: usize) -> Option<(i64, i64)>
 
 impl Shrinker<'_> {
     pub(super) fn remove_blocks(&mut self) -> Progress {
-        self.each_axis(|this, axis, _| this.sweep(axis, Manner::CloseUp, 6))
+        self.each_axis(|this, axis, _| this.sweep(axis, RemovalMode::CloseUp, 6))
     }
 
     pub(super) fn remove_in_other_manners(&mut self) -> Progress {
-        for manner in Manner::ALL.into_iter().skip(1) {
+        for manner in RemovalMode::ALL.into_iter().skip(1) {
             let patience = |count| if count <= SHORT { SHORT as usize } else { 2 };
             if self.each_axis(|this, axis, count| this.sweep(axis, manner, patience(count)))? {
                 return Ok(true);
@@ -37,10 +37,10 @@ impl Shrinker<'_> {
             let mut progress = false;
             for start in (0..if count <= 100 { count - 1 } else { 0 }).rev() {
                 if slack(this.spec, &this.best, axis).is_some_and(|(count, spare)| spare >= 2 && start + 2 <= count) {
-                    progress |= this.try_removal(&[axis], start..start + 2, Manner::CloseUp)?;
+                    progress |= this.try_removal(&[axis], start..start + 2, RemovalMode::CloseUp)?;
                 }
             }
-            Ok(progress || this.blocks(axis, 1, Manner::CloseUp, if count <= 200 { 200 } else { 30 })?)
+            Ok(progress || this.blocks(axis, 1, RemovalMode::CloseUp, if count <= 200 { 200 } else { 30 })?)
         })
     }
 
@@ -57,7 +57,7 @@ impl Shrinker<'_> {
         while length > 1 {
             length /= 2;
             for start in (0..count / length).rev().take(SHORT as usize).map(|block| block * length) {
-                if self.try_removal(&axes, start..start + length, Manner::CloseUp)? {
+                if self.try_removal(&axes, start..start + length, RemovalMode::CloseUp)? {
                     return Ok(true);
                 }
             }
@@ -77,14 +77,14 @@ impl Shrinker<'_> {
     }
 
     /// Removes all that may go, then halves, quarters and so on.
-    fn sweep(&mut self, axis: usize, manner: Manner, patience: usize) -> Progress {
+    fn sweep(&mut self, axis: usize, manner: RemovalMode, patience: usize) -> Progress {
         let Some((count, spare)) = slack(self.spec, &self.best, axis) else { return Ok(false) };
-        if manner == Manner::CloseUp && self.try_removal(&[axis], count - spare..count, manner)? {
+        if manner == RemovalMode::CloseUp && self.try_removal(&[axis], count - spare..count, manner)? {
             return Ok(true);
         }
         let (mut length, mut progress) = (count, false);
         while let Some((count, spare)) = slack(self.spec, &self.best, axis) {
-            let singly = count <= SHORT && manner != Manner::CloseUp;
+            let singly = count <= SHORT && manner != RemovalMode::CloseUp;
             length = if singly { 1 } else { (length.min(count) / 2).clamp(1, spare) };
             progress |= self.blocks(axis, length, manner, patience)?;
             if length == 1 {
@@ -95,7 +95,7 @@ impl Shrinker<'_> {
     }
 
     /// Tries blocks of one length from the end backwards, until `patience` in a row have passed.
-    fn blocks(&mut self, axis: usize, length: i64, manner: Manner, patience: usize) -> Progress {
+    fn blocks(&mut self, axis: usize, length: i64, manner: RemovalMode, patience: usize) -> Progress {
         let (mut end, mut misses, mut progress) = (i64::MAX, 0, false);
         while let Some((count, spare)) = slack(self.spec, &self.best, axis).filter(|_| end > 0 && misses < patience) {
             end = end.min(count);
@@ -109,7 +109,7 @@ impl Shrinker<'_> {
         Ok(progress)
     }
 
-    fn try_removal(&mut self, axes: &[usize], gone: Range<i64>, manner: Manner) -> Progress {
+    fn try_removal(&mut self, axes: &[usize], gone: Range<i64>, manner: RemovalMode) -> Progress {
         let mut edit = self.best.edit();
         for &axis in axes {
             remove(self.spec, &self.best, &mut edit, axis, gone.clone(), manner);

@@ -3,7 +3,7 @@
 use super::scanner::Scanner;
 use super::{Count, Formula, Loop, Mention, Name, Parsed, Times, Written};
 use crate::format::expr::{Expr, Op};
-use crate::format::{Flaw, MAX_CONDITION_TERMS, MAX_TERMS};
+use crate::format::{FormatError, MAX_CONDITION_TERMS, MAX_TERMS};
 
 const ADVICE: &str = "a bound or count has no spaces, and uses numbers, earlier names, + - * / ^, min and max";
 const CONDITION_ADVICE: &str = "write a condition as in: a + b <= n and a != b";
@@ -58,7 +58,7 @@ impl<'a> Scanner<'a> {
         let high = self.bound(&mut width)?;
         let digits = low.1.max(high.1);
         if digits > 0 && width > 0 {
-            return Err(Flaw::new(low.0.at, "only a whole number can be padded; join two with ~ \".\" ~"));
+            return Err(FormatError::new(low.0.at, "only a whole number can be padded; join two with ~ \".\" ~"));
         }
         Ok(([low.0.scaled(digits - low.1), high.0.scaled(digits - high.1)], digits, width))
     }
@@ -99,8 +99,10 @@ impl<'a> Scanner<'a> {
         }
         match format!("{whole}{fraction}").parse() {
             Ok(units) if fraction.len() <= 18 => Ok(Some((units, fraction.len() as u32))),
-            _ if fraction.is_empty() => Err(Flaw::new(at, "this number overflows; values must fit in 64 signed bits")),
-            _ => Err(Flaw::new(at, "this number overflows; a decimal has at most 18 digits")),
+            _ if fraction.is_empty() => {
+                Err(FormatError::new(at, "this number overflows; values must fit in 64 signed bits"))
+            }
+            _ => Err(FormatError::new(at, "this number overflows; a decimal has at most 18 digits")),
         }
     }
 

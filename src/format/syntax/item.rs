@@ -3,7 +3,7 @@
 use super::scanner::{Scanner, is_space};
 use super::{Formula, Item, KEYWORDS, Name, Number, Parsed, Times, too_deep};
 use crate::format::expr::Expr;
-use crate::format::{Flaw, MAX_NESTING};
+use crate::format::{FormatError, MAX_NESTING};
 use crate::text::suggestion;
 
 pub(super) const MAX_LETTERS: usize = 20_000;
@@ -18,7 +18,7 @@ impl<'a> Scanner<'a> {
         match first {
             Some(Name { text, at }) if is_header && items.is_err() => {
                 let hint = suggestion(text, KEYWORDS);
-                Err(Flaw::new(
+                Err(FormatError::new(
                     at,
                     format!("a block begins with repeat, for, if, tree, graph or one of, not \"{text}\"{hint}"),
                 ))
@@ -77,7 +77,7 @@ impl<'a> Scanner<'a> {
         self.skip_spaces();
         let inner = self.group(depth + 1)?;
         if inner.is_empty() || !self.eat(")") {
-            return Err(Flaw::new(at, "this bracket needs values and an end, as in (x:1..9 y:1..9) * n"));
+            return Err(FormatError::new(at, "this bracket needs values and an end, as in (x:1..9 y:1..9) * n"));
         }
         Ok(inner)
     }
@@ -133,7 +133,7 @@ impl<'a> Scanner<'a> {
             self.eat("-");
             self.digits();
             if self.rest().starts_with("..") {
-                return Err(Flaw::new(at, "this range has no name; write it as in x:1..100"));
+                return Err(FormatError::new(at, "this range has no name; write it as in x:1..100"));
             }
             return Ok(Item::Literal(&rest[..self.position() - at]));
         }
@@ -187,14 +187,14 @@ impl<'a> Scanner<'a> {
                     width,
                 })
             }
-            _ => Err(Flaw::new(at, "write it as: digits 0..6, with at most 18 and no fewer than a bound has")),
+            _ => Err(FormatError::new(at, "write it as: digits 0..6, with at most 18 and no fewer than a bound has")),
         }
     }
 
     /// What stands in `[a-z#]`, after the opening bracket.
     fn letters(&mut self) -> Parsed<Vec<char>> {
         let at = self.position() - 1;
-        let flaw = |message: &str| Flaw::new(at, message);
+        let flaw = |message: &str| FormatError::new(at, message);
         let next = |scanner: &mut Self| {
             scanner.eat("\\");
             scanner.next_character().ok_or_else(|| flaw("this [ is never closed; write a string as in s:[a-z]{n}"))

@@ -11,10 +11,10 @@ pub(super) use scanner::is_space;
 
 use super::expr::Expr;
 use super::spec::Properties;
-use super::{Flaw, MAX_NESTING};
+use super::{FormatError, MAX_NESTING};
 use crate::text::suggestion;
 
-pub(super) type Parsed<T> = Result<T, Flaw>;
+pub(super) type Parsed<T> = Result<T, FormatError>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Name<'a> {
@@ -149,7 +149,7 @@ fn parse_lines(text: &str, splits: bool) -> Parsed<Vec<Statement<'_>>> {
         start += line.len();
     }
     let Some(indent) = lines.first().map(|line| line.0) else {
-        return Err(Flaw::new(0, "the format is empty; describe a line of input, such as n:1..100"));
+        return Err(FormatError::new(0, "the format is empty; describe a line of input, such as n:1..100"));
     };
     lines.reverse();
     let statements = block(&mut lines, indent, 0)?;
@@ -159,7 +159,7 @@ fn parse_lines(text: &str, splits: bool) -> Parsed<Vec<Statement<'_>>> {
 /// The lines left, last first, each with its indentation.
 type Lines<'a> = Vec<(usize, Scanner<'a>)>;
 
-fn misaligned(line: &Scanner<'_>) -> Flaw {
+fn misaligned(line: &Scanner<'_>) -> FormatError {
     line.flaw("this line's indentation matches no block; line it up with the lines that it belongs with")
 }
 
@@ -179,7 +179,7 @@ fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<S
             match lines.last() {
                 _ if depth >= MAX_NESTING => Err(too_deep(at)),
                 Some(&(inner, _)) if inner > indent => block(lines, inner, depth + 1),
-                _ => Err(Flaw::new(at, "this block is empty; indent the lines that belong to it")),
+                _ => Err(FormatError::new(at, "this block is empty; indent the lines that belong to it")),
             }
         };
         if let Some(has_condition) = alternative(&mut line) {
@@ -190,7 +190,7 @@ fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<S
                 }
                 Some(Form::If(_, rest)) if rest.is_empty() => *rest = body(&mut line)?,
                 _ if ends_block => lines.push((indent - INLINE, whole)),
-                _ => return Err(Flaw::new(at, "this has no if; line it up with the if above it")),
+                _ => return Err(FormatError::new(at, "this has no if; line it up with the if above it")),
             }
             continue;
         }
@@ -232,12 +232,14 @@ fn alternative(line: &mut Scanner<'_>) -> Option<bool> {
 fn test<'a>(line: &mut Scanner<'a>) -> Parsed<Formula<'a>> {
     match line.condition()? {
         (formula, loops) if loops.is_empty() => Ok(formula),
-        (formula, _) => Err(Flaw::new(formula.at, "put this inside all() or any(), as in all(a[i] > 0 for i in 1..n)")),
+        (formula, _) => {
+            Err(FormatError::new(formula.at, "put this inside all() or any(), as in all(a[i] > 0 for i in 1..n)"))
+        }
     }
 }
 
-pub(super) fn too_deep(at: usize) -> Flaw {
-    Flaw::new(at, format!("nested deeper than the limit of {MAX_NESTING}; join two repeats into one, as in n*m"))
+pub(super) fn too_deep(at: usize) -> FormatError {
+    FormatError::new(at, format!("nested deeper than the limit of {MAX_NESTING}; join two repeats into one, as in n*m"))
 }
 
 fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Times<'a>> {
@@ -257,7 +259,10 @@ fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Times<'a>> {
         *match word.text {
             other if !known.contains(&other) => {
                 let (known, hint) = (known.join(", "), suggestion(other, known.iter().copied()));
-                return Err(Flaw::new(word.at, format!("unknown property \"{other}\" (there are {known}){hint}")));
+                return Err(FormatError::new(
+                    word.at,
+                    format!("unknown property \"{other}\" (there are {known}){hint}"),
+                ));
             }
             "rooted" => &mut is.rooted,
             "simple" => &mut is.simple,

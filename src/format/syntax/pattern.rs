@@ -8,7 +8,7 @@ use regex_syntax::ast::{
 use super::Parsed;
 use super::item::MAX_LETTERS;
 use super::scanner::{Scanner, is_space};
-use crate::format::Flaw;
+use crate::format::FormatError;
 
 /// How many more times than their least `*`, `+` and `{n,}` repeat at most.
 const OPEN_REPEATS: u32 = 1000;
@@ -100,11 +100,11 @@ fn named_class(class: &ClassPerl) -> Vec<char> {
 }
 
 impl Translator {
-    fn flaw(&self, span: &Span, message: &str) -> Flaw {
-        Flaw::new(self.at + span.start.offset, format!("in this regular expression: {message}"))
+    fn flaw(&self, span: &Span, message: &str) -> FormatError {
+        FormatError::new(self.at + span.start.offset, format!("in this regular expression: {message}"))
     }
 
-    fn unsupported(&self, span: &Span) -> Flaw {
+    fn unsupported(&self, span: &Span) -> FormatError {
         self.flaw(span, "this is not supported; use letters, [classes], (groups), | ? * + and {counts}")
     }
 

@@ -1,7 +1,7 @@
 //! A cursor on one line of a format.
 
 use super::{Name, Parsed};
-use crate::format::Flaw;
+use crate::format::FormatError;
 use crate::text::excerpt;
 
 #[derive(Debug, Clone)]
@@ -81,7 +81,7 @@ impl<'a> Scanner<'a> {
         let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) else { return Ok(None) };
         let text = self.take_while(|next| (next == ' ' || !is_space(next)) && !quote.contains(next));
         if !self.eat(quote) {
-            return Err(Flaw::new(at, "this quote is never closed; write a fixed word as in \"add\""));
+            return Err(FormatError::new(at, "this quote is never closed; write a fixed word as in \"add\""));
         }
         Ok(Some(Name { text, at }))
     }
@@ -134,11 +134,11 @@ impl<'a> Scanner<'a> {
         if word.text.is_empty() { Err(self.unexpected("more", advice)) } else { Ok(word) }
     }
 
-    pub fn flaw(&self, message: impl ToString) -> Flaw {
-        Flaw::new(self.position, message)
+    pub fn flaw(&self, message: impl ToString) -> FormatError {
+        FormatError::new(self.position, message)
     }
 
-    pub fn unexpected(&self, wanted: &str, advice: &str) -> Flaw {
+    pub fn unexpected(&self, wanted: &str, advice: &str) -> FormatError {
         let found = match self.rest().split(is_space).next() {
             _ if self.rest().is_empty() => "the end of the line".to_owned(),
             None | Some("") => "a space".to_owned(),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{State, Step, Stuck};
+use super::{DeadEnd, State, Step};
 use crate::format::spec::{Graph, Repeat};
 use crate::text::count;
 
@@ -146,7 +146,7 @@ impl<'s> Check<'s> {
         removed < self.arcs.len()
     }
 
-    fn stuck(&self, state: &State<'_>, why: String) -> Box<Stuck> {
-        Box::new(Stuck { at: self.repeat.at, blame: state.spec.fields[self.graph.ends[0]].causes, why })
+    fn stuck(&self, state: &State<'_>, why: String) -> Box<DeadEnd> {
+        Box::new(DeadEnd { at: self.repeat.at, blame: state.spec.fields[self.graph.ends[0]].causes, why })
     }
 }

@@ -27,7 +27,7 @@ const MIN_RUN: usize = 64;
 
 /// Why a walk cannot go on.
 #[derive(Debug)]
-pub(super) struct Stuck {
+pub(super) struct DeadEnd {
     /// A byte offset in the format.
     pub at: usize,
     /// The fields where other values might have helped.
@@ -35,7 +35,7 @@ pub(super) struct Stuck {
     pub why: String,
 }
 
-pub(super) type Step<T = ()> = Result<T, Box<Stuck>>;
+pub(super) type Step<T = ()> = Result<T, Box<DeadEnd>>;
 
 pub(super) trait Source {
     /// Whether its graphs and dealt values are right by construction, and need no checking.
@@ -67,7 +67,7 @@ pub(super) trait Source {
     fn close(&mut self) {}
 
     /// Whether to try the current row again.
-    fn retry(&mut self, _state: &State<'_>, _stuck: &Stuck) -> bool {
+    fn retry(&mut self, _state: &State<'_>, _stuck: &DeadEnd) -> bool {
         false
     }
 }
@@ -133,7 +133,7 @@ impl<'s> State<'s> {
             Ok(_) => "a case reads back in another layout".to_owned(),
             Err(error) => format!("a case reads back as invalid ({error})"),
         };
-        Err(Box::new(Stuck { at: 0, blame: FieldSet::default(), why: format!("the format is ambiguous, as {why}") }))
+        Err(Box::new(DeadEnd { at: 0, blame: FieldSet::default(), why: format!("the format is ambiguous, as {why}") }))
     }
 
     /// The range of the field's next value, which is not empty.
@@ -148,7 +148,7 @@ impl<'s> State<'s> {
                 None => format!("{} has an index out of range, a division by zero or too many steps", field.name),
             },
         };
-        Err(Box::new(Stuck { at: field.at, blame: field.causes, why }))
+        Err(Box::new(DeadEnd { at: field.at, blame: field.causes, why }))
     }
 
     /// The field as a message names it, such as `a[3]`.
@@ -159,8 +159,8 @@ impl<'s> State<'s> {
     }
 
     /// A dead end at this field.
-    pub fn stuck(&self, field: FieldId, why: String) -> Box<Stuck> {
-        Box::new(Stuck { at: self.spec.fields[field].at, blame: self.spec.with_causes(FieldSet::of(field)), why })
+    pub fn stuck(&self, field: FieldId, why: String) -> Box<DeadEnd> {
+        Box::new(DeadEnd { at: self.spec.fields[field].at, blame: self.spec.with_causes(FieldSet::of(field)), why })
     }
 
     fn nodes<S: Source>(&mut self, nodes: &'s [Node], source: &mut S) -> Step {
@@ -307,7 +307,7 @@ impl<'s> State<'s> {
             self.rows += 1;
             if self.text.len() > self.spec.byte_limit || self.rows > 2 * self.spec.byte_limit {
                 let why = format!("the case is past the limit of {}", byte_size(self.spec.byte_limit as u64));
-                return Err(Box::new(Stuck { at: repeat.at, blame: FieldSet::default(), why }));
+                return Err(Box::new(DeadEnd { at: repeat.at, blame: FieldSet::default(), why }));
             }
             let outcome = match repeat.body[..] {
                 [Node::Field(field)] => self.field(field, source),

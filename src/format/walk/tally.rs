@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{State, Step, Stuck};
+use super::{DeadEnd, State, Step};
 use crate::format::condition::text_key;
 use crate::format::spec::{Demand, FieldId, Kind, RuleId, Spec};
 use crate::text::excerpt;
@@ -224,8 +224,8 @@ impl State<'_> {
         })
     }
 
-    fn broken(&self, rule: RuleId, why: String) -> Box<Stuck> {
+    fn broken(&self, rule: RuleId, why: String) -> Box<DeadEnd> {
         let rule = &self.spec.rules[rule];
-        Box::new(Stuck { at: rule.at, blame: self.spec.with_causes(rule.fields.iter().copied().collect()), why })
+        Box::new(DeadEnd { at: rule.at, blame: self.spec.with_causes(rule.fields.iter().copied().collect()), why })
     }
 }

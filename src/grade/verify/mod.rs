@@ -16,7 +16,7 @@ use crate::text::{count, digest, duration};
 use crate::{Error, Limits, Result, Verdict, pipeline};
 
 /// How long an accepted program may take while the time limit is still to be found.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PROVISIONAL_LIMIT: Duration = Duration::from_secs(20);
 
 /// Which time limit the programs are held to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -185,7 +185,8 @@ impl Verified {
                 pipeline::map(chosen, judge).map(drop)
             }
         };
-        let first_limit = stated.filter(|_| rule == Limit::AsStated).unwrap_or(PATIENCE.max(problem.limits.time));
+        let first_limit =
+            stated.filter(|_| rule == Limit::AsStated).unwrap_or(PROVISIONAL_LIMIT.max(problem.limits.time));
         run_all(&mut self.programs, &self.items, true, first_limit)?;
 
         let accepted = || {

@@ -12,7 +12,7 @@ pub(crate) use cost::{Curve, worst_case_page};
 pub(crate) use grid::{GridRow, Verification};
 
 use super::row::Row;
-use super::saved::{Part, Progress, Run};
+use super::saved::{Part, Progress, SavedRun};
 use super::summary;
 use super::tally::Tally;
 use crate::text::{count, printable, shell_word};
@@ -59,7 +59,7 @@ pub(crate) fn counterexample_page(puzzle: &str, findings: &[String], card: &Card
     page(&format!("A counterexample for {puzzle}"), body)
 }
 
-pub(crate) fn run_page(run: &Run, illustrate: Illustrate) -> String {
+pub(crate) fn run_page(run: &SavedRun, illustrate: Illustrate) -> String {
     let manifest = &run.manifest;
     let puzzles = manifest.puzzles.iter().map(|part| part.puzzle.as_str()).collect::<Vec<_>>().join(" and ");
     let (cases, failures, machine) = (count(run.cases_done(), "case"), run.failures(), &manifest.machine);
@@ -91,7 +91,7 @@ pub(crate) fn run_page(run: &Run, illustrate: Illustrate) -> String {
     page(&puzzles, body)
 }
 
-fn section(run: &Run, part: &Part, progress: &Progress, illustrate: Illustrate) -> Markup {
+fn section(run: &SavedRun, part: &Part, progress: &Progress, illustrate: Illustrate) -> Markup {
     let solvers: Vec<(&str, &Tally)> = part.solvers.iter().map(|solver| &*solver.name).zip(&progress.tallies).collect();
     let failures: u64 = progress.tallies.iter().map(Tally::failure_count).sum();
     let cards = |rows_of: fn(&Tally) -> &Vec<Row>, most: usize, open_first: bool| {

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::pace::{Pace, Peaks};
+use super::pace::{CostModel, Peaks};
 use crate::exec::Detail;
 use crate::search::strategy::{Context, Expected, Runs};
-use crate::search::trial::{PATIENCE, steps_in};
+use crate::search::trial::{REFERENCE_LIMIT, steps_in};
 use crate::search::{Note, Trial};
 
 /// Most cases get no more of the reference's or a probe's time than this.
@@ -49,8 +49,8 @@ pub(super) struct Grant {
 #[derive(Default)]
 pub(super) struct Budget {
     /// What the reference answers in the usual time, and with patience.
-    quick: Pace,
-    patient: Pace,
+    quick: CostModel,
+    patient: CostModel,
     /// The probes that ended within their steps.
     solution_probes: Yield,
     reference_probes: Yield,
@@ -63,7 +63,7 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn can_afford_costly(&self) -> bool {
-        self.cost_of_costly <= self.cost.mul_f64(COSTLY_SHARE) + PATIENCE / 2
+        self.cost_of_costly <= self.cost.mul_f64(COSTLY_SHARE) + REFERENCE_LIMIT / 2
     }
 
     /// Whether the reference is expected to run out of patience on such a case, which cannot be spared now.
@@ -84,14 +84,14 @@ impl Budget {
             // A reference that cannot answer the smallest case is broken, not slow.
             () if !std::mem::replace(&mut self.has_asked_reference, true) => Expected::Required,
             () if is_always_slow => Expected::Within(Duration::MAX),
-            () if is_patient => Expected::Within(PATIENCE),
+            () if is_patient => Expected::Within(REFERENCE_LIMIT),
             () => Expected::Probed(QUICK),
         };
         let probe = context.probe().filter(|_| !is_large && !self.solution_probes.is_poor());
         let probe = probe.map(|probe| (Detail::Full, steps_in(probe, QUICK)));
         if is_slow {
             // Charged in advance, so that one generation cannot spend the share many times over.
-            self.cost_of_costly += PATIENCE / 8;
+            self.cost_of_costly += REFERENCE_LIMIT / 8;
         }
         Some((Runs { expected, plain: true, probe, ..Runs::default() }, Grant { peaks, is_patient }))
     }
@@ -121,7 +121,7 @@ impl Budget {
         }
         if self.reference_probes.is_poor() {
             // The reference is slow on every case, so no case is worth avoiding for that.
-            self.quick = Pace::default();
+            self.quick = CostModel::default();
         }
     }
 

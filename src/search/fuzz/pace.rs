@@ -7,7 +7,7 @@ const MOST_KEPT: usize = 64;
 
 /// Tells slow cases from quick ones, for one limit on time.
 #[derive(Default)]
-pub(super) struct Pace {
+pub(super) struct CostModel {
     /// The smallest cases that were too slow.
     slow: Vec<Peaks>,
     /// For each variable, the most that it has been in a case that was answered.
@@ -18,7 +18,7 @@ fn is_at_least(one: &Peaks, other: &Peaks) -> bool {
     one.len() == other.len() && one.iter().zip(other).all(|(one, other)| one.1 >= other.1 - other.1 / 4)
 }
 
-impl Pace {
+impl CostModel {
     pub fn note(&mut self, peaks: &Peaks, was_too_slow: bool) {
         if !was_too_slow {
             self.answered.resize(peaks.len(), 0);
@@ -65,7 +65,7 @@ mod tests {
     #[test]
     fn a_reference_that_is_slow_on_large_values_does_not_cap_the_counts() {
         let peaks = |n, a| vec![("n".to_owned(), n), ("a".to_owned(), a)];
-        let mut pace = Pace::default();
+        let mut pace = CostModel::default();
         pace.note(&peaks(50, 1000), false);
         pace.note(&peaks(8, 30_000_000), true);
         assert!(pace.is_slow(&peaks(1, 30_000_000)) && !pace.is_slow(&peaks(1000, 5000)));

@@ -21,8 +21,8 @@ use screen::Screen;
 pub(crate) use study::{Recursion, WorstCase};
 
 use super::strategy::{Candidate, Context, Expected, Fate, Origin, Proposal, Runs, Strategy};
-use super::trial::PATIENCE;
-use super::{Ending, Searched, Trial};
+use super::trial::REFERENCE_LIMIT;
+use super::{Searched, StopReason, Trial};
 use crate::puzzle::Case;
 use crate::{Result, Rng, Verdict, pipeline};
 
@@ -82,9 +82,9 @@ impl<'p> Climber<'p> {
     /// Answers are checked until the reference has proved slow. It first gets one case, and not the very first.
     fn expected(&self, case: &Case, tag: usize) -> Expected {
         match self.is_reference_quick {
-            Some(true) => Expected::Within(PATIENCE),
-            None if tag == WIDTH - 1 => Expected::Within(PATIENCE / 2),
-            _ if case.bytes().len() <= SHORT_BYTES => Expected::Within(PATIENCE / 20),
+            Some(true) => Expected::Within(REFERENCE_LIMIT),
+            None if tag == WIDTH - 1 => Expected::Within(REFERENCE_LIMIT / 2),
+            _ if case.bytes().len() <= SHORT_BYTES => Expected::Within(REFERENCE_LIMIT / 20),
             _ => Expected::Nothing,
         }
     }
@@ -112,7 +112,7 @@ impl<'p> Climber<'p> {
             let is_urgent = forecast.is_some_and(|forecast| forecast[Goal::Time as usize].is_infinite());
             pool.add_forecast(family, forecast);
             spent += effort;
-            Ok(if is_urgent || spent > PATIENCE { Break(()) } else { Continue(()) })
+            Ok(if is_urgent || spent > REFERENCE_LIMIT { Break(()) } else { Continue(()) })
         })?;
         Ok(spent)
     }
@@ -190,7 +190,7 @@ impl<'p> Strategy for Climber<'p> {
     }
 
     fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
-        if searched.ending != Ending::Found || self.has_found {
+        if searched.ending != StopReason::Found || self.has_found {
             searched.worst = study::worst_case(context, &self.families, &self.pool, searched.ending);
         }
     }

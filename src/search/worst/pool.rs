@@ -30,7 +30,7 @@ struct Forecast<'p> {
 
 /// A family's run at the limits.
 #[derive(Clone)]
-pub(super) struct Run<'p> {
+pub(super) struct Measurement<'p> {
     pub family: Family<'p>,
     pub bytes: usize,
     pub cpu: Duration,
@@ -43,12 +43,12 @@ pub(super) struct Pool<'p> {
     /// The classics that have yet to run at the limits, in order.
     untried: VecDeque<Family<'p>>,
     forecasts: Vec<Forecast<'p>>,
-    first: Option<Run<'p>>,
+    first: Option<Measurement<'p>>,
     /// The highest first.
-    slowest: Vec<Run<'p>>,
-    biggest: Vec<Run<'p>>,
+    slowest: Vec<Measurement<'p>>,
+    biggest: Vec<Measurement<'p>>,
     /// The case of the slowest run, or of the one that failed.
-    pub worst: Option<(Run<'p>, Case)>,
+    pub worst: Option<(Measurement<'p>, Case)>,
 }
 
 impl<'p> Pool<'p> {
@@ -56,11 +56,11 @@ impl<'p> Pool<'p> {
         Self { unscreened: classics.iter().cloned().collect(), untried: classics.into(), ..Self::default() }
     }
 
-    pub fn first(&self) -> Option<&Run<'p>> {
+    pub fn first(&self) -> Option<&Measurement<'p>> {
         self.first.as_ref()
     }
 
-    pub fn biggest(&self) -> Option<&Run<'p>> {
+    pub fn biggest(&self) -> Option<&Measurement<'p>> {
         self.biggest.first()
     }
 
@@ -116,12 +116,12 @@ impl<'p> Pool<'p> {
 
     pub fn add_run(&mut self, family: Family<'p>, case: &Case, outcome: &Outcome) {
         let cpu = Duration::from_nanos(outcome.cpu_ns.or(outcome.wall_ns).unwrap_or(0));
-        let run = Run { family, bytes: case.bytes().len(), cpu, peak_kib: outcome.peak_kib.unwrap_or(0) };
+        let run = Measurement { family, bytes: case.bytes().len(), cpu, peak_kib: outcome.peak_kib.unwrap_or(0) };
         // Where the clock cannot tell two runs apart, their steps do.
         let steps = |family: &Family<'p>| {
             self.forecasts.iter().find(|known| known.family == *family).map(|known| known.cost[0])
         };
-        let is_worse = |(worst, _): &(Run<'p>, Case)| {
+        let is_worse = |(worst, _): &(Measurement<'p>, Case)| {
             is_clearly_above(cpu, worst.cpu)
                 || (!is_clearly_above(worst.cpu, cpu) && steps(&run.family) > steps(&worst.family))
         };

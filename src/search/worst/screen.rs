@@ -13,7 +13,7 @@ const SMALL_BYTES: usize = 24 << 10;
 /// Sizes shrink until a plain case's steps take about this long.
 const SMALL_TIME: Duration = Duration::from_millis(5);
 /// A small case that takes this long is stopped, and goes to the limits at once.
-const PATIENCE: Duration = Duration::from_millis(400);
+const SMALL_CASE_LIMIT: Duration = Duration::from_millis(400);
 /// A clock can tell cases apart only if they are this part of the largest.
 const TIMED_PART: usize = 6;
 /// Under this many KiB, a difference in memory is the allocator's doing.
@@ -49,7 +49,8 @@ impl Screen {
             let size = is_worth.then(|| families.size_within(family, bytes / TIMED_PART));
             return Ok(size.map(|size| Self { sizes: vec![size], reach: 0.0, base: [0.0; 3], width: 8 }));
         };
-        let read_at = |size| families.case(family, size)?.map(|(case, _)| read(context, &case, PATIENCE)).transpose();
+        let read_at =
+            |size| families.case(family, size)?.map(|(case, _)| read(context, &case, SMALL_CASE_LIMIT)).transpose();
         let smallest = if bytes > SMALL_BYTES { read_at(1)?.filter(|reading| !reading.was_stopped) } else { None };
         let (base, mut room) = (smallest.map_or([0.0; 3], |reading| reading.cost()), SMALL_BYTES.min(bytes));
         let (size, reading) = loop {
@@ -82,7 +83,7 @@ impl Screen {
         for &size in &self.sizes {
             let made = families.can_scale(family).then(|| families.case(family, size)).transpose()?;
             let Some((case, _)) = made.flatten() else { return Ok((None, effort)) };
-            let reading = read(context, &case, PATIENCE)?;
+            let reading = read(context, &case, SMALL_CASE_LIMIT)?;
             effort += reading.effort;
             if reading.was_stopped {
                 return Ok((Some([f64::INFINITY, 0.0, 0.0]), effort));

@@ -5,12 +5,12 @@ use std::time::Duration;
 use super::family::{AT_LIMITS, Families, Family};
 use super::growth::{Slice, formula};
 use super::meter::{Reading, read};
-use super::pool::{Pool, Run};
+use super::pool::{Measurement, Pool};
 use crate::exec::Bounds;
 use crate::format::Variable;
 use crate::puzzle::Case;
 use crate::report::html::Curve;
-use crate::search::Ending;
+use crate::search::StopReason;
 use crate::search::strategy::Context;
 use crate::{Result, pipeline};
 
@@ -52,14 +52,14 @@ pub(super) fn worst_case<'p>(
     context: &Context<'_>,
     families: &Families<'p>,
     pool: &Pool<'p>,
-    ending: Ending,
+    ending: StopReason,
 ) -> Option<WorstCase> {
     let ((run, case), study) = (pool.worst.as_ref()?, Study { context, families });
-    let has_passed = ending != Ending::Found;
+    let has_passed = ending != StopReason::Found;
     let biggest = pool.biggest().filter(|biggest| has_passed && biggest.peak_kib > run.peak_kib);
     let is_far_bigger = |peak_kib: u64| peak_kib > run.peak_kib + run.peak_kib / 4 + 1024;
     // Further runs would only repeat an exhaustive search, or time what is too quick for a clock.
-    let is_worth = ending != Ending::Exhausted && (context.probe().is_some() || run.cpu > CLOCK_NOISE);
+    let is_worth = ending != StopReason::Exhausted && (context.probe().is_some() || run.cpu > CLOCK_NOISE);
     // The figures of the search stand, even if those runs fail.
     let (growth, curve) = is_worth.then(|| study.growth(run).ok()?).flatten().unzip();
     Some(WorstCase {
@@ -139,7 +139,7 @@ impl<'p> Study<'_, 'p> {
         Ok(points)
     }
 
-    fn growth(&self, Run { family, bytes, .. }: &Run<'p>) -> Result<Option<(Option<String>, Curve)>> {
+    fn growth(&self, Measurement { family, bytes, .. }: &Measurement<'p>) -> Result<Option<(Option<String>, Curve)>> {
         let largest = match family {
             _ if !self.families.can_scale(family) => return Ok(None),
             Family::Recipe(_) => self.families.largest_size(family),

@@ -1,6 +1,6 @@
 //! Removes vertices and edges so that a graph keeps its properties.
 
-use super::{Manner, Removal};
+use super::{Removal, RemovalMode};
 use crate::format::spec::Graph;
 use crate::format::walk::Components;
 
@@ -34,8 +34,8 @@ impl Removal<'_> {
         let is_gone = |vertex: usize| self.gone.contains(&(vertex as i64));
 
         let (mut merged, mut lost) = (Components::new(vertices), vec![false; edges.len()]);
-        for step in (0..edges.len()).filter(|_| self.manner != Manner::Cascade) {
-            let row = if self.manner == Manner::Bypass { edges.len() - 1 - step } else { step };
+        for step in (0..edges.len()).filter(|_| self.manner != RemovalMode::Cascade) {
+            let row = if self.manner == RemovalMode::Bypass { edges.len() - 1 - step } else { step };
             let [from, to] = edges[row].map(|cell| merged.leader(vertex(cell)));
             // In a rooted tree a child merges into its parent, so that edges keep their direction.
             let from_may_go = is_gone(from) && (!graph.is.rooted || from == 0);

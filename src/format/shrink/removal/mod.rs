@@ -13,7 +13,7 @@ use crate::format::tape::{Cut, Edit, List, Tape};
 
 /// What becomes of the rest of the case. Which one keeps a failure depends on the bug.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Manner {
+pub(super) enum RemovalMode {
     /// Ranges close up, a permutation keeps its order, and removed vertices merge into neighbours.
     CloseUp,
     /// What pointed at a removed row points where that row did, which shortens a cycle.
@@ -29,7 +29,7 @@ pub(super) enum Manner {
     Sink,
 }
 
-impl Manner {
+impl RemovalMode {
     pub const ALL: [Self; 7] =
         [Self::CloseUp, Self::Bypass, Self::Cascade, Self::KeepValues, Self::Raise, Self::Sink, Self::Absorb];
 }
@@ -41,7 +41,7 @@ struct Removal<'a> {
     axis: usize,
     extent: i64,
     gone: Range<i64>,
-    manner: Manner,
+    manner: RemovalMode,
     /// The cells that this occurrence of the axis governs.
     scope: Range<usize>,
     /// The fields that point into the axis.
@@ -51,11 +51,11 @@ struct Removal<'a> {
 }
 
 /// Adds to `edit` the removal of `gone`, counted from 0, from the count in cell `axis`.
-pub(super) fn remove(spec: &Spec, tape: &Tape, edit: &mut Edit, axis: usize, gone: Range<i64>, manner: Manner) {
+pub(super) fn remove(spec: &Spec, tape: &Tape, edit: &mut Edit, axis: usize, gone: Range<i64>, manner: RemovalMode) {
     let (field, extent) = (tape.cells[axis].field, tape.cells[axis].value);
     let length = gone.end - gone.start;
     edit.values[axis] = extent - length;
-    let (start, ends_align) = (gone.start as usize, manner != Manner::KeepValues);
+    let (start, ends_align) = (gone.start as usize, manner != RemovalMode::KeepValues);
     edit.cuts.push(Cut { field, extent: extent as usize, start, length: length as usize, ends_align });
 
     let later = tape.cells[axis + 1..].iter().take_while(|cell| cell.field > field).count();
@@ -119,7 +119,7 @@ impl Removal<'_> {
     }
 
     fn renumber(&mut self) {
-        if self.pointers == FieldSet::default() && !matches!(self.manner, Manner::Raise | Manner::Sink) {
+        if self.pointers == FieldSet::default() && !matches!(self.manner, RemovalMode::Raise | RemovalMode::Sink) {
             return;
         }
         let fields = &self.spec.fields;
@@ -129,18 +129,18 @@ impl Removal<'_> {
             if !self.is_pointer(index) {
                 if fields[cell.field].kind.is_number() && !fields[cell.field].is_size {
                     match self.manner {
-                        Manner::Raise => self.edit.values[index] = cell.high,
-                        Manner::Sink => self.edit.values[index] = cell.low,
+                        RemovalMode::Raise => self.edit.values[index] = cell.high,
+                        RemovalMode::Sink => self.edit.values[index] = cell.low,
                         _ => {}
                     }
                 }
-            } else if self.manner != Manner::KeepValues {
+            } else if self.manner != RemovalMode::KeepValues {
                 let position = self.position(index);
                 let target = match self.heirs.get(position as usize) {
                     _ if !self.gone.contains(&position) => self.moved(position),
                     Some(&Some(heir)) => self.moved(heir),
                     // The left end of a range moves right, and anything else left.
-                    _ => self.gone.start - i64::from(left_ends.has(cell.field) == (self.manner == Manner::Bypass)),
+                    _ => self.gone.start - i64::from(left_ends.has(cell.field) == (self.manner == RemovalMode::Bypass)),
                 };
                 self.edit.values[index] = target + self.base(cell.field);
             }
@@ -151,17 +151,17 @@ impl Removal<'_> {
         let list = &self.tape.lists[index];
         let is_along = list.count_cell == Some(self.axis) && (0..=1).contains(&(self.extent - list.len() as i64));
         let own = |field: FieldId| self.spec.fields[field].path.last() == Some(&list.repeat);
-        if self.manner == Manner::Cascade {
+        if self.manner == RemovalMode::Cascade {
             let is_lost = |cell: usize| {
                 own(self.tape.cells[cell].field) && self.is_pointer(cell) && self.gone.contains(&self.position(cell))
             };
             let lost = (0..list.len()).map(|row| list.cells(row).any(is_lost)).collect();
             return self.drop_rows(index, lost);
         }
-        if !is_along || self.manner == Manner::KeepValues {
+        if !is_along || self.manner == RemovalMode::KeepValues {
             return;
         }
-        if self.manner == Manner::Absorb {
+        if self.manner == RemovalMode::Absorb {
             self.absorb(list);
         }
         for field in self.pointers.iter().filter(|&field| own(field)) {
@@ -172,7 +172,7 @@ impl Removal<'_> {
             let is_parent = details.high.fields().iter().any(|used| self.spec.fields[used].kind == Kind::Counter);
             if column.len() != list.len() {
                 continue;
-            } else if is_parent != (self.manner == Manner::Bypass) {
+            } else if is_parent != (self.manner == RemovalMode::Bypass) {
                 self.bypass(&column, self.base(field));
             } else if details.rules.iter().any(|&rule| matches!(self.spec.rules[rule].demand, Demand::Distinct)) {
                 self.keep_order(&column);
