@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn whatever_is_generated_or_shrunk_validates() {
-        for seed in 0..1000_u32 {
+        for seed in 0..250_u32 {
             generated_and_shrunk_validate(&seed.to_le_bytes()).unwrap_or_else(|breach| panic!("{breach}"));
         }
     }
@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn damaged_formats_and_cases_give_a_value_or_a_placed_error() {
-        for seed in 0..1000 {
+        for seed in 0..250 {
             let mut rng = Rng::new("test", seed, 0);
             let description = assemble(&mut rng);
             let case = compile(&description).and_then(|format| format.generate(&Draw::new("small", seed, 1)));

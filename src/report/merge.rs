@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::plan::Shard;
-use super::row::RowReader;
+use super::row::{RowReader, is_torn};
 use super::saved::{CASES, Manifest, SavedRun};
 use super::store::{Destination, Store};
 use crate::Result;
@@ -27,6 +27,9 @@ impl<'a> Share<'a> {
         let Some(shard) = manifest.plan.selection.shard else { fail!("{name} is not a shard: it ran without --shard") };
         if !manifest.completed {
             fail!("{name} (shard {shard}) is incomplete; run --resume completes it");
+        }
+        if is_torn(&folder.join(CASES))? {
+            fail!("{name}/{CASES} is incomplete: it stops in the middle of a row");
         }
         let (mut rows, mut count) = (RowReader::open(&folder.join(CASES), false)?, 0);
         while rows

@@ -292,6 +292,12 @@ impl<R: Read> RowReader<R> {
     }
 }
 
+/// Whether a file stops in the middle of a line. In UTF-16 a byte follows the line break.
+pub(super) fn is_torn(path: &Path) -> Result<bool> {
+    let check = |file: File| Ok(whole_lines(&file)? + 1 < file.metadata()?.len());
+    File::open(path).and_then(check).map_err(|cause| Error::io("read", path, cause))
+}
+
 /// The length of the file up to its last line break.
 fn whole_lines(file: &File) -> std::io::Result<u64> {
     let mut end = file.metadata()?.len();

@@ -78,7 +78,7 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
     let solution = like_judge.unwrap_or(context.solution);
     let mut minimizer = Minimizer { context, solution, deadline: Instant::now() + time, result };
     if !is_fragile {
-        let named = minimizer.name(!time.is_zero());
+        let named = minimizer.name(trial.origin, !time.is_zero());
         minimizer.note(named);
         if minimizer.result.mistake.is_none() && !time.is_zero() {
             let shrunk = minimizer.shrink();
@@ -117,20 +117,17 @@ impl Minimizer<'_> {
     }
 
     /// Looks for a modelled mistake that gives the program's answers.
-    fn name(&mut self, shrinks: bool) -> Result<()> {
+    fn name(&mut self, origin: Origin, shrinks: bool) -> Result<()> {
         let Context { problem, evaluator, .. } = self.context;
         let Some(catalogue) = problem.mistakes.as_deref().filter(|_| self.result.outcome.verdict == Verdict::Wa) else {
             return Ok(());
         };
         let right = |case: &Case| Reply::Printed(catalogue.right_answer(case).into());
-        // The suite is tried in order, so the cases before the failing one have passed.
-        let tried = catalogue
-            .suite()
-            .iter()
-            .take_while(|case| **case != self.result.case && !self.context.is_new(case.bytes()));
-        let suite_ran = !self.context.options.corpus.iter().any(|item| item.case == self.result.case);
+        // The suite is tried in order, so its cases before the failing one have passed, unless failures were passed over.
+        let has_passed = origin == Origin::Suite && self.context.options.only.is_none();
+        let passed = catalogue.suite().iter().take_while(|case| has_passed && **case != self.result.case);
         let mut known = vec![(self.result.case.clone(), reply(&self.result.outcome))];
-        known.extend(tried.take(if suite_ran { 200 } else { 0 }).map(|case| (case.clone(), right(case))));
+        known.extend(passed.take(200).map(|case| (case.clone(), right(case))));
         let ask = |case: &Case| match known.iter().find(|(heard, _)| heard == case) {
             Some(&(_, reply)) => Ok(reply),
             None => evaluator.judge(self.solution, case, None, Effort::SCREEN).map(|outcome| reply(&outcome)),

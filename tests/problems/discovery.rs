@@ -20,13 +20,13 @@ fn parts_are_found_or_named_and_the_replay_command_keeps_them() {
         return;
     }
     let sandbox = folder(&[("p/sol.py", WRONG), ("p/brute.py", RIGHT), ("p/gen.py", GENERATOR)]);
-    let files = [("my.py", WRONG), ("the other.py", RIGHT), ("maker x.py", GENERATOR)];
+    let files = [("my.py", WRONG), ("the other.py", RIGHT), ("draws x.py", GENERATOR)];
     files.iter().for_each(|(name, text)| sandbox.write(name, text));
     let found = sandbox.run("stress p/sol.py -n 50 -o first").exits(1);
     assert!(found.stderr.starts_with("Found beside p/sol.py:\n  reference  p/brute.py\n  generator  p/gen.py\n"));
     let named = sandbox.run("stress my.py 'the other.py' --format 'a:1..3 b:1..3' -n 50 -o second").exits(1);
     assert!(!named.stderr.contains("Found"), "{}", named.stderr);
-    let operands = sandbox.run("stress my.py 'the other.py' 'maker x.py' -n 50 -o third").exits(1);
+    let operands = sandbox.run("stress my.py 'the other.py' 'draws x.py' -n 50 -o third").exits(1);
     for ran in [found, named, operands] {
         let replay = ran.stdout.lines().find(|line| line.contains("puzzlefuzz run")).unwrap();
         assert_eq!(column(&sandbox.shell(replay).exits(1).rows(), "verdict"), ["WA"]);

@@ -65,7 +65,7 @@ fn a_generators_cases_shrink_as_far_as_is_known_to_be_safe() {
     assert_eq!(shrunk_input(&with(ARRAY)), "1\n61");
     assert_eq!(shrunk_input(&with("validator = 'v.py'")), "1\n61");
     let alone = with("");
-    assert!((21..=24).contains(&shrunk_input(&alone).split_whitespace().count()));
+    assert!(["2\n61 1", "2\n1 61"].contains(&shrunk_input(&alone).as_str()));
     assert_eq!(alone.run("gen p -n 3").exits(0).stdout, alone.run("gen p -n 3 -j 1").exits(0).stdout);
     with("input = 'n:1..9'").run("gen p -n 1").exits(2).says("the generator p/g.py printed an invalid case");
 }

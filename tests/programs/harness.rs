@@ -49,7 +49,7 @@ fn what_cannot_be_run_is_refused_by_name() {
     desk.script("windows", "");
     desk.write("windows", "#!/bin/sh\r\necho 113\r\n");
     desk.run(&["--program", "missing.cpp"]).is_error("missing.cpp");
-    desk.run(&["--program", "a.xyz"]).is_error("a.go is neither executable nor source");
+    desk.run(&["--program", "a.xyz"]).is_error("a.xyz is neither executable nor source");
     desk.run(&["--program", "empty"]).is_error("empty holds no executable");
     desk.run(&["--program", "windows"]).is_error(r"/bin/sh\x0d");
     desk.run(&["--cmd", "no-such-program 1"]).is_error("no-such-program");

@@ -143,11 +143,11 @@ fn a_warm_start_does_not_hide_the_cost_of_starting() {
 }
 
 #[test]
-fn a_failure_that_a_cold_start_does_not_repeat_is_dropped() {
+fn a_failure_that_a_cold_start_does_not_repeat_is_flaky() {
     if has_tools(&["python3"]) {
         let desk = Desk::with_one_case();
         desk.write("a.py", "import os\ntry: os.mkdir(os.environ['DESK'] + '/once')\nexcept OSError: print(113)");
-        desk.run(&["--program", "a.py"]).is("AC", "").started("cold");
+        desk.run(&["--program", "a.py"]).is("WA", "flaky").started("warm");
     }
 }
 

@@ -146,7 +146,12 @@ impl Guess {
     /// not slip from a real failure to one that only an invalid input gives.
     pub fn around(&self, case: &str) -> Option<Format> {
         let reads = |guess: &Self| guess.format().ok().filter(|format| format.parse(case).is_ok());
-        let mut reaches = Reach::ALL.into_iter().map(|reach| self.at(reach));
+        // Samples are seldom as short as a case may be, and a short counterexample is worth a little doubt.
+        let mut shorter = self.at(Reach::Seen);
+        for Variable { range, ranges, .. } in shorter.variables.iter_mut().filter(|variable| variable.is_count) {
+            range[0] = range[0].min(ranges[Reach::Likely as usize][0]);
+        }
+        let mut reaches = [shorter, self.at(Reach::Likely), self.at(Reach::Wide)].into_iter();
         let (mut format, mut guess) = reaches.find_map(|guess| Some((reads(&guess)?, guess)))?;
         let (variables, claims) = (guess.variables.len(), guess.claims.len());
         for step in 0..if case.len() < MAX_NARROWED_BYTES { variables + claims } else { 0 } {

@@ -18,7 +18,7 @@ fn layouts_and_properties_are_found() {
         (&["3|2|7 7|1|30|4|9 1 9 2"], "t:2..10 | repeat t: | >n:1..10 | >a:1..30 * n"),
         (&["3|2 40 40|1 9|4 7 1 7 3"], "n:2..10 | repeat n: | >m:1..10 a:1..50 * m"),
         (&["4|add 50|pop|add 7|add 7"], "q:2..10 | repeat q: | >one of: | >>\"add\" a:1..50 | >>\"pop\""),
-        (&["7 1|30 8|5 9|0 0"], "repeat 2..10: | >x:1..30 y:1..10 | 0 0"),
+        (&["7 1|30 8|5 9|0 0"], "distinct (x y) | repeat 2..10: | >x:1..30 y:1..10 | 0 0"),
         (&["09:15", "23:40", "17:05"], "s_1:09..23 ~ \":\" ~ s_2:00..59"),
         (&["0.25 -3.5", "12.5 7.0"], "a:0.25..20.00 b:-10.0..10.0"),
     ];
@@ -39,6 +39,7 @@ fn a_case_is_shrunk_within_what_it_shares_with_the_examples() {
     let guess = guess(&["3\n4 20 7\n", "4\n9 15 6 12\n"]).unwrap();
     assert_eq!(guess.around("3\n99 1 2\n").unwrap().description(), "n:2..100\ndistinct a\na:1..100 * n\n");
     assert_eq!(guess.around("1\n5\n").unwrap().description(), "n:1..100\ndistinct a\na:1..100 * n\n");
+    assert_eq!(guess.around("3\n9 4 5\n").unwrap().description(), "n:2..4\ndistinct a\na:4..20 * n\n");
     assert!(guess.around("2\n5\n").is_none());
 }
 

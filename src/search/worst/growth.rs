@@ -50,6 +50,8 @@ pub(super) fn formula(slices: &[Slice], base: f64, is_exact: bool) -> Option<Str
         match share {
             _ if dragged > 0.0 && own < 0.35 => {}
             FACTOR_SHARE.. => factors.push((variable, own)),
+            // A logarithm alone is too small to show, so it multiplies something.
+            TERM_SHARE.. if rounded(own) == 0.0 => factors.push((variable, own)),
             TERM_SHARE.. => terms.push((variable, exponent)),
             _ => {}
         }

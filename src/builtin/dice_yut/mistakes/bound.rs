@@ -100,7 +100,8 @@ impl Pruned<'_> {
         if !self.only_moves {
             return game.outcomes(position, turn, roll, |after, points| {
                 if total + points + bound.most(&after.pieces[..pieces.len()], turn + 1) > self.best {
-                    self.descend(&after, turn + 1, total + points);
+                    // Which piece finishes when forced depends on their order, which all searches must share.
+                    self.descend(&game.sorted(after), turn + 1, total + points);
                 }
             });
         }
