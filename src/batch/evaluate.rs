@@ -53,10 +53,8 @@ impl<'a> Evaluation<'a> {
             // A breach needs a row to stand in.
             names.extend(reference.map(|reference| reference.name()));
         }
-        let mut solutions: Vec<_> = names
-            .iter()
-            .map(|name| problem.solver(Some(name)).map(|solver| Solution::solver(solver)))
-            .collect::<Result<_>>()?;
+        let mut solutions: Vec<_> =
+            names.iter().map(|name| problem.solver(Some(name)).map(Solution::solver)).collect::<Result<_>>()?;
         solutions
             .extend(pipeline::map(&plan.programs, |target| Solution::build(problem, target, &plan.program_options))?);
         let names = || solutions.iter().map(|solution| solution.name.as_str());

@@ -195,7 +195,13 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
 
 /// Tells the result, and saves its cases.
 fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<Status> {
-    let say = |text: &str| if args.json { Ok(console::note(text)) } else { console::say(text) };
+    let say = |text: &str| {
+        if !args.json {
+            return console::say(text);
+        }
+        console::note(text);
+        Ok(())
+    };
     searched.notes.iter().map(tell::note).for_each(console::note);
     let mut warning_files = Vec::new();
     for warning in &searched.warnings {

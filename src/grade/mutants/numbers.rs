@@ -28,7 +28,8 @@ fn value(text: &str) -> Option<f64> {
         return value(inner);
     }
     let text = text.replace("**", "^");
-    let operations: [(&str, fn(f64, f64) -> f64); 4] =
+    type Operation = fn(f64, f64) -> f64;
+    let operations: [(&str, Operation); 4] =
         [("<<", |a, b| a * b.exp2()), ("+", |a, b| a + b), ("*", |a, b| a * b), ("^", f64::powf)];
     if let Some(((left, right), apply)) =
         operations.iter().find_map(|(sign, apply)| Some((text.split_once(sign)?, apply)))

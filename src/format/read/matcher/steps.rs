@@ -152,10 +152,8 @@ impl Matcher<'_> {
         let (spec, rows) = (self.state.spec, self.get(Register::Rows(id)));
         let (repeat, least, most) = (&spec.repeats[id], self.get(Register::Least(id)), self.get(Register::Most(id)));
         // A row that took no text is no reason to count one more.
-        if rows > least
-            && self.get(Register::RowStart(id)) == self.cursor
-            && !(rows == 1 && !repeat.separator.is_empty())
-        {
+        let precedes_separator = rows == 1 && !repeat.separator.is_empty();
+        if rows > least && self.get(Register::RowStart(id)) == self.cursor && !precedes_separator {
             return None;
         }
         let is_open_list = is_inline && least < most && self.get(Register::Joined) == 0;

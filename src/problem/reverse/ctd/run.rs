@@ -90,7 +90,7 @@ impl<'a> Machine<'a> {
     fn found(&self, wanted: &str) -> String {
         let next = self.rest().split_inclusive(u8::is_ascii_whitespace).next();
         let next = next.map(|word| if word.len() > 1 { word.trim_ascii_end() } else { word });
-        format!("expected {wanted} but found {}", next.map_or("the end".to_owned(), |word| quoted(word)))
+        format!("expected {wanted} but found {}", next.map_or("the end".to_owned(), quoted))
     }
 
     /// When writing, the current command's next wish, or `None` if it has none at all.
