@@ -5,6 +5,9 @@
 //! case, [`Grade`] says what a test set catches, and [`command_line_with`] gives your puzzle every
 //! command of `puzzlefuzz`. `examples/own_puzzle.rs` is a complete puzzle.
 
+// On MinGW, this lint fires on initialisers that are `const` already.
+#![cfg_attr(all(windows, target_env = "gnu"), allow(clippy::missing_const_for_thread_local))]
+
 mod batch;
 mod builtin;
 mod cli;

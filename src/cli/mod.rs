@@ -35,14 +35,15 @@ use crate::{Puzzle, Result, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
-  puzzlefuzz stress sol.cpp                          start here: find a failing case from the files beside it
-  puzzlefuzz stress dice-yut my.cpp                  the same for a built-in puzzle, and name the mistake
-  puzzlefuzz run                                     cross-check the built-in solvers
-  puzzlefuzz run tag-chess --program sols/ -n 1000   judge a folder of solutions
-  puzzlefuzz gen tag-chess -n 50 -o tests/           write .in and .ans files
-  puzzlefuzz init my-puzzle                          start a puzzle of your own
+  puzzlefuzz stress sol.cpp                  start here, with samples beside it
+  puzzlefuzz stress dice-yut my.cpp          the same for a built-in puzzle
+  puzzlefuzz run                             cross-check the built-in solvers
+  puzzlefuzz run tag-chess --program sols/   judge a folder of solutions
+  puzzlefuzz gen tag-chess -n 50 -o tests/   write .in and .ans files
+  puzzlefuzz init my-puzzle                  start a puzzle of your own
 
-Exit status: 0 all is well; 1 a solver or case is wrong; 2 bad usage, bad input or a failure of puzzlefuzz.";
+Exit status: 0 all is well; 1 a solver or case is wrong;
+2 bad usage, bad input or a failure of puzzlefuzz.";
 
 /// Batch testing, stress testing and fuzzing for puzzle solvers
 #[derive(Parser)]

@@ -5,6 +5,8 @@
 
 mod api;
 mod explain;
+mod extremes;
+mod family;
 mod fuzz;
 mod instruments;
 mod minimize;
@@ -147,6 +149,9 @@ pub(crate) fn search(
     let mut strategies: Vec<Box<dyn Strategy>> = vec![Box::new(fuzz::Fuzzer::new(&schedule.context))];
     if let Some(climber) = worst::Climber::new(&schedule.context) {
         strategies.push(Box::new(climber));
+    }
+    if let Some(extremes) = extremes::Extremes::new(&schedule.context) {
+        strategies.push(Box::new(extremes));
     }
     let failure = schedule.run(seeds, strategies)?;
     let Schedule { mut context, mut searched, .. } = schedule;

@@ -142,3 +142,18 @@ fn a_search_is_not_exhaustive_while_an_answer_is_unchecked() {
     let outcome = json(&sandbox.run("stress p.toml wrong.c --json --time 100s").exits(0));
     assert_eq!((&outcome["exhaustive"], &outcome["answers_checked"]), (&json!(true), &json!(200)));
 }
+
+#[test]
+fn an_overflow_that_needs_many_fixed_points_is_found_without_probes() {
+    let Some(sandbox) = numbers("n:2..100000\na:1..n * n", "", "") else { return };
+    let source = |kind| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int n, a; {kind} fixed = 0; scanf(\"%d\", &n);\n\
+             for (int i = 1; i <= n; i++) scanf(\"%d\", &a), fixed += a == i;\n\
+             printf(\"%llu\\n\", (unsigned long long)(fixed * fixed)); }}"
+        )
+    };
+    sandbox.write("right.c", source("unsigned long long"));
+    sandbox.write("wrong.c", source("unsigned"));
+    assert_eq!(found(&sandbox, "-n 150 --only WA --no-shrink")["verdict"], "WA");
+}

@@ -25,6 +25,7 @@ pub(crate) enum Sharing {
     Alone,
 }
 
+#[cfg_attr(not(any(test, target_os = "linux")), expect(dead_code, reason = "only Linux starts warm"))]
 pub(crate) enum WarmRun {
     /// `startup` is about what a cold start would have added.
     Ran { run: Run, startup: Usage, lost_server: bool },

@@ -4,7 +4,6 @@
 //! Each generation then tries a few families at the limits. Steps miss the work inside libraries, so the classic
 //! families all get there in the end, and the slowest by the clock breed too.
 
-mod family;
 mod growth;
 mod meter;
 mod pool;
@@ -14,12 +13,12 @@ mod study;
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
-use family::{AT_LIMITS, Families, Family};
 use meter::Goal;
 use pool::Pool;
 use screen::Screen;
 pub(crate) use study::{Recursion, WorstCase};
 
+use super::family::{AT_LIMITS, Families, Family};
 use super::strategy::{Candidate, Context, Expected, Fate, Origin, Proposal, Runs, Strategy};
 use super::trial::REFERENCE_LIMIT;
 use super::{Searched, StopReason, Trial};
@@ -62,7 +61,7 @@ impl<'p> Climber<'p> {
         if options.only == Some(Verdict::Wa) || problem.game.is_some() || solution.bounds().is_none() {
             return None;
         }
-        let families = Families { problem, constants: context.dictionary.numbers().to_vec(), seed: options.seed };
+        let mut families = Families::of(context);
         let (pool, rng) = (Pool::new(families.classics()), Rng::new("worst case", options.seed, 0));
         let (screen, proposed, unsanitized, is_reference_quick, generations, idle, has_found) = Default::default();
         Some(Self {
@@ -148,6 +147,9 @@ impl<'p> Strategy for Climber<'p> {
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>> {
         if self.idle > MOST_IDLE {
             return Ok(None);
+        }
+        if let Some(recipes) = self.families.new_recipes() {
+            self.pool.add_classics(recipes);
         }
         let goal = self.goal(context);
         let overhead = self.screen(context, goal)?;

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::family::{Families, Family};
 use super::meter::{Cost, Goal};
 use crate::Rng;
 use crate::judge::Outcome;
 use crate::puzzle::Case;
+use crate::search::family::{Families, Family};
 
 /// How many of the best families for a goal are kept, and how many of those breed.
 const KEPT: usize = 24;
@@ -54,6 +54,17 @@ pub(super) struct Pool<'p> {
 impl<'p> Pool<'p> {
     pub fn new(classics: Vec<Family<'p>>) -> Self {
         Self { unscreened: classics.iter().cloned().collect(), untried: classics.into(), ..Self::default() }
+    }
+
+    /// They take turns with those that are waiting, two to one.
+    pub fn add_classics(&mut self, classics: Vec<Family<'p>>) {
+        for queue in [&mut self.unscreened, &mut self.untried] {
+            let mut waiting = std::mem::take(queue).into_iter();
+            for pair in classics.chunks(2) {
+                queue.extend(pair.iter().cloned().chain(waiting.next()));
+            }
+            queue.extend(waiting);
+        }
     }
 
     pub fn first(&self) -> Option<&Measurement<'p>> {

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::family::{AT_LIMITS, Families, Family};
 use super::meter::{Cost, Goal, read};
 use crate::Result;
+use crate::search::family::{AT_LIMITS, Families, Family};
 use crate::search::strategy::Context;
 use crate::search::trial::steps_in;
 

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::family::{AT_LIMITS, Families, Family};
 use super::growth::{Slice, formula};
 use super::meter::{Reading, read};
 use super::pool::{Measurement, Pool};
@@ -11,6 +10,7 @@ use crate::format::Variable;
 use crate::puzzle::Case;
 use crate::report::html::Curve;
 use crate::search::StopReason;
+use crate::search::family::{AT_LIMITS, Families, Family};
 use crate::search::strategy::Context;
 use crate::{Result, pipeline};
 

@@ -21,6 +21,7 @@ use crate::exec::os::{Command, path_bytes};
 pub(in crate::exec::os) struct Keeper {
     process: Child,
     socket: UnixStream,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only warm starts read it"))]
     pub scratch: PathBuf,
 }
 

@@ -1,6 +1,7 @@
 //! Families of cases, with one case of each size: recipes, and seeds of the problem's own generator.
 
-use crate::format::{Recipe, Variable};
+use super::strategy::Context;
+use crate::format::{Format, Recipe, Variable};
 use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::text::byte_size;
@@ -32,9 +33,23 @@ pub(super) struct Families<'p> {
     pub problem: &'p Problem<'p>,
     pub constants: Vec<i64>,
     pub seed: u64,
+    /// The format whose classic recipes were last handed out.
+    served: Option<&'p Format>,
 }
 
 impl<'p> Families<'p> {
+    pub fn of(context: &Context<'p>) -> Self {
+        let constants = context.dictionary.numbers().to_vec();
+        Self { problem: context.problem, constants, seed: context.options.seed, served: None }
+    }
+
+    /// The classic recipes, once for each format: a guessed one comes during the search, and widens.
+    pub fn new_recipes(&mut self) -> Option<Vec<Family<'p>>> {
+        let format = self.problem.format_under_caps()?;
+        let is_new = self.served.replace(format).is_none_or(|served| !std::ptr::eq(served, format));
+        is_new.then(|| format.recipes(&self.constants).into_iter().map(Family::Recipe).collect())
+    }
+
     /// The size past which the family's cases stop growing, or a size beyond that.
     pub fn largest_size(&self, family: &Family<'p>) -> u64 {
         let format = self.problem.format_under_caps().filter(|_| matches!(family, Family::Recipe(_)));
@@ -75,9 +90,8 @@ impl<'p> Families<'p> {
     }
 
     /// Those to try first, in order.
-    pub fn classics(&self) -> Vec<Family<'p>> {
-        let recipes = self.problem.format_under_caps().map_or_else(Vec::new, |format| format.recipes(&self.constants));
-        let mut classics: Vec<_> = recipes.into_iter().map(Family::Recipe).collect();
+    pub fn classics(&mut self) -> Vec<Family<'p>> {
+        let mut classics = self.new_recipes().unwrap_or_default();
         for index in (1..=8).filter(|_| self.draws_too()) {
             classics.insert(classics.len().min(3 * index), Family::Drawn(index as u64));
         }
