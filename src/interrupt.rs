@@ -1,11 +1,8 @@
 //! Turns Ctrl-C and its kind into a flag, so that work can stop at a clean point.
 
 use std::cell::RefCell;
-use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
-
-use signal_hook::consts::signal;
 
 use crate::{Error, Result};
 
@@ -15,29 +12,47 @@ thread_local! {
     static CANCELLED: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
 }
 
-/// From now on Ctrl-C, Ctrl-Break, SIGTERM and SIGHUP set the flag and do not end the process.
+/// From now on Ctrl-C, SIGTERM and SIGHUP set the flag and do not end the process.
+#[cfg(unix)]
 pub(crate) fn watch() -> Result<()> {
-    let handle = |signal: c_int, flag: &Arc<AtomicBool>| {
+    use signal_hook::consts::signal;
+
+    let handle = |signal: libc::c_int, flag: &Arc<AtomicBool>| {
         let handled = signal_hook::flag::register(signal, Arc::clone(flag));
         handled.map(drop).map_err(|cause| Error::new(format!("cannot handle signals: {cause}")))
     };
-    #[cfg(unix)]
-    {
-        // With a handler, passing `ulimit -f` is a write error like a full disk, not sudden death.
-        handle(signal::SIGXFSZ, &Arc::default())?;
-        // SAFETY: all zeros is a valid action, and a null pointer changes nothing.
-        let is_under_nohup = unsafe {
-            let mut action = std::mem::zeroed::<libc::sigaction>();
-            libc::sigaction(signal::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
-        };
-        if !is_under_nohup {
-            handle(signal::SIGHUP, &REQUESTED)?;
-        }
+    // With a handler, passing `ulimit -f` is a write error like a full disk, not sudden death.
+    handle(signal::SIGXFSZ, &Arc::default())?;
+    // SAFETY: all zeros is a valid action, and a null pointer changes nothing.
+    let is_under_nohup = unsafe {
+        let mut action = std::mem::zeroed::<libc::sigaction>();
+        libc::sigaction(signal::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    };
+    if !is_under_nohup {
+        handle(signal::SIGHUP, &REQUESTED)?;
     }
-    #[cfg(windows)]
-    handle(signal::SIGBREAK, &REQUESTED)?;
     handle(signal::SIGINT, &REQUESTED)?;
     handle(signal::SIGTERM, &REQUESTED)
+}
+
+/// From now on Ctrl-C, Ctrl-Break and closing the console set the flag.
+#[cfg(windows)]
+pub(crate) fn watch() -> Result<()> {
+    use windows_sys::Win32::System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler};
+
+    extern "system" fn handle(event: u32) -> i32 {
+        REQUESTED.store(true, Ordering::Relaxed);
+        // After this event the process ends as soon as the handler returns, or in five seconds.
+        if event == CTRL_CLOSE_EVENT {
+            std::thread::sleep(std::time::Duration::from_secs(5));
+        }
+        1
+    }
+    // SAFETY: the handler is a plain function, and Windows calls it on a thread of its own.
+    match unsafe { SetConsoleCtrlHandler(Some(handle), 1) } {
+        0 => Err(Error::new(format!("cannot handle Ctrl-C: {}", std::io::Error::last_os_error()))),
+        _ => Ok(()),
+    }
 }
 
 /// Does `work`, which takes `flag` being set as an interrupt of this thread alone.

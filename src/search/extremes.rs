@@ -11,11 +11,11 @@ use crate::{Answer, Result, Rng, pipeline};
 
 /// Families are scored at this size, so many at a time.
 const SMALL: u64 = 40;
-const WIDTH: usize = 8;
+const WIDTH: usize = 16;
 /// How many cases of other strategies come first.
 const EASY_CASES: u64 = 60;
 /// So many families are grown ahead of the other strategies' turns, as the first few find most of these bugs.
-const URGENT: usize = 3;
+const URGENT: usize = 4;
 /// How many classics are scored, and how many of the best families are kept.
 const CLASSICS: usize = 64;
 const KEPT: usize = 12;

@@ -20,6 +20,13 @@ impl Slice {
         (self.peaks[0][variable] / self.peaks[2][variable]).ln()
     }
 
+    /// The most that the two highest costs allow the exponent to be. Noise in the lowest cannot raise this.
+    fn steepest(&self, variable: usize, base: f64) -> f64 {
+        let [high, middle, _] = self.costs;
+        let rise = (high - base) / (middle - base).max(middle / 4.0);
+        rise.max(1.0).ln() / (self.peaks[0][variable] / self.peaks[1][variable]).ln()
+    }
+
     /// The exponent `e` of `cost = a + b·x^e`. Taking differences leaves out the constant part.
     fn exponent(&self, variable: usize) -> Option<f64> {
         let ([high, middle, low], heights) = (self.costs, self.peaks.each_ref().map(|peaks| peaks[variable]));
@@ -41,7 +48,8 @@ pub(super) fn formula(slices: &[Slice], base: f64, is_exact: bool) -> Option<Str
     // A variable drags down later ones that it bounds, so their part is known and taken out first.
     for (variable, slice) in slices.iter().enumerate().rev() {
         // On a clock, caches make every growth look a little steeper, and a logarithm is lost in the noise.
-        let exponent = slice.exponent(variable).map(|exponent| if is_exact { exponent } else { exponent - 0.15 });
+        let by_clock = |exponent: f64| exponent.min(slice.steepest(variable, base)) - 0.15;
+        let exponent = slice.exponent(variable).map(|exponent| if is_exact { exponent } else { by_clock(exponent) });
         let Some(exponent) = exponent.filter(|&exponent| is_exact || exponent > 0.25) else { continue };
         let lost = (slice.costs[0] - slice.costs[2]) / (slice.costs[0] - base).max(1.0);
         let share = lost / (1.0 - (-slice.fall(variable) * exponent.max(0.3)).exp());
@@ -105,6 +113,16 @@ mod tests {
         assert_eq!(named(&|n, q| q * n.log2()), "log n·q");
         assert_eq!(named(&|_, _| 7.0), "");
         assert_eq!(growth(20.0, false, |n, _| n.exp2()).unwrap(), "c^n");
+    }
+
+    #[test]
+    fn noise_in_a_short_time_does_not_steepen_the_growth() {
+        let timed = |costs| {
+            let peaks = [9000.0, 3000.0, 1000.0].map(|height| vec![height]);
+            formula(&[Slice { name: "n".to_owned(), costs, peaks }], 100.0, false).unwrap()
+        };
+        assert_eq!(timed([745.0, 300.0, 310.0]), "n");
+        assert_eq!(timed([4600.0, 600.0, 155.0]), "n^2");
     }
 
     #[test]
