@@ -27,6 +27,7 @@ fn binaries() -> Vec<(&'static str, String)> {
 fn stress(binary: &str, puzzle: &Path, stem: &str, options: &str) -> Value {
     let mut files = fs::read_dir(puzzle).expect("a folder").map(|entry| entry.expect("an entry").path());
     let program = files.find(|file| file.file_stem() == Some(stem.as_ref())).expect("the program");
+    let program = if program.is_dir() { program.join("Main.java") } else { program };
     let folder = scratch();
     let mut command = command(binary, folder.path(), &format!("stress --json --no-shrink {options}"));
     command.arg(puzzle).arg(program).stdout(std::process::Stdio::piped());

@@ -1,6 +1,7 @@
 //! Makes, reads, lists and shrinks a problem's cases, keeping to those that are valid.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -99,7 +100,7 @@ impl Problem<'_> {
             return source.parse(text);
         }
         let case = self.read(text)?;
-        match self.objection(&case)? {
+        match self.objection(&case, None)? {
             None => Ok(case),
             Some((_, why)) => Err(Error::of_kind(Kind::InvalidCase, format!("the validator rejects it ({why})"))),
         }
@@ -117,7 +118,7 @@ impl Problem<'_> {
             return self.accept_guessed(input.as_str().to_owned());
         }
         let case = Case::from(input);
-        Ok(self.objection(&case)?.is_none().then_some(case))
+        Ok(self.objection(&case, None)?.is_none().then_some(case))
     }
 
     /// Reads a case without asking the validators.
@@ -126,8 +127,9 @@ impl Problem<'_> {
     }
 
     /// The first validator that rejects the case, and why.
-    pub(super) fn objection(&self, case: &Case) -> Result<Option<(&Tool, String)>> {
-        let objection = |validator| Tool::validate(validator, case).map(|why| Some((validator, why?))).transpose();
+    pub(super) fn objection(&self, case: &Case, time: Option<Duration>) -> Result<Option<(&Tool, String)>> {
+        let objection =
+            |validator| Tool::validate(validator, case, time).map(|why| Some((validator, why?))).transpose();
         self.validators.iter().find_map(objection).transpose()
     }
 
@@ -172,7 +174,7 @@ impl Problem<'_> {
                 match (capped.and_then(|capped| capped.parse(&case.text()).err()), rejected.get(case.bytes())) {
                     (Some(error), _) => Some(format!("--max ({error}); raise the cap")),
                     (None, Some(known)) => Some(known.clone()),
-                    (None, None) => self.objection(&case)?.map(|(validator, why)| {
+                    (None, None) => self.objection(&case, None)?.map(|(validator, why)| {
                         format!(
                             "{} ({why}); describe more of its rules in input, or write a generator",
                             validator.name()

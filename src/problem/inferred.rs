@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::Problem;
 use super::reverse::Reversed;
@@ -18,6 +19,9 @@ const ENOUGH_BYTES: usize = MAX_EXAMPLE_BYTES / 8;
 /// How many cases of the format, and then of the reversed validator, are tried for one draw.
 const TRIES: u64 = 6;
 const TRIES_OF_A_FORMAT_ALONE: u64 = 200;
+/// How long a validator gets for a guessed case. One that hangs on a case this short was not slowed by its length.
+const VALIDATOR_LIMIT: Duration = Duration::from_secs(5);
+const SHORT_BYTES: usize = 50_000;
 
 /// What is worked out about a problem's inputs, when it is first needed.
 #[derive(Default)]
@@ -25,6 +29,8 @@ pub(crate) struct Inference {
     found: OnceLock<Result<Inferred>>,
     /// Which of the formats new cases keep to.
     reach: AtomicUsize,
+    /// The length of the last long case that a validator had no time for, or 0.
+    slow_bytes: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -138,12 +144,17 @@ impl Problem<'_> {
 
     /// As [`Problem::accept`], for text that may be malformed, on which a validator may well crash.
     pub(super) fn accept_guessed(&self, text: String) -> Result<Option<Case>> {
-        if text.trim().is_empty() {
+        let (bytes, slow_bytes) = (text.len(), &self.inference.slow_bytes);
+        if text.trim().is_empty() || (1..2 * bytes).contains(&slow_bytes.load(Relaxed)) {
             return Ok(None);
         }
         let case = Case::from(Input::unchecked(text));
-        match self.objection(&case) {
+        match self.objection(&case, Some(VALIDATOR_LIMIT)) {
             Ok(objection) => Ok(objection.is_none().then_some(case)),
+            Err(error) if error.kind() == Kind::OverLimit && bytes > SHORT_BYTES => {
+                slow_bytes.store(bytes, Relaxed);
+                Ok(None)
+            }
             Err(error) if matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => Ok(None),
             Err(error) => Err(error),
         }

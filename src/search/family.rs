@@ -140,7 +140,9 @@ impl<'p> Families<'p> {
             }
             Family::Drawn(index) => {
                 let profiles = self.problem.profiles();
-                let largest = profiles.iter().find(|profile| profile.name == "max");
+                // Without a size to set, `max` costs several runs for a choice that the search makes anyway.
+                let has_size = self.problem.generator.is_none() || self.can_scale(family);
+                let largest = profiles.iter().find(|profile| has_size && profile.name == "max");
                 let draw = Draw::new(largest.unwrap_or(&profiles[0]).name, self.seed, *index);
                 let case = self.problem.generate(&Draw { size: (size != AT_LIMITS).then_some(size), ..draw });
                 // A fault of the generator is reported by the search that depends on it.

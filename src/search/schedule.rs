@@ -23,6 +23,8 @@ const EARLY_BYTES: usize = 20_000;
 /// How many short cases that the reference had no time for are kept, in case the search comes to be exhaustive.
 const MOST_UNANSWERED: usize = 4096;
 const UNANSWERED_BYTES: usize = 256;
+/// A generator whose cases are long leaves no time for many before the format is worked out.
+const ENOUGH_GENERATED_BYTES: usize = 2 << 20;
 const SEEDS_A_GENERATION: usize = 64;
 const MOST_WARNINGS: usize = 10;
 /// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
@@ -40,8 +42,9 @@ pub(super) struct Schedule<'a> {
     unanswered: (Vec<(u64, Case)>, u64),
     passed_over: u64,
     doubted: Vec<Verdict>,
-    /// How many candidates there have been, repeats included.
+    /// How many candidates there have been, repeats included, and their length in all.
     proposed: u64,
+    bytes: usize,
     /// With its number.
     failure: Option<(u64, Trial)>,
 }
@@ -77,6 +80,7 @@ impl<'a> Schedule<'a> {
             passed_over: 0,
             doubted: Vec::new(),
             proposed: 0,
+            bytes: 0,
             failure: None,
         }
     }
@@ -139,7 +143,9 @@ impl<'a> Schedule<'a> {
     /// starts narrow, so that a bug is found on the likeliest valid case that shows it.
     fn infer(&mut self, generated_cases: u64) -> Result<()> {
         let (Context { problem, options, .. }, started) = (&self.context, Instant::now());
-        if problem.generator.is_none() || self.proposed >= generated_cases {
+        let seeks_cost = matches!(options.only, Some(Verdict::Tle | Verdict::Mle));
+        let has_enough = self.proposed >= generated_cases || self.bytes > ENOUGH_GENERATED_BYTES;
+        if problem.generator.is_none() || has_enough || seeks_cost {
             problem.infer()?;
             self.started += started.elapsed();
         }
@@ -208,6 +214,7 @@ impl<'a> Schedule<'a> {
         let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
         self.proposed += generation.len().max(8) as u64;
         for candidate in generation {
+            self.bytes += candidate.input.bytes().len();
             if proposer.replays() || self.context.seen.insert(candidate.input.bytes()) {
                 fresh.push(candidate);
             } else if let Proposer::Strategy(at) = proposer {

@@ -1,6 +1,7 @@
 //! Calls validators and checkers, by testlib's convention or Kattis's.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use super::{Convention, Objection, Tool, on_case};
 use crate::error::fail;
@@ -15,13 +16,15 @@ const FEEDBACK_FOLDER: &str = "feedback/";
 const MESSAGE_FILES: [&str; 2] = ["feedback/judgemessage.txt", "feedback/teammessage.txt"];
 
 impl Tool {
-    /// Runs it as a validator, and gives its objection.
-    pub fn validate(&self, case: &Case) -> Result<Option<String>> {
+    /// Runs it as a validator, for at most `time` if that is given, and gives its objection.
+    pub fn validate(&self, case: &Case, time: Option<Duration>) -> Result<Option<String>> {
         if let Some(script) = self.script()? {
             return script.objection(case.bytes()).map_err(|error| on_case(error, case));
         }
         let (arguments, files) = (self.arguments_after(&[], case), [(INPUT_FILE, case.bytes())]);
-        let run = self.run(Job { arguments: &arguments, files: &files, stdin: case.bytes(), ..Job::default() });
+        let cpu_limit = time.filter(|&time| time < self.bounds().cpu);
+        let run =
+            self.run(Job { arguments: &arguments, files: &files, stdin: case.bytes(), cpu_limit, ..Job::default() });
         let objection = run.and_then(|run| self.objection(&run)).map_err(|error| on_case(error, case))?;
         Ok(objection.map(|objection| objection.why))
     }

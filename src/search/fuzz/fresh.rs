@@ -27,10 +27,14 @@ const OPENING: [(u64, Spread); 16] = [
     (5, Spread::Near(12)),
 ];
 
+/// A problem's own cases are costly to make if they are this long on average.
+const HEAVY_BYTES: u64 = 100_000;
+
 #[derive(Default)]
 pub(super) struct Fresh {
     sampled: u64,
     drawn: u64,
+    drawn_bytes: u64,
 }
 
 /// Mostly small sizes, which are cheap and expose most bugs.
@@ -47,6 +51,19 @@ fn any_size(largest: u64, may_be_costly: bool, rng: &mut Rng) -> u64 {
 impl Fresh {
     pub fn count(&self) -> u64 {
         self.sampled + self.drawn
+    }
+
+    /// How many of `wanted` cases to ask of the problem's generator: few, until its cases are known to be short.
+    pub fn affordable(&self, wanted: usize, may_be_costly: bool) -> usize {
+        match self.drawn {
+            0 => wanted.min(2),
+            _ if self.is_heavy() => wanted.min(usize::from(may_be_costly)),
+            _ => wanted,
+        }
+    }
+
+    fn is_heavy(&self) -> bool {
+        self.drawn_bytes > self.drawn * HEAVY_BYTES
     }
 
     pub fn next<'f>(
@@ -83,15 +100,18 @@ impl Fresh {
         let names: Vec<&str> = problem.profiles().iter().map(|profile| profile.name).collect();
         let best = names.iter().find(|&&name| name == STRONG.name).or(names.first()).copied().unwrap_or_default();
         let suite = problem.mistakes.as_ref().map_or(0, |catalogue| catalogue.suite().len() as u64);
+        let is_heavy = self.is_heavy();
         let mut draw = |number: u64| {
             // A generator's other profiles cost several of its runs each.
-            let is_other = number % if problem.generator.is_some() { 8 } else { 2 } == 1;
+            let is_other = if problem.generator.is_some() { number % 8 == 7 && !is_heavy } else { number % 2 == 1 };
             let profile = if is_other { rng.pick(&names) } else { best };
             let size = if number < 48 { 1 + number / 6 } else { any_size(u64::MAX, may_be_costly, rng) };
             Draw { size: Some(size), ..Draw::new(profile, context.options.seed, suite + number + 1) }
         };
         let draws: Vec<_> = (self.drawn..self.drawn + count as u64).map(&mut draw).collect();
         self.drawn += count as u64;
-        pipeline::map(draws, |draw| problem.generate(&draw))
+        let cases = pipeline::map(draws, |draw| problem.generate(&draw))?;
+        self.drawn_bytes += cases.iter().map(|case| case.bytes().len() as u64).sum::<u64>();
+        Ok(cases)
     }
 }

@@ -166,7 +166,12 @@ impl Fuzzer {
                 self.pool.is_empty() && (self.valid_inputs.tries >= MOST_REJECTIONS || self.last_new_input.0 > 2),
             ),
         };
-        for case in self.fresh.draw(context, own_share, self.budget.can_afford_costly(), &mut self.rng)? {
+        let may_be_costly = self.budget.can_afford_costly();
+        let own_share = match problem.generator {
+            Some(_) => self.fresh.affordable(own_share, may_be_costly || format.is_none()),
+            None => own_share,
+        };
+        for case in self.fresh.draw(context, own_share, may_be_costly, &mut self.rng)? {
             let peaks = format.and_then(|format| format.structure(&case.text())).map(|structure| peaks_of(&structure));
             let peaks = peaks.unwrap_or_else(|| vec![("bytes of input".to_owned(), case.bytes().len() as u64)]);
             if self.budget.is_hopeless(&peaks) {
