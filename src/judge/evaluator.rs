@@ -82,7 +82,9 @@ impl<'a> Evaluator<'a> {
         let answer = answer
             .or_else(|error| if time.is_some() { error.unless(Kind::OverLimit).map(|()| None) } else { Err(error) })?;
         let Some(reference) = answer else { return Ok(None) };
-        Ok(self.problem.find_fault(case, &reference, stored)?.map(|fault| Dispute { reference, fault }))
+        let is_hint = self.problem.checker_program().is_some_and(|checker| checker.takes_hints);
+        let (expected, output) = if is_hint { (stored, &reference) } else { (&reference, stored) };
+        Ok(self.problem.find_fault(case, expected, output)?.map(|fault| Dispute { reference, fault }))
     }
 
     /// The position of each stored answer that the reference contradicts. One that it cannot answer stands.

@@ -9,7 +9,7 @@ use crate::error::Kind;
 use crate::judge::{Evaluator, Stored};
 use crate::problem::{Problem, Test, Validity};
 use crate::puzzle::Case;
-use crate::{Answer, Result, interrupt, pipeline};
+use crate::{Answer, Result, Verdict, interrupt, pipeline};
 
 /// How much of a problem's own tests is tried before the search, smallest first.
 const OWN_TEST_BYTES: u64 = 32 << 20;
@@ -30,8 +30,10 @@ impl Seeds {
         }
         let own_tests = if options.corpus.is_empty() { own_tests(problem, notes)? } else { Vec::new() };
         let corpus = if options.corpus.is_empty() { &own_tests } else { &options.corpus };
-        evaluator.refuse_disputes(&samples, Stored::Samples)?;
-        evaluator.refuse_disputes(corpus, Stored::Tests)?;
+        if options.only.is_none_or(|only| only == Verdict::Wa) {
+            evaluator.refuse_disputes(&samples, Stored::Samples)?;
+            evaluator.refuse_disputes(corpus, Stored::Tests)?;
+        }
 
         let saved = pipeline::map(&options.saved, |entry| Ok(earlier_counterexample(evaluator, entry)))?;
         interrupt::check()?;

@@ -91,6 +91,26 @@ fn a_new_kattis_package_has_constants_a_built_checker_and_rules() {
 }
 
 #[test]
+fn a_kattis_checkers_answer_file_need_not_be_an_output() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let checker =
+        "import sys\nsys.exit(42 if input() == str(sum(map(int, open(sys.argv[1]).read().split()))) else 43)\n";
+    let sandbox = folder(&[
+        ("p/problem.yaml", "validation: custom\n"),
+        ("p/data/sample/1.in", "1 1\n"),
+        ("p/data/sample/1.ans", "see the input\n"),
+        ("p/output_validators/check.py", checker),
+        ("p/submissions/accepted/a.py", RIGHT),
+        ("my.py", WRONG),
+    ]);
+    assert_eq!(verdicts(&sandbox, "p", "my.py"), "sample/1 WA");
+    sandbox.run("stress p my.py --no-shrink").exits(1).says("fails case 1");
+    sandbox.run("validate p").exits(0);
+}
+
+#[test]
 fn a_polygon_package_prints_the_tests_that_it_does_not_store() {
     if !has_tools(&["python3"]) {
         return;

@@ -54,7 +54,7 @@ impl Tool {
         let verdict = self.run_checker(case, &answer, &output.to_bytes()).and_then(|objection| {
             let Some(objection) = objection else { return Ok(None) };
             let rejection = Some(format!("the checker rejects it ({})", objection.why));
-            if expected.is_none() {
+            if expected.is_none() || (self.takes_hints && objection.is_deliberate) {
                 return Ok(rejection.filter(|_| !objection.is_full_score()));
             }
             // A broken checker exits just as one that rejects, but it does so for the right answer too.

@@ -27,6 +27,8 @@ pub(crate) struct Objection {
     pub why: String,
     /// The score that testlib gave, if it is a number.
     pub points: Option<f64>,
+    /// Whether it came with Kattis's status for a rejection, which no broken program gives.
+    pub is_deliberate: bool,
 }
 
 impl Objection {
@@ -47,7 +49,8 @@ impl Tool {
     /// What it has against what it saw. An ending that neither accepts nor rejects is an error.
     pub(super) fn objection(&self, run: &Run) -> Result<Option<Objection>> {
         let said = printable(run.stderr.trim_ascii());
-        let objection = |why| Ok(Some(Objection { why, points: None }));
+        let is_deliberate = run.ending == Ending::Exited(KATTIS_REJECTION);
+        let objection = |why| Ok(Some(Objection { why, points: None, is_deliberate }));
         let may_score = self.role != Role::Validator && self.convention == Convention::Testlib;
         let score = said.lines().rev().filter(|_| may_score).find_map(|line| score(line, run.ending));
         match (run.ending, score, C_ASSERTION_SIGNS.iter().find_map(|sign| said.find(sign))) {
@@ -101,7 +104,7 @@ fn score(line: &str, ending: Ending) -> Option<Objection> {
         Some(rest) => number(rest).filter(|&percent| percent == 100.0),
         None => number(line.strip_prefix("points ").filter(|_| ending == Ending::Exited(TESTLIB_POINTS))?),
     };
-    Some(Objection { why: format!("partial credit: {}", excerpt(line)), points })
+    Some(Objection { why: format!("partial credit: {}", excerpt(line)), points, is_deliberate: false })
 }
 
 pub(super) fn shows(run: &Run, signs: &[&str]) -> bool {

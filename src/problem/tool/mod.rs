@@ -68,6 +68,8 @@ pub(crate) struct Tool {
     pub limits: Limits,
     pub toolchain: Toolchain,
     pub convention: Convention,
+    /// Whether an answer file is only for this checker to read, and need not be a right output, as in Kattis packages.
+    pub takes_hints: bool,
     /// A package's flags, which follow the arguments that its role asks for.
     pub arguments: Vec<String>,
     /// Stands in for `arguments` where they vary, as between the groups of a test set.
@@ -103,6 +105,7 @@ impl Tool {
                 ..toolchain.clone()
             },
             convention: Convention::default(),
+            takes_hints: false,
             arguments: Vec::new(),
             arguments_for: None,
             files: NamedFiles::default(),

@@ -195,7 +195,8 @@ fn add_checker(package: &mut Package<'_>, metadata: &Metadata, flags: &[Flags]) 
     for path in &paths {
         match metadata.program(path, None) {
             Ok(program) => {
-                let tool = package.tool(role, &program, Convention::Kattis);
+                let mut tool = package.tool(role, &program, Convention::Kattis);
+                tool.takes_hints = true;
                 tools.push(ByTest::new(package, "output validator's flags", own_flags(path))?.give_to(tool));
             }
             Err(why) if role == Role::Interactor => return Err(Error::new(why).within(path.display())),
