@@ -28,8 +28,10 @@ PROGRAMS = {
 
 
 @pytest.fixture
-def export(shell):
+def export(shell, tmp_path, monkeypatch):
     """Exports the puzzle to pairsum/, unless the tool that is to read it is missing."""
+    # BAPCtools remembers each package's UUID there, and would object to the next run's.
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
 
     def run(tool, version):
         if not shutil.which(tool):

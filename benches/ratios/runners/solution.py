@@ -1,5 +1,7 @@
 """A right solution to tag-chess, by the textbook method."""
 
+from __future__ import annotations
+
 STEPS = [(-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1)]
 
 

@@ -1,5 +1,7 @@
 """Accepts the answer's lines in any order. Call it with the answer's file and the output on standard input."""
 
+from __future__ import annotations
+
 import sys
 
 
