@@ -1,6 +1,7 @@
 """Exported packages against the real problemtools and BAPCtools, from package-requirements.txt."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -57,4 +58,4 @@ def test_bapctools_validates_and_runs_a_2025_package(shell, export):
     export("bt", "2025-09")
     shell("cd pairsum; bt validate --no-bar")
     told = shell("cd pairsum; bt run --no-generate --no-bar 2>&1")
-    assert "ACCEPTED" in told and "WRONG_ANSWER" in told
+    assert re.search(r"accepted/right.c: +AC ", told) and re.search(r"wrong_answer/wrong.c: +WA ", told)
