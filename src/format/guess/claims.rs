@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::graphs;
 use super::layout::{Cell, Count, Examples, Formula, Term, Var, latest, runs};
+use super::patterns::{self, Pattern};
 use super::values::{Kind, Variable, span};
 
 /// The evidence for what is never doubted.
@@ -42,6 +43,7 @@ pub(super) enum Property {
     Sum(Var, Var),
     /// The loop's first two values are vertices from the first number to the term, and have this property.
     Graph(Var, i64, Term, &'static str),
+    Pattern(Var, Pattern),
 }
 
 /// What the properties are found in.
@@ -80,6 +82,7 @@ impl Evidence<'_> {
                 }
                 Kind::Word(_) | Kind::Joined(_) => {}
             }
+            patterns::find(&mut self, var);
         }
         self.claims
     }

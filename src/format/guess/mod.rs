@@ -9,6 +9,7 @@ mod graphs;
 pub(crate) mod invariants;
 mod layout;
 mod names;
+mod patterns;
 mod propose;
 mod refine;
 mod search;

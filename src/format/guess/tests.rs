@@ -35,6 +35,22 @@ fn reaches_widen_and_drop_weak_properties() {
 }
 
 #[test]
+fn rules_about_whole_lists_hold_at_the_narrowest_reach() {
+    let expected: [(&[&str], &str); 5] = [
+        (&["3 10\n5 2 3\n", "4 90\n9 60 9 12\n"], "where sum(a) == "),
+        (&["5 3\n2 3 1 3 2\n", "7 4\n4 1 1 3 2 4 2\n"], "where each in a for each in 1.."),
+        (&["2\n1 4\n", "4\n1 9 3 6\n", "3\n1 70 8\n"], "where a[1] == 1"),
+        (&["2 3\n.#.\n##.\n", "1 2\n..\n", "3 2\n.#\n#.\n##\n"], "where s[1][1] == \".\""),
+        (&["qwertyuio\n", "poiuytrew\n"], "where s[one] != s[other]"),
+    ];
+    for (examples, condition) in expected {
+        let guess = guess(examples).unwrap();
+        assert!(guess.at(Reach::Seen).text().contains(condition), "{}", guess.at(Reach::Seen).text());
+        assert!(!guess.at(Reach::Wide).text().contains("where"), "{}", guess.at(Reach::Wide).text());
+    }
+}
+
+#[test]
 fn a_case_is_shrunk_within_what_it_shares_with_the_examples() {
     let guess = guess(&["3\n4 20 7\n", "4\n9 15 6 12\n"]).unwrap();
     assert_eq!(guess.around("3\n99 1 2\n").unwrap().description(), "n:2..100\ndistinct a\na:1..100 * n\n");

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Guess;
 use super::claims::Property;
 use super::layout::{Count, Formula, Item, Loop, Node, Term, Var};
+use super::patterns::Pattern;
 use super::values::{Kind, Part, span};
 
 /// A line of the format, and the variables whose bounds it gives.
@@ -82,6 +83,7 @@ impl Writer<'_> {
                     self.depth += 1;
                     self.block(body);
                     self.depth -= 1;
+                    self.list_conditions(repeat.counter);
                 }
                 Node::OneOf(kinds) => {
                     self.push("one of:".to_owned(), Vec::new());
@@ -186,9 +188,31 @@ impl Writer<'_> {
                     format!("{} % 2 == {remainder}", self.name(var))
                 }
                 Property::Prime(var) if variables.contains(&var) => format!("prime({})", self.name(var)),
+                Property::Pattern(var, ref pattern @ Pattern::DistinctLetters) if variables.contains(&var) => {
+                    pattern.condition(self.name(var), |other| self.name(other))
+                }
                 _ => continue,
             };
             self.push(format!("where {condition}"), Vec::new());
+        }
+        for item in items {
+            if let Item::Array(repeat, _) = item {
+                self.list_conditions(repeat.counter);
+            }
+        }
+    }
+
+    /// The conditions on the whole lists that this loop gives.
+    fn list_conditions(&mut self, counter: Var) {
+        for property in self.kept.clone() {
+            if let Property::Pattern(var, pattern) = property
+                && *pattern != Pattern::DistinctLetters
+                && !self.guess.is_vertex(*var)
+                && self.guess.variables[*var].position.loops.last().is_some_and(|repeat| repeat.counter == counter)
+            {
+                let condition = pattern.condition(self.name(*var), |other| self.name(other));
+                self.push(format!("where {condition}"), Vec::new());
+            }
         }
     }
 

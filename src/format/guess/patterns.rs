@@ -1,0 +1,90 @@
+//! Rules about a whole list or string that statements often have, and that a guess writes as `where` conditions.
+
+use rustc_hash::FxHashSet;
+
+use super::claims::{Evidence, Property};
+use super::layout::{Cell, Var, latest, runs};
+use super::values::Kind;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Pattern {
+    /// A list always begins with this value, and a grid with this letter.
+    FirstValue(i64),
+    FirstLetter(char),
+    /// A list adds up to another variable.
+    Total(Var),
+    /// A list holds every value from 1 to another variable.
+    Covers(Var),
+    /// No letter is twice in a string.
+    DistinctLetters,
+}
+
+impl Pattern {
+    /// The condition on the variable `own`.
+    pub fn condition<'a>(&self, own: &str, name: impl Fn(Var) -> &'a str) -> String {
+        match *self {
+            Self::FirstValue(value) => format!("{own}[1] == {value}"),
+            Self::FirstLetter(letter) => format!("{own}[1][1] == \"{letter}\""),
+            Self::Total(total) => format!("sum({own}) == {}", name(total)),
+            Self::Covers(most) => format!("each in {own} for each in 1..{}", name(most)),
+            Self::DistinctLetters => {
+                format!("{own}[one] != {own}[other] for one in 2..len({own}) for other in 1..one-1")
+            }
+        }
+    }
+}
+
+pub(super) fn find(evidence: &mut Evidence<'_>, var: Var) {
+    let (variables, columns, words) = (evidence.variables, evidence.columns, &evidence.examples.words);
+    let (variable, cells) = (&variables[var], &columns[var]);
+    if variable.position.is_in_branch || variable.is_count {
+        return;
+    }
+    let lists = variable.position.loops.last().map_or_else(Vec::new, |repeat| runs(cells, &columns[repeat.counter]));
+    let mut claim = |pattern, bits| evidence.claim(Property::Pattern(var, pattern), bits);
+    match &variable.kind {
+        Kind::Integer if lists.iter().any(|list| list.len() > 2) => {
+            let first = lists[0][0].value;
+            // People write 1 2 3 where any values would do, so this holds only at the narrowest reach.
+            if lists.len() >= 3 && variable.ranges[0][1] > first && lists.iter().all(|list| list[0].value == first) {
+                claim(Pattern::FirstValue(first), 1.0);
+            }
+            let depth = variable.position.loops.len();
+            let is_outer = |&other: &Var| {
+                variables[other].kind == Kind::Integer && variables[other].position.loops.len() + 1 == depth
+            };
+            for other in variable.position.visible.iter().copied().filter(is_outer) {
+                let bound = |list: &[Cell]| latest(&list[..1], &columns[other]).next().map(|(_, of)| of.value);
+                let count = |is_telling: fn(usize, i64) -> bool| {
+                    lists.iter().filter(|list| bound(list).is_some_and(|bound| is_telling(list.len(), bound))).count()
+                };
+                let total = |list: &[Cell]| list.iter().try_fold(0_i64, |sum, cell| sum.checked_add(cell.value));
+                let covers = |list: &[Cell]| {
+                    let values: FxHashSet<i64> = list.iter().map(|cell| cell.value).collect();
+                    bound(list) == Some(values.len() as i64) && (1..=values.len() as i64).all(|at| values.contains(&at))
+                };
+                if lists.iter().all(|list| total(list).is_some() && total(list) == bound(list)) {
+                    claim(Pattern::Total(other), 3.0 * count(|length, total| length > 1 && total > 2) as f64);
+                } else if lists.iter().all(|list| covers(list)) {
+                    claim(Pattern::Covers(other), count(|length, most| length as i64 > most && most > 2) as f64);
+                }
+            }
+        }
+        Kind::Text(letters, _) if !variable.position.is_in_array => {
+            let first = |rows: &&[Cell]| words[rows[0].at].chars().next();
+            let is_grid = variable.position.loops.len() == 1 && (2..=4).contains(&letters.len()) && lists.len() >= 3;
+            if let Some(letter) = lists.first().and_then(first).filter(|letter| is_grid && !"\"\\".contains(*letter))
+                && lists.iter().all(|rows| first(rows) == Some(letter))
+            {
+                claim(Pattern::FirstLetter(letter), 1.0);
+            }
+            let is_distinct = |cell: &Cell| words[cell.at].chars().collect::<FxHashSet<_>>().len() as i64 == cell.value;
+            let pairs: f64 = cells.iter().map(|cell| (cell.value * (cell.value - 1) / 2) as f64).sum();
+            let bits = pairs / letters.len() as f64;
+            if bits >= 3.0 && cells.len() > 1 && cells.iter().all(is_distinct) {
+                claim(Pattern::DistinctLetters, bits.min(3.0));
+            }
+        }
+        _ => {}
+    }
+}
