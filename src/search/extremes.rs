@@ -124,10 +124,12 @@ impl<'p> Extremes<'p> {
 
 impl Strategy for Extremes<'_> {
     fn share(&self, context: &Context<'_>) -> u32 {
-        let has_large_cases = context.problem.format_under_caps().is_some_and(|format| format.largest_size() > SMALL);
+        let largest = context.problem.format_under_caps().map_or(0, |format| format.largest_size());
+        // A brute force that stops far short of the limits is slow on every rung, and seldom reaches an overflow.
+        let urgent = if self.ladder.too_slow.is_some_and(|slow| slow < largest / 16) { 1 } else { URGENT };
         match () {
-            () if context.tried < EASY_CASES || !has_large_cases => 0,
-            () if self.grown < URGENT || self.growing.is_some() && self.grown == URGENT => 10_000,
+            () if context.tried < EASY_CASES || largest <= SMALL => 0,
+            () if self.grown < urgent || self.growing.is_some() && self.grown == urgent => 10_000,
             () => 2,
         }
     }

@@ -114,10 +114,12 @@ impl<'a> Schedule<'a> {
         // For each strategy that has more to propose, what it has cost, over its share.
         let mut spent: Vec<Option<Duration>> = vec![Some(Duration::ZERO); self.strategies.len()];
         loop {
-            if self.context.tried >= probes_at
-                && let Break(ending) = self.instrument()?
-            {
-                return Ok(ending);
+            if self.context.tried >= probes_at && !self.context.is_instrumented() {
+                if let Break(ending) = self.instrument()? {
+                    return Ok(ending);
+                }
+                // Each strategy has been waiting for the probes, so each gets a turn with them at once.
+                spent.iter_mut().flatten().for_each(|cost| *cost = Duration::ZERO);
             }
             self.infer(probes_at)?;
             let share = |at: usize| self.strategies[at].share(&self.context);

@@ -20,6 +20,8 @@ const RUN_COST: Duration = Duration::from_micros(600);
 const BYTE_COST: Duration = Duration::from_nanos(60);
 /// From here on a measured time counts, as nothing else tells of a slow program that has no probe.
 const SLOW_RUN: Duration = Duration::from_millis(500);
+/// About how many times as long a step takes when it is recorded in full.
+const RECORDING_SLOWDOWN: u64 = 6;
 
 /// All that was seen of one case.
 #[derive(Debug, Clone)]
@@ -91,7 +93,9 @@ impl Trial {
 
     fn charge_probe(&mut self, probe: &Probe, seen: &Observation) {
         self.charge(if seen.steps == 0 { seen.run.usage.cpu } else { Duration::ZERO });
-        self.cost += Duration::from_secs_f64(seen.steps as f64 / probe.steps_per_second() as f64);
+        self.cost += Duration::from_secs_f64(
+            seen.steps.saturating_mul(RECORDING_SLOWDOWN) as f64 / probe.steps_per_second() as f64,
+        );
     }
 }
 
@@ -103,6 +107,11 @@ pub(super) fn nominal_cost(case: &Case) -> Duration {
 /// How many of a probe's steps suit this time.
 pub(super) fn steps_in(probe: &Probe, time: Duration) -> u64 {
     (time.as_secs_f64() * probe.steps_per_second() as f64) as u64
+}
+
+/// The same for a probe that records branches and comparisons.
+pub(super) fn recorded_steps_in(probe: &Probe, time: Duration) -> u64 {
+    steps_in(probe, time) / RECORDING_SLOWDOWN
 }
 
 impl Context<'_> {
@@ -194,7 +203,8 @@ impl Context<'_> {
         let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
         if let (Expected::Probed(time), Some(probe), Some(reference)) = (expected, probe, &self.problem.reference) {
             let (files, cpu_limit) = (reference.named_files()?, Some(REFERENCE_LIMIT.max(*time * 4)));
-            let observe = |job: Job| probe.observe(Job { cpu_limit, ..job }, Detail::Full, steps_in(probe, *time));
+            let observe =
+                |job: Job| probe.observe(Job { cpu_limit, ..job }, Detail::Full, recorded_steps_in(probe, *time));
             let mut seen = files.with_job(&trial.case, observe)?;
             files.take_output(&mut seen.run);
             trial.charge_probe(probe, &seen);

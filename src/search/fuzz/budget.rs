@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::pace::{CostModel, Peaks};
 use crate::exec::Detail;
 use crate::search::strategy::{Context, Expected, Runs};
-use crate::search::trial::{REFERENCE_LIMIT, steps_in};
+use crate::search::trial::{REFERENCE_LIMIT, recorded_steps_in};
 use crate::search::{Note, Trial};
 
 /// Most cases get no more of the reference's or a probe's time than this.
@@ -88,7 +88,7 @@ impl Budget {
             () => Expected::Probed(QUICK),
         };
         let probe = context.probe().filter(|_| !is_large && !self.solution_probes.is_poor());
-        let probe = probe.map(|probe| (Detail::Full, steps_in(probe, QUICK)));
+        let probe = probe.map(|probe| (Detail::Full, recorded_steps_in(probe, QUICK)));
         if is_slow {
             // Charged in advance, so that one generation cannot spend the share many times over.
             self.cost_of_costly += REFERENCE_LIMIT / 8;

@@ -51,6 +51,10 @@ pub(super) fn formula(slices: &[Slice], base: f64, is_exact: bool) -> Option<Str
         let by_clock = |exponent: f64| exponent.min(slice.steepest(variable, base)) - 0.15;
         let exponent = slice.exponent(variable).map(|exponent| if is_exact { exponent } else { by_clock(exponent) });
         let Some(exponent) = exponent.filter(|&exponent| is_exact || exponent > 0.25) else { continue };
+        // No cost is so steep in a large variable: the lower cases have lost what made the first one slow.
+        if exponent >= STEEPEST && slice.peaks[0][variable] > 100.0 {
+            continue;
+        }
         let lost = (slice.costs[0] - slice.costs[2]) / (slice.costs[0] - base).max(1.0);
         let share = lost / (1.0 - (-slice.fall(variable) * exponent.max(0.3)).exp());
         let dragged: f64 = factors.iter().map(|&(other, power)| rounded(power) * slice.fall(other)).sum();
@@ -112,6 +116,7 @@ mod tests {
         assert_eq!(named(&|n, q| q * n.sqrt()), "√n·q");
         assert_eq!(named(&|n, q| q * n.log2()), "log n·q");
         assert_eq!(named(&|_, _| 7.0), "");
+        assert_eq!(named(&|n, _| if n == 9000.0 { 1e6 } else { 7.0 }), "");
         assert_eq!(growth(20.0, false, |n, _| n.exp2()).unwrap(), "c^n");
     }
 
