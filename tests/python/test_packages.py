@@ -57,5 +57,6 @@ def test_problemtools_verifies_a_legacy_package(shell, export):
 def test_bapctools_validates_and_runs_a_2025_package(shell, export):
     export("bt", "2025-09")
     shell("cd pairsum; bt validate --no-bar")
-    told = shell("cd pairsum; bt run --no-generate --no-bar 2>&1")
+    # It colours its output where it takes itself to be in CI.
+    told = re.sub(r"\x1b\[[0-9;]*m", "", shell("cd pairsum; bt run --no-generate --no-bar 2>&1"))
     assert re.search(r"accepted/right.c: +AC ", told) and re.search(r"wrong_answer/wrong.c: +WA ", told)
