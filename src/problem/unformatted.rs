@@ -14,6 +14,7 @@ const OTHER_CASES: usize = 60;
 const MOST_FAILED_REMOVALS: usize = 12;
 /// How many earlier numbers are tried as the count of what is removed.
 const COUNT_GUESSES: usize = 4;
+const MAX_CUT_LINES: usize = 12;
 const MAX_LOWERED_TOKENS: usize = 100;
 
 /// Keeps the text as it is but for its line breaks and blanks at the ends of lines, since any of it may matter.
@@ -138,9 +139,7 @@ impl Shrinker<'_> {
     /// Cuts from all lines of one length at once, as parallel arrays and the rows of a grid need, then from one.
     fn cut_tokens(&mut self) -> Shrunk {
         let mut progress = false;
-        for (row, together) in
-            (0..self.lines().len().min(MOST_FAILED_REMOVALS)).flat_map(|row| [(row, true), (row, false)])
-        {
+        for (row, together) in (0..self.lines().len().min(MAX_CUT_LINES)).flat_map(|row| [(row, true), (row, false)]) {
             progress |= self.in_blocks(
                 |lines| lines[row].len(),
                 |this, mut lines, block| {

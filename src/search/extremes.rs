@@ -1,25 +1,23 @@
-//! The strategy that looks for overflow: it finds the families with the largest answers, and grows them for as long
-//! as the reference can answer. A narrow type or a small infinity shows only on such a case.
+//! The strategy that looks for overflow. The reference alone scores small cases of many families, and those with
+//! extreme answers are tried as large as it can answer. A narrow type or a small infinity shows only on such a case.
 
-use std::collections::VecDeque;
+use std::ops::ControlFlow::{Break, Continue};
+use std::time::{Duration, Instant};
 
 use super::family::{Families, Family};
-use super::strategy::{Candidate, Context, Expected, Fate, Origin, Proposal, Runs, Strategy};
-use super::trial::REFERENCE_LIMIT;
+use super::gauge::SMALL;
+use super::strategy::{Candidate, Context, Expected, Fate, Generation, Origin, Proposal, Runs, Strategy};
+use super::trial::{LARGE_CASE_LIMIT, REFERENCE_LIMIT, nominal_cost};
 use crate::text::words;
 use crate::{Answer, Result, Rng, pipeline};
 
-/// Families are scored at this size, so many at a time.
-const SMALL: u64 = 40;
-const WIDTH: usize = 16;
-/// How many cases of other strategies come first.
-const EASY_CASES: u64 = 60;
-/// So many families are grown ahead of the other strategies' turns, as the first few find most of these bugs.
-const URGENT: usize = 4;
-/// How many classics are scored, and how many of the best families are kept.
-const CLASSICS: usize = 64;
-const KEPT: usize = 12;
-const MOST_IDLE: u32 = 20;
+/// How many families a generation scores, and how many it grows.
+const SCORED: usize = 32;
+const GROWN: usize = 3;
+/// How many of the best families are kept to breed.
+const PARENTS: usize = 8;
+/// After this many generations with no new input, there are taken to be none.
+const MOST_IDLE: u32 = 8;
 
 struct Scored<'p> {
     family: Family<'p>,
@@ -27,47 +25,16 @@ struct Scored<'p> {
     is_grown: bool,
 }
 
-/// Finds the largest size that the reference answers.
-#[derive(Debug)]
-struct Ladder {
-    answered: u64,
-    too_slow: Option<u64>,
-}
-
-impl Ladder {
-    /// The next size to try, until the largest is known well enough.
-    fn next(&self, largest: u64) -> Option<u64> {
-        match self.too_slow {
-            None => (self.answered < largest).then(|| largest.min(self.answered * 8)),
-            Some(slow) => (slow * 2 > self.answered * 3).then(|| (slow * self.answered).isqrt()),
-        }
-    }
-
-    fn note(&mut self, size: u64, is_answered: bool) {
-        if is_answered {
-            self.answered = self.answered.max(size);
-        } else {
-            self.too_slow = Some(size);
-            self.answered = self.answered.min(size * 3 / 4).max(SMALL);
-        }
-    }
-}
-
 pub(super) struct Extremes<'p> {
     families: Families<'p>,
     rng: Rng,
-    unscored: VecDeque<Family<'p>>,
-    /// The largest answer first.
+    /// The last comes first.
+    unscored: Vec<Family<'p>>,
+    /// The largest answer first, and one family for each.
     scored: Vec<Scored<'p>>,
-    ladder: Ladder,
-    /// The family that is on the ladder.
-    growing: Option<Family<'p>>,
-    /// The current generation, by tag.
-    proposed: Vec<(Family<'p>, u64)>,
-    grown: usize,
-    /// Whether the last generation was of small cases, and whether the reference has failed to answer one.
-    has_just_scored: bool,
-    is_hopeless: bool,
+    /// The size of the current generation, and the most that the reference has not been too slow for.
+    size: u64,
+    ceiling: u64,
     idle: u32,
 }
 
@@ -82,116 +49,89 @@ impl<'p> Extremes<'p> {
         context.checks_answers().then(|| Self {
             families: Families::of(context),
             rng: Rng::new("extremes", context.options.seed, 0),
-            unscored: VecDeque::new(),
+            unscored: Vec::new(),
             scored: Vec::new(),
-            ladder: Ladder { answered: SMALL, too_slow: None },
-            growing: None,
-            proposed: Vec::new(),
-            grown: 0,
-            has_just_scored: false,
-            is_hopeless: false,
+            size: 0,
+            ceiling: u64::MAX,
             idle: 0,
         })
     }
 
-    /// The next classics, or else the offspring of the best families.
-    fn small_cases(&mut self) -> Vec<(Family<'p>, u64)> {
-        // One case shows whether the reference is a brute force that cannot go even so far.
-        let count = if self.scored.is_empty() { 1 } else { WIDTH };
+    /// Scores the next classics, or else the offspring of the best families. Gives about how long that takes.
+    fn score(&mut self, context: &Context<'_>) -> Result<Duration> {
         let Self { families, rng, unscored, scored, .. } = self;
-        let mut offspring = || match scored.len().min(KEPT / 3) {
+        let mut offspring = || match scored.len().min(PARENTS) {
             0 => families.random(rng),
-            best => families.near(&scored[rng.index(best)].family, &scored[rng.index(scored.len())].family, rng),
+            best => families.near(&scored[rng.index(best.div_ceil(2))].family, &scored[rng.index(best)].family, rng),
         };
-        (0..count).map(|_| (unscored.pop_front().unwrap_or_else(&mut offspring), SMALL)).collect()
+        let batch: Vec<_> = (0..SCORED).map(|_| unscored.pop().unwrap_or_else(&mut offspring)).collect();
+        let answer = |family: Family<'p>| {
+            let Some((case, _)) = families.case(&family, SMALL)? else { return Ok((family, None, Duration::ZERO)) };
+            Ok((family, context.try_reference(&case, REFERENCE_LIMIT)?, nominal_cost(&case)))
+        };
+        let (started, mut effort) = (Instant::now(), Duration::ZERO);
+        pipeline::in_order(batch, answer, |(family, answer, cost)| {
+            effort += cost;
+            if let Some(magnitude) = answer.as_ref().map(magnitude)
+                && let Err(place) = scored.binary_search_by(|known| magnitude.total_cmp(&known.magnitude))
+            {
+                scored.insert(place, Scored { family, magnitude, is_grown: false });
+            }
+            let is_slow = started.elapsed() > 2 * REFERENCE_LIMIT;
+            effort = effort.max(if is_slow { 2 * REFERENCE_LIMIT } else { Duration::ZERO });
+            Ok(if is_slow || context.is_late() { Break(()) } else { Continue(()) })
+        })?;
+        // The least answer stays too: it is often what is left after a large count is taken away.
+        scored.drain(PARENTS.min(scored.len().saturating_sub(1))..scored.len().saturating_sub(1));
+        Ok(effort)
     }
 
-    /// The next rung for the family that is growing, or else the best one that has not grown.
-    fn large_case(&mut self) -> Option<(Family<'p>, u64)> {
-        if let Some(family) = self.growing.take()
-            && let Some(size) = self.ladder.next(self.families.largest_size(&family))
-        {
-            return Some((self.growing.insert(family).clone(), size));
+    /// The families with the largest and the least answers that have not been grown.
+    fn choose(&mut self) -> Vec<Family<'p>> {
+        let (last, mut chosen) = (self.scored.len().saturating_sub(1), Vec::new());
+        for at in [0, last].into_iter().chain(1..last) {
+            if let Some(known) = self.scored.get_mut(at).filter(|known| !known.is_grown && chosen.len() < GROWN) {
+                known.is_grown = true;
+                chosen.push(known.family.clone());
+            }
         }
-        // Scoring and growing take turns, from the second small generation on.
-        let is_turn = self.has_just_scored && self.scored.len() > 1;
-        let best = self.scored.iter_mut().find(|known| is_turn && !known.is_grown)?;
-        (best.is_grown, self.grown) = (true, self.grown + 1);
-        let size = self.ladder.next(self.families.largest_size(&best.family)).unwrap_or(self.ladder.answered);
-        Some((self.growing.insert(best.family.clone()).clone(), size))
+        chosen
     }
 }
 
 impl Strategy for Extremes<'_> {
     fn share(&self, context: &Context<'_>) -> u32 {
-        let largest = context.problem.format_under_caps().map_or(0, |format| format.largest_size());
-        // A brute force that stops far short of the limits is slow on every rung, and seldom reaches an overflow.
-        let urgent = if self.ladder.too_slow.is_some_and(|slow| slow < largest / 16) { 1 } else { URGENT };
-        match () {
-            () if context.tried < EASY_CASES || largest <= SMALL => 0,
-            () if self.grown < urgent || self.growing.is_some() && self.grown == urgent => 10_000,
-            () => 2,
+        // A brute force seldom gets as far as an overflow.
+        match context.answerable_size {
+            _ if context.answers_at_limits() => 2,
+            Some(size) if size > SMALL && context.is_instrumented() => 1,
+            _ => 0,
         }
     }
 
-    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>> {
-        if self.is_hopeless || self.idle > MOST_IDLE || self.share(context) == 0 {
-            return Ok(None);
-        }
+    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
+        let is_useful = self.idle < MOST_IDLE && self.ceiling > SMALL && self.share(context) > 0;
+        let Some(answerable) = context.answerable_size.filter(|_| is_useful) else { return Ok(None) };
         if let Some(classics) = self.families.new_recipes() {
-            self.unscored = classics.into_iter().take(CLASSICS).collect();
+            self.unscored = classics.into_iter().take(2 * SCORED).rev().collect();
         }
-        let large = self.large_case();
-        (self.has_just_scored, self.idle) = (large.is_none(), self.idle + 1);
-        self.proposed = large.map_or_else(|| self.small_cases(), |large| vec![large]);
-        let cases = pipeline::map(&self.proposed, |(family, size)| self.families.case(family, *size))?;
-        if cases.iter().all(Option::is_none) {
-            self.growing = None;
-        }
-        let (origin, time) = match self.has_just_scored {
-            true => (Origin::Generated, REFERENCE_LIMIT),
-            false => (Origin::Large, 2 * REFERENCE_LIMIT),
-        };
-        let runs = Runs { expected: Expected::Within(time), plain: true, ..Runs::default() };
-        let candidate = |(tag, made): (usize, Option<(_, _)>)| {
-            Some(Candidate { input: Proposal::Valid(made?.0), origin, runs: runs.clone(), tag })
-        };
-        Ok(Some(cases.into_iter().enumerate().filter_map(candidate).collect()))
+        // The cases at the very limits are left to the worst-case search, since no input is tried twice.
+        let most = context.problem.format_under_caps().map_or(0, |format| format.largest_size() - 2);
+        (self.size, self.idle) = (answerable.max(2 * self.size).min(most).min(self.ceiling), self.idle + 1);
+        let (effort, chosen) = (self.score(context)?, self.choose());
+        let cases = pipeline::map(chosen, |family| self.families.case(&family, self.size))?;
+        let runs = Runs { expected: Expected::Within(LARGE_CASE_LIMIT), plain: true, ..Runs::default() };
+        let candidate =
+            |(case, _)| Candidate { input: Proposal::Valid(case), origin: Origin::Large, runs: runs.clone(), tag: 0 };
+        Ok(Some(Generation { candidates: cases.into_iter().flatten().map(candidate).collect(), effort }))
     }
 
-    fn learn(&mut self, _: &Context<'_>, tag: usize, fate: Fate<'_>) {
-        let (family, size) = self.proposed[tag].clone();
-        let Fate::Ran(trial) = fate else {
-            self.growing = None;
-            return;
-        };
+    fn learn(&mut self, _: &Context<'_>, _: usize, fate: Fate<'_>) {
+        let Fate::Ran(trial) = fate else { return };
         self.idle = 0;
-        match &trial.expected {
-            answer if !self.has_just_scored => self.ladder.note(size, answer.is_some()),
-            None => self.is_hopeless = true,
-            Some(answer) => {
-                let magnitude = magnitude(answer);
-                let place = self.scored.partition_point(|known| known.magnitude >= magnitude);
-                self.scored.insert(place, Scored { family, magnitude, is_grown: false });
-                self.scored.truncate(KEPT);
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_ladder_ends_near_the_largest_size_that_is_answered() {
-        for most in [40, 1000, 150_000, 200_000] {
-            let (mut ladder, mut rungs) = (Ladder { answered: SMALL, too_slow: None }, 0);
-            while let Some(size) = ladder.next(200_000) {
-                ladder.note(size, size <= most);
-                rungs += 1;
-            }
-            assert!(rungs <= 7 && (most * 2 / 3..=most).contains(&ladder.answered), "{most}: {ladder:?}");
+        if trial.is_too_slow_for_reference {
+            self.ceiling = self.size / 2;
+            self.scored.iter_mut().for_each(|known| known.is_grown = false);
         }
     }
 }

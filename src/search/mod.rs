@@ -8,6 +8,7 @@ mod explain;
 mod extremes;
 mod family;
 mod fuzz;
+mod gauge;
 mod instruments;
 mod minimize;
 pub(crate) mod naming;
@@ -32,7 +33,8 @@ use self::schedule::Schedule;
 use self::strategy::{Context, Strategy};
 use crate::corpus::{Entry, Item};
 use crate::judge::{Evaluator, Solution};
-use crate::{Error, Result, Verdict};
+use crate::problem::{Role, Tool};
+use crate::{Error, Result, Verdict, pipeline};
 
 pub(crate) const USUAL_TIME: Duration = Duration::from_secs(30);
 
@@ -50,6 +52,17 @@ pub(crate) struct Options {
     pub corpus: Vec<Item>,
     /// `None` for the usual time, and zero to leave a finding as it is.
     pub shrink_time: Option<Duration>,
+}
+
+impl Options {
+    pub fn seeks(&self, verdict: Verdict) -> bool {
+        verdict.is_failure() && self.only.is_none_or(|only| only == verdict)
+    }
+
+    /// Whether the whole budget is for time or memory.
+    pub fn seeks_only_cost(&self) -> bool {
+        matches!(self.only, Some(Verdict::Tle | Verdict::Mle))
+    }
 }
 
 /// What a search tells whoever is watching it.
@@ -142,7 +155,12 @@ pub(crate) fn search(
     observer: Observer<'_>,
 ) -> Result<Searched> {
     observer(Event::Building);
-    evaluator.prepare()?;
+    if options.seeks(Verdict::Wa) {
+        evaluator.prepare()?;
+    } else {
+        let tools = evaluator.problem.tools().filter(|tool| !matches!(tool.role, Role::Reference | Role::Checker));
+        pipeline::map(Vec::from_iter(tools), Tool::prepare)?;
+    }
     solution.prepare()?;
     let mut schedule = Schedule::new(Context::new(evaluator, solution, options), observer);
     let seeds = seeds::Seeds::gather(evaluator, options, &mut schedule.searched.notes)?;

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::instruments::Instruments;
 use super::seeds::Seeds;
-use super::strategy::{Candidate, Context, Expected, Fate, Proposal, Runs, Strategy};
+use super::strategy::{Candidate, Context, EASY_CASES, Expected, Fate, Generation, Proposal, Runs, Strategy};
 use super::trial::{REFERENCE_LIMIT, Tried, steps_in};
-use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, Warning};
+use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, Warning, gauge};
 use crate::error::Kind;
 use crate::exec::{Detail, Language};
 use crate::format::guess::Reach;
@@ -40,6 +40,8 @@ pub(super) struct Schedule<'a> {
     early: Vec<Candidate>,
     /// The first cases whose answers went unchecked, with their numbers, and how many there are in all.
     unanswered: (Vec<(u64, Case)>, u64),
+    /// The largest size of the format that the reference was last gauged on.
+    gauged_size: u64,
     passed_over: u64,
     doubted: Vec<Verdict>,
     /// How many candidates there have been, repeats included, and their length in all.
@@ -77,6 +79,7 @@ impl<'a> Schedule<'a> {
             started: Instant::now(),
             early: Vec::new(),
             unanswered: Default::default(),
+            gauged_size: gauge::SMALL,
             passed_over: 0,
             doubted: Vec::new(),
             proposed: 0,
@@ -122,21 +125,23 @@ impl<'a> Schedule<'a> {
                 spent.iter_mut().flatten().for_each(|cost| *cost = Duration::ZERO);
             }
             self.infer(probes_at)?;
+            self.context.deadline = self.deadline();
+            self.gauge()?;
             let share = |at: usize| self.strategies[at].share(&self.context);
             let waiting = || (0..spent.len()).filter_map(|at| Some((share(at) == 0, spent[at]?, at)));
             let Some((_, so_far, at)) = waiting().min() else { return Ok(StopReason::RanDry) };
             let share = share(at).max(1);
-            let Some(generation) = self.strategies[at].propose(&self.context)? else {
+            let Some(Generation { candidates, effort }) = self.strategies[at].propose(&self.context)? else {
                 if self.strategies[at].has_tried_everything(&self.context) {
                     return Ok(StopReason::RanDry);
                 }
                 spent[at] = None;
                 continue;
             };
-            match self.try_generation(generation, Proposer::Strategy(at))? {
+            match self.try_generation(candidates, Proposer::Strategy(at))? {
                 Break(ending) => return Ok(ending),
                 // An idle generation costs something too, or its strategy would have every turn.
-                Continue(cost) => spent[at] = Some(so_far + cost.max(Duration::from_millis(1)) / share),
+                Continue(cost) => spent[at] = Some(so_far + (cost + effort).max(Duration::from_millis(1)) / share),
             }
         }
     }
@@ -145,9 +150,8 @@ impl<'a> Schedule<'a> {
     /// starts narrow, so that a bug is found on the likeliest valid case that shows it.
     fn infer(&mut self, generated_cases: u64) -> Result<()> {
         let (Context { problem, options, .. }, started) = (&self.context, Instant::now());
-        let seeks_cost = matches!(options.only, Some(Verdict::Tle | Verdict::Mle));
         let has_enough = self.proposed >= generated_cases || self.bytes > ENOUGH_GENERATED_BYTES;
-        if problem.generator.is_none() || has_enough || seeks_cost {
+        if problem.generator.is_none() || has_enough || options.seeks_only_cost() {
             problem.infer()?;
             self.started += started.elapsed();
         }
@@ -155,6 +159,17 @@ impl<'a> Schedule<'a> {
             if self.proposed >= options.cases.map_or(count, |cases| count.min((cases as f64 * share) as u64)) {
                 problem.inference.widen(reach);
             }
+        }
+        Ok(())
+    }
+
+    /// Finds out how far the reference goes, once for each format: a guessed one widens.
+    fn gauge(&mut self) -> Result<()> {
+        let is_due = self.context.tried >= EASY_CASES && self.context.checks_answers();
+        let format = self.context.problem.format_under_caps().filter(|_| is_due);
+        if let Some(format) = format.filter(|format| format.largest_size() > self.gauged_size) {
+            self.gauged_size = format.largest_size();
+            self.context.answerable_size = gauge::answerable_size(&self.context, format)?;
         }
         Ok(())
     }
@@ -253,7 +268,7 @@ impl<'a> Schedule<'a> {
         };
         let ended = pipeline::in_order(candidates, work, |result| {
             let Some((tag, tried)) = result else { return Ok(Break(())) };
-            let is_last = matches!(&tried, Tried::Ran(trial) if is_sought(context, trial.verdict()));
+            let is_last = matches!(&tried, Tried::Ran(trial) if context.options.seeks(trial.verdict()));
             results.push((tag, tried));
             observer(Event::Tried(context.tried + results.len() as u64));
             Ok(if is_last { Break(()) } else { Continue(()) })
@@ -288,7 +303,7 @@ impl<'a> Schedule<'a> {
             }
         }
         match trial {
-            Some(trial) if is_sought(&self.context, trial.verdict()) => {
+            Some(trial) if self.context.options.seeks(trial.verdict()) => {
                 self.failure = Some((if proposer.replays() { tag as u64 } else { self.context.tried }, trial));
                 Break(StopReason::Found)
             }
@@ -321,7 +336,7 @@ impl<'a> Schedule<'a> {
                 self.unanswered.0.push((self.context.tried, trial.case.clone()));
             }
         }
-        self.passed_over += u64::from(trial.verdict().is_failure() && !is_sought(&self.context, trial.verdict()));
+        self.passed_over += u64::from(trial.verdict().is_failure() && !self.context.options.seeks(trial.verdict()));
         match tried.binary_search_by_key(&trial.origin, |&(origin, _)| origin) {
             Ok(at) => tried[at].1 += 1,
             Err(at) => tried.insert(at, (trial.origin, 1)),
@@ -350,8 +365,4 @@ impl<'a> Schedule<'a> {
             });
         }
     }
-}
-
-fn is_sought(context: &Context<'_>, verdict: Verdict) -> bool {
-    verdict.is_failure() && context.options.only.is_none_or(|only| only == verdict)
 }

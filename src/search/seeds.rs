@@ -30,7 +30,7 @@ impl Seeds {
         }
         let own_tests = if options.corpus.is_empty() { own_tests(problem, notes)? } else { Vec::new() };
         let corpus = if options.corpus.is_empty() { &own_tests } else { &options.corpus };
-        if options.only.is_none_or(|only| only == Verdict::Wa) {
+        if options.seeks(Verdict::Wa) {
             evaluator.refuse_disputes(&samples, Stored::Samples)?;
             evaluator.refuse_disputes(corpus, Stored::Tests)?;
         }

@@ -1,6 +1,6 @@
 //! What the search loop and its strategies say to each other.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::instruments::Instruments;
 use super::seen::Seen;
@@ -14,13 +14,16 @@ use crate::puzzle::Case;
 use crate::text::read_text;
 use crate::{Answer, Result};
 
+/// So many small cases come before any large one, as they find most bugs at no cost.
+pub(super) const EASY_CASES: u64 = 10;
+
 /// A way to choose cases. What it proposes depends on the seed and on what it has learned.
 pub(crate) trait Strategy: Send {
     /// Its weight when the search's cost is shared out; 0 to sit this turn out.
     fn share(&self, context: &Context<'_>) -> u32;
 
     /// The next generation, or `None` once it has no more. Inputs that were tried before are dropped from it.
-    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>>;
+    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>>;
 
     /// Takes what became of its own candidate with this tag, in order.
     fn learn(&mut self, context: &Context<'_>, tag: usize, fate: Fate<'_>);
@@ -55,6 +58,10 @@ pub(crate) struct Context<'a> {
     pub dictionary: Dictionary,
     /// How many different inputs have been tried.
     pub tried: u64,
+    /// The largest size of case that the reference is expected to answer, once that has been gauged.
+    pub answerable_size: Option<u64>,
+    /// When the search's time is up.
+    pub deadline: Option<Instant>,
     /// Built after the first cases, so that an easy bug does not wait for them.
     pub(super) instruments: Option<Instruments>,
     pub(super) seen: Seen,
@@ -62,13 +69,23 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn new(evaluator: &'a Evaluator<'a>, solution: &'a Solution<'a>, options: &'a Options) -> Self {
-        let (problem, seen) = (evaluator.problem, Seen::default());
+        let problem = evaluator.problem;
         let mut dictionary = Dictionary::default();
         let reference =
             problem.reference.as_ref().map(|tool| tool.path.as_path()).filter(|path| Language::of_file(path).is_some());
         let sources = solution.source().into_iter().chain(reference).filter_map(|path| read_text(path, 16 << 20).ok());
         sources.for_each(|source| dictionary.add_source(&source));
-        Self { problem, evaluator, solution, options, dictionary, tried: 0, instruments: None, seen }
+        let (tried, answerable_size, deadline, instruments, seen) = Default::default();
+        Self { problem, evaluator, solution, options, dictionary, tried, answerable_size, deadline, instruments, seen }
+    }
+
+    /// Whether the reference is expected to answer the largest cases.
+    pub fn answers_at_limits(&self) -> bool {
+        self.problem.format_under_caps().is_some_and(|format| self.answerable_size == Some(format.largest_size()))
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     pub fn is_new(&self, input: &[u8]) -> bool {
@@ -105,6 +122,13 @@ pub(crate) enum Origin {
     Large,
 }
 
+#[derive(Default)]
+pub(crate) struct Generation {
+    pub candidates: Vec<Candidate>,
+    /// What its strategy spent on choosing them, which is charged with them.
+    pub effort: Duration,
+}
+
 pub(crate) struct Candidate {
     pub input: Proposal,
     pub origin: Origin,
@@ -137,8 +161,6 @@ pub(crate) struct Runs {
     /// The solution's probe, with a limit on its steps.
     pub probe: Option<(Detail, u64)>,
     pub sanitized: bool,
-    /// What its strategy spent on choosing it, which is charged with it.
-    pub overhead: Duration,
 }
 
 /// Where the expected answer comes from.

@@ -13,6 +13,8 @@ use crate::{Answer, Result, Verdict};
 
 /// The longest that the search waits for the reference on a case that it can do without.
 pub(super) const REFERENCE_LIMIT: Duration = Duration::from_secs(1);
+/// The same for a large case, of which there are few.
+pub(super) const LARGE_CASE_LIMIT: Duration = Duration::from_secs(2);
 /// A run that is under way when the time is up may go on for this long.
 const GRACE: Duration = Duration::from_millis(500);
 /// Nominal costs, by which time is shared without reading a clock.
@@ -117,7 +119,7 @@ pub(super) fn recorded_steps_in(probe: &Probe, time: Duration) -> u64 {
 impl Context<'_> {
     /// Whether answers matter to this search.
     pub fn checks_answers(&self) -> bool {
-        self.evaluator.reference.is_some() && self.options.only.is_none_or(|only| only == Verdict::Wa)
+        self.evaluator.reference.is_some() && self.options.seeks(Verdict::Wa)
     }
 
     pub(super) fn try_candidate(&self, candidate: Candidate, deadline: Option<Instant>) -> Result<Tried> {
@@ -137,7 +139,6 @@ impl Context<'_> {
         let mut trial = Trial::new(case, candidate.origin, validity);
         let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + GRACE);
         let runs = &candidate.runs;
-        trial.cost = runs.overhead;
         match self.ask_reference(&mut trial, &runs.expected, time_left()) {
             Err(error) if validity == Validity::Guessed && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => {
                 return Ok(Tried::Invalid);
@@ -158,7 +159,7 @@ impl Context<'_> {
             self.run_other_builds(&mut trial, runs, time_left())?;
         }
         if validity == Validity::Guessed && trial.verdict().is_failure() && self.evaluator.reference.is_some() {
-            match self.evaluator.answer_within(&trial.case, 2 * REFERENCE_LIMIT) {
+            match self.evaluator.answer_within(&trial.case, LARGE_CASE_LIMIT) {
                 Ok(Some(_)) => {}
                 Ok(None) => return Ok(Tried::Doubted(trial.verdict())),
                 Err(error) => return error.unless(Kind::Crashed).map(|()| Tried::Invalid),
@@ -179,21 +180,21 @@ impl Context<'_> {
         Ok(outcome)
     }
 
+    /// The reference's answer, unless it crashes or has too little time.
+    pub(super) fn try_reference(&self, case: &Case, time: Duration) -> Result<Option<Answer>> {
+        self.evaluator.answer_within(case, time).or_else(|error| error.unless(Kind::Crashed).map(|()| None))
+    }
+
     /// Whether the reference, if there is one, answers a guessed case. One that it fails on is taken to be invalid.
     pub(super) fn reference_vouches_for(&self, case: &Case) -> Result<bool> {
-        match self.evaluator.reference.is_some().then(|| self.evaluator.answer_within(case, 2 * REFERENCE_LIMIT)) {
-            Some(Err(error)) => error.unless(Kind::Crashed).map(|()| false),
-            Some(Ok(answer)) => Ok(answer.is_some()),
-            None => Ok(true),
-        }
+        Ok(self.evaluator.reference.is_none() || self.try_reference(case, LARGE_CASE_LIMIT)?.is_some())
     }
 
     /// Sets the expected answer.
     fn ask_reference(&self, trial: &mut Trial, expected: &Expected, time_left: Option<Duration>) -> Result<()> {
         let mut time = match expected {
             Expected::Stored(answer) => {
-                trial.expected =
-                    Some(answer.clone()).filter(|_| self.options.only.is_none_or(|only| only == Verdict::Wa));
+                trial.expected = Some(answer.clone()).filter(|_| self.options.seeks(Verdict::Wa));
                 return Ok(());
             }
             Expected::Required if self.checks_answers() => None,

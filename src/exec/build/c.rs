@@ -78,7 +78,16 @@ impl Compiler<'_> {
         if self.is_clang {
             launch = launch.with(["-idirafter"]).with([headers::own_folder(&self.build.cache)?]);
         }
-        Ok(launch.with(flags))
+        Ok(launch.with(self.testlib_flags()).with(flags))
+    }
+
+    /// Most of the time for a validator, checker or generator goes to optimising the parts of testlib that it never
+    /// calls. These flags drop them, which is safe unless the user's flags name more files.
+    fn testlib_flags(&self) -> &'static [&'static str] {
+        let Build { source, flags, .. } = self.build;
+        let applies = !self.is_clang && headers::includes_testlib(&source.text);
+        let is_alone = flags.iter().all(|flag| flag.starts_with('-'));
+        if applies && is_alone { &["-O1", "-fwhole-program", "-ftoplevel-reorder"] } else { &[] }
     }
 
     fn probe_flags(&self) -> Vec<&'static str> {

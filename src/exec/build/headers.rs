@@ -20,6 +20,10 @@ pub(super) fn judge_macros(text: &str) -> impl Iterator<Item = &str> {
     JUDGE_MACROS.into_iter().filter(move |name| text.contains(name) && is_tested(*name))
 }
 
+pub(super) fn includes_testlib(text: &str) -> bool {
+    text.contains("testlib.h") && pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*[<"](?:.*/)?testlib\.h"#).is_match(text)
+}
+
 /// `extra`, and the folders beside or above the source that hold a header which it includes.
 pub(super) fn library_folders(source: &Source, extra: &[PathBuf]) -> Vec<PathBuf> {
     let includes = pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)"#);

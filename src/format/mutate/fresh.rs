@@ -30,6 +30,16 @@ pub(crate) enum Spread {
         one_in: u64,
         is_wild: bool,
     },
+    /// Runs of equal small values, each mostly one above the last.
+    Runs,
+    /// Each value is near the one before it.
+    Walk,
+    /// 1, 11 and 111 and the like, which run together where a program joins their digits.
+    Repdigits,
+    /// Small values, of which a later list of the same kind is a near copy or a rearrangement.
+    Echo {
+        is_shuffled: bool,
+    },
     /// Each variable draws one of the above.
     Mixed,
 }
@@ -37,10 +47,14 @@ pub(crate) enum Spread {
 struct Wishes<'a> {
     rng: &'a mut Rng,
     dictionary: &'a Dictionary,
+    size: u64,
     /// For each field: the most for a count, and else its spread and the values that it has had.
     sizes: Vec<i64>,
     spreads: Vec<Spread>,
     known: Vec<Vec<i64>>,
+    are_short: Vec<bool>,
+    /// The field with which each of several tests begins, if they are to differ in their spreads.
+    test_start: Option<FieldId>,
 }
 
 impl Format {
@@ -53,28 +67,42 @@ impl Format {
         rng: &mut Rng,
     ) -> Option<Structure<'_>> {
         let (spec, size) = (&self.spec, affordable(&self.spec, size.max(1)));
-        // Variables often meet in one comparison, which is close only if they share a scale.
-        let shared = any_spread(size, rng);
-        let mut own_spread = || {
-            if spread != Spread::Mixed {
-                spread
-            } else if rng.one_in(2) {
-                shared
-            } else {
-                any_spread(size, rng)
-            }
-        };
-        let spreads = spec.fields.iter().map(|_| own_spread()).collect();
+        let spreads = if spread == Spread::Mixed { mixed(spec, size, rng) } else { vec![spread; spec.fields.len()] };
         let mut own_size =
             || if spread == Spread::Mixed && rng.one_in(3) { log_uniform(size, rng) } else { size } as i64;
         let mut sizes: Vec<i64> = spec.fields.iter().map(|_| own_size()).collect();
         // Many queries or tests are many chances in one run, however small each is.
-        if let Some(count) = queries(spec).filter(|_| size > 1 && !rng.one_in(4)) {
-            sizes[count] = sizes[count].max(if size <= 40 { rng.between(10, 60) } else { 0 });
+        let mut test_start = None;
+        if (2..=40).contains(&size) && (spread != Spread::Mixed || !rng.one_in(4)) {
+            if let Some((count, start)) = tests(spec) {
+                (sizes[count], test_start) = (rng.between(300, 600) / size.max(6) as i64, Some(start));
+            } else if let Some(count) = queries(spec).filter(|_| !rng.one_in(4)) {
+                sizes[count] = sizes[count].max(rng.between(10, 60));
+            }
         }
-        let mut wishes = Wishes { rng, dictionary, sizes, spreads, known: vec![Vec::new(); spec.fields.len()] };
+        let known = vec![Vec::new(); spec.fields.len()];
+        let are_short = spec.fields.iter().map(|_| spread == Spread::Mixed && rng.one_in(2)).collect();
+        let mut wishes = Wishes { rng, dictionary, size, sizes, spreads, known, are_short, test_start };
         Tape::realise(spec, &mut wishes).map(|tape| Structure { spec, tape })
     }
+}
+
+/// A spread for each field. Variables often meet in one comparison, which is close only if they share a scale.
+fn mixed(spec: &Spec, size: u64, rng: &mut Rng) -> Vec<Spread> {
+    let shared = any_spread(size, rng);
+    spec.fields.iter().map(|_| if rng.one_in(2) { shared } else { any_spread(size, rng) }).collect()
+}
+
+/// For a case of several tests: their count, and the first field of each.
+fn tests(spec: &Spec) -> Option<(FieldId, FieldId)> {
+    let [count, inner @ ..] = &spec.fields[..] else { return None };
+    let outermost = |field: &Field| field.path.first().copied();
+    let repeat = outermost(inner.first()?).filter(|&repeat| spec.repeats[repeat].count.fields().has(0))?;
+    // Rows of plain numbers may as well be points or items, unless their count has the usual name.
+    let has_counts = inner.iter().any(|field| field.is_size && field.kind == Kind::Integer);
+    let are_tests = has_counts || ["t", "tc", "tests"].contains(&&*count.name.to_lowercase());
+    let start = inner.iter().position(|field| field.kind != Kind::Counter)?;
+    (are_tests && inner.iter().all(|field| outermost(field) == Some(repeat))).then_some((0, start + 1))
 }
 
 /// The count of the last block of lines, if other counts give the size of what those lines are about.
@@ -109,10 +137,10 @@ fn affordable(spec: &Spec, mut size: u64) -> u64 {
 }
 
 fn any_spread(size: u64, rng: &mut Rng) -> Spread {
-    match rng.below(19) {
+    match rng.below(24) {
         0..=1 => Spread::Near(rng.pick(&[1, 2, 3])),
         2..=4 => Spread::Near(size.max(4)),
-        5..=6 => Spread::Near(rng.pick(&[10, 30, 100])),
+        5..=6 => Spread::Near(rng.pick(&[10, 30, 100, 300])),
         7 => Spread::Near(log_uniform(1 << 32, rng)),
         8..=9 => Spread::Uniform,
         10 => Spread::Ends,
@@ -120,12 +148,37 @@ fn any_spread(size: u64, rng: &mut Rng) -> Spread {
         12 => Spread::AnyMagnitude,
         13 => Spread::Notable,
         14..=16 => Spread::Mostly { one_in: rng.pick(&[3, 5, 12]), is_wild: rng.one_in(2) },
+        17 => Spread::Runs,
+        18 => Spread::Walk,
+        19 => Spread::Repdigits,
+        20..=21 => Spread::Echo { is_shuffled: rng.one_in(2) },
         _ => Spread::Few(rng.pick(&[2, 3, 5])),
+    }
+}
+
+impl Wishes<'_> {
+    /// The next value of an earlier list like this field's, if there is one.
+    fn echo(&mut self, spec: &Spec, id: FieldId, is_shuffled: bool) -> Option<i64> {
+        let field = &spec.fields[id];
+        let is_kin = |other: &Field| other.kind == field.kind && other.path.len() == field.path.len();
+        let source = (0..id).rev().find(|&other| is_kin(&spec.fields[other]) && !self.known[other].is_empty())?;
+        let at = if is_shuffled { self.rng.index(self.known[source].len()) } else { 0 };
+        Some(self.known[source].remove(at)).filter(|_| is_shuffled || !self.rng.one_in(self.size + 1))
     }
 }
 
 impl Source for Wishes<'_> {
     fn value(&mut self, state: &State<'_>, id: FieldId, low: i64, high: i64) -> Step<i64> {
+        if self.test_start == Some(id) && state.frames.first().is_some_and(|tests| tests.index > 0) {
+            self.spreads = mixed(state.spec, self.size, self.rng);
+            self.known.iter_mut().for_each(Vec::clear);
+        }
+        if let Spread::Echo { is_shuffled } = self.spreads[id]
+            && !state.spec.fields[id].is_size
+            && let Some(value) = self.echo(state.spec, id, is_shuffled)
+        {
+            return Ok(value);
+        }
         let (field, rng) = (&state.spec.fields[id], &mut *self.rng);
         if field.is_size && !matches!(field.kind, Kind::Branch(_)) {
             let most = high.min(self.sizes[id].max(low.saturating_add(self.sizes[id] / 2)));
@@ -136,7 +189,13 @@ impl Source for Wishes<'_> {
         let is_position = field.high.fields().iter().any(|other| state.spec.fields[other].is_size);
         let reach = |distance: u64| distance.min(1 << 62) as i64;
         let (base, is_number) = (simplest(low, high), field.kind.is_number());
-        Ok(match self.spreads[id] {
+        let (last, span) = (self.known[id].last().copied(), high.min(base.saturating_add(self.size as i64)));
+        let value = match self.spreads[id] {
+            Spread::Echo { .. } => rng.between(base, if is_number { span } else { high.min(2) }),
+            // A length or a distance may have the same range as a position, and matter only when it is short.
+            Spread::Near(distance) if is_position && self.are_short[id] => {
+                rng.between(low, high.min(low.saturating_add(reach(distance).min(4))))
+            }
             _ if is_position || matches!(field.kind, Kind::Branch(_) | Kind::Vertex(_)) => rng.between(low, high),
             // Values that must differ or rise need the room.
             Spread::Near(distance) if !field.rules.is_empty() && is_number => rng.between(
@@ -175,7 +234,22 @@ impl Source for Wishes<'_> {
                     true => known[0].saturating_add(if known[0] < high { 1 } else { -1 }),
                 }
             }
+            Spread::Runs => match last {
+                Some(last) if !rng.one_in(3) => last,
+                Some(last) if last < span.min(base.saturating_add(2)) && !rng.one_in(4) => last + 1,
+                _ if rng.one_in(2) => base,
+                _ => rng.between(base, span),
+            },
+            Spread::Walk => match last {
+                Some(last) => last.saturating_add(rng.between(-2, 3)).clamp(low, high),
+                None => rng.between(low, high),
+            },
+            Spread::Repdigits if is_number => rng.pick(&[1, 1, 11, 11, 111, 2, 12, 21]),
             _ => rng.between(low, high),
-        })
+        };
+        if matches!(self.spreads[id], Spread::Runs | Spread::Walk | Spread::Echo { .. }) {
+            self.known[id].push(value);
+        }
+        Ok(value)
     }
 }

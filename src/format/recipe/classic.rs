@@ -118,6 +118,11 @@ const PAIRED: usize = 3;
 const MOST_PAIRS: usize = 60;
 
 impl Format {
+    /// The first of the classics.
+    pub(crate) fn plain_recipe(&self) -> Recipe<'_> {
+        Recipe::plain(self)
+    }
+
     /// The classic recipes, likeliest to hurt first. `constants` are numbers from the program's source.
     pub(crate) fn recipes(&self, constants: &[i64]) -> Vec<Recipe<'_>> {
         let plain = Recipe::plain(self);

@@ -22,7 +22,7 @@ impl Tool {
             return script.objection(case.bytes()).map_err(|error| on_case(error, case));
         }
         let (arguments, files) = (self.arguments_after(&[], case), [(INPUT_FILE, case.bytes())]);
-        let cpu_limit = time.filter(|&time| time < self.bounds().cpu);
+        let cpu_limit = self.tighter_limit(time);
         let run =
             self.run(Job { arguments: &arguments, files: &files, stdin: case.bytes(), cpu_limit, ..Job::default() });
         let objection = run.and_then(|run| self.objection(&run)).map_err(|error| on_case(error, case))?;

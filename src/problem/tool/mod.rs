@@ -130,6 +130,10 @@ impl Tool {
         options.bounds(Language::of_file(&self.path), self.limits)
     }
 
+    fn tighter_limit(&self, time: Option<Duration>) -> Option<Duration> {
+        time.filter(|&time| time < self.bounds().cpu)
+    }
+
     fn check_presence(&self) -> Result<()> {
         self.if_missing.clone().filter(|_| !self.path.is_file()).map_or(Ok(()), Err)
     }
@@ -260,7 +264,7 @@ impl Tool {
 
     /// The same for a case with a stored answer, which an interactor may need.
     pub fn answer_beside(&self, case: &Case, stored: Option<&Answer>, time: Option<Duration>) -> Result<Answer> {
-        let (cpu_limit, files) = (time.filter(|&time| time < self.bounds().cpu), self.named_files()?);
+        let (cpu_limit, files) = (self.tighter_limit(time), self.named_files()?);
         if let Some(interactor) = &self.interactor {
             return self.answer_through(interactor, case, stored, cpu_limit);
         }

@@ -37,6 +37,7 @@ pub(super) struct Request {
     /// Whether it must run whatever it costs, and whether the reference must then have all the time that it may get.
     pub is_needed: bool,
     pub is_listed: bool,
+    pub wants_probes: bool,
 }
 
 /// What a case was granted, to be given back with its trial.
@@ -44,6 +45,8 @@ pub(super) struct Grant {
     peaks: Peaks,
     /// Whether the reference had more than the usual time.
     is_patient: bool,
+    /// Whether the probes were left out to save time.
+    skips_probes: bool,
 }
 
 #[derive(Default)]
@@ -73,7 +76,7 @@ impl Budget {
 
     /// `None` if the case would cost more than can be spared now.
     pub fn grant(&mut self, context: &Context<'_>, request: Request) -> Option<(Runs, Grant)> {
-        let Request { peaks, is_large, is_needed, is_listed } = request;
+        let Request { peaks, is_large, is_needed, is_listed, wants_probes } = request;
         let is_slow = self.quick.is_slow(&peaks);
         if is_slow && !is_needed && (!self.can_afford_costly() || self.patient.is_slow(&peaks)) {
             return None;
@@ -85,22 +88,29 @@ impl Budget {
             () if !std::mem::replace(&mut self.has_asked_reference, true) => Expected::Required,
             () if is_always_slow => Expected::Within(Duration::MAX),
             () if is_patient => Expected::Within(REFERENCE_LIMIT),
-            () => Expected::Probed(QUICK),
+            () if wants_probes => Expected::Probed(QUICK),
+            () => Expected::Within(REFERENCE_LIMIT / 2),
         };
-        let probe = context.probe().filter(|_| !is_large && !self.solution_probes.is_poor());
+        let probe = context.probe().filter(|_| wants_probes && !is_large && !self.solution_probes.is_poor());
         let probe = probe.map(|probe| (Detail::Full, recorded_steps_in(probe, QUICK)));
         if is_slow {
             // Charged in advance, so that one generation cannot spend the share many times over.
             self.cost_of_costly += REFERENCE_LIMIT / 8;
         }
-        Some((Runs { expected, plain: true, probe, ..Runs::default() }, Grant { peaks, is_patient }))
+        Some((
+            Runs { expected, plain: true, probe, ..Runs::default() },
+            Grant { peaks, is_patient, skips_probes: !wants_probes },
+        ))
     }
 
     pub fn note_probe(&mut self, trial: &Trial) {
         trial.solution.iter().for_each(|seen| self.solution_probes.note(!seen.hit_step_limit));
     }
 
-    pub fn charge(&mut self, context: &Context<'_>, Grant { peaks, is_patient }: Grant, trial: &Trial) {
+    pub fn charge(&mut self, context: &Context<'_>, grant: Grant, trial: &Trial) {
+        let Grant { peaks, is_patient, skips_probes } = grant;
+        // Only a probe can tell that a case is quick, where there is one.
+        let is_patient = is_patient || (skips_probes && context.probes_reference());
         self.cost += trial.cost;
         self.cost_of_costly += if trial.cost > QUICK / 2 { trial.cost } else { Duration::ZERO };
         if !context.checks_answers() {

@@ -26,6 +26,8 @@ pub(super) struct Feedback {
     records: FxHashMap<Feature, i64>,
     varieties: usize,
     cases: u32,
+    /// How many cases there were when one last took a new branch, or brought two operands nearer than before.
+    last_progress: u32,
 }
 
 /// What one case added.
@@ -148,6 +150,7 @@ impl Feedback {
     pub fn observe(&mut self, trial: &Trial) -> Novelty {
         let mut shown = Shown::default();
         answer_of(trial).inspect(|answer| shown.add_answer(answer, trial.case.bytes().len()));
+        let answer_scores = shown.scores.len();
         for (program, seen) in (0..).zip([&trial.solution, &trial.reference]) {
             seen.iter().filter(|seen| !seen.hit_step_limit).for_each(|seen| shown.add_observation(program, seen));
         }
@@ -155,6 +158,9 @@ impl Feedback {
         self.cases += 1;
 
         let (mut novelty, has_room) = (Novelty::default(), self.hits.len() + self.records.len() < MOST_FEATURES);
+        if has_room && shown.coarse.iter().any(|feature| !self.hits.contains_key(feature)) {
+            self.last_progress = self.cases;
+        }
         shown.varieties.retain(|variety| self.varieties < MOST_VARIETIES || self.hits.contains_key(variety));
         self.varieties += shown.varieties.iter().filter(|variety| !self.hits.contains_key(variety)).count();
         let mut features = [&shown.coarse[..], &shown.fine, &shown.varieties].concat();
@@ -166,11 +172,14 @@ impl Feedback {
             novelty.new += u32::from(*hits == 0);
             *hits += 1;
         }
-        for (kind, score) in shown.scores {
+        for (at, (kind, score)) in shown.scores.into_iter().enumerate() {
             if self.records.get(&kind).map_or(has_room, |&record| score > record) {
                 self.records.insert(kind, score);
                 novelty.new += 1;
                 novelty.record.get_or_insert((kind, score));
+                if at >= answer_scores {
+                    self.last_progress = self.cases;
+                }
             }
         }
         novelty.is_rare = shown.coarse.iter().any(|&feature| self.hits(feature) * 16 < self.cases);
@@ -179,6 +188,10 @@ impl Feedback {
         features.sort_by_key(|&feature| self.hits(feature));
         novelty.rarest = shown.coarse.first().into_iter().chain(features.first()).copied().collect();
         novelty
+    }
+
+    pub fn cases_since_progress(&self) -> u32 {
+        self.cases - self.last_progress
     }
 
     pub fn hits(&self, feature: Feature) -> u32 {

@@ -7,24 +7,33 @@ use crate::puzzle::Case;
 use crate::search::strategy::Context;
 use crate::{Draw, Result, Rng, pipeline};
 
-/// The first cases, which differ as much as they can in the scale of their counts and values.
-const OPENING: [(u64, Spread); 16] = [
+/// The first cases, which differ as much as they can in the scale of their counts and values. Each is there for the
+/// real bugs that those before it miss.
+pub(super) const OPENING: [(u64, Spread); 24] = [
     (1, Spread::Near(0)),
     (8, Spread::Near(8)),
-    (30, Spread::Uniform),
-    (4, Spread::Near(2)),
-    (40, Spread::Near(30)),
-    (3, Spread::Top(0)),
-    (15, Spread::Near(3)),
-    (6, Spread::Uniform),
+    (40, Spread::Uniform),
+    (2, Spread::Top(3)),
+    (3, Spread::Near(2)),
+    (30, Spread::Echo { is_shuffled: false }),
+    (2, Spread::AnyMagnitude),
+    (150, Spread::Notable),
+    (8, Spread::Near(300)),
+    (1, Spread::Top(3)),
+    (40, Spread::Few(2)),
+    (1, Spread::Near(2)),
     (2, Spread::Ends),
-    (150, Spread::Top(3)),
-    (12, Spread::AnyMagnitude),
+    (200, Spread::Near(30)),
+    (3, Spread::Near(300)),
+    (100, Spread::Runs),
+    (1, Spread::Notable),
+    (8, Spread::Mostly { one_in: 5, is_wild: false }),
+    (10, Spread::Echo { is_shuffled: true }),
+    (5, Spread::Top(3)),
     (1, Spread::Uniform),
-    (120, Spread::Near(1)),
-    (5, Spread::Notable),
-    (300, Spread::Near(300)),
-    (5, Spread::Near(12)),
+    (15, Spread::Near(3)),
+    (40, Spread::Ends),
+    (4, Spread::Repdigits),
 ];
 
 /// A problem's own cases are costly to make if they are this long on average.

@@ -15,15 +15,15 @@ use self::feedback::Feedback;
 use self::fresh::Fresh;
 use self::pace::Peaks;
 use self::pool::{Entry, Pool};
-use super::strategy::{Candidate, Context, Fate, Proposal, Runs, Strategy};
+use super::strategy::{Candidate, Context, Fate, Generation, Proposal, Runs, Strategy};
 use super::{Note, Origin, Searched, Trial};
 use crate::format::mutate::Structure;
 use crate::format::{Format, Input};
 use crate::problem::Validity;
-use crate::{Result, Rng, Verdict, pipeline};
+use crate::{Result, Rng, pipeline};
 
 /// Fresh cases alone come first, as they find most bugs soonest.
-const OPENING: u64 = 24;
+const OPENING: u64 = fresh::OPENING.len() as u64;
 /// A domain of up to this many inputs is listed: at once, and when repeats show that it may be small.
 const SMALL_DOMAINS: [usize; 2] = [500, 60_000];
 /// The search ends after this many generations with no new input. A generator may take the time
@@ -32,11 +32,17 @@ const STALL_LIMIT: (u32, Duration) = (100, Duration::from_secs(3));
 /// After this many inputs, of which none was valid, the problem is left to find one or say why it cannot.
 const MOST_REJECTIONS: u64 = 200;
 
+/// Probes more than double the cost of a case, so they thin out while they show no progress: to every second case
+/// after so many cases, to every third after as many again, and so on, down to one in the second number.
+const PROBING_OF_MUTANTS: (u32, u64) = (400, 4);
+const PROBING_OF_OTHERS: (u32, u64) = (80, 12);
+
 /// How a candidate was made, and so what to do with its result.
 enum Lineage {
     Fresh,
     Mutant(Box<Entry>),
     Step(Box<Bisection>),
+    Solved,
     Other,
 }
 
@@ -118,7 +124,7 @@ impl Fuzzer {
             && slot % 8 == 6
             && let Some(solved) = self.aims.next_solved()
         {
-            return Some((format.structure(solved.as_str())?, Origin::Mutated, Lineage::Other));
+            return Some((format.structure(solved.as_str())?, Origin::Mutated, Lineage::Solved));
         }
         let is_fresh = is_opening || self.pool.is_empty() || slot % 8 < fresh_slots;
         if is_fresh {
@@ -142,8 +148,16 @@ impl Fuzzer {
     ) -> Option<Candidate> {
         let (is_listed, is_large) = (origin == Origin::Listed, input.bytes().len() > pool::MOST_BYTES);
         let is_needed = is_listed || matches!(input, Proposal::Valid(_));
-        let (runs, grant) = self.budget.grant(context, Request { peaks, is_large, is_needed, is_listed })?;
-        let sanitized = is_large || self.rng.one_in(if context.checks_answers() { 24 } else { 4 });
+        let (patience, sparsest) = match lineage {
+            Lineage::Step(_) | Lineage::Solved => (1, 1),
+            Lineage::Mutant(_) => PROBING_OF_MUTANTS,
+            Lineage::Fresh | Lineage::Other => PROBING_OF_OTHERS,
+        };
+        let sparseness = u64::from(self.feedback.cases_since_progress() / patience + 1).min(sparsest);
+        let wants_probes = self.rng.one_in(sparseness);
+        let (runs, grant) =
+            self.budget.grant(context, Request { peaks, is_large, is_needed, is_listed, wants_probes })?;
+        let sanitized = is_large || (wants_probes && self.rng.one_in(if context.checks_answers() { 24 } else { 4 }));
         let runs = Runs { sanitized, ..runs };
         self.proposed.push(Some((lineage, grant)));
         Some(Candidate { input, origin, runs, tag: self.proposed.len() - 1 })
@@ -255,10 +269,10 @@ fn peaks_of(structure: &Structure<'_>) -> Peaks {
 
 impl Strategy for Fuzzer {
     fn share(&self, context: &Context<'_>) -> u32 {
-        if matches!(context.options.only, Some(Verdict::Tle | Verdict::Mle)) { 1 } else { 7 }
+        if context.options.seeks_only_cost() { 1 } else { 7 }
     }
 
-    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>> {
+    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
         // Small generations let results steer the next cases sooner; large ones keep more cores busy.
         let size = [(1000, 8), (4000, 16), (20_000, 32)]
             .iter()
@@ -278,7 +292,7 @@ impl Strategy for Fuzzer {
         if let Some(format) = format {
             self.fill(context, format, &mut generation, size);
         }
-        Ok(Some(generation))
+        Ok(Some(Generation { candidates: generation, effort: Duration::ZERO }))
     }
 
     fn learn(&mut self, context: &Context<'_>, tag: usize, fate: Fate<'_>) {
@@ -302,7 +316,7 @@ impl Strategy for Fuzzer {
         match lineage {
             Lineage::Mutant(parent) => self.aims.consider(format, &parent, &entry, &self.feedback, &mut self.rng),
             Lineage::Step(bisection) => self.aims.narrow(format, *bisection, entry, &self.feedback),
-            Lineage::Fresh | Lineage::Other => {}
+            Lineage::Fresh | Lineage::Solved | Lineage::Other => {}
         }
     }
 

@@ -19,19 +19,20 @@ use screen::Screen;
 pub(crate) use study::{Recursion, WorstCase};
 
 use super::family::{AT_LIMITS, Families, Family};
-use super::strategy::{Candidate, Context, Expected, Fate, Origin, Proposal, Runs, Strategy};
-use super::trial::REFERENCE_LIMIT;
+use super::strategy::{Candidate, Context, EASY_CASES, Expected, Fate, Generation, Origin, Proposal, Runs, Strategy};
+use super::trial::{LARGE_CASE_LIMIT, REFERENCE_LIMIT};
 use super::{Searched, StopReason, Trial};
 use crate::puzzle::Case;
 use crate::{Result, Rng, Verdict, pipeline};
 
 /// The cases of a generation.
 const WIDTH: usize = 4;
-/// How many cases of other strategies come first, and how many generations come before there are probes.
-const EASY_CASES: u64 = 24;
-const PLAIN_GENERATIONS: usize = 2;
+/// How many cases of other strategies come before each generation that does not wait for the probes.
+const PLAIN_GENERATIONS: [u64; 2] = [EASY_CASES, 32];
 /// The goal of each generation in turn, where no verdict is singled out.
 const GOALS: [Goal; 6] = [Goal::Time, Goal::Time, Goal::Depth, Goal::Time, Goal::Time, Goal::Memory];
+/// After this many generations in which no case has stood out, the search gets a smaller share.
+const EAGER_GENERATIONS: usize = 48;
 /// After this many generations with no new input, there are taken to be none.
 const MOST_IDLE: u32 = 40;
 /// Other strategies may come upon an input this short, and no input is tried twice.
@@ -78,11 +79,12 @@ impl<'p> Climber<'p> {
         })
     }
 
-    /// Answers are checked until the reference has proved slow. It first gets one case, and not the very first.
-    fn expected(&self, case: &Case, tag: usize) -> Expected {
+    /// Answers are checked until the reference has proved slow. One that was not gauged first gets a single case.
+    fn expected(&self, context: &Context<'_>, case: &Case, tag: usize) -> Expected {
         match self.is_reference_quick {
-            Some(true) => Expected::Within(REFERENCE_LIMIT),
-            None if tag == WIDTH - 1 => Expected::Within(REFERENCE_LIMIT / 2),
+            Some(true) => Expected::Within(LARGE_CASE_LIMIT),
+            None if context.answers_at_limits() => Expected::Within(LARGE_CASE_LIMIT),
+            None if context.answerable_size.is_none() && tag == WIDTH - 1 => Expected::Within(REFERENCE_LIMIT / 2),
             _ if case.bytes().len() <= SHORT_BYTES => Expected::Within(REFERENCE_LIMIT / 20),
             _ => Expected::Nothing,
         }
@@ -135,16 +137,16 @@ impl<'p> Climber<'p> {
 impl<'p> Strategy for Climber<'p> {
     /// Easy wrong answers come first, then a few cases at the limits. The rest wait for probes and sanitizers.
     fn share(&self, context: &Context<'_>) -> u32 {
-        let is_waiting = self.generations >= PLAIN_GENERATIONS && !context.is_instrumented();
-        match context.options.only {
-            _ if is_waiting => 0,
-            Some(Verdict::Tle | Verdict::Mle) => 15,
-            _ if context.tried < EASY_CASES => 0,
-            _ => 3,
+        let due = if context.is_instrumented() { Some(0) } else { PLAIN_GENERATIONS.get(self.generations).copied() };
+        match due {
+            Some(_) if context.options.seeks_only_cost() => 15,
+            Some(_) if self.generations > EAGER_GENERATIONS && !self.pool.has_outlier() => 1,
+            Some(due) if context.tried >= due => 3,
+            _ => 0,
         }
     }
 
-    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Vec<Candidate>>> {
+    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
         if self.idle > MOST_IDLE {
             return Ok(None);
         }
@@ -152,27 +154,26 @@ impl<'p> Strategy for Climber<'p> {
             self.pool.add_classics(recipes);
         }
         let goal = self.goal(context);
-        let overhead = self.screen(context, goal)?;
+        let effort = self.screen(context, goal)?;
         self.proposed = self.choose(goal, if self.generations == 0 { 1 } else { WIDTH });
         (self.generations, self.idle) = (self.generations + 1, self.idle + 1);
         let mut sized: Vec<_> = self.proposed.iter().map(|family| (family.clone(), AT_LIMITS)).collect();
-        let sanitizes = context.options.only.is_none_or(|only| only == Verdict::Re);
+        let sanitizes = context.options.seeks(Verdict::Re);
         if context.is_instrumented() {
             // No input is tried twice, so these are a little smaller.
             let smaller = |family: Family<'p>| (self.families.largest_size(&family) - 1, family);
             sized.extend(self.unsanitized.drain(..).map(smaller).map(|(size, family)| (family, size)));
-        } else if sanitizes && self.unsanitized.len() < PLAIN_GENERATIONS {
+        } else if sanitizes && self.unsanitized.len() < PLAIN_GENERATIONS.len() {
             self.unsanitized.push(self.proposed[0].clone());
         }
         let cases = pipeline::map(sized, |(family, size)| self.families.case(&family, size))?;
         let cases: Vec<_> = cases.into_iter().enumerate().filter_map(|(tag, made)| Some((tag, made?.0))).collect();
-        let overhead = overhead / cases.len().max(1) as u32;
         let candidate = |(tag, case): (usize, Case)| {
             let sanitized = sanitizes && (tag >= self.proposed.len() || tag == self.generations % WIDTH);
-            let runs = Runs { expected: self.expected(&case, tag), plain: true, probe: None, sanitized, overhead };
+            let runs = Runs { expected: self.expected(context, &case, tag), plain: true, probe: None, sanitized };
             Candidate { input: Proposal::Valid(case), origin: Origin::Large, runs, tag }
         };
-        Ok(Some(cases.into_iter().map(candidate).collect()))
+        Ok(Some(Generation { candidates: cases.into_iter().map(candidate).collect(), effort }))
     }
 
     fn learn(&mut self, context: &Context<'_>, tag: usize, fate: Fate<'_>) {
@@ -184,8 +185,8 @@ impl<'p> Strategy for Climber<'p> {
             self.is_reference_quick.get_or_insert(true);
         }
         let Some(family) = self.proposed.get(tag) else { return };
-        let is_sought = context.options.only.is_none_or(|only| only == outcome.verdict);
-        self.has_found = is_sought && matches!(outcome.verdict, Verdict::Tle | Verdict::Mle);
+        self.has_found =
+            context.options.seeks(outcome.verdict) && matches!(outcome.verdict, Verdict::Tle | Verdict::Mle);
         if self.has_found || !outcome.verdict.is_failure() {
             self.pool.add_run(family.clone(), &trial.case, outcome);
         }
