@@ -74,6 +74,8 @@ pub(crate) struct Origin {
     pub name: String,
     /// The place of each byte of the format, and of its end.
     pub places: Vec<Place>,
+    /// Whether it is a flag, in which `;` is likelier to end a line than to be a part of a word.
+    pub is_flag: bool,
 }
 
 /// A mistake in a format, at a byte offset.
@@ -103,7 +105,7 @@ impl Origin {
             };
         }
         places.push(place);
-        Self { name: name.to_owned(), places }
+        Self { name: name.to_owned(), places, is_flag: false }
     }
 
     pub fn error(&self, at: usize, message: impl Display) -> Error {
@@ -126,7 +128,8 @@ impl Format {
             let limit = byte_size(MAX_FORMAT_BYTES as u64);
             return Err(origin.error(0, format!("the format is longer than the limit of {limit}; use repeat")));
         }
-        match syntax::parse(text).and_then(|statements| compile::compile(&statements, caps, byte_limit)) {
+        match syntax::parse(text, origin.is_flag).and_then(|statements| compile::compile(&statements, caps, byte_limit))
+        {
             Ok(spec) => Ok(Self { spec, text: text.to_owned(), origin }),
             Err(FormatError { at, message }) => Err(origin.error(at, message)),
         }

@@ -65,7 +65,8 @@ impl Parts {
         };
         let tool = |role: Role, path: &Path| require_file(role, path).map(|()| unchecked(role, path));
         if let Some(text) = &self.format {
-            problem.format = Some(compile_format(text)?);
+            let origin = Origin { is_flag: true, ..Origin::of("--format", text) };
+            problem.format = Some(Format::compile(text, origin, &[], MAX_CASE_BYTES)?);
         }
         if let Some(path) = &self.samples {
             discover::use_samples_at(problem, path)?;
@@ -125,51 +126,5 @@ fn convention_of(role: Role, path: &Path) -> Convention {
         Convention::Kattis
     } else {
         Convention::Testlib
-    }
-}
-
-/// Reads a format in which `;` ends a line. The lines after one that ends with a colon are its block, up to `;;`.
-fn compile_format(text: &str) -> Result<Format> {
-    let mut origin = Origin::of("--format", text);
-    // Each byte keeps the place that it had in the flag, for errors.
-    let (mut lines, mut offsets) = (String::new(), Vec::new());
-    let (mut depth, mut closer, mut is_escaped, mut begins_line) = (0_usize, None, false, false);
-    for (offset, character) in text.char_indices() {
-        let previous = lines.chars().next_back();
-        match (character, closer) {
-            (' ', _) if begins_line => {}
-            (';', None) if begins_line => depth = depth.saturating_sub(1),
-            (';', None) => (depth, begins_line) = (depth + usize::from(lines.trim_end().ends_with(':')), true),
-            _ => {
-                if std::mem::take(&mut begins_line) {
-                    lines += &format!("\n{}", "    ".repeat(depth.min(32)));
-                }
-                lines.push(character);
-                closer = match (character, closer) {
-                    _ if is_escaped => closer,
-                    ('[', None) => Some(']'),
-                    ('"', None) => Some('"'),
-                    ('/', None) if previous == Some(':') => Some('/'),
-                    _ => closer.filter(|&closer| closer != character),
-                };
-                is_escaped = !is_escaped && character == '\\';
-            }
-        }
-        offsets.resize(lines.len(), offset);
-    }
-    origin.places = offsets.into_iter().chain([text.len()]).map(|offset| origin.places[offset]).collect();
-    Format::compile(&lines, origin, &[], MAX_CASE_BYTES)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn semicolons_end_lines_and_blocks_but_not_within_tokens() {
-        let format = compile_format(r#"n:1..9; repeat n:; s:[;\]]{1}; ";" x:1..n/2+1;; k:1..n;"#).unwrap();
-        assert_eq!(format.description(), "n:1..9\nrepeat n:\n    s:[;\\]]{1}\n    \";\" x:1..n/2+1\nk:1..n");
-        let error = compile_format("n:1..9; a:1..m").map(drop).unwrap_err();
-        assert!(error.to_string().starts_with("--format: line 1, column 14: unknown name"), "{error}");
     }
 }

@@ -95,9 +95,10 @@ impl<'t> TomlFile<'t> {
 
     /// Where in the file each byte of this value's `string` stands.
     pub fn origin_of(&self, value: &Value<'_>, string: &str) -> Origin {
-        let Origin { name, places } = &self.origin;
+        let Origin { name, places, .. } = &self.origin;
         let offsets = raw_offsets(self.text, value.span(), string).into_iter();
-        Origin { name: name.clone(), places: offsets.map(|at| places[at.min(places.len() - 1)]).collect() }
+        let places = offsets.map(|at| places[at.min(places.len() - 1)]).collect();
+        Origin { name: name.clone(), places, is_flag: false }
     }
 }
 

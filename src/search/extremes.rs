@@ -16,6 +16,8 @@ const SCORED: usize = 32;
 const GROWN: usize = 3;
 /// How many of the best families are kept to breed.
 const PARENTS: usize = 8;
+/// How many cases come first where a large one takes long.
+const CASES_BEFORE_SLOW_ONES: u64 = 200;
 /// After this many generations with no new input, there are taken to be none.
 const MOST_IDLE: u32 = 8;
 
@@ -103,6 +105,7 @@ impl Strategy for Extremes<'_> {
     fn share(&self, context: &Context<'_>) -> u32 {
         // A brute force seldom gets as far as an overflow.
         match context.answerable_size {
+            _ if context.are_large_cases_slow && context.tried < CASES_BEFORE_SLOW_ONES => 0,
             _ if context.answers_at_limits() => 2,
             Some(size) if size > SMALL && context.is_instrumented() => 1,
             _ => 0,

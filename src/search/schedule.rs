@@ -122,7 +122,9 @@ impl<'a> Schedule<'a> {
                     return Ok(ending);
                 }
                 // Each strategy has been waiting for the probes, so each gets a turn with them at once.
-                spent.iter_mut().flatten().for_each(|cost| *cost = Duration::ZERO);
+                if !self.context.are_large_cases_slow {
+                    spent.iter_mut().flatten().for_each(|cost| *cost = Duration::ZERO);
+                }
             }
             self.infer(probes_at)?;
             self.context.deadline = self.deadline();
@@ -330,6 +332,7 @@ impl<'a> Schedule<'a> {
             return;
         }
         self.context.tried += 1;
+        self.context.are_large_cases_slow |= trial.origin == Origin::Large && trial.is_slow();
         if trial.verdict() == Verdict::Ref && self.context.checks_answers() {
             self.unanswered.1 += 1;
             if self.unanswered.0.len() < MOST_UNANSWERED && trial.case.bytes().len() <= UNANSWERED_BYTES {

@@ -60,6 +60,8 @@ pub(crate) struct Context<'a> {
     pub tried: u64,
     /// The largest size of case that the reference is expected to answer, once that has been gauged.
     pub answerable_size: Option<u64>,
+    /// Whether a large case has taken so long that more of them must not hold up the small ones.
+    pub are_large_cases_slow: bool,
     /// When the search's time is up.
     pub deadline: Option<Instant>,
     /// Built after the first cases, so that an easy bug does not wait for them.
@@ -75,8 +77,19 @@ impl<'a> Context<'a> {
             problem.reference.as_ref().map(|tool| tool.path.as_path()).filter(|path| Language::of_file(path).is_some());
         let sources = solution.source().into_iter().chain(reference).filter_map(|path| read_text(path, 16 << 20).ok());
         sources.for_each(|source| dictionary.add_source(&source));
-        let (tried, answerable_size, deadline, instruments, seen) = Default::default();
-        Self { problem, evaluator, solution, options, dictionary, tried, answerable_size, deadline, instruments, seen }
+        Self {
+            problem,
+            evaluator,
+            solution,
+            options,
+            dictionary,
+            tried: 0,
+            answerable_size: None,
+            are_large_cases_slow: false,
+            deadline: None,
+            instruments: None,
+            seen: Seen::default(),
+        }
     }
 
     /// Whether the reference is expected to answer the largest cases.

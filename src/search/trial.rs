@@ -88,6 +88,12 @@ impl Trial {
         self.outcome.as_ref()?.output.as_ref()
     }
 
+    /// Whether the solution took most of the time that a large case is worth.
+    pub fn is_slow(&self) -> bool {
+        let cpu = self.outcome.as_ref().and_then(|outcome| outcome.cpu_ns).unwrap_or(0);
+        Duration::from_nanos(cpu) > LARGE_CASE_LIMIT * 3 / 4
+    }
+
     fn charge(&mut self, cpu: Duration) {
         self.cost +=
             if cpu >= SLOW_RUN { SLOW_RUN * cpu.div_duration_f64(SLOW_RUN) as u32 } else { nominal_cost(&self.case) };

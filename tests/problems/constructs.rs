@@ -88,6 +88,11 @@ const EXAMPLES: &[Example] = &[
     ),
     ("n:2..99 m:n-1..300; graph u v on n edges m reachable: u v", &["3 2\n2 3\n1 2\n"], &[("3 2\n3 2\n1 2", "to 3")]),
     ("p:0.00..1.00 * 4; where sum(p) == 1", &["0.25 0.25 0.50 0.00\n"], &[("0.25 0.25 0.50 0.01", "sum(p)")]),
+    (
+        "q:1..9; for i in 1..q: op:[+-] x:1..9; where op[j] == '+' for j in 1..i-1;; k:1..q",
+        &["2\n+ 1\n- 2\n2\n"],
+        &[("2\n- 1\n+ 2\n2", "does not hold")],
+    ),
     ("n:1..9; a:1..9 * n; k:1..9; where a[k] > 1", &["2\n1 2\n2\n"], &[("2\n2 2\n3", "index out of range")]),
     // These were words before there were regular expressions and semicolons, and still are.
     ("op:/|*|+ c:/a|b/ end:.|;", &["/ /a ;\n", "+ b/ .\n"], &[]),

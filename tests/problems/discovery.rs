@@ -39,6 +39,16 @@ fn parts_are_found_or_named_and_the_replay_command_keeps_them() {
 }
 
 #[test]
+fn a_format_on_one_line_keeps_its_blocks() {
+    let sandbox = folder(&[("p/puzzle.toml", "input = 'x:1..9'")]);
+    for format in ["repeat 2: a:4..4; b:a..a;; 7", "repeat 2:; a:4..4; b:a..a;; 7;"] {
+        sandbox.run(&format!("gen p --format '{format}' -n 1")).exits(0).says("4 4 4 4 7");
+    }
+    assert!(!sandbox.run("gen p --format 'op:add|del; x:1..9' -n 20").exits(0).stdout.contains(';'));
+    sandbox.run("gen p --format 'n:1..9; a:1..m' -n 1").exits(2).says("--format: line 1, column 14: unknown name");
+}
+
+#[test]
 fn each_tools_samples_are_read_with_their_limits() {
     let cph = r#"{"tests":[{"input":"1 2\n","output":"3\n"}],"timeLimit":1500,"memoryLimit":64}"#;
     let layouts: [(&[(&str, &str)], &str); 5] = [

@@ -128,7 +128,10 @@ impl Compiler<'_> {
         let field = self.find(name)?;
         let details = &self.spec.fields[field];
         let (shared, depth) = (self.shared_depth(&details.path), details.path.len());
-        if aspect == Aspect::Whole && details.kind.is_string() && indices.len() > depth - shared {
+        // A single letter has no letters worth indexing, so its indices reach its earlier rows.
+        let is_letter = details.kind == Kind::Length && self.spec.ranges[field] == Interval::point(1);
+        let rows = if is_letter { depth } else { depth - shared };
+        if aspect == Aspect::Whole && details.kind.is_string() && indices.len() > rows {
             aspect = Aspect::Letters;
         }
         scope.deepest = scope.deepest.max(if details.kind == Kind::Counter { 0 } else { depth });

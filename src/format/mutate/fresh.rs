@@ -191,7 +191,7 @@ impl Source for Wishes<'_> {
         let (base, is_number) = (simplest(low, high), field.kind.is_number());
         let (last, span) = (self.known[id].last().copied(), high.min(base.saturating_add(self.size as i64)));
         let value = match self.spreads[id] {
-            Spread::Echo { .. } => rng.between(base, if is_number { span } else { high.min(2) }),
+            Spread::Echo { .. } => rng.between(base, if is_number { span } else { high.min(base.saturating_add(2)) }),
             // A length or a distance may have the same range as a position, and matter only when it is short.
             Spread::Near(distance) if is_position && self.are_short[id] => {
                 rng.between(low, high.min(low.saturating_add(reach(distance).min(4))))

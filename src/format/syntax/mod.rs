@@ -132,9 +132,13 @@ pub(super) const KEYWORDS: [&str; 12] =
 /// The indentation that a block gains by following its colon on the same line.
 const INLINE: usize = 1 << 20;
 
-pub(super) fn parse(text: &str) -> Parsed<Vec<Statement<'_>>> {
-    // A word may hold a semicolon, as in op:+|; so one ends a line only if the format needs it to.
-    parse_lines(text, false).or_else(|flaw| if text.contains(';') { parse_lines(text, true) } else { Err(flaw) })
+pub(super) fn parse(text: &str, prefers_splitting: bool) -> Parsed<Vec<Statement<'_>>> {
+    // A word may hold a semicolon, as in op:+|; so in a file, one ends a line only if the format needs it to.
+    match (text.contains(';'), prefers_splitting) {
+        (false, _) => parse_lines(text, false),
+        (true, false) => parse_lines(text, false).or_else(|_| parse_lines(text, true)),
+        (true, true) => parse_lines(text, true).or_else(|flaw| parse_lines(text, false).map_err(|_| flaw)),
+    }
 }
 
 fn parse_lines(text: &str, splits: bool) -> Parsed<Vec<Statement<'_>>> {
@@ -212,8 +216,11 @@ fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<S
             None => Form::Line(line.items()?),
         };
         statements.push(Statement { at, form });
+        let end = line.position();
         if line.has_more() {
-            lines.push((indent, line));
+            // Each further semicolon ends a block that follows its colon.
+            let ended = line.since(end).text.matches(';').count().saturating_sub(1).min(indent / INLINE);
+            lines.push((indent - ended * INLINE, line));
         }
     }
     Ok(statements)
