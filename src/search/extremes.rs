@@ -17,7 +17,7 @@ const GROWN: usize = 3;
 /// How many of the best families are kept to breed.
 const PARENTS: usize = 8;
 /// How many cases come first where a large one takes long.
-const CASES_BEFORE_SLOW_ONES: u64 = 200;
+const CASES_BEFORE_SLOW_ONES: u64 = 160;
 /// After this many generations with no new input, there are taken to be none.
 const MOST_IDLE: u32 = 8;
 
@@ -103,24 +103,24 @@ impl<'p> Extremes<'p> {
 
 impl Strategy for Extremes<'_> {
     fn share(&self, context: &Context<'_>) -> u32 {
-        // A brute force seldom gets as far as an overflow.
-        match context.answerable_size {
-            _ if context.are_large_cases_slow && context.tried < CASES_BEFORE_SLOW_ONES => 0,
-            _ if context.answers_at_limits() => 2,
-            Some(size) if size > SMALL && context.is_instrumented() => 1,
+        let is_due = context.are_large_cases_cheap() || context.tried >= CASES_BEFORE_SLOW_ONES;
+        match context.gauge {
+            Some(_) if is_due && context.answers_at_limits() => 2,
+            // A brute force seldom gets as far as an overflow.
+            Some(gauge) if is_due && gauge.size > SMALL => 1,
             _ => 0,
         }
     }
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
         let is_useful = self.idle < MOST_IDLE && self.ceiling > SMALL && self.share(context) > 0;
-        let Some(answerable) = context.answerable_size.filter(|_| is_useful) else { return Ok(None) };
+        let Some(gauge) = context.gauge.filter(|_| is_useful) else { return Ok(None) };
         if let Some(classics) = self.families.new_recipes() {
             self.unscored = classics.into_iter().take(2 * SCORED).rev().collect();
         }
         // The cases at the very limits are left to the worst-case search, since no input is tried twice.
         let most = context.problem.format_under_caps().map_or(0, |format| format.largest_size() - 2);
-        (self.size, self.idle) = (answerable.max(2 * self.size).min(most).min(self.ceiling), self.idle + 1);
+        (self.size, self.idle) = (gauge.size.max(2 * self.size).min(most).min(self.ceiling), self.idle + 1);
         let (effort, chosen) = (self.score(context)?, self.choose());
         let cases = pipeline::map(chosen, |family| self.families.case(&family, self.size))?;
         let runs = Runs { expected: Expected::Within(LARGE_CASE_LIMIT), plain: true, ..Runs::default() };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::instruments::Instruments;
 use super::seeds::Seeds;
-use super::strategy::{Candidate, Context, EASY_CASES, Expected, Fate, Generation, Proposal, Runs, Strategy};
+use super::strategy::{Candidate, Context, Expected, Fate, Generation, Proposal, Runs, Strategy};
 use super::trial::{REFERENCE_LIMIT, Tried, steps_in};
 use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, Warning, gauge};
 use crate::error::Kind;
@@ -14,6 +14,8 @@ use crate::format::guess::Reach;
 use crate::puzzle::Case;
 use crate::{Result, Verdict, pipeline};
 
+/// So many small cases come before any large one, as they find most bugs at no cost.
+const EASY_CASES: u64 = 10;
 /// Probes are built after this many cases, or sooner where that needs no compiler.
 const PLAIN_CASES: u64 = 160;
 const PLAIN_CASES_OF_A_SCRIPT: u64 = 20;
@@ -122,7 +124,7 @@ impl<'a> Schedule<'a> {
                     return Ok(ending);
                 }
                 // Each strategy has been waiting for the probes, so each gets a turn with them at once.
-                if !self.context.are_large_cases_slow {
+                if !self.context.is_solution_slow && (self.context.are_large_cases_cheap() || !is_script) {
                     spent.iter_mut().flatten().for_each(|cost| *cost = Duration::ZERO);
                 }
             }
@@ -171,7 +173,7 @@ impl<'a> Schedule<'a> {
         let format = self.context.problem.format_under_caps().filter(|_| is_due);
         if let Some(format) = format.filter(|format| format.largest_size() > self.gauged_size) {
             self.gauged_size = format.largest_size();
-            self.context.answerable_size = gauge::answerable_size(&self.context, format)?;
+            self.context.gauge = gauge::gauge(&self.context, format)?;
         }
         Ok(())
     }
@@ -332,7 +334,7 @@ impl<'a> Schedule<'a> {
             return;
         }
         self.context.tried += 1;
-        self.context.are_large_cases_slow |= trial.origin == Origin::Large && trial.is_slow();
+        self.context.is_solution_slow |= trial.origin == Origin::Large && trial.is_slow();
         if trial.verdict() == Verdict::Ref && self.context.checks_answers() {
             self.unanswered.1 += 1;
             if self.unanswered.0.len() < MOST_UNANSWERED && trial.case.bytes().len() <= UNANSWERED_BYTES {

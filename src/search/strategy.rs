@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::gauge::Gauge;
 use super::instruments::Instruments;
 use super::seen::Seen;
 use super::{Options, Searched, Trial};
@@ -13,9 +14,6 @@ use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::text::read_text;
 use crate::{Answer, Result};
-
-/// So many small cases come before any large one, as they find most bugs at no cost.
-pub(super) const EASY_CASES: u64 = 10;
 
 /// A way to choose cases. What it proposes depends on the seed and on what it has learned.
 pub(crate) trait Strategy: Send {
@@ -58,10 +56,10 @@ pub(crate) struct Context<'a> {
     pub dictionary: Dictionary,
     /// How many different inputs have been tried.
     pub tried: u64,
-    /// The largest size of case that the reference is expected to answer, once that has been gauged.
-    pub answerable_size: Option<u64>,
-    /// Whether a large case has taken so long that more of them must not hold up the small ones.
-    pub are_large_cases_slow: bool,
+    /// Known once the first cases have passed, if there is a reference and a format.
+    pub(super) gauge: Option<Gauge>,
+    /// Whether the solution has taken long over a large case.
+    pub(super) is_solution_slow: bool,
     /// When the search's time is up.
     pub deadline: Option<Instant>,
     /// Built after the first cases, so that an easy bug does not wait for them.
@@ -84,8 +82,8 @@ impl<'a> Context<'a> {
             options,
             dictionary,
             tried: 0,
-            answerable_size: None,
-            are_large_cases_slow: false,
+            gauge: None,
+            is_solution_slow: false,
             deadline: None,
             instruments: None,
             seen: Seen::default(),
@@ -94,7 +92,13 @@ impl<'a> Context<'a> {
 
     /// Whether the reference is expected to answer the largest cases.
     pub fn answers_at_limits(&self) -> bool {
-        self.problem.format_under_caps().is_some_and(|format| self.answerable_size == Some(format.largest_size()))
+        let known = self.gauge.zip(self.problem.format_under_caps());
+        known.is_some_and(|(gauge, format)| gauge.size == format.largest_size())
+    }
+
+    /// Whether a large case can be checked so quickly that it need not wait for many small ones.
+    pub fn are_large_cases_cheap(&self) -> bool {
+        self.gauge.is_some_and(|gauge| gauge.is_quick) && !self.is_solution_slow
     }
 
     pub fn is_late(&self) -> bool {

@@ -237,7 +237,7 @@ impl Context<'_> {
             }
             Err(error) => return Err(error),
         }
-        let took = if trial.is_too_slow_for_reference { time.unwrap_or_default() } else { started.elapsed() / 4 };
+        let took = if trial.is_too_slow_for_reference { time.unwrap_or_default() } else { started.elapsed() / 2 };
         trial.charge(took);
         Ok(())
     }

@@ -19,7 +19,7 @@ use screen::Screen;
 pub(crate) use study::{Recursion, WorstCase};
 
 use super::family::{AT_LIMITS, Families, Family};
-use super::strategy::{Candidate, Context, EASY_CASES, Expected, Fate, Generation, Origin, Proposal, Runs, Strategy};
+use super::strategy::{Candidate, Context, Expected, Fate, Generation, Origin, Proposal, Runs, Strategy};
 use super::trial::{LARGE_CASE_LIMIT, REFERENCE_LIMIT};
 use super::{Searched, StopReason, Trial};
 use crate::puzzle::Case;
@@ -27,8 +27,10 @@ use crate::{Result, Rng, Verdict, pipeline};
 
 /// The cases of a generation.
 const WIDTH: usize = 4;
-/// How many cases of other strategies come before each generation that does not wait for the probes.
-const PLAIN_GENERATIONS: [u64; 2] = [EASY_CASES, 32];
+/// How many generations do not wait for the probes.
+const PLAIN_GENERATIONS: usize = 2;
+/// How many cases of other strategies come first, but for one case that is cheap to check.
+const SMALL_CASES: u64 = 40;
 /// The goal of each generation in turn, where no verdict is singled out.
 const GOALS: [Goal; 6] = [Goal::Time, Goal::Time, Goal::Depth, Goal::Time, Goal::Time, Goal::Memory];
 /// After this many generations in which no case has stood out, the search gets a smaller share.
@@ -84,7 +86,7 @@ impl<'p> Climber<'p> {
         match self.is_reference_quick {
             Some(true) => Expected::Within(LARGE_CASE_LIMIT),
             None if context.answers_at_limits() => Expected::Within(LARGE_CASE_LIMIT),
-            None if context.answerable_size.is_none() && tag == WIDTH - 1 => Expected::Within(REFERENCE_LIMIT / 2),
+            None if context.gauge.is_none() && tag == WIDTH - 1 => Expected::Within(REFERENCE_LIMIT / 2),
             _ if case.bytes().len() <= SHORT_BYTES => Expected::Within(REFERENCE_LIMIT / 20),
             _ => Expected::Nothing,
         }
@@ -137,12 +139,13 @@ impl<'p> Climber<'p> {
 impl<'p> Strategy for Climber<'p> {
     /// Easy wrong answers come first, then a few cases at the limits. The rest wait for probes and sanitizers.
     fn share(&self, context: &Context<'_>) -> u32 {
-        let due = if context.is_instrumented() { Some(0) } else { PLAIN_GENERATIONS.get(self.generations).copied() };
-        match due {
-            Some(_) if context.options.seeks_only_cost() => 15,
-            Some(_) if self.generations > EAGER_GENERATIONS && !self.pool.has_outlier() => 1,
-            Some(due) if context.tried >= due => 3,
-            _ => 0,
+        let is_first_cheap = self.generations == 0 && context.are_large_cases_cheap();
+        match () {
+            () if self.generations >= PLAIN_GENERATIONS && !context.is_instrumented() => 0,
+            () if context.options.seeks_only_cost() => 15,
+            () if context.tried < SMALL_CASES && !is_first_cheap => 0,
+            () if self.generations > EAGER_GENERATIONS && !self.pool.has_outlier() => 1,
+            () => 3,
         }
     }
 
@@ -163,7 +166,7 @@ impl<'p> Strategy for Climber<'p> {
             // No input is tried twice, so these are a little smaller.
             let smaller = |family: Family<'p>| (self.families.largest_size(&family) - 1, family);
             sized.extend(self.unsanitized.drain(..).map(smaller).map(|(size, family)| (family, size)));
-        } else if sanitizes && self.unsanitized.len() < PLAIN_GENERATIONS.len() {
+        } else if sanitizes && self.unsanitized.len() < PLAIN_GENERATIONS {
             self.unsanitized.push(self.proposed[0].clone());
         }
         let cases = pipeline::map(sized, |(family, size)| self.families.case(&family, size))?;
