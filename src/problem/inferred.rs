@@ -166,8 +166,13 @@ impl Problem<'_> {
         // The guess may be narrower than the validator, so some cases never come from it.
         let is_reversed = reversed.is_some() && draw.profile != "max" && rng.one_in(3);
         if let Some(format) = self.inference.format().filter(|_| !is_reversed) {
+            let mut bytes = 0;
             for tries in 0..if reversed.is_some() { TRIES } else { TRIES_OF_A_FORMAT_ALONE } {
-                let Ok(input) = format.generate_again(draw, tries, rng) else { break };
+                // Where large cases are seldom valid, each try is smaller than the last.
+                let size = (bytes > ENOUGH_BYTES).then(|| (format.largest_size() >> tries.min(63)).max(3));
+                let draw = Draw { size: [draw.size, size].into_iter().flatten().min(), ..*draw };
+                let Ok(input) = format.generate_again(&draw, tries, rng) else { break };
+                bytes += input.as_str().len();
                 if let Some(case) = self.accept(input)? {
                     return Ok(case);
                 }

@@ -104,8 +104,8 @@ pub(crate) enum Note {
     SlowReference(Vec<(String, u64)>),
     /// How many of the inputs that were made were valid.
     FewValid { accepted: u64, made: u64 },
-    /// The format that was guessed for a problem that states none, and that no validator checks.
-    Guessed(String),
+    /// The format that was guessed for a problem that states none, and whether a validator checks its cases.
+    Guessed { format: String, is_checked: bool },
     /// How many failures had another verdict than the one sought.
     PassedOver(u64),
     /// The time ran out during a case, which had then run for this long.
@@ -188,8 +188,10 @@ pub(crate) fn search(
             searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
         }
     }
-    if let Some(format) = context.problem.inference.format().filter(|_| context.problem.validators.is_empty()) {
-        searched.notes.push(Note::Guessed(format.description().to_owned()));
+    // A finding that a validator has confirmed owes nothing to the guess.
+    let is_checked = !context.problem.validators.is_empty();
+    if let Some(format) = context.problem.inference.format().filter(|_| !is_checked || searched.finding.is_none()) {
+        searched.notes.push(Note::Guessed { format: format.description().to_owned(), is_checked });
     }
     Ok(searched)
 }

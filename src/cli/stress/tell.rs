@@ -34,8 +34,12 @@ pub(super) fn note(note: &Note) -> String {
             grouped(*accepted),
             grouped(*made)
         ),
-        Note::Guessed(format) => format!(
-            "note: this input format was guessed from examples; `puzzlefuzz init` writes it down for you to correct:\n{}",
+        Note::Guessed { format, is_checked } => format!(
+            "note: this input format was {}:\n{}",
+            match is_checked {
+                true => "worked out from the validator; if it is too narrow, give --format",
+                false => "guessed from examples; `puzzlefuzz init` writes it down for you to correct",
+            },
             format.lines().map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n")
         ),
         Note::PassedOver(failures) => {

@@ -125,7 +125,9 @@ impl Evidence<'_> {
             latest(cells, &self.columns[other]).all(|(cell, of)| term.value(|_| of.value) == Some(cell.value))
         };
         let found = terms.into_iter().find(holds).filter(|_| variable.ranges[0][1] > 1);
-        found.inspect(|&(_, term)| self.claim(Property::Equal(var, term), CERTAIN)).is_some()
+        // A length that never varies may be fixed, which only a validator can tell.
+        let bits = if varies { CERTAIN } else { CERTAIN / 2.0 };
+        found.inspect(|&(_, term)| self.claim(Property::Equal(var, term), bits)).is_some()
     }
 
     /// Bounds in earlier variables.
@@ -286,7 +288,7 @@ impl Evidence<'_> {
         Some(if bits > 0.0 { bits + 1.0 } else { 0.0 })
     }
 
-    /// Numbers with no leading zero, and names.
+    /// Numbers with no leading zero, names, and words with a sign.
     fn beginning(&mut self, var: Var) {
         let words = self.words(&self.columns[var]);
         let follows = |first: fn(&u8) -> bool, rest: fn(&u8) -> bool| {
@@ -297,6 +299,7 @@ impl Evidence<'_> {
             () if is_binary => ("1", "01", words.len() as f64),
             () if follows(|first| (b'1'..=b'9').contains(first), u8::is_ascii_digit) => ("1-9", "0-9", CERTAIN),
             () if follows(u8::is_ascii_uppercase, u8::is_ascii_lowercase) => ("A-Z", "a-z", 2.0 * words.len() as f64),
+            () if follows(|first| b"+-".contains(first), u8::is_ascii_lowercase) => ("+-", "a-z", CERTAIN),
             () => return,
         };
         if self.variables[var].ranges[0][1] > 1 {

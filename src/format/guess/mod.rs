@@ -318,7 +318,7 @@ impl Guess {
             }
         }
         if !works(&self, texts) {
-            self.claims.retain(|claim| claim.bits >= claims::CERTAIN);
+            self.claims.retain(|claim| claim.bits >= claims::CERTAIN / 2.0);
         }
         works(&self, texts).then_some(self)
     }

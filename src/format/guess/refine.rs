@@ -100,6 +100,11 @@ impl Refiner<'_> {
                     variable.range[1] = variable.range[1].max(limit.saturating_add(1));
                 }
             }
+            if let Property::Equal(_, term) = wider.claims[id].property {
+                for var in term.variables().filter(|&var| !self.guess.variables[var].is_stated[1]) {
+                    wider.variables[var].range[1] = wider.variables[var].range[1].saturating_add(2);
+                }
+            }
             let narrow = compile(&wider);
             wider.claims[id].is_kept = false;
             self.try_wider(narrow, wider)?;
@@ -176,6 +181,9 @@ impl Refiner<'_> {
         // A validator that allows the most that is tried has left the bound out.
         variable.range[end] = match (bad, ceiling) {
             (None, MAX_VALUE) => variable.ranges[Reach::Wide as usize][end],
+            (None, MAX_SIZE) if limits.is_empty() && variable.position.loops.len() > 1 => {
+                variable.ranges[Reach::Likely as usize][1]
+            }
             (None, MAX_SIZE) if limits.is_empty() => variable.range[1].max(USUAL_SIZE),
             (None, _) => good.max(ceiling) * sign,
             (Some(_), _) => good * sign,

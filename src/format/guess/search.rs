@@ -305,7 +305,16 @@ impl Search<'_> {
             if state.scope.visible.first().is_some_and(|first| *term == Term::of(first.0, 0))
                 && from.len() == to.len()
                 && from.iter().chain(to).all(|cell| (0..=rounds.len() as i64).contains(&cell.value)));
-        let mixed = MIXED * columns.iter().filter(is_mixed).count() as f32;
+        // Small letters and then capitals, or the other way round, are two lists that follow each other.
+        let changes_case = |column: &&Vec<Cell>| {
+            let is_upper = |cell: &Cell| words[cell.at].bytes().all(|byte| byte.is_ascii_uppercase());
+            let is_lower = |cell: &Cell| words[cell.at].bytes().all(|byte| byte.is_ascii_lowercase());
+            let blocks = column.chunk_by(|a, b| is_upper(a) == is_upper(b)).count();
+            blocks == 2 * state.cursors.len()
+                && column.len() >= 3 * blocks
+                && column.iter().all(|cell| is_upper(cell) || is_lower(cell))
+        };
+        let mixed = MIXED * columns.iter().filter(|column| is_mixed(column) || changes_case(column)).count() as f32;
         mixed + self.coincidence(node) + if counts_vertices { 0.3 } else { 0.0 }
     }
 
