@@ -26,6 +26,7 @@ use std::fmt::{self, Display};
 pub(crate) use bounds::Bound;
 pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
+pub(crate) use operation::is_prime;
 pub(crate) use recipe::{Recipe, Variable};
 use spec::{Kind, Spec};
 

@@ -159,7 +159,7 @@ fn gcd(left: i128, right: i128) -> i128 {
 }
 
 /// Miller-Rabin, with bases that are known to settle every 64-bit number.
-pub(super) fn is_prime(number: u64) -> bool {
+pub(crate) fn is_prime(number: u64) -> bool {
     const SMALL: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
     if number < 41 * 41 || SMALL.iter().any(|&factor| number.is_multiple_of(factor)) {
         return number >= 2 && SMALL.iter().all(|&factor| factor == number || !number.is_multiple_of(factor));

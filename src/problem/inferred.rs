@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::Problem;
 use super::reverse::Reversed;
+use super::{Problem, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
 use crate::format::{Format, Input};
@@ -18,7 +18,9 @@ const MAX_EXAMPLES: u64 = 24;
 const ENOUGH_BYTES: usize = MAX_EXAMPLE_BYTES / 8;
 /// How many cases of the format, and then of the reversed validator, are tried for one draw.
 const TRIES: u64 = 6;
-const TRIES_OF_A_FORMAT_ALONE: u64 = 200;
+const TRIES_OF_A_FORMAT_ALONE: u64 = 24;
+/// How many changes are tried on an example, when no case of the format is valid.
+const CHANGES: usize = 24;
 /// How long a validator gets for a guessed case. One that hangs on a case this short was not slowed by its length.
 const VALIDATOR_LIMIT: Duration = Duration::from_secs(5);
 const SHORT_BYTES: usize = 50_000;
@@ -195,14 +197,18 @@ impl Problem<'_> {
                 self.name
             );
         }
-        Ok(Input::unchecked(examples[rng.index(examples.len())].clone()).into())
+        let example = Input::unchecked(examples[rng.index(examples.len())].clone()).into();
+        let changes = if reversed.is_some() { 0 } else { CHANGES };
+        (0..changes).try_fold(example, |case, _| Ok(self.mutate(&case, rng)?.unwrap_or(case)))
     }
 
-    /// A valid case near this one, made by the reversed validator, for where no format reads it.
+    /// A valid case near this one, for where no format reads it or the guessed one seldom gives any.
     pub fn mutate(&self, case: &Case, rng: &mut Rng) -> Result<Option<Case>> {
-        let Some(reversed) = self.inference.get().and_then(|inferred| inferred.reversed.as_ref()) else {
-            return Ok(None);
+        let mutant = match self.inference.get().and_then(|inferred| inferred.reversed.as_ref()) {
+            Some(reversed) => reversed.mutate(&case.text(), rng)?,
+            None if self.validators.is_empty() || self.source.is_some() => None,
+            None => unformatted::mutate(&case.text(), rng),
         };
-        reversed.mutate(&case.text(), rng)?.map_or(Ok(None), |text| self.accept_guessed(text))
+        mutant.map_or(Ok(None), |text| self.accept_guessed(text))
     }
 }

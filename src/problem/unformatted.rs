@@ -1,12 +1,13 @@
-//! Cases of a puzzle that has a generator and no `input`, about which little is known.
+//! Cases that no format describes, about which little is known.
 
 use std::hash::BuildHasher;
 use std::ops::{ControlFlow, Range};
 
 use rustc_hash::FxHashSet;
 
-use crate::format::Input;
-use crate::{Attempt, Error, Result};
+use crate::format::mutate::log_uniform;
+use crate::format::{Input, is_prime};
+use crate::{Attempt, Error, Result, Rng};
 
 /// How many other cases of the generator are looked through for a shorter one that fails.
 const OTHER_CASES: usize = 60;
@@ -27,6 +28,22 @@ pub(super) fn read(text: &str) -> Result<Input> {
         return Err(Error::invalid_case(1, 1, "the case is empty"));
     }
     Ok(Input::unchecked(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()))
+}
+
+/// The case with one or two of its numbers changed, which only a validator can tell to be valid.
+pub(super) fn mutate(text: &str, rng: &mut Rng) -> Option<String> {
+    let mut pieces: Vec<String> = text.split_inclusive([' ', '\n']).map(str::to_owned).collect();
+    let number = |(at, piece): (usize, &String)| Some((at, piece.trim_end().parse().ok()?));
+    let numbers: Vec<(usize, i64)> = pieces.iter().enumerate().filter_map(number).collect();
+    for _ in 0..rng.pick(&[1, 1, 2]).min(numbers.len()) {
+        let [(at, old), (_, other)] = [(); 2].map(|()| rng.pick(&numbers));
+        let any = log_uniform(old.unsigned_abs().clamp(10, 1 << 56) * 100, rng);
+        let [any, prime] = [any, (2..=any).rev().find(|&value| is_prime(value)).unwrap_or(2)].map(|value| value as i64);
+        let near = old.saturating_add(rng.pick(&[-2, -1, 1, 2]));
+        let value = rng.pick(&[near, near, any, any, prime, other, other.saturating_sub(1), 0, old / 2]);
+        pieces[at] = format!("{value}{}", &pieces[at][pieces[at].trim_end().len()..]);
+    }
+    Some(pieces.concat()).filter(|mutant| mutant != text)
 }
 
 /// Looks among `others` for a shorter failing case. If `attempt` validates, also cuts lines and tokens.

@@ -149,3 +149,17 @@ fn each_kind_of_validator_alone_gives_valid_cases_and_counterexamples() {
         assert!(is_valid(&case) && case[0] == 3 && found["validity"] == "checked", "{found}");
     }
 }
+
+#[test]
+fn valid_cases_come_where_the_guess_has_the_wrong_structure() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    // Three lines of three numbers look like a list, but the last line must stay as it is.
+    let sandbox = Sandbox::new();
+    sandbox.write("puzzle.toml", "validator = 'valid.py'");
+    sandbox.write("valid.py", "assert open(0).read().endswith('\\n70 3 41\\n')");
+    sandbox.write("samples/1.in", "11 13 17\n5 2 4\n70 3 41\n");
+    let cases = sandbox.run("gen . -n 5 --unique").exits(0);
+    assert_eq!(cases.stdout.matches("70 3 41").count(), 5, "{}", cases.stdout);
+}

@@ -131,3 +131,15 @@ fn a_generators_empty_last_line_reaches_the_program() {
         assert_eq!(column(&rows, "score"), ["2"]);
     }
 }
+
+#[test]
+fn a_validator_that_forgot_a_standard_header_still_builds() {
+    if !has_tools(&["g++", "python3"]) {
+        return;
+    }
+    let sandbox = puzzle("input = 'n:1..9'\nvalidator = 'v.cpp'");
+    let source =
+        "#include <cstdio>\nint main() { char text[9]; std::scanf(\"%8s\", text); return !strcmp(text, \"7\"); }";
+    sandbox.write("p/v.cpp", source);
+    assert_eq!(sandbox.run("gen p --all").exits(0).rows().len(), 8);
+}

@@ -150,11 +150,18 @@ impl Tool {
     /// Builds with the first of these that compiles it; else gives the first one's refusal.
     fn build(&self, toolchains: [&Toolchain; 2]) -> Result<crate::exec::Built> {
         self.check_presence()?;
-        let build = |toolchain| build_file(&self.path, toolchain, self.bounds().memory_bytes);
+        let build = |toolchain: &Toolchain| build_file(&self.path, toolchain, self.bounds().memory_bytes);
         let compiles = |built: &Result<crate::exec::Built>| built.as_ref().is_ok_and(|built| built.program.is_ok());
         let first = build(toolchains[0]);
         let second = (!compiles(&first) && toolchains[0] != toolchains[1]).then(|| build(toolchains[1]));
-        second.filter(compiles).unwrap_or(first).map_err(|error| error.within(format!("the {}", self.role.as_str())))
+        // An old program may rely on one header's including another, which newer compilers no longer do.
+        let with_every_header = || {
+            let refusal = first.as_ref().ok()?.program.as_ref().err()?;
+            let cxxflags = Some("-include bits/stdc++.h".to_owned());
+            refusal.contains("#include <").then(|| build(&Toolchain { cxxflags, ..toolchains[0].without_flags() }))
+        };
+        let other = second.filter(compiles).or_else(|| with_every_header().filter(compiles));
+        other.unwrap_or(first).map_err(|error| error.within(format!("the {}", self.role.as_str())))
     }
 
     fn program(&self) -> Result<&Program> {
