@@ -34,8 +34,8 @@ const MOST_REJECTIONS: u64 = 200;
 
 /// Probes more than double the cost of a case, so they thin out while they show no progress: to every second case
 /// after so many cases, to every third after as many again, and so on, down to one in the second number.
-const PROBING_OF_MUTANTS: (u32, u64) = (400, 4);
-const PROBING_OF_OTHERS: (u32, u64) = (80, 12);
+const PROBING_OF_MUTANTS: (u32, u64) = (300, 8);
+const PROBING_OF_OTHERS: (u32, u64) = (50, 24);
 
 /// How a candidate was made, and so what to do with its result.
 enum Lineage {
@@ -274,10 +274,8 @@ impl Strategy for Fuzzer {
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
         // Small generations let results steer the next cases sooner; large ones keep more cores busy.
-        let size = [(1000, 8), (4000, 16), (20_000, 32)]
-            .iter()
-            .find(|(until, _)| context.tried < *until)
-            .map_or(64, |step| step.1);
+        let doublings = (context.tried / 1000).max(u64::from(self.feedback.cases_since_progress() / 150));
+        let size = 8 << doublings.min(3);
         let format = context.problem.format_under_caps();
         format.inspect(|format| self.try_to_list(context, format));
         self.last_new_input.0 += 1;
