@@ -126,7 +126,8 @@ impl<'a> Pool<'a> {
             }
             answer => answer,
         };
-        Ok(answer.map(|answer| item(case, Some(answer))))
+        let Some(answer) = answer else { return Ok(None) };
+        Ok((!self.evaluator.has_no_right_answer(&case, &answer)?).then(|| item(case, Some(answer))))
     }
 
     /// Searches as `stress` does, and shows `listen` each valid case.

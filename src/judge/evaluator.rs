@@ -71,6 +71,17 @@ impl<'a> Evaluator<'a> {
         self.answer(case, Some(time)).or_else(|error| error.unless(Kind::OverLimit).map(|()| None))
     }
 
+    /// Whether a package's checker refuses the reference's own answer. The case then breaks a promise of the
+    /// statement that no validator checks, such as that there is a solution.
+    pub fn has_no_right_answer(&self, case: &Case, answer: &Answer) -> Result<bool> {
+        let has_checker = self.problem.checker_program().is_some_and(|checker| checker.takes_hints);
+        if !has_checker || self.problem.interactor.is_some() {
+            return Ok(false);
+        }
+        let fault = self.problem.find_fault(case, answer, answer);
+        fault.map(|fault| fault.is_some()).or_else(|_| crate::interrupt::check().map(|()| true))
+    }
+
     /// Asks the reference about a stored answer, for as long as `time` allows.
     pub fn dispute(&self, case: &Case, stored: &Answer, time: Option<Duration>) -> Result<Option<Dispute>> {
         let answer = match &self.problem.reference {

@@ -153,7 +153,14 @@ impl Context<'_> {
         }
         if runs.plain {
             let effort = Effort { time: time_left(), ..Effort::FULL };
-            let outcome = self.judge(self.solution, &mut trial, effort)?;
+            let outcome = self.judge(self.solution, &mut trial, effort);
+            let has_failed = outcome.as_ref().map_or(true, |outcome| outcome.verdict.is_failure());
+            if let Some(answer) = trial.expected.as_ref().filter(|_| has_failed && !is_given)
+                && self.evaluator.has_no_right_answer(&trial.case, answer)?
+            {
+                return Ok(Tried::Invalid);
+            }
+            let outcome = outcome?;
             let is_cut = |time: &Duration| self.solution.bounds().is_some_and(|bounds| *time < bounds.cpu);
             if let Some(time) = effort.time.filter(is_cut).filter(|_| outcome.verdict == Verdict::Tle) {
                 return Ok(Tried::Unfinished(time));

@@ -208,3 +208,24 @@ fn damaged_files_break_no_reader_of_packages() {
         }
     }
 }
+
+#[test]
+fn a_case_on_which_the_checker_refuses_the_references_answer_blames_nobody() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    // The statement promises an even number, and the validator does not check that.
+    let checker = "import sys\nsys.exit(42 if 2 * int(input()) == int(open(sys.argv[1]).read()) else 43)\n";
+    let sandbox = folder(&[
+        ("p/problem.yaml", "validation: custom\n"),
+        ("p/data/sample/1.in", "8\n"),
+        ("p/data/sample/1.ans", "4\n"),
+        ("p/input_validators/range.py", "exit(42 if 1 <= int(input()) <= 20 else 43)\n"),
+        ("p/output_validators/half.py", checker),
+        ("p/submissions/accepted/half.py", "print(int(input()) // 2)\n"),
+    ]);
+    sandbox.run("stress p p/submissions/accepted/half.py -n 9").exits(0);
+    let rows = sandbox.run("gen p --profile strong -n 12 --time 5s").exits(0).rows();
+    let inputs = column(&rows, "input");
+    assert!(inputs.len() > 1 && inputs.iter().all(|input| input.parse::<u32>().unwrap() % 2 == 0), "{inputs:?}");
+}

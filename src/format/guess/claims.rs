@@ -139,7 +139,8 @@ impl Evidence<'_> {
             let are_texts = variable.is_text() && earlier.is_text();
             let is_number = variable.kind == Kind::Integer
                 && matches!(earlier.kind, Kind::Integer | Kind::Counter | Kind::Text(..));
-            if !(are_texts || is_number || (is_peer && variable.kind == earlier.kind)) {
+            // Only whole numbers and lengths can stand in a bound.
+            if !(are_texts || is_number) {
                 continue;
             }
             let pairs: Vec<_> = latest(cells, &self.columns[other]).collect();

@@ -136,9 +136,14 @@ impl Guess {
 
     /// The guess at [`Reach::Seen`] with its likely lower bounds, since a generator seldom goes as low as it may.
     pub fn for_shrinking(&self) -> Self {
+        self.lowered(|variable| Some(variable.ranges[Reach::Likely as usize][0].max(0)))
+    }
+
+    /// The guess at [`Reach::Seen`], with the lower bounds that `least` gives where those are lower.
+    fn lowered(&self, least: fn(&Variable) -> Option<i64>) -> Self {
         let mut guess = self.at(Reach::Seen);
-        for Variable { range, ranges, .. } in &mut guess.variables {
-            range[0] = range[0].min(ranges[Reach::Likely as usize][0].max(0));
+        for variable in &mut guess.variables {
+            variable.range[0] = variable.range[0].min(least(variable).unwrap_or(i64::MAX));
         }
         guess
     }
@@ -148,10 +153,7 @@ impl Guess {
     pub fn around(&self, case: &str) -> Option<Format> {
         let reads = |guess: &Self| guess.format().ok().filter(|format| format.parse(case).is_ok());
         // Samples are seldom as short as a case may be, and a short counterexample is worth a little doubt.
-        let mut shorter = self.at(Reach::Seen);
-        for Variable { range, ranges, .. } in shorter.variables.iter_mut().filter(|variable| variable.is_count) {
-            range[0] = range[0].min(ranges[Reach::Likely as usize][0]);
-        }
+        let shorter = self.lowered(|variable| variable.is_count.then_some(variable.ranges[Reach::Likely as usize][0]));
         let mut reaches = [shorter, self.at(Reach::Likely), self.at(Reach::Wide)].into_iter();
         let (mut format, mut guess) = reaches.find_map(|guess| Some((reads(&guess)?, guess)))?;
         let (variables, claims) = (guess.variables.len(), guess.claims.len());

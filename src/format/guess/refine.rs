@@ -49,7 +49,7 @@ impl Guess {
         if refiner.can_ask() {
             refiner.guess.variables.iter_mut().for_each(|variable| variable.is_confirmed = true);
         }
-        Ok(refiner.guess)
+        Ok(Some(refiner.guess).filter(|guess| guess.format().is_ok()).unwrap_or_else(|| self.at(Reach::Seen)))
     }
 }
 

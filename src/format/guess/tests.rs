@@ -56,6 +56,15 @@ fn rules_about_whole_lists_hold_at_the_narrowest_reach() {
 }
 
 #[test]
+fn a_guess_with_decimals_is_still_a_format_once_a_validator_has_widened_it() {
+    let example = "-2.0 4.0 6.0 1.0\n";
+    let is_small = |word: &str| word.parse().is_ok_and(|value: f64| value.abs() <= 1000.0);
+    let mut accepts = |case: &str| Ok(case.split_whitespace().all(is_small));
+    let format = guess(&[example]).unwrap().refine(&[example], &mut accepts).unwrap().format().unwrap();
+    assert!(format.parse("1000.0 -1000.0 0.5 999.0\n").is_ok(), "{}", format.description());
+}
+
+#[test]
 fn a_case_is_shrunk_within_what_it_shares_with_the_examples() {
     let guess = guess(&["3\n4 20 7\n", "4\n9 15 6 12\n"]).unwrap();
     assert_eq!(guess.around("3\n99 1 2\n").unwrap().description(), "n:2..100\ndistinct a\na:1..100 * n\n");

@@ -74,6 +74,11 @@ impl Aims {
         }
     }
 
+    /// Whether a bisection between two kinds of answer is under way.
+    pub fn is_closing_in(&self) -> bool {
+        self.bisections.iter().any(|bisection| bisection.by_kind)
+    }
+
     pub fn next_solved(&mut self) -> Option<Input> {
         self.solved.pop_front()
     }

@@ -84,6 +84,14 @@ impl Fuzzer {
         }
     }
 
+    /// Small generations let results steer the next cases sooner; large ones keep more cores busy.
+    fn generation_size(&self, context: &Context<'_>) -> usize {
+        let by_age = [1000, 4000, 20_000].into_iter().filter(|&cases| context.tried >= cases).count() as u32;
+        // A bisection takes one step a generation.
+        let by_idleness = if self.aims.is_closing_in() { 0 } else { self.feedback.cases_since_progress() / 150 };
+        8 << by_age.max(by_idleness).min(3)
+    }
+
     /// Lists the domain once there is reason to think it small.
     fn try_to_list(&mut self, context: &Context<'_>, format: &Format) {
         let repeats_abound = self.new_inputs.tries > 200 && self.new_inputs.successes * 2 < self.new_inputs.tries;
@@ -273,9 +281,7 @@ impl Strategy for Fuzzer {
     }
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
-        // Small generations let results steer the next cases sooner; large ones keep more cores busy.
-        let doublings = (context.tried / 1000).max(u64::from(self.feedback.cases_since_progress() / 150));
-        let size = 8 << doublings.min(3);
+        let size = self.generation_size(context);
         let format = context.problem.format_under_caps();
         format.inspect(|format| self.try_to_list(context, format));
         self.last_new_input.0 += 1;
