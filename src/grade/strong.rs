@@ -30,8 +30,9 @@ pub(crate) const STAGES: [&str; 7] = [
 const RIGHT_PROGRAMS: usize = 3;
 /// A program or mutant is tried no further once so many cases expose it.
 const KILLS_SOUGHT: usize = 4;
-/// So many small cases are tried on a wrong program, and half as many on the mutants, however late it is.
+/// So many small cases are tried on a wrong program, and half as many on the mutants, even past the budget.
 const FEWEST_TRIED: usize = 32;
+const MOST_OVERTIME: Duration = Duration::from_secs(15);
 const WORST_CASES: u64 = 200;
 /// More words than this are the content of answers, and not their kinds.
 const MOST_WORDS: usize = 6;
@@ -113,7 +114,8 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
     let is_open =
         |row: &Row<'_>| is_rare(row) && row.kills.first().is_none_or(|kill| pool.sorts[kill.case] != Sort::Given);
     let novel = pool.of(&[Sort::Novel]);
-    matrix.fill(&novel[..novel.len().min(FEWEST_TRIED / 2)], is_open, None)?;
+    let overtime = clock.0.max(Instant::now()) + MOST_OVERTIME;
+    matrix.fill(&novel[..novel.len().min(FEWEST_TRIED / 2)], is_open, Some(overtime))?;
     matrix.fill(&novel, is_open, Some(clock.after(0.3)))?;
     matrix.fill(&pool.of(&[Sort::Large]), is_alive, Some(clock.after(0.4)))?;
     matrix.fill(&pool.of(&[Sort::Plain]), |row| is_open(row) && !row.is_killed(2), Some(clock.after(0.6)))?;
