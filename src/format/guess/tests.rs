@@ -20,8 +20,8 @@ fn layouts_and_properties_are_found() {
         (&["4|add 50|pop|add 7|add 7"], "q:2..10 | repeat q: | >one of: | >>\"add\" a:1..50 | >>\"pop\""),
         (&["7 1|30 8|5 9|0 0"], "distinct (x y) | repeat 2..10: | >x:1..30 y:1..10 | 0 0"),
         (
-            &["4 3|ban|car|ab|crab|RRR|DNA|AND"],
-            "n:2..10 m:2..10 | repeat n: | >s:[a-z]{2..10} | repeat m: | >t:[ADNR]{3}",
+            &["4 3|ban|cog|up|west|RRRA|DNAA|ANDA"],
+            "n:2..10 m:2..10 | repeat n: | >s:[a-z]{2..10} | repeat m: | >t:[ADNR]{n}",
         ),
         (&["+red", "-blue", "+tan"], "s:/[+-][a-z]{1,9}/"),
         (&["09:15", "23:40", "17:05"], "s_1:09..23 ~ \":\" ~ s_2:00..59"),
