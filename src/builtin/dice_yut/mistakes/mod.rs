@@ -187,6 +187,20 @@ mod tests {
         }
     }
 
+    /// A shortcut that is wrong takes the right answer for the mistake's, so these cases are the ones to ask.
+    #[test]
+    fn no_shortcut_hides_a_mistake() {
+        let right: Vec<_> = SUITE.iter().map(|case| Mistakes.right_answer(case)).collect();
+        let is_single = |&mistake: &usize| MODELS.0[mistake].likelihood != Likelihood::Pair;
+        for mistake in (0..MODELS.0.len()).filter(is_single).step_by(11) {
+            let (rules, name) = (&MODELS.1[mistake], &MODELS.0[mistake].name);
+            let Some(domain) = has_small_domain(rules).then(|| Domain::solve(&Game::new(rules))) else { continue };
+            for (case, _) in SUITE.iter().zip(&right).filter(|(case, right)| domain.answer(case.rank()) != **right) {
+                assert_eq!(Mistakes.answer(mistake, case), domain.answer(case.rank()), "{name}");
+            }
+        }
+    }
+
     #[test]
     fn solving_the_domain_agrees_with_solving_one_case() {
         let plausible = (0..MODELS.0.len()).filter(|&mistake| has_small_domain(&MODELS.1[mistake])).step_by(67);

@@ -1,7 +1,7 @@
 //! The rules of dice-yut as data that a mistake can edit, and the moves that they allow.
 
 use std::array;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::places::{self, BLUE, FINISH, FINISHED, Place, Places, SHORTCUT, START, bit};
 use super::search::Search;
@@ -203,6 +203,9 @@ impl Position {
     pub const OPENING: Self = Self { pieces: [START; 5], marks: 0 };
 }
 
+static RIGHT_RULES: LazyLock<Rules> = LazyLock::new(Rules::default);
+pub static RIGHT_GAME: LazyLock<Game<'static>> = LazyLock::new(|| Game::new(&RIGHT_RULES));
+
 /// Rules with every move worked out.
 pub struct Game<'a> {
     pub rules: &'a Rules,
@@ -211,6 +214,7 @@ pub struct Game<'a> {
     lone_moves: [[(Place, Score); 64]; 5],
     /// How many pieces, from the first, can stand in for each other.
     alike: usize,
+    new_moves: OnceLock<Option<[Places; 5]>>,
 }
 
 impl<'a> Game<'a> {
@@ -223,7 +227,7 @@ impl<'a> Game<'a> {
         };
         let lone_moves = array::from_fn(|roll| array::from_fn(|from| lone_move(from, roll)));
         let alike = rules.pieces - usize::from(rules.last_piece_unseen || rules.last_piece_blind);
-        Self { rules, walks, lone_moves, alike }
+        Self { rules, walks, lone_moves, alike, new_moves: OnceLock::new() }
     }
 
     pub fn lone_moves(&self, roll: u8) -> &[(Place, Score); 64] {
@@ -236,6 +240,27 @@ impl<'a> Game<'a> {
         rules.when_blocked == WhenBlocked::IsBarred
             && rules.ignored_turns | rules.optional_turns == 0
             && !(rules.finishes_only_if_forced || rules.finishing_ends_game || rules.stuck_passes || rules.stuck_counts)
+    }
+
+    /// By roll, the places whose move can do what the right rules do not allow. A line with no such move is a right
+    /// one. `None` if these rules can also be laxer in other ways.
+    pub fn new_moves(&self) -> Option<&[Places; 5]> {
+        let is_new = |from: usize, roll: usize| match (self.walks[from][roll], RIGHT_GAME.walks[from][roll]) {
+            (Some((to, obstacles)), Some((right_to, right_obstacles))) => {
+                to != right_to
+                    || right_obstacles & !obstacles != 0
+                    || self.lone_moves[roll][from] != RIGHT_GAME.lone_moves[roll][from]
+            }
+            (own, _) => own.is_some(),
+        };
+        let (rules, right) = (self.rules, RIGHT_GAME.rules);
+        let find = || {
+            let sees_all = rules.unchecked.is_none() && !rules.last_piece_unseen && !rules.last_piece_blind;
+            let is_plain = self.only_moves() && sees_all && rules.pieces == right.pieces;
+            let of_roll = |roll| (START..FINISH).filter(|&from| is_new(from.into(), roll)).map(bit).sum();
+            (is_plain && rules.frozen & FINISHED == FINISHED).then(|| array::from_fn(of_roll))
+        };
+        self.new_moves.get_or_init(find).as_ref()
     }
 
     /// One position for all that differ only in which piece is which.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bound::Bound;
+use super::bound::{Bound, best_total};
 use super::places::{self, FINISH, Place, bit};
 use super::rules::{Game, Position, TURNS};
 use crate::problem::mistakes::{NO_GAME, Score};
@@ -37,15 +37,14 @@ pub enum Search {
 
 /// The answer that a program with these rules and this search prints.
 pub fn answer(game: &Game<'_>, rolls: &[u8; TURNS]) -> Score {
-    let mut walk = Walk::new(game, rolls);
-    let best = match (game.rules.search, &walk.bound) {
-        (Search::Complete, Some(bound)) => bound.best_total(game, rolls),
-        (Search::Complete, None) => by_layers(game, rolls, usize::MAX),
-        (Search::Beam(width), _) => by_layers(game, rolls, width),
-        (Search::Memo(key, by_turn), _) => {
-            walk.remembered(Position::OPENING, 0, (key, by_turn), &mut FxHashMap::default())
+    let best = match game.rules.search {
+        Search::Complete => best_total(game, rolls).unwrap_or_else(|| by_layers(game, rolls, usize::MAX)),
+        Search::Beam(width) => by_layers(game, rolls, width),
+        Search::Memo(key, by_turn) => {
+            Walk::new(game, rolls).remembered(Position::OPENING, 0, (key, by_turn), &mut FxHashMap::default())
         }
         _ => {
+            let mut walk = Walk::new(game, rolls);
             walk.descend(Position::OPENING, 0, 0);
             walk.best
         }
@@ -97,9 +96,9 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(game: &'a Game<'a>, rolls: &'a [u8; TURNS]) -> Self {
-        use Search::{Complete, StopsAtBlocked, StopsAtFinished, StopsAtFinishing, Symmetry};
+        use Search::{StopsAtBlocked, StopsAtFinished, StopsAtFinishing, Symmetry};
         let bound = match game.rules.search {
-            Complete | Search::Bound(..) | Symmetry(_) | StopsAtBlocked | StopsAtFinished | StopsAtFinishing => {
+            Search::Bound(..) | Symmetry(_) | StopsAtBlocked | StopsAtFinished | StopsAtFinishing => {
                 Bound::new(game, rolls)
             }
             _ => None,
