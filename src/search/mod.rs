@@ -4,6 +4,7 @@
 //! tried in parallel, and the results are taken in order, so `-j` cannot change the outcome.
 
 mod api;
+mod beyond;
 mod explain;
 mod extremes;
 mod family;
@@ -22,6 +23,7 @@ mod worst;
 use std::time::Duration;
 
 pub use api::{Counterexample, Stress, Stressed};
+pub(crate) use beyond::Suspicion;
 pub(crate) use explain::Explanation;
 pub(crate) use minimize::Minimized;
 pub(crate) use strategy::Origin;
@@ -134,6 +136,8 @@ pub(crate) struct Searched {
     pub finding: Option<Finding>,
     /// The first case for each piece of undefined behaviour.
     pub warnings: Vec<Warning>,
+    /// With no finding: a wrong answer past the bounds of a guessed format.
+    pub suspicion: Option<Suspicion>,
     pub notes: Vec<Note>,
     /// With no finding: the solution's lines that never ran, and how many it has, if a probe could tell.
     pub unreached: Option<(Vec<u32>, usize)>,
@@ -170,6 +174,9 @@ pub(crate) fn search(
     }
     if let Some(extremes) = extremes::Extremes::new(&schedule.context) {
         strategies.push(Box::new(extremes));
+    }
+    if let Some(beyond) = beyond::Beyond::new(&schedule.context) {
+        strategies.push(Box::new(beyond));
     }
     let failure = schedule.run(seeds, strategies)?;
     let Schedule { mut context, mut searched, .. } = schedule;

@@ -124,6 +124,39 @@ fn a_guessed_case_that_crashes_the_reference_is_no_finding() {
 }
 
 #[test]
+fn a_wrong_answer_past_the_guessed_bounds_is_a_warning() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let sandbox = with_samples();
+    sandbox.write("wrong.py", REFERENCE.replace("split())))", "split()))) % 65536)"));
+    let run = sandbox.run("stress p wrong.py --json -n 400").exits(0).says("past the guessed bounds");
+    let json: Value = serde_json::from_str(&run.stdout).unwrap();
+    let (beyond, saved) = (&json["beyond_guess"], sandbox.read("beyond-guess.in"));
+    assert_eq!((&json["found"], &json["cases_tried"]), (&false.into(), &400.into()));
+    assert_eq!((&beyond["expected"], &beyond["got"]), (&"65536".into(), &"0".into()));
+    assert_eq!((&beyond["input"], numbers(&saved)), (&saved.as_str().into(), vec![1, 65536]));
+}
+
+#[test]
+fn samples_with_long_decimals_bring_a_tolerance() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("1.in", "3\n");
+    sandbox.write("1.ans", "0.333333333\n");
+    sandbox.write("brute.py", "print(1 / int(input()))\n");
+    sandbox.write("sol.py", "print('%.8f' % (1 / int(input())))\n");
+    sandbox.write("rough.py", "print('%.3f' % (1 / int(input())))\n");
+    sandbox.run("stress sol.py -n 9").exits(0).says("compared as float:1e-6");
+    sandbox.run("stress rough.py -n 9 -o out").exits(1);
+    sandbox.run("stress sol.py -n 9 --compare tokens").exits(2).says("contradicts");
+    sandbox.run("init sol.py").exits(0);
+    assert!(sandbox.read("puzzle.toml").contains("compare = \"float:1e-6\""));
+}
+
+#[test]
 fn each_kind_of_validator_alone_gives_valid_cases_and_counterexamples() {
     if !has_tools(&["python3", "g++"]) {
         return;

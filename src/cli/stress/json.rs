@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::cli::console;
 use crate::problem::{Turn, Validity};
+use crate::puzzle::Case;
 use crate::search::{Searched, StopReason};
 use crate::text::is_unsafe;
 use crate::{Answer, Error, Result, Verdict};
@@ -28,13 +29,32 @@ pub(super) struct Json {
     pub unreached_lines: Option<Vec<u32>>,
     pub exchange: Option<Vec<Turn>>,
     pub worst_case: Option<super::worst::Json>,
+    pub beyond_guess: Option<Suspicion>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Suspicion {
+    input: Option<String>,
+    expected: String,
+    got: Option<String>,
+    file: String,
+}
+
+impl Suspicion {
+    pub fn of(found: &crate::search::Suspicion, file: &str) -> Self {
+        let (expected, got) = (found.expected.to_string(), found.got.as_ref().map(Answer::to_string));
+        Self { input: unless_long(&found.case), expected, got, file: file.to_owned() }
+    }
+}
+
+fn unless_long(case: &Case) -> Option<String> {
+    (case.bytes().len() <= 64 << 10).then(|| case.text().into_owned())
 }
 
 #[derive(Serialize)]
 pub(super) struct Warning {
     line: Option<u32>,
     message: String,
-    /// Left out if it is long.
     input: Option<String>,
     file: Option<String>,
 }
@@ -45,7 +65,7 @@ impl Json {
         let warning = |(at, warning): (usize, &crate::search::Warning)| Warning {
             line: warning.line,
             message: warning.message.clone(),
-            input: (warning.case.bytes().len() <= 64 << 10).then(|| warning.case.text().into_owned()),
+            input: unless_long(&warning.case),
             file: warning_files.get(at).cloned(),
         };
         let mut json = Self {

@@ -203,18 +203,24 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
         Ok(())
     };
     searched.notes.iter().map(tell::note).for_each(console::note);
+    // A full disk must not lose the result, which is printed next.
+    let keep = |stem: &str, case, answer| {
+        let saved = save::save_case(stem, case, answer, args);
+        saved.map_or_else(|error| format!("nothing ({error})"), |path| path.display().to_string())
+    };
     let mut warning_files = Vec::new();
     for warning in &searched.warnings {
         let stem = warning.line.map_or("warning".to_owned(), |line| format!("warning-line-{line}"));
-        // A full disk must not lose the result, which is printed next.
-        let saved = save::save_case(&stem, &warning.case, None, args);
-        warning_files.push(saved.map_or_else(|error| format!("nothing ({error})"), |path| path.display().to_string()));
+        warning_files.push(keep(&stem, &warning.case, None));
         say(&tell::warning(warning, &args.tested(), &warning_files[warning_files.len() - 1]))?;
     }
     let worst = worst::Worst::saved(searched, args);
+    let suspicion =
+        searched.suspicion.as_ref().map(|found| (found, keep("beyond-guess", &found.case, Some(&found.expected))));
     if args.json {
-        Json { worst_case: worst.as_ref().map(worst::Worst::json), ..Json::of(searched, args.seed, &warning_files) }
-            .print()?;
+        let worst_case = worst.as_ref().map(worst::Worst::json);
+        let beyond_guess = suspicion.as_ref().map(|(found, file)| json::Suspicion::of(found, file));
+        Json { worst_case, beyond_guess, ..Json::of(searched, args.seed, &warning_files) }.print()?;
     }
     let Some(finding) = &searched.finding else {
         if !args.json && searched.cases() > 0 {
@@ -223,6 +229,9 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
         if let Some(worst) = &worst {
             say(&format!("\n{}", worst.sentences().join("\n")))?;
             worst.write_page(&problem.name, args)?.map_or(Ok(()), |written| say(&written))?;
+        }
+        if let Some((found, file)) = &suspicion {
+            say(&tell::suspicion(problem, found, &args.tested(), file))?;
         }
         if searched.ending == StopReason::Interrupted {
             return Err(Error::interrupted().within(format_args!("after {}", count(searched.cases(), "case"))));

@@ -4,7 +4,7 @@ use super::Args;
 use super::worst::{Worst, shown_input};
 use crate::exec::Language;
 use crate::problem::{Problem, Validity};
-use crate::search::{Finding, Note, Origin, Searched, StopReason, Warning};
+use crate::search::{Finding, Note, Origin, Searched, StopReason, Suspicion, Warning};
 use crate::text::{abridged, count, duration, grouped, printable};
 use crate::{Answer, Verdict};
 
@@ -60,6 +60,16 @@ pub(super) fn warning(Warning { line, message, case }: &Warning, tested: &str, s
         format!("The input is saved as {saved}.\n")
     };
     format!("Warning: undefined behaviour at {place}: {message}\n{input}")
+}
+
+pub(super) fn suspicion(problem: &Problem<'_>, suspicion: &Suspicion, tested: &str, saved: &str) -> String {
+    format!(
+        "\nWarning: {tested} disagrees with the reference on an input past the guessed bounds, saved as {saved}.\n\
+         If the statement allows it, this is a counterexample; an overflow is the usual cause.\n\n{}\n{}{}",
+        shown_input(problem, &suspicion.case, None),
+        labelled("Expected:", &suspicion.expected.to_bytes()),
+        suspicion.got.as_ref().map(|got| labelled("Got:", &got.to_bytes())).unwrap_or_default()
+    )
 }
 
 /// Where some cases came from, and where one did.

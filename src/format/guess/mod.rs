@@ -37,6 +37,10 @@ const FIRST_TOKENS: usize = 5000;
 const MAX_NARROWED_BYTES: usize = 100_000;
 /// The most that the exponent of a count may be guessed to be.
 const MAX_POWER: i64 = 16;
+/// The usual limits of a statement, and the most bytes of a case that is stretched to them.
+const USUAL_COUNT: i64 = 200_000;
+const USUAL_VALUE: i64 = 1_000_000_000;
+const STRETCHED_BYTES: usize = 8 << 20;
 
 /// How far a guess goes beyond its examples.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +60,14 @@ impl Reach {
     fn bits(self) -> f64 {
         [0.85, 4.0, 7.5][self as usize]
     }
+}
+
+/// Which bounds of a guess are raised to those that statements usually have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stretch {
+    Values,
+    Counts,
+    Both,
 }
 
 /// A format that accepts the examples which it was guessed from.
@@ -132,6 +144,24 @@ impl Guess {
         guess.variables.iter_mut().for_each(|variable| variable.set_reach(reach));
         guess.claims.iter_mut().for_each(|claim| claim.is_kept = claim.bits >= reach.bits());
         guess
+    }
+
+    /// The guess at [`Reach::Wide`] with the usual limits. `None` if that changes nothing.
+    pub fn stretched(&self, stretch: Stretch) -> Option<Format> {
+        let wide = self.at(Reach::Wide);
+        let mut guess = wide.clone();
+        // A range that stays under 100 at that reach is one of codes, or of exponents.
+        let is_open = |variable: &&mut Variable| variable.range[1] >= 100 && variable.range[0] < variable.range[1];
+        for variable in guess.variables.iter_mut().filter(is_open) {
+            let is_size = variable.is_count || matches!(variable.kind, Kind::Counter | Kind::Text(..));
+            let [low, high] = &mut variable.range;
+            if is_size && stretch != Stretch::Values {
+                *high = USUAL_COUNT.max(*high);
+            } else if !is_size && stretch != Stretch::Counts && variable.kind == Kind::Integer {
+                (*low, *high) = (if *low < -1 { (-USUAL_VALUE).min(*low) } else { *low }, USUAL_VALUE.max(*high));
+            }
+        }
+        (guess.text() != wide.text()).then(|| guess.compile(STRETCHED_BYTES).ok()).flatten()
     }
 
     /// The guess at [`Reach::Seen`] with its likely lower bounds, since a generator seldom goes as low as it may.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Folder, file_name, load};
+use super::{Folder, TOLERANCE, file_name, has_real_answers, load};
 use crate::error::fail;
 use crate::problem::{Content, Convention, FILE_NAME, Problem, Role, Settings, USUAL_LIMITS, package};
 use crate::{Result, files};
@@ -63,6 +63,7 @@ fn keys(problem: &Problem<'_>, samples: &str) -> String {
     let (time, memory) = (problem.limits.time, problem.limits.memory_bytes);
     let others = [
         ("convention", problem.tools().any(|tool| tool.convention == Convention::Kattis).then(|| "kattis".to_owned())),
+        ("compare", (problem.checker_program().is_none() && has_real_answers(problem)).then(|| TOLERANCE.to_owned())),
         ("time_limit", (time != USUAL_LIMITS.time).then(|| format!("{}ms", time.as_millis()))),
         ("memory_limit", (memory != USUAL_LIMITS.memory_bytes).then(|| format!("{}MB", memory >> 20))),
         ("input_file", problem.input_file.clone()),

@@ -15,8 +15,11 @@ use self::names::{Key, Name};
 use super::{Parts, Problem, Role, Settings};
 use crate::error::fail;
 use crate::exec::{Language, is_executable_program};
-use crate::text::shell_word;
+use crate::text::{shell_word, words};
 use crate::{Error, Result};
+
+/// How answers that are real numbers are compared, unless the user says otherwise.
+const TOLERANCE: &str = "float:1e-6";
 
 /// Whether a path names a program, and so not a puzzle file.
 pub(crate) fn is_program(path: &Path) -> bool {
@@ -78,12 +81,19 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     let (given, mut found) = (&settings.parts, Parts::default());
     let stored = solution.map(editors::read).transpose()?.unwrap_or_default();
     stored.set_limits(&mut problem);
-    if given.samples.is_none() {
-        samples::find(&folder, stored.tests, &mut problem)?;
+    match &given.samples {
+        Some(path) => use_samples_at(&mut problem, path)?,
+        None => samples::find(&folder, stored.tests, &mut problem)?,
     }
     let choose = |role, is_given: bool| if is_given { Ok(Vec::new()) } else { folder.choose(role) };
     found.reference = choose(Role::Reference, given.reference.is_some())?.pop();
     found.checker = choose(Role::Checker, given.checker.is_some() || given.compare.is_some())?.pop();
+    if found.checker.is_none() && given.checker.is_none() && given.compare.is_none() && has_real_answers(&problem) {
+        found.compare = Some(TOLERANCE.to_owned());
+        problem.notes.push(format!(
+            "the samples' answers have long decimals, so outputs are compared as {TOLERANCE}; --compare sets another way"
+        ));
+    }
     found.validator = choose(Role::Validator, given.validator.is_some())?.pop();
     found.interactor = choose(Role::Interactor, given.interactor.is_some())?.pop();
     // Whoever gives a format wants cases from it, and a generator's need not keep to it.
@@ -103,6 +113,15 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         });
     }
     Ok(problem)
+}
+
+/// Whether a sample's answer has more decimals than a statement would ask to be exact.
+fn has_real_answers(problem: &Problem<'_>) -> bool {
+    let is_real = |word: &[u8]| {
+        let number = str::from_utf8(word).ok().filter(|word| word.parse::<f64>().is_ok());
+        number.and_then(|number| number.split_once('.')).is_some_and(|(_, decimals)| decimals.len() >= 6)
+    };
+    problem.samples.iter().filter_map(|sample| sample.answer.as_deref()).any(|answer| words(answer).any(is_real))
 }
 
 impl<'p> Folder<'p> {
