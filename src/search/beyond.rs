@@ -1,18 +1,21 @@
 //! The strategy that looks past a format guessed from samples, which seldom show a statement's limits. A wrong answer
 //! out there is most often an overflow, but the input may be invalid, so it is a warning and no failure.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
 
+use super::extremes::magnitude;
+use super::gauge::SMALL;
 use super::strategy::{Candidate, Context, Expected, Fate, Generation, Origin, Proposal, Runs, Strategy};
 use super::trial::{REFERENCE_LIMIT, nominal_cost};
 use super::{Searched, StopReason};
 use crate::format::guess::Stretch;
 use crate::format::mutate::Spread;
-use crate::format::{Format, Input};
+use crate::format::{Format, Input, Recipe};
 use crate::judge::Effort;
 use crate::problem::Validity;
 use crate::puzzle::Case;
-use crate::{Answer, Attempt, Result, Rng, Verdict, interrupt};
+use crate::{Answer, Attempt, Result, Rng, Verdict, interrupt, pipeline};
 
 /// How many cases within the guess come first.
 const CASES_BEFORE: u64 = 300;
@@ -28,8 +31,9 @@ const STAGES: [(Stretch, u64); 7] = [
     (Stretch::Both, 200_000),
 ];
 const SPREADS: [Spread; 5] = [Spread::Top(3), Spread::Uniform, Spread::Ends, Spread::AnyMagnitude, Spread::Notable];
-/// How many classic shapes a stage with large counts tries.
-const SHAPES: usize = 5;
+/// How many shapes a stage with large counts scores, and how many it tries.
+const SCORED: usize = 48;
+const SHAPES: usize = 4;
 
 /// A wrong answer on an input that the guessed format does not allow.
 #[derive(Debug, Clone)]
@@ -64,12 +68,29 @@ impl Beyond {
         })
     }
 
-    fn inputs(&mut self, context: &Context<'_>, format: &Format, (stretch, size): (Stretch, u64)) -> Vec<Input> {
-        if stretch != Stretch::Values {
-            return format.recipes(&[]).iter().take(SHAPES).filter_map(|recipe| recipe.expand(size)).collect();
+    fn inputs(&mut self, context: &Context<'_>, format: &Format, stage: (Stretch, u64)) -> Result<Vec<Input>> {
+        let (stretch, size) = stage;
+        if stretch == Stretch::Values {
+            let sample = |spread| Some(format.sample(size, spread, &context.dictionary, &mut self.rng)?.into_input());
+            return Ok(SPREADS.into_iter().filter_map(sample).collect());
         }
-        let sample = |spread| Some(format.sample(size, spread, &context.dictionary, &mut self.rng)?.into_input());
-        SPREADS.into_iter().filter_map(sample).collect()
+        // The plain shape, and then those whose small cases have the largest answers.
+        let (mut recipes, mut scored, started) = (format.recipes(&[]), Vec::new(), Instant::now());
+        recipes.truncate(SCORED / 2);
+        recipes.resize_with(SCORED, || Recipe::random(format, &[], &mut self.rng));
+        let score = |recipe| {
+            let answer = |input: Input| context.try_reference(&input.into(), REFERENCE_LIMIT / 4);
+            let answer = Recipe::expand(recipe, SMALL).map(answer).transpose()?.flatten();
+            Ok((answer.as_ref().map(magnitude), recipe))
+        };
+        pipeline::in_order(&recipes[1..], score, |(magnitude, recipe)| {
+            scored.extend(magnitude.map(|magnitude| (magnitude, recipe)));
+            Ok(if started.elapsed() > REFERENCE_LIMIT || context.is_late() { Break(()) } else { Continue(()) })
+        })?;
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.dedup_by_key(|(magnitude, _)| *magnitude);
+        let chosen = recipes[..1].iter().chain(scored.into_iter().map(|(_, recipe)| recipe));
+        Ok(chosen.take(SHAPES).filter_map(|recipe| recipe.expand(size)).collect())
     }
 }
 
@@ -118,7 +139,7 @@ impl Strategy for Beyond {
         let (mut generation, Some(format)) = (Generation::default(), guess.stretched(stage.0)) else {
             return Ok(Some(Generation::default()));
         };
-        for input in self.inputs(context, &format, stage) {
+        for input in self.inputs(context, &format, stage)? {
             let left = context.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             if context.is_late() {
                 break;

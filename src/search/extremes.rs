@@ -41,7 +41,7 @@ pub(super) struct Extremes<'p> {
 }
 
 /// The largest number in an answer, whatever its sign.
-fn magnitude(answer: &Answer) -> f64 {
+pub(super) fn magnitude(answer: &Answer) -> f64 {
     let number = |token| str::from_utf8(token).ok()?.parse().ok().filter(|value: &f64| value.is_finite());
     words(&answer.to_bytes()).filter_map(number).map(f64::abs).fold(0.0, f64::max)
 }
