@@ -130,7 +130,7 @@ pub fn speed() {
     for language in ["cpp", "py"] {
         write(
             &format!("{language}.toml"),
-            &format!("reference = 'right.{language}'\ninput = \"n:1..1000\\na:-10^9..10^9 * n\""),
+            &format!("name = 'sum'\nreference = 'right.{language}'\ninput = \"n:1..1000\\na:-10^9..10^9 * n\""),
         );
         let rate = |(_, binary): &(&str, String)| {
             let arguments = format!("stress {language}.toml right.{language} --force");

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Duration;
 
-use super::{Bounds, Ending, Interaction, Job, Run, Runner, Sharing, Usage, WarmRun};
+use super::{Bounds, Ending, Interaction, Job, Recording, Run, Runner, Sharing, Usage, WarmRun};
 use crate::{Error, Result};
 
 /// After `n` wasted warm starts in a row, the next `2^(n-1) - 1` cases start cold, up to this `n`.
@@ -32,7 +32,7 @@ pub(crate) trait Executor: Any + Send + Sync {
         peer: &dyn Executor,
         peer_job: Job,
         sharing: Sharing,
-        record: bool,
+        recording: Recording,
     ) -> Result<Interaction>;
 }
 
@@ -55,10 +55,10 @@ impl Executor for Runner {
         peer: &dyn Executor,
         peer_job: Job,
         sharing: Sharing,
-        record: bool,
+        recording: Recording,
     ) -> Result<Interaction> {
         let peer = (peer as &dyn Any).downcast_ref().ok_or_else(|| Error::new("a program's peer must be a program"))?;
-        self.interact(job, peer, peer_job, sharing, record)
+        self.interact(job, peer, peer_job, sharing, recording)
     }
 }
 

@@ -4,6 +4,17 @@ use std::collections::VecDeque;
 
 /// How much of each end of an exchange is kept.
 const END_BYTES: usize = 32 << 10;
+/// An exchange of more messages is long.
+const MANY_MESSAGES: usize = 200;
+
+/// Whether an exchange is recorded, which doubles the time that each message takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Recording {
+    Off,
+    /// The program is stopped, as `OverWall`, once the exchange is long.
+    IfShort,
+    Whole,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Side {
@@ -26,8 +37,15 @@ pub(crate) struct Exchange {
     pub end: Vec<Message>,
 }
 
+impl Exchange {
+    pub fn is_long(&self) -> bool {
+        self.omitted_bytes > 0 || self.start.len() > MANY_MESSAGES
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Recorder {
+    messages: usize,
     start: Vec<(Side, u8)>,
     omitted_bytes: u64,
     end: VecDeque<(Side, u8)>,
@@ -35,10 +53,15 @@ pub(super) struct Recorder {
 
 impl Recorder {
     pub fn add(&mut self, from: Side, bytes: &[u8]) {
+        self.messages += usize::from(self.end.back().or(self.start.last()).is_none_or(|last| last.0 != from));
         let mut bytes = bytes.iter().map(|&byte| (from, byte));
         self.start.extend(bytes.by_ref().take(END_BYTES - self.start.len()));
         self.end.extend(bytes);
         self.omitted_bytes += self.end.drain(..self.end.len().saturating_sub(END_BYTES)).len() as u64;
+    }
+
+    pub fn has_many_messages(&self) -> bool {
+        self.messages > MANY_MESSAGES
     }
 
     pub fn finish(mut self) -> Exchange {

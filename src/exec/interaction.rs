@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::exchange::{Exchange, Recorder, Side};
+use super::exchange::{Exchange, Recorder, Recording, Side};
 use super::monitor::Monitor;
 use super::os::{Activity, ProcessTree};
 use super::slot::{Slot, Task};
@@ -62,20 +62,23 @@ struct State {
     first: Option<Side>,
     is_stuck: bool,
     stop_program_at: Option<Instant>,
+    /// The recorder of an exchange that must stay short.
+    brief: Option<Arc<Mutex<Recorder>>>,
 }
 
 /// An error comes with the side that it belongs to.
 pub(super) fn run(
     [(slot, task), (peer_slot, peer_task)]: [(&mut Slot, Task); 2],
-    record: bool,
+    recording: Recording,
 ) -> Result<Interaction, (Side, io::Error)> {
-    let recorder = record.then(Arc::<Mutex<Recorder>>::default);
+    let recorder = (recording != Recording::Off).then(Arc::<Mutex<Recorder>>::default);
     let (relay_running, relays) = mpsc::channel();
     let pipe = |from| channel(from, recorder.clone(), relay_running.clone()).map_err(|cause| (from, cause));
     let ((peer_stdin, stdout), (stdin, peer_stdout)) = (pipe(Side::Program)?, pipe(Side::Peer)?);
     drop(relay_running);
 
-    let state = Mutex::new(State::default());
+    let state =
+        Mutex::new(State { brief: recorder.clone().filter(|_| recording == Recording::IfShort), ..State::default() });
     // The peer must outlast a program that sleeps.
     let patience = task.bounds.wall();
     let (run, peer) = thread::scope(|scope| {
@@ -180,6 +183,8 @@ impl State {
     fn program_must_stop(&mut self) -> bool {
         if self.first.is_some() {
             return self.stop_program_at.is_some_and(|time| time < Instant::now());
+        } else if self.brief.as_ref().is_some_and(|recorder| lock(recorder).has_many_messages()) {
+            return true;
         }
         let are_blocked = self.activities() == [Activity::Blocked; 2];
         let both_idle = match self.sides.each_ref().map(|status| status.idle) {

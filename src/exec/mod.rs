@@ -27,7 +27,7 @@ pub(crate) use build::{
     is_executable, is_precompiling, read_any_source,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
-pub(crate) use exchange::{Exchange, Message, Side};
+pub(crate) use exchange::{Exchange, Message, Recording, Side};
 pub(crate) use failure::{Failure, first_error};
 pub(crate) use interaction::Interaction;
 pub use limits::Limits;

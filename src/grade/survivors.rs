@@ -10,6 +10,9 @@ use crate::exec::ProgramOptions;
 use crate::judge::{Outcome, Solution};
 use crate::{Result, Verdict, pipeline};
 
+/// With less time than this for a large case, even a fast reference would be blamed for giving no answer.
+const LEAST_PATIENCE: Duration = Duration::from_millis(50);
+
 impl<'a> Grader<'a> {
     /// An entry for each mutant, and notes for the user. `kills` is how many of its killing cases to find.
     pub fn mutants(
@@ -62,7 +65,9 @@ impl<'a> Grader<'a> {
         pool.add_medium(clock.after(0.15))?;
         try_sorts(pool, &[Sort::Novel], clock.after(0.3))?;
         let patience = guide.bounds().map_or(Duration::MAX, |bounds| bounds.cpu).min(clock.share(0.15));
-        pool.add_large(patience, clock.after(0.15))?;
+        if patience >= LEAST_PATIENCE {
+            pool.add_large(patience, clock.after(0.15))?;
+        }
         try_sorts(pool, &[Sort::Large], clock.after(0.5))?;
         try_sorts(pool, &[Sort::Plain], clock.after(1.0))
     }

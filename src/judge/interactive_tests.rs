@@ -7,7 +7,7 @@ use super::tests::{BOUNDS, ended};
 use super::{Effort, Evaluator, Outcome, Solution};
 use crate::exec::Ending::{self, Exited, OverCpu, OverWall, Signaled};
 use crate::exec::Side::{self, Peer, Program};
-use crate::exec::{Bounds, Exchange, Executor, Interaction, Job, Message, Run, Sharing, WarmRun};
+use crate::exec::{Bounds, Exchange, Executor, Interaction, Job, Message, Recording, Run, Sharing, WarmRun};
 use crate::problem::{Convention, Problem, Role, Tool};
 use crate::puzzle::Case;
 use crate::{Result, Verdict};
@@ -30,10 +30,17 @@ impl Executor for Mock {
         unreachable!("it never runs alone")
     }
 
-    fn interact(&self, job: Job, _: &dyn Executor, _: Job, sharing: Sharing, record: bool) -> Result<Interaction> {
+    fn interact(
+        &self,
+        job: Job,
+        _: &dyn Executor,
+        _: Job,
+        sharing: Sharing,
+        recording: Recording,
+    ) -> Result<Interaction> {
         assert!(job.files.is_empty() && job.stdin.is_empty(), "the case must stay hidden");
         let (first, own, peers) = self.0(sharing, self.1.fetch_add(1, Relaxed));
-        let start = Vec::from_iter(record.then(|| Message { from: Peer, bytes: b"5\n".into() }));
+        let start = Vec::from_iter((recording != Recording::Off).then(|| Message { from: Peer, bytes: b"5\n".into() }));
         let (exchange, deadlock) = (Exchange { start, ..Exchange::default() }, (first, own) == (Program, OverWall));
         Ok(Interaction { run: ended(own), peer: ended(peers), first, deadlock, exchange })
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
 use super::slot::{Slot, Task};
-use super::{Bounds, Interaction, Job, Launch, Program, Run, Side, Usage, interaction, os};
+use super::{Bounds, Interaction, Job, Launch, Program, Recording, Run, Side, Usage, interaction, os};
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 
@@ -85,13 +85,13 @@ impl Runner {
         peer: &Self,
         peer_job: Job,
         sharing: Sharing,
-        record: bool,
+        recording: Recording,
     ) -> Result<Interaction> {
         with_machine(sharing, || {
             let (mut own, mut peers) = (self.take_slot()?, peer.take_slot()?);
             let sides = [(&mut own.slot, self.task(job)), (&mut peers.slot, peer.task(peer_job))];
             let failed = |(side, cause)| if side == Side::Peer { peer.error(cause) } else { self.error(cause) };
-            let interaction = interaction::run(sides, record).map_err(failed)?;
+            let interaction = interaction::run(sides, recording).map_err(failed)?;
             self.pool.put_back(own);
             self.pool.put_back(peers);
             Ok(interaction)

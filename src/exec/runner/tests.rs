@@ -53,7 +53,16 @@ fn a_large_input_may_be_copied_to_both_streams_or_ignored() {
 
 fn converse(program: &str, peer: &str, record: bool) -> Interaction {
     let peer_job = Job { collect: &["verdict"], ..Job::default() };
-    shell(program).interact(Job::default(), &shell(peer), peer_job, Sharing::Shared, record).unwrap()
+    let recording = if record { Recording::Whole } else { Recording::Off };
+    shell(program).interact(Job::default(), &shell(peer), peer_job, Sharing::Shared, recording).unwrap()
+}
+
+#[test]
+fn a_recording_that_must_be_short_stops_an_endless_exchange() {
+    let (program, peer) = (shell("while read a; do echo 2; done"), shell("while echo 1 && read a; do :; done"));
+    let done = program.interact(Job::default(), &peer, Job::default(), Sharing::Shared, Recording::IfShort).unwrap();
+    assert_eq!((done.run.ending, done.deadlock, done.exchange.is_long()), (Ending::OverWall, false, true));
+    assert_eq!(done.exchange.omitted_bytes, 0);
 }
 
 #[test]
@@ -122,7 +131,7 @@ fn a_deadlock_is_told_from_a_sleeper_and_is_not_waited_out() {
         let short = Job { cpu_limit: Some(Duration::from_millis(50)), ..Job::default() };
         let (reader, sleeper) = (shell("read a"), shell("exec sleep 1000"));
         for (program, peer, culprit) in [(&sleeper, &reader, Side::Program), (&reader, &sleeper, Side::Peer)] {
-            let done = program.interact(short, peer, short, Sharing::Shared, false).unwrap();
+            let done = program.interact(short, peer, short, Sharing::Shared, Recording::Off).unwrap();
             assert_eq!((done.first, done.deadlock), (culprit, false));
         }
     }

@@ -6,13 +6,13 @@ use std::time::Duration;
 use super::checking::{ANSWER_FILE, OUTPUT_FILE};
 use super::ending::shows;
 use super::{Convention, Tool, on_case};
-use crate::exec::{Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Rigor, Run, Sharing, Side};
+use crate::exec::{
+    Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Recording, Rigor, Run, Sharing, Side,
+};
 use crate::problem::Transcript;
 use crate::puzzle::Case;
 use crate::{Answer, Error, Result};
 
-/// Recording slows every message, so once an exchange has had this many, only failures are recorded.
-const MANY_MESSAGES: usize = 200;
 /// A program that has timed out runs again for this long, to show how its exchange begins.
 const GLIMPSE: Duration = Duration::from_millis(200);
 /// What runtimes say when a line that they were told to read never comes.
@@ -55,34 +55,43 @@ impl Tool {
             collect: if self.convention == Convention::Testlib { &[OUTPUT_FILE] } else { message_files },
             ..Job::default()
         };
-        let once = |job: Job, sharing, records| -> Result<_> {
-            let mut seen = program.interact(job, peer, peer_job, sharing, records)?;
+        let once = |job: Job, sharing, recording| -> Result<_> {
+            let mut seen = program.interact(job, peer, peer_job, sharing, recording)?;
             let exchange = std::mem::take(&mut seen.exchange);
-            self.is_talkative.fetch_or(exchange.omitted_bytes > 0 || exchange.start.len() > MANY_MESSAGES, Relaxed);
-            Ok((self.blame(&seen, program.bounds()), seen, records.then_some(Transcript(exchange))))
+            self.is_talkative.fetch_or(exchange.is_long(), Relaxed);
+            Ok((
+                self.blame(&seen, program.bounds()),
+                seen,
+                (recording != Recording::Off).then_some(Transcript(exchange)),
+            ))
         };
         let timed_out = |blame: &Result<Option<Fault>>, seen: &Interaction| match blame {
             Ok(fault) => matches!(fault, Some(Fault::Failed(Failure::Time(_)))) && !seen.deadlock,
             Err(_) => seen.peer.ending.is_timeout(),
         };
 
+        // Once an exchange has been long, only failures are recorded.
         let records = rigor == Rigor::Verdict && !self.is_talkative.load(Relaxed);
-        let (mut blame, mut seen, mut transcript) = once(job, Sharing::Shared, records)?;
-        if seen.deadlock && records {
-            // On a busy machine both sides may only be waiting for the recorder.
-            (blame, seen, _) = once(job, Sharing::Shared, false)?;
-            transcript = transcript.filter(|_| seen.deadlock);
+        let (mut blame, mut seen, mut transcript) =
+            once(job, Sharing::Shared, if records { Recording::IfShort } else { Recording::Off })?;
+        let is_long = transcript.as_ref().is_some_and(|transcript| transcript.0.is_long());
+        // On a busy machine, both sides of a deadlock may only be waiting for the recorder.
+        if (seen.deadlock && records) || (is_long && seen.first == Side::Program && seen.run.ending == Ending::OverWall)
+        {
+            let was_deadlock = seen.deadlock;
+            (blame, seen, _) = once(job, Sharing::Shared, Recording::Off)?;
+            transcript = transcript.filter(|_| was_deadlock && seen.deadlock);
         }
         if timed_out(&blame, &seen) && rigor != Rigor::Screen && job.cpu_limit.is_none() {
             // Only a run with the machine to itself, and no recorder in its way, can time out.
-            (blame, seen, _) = once(job, Sharing::Alone, false)?;
+            (blame, seen, _) = once(job, Sharing::Alone, Recording::Off)?;
         }
         let mut is_flaky = false;
         if blame.is_err() || (blame != Ok(None) && rigor != Rigor::Screen) {
             let is_slow = seen.deadlock || timed_out(&blame, &seen);
             if !is_slow || (transcript.is_none() && seen.run.ending.is_timeout()) {
                 let cpu_limit = if is_slow { Some(GLIMPSE) } else { job.cpu_limit };
-                let (again, _, recorded) = once(Job { cpu_limit, ..job }, Sharing::Shared, true)?;
+                let (again, _, recorded) = once(Job { cpu_limit, ..job }, Sharing::Shared, Recording::Whole)?;
                 is_flaky = again == Ok(None);
                 transcript = transcript.or(recorded.filter(|_| !is_flaky));
             }
