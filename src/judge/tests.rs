@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Cause, Effort, Evaluator, Outcome, Solution};
 use crate::corpus::{Item, Label};
-use crate::exec::{Bounds, Ending, Executor, Interaction, Job, Run, Sharing, Start, Usage, WarmRun};
+use crate::exec::{Bounds, Ending, Executor, Interaction, Job, Recording, Run, Sharing, Start, Usage, WarmRun};
 use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::{Answer, Result, Solver, Verdict};
@@ -43,7 +43,7 @@ impl Executor for Mock {
         Ok(WarmRun::Ran { run: self.run(None), startup: Usage::default(), lost_server: false })
     }
 
-    fn interact(&self, _: Job, _: &dyn Executor, _: Job, _: Sharing, _: bool) -> Result<Interaction> {
+    fn interact(&self, _: Job, _: &dyn Executor, _: Job, _: Sharing, _: Recording) -> Result<Interaction> {
         unreachable!("these problems have no interactor")
     }
 }
