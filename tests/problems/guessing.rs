@@ -129,8 +129,8 @@ fn a_wrong_answer_past_the_guessed_bounds_is_a_warning() {
         return;
     }
     let sandbox = with_samples();
-    sandbox.write("wrong.py", REFERENCE.replace("split())))", "split()))) % 65536)"));
-    let run = sandbox.run("stress p wrong.py --json -n 400").exits(0).says("past the guessed bounds");
+    sandbox.write("wrong.py", REFERENCE.replace("split())))", "split())) % 65536)"));
+    let run = sandbox.run("stress p wrong.py --json -n 400 --shrink-time 2m").exits(0).says("past the guessed bounds");
     let json: Value = serde_json::from_str(&run.stdout).unwrap();
     let (beyond, saved) = (&json["beyond_guess"], sandbox.read("beyond-guess.in"));
     assert_eq!((&json["found"], &json["cases_tried"]), (&false.into(), &400.into()));
