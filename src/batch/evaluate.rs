@@ -82,11 +82,18 @@ impl<'a> Evaluation<'a> {
         let refusals = self.solutions.iter().filter_map(|solution| {
             Some(format!("{} does not compile:\n{}", solution.name, solution.compile_error()?.trim_end()))
         });
-        let unchecked = (self.evaluator.problem.solvers.is_empty() && !self.cases.all_have_answers).then(|| {
-            "note: there is no reference, so a case with no stored answer takes that of a majority of three or more \
-             programs; failing that, its answers go unchecked and are marked REF"
-                .to_owned()
-        });
+        let problem = self.evaluator.problem;
+        let unanswered = match (&problem.interactor, problem.checker_program()) {
+            _ if !problem.solvers.is_empty() || self.cases.all_have_answers => None,
+            (Some(_), None) => None,
+            (Some(_), Some(_)) => Some("is marked REF unless the interactor or the checker rejects it"),
+            (None, _) => Some(
+                "takes that of a majority of three or more programs; failing that, its answers go unchecked and are \
+                 marked REF",
+            ),
+        };
+        let unchecked =
+            unanswered.map(|fate| format!("note: there is no reference, so a case with no stored answer {fate}"));
         self.cases.note.iter().cloned().chain(refusals).chain(unchecked).collect()
     }
 

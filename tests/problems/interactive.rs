@@ -57,7 +57,9 @@ fn each_way_to_fail_gets_its_own_verdict() {
         ("print(2 * int(open('input.txt').read()))\n", "RE", "FileNotFoundError"),
     ] {
         sandbox.write("s.py", source);
-        let rows = sandbox.run("run p --corpus 7.in --program s.py -o -").rows();
+        let run = sandbox.run("run p --corpus 7.in --program s.py -o -");
+        assert!(!run.stderr.contains("no reference"), "{}", run.stderr);
+        let rows = run.rows();
         assert_eq!(column(&rows, "verdict"), [verdict], "{source}");
         assert!(rows[0]["detail"].contains(detail), "{}", rows[0]["detail"]);
     }
