@@ -99,10 +99,17 @@ impl Problem<'_> {
         if let Some(source) = &self.source {
             return source.parse(text);
         }
-        let case = self.read(text)?;
-        match self.objection(&case, None)? {
-            None => Ok(case),
-            Some((_, why)) => Err(Error::of_kind(Kind::InvalidCase, format!("the validator rejects it ({why})"))),
+        let tidied = self.read(text)?;
+        // Blanks may be part of a case that no format describes, so a validator sees it both ways.
+        let verbatim = self.format.is_none().then(|| Case::from(unformatted::verbatim(text)));
+        let (case, other) = match verbatim.filter(|verbatim| verbatim.bytes() != tidied.bytes()) {
+            Some(verbatim) if self.keeps_blanks => (verbatim, Some(tidied)),
+            verbatim => (tidied, verbatim),
+        };
+        match (self.objection(&case, None)?, other) {
+            (None, _) => Ok(case),
+            (_, Some(other)) if self.objection(&other, None)?.is_none() => Ok(other),
+            (Some((_, why)), _) => Err(Error::of_kind(Kind::InvalidCase, format!("the validator rejects it ({why})"))),
         }
     }
 

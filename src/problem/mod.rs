@@ -85,6 +85,8 @@ pub(crate) struct Problem<'a> {
     pub source: Option<Box<dyn CaseSource + 'a>>,
     /// Lists the inputs, where `source` stands in for the format.
     pub every_input: Option<fn() -> Domain>,
+    /// Whether a stored case keeps the blanks at the ends of its lines, as a judge's own tests must.
+    pub keeps_blanks: bool,
     /// The most bytes of text that one case may take.
     pub case_limit: usize,
     /// Cases with trusted answers, such as those of the statement.
@@ -176,6 +178,7 @@ impl<'a> Problem<'a> {
             found: None,
             obstacle: None,
             notes: Vec::new(),
+            keeps_blanks: false,
             format: None,
             caps: Vec::new(),
             capped: None,

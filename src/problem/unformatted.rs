@@ -30,6 +30,11 @@ pub(super) fn read(text: &str) -> Result<Input> {
     Ok(Input::unchecked(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()))
 }
 
+/// Keeps all of the text, with LF at the end of each line.
+pub(super) fn verbatim(text: &str) -> Input {
+    Input::unchecked(text.lines().flat_map(|line| [line, "\n"]).collect())
+}
+
 /// The case with one or two of its numbers changed, which only a validator can tell to be valid.
 pub(super) fn mutate(text: &str, rng: &mut Rng) -> Option<String> {
     let mut pieces: Vec<String> = text.split_inclusive([' ', '\n']).map(str::to_owned).collect();

@@ -64,6 +64,29 @@ fn a_legacy_kattis_package_is_judged_by_each_groups_flags() {
 }
 
 #[test]
+fn blanks_at_the_ends_of_a_tests_lines_reach_its_programs() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let (length, needs_a_blank) = ("print(len(input()))\n", "import sys\nsys.exit(42 if ' ' in input() else 43)\n");
+    let sandbox = folder(&[
+        ("p/problem.yaml", "name: Blanks\n"),
+        ("p/data/secret/1.in", "2 \n"),
+        ("p/data/secret/1.ans", "2\n"),
+        ("p/submissions/accepted/a.py", length),
+        ("own/puzzle.toml", "reference = 'a.py'\ngenerator = 'a.py'\nvalidator = 'v.py'\nconvention = 'kattis'\n"),
+        ("own/a.py", length),
+        ("own/v.py", needs_a_blank),
+    ]);
+    assert_eq!(verdicts(&sandbox, "p", "own/a.py"), "secret/1 AC");
+    sandbox.write("p/input_validators/v.py", needs_a_blank);
+    sandbox.run("validate p --strict").exits(0).says("0 invalid");
+    sandbox.run("validate own p/data/secret --strict").exits(0).says("0 invalid");
+    sandbox.write("p/data/secret/1.in", "2\n");
+    sandbox.run("validate p").exits(1).says("1 invalid");
+}
+
+#[test]
 fn a_new_kattis_package_has_constants_a_built_checker_and_rules() {
     if !has_tools(&["python3"]) {
         return;

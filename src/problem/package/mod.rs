@@ -89,7 +89,7 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     };
     let shown = if path.as_os_str().is_empty() { "This folder".to_owned() } else { path.display().to_string() };
     let found = Some(format!("{shown} is {}", layout.about));
-    let problem = Problem { about: layout.about, found, ..Problem::named(name) };
+    let problem = Problem { about: layout.about, found, keeps_blanks: true, ..Problem::named(name) };
     let mut package = Package { root, settings, problem, right: Vec::new(), left_out: Vec::new() };
     (layout.load)(&mut package)?;
     Ok(package.finish())
