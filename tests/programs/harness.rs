@@ -1,5 +1,6 @@
 //! Naming programs, and failures that are not theirs.
 
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -171,14 +172,21 @@ fn a_full_or_noexec_folder_is_named() {
 
 #[test]
 fn a_hangup_leaves_a_summary_unless_it_is_ignored() {
-    for (trap, status) in [(":", 2), ("trap '' HUP", 0)] {
+    for (action, status) in [(libc::SIG_DFL, 2), (libc::SIG_IGN, 0)] {
         let desk = Desk::new();
         desk.script(
             "solution",
             &format!("touch \"$DESK/started\"; until [ -e \"$DESK/go\" ]; do sleep 0.01; done; {ANSWER}"),
         );
-        let wrapper = ["sh", "-c", &format!("{trap}; exec \"$0\" \"$@\"")];
-        let mut command = desk.command_under(&wrapper, &["--program", "solution", "--time-limit", "100s"]);
+        let mut command = desk.command(&["--program", "solution", "--time-limit", "100s"]);
+        // Set both ways, since tests that run under nohup would pass an ignored signal on.
+        let set_action = move || {
+            // SAFETY: neither action is a handler.
+            unsafe { libc::signal(libc::SIGHUP, action) };
+            Ok(())
+        };
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe { command.pre_exec(set_action) };
         let mut harness = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         eventually("a program runs", || desk.path("started").exists());
         kill_process(Pid::from_child(&harness), Signal::HUP).unwrap();
