@@ -97,8 +97,8 @@ impl<'a> Evaluation<'a> {
         self.cases.note.iter().cloned().chain(refusals).chain(unchecked).collect()
     }
 
-    pub fn closing_note(&self) -> Option<String> {
-        self.evaluator.silence().map(|silence| format!("warning: {silence}"))
+    pub fn closing_notes(&self) -> impl Iterator<Item = String> {
+        super::warnings(&self.evaluator)
     }
 
     /// Evaluates the cases that part number `index` of the store still lacks.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use super::cases::{Cases, Pending};
-use super::{Event, Observer};
+use super::{Event, Observer, warnings};
 use crate::corpus::{Encoded, Encoder, Writer};
 use crate::judge::Evaluator;
 use crate::pipeline::{self, Buffer, Task};
@@ -61,6 +61,6 @@ pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>
         observer(Event::Advanced { done, failures: 0 });
         Ok(())
     })?;
-    evaluator.silence().inspect(|silence| observer(Event::Note(&format!("warning: {silence}"))));
+    warnings(&evaluator).for_each(|warning| observer(Event::Note(&warning)));
     generation.writer.into_inner().unwrap_or_else(PoisonError::into_inner).0.finish()
 }

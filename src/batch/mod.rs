@@ -11,6 +11,8 @@ pub(crate) mod validate;
 
 pub use api::{Batch, Summary};
 
+use crate::judge::Evaluator;
+
 /// What a batch tells whoever is watching it.
 pub(crate) enum Event<'a> {
     /// Something that the user should read.
@@ -27,3 +29,9 @@ pub(crate) enum Event<'a> {
 }
 
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
+
+/// Why a finished batch shows less than it seems to.
+fn warnings(evaluator: &Evaluator<'_>) -> impl Iterator<Item = String> + use<> {
+    let shortfall = evaluator.problem.shortfall.warning().map(str::to_owned);
+    evaluator.silence().into_iter().chain(shortfall).map(|warning| format!("warning: {warning}"))
+}

@@ -82,7 +82,7 @@ impl<'a> Ready<'a> {
         let store = Mutex::new(self.store);
         let mut parts = self.parts.iter().enumerate();
         let evaluated = parts.try_for_each(|(index, part)| evaluate(part, index, &store, observer));
-        self.parts.iter().filter_map(Evaluation::closing_note).for_each(|note| observer(Event::Note(&note)));
+        self.parts.iter().flat_map(Evaluation::closing_notes).for_each(|note| observer(Event::Note(&note)));
         let mut store = store.into_inner().unwrap_or_else(PoisonError::into_inner);
         let error = evaluated.and(store.finish(illustrate)).err();
         Ended { run: store.run, folder: store.folder, error }

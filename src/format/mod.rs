@@ -26,6 +26,7 @@ use std::fmt::{self, Display};
 pub(crate) use bounds::Bound;
 pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
+pub(crate) use generate::Counts;
 pub(crate) use operation::is_prime;
 pub(crate) use recipe::{Recipe, Variable};
 use spec::{Kind, Spec};
@@ -168,15 +169,21 @@ impl Format {
 
     /// Makes a valid input, which depends on the description and `draw` alone.
     pub fn generate(&self, draw: &Draw<'_>) -> Result<Input> {
-        self.generate_again(draw, 0, &mut draw.rng())
+        self.generate_again(draw, 0, &mut Counts::default(), &mut draw.rng())
     }
 
     /// Makes another input for a draw of which `rejected` were turned down.
-    pub(crate) fn generate_again(&self, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<Input> {
+    pub(crate) fn generate_again(
+        &self,
+        draw: &Draw<'_>,
+        rejected: u64,
+        counts: &mut Counts,
+        rng: &mut Rng,
+    ) -> Result<Input> {
         if !Self::PROFILES.iter().any(|profile| profile.name == draw.profile) {
             fail!("unknown profile \"{}\"; a format has mixed, small and max", excerpt(draw.profile));
         }
-        generate::generate(&self.spec, draw, rejected, rng)
+        generate::generate(&self.spec, draw, rejected, counts, rng)
             .map(Input)
             .map_err(|flaw| self.origin.error(flaw.at, flaw.message))
     }

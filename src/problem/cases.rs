@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::tool::on_case;
 use super::{Call, Generator, Problem, Tool, unformatted};
 use crate::error::{Kind, fail};
-use crate::format::{Format, Input};
+use crate::format::{Counts, Format, Input};
 use crate::puzzle::Case;
 use crate::text::decode;
 use crate::{Attempt, Draw, Error, Profile, Result, Rng, interrupt, pipeline};
@@ -169,10 +169,10 @@ impl Problem<'_> {
 
     fn first_accepted(&self, draw: &Draw<'_>, rng: &mut Rng) -> Result<Case> {
         // Small cases come up again and again, and the validator need not see them twice.
-        let (mut rejected, mut tries) = (FxHashMap::<Vec<u8>, String>::default(), 0);
+        let (mut rejected, mut tries, mut counts) = (FxHashMap::<Vec<u8>, String>::default(), 0, Counts::default());
         loop {
             let case = match (&self.generator, self.stated_format()) {
-                (None, Some(format)) => format.generate_again(draw, tries, rng)?.into(),
+                (None, Some(format)) => format.generate_again(draw, tries, &mut counts, rng)?.into(),
                 (Some(generator), _) => self.printed(generator, draw, tries, rng)?,
                 (None, None) => fail!("{} has neither an input format nor a generator", self.name),
             };
@@ -188,7 +188,10 @@ impl Problem<'_> {
                         )
                     }),
                 };
-            let Some(rejection) = rejection else { return Ok(case) };
+            let Some(rejection) = rejection else {
+                self.shortfall.note(draw, counts);
+                return Ok(case);
+            };
             tries += 1;
             if tries == MAX_REJECTIONS {
                 let message = format!("{tries} generated cases in a row were rejected, the last by {rejection}");

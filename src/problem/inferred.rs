@@ -9,7 +9,7 @@ use super::reverse::Reversed;
 use super::{Problem, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
-use crate::format::{Format, Input};
+use crate::format::{Counts, Format, Input};
 use crate::puzzle::Case;
 use crate::{Draw, Result, Rng, interrupt};
 
@@ -164,6 +164,11 @@ impl Problem<'_> {
 
     /// A case of a problem that has neither a format nor a generator.
     pub(super) fn generate_inferred(&self, draw: &Draw<'_>) -> Result<Case> {
+        let mut counts = Counts::default();
+        self.first_inferred(draw, &mut counts).inspect(|_| self.shortfall.note(draw, counts))
+    }
+
+    fn first_inferred(&self, draw: &Draw<'_>, counts: &mut Counts) -> Result<Case> {
         let (Inferred { reversed, examples, .. }, rng) = (self.inferred()?, &mut draw.rng());
         // The guess may be narrower than the validator, so some cases never come from it.
         let is_reversed = reversed.is_some() && draw.profile != "max" && rng.one_in(3);
@@ -173,7 +178,7 @@ impl Problem<'_> {
                 // Where large cases are seldom valid, each try is smaller than the last.
                 let size = (bytes > ENOUGH_BYTES).then(|| (format.largest_size() >> tries.min(63)).max(3));
                 let draw = Draw { size: [draw.size, size].into_iter().flatten().min(), ..*draw };
-                let Ok(input) = format.generate_again(&draw, tries, rng) else { break };
+                let Ok(input) = format.generate_again(&draw, tries, counts, rng) else { break };
                 bytes += input.as_str().len();
                 if let Some(case) = self.accept(input)? {
                     return Ok(case);
@@ -183,6 +188,8 @@ impl Problem<'_> {
         }
         for reversed in (0..TRIES / 2).filter_map(|_| reversed.as_ref()) {
             if let Some(case) = self.accept_guessed(reversed.generate(draw, rng)?)? {
+                // Its counts are unknown, but each thing that is counted takes a byte.
+                counts.reached = case.bytes().len() as u64;
                 return Ok(case);
             }
         }
@@ -197,7 +204,8 @@ impl Problem<'_> {
                 self.name
             );
         }
-        let example = Input::unchecked(examples[rng.index(examples.len())].clone()).into();
+        let example: Case = Input::unchecked(examples[rng.index(examples.len())].clone()).into();
+        counts.reached = example.bytes().len() as u64;
         let changes = if reversed.is_some() { 0 } else { CHANGES };
         (0..changes).try_fold(example, |case, _| Ok(self.mutate(&case, rng)?.unwrap_or(case)))
     }

@@ -12,6 +12,7 @@ mod package;
 mod parts;
 mod puzzle_file;
 mod reverse;
+mod shortfall;
 mod stored;
 mod test_set;
 mod toml_file;
@@ -78,6 +79,7 @@ pub(crate) struct Problem<'a> {
     pub capped: Option<Format>,
     /// What stands in for a format that is not stated.
     pub inference: inferred::Inference,
+    pub shortfall: shortfall::Shortfall,
     pub generator: Option<Generator>,
     /// A valid case is accepted by all of them.
     pub validators: Vec<Tool>,
@@ -183,6 +185,7 @@ impl<'a> Problem<'a> {
             caps: Vec::new(),
             capped: None,
             inference: inferred::Inference::default(),
+            shortfall: shortfall::Shortfall::default(),
             generator: None,
             validators: Vec::new(),
             source: None,

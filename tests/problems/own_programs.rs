@@ -32,6 +32,25 @@ fn a_validator_filters_generated_shrunk_listed_and_stored_cases() {
 }
 
 #[test]
+fn the_max_profile_warns_when_it_falls_far_short_of_the_limits() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let (warning, long) = ("most cases of the max profile", "input = '''\nn:1..2000\na:1..100 * n\n'''");
+    let sandbox = puzzle(&format!("{long}\nvalidator = 'v.py'"));
+    sandbox.write("p/v.py", "assert int(input()) <= 300\n");
+    sandbox.run("gen p -n 3 --profile max").exits(0).says(warning);
+    sandbox.run("run p -n 3 --profile max").exits(0).says(warning);
+    for quiet in ["gen p -n 20", "gen p -n 3 --profile max --max n=300"] {
+        assert!(!sandbox.run(quiet).exits(0).stderr.contains(warning), "{quiet}");
+    }
+    // Only a hundred values can differ, which the generator finds out by failing.
+    let crowded = "input = '''\nn:1..2000\na:1..100 * n\nwhere a[i] != a[j] for i in 1..n for j in 1..i-1\n'''";
+    puzzle(crowded).run("gen p -n 3 --profile max").exits(0).says(warning);
+    assert!(!puzzle(long).run("gen p -n 20 --profile max").exits(0).stderr.contains(warning));
+}
+
+#[test]
 fn a_failed_assert_in_c_is_a_rejection() {
     if has_tools(&["g++"]) {
         let sandbox = puzzle("input = 'n:1..9'\nvalidator = 'v.cpp'");

@@ -33,15 +33,38 @@ const TOTAL_WASTE: usize = 10_000_000;
 /// The sizes to fall back on when conditions take too many steps.
 const SMALLER_SIZES: [u64; 2] = [500, 20];
 
+/// The highest count in the latest try at a case, and in any try.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub reached: u64,
+    pub tried: u64,
+}
+
+impl Counts {
+    fn note(&mut self, state: &State<'_>) {
+        let counts = state.spec.fields.iter().zip(&state.values).filter(|(field, _)| field.is_size);
+        self.reached = counts.map(|(_, &count)| count).fold(0, i64::max) as u64;
+        self.tried = self.tried.max(self.reached);
+    }
+}
+
 /// `rejected` is how many cases of this draw a validator has turned down.
-pub(super) fn generate(spec: &Spec, draw: &Draw<'_>, rejected: u64, rng: &mut Rng) -> Result<String, FormatError> {
+pub(super) fn generate(
+    spec: &Spec,
+    draw: &Draw<'_>,
+    rejected: u64,
+    counts: &mut Counts,
+    rng: &mut Rng,
+) -> Result<String, FormatError> {
     let (mut attempt, mut waste, mut draw) = (0, 0, *draw);
     loop {
         // Costly failures count for more, so that a large case gives way before the budget ends.
         let setbacks = rejected + attempt + (waste / (ATTEMPT_WASTE / 8)) as u64;
         let mut state = State::new(spec);
         let mut source = Random::new(spec, Plan::new(spec, &draw, setbacks, rng), attempt as usize, rng);
-        let Err(stuck) = state.walk(&mut source).and_then(|()| state.confirm()) else { return Ok(state.text) };
+        let outcome = state.walk(&mut source).and_then(|()| state.confirm());
+        counts.note(&state);
+        let Err(stuck) = outcome else { return Ok(state.text) };
         // Conditions on all pairs are too slow for the largest cases, but may do for smaller ones.
         if state.is_overworked() {
             draw.size = SMALLER_SIZES.into_iter().find(|&smaller| draw.size.is_none_or(|size| smaller < size));

@@ -4,7 +4,7 @@
 
 use super::sizes::slack;
 use super::{Progress, Shrinker};
-use crate::format::generate::generate;
+use crate::format::generate::{Counts, generate};
 use crate::format::tape::Tape;
 use crate::{Draw, Rng};
 
@@ -47,7 +47,7 @@ impl Shrinker<'_> {
     }
 
     pub(super) fn fresh(&mut self, draw: &Draw<'_>, rng: &mut Rng) -> Option<Tape> {
-        let text = self.can_generate.then(|| generate(self.spec, draw, 0, rng).ok()).flatten();
+        let text = self.can_generate.then(|| generate(self.spec, draw, 0, &mut Counts::default(), rng).ok()).flatten();
         self.can_generate = text.is_some();
         Tape::read(self.spec, &text?)
     }
