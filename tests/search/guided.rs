@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{Sandbox, has_tools};
+use crate::common::{Sandbox, finish, has_tools, repository};
 use crate::{json, sandbox};
 
 /// A puzzle `p.toml` with this format, `right.c` and `wrong.c`, whose `main` reads up to 200 numbers into `a` first.
@@ -156,4 +156,14 @@ fn an_overflow_that_needs_many_fixed_points_is_found_without_probes() {
     sandbox.write("right.c", source("unsigned long long"));
     sandbox.write("wrong.c", source("unsigned"));
     assert_eq!(found(&sandbox, "-n 150 --only WA --no-shrink")["verdict"], "WA");
+}
+
+#[test]
+fn a_value_left_over_from_a_longer_list_is_found() {
+    if has_tools(&["g++"]) {
+        let (sandbox, puzzle) = (sandbox(), repository("benches/hard-bugs/stale-past-end"));
+        let mut command = sandbox.command("stress -n 5000 --time 5m --json");
+        let outcome = json(&finish(command.arg(&puzzle).arg(puzzle.join("wrong.cpp"))).exits(1));
+        assert_eq!(outcome["verdict"], "WA");
+    }
 }
