@@ -126,6 +126,15 @@ impl Manifest {
         }
     }
 
+    /// The command that made the report.
+    pub fn maker(&self) -> &'static str {
+        match self.arguments.first() {
+            _ if self.verification.is_some() => "verify",
+            Some(command) if command == "merge" => "merge",
+            _ => "run",
+        }
+    }
+
     /// Fails if a run that completed wrote another number of rows than were `found`.
     pub fn check_row_count(&self, folder: &Path, found: u64) -> Result<()> {
         let written = match self.plan.rows {

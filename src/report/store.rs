@@ -3,6 +3,7 @@
 //! Rows are only appended, and `tally.json` is replaced in one step and says how many bytes of
 //! them it counts. Resuming cuts `cases.csv` back to that length, so no row is lost or doubled.
 
+use std::cell::LazyCell;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,10 @@ use super::saved::{CASES, MANIFEST, Manifest, PAGE, SUMMARY, SavedRun, TALLIES};
 use super::{html, summary};
 use crate::error::fail;
 use crate::exec::os;
-use crate::{Error, Result, files};
+use crate::files::{self, Overwrite, Ownership};
+use crate::{Error, Result};
+
+const FILES: [&str; 5] = [CASES, MANIFEST, SUMMARY, TALLIES, PAGE];
 
 /// Where a run's report goes.
 #[derive(Debug, Clone)]
@@ -34,7 +38,7 @@ impl Destination {
         if path == Path::new("-") { Self::Pipe } else { Self::Folder { path, force } }
     }
 
-    /// Refuses to replace an earlier report, or any report over one of `inputs`.
+    /// Fails unless the folder holds no report, or one that may be replaced and is none of the `inputs`.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         let Self::Folder { path, force } = self else { return Ok(()) };
         let own = [path.clone(), path.join(CASES)].map(|path| path.canonicalize().ok());
@@ -43,10 +47,44 @@ impl Destination {
         if let Some(input) = inputs.into_iter().find(is_own) {
             fail!("{} is read here, and would be overwritten; give another folder to -o", input.display());
         }
-        let has_content = |file: &PathBuf| file.metadata().is_ok_and(|metadata| metadata.len() > 0);
-        let mut earlier =
-            [CASES, MANIFEST, SUMMARY, TALLIES, PAGE].map(|name| path.join(name)).into_iter().filter(has_content);
-        earlier.try_for_each(|file| files::refuse_to_replace(&file, *force))
+        let overwrite = overwrite(*force);
+        let earlier = LazyCell::new(|| SavedRun::at_checkpoint(path, Manifest::load(path)?));
+        for name in FILES {
+            let file = path.join(name);
+            // An empty `cases.csv` is what taking the lock leaves.
+            if file.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+                overwrite.check_or_prove(&file, || {
+                    overwrite.ownership(&file) == Ownership::Unknown
+                        && earlier.as_ref().is_ok_and(|run| is_unedited(run, path, name))
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `run`, `merge` and `verify` share a ledger, as `--resume` and `report` rewrite the files of any of them.
+pub(crate) fn overwrite(force: bool) -> Overwrite {
+    Overwrite::new("report", force)
+}
+
+/// Whether a file of a report that the ledger does not know still agrees with the report's checkpoint.
+pub(crate) fn is_unedited(run: &SavedRun, folder: &Path, name: &str) -> bool {
+    let path = folder.join(name);
+    let changed = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    // A run writes its manifest last.
+    let is_older_than_manifest = changed(&path) <= changed(&folder.join(MANIFEST));
+    match name {
+        // A run that was killed has rows past its checkpoint.
+        CASES if !run.manifest.completed => true,
+        CASES => {
+            let adds_up = || SavedRun::load(folder).is_ok_and(|rows| summary::csv(&rows) == summary::csv(run));
+            path.metadata().is_ok_and(|file| file.len() == run.csv_length()) && adds_up()
+        }
+        SUMMARY => fs::read(&path).is_ok_and(|saved| saved == summary::csv(run)),
+        PAGE => fs::read(&path).is_ok_and(|page| is_older_than_manifest && html::is_our_page(&page)),
+        // These two were read to give `run`.
+        _ => true,
     }
 }
 
@@ -126,6 +164,12 @@ impl Store {
         files::create_folder(&folder)?;
         let rows = lock(&folder)?;
         destination.check([])?;
+        if let Some(earlier) = Manifest::load(&folder).ok().filter(|earlier| earlier.maker() != run.manifest.maker()) {
+            let (shown, maker) = (folder.display(), earlier.maker());
+            fail!(
+                "{shown} holds a report of `{maker}`, so even --force keeps it; delete it, or give another folder to -o"
+            );
+        }
         [MANIFEST, TALLIES].iter().try_for_each(|name| remove(&folder.join(name)))?;
         Self::begin(folder, rows, run)
     }
@@ -160,11 +204,17 @@ impl Store {
             }
             _ => SavedRun::new(manifest),
         };
+        let overwrite = overwrite(true);
+        for name in [SUMMARY, PAGE] {
+            let path = folder.join(name);
+            overwrite.check_or_prove(&path, || overwrite.ownership(&path) == Ownership::Unknown)?;
+        }
         Self::begin(folder.to_owned(), rows, run)
     }
 
     fn begin(folder: PathBuf, rows: File, mut run: SavedRun) -> Result<Self> {
         run.manifest.completed = false;
+        overwrite(true).forget(FILES.map(|name| folder.join(name)));
         let leftovers = fs::read_dir(&folder).into_iter().flatten().flatten().filter(|entry| {
             let name = entry.file_name().to_string_lossy().into_owned();
             [SUMMARY, PAGE].contains(&&*name) || (name.starts_with(".tmp") && name.ends_with(files::PARTIAL))
@@ -243,6 +293,10 @@ impl Store {
             files::write_whole(&folder.join(PAGE), html::run_page(&self.run, illustrate).as_bytes())?;
         }
         self.run.manifest.completed = completed;
-        self.save_manifest().inspect_err(|_| self.run.manifest.completed = false)
+        self.save_manifest().inspect_err(|_| self.run.manifest.completed = false)?;
+        if let Some(folder) = &self.folder {
+            overwrite(true).remember(FILES.map(|name| folder.join(name)));
+        }
+        Ok(())
     }
 }

@@ -46,6 +46,13 @@ fn page(title: &str, body: Markup) -> String {
     page.into_string() + "\n"
 }
 
+/// Whether a file begins and ends as the pages of every release do.
+pub(crate) fn is_our_page(bytes: &[u8]) -> bool {
+    bytes.starts_with(DOCTYPE.0.as_bytes())
+        && bytes.ends_with(b"</html>\n")
+        && memchr::memmem::find(bytes, " · puzzlefuzz</title>".as_bytes()).is_some()
+}
+
 /// The page of `stress --html`. Each of `findings` is a sentence about the failure.
 pub(crate) fn counterexample_page(puzzle: &str, findings: &[String], card: &Card) -> String {
     let body = html! {

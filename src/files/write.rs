@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tempfile::{Builder, NamedTempFile};
+use tempfile::{Builder, NamedTempFile, TempPath};
 
 use crate::error::fail;
 use crate::{Error, Result};
@@ -41,7 +41,7 @@ pub(crate) fn read_exact_at(mut file: &File, buffer: &mut [u8], offset: u64) -> 
 }
 
 /// Where a link leads, so that writing goes through it as it would for any other tool.
-fn followed(path: &Path) -> PathBuf {
+pub(super) fn followed(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
@@ -88,7 +88,45 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     if is_stream(path) {
         return open_stream(path)?.write_all(bytes).map_err(|cause| Error::io("write", path, cause));
     }
+    publish(stage_bytes(path, bytes)?, path)
+}
+
+fn stage_bytes(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
     let staged = stage(path)?;
     staged.as_file().write_all(bytes).map_err(|cause| Error::io("write", path, cause))?;
-    publish(staged, path)
+    Ok(staged)
+}
+
+/// Writes all of `files` and removes those in `earlier`, or changes nothing. It replaces no file but those.
+pub(super) fn write_together(files: &[(&Path, &[u8])], earlier: &[&Path]) -> Result<()> {
+    let mut staged = Vec::new();
+    for &(path, bytes) in files {
+        staged.push((stage_bytes(path, bytes)?.into_temp_path(), followed(path)));
+    }
+    let mut set_aside: Vec<(TempPath, PathBuf)> = Vec::new();
+    let mut created = Vec::new();
+    let swap = || {
+        for &path in earlier {
+            let is_rewritten = files.iter().any(|&(new, _)| new == path);
+            let target = if is_rewritten { followed(path) } else { path.to_owned() };
+            let backup = stage(path)?.into_temp_path();
+            rename(&target, &backup).map_err(|cause| Error::io("replace", path, cause))?;
+            set_aside.push((backup, target));
+        }
+        for (file, target) in staged {
+            file.persist_noclobber(&target).map_err(|failure| Error::io("write", &target, failure.error))?;
+            created.push(target);
+        }
+        Ok(())
+    };
+    let result = swap();
+    if result.is_err() {
+        created.iter().for_each(|path| _ = fs::remove_file(path));
+        for (backup, target) in set_aside {
+            let _ = rename(&backup, &target);
+            // If it could not be put back, its bytes at least stay on the disk.
+            let _ = backup.keep();
+        }
+    }
+    result
 }
