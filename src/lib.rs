@@ -17,6 +17,7 @@ mod exec;
 mod files;
 mod format;
 mod grade;
+mod infer;
 mod interrupt;
 mod judge;
 mod pipeline;
@@ -39,5 +40,3 @@ pub use grade::{Grade, Graded};
 pub use puzzle::{Answer, Puzzle, Solver, Verdict};
 pub use rng::Rng;
 pub use search::{Counterexample, Stress, Stressed};
-#[doc(hidden)]
-pub use selftest as fuzzing;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
-use regex_lite::Regex;
+use regex::Regex;
 
 use self::edits::{Edited, RIGHT, apply, puzzle_of};
 use crate::support::{Target, command, puzzlefuzz, report, repository, scratch};

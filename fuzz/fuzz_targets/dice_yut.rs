@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::fuzzing::dice_yut(bytes).unwrap());
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::selftest::dice_yut(bytes).unwrap());

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::fuzzing::format_text(bytes).unwrap());
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::selftest::format_text(bytes).unwrap());

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::fuzzing::parse_case(bytes).unwrap());
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::selftest::parse_case(bytes).unwrap());

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::fuzzing::shrink(bytes).unwrap());
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::selftest::shrink(bytes).unwrap());

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::fuzzing::tag_chess(bytes).unwrap());
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| puzzlefuzz::selftest::tag_chess(bytes).unwrap());

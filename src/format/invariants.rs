@@ -76,7 +76,7 @@ fn validates(format: &Format, input: &Input, what: &str) -> Result<(), String> {
 }
 
 /// A format put together from the language's parts, so that bytes which are none still test something.
-pub(super) fn assemble(rng: &mut Rng) -> String {
+pub(crate) fn assemble(rng: &mut Rng) -> String {
     const COUNTS: &[&str] = &["n", "n", "m", "n-1", "2*n", "n*m", "3", "n/2", "min(n,m)"];
     const RANGES: &[&str] =
         &["1..n", "0..n-1", "1..m", "-3..3", "n..m", "1..10^18", "-2^63..2^63-1", "0.0..1.5", "-n..n*n"];

@@ -92,7 +92,7 @@ pub(super) struct Spelling {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Integer,
     /// Counted in units of its last digit.
     Decimal(u32),

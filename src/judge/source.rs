@@ -1,6 +1,6 @@
 //! What the text of a Java or JavaScript program suggests about how to run it. A wrong yes costs only time.
 
-use regex_lite::Regex;
+use regex::Regex;
 use rustc_hash::FxHashSet;
 
 const KEYWORDS: [&str; 8] = ["if", "for", "while", "switch", "catch", "try", "function", "synchronized"];

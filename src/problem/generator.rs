@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 
 use super::Tool;
 use crate::error::fail;

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::reverse::Reversed;
 use super::{Problem, unformatted};
 use crate::error::{Kind, fail};
-use crate::format::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
 use crate::format::{Counts, Format, Input};
+use crate::infer::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
+use crate::infer::reverse::Reversed;
 use crate::puzzle::Case;
 use crate::{Draw, Result, Rng, interrupt};
 

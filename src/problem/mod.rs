@@ -11,7 +11,6 @@ mod open;
 mod package;
 mod parts;
 mod puzzle_file;
-mod reverse;
 mod shortfall;
 mod stored;
 mod test_set;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::exec::{Built, Ending, INPUT_FILE, Job, Run, check_file_name};
 use crate::puzzle::Case;

@@ -10,7 +10,7 @@ use super::trial::{REFERENCE_LIMIT, Tried, steps_in};
 use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, Warning, gauge};
 use crate::error::Kind;
 use crate::exec::{Detail, Language};
-use crate::format::guess::Reach;
+use crate::infer::guess::Reach;
 use crate::puzzle::Case;
 use crate::{Result, Verdict, pipeline};
 

@@ -142,7 +142,7 @@ pub fn mutate(bytes: &[u8]) -> Invariant {
 
 /// Examples, with `---` between them, which the format guessed from them must accept.
 pub fn guess(bytes: &[u8]) -> Invariant {
-    crate::format::guess::invariants::accepts_its_examples(bytes)
+    crate::infer::guess::invariants::accepts_its_examples(bytes)
 }
 
 /// The case that a target makes of these bytes, in judge layout.

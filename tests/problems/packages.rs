@@ -227,7 +227,7 @@ fn damaged_files_break_no_reader_of_packages() {
                 bytes[rng.between(0, sample.len() as i64 - 1) as usize] =
                     b"./\\\n:*&{<\"9\xff"[rng.between(0, 11) as usize];
             }
-            assert_eq!(puzzlefuzz::fuzzing::read_package(&bytes), Ok(()), "{bytes:?}");
+            assert_eq!(puzzlefuzz::selftest::read_package(&bytes), Ok(()), "{bytes:?}");
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::env::consts::EXE_EXTENSION;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use regex_lite::NoExpand;
+use regex::NoExpand;
 
 use super::cache::{Cache, Digest};
 use super::java_names::{names, undeclared};
@@ -67,7 +67,7 @@ pub(super) fn build(
     let classes = match compiled {
         Ok(classes) => classes,
         Err(words) => {
-            let copy = pattern(&format!(r"(?m)^{}\.java:", regex_lite::escape(&names.file)));
+            let copy = pattern(&format!(r"(?m)^{}\.java:", regex::escape(&names.file)));
             return Ok(Err(copy.replace_all(&words, NoExpand(&format!("{}:", source.path.display()))).into_owned()));
         }
     };

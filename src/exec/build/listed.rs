@@ -92,11 +92,11 @@ pub(super) fn installed(language: Language) -> Result<&'static Row> {
 
 /// Compilers spell the copy's path in full, or from their own folder.
 fn with_users_name(words: &str, places: &Places, path: &Path) -> String {
-    let name = |path: &Path| regex_lite::escape(&path.file_name().unwrap_or_default().to_string_lossy());
+    let name = |path: &Path| regex::escape(&path.file_name().unwrap_or_default().to_string_lossy());
     let words = words
         .replace(&*places.folder.to_string_lossy(), &places.folder.file_name().unwrap_or_default().to_string_lossy());
     let ours = pattern(&format!(r"\S*{}[/\\]{}", name(places.folder), name(&places.source)));
-    let words = ours.replace_all(&words, regex_lite::NoExpand(&path.to_string_lossy()));
+    let words = ours.replace_all(&words, regex::NoExpand(&path.to_string_lossy()));
     // What MSBuild, Mono and Go add around their errors.
     let noise =
         pattern(r"(?m) \[.*proj\]$|\s*^Build FAILED(?s:.*)|^(?:Compilation failed|# command-line-arguments).*\n");

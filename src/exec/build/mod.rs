@@ -235,8 +235,8 @@ fn judge_launch<Word: Into<OsString>>(words: impl IntoIterator<Item = Word>) -> 
     Launch::default().with(words).setting("ONLINE_JUDGE", "1")
 }
 
-pub(super) fn pattern(text: &str) -> regex_lite::Regex {
-    regex_lite::Regex::new(text).expect("our own patterns are valid")
+pub(super) fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("our own patterns are valid")
 }
 
 pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use regex_lite::Captures;
+use regex::Captures;
 
 use super::{Language, headers, pattern};
 use crate::exec::check_file_name;

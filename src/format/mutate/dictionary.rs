@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 /// Beyond this a source holds tables, of which a few entries serve as well as all.
 const MOST_ENTRIES: usize = 400;

@@ -165,7 +165,7 @@ fn invalid(why: String) -> Box<DeadEnd> {
 
 /// The value that this text stands for, whatever the field's bounds.
 #[inline]
-pub(super) fn scan_value(kind: &Kind, text: &str) -> Option<i64> {
+pub(crate) fn scan_value(kind: &Kind, text: &str) -> Option<i64> {
     match kind {
         Kind::Word(words) | Kind::Branch(words) => words.iter().position(|word| word == text).map(|index| index as i64),
         Kind::Letter(letters) => {

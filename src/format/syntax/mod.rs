@@ -126,7 +126,7 @@ pub(super) enum Item<'a> {
     Joined(Name<'a>, Vec<Vec<Item<'a>>>),
 }
 
-pub(super) const KEYWORDS: [&str; 12] =
+pub(crate) const KEYWORDS: [&str; 12] =
     ["repeat", "for", "tree", "graph", "one", "distinct", "sorted", "sum", "once", "where", "if", "elif"];
 
 /// The indentation that a block gains by following its colon on the same line.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::schema::{self, Schema};
 use super::syntax::{self, Dialect};
@@ -51,7 +51,7 @@ impl Builder<'_> {
 
     /// The schema of as many of the mutants as compile, and their positions.
     fn schema(&self, source: &str, mutants: &[Mutant]) -> Result<Option<(Solution<'static>, Vec<usize>)>> {
-        let name = regex_lite::escape(&self.path.file_name().unwrap_or_default().to_string_lossy());
+        let name = regex::escape(&self.path.file_name().unwrap_or_default().to_string_lossy());
         let place = Regex::new(&format!(r#"{name}(?::|", line )(\d+)"#)).ok();
         let mut kept: Vec<_> = mutants.iter().enumerate().filter(|(_, mutant)| mutant.form != Form::Fixed).collect();
         for round in 1..=MOST_COMPILES {

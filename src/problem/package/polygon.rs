@@ -136,8 +136,7 @@ impl Manifest {
         let place = programs::pattern(r"%0?(\d?)d");
         let (inputs, answers) = (text("input-path-pattern"), text("answer-path-pattern"));
         for number in 1..=count {
-            let fill =
-                |found: &regex_lite::Captures<'_>| format!("{number:0width$}", width = found[1].parse().unwrap_or(0));
+            let fill = |found: &regex::Captures<'_>| format!("{number:0width$}", width = found[1].parse().unwrap_or(0));
             let [input, answer] = [inputs, answers]
                 .map(|found| found.map(|(node, pattern)| at(node, inside(&place.replace(pattern, fill)))));
             let Some(input) = input else { fail!("it has no <input-path-pattern>") };

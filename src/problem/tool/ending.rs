@@ -1,6 +1,6 @@
 //! What it means when a validator, checker or interactor ends as it did.
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{Convention, Role, Tool};
 use crate::Result;

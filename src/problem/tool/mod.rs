@@ -13,13 +13,13 @@ use std::time::Duration;
 
 use self::ending::{Objection, last_words, shows};
 pub(crate) use self::interactor::{Dialogue, Fault};
-use super::reverse::Script;
 use super::{MissingFile, NamedFiles, USUAL_LIMITS};
 use crate::error::{Kind, fail};
 use crate::exec::{
     Bounds, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner, Start, Toolchain,
     build_file,
 };
+use crate::infer::reverse::Script;
 use crate::puzzle::Case;
 use crate::text::{abridged, digest, read_bytes};
 use crate::{Answer, Error, Limits, Result, Solver};

@@ -67,7 +67,7 @@ impl Metadata {
 
     /// The text with the value of each constant in place of its `{{name}}`.
     fn with_constants(&self, text: &str) -> String {
-        let value = |found: &regex_lite::Captures<'_>| {
+        let value = |found: &regex::Captures<'_>| {
             let (constant, variant) =
                 (&self.document["constants"][&found[1]], found.get(2).map_or("value", |name| name.as_str()));
             let value = constant.as_str().filter(|_| variant == "value").or(constant[variant].as_str());

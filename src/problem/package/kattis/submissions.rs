@@ -1,6 +1,6 @@
 //! The solutions under `submissions/`, and the verdicts that their folders and `submissions.yaml` ask of them.
 
-use regex_lite::Regex;
+use regex::Regex;
 use serde_json::Value;
 
 use super::{Metadata, entries, programs_in};
@@ -97,7 +97,7 @@ fn matches(glob: &str, path: &str) -> bool {
             '{' => "(?:".to_owned(),
             '}' => ")".to_owned(),
             ',' if depth > 0 => "|".to_owned(),
-            _ => regex_lite::escape(&character.to_string()),
+            _ => regex::escape(&character.to_string()),
         }
     };
     let pattern: String = glob.trim_end_matches('/').chars().map(part).collect();

@@ -26,7 +26,7 @@ use style::{Context, Hints, Style};
 use trace::{Demand, End, Reverser, Trace};
 
 use crate::exec::{Language, Toolchain};
-use crate::format::guess::{self, Guess, Statement};
+use crate::infer::guess::{self, Guess, Statement};
 use crate::text::read_text;
 use crate::{Attempt, Draw, Error, Result, Rng};
 

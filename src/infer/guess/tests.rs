@@ -84,7 +84,8 @@ fn a_puzzle_file_marks_the_bounds_to_edit() {
 /// The guess from a few small cases of a format, refined with that format as the validator.
 fn refined(truth: &str) -> String {
     let truth = Format::new(truth).unwrap();
-    let case = |index| truth.generate(&Draw { size: Some(4 + index), ..Draw::new("mixed", 7, index) }).unwrap().0;
+    let case =
+        |index| truth.generate(&Draw { size: Some(4 + index), ..Draw::new("mixed", 7, index) }).unwrap().into_string();
     let examples: Vec<String> = (1..=4).map(case).collect();
     let examples: Vec<&str> = examples.iter().map(String::as_str).collect();
     guess(&examples).unwrap().refine(&examples, &mut |case| Ok(truth.parse(case).is_ok())).unwrap().text()

@@ -1,6 +1,6 @@
 //! How the values of one site are drawn.
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::pattern::{Look, Pattern};
 use super::trace::{Demand, Read, Site, Trace, Wish};

@@ -13,7 +13,7 @@ pub fn accepts_its_examples(bytes: &[u8]) -> Result<(), String> {
             let Ok(format) = Format::new(&assemble(&mut Rng::new("fuzz", seed, 0))) else { return Ok(()) };
             (1..=3)
                 .filter_map(|index| format.generate(&Draw::new("small", seed, index)).ok())
-                .map(|case| case.0)
+                .map(crate::Input::into_string)
                 .collect()
         }
         Err(_) => decode(bytes).split("---").map(str::to_owned).collect(),

@@ -25,7 +25,7 @@ pub(crate) use stated::Statement;
 use stated::Statements;
 use values::{Kind, Variable, span};
 
-use super::{Draw, Format, MAX_CASE_BYTES, Origin};
+use crate::format::{Draw, Format, MAX_CASE_BYTES, Origin};
 use crate::text::Tokens;
 
 /// The most bytes of examples that are studied.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use regex_lite::Regex;
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::pattern::Pattern;
