@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use puzzlefuzz::{Answer, Batch, Draw, Error, Puzzle, Result, Solver, command_line_with};
 
-use crate::common::{Sandbox, column};
+use crate::common::{Workdir, column};
 
 /// Case K is the number K, and its answer twice that. Only numbers up to 5000 are valid.
 struct Doubling;
@@ -47,42 +47,42 @@ impl Puzzle for Doubling {
     }
 }
 
-fn command(sandbox: &Sandbox, arguments: &str) -> ExitCode {
-    let folder = sandbox.path("out").display().to_string();
+fn command(workdir: &Workdir, arguments: &str) -> ExitCode {
+    let folder = workdir.path("out").display().to_string();
     command_line_with(&Doubling, ["app"].into_iter().chain(arguments.split(' ')).chain(["-o", &folder]))
 }
 
 #[test]
 fn a_batch_counts_wrong_answers_and_writes_a_report() {
-    let sandbox = Sandbox::new();
-    let summary = Batch::new(&Doubling).cases(130).run(sandbox.path("r")).unwrap();
+    let workdir = Workdir::new();
+    let summary = Batch::new(&Doubling).cases(130).run(workdir.path("r")).unwrap();
     assert_eq!((summary.cases(), summary.failures()), (130, 3));
-    assert_eq!(column(&sandbox.rows("r/summary.csv"), "WA"), ["0", "3", "0"]);
-    assert!(Batch::new(&Doubling).run(sandbox.path("r")).is_err());
+    assert_eq!(column(&workdir.rows("r/summary.csv"), "WA"), ["0", "3", "0"]);
+    assert!(Batch::new(&Doubling).run(workdir.path("r")).is_err());
 }
 
 #[test]
 fn a_panic_is_an_error_with_its_case_and_all_rows_before_it_are_kept() {
-    let sandbox = Sandbox::new();
-    let error = Batch::new(&Doubling).cases(99_999).solver("brittle").threads(4).run(sandbox.path("r")).unwrap_err();
+    let workdir = Workdir::new();
+    let error = Batch::new(&Doubling).cases(99_999).solver("brittle").threads(4).run(workdir.path("r")).unwrap_err();
     assert_eq!(error.to_string(), "case 3000: panicked: oh no");
-    assert_eq!(sandbox.rows("r/cases.csv").len(), 2999);
+    assert_eq!(workdir.rows("r/cases.csv").len(), 2999);
 }
 
 #[test]
 fn check_reports_a_breach_as_a_failed_row() {
-    let sandbox = Sandbox::new();
-    assert_eq!(command(&sandbox, "run -n 5001 --solver right --check --rows failures"), ExitCode::from(1));
-    let rows = sandbox.rows("out/cases.csv");
+    let workdir = Workdir::new();
+    assert_eq!(command(&workdir, "run -n 5001 --solver right --check --rows failures"), ExitCode::from(1));
+    let rows = workdir.rows("out/cases.csv");
     assert_eq!([column(&rows, "case"), column(&rows, "verdict")], [["5001"], ["WA"]]);
     assert!(rows[0]["detail"].starts_with("invariant broken: the case is not valid"));
 }
 
 #[test]
 fn stress_takes_a_puzzle_of_your_own() {
-    let sandbox = Sandbox::new();
-    assert_eq!(command(&sandbox, "stress doubling --solver narrow"), ExitCode::from(1));
-    assert_eq!([sandbox.read("out/counterexample.in"), sandbox.read("out/counterexample.ans")], ["128\n", "256\n"]);
+    let workdir = Workdir::new();
+    assert_eq!(command(&workdir, "stress doubling --solver narrow"), ExitCode::from(1));
+    assert_eq!([workdir.read("out/counterexample.in"), workdir.read("out/counterexample.ans")], ["128\n", "256\n"]);
 }
 
 #[test]
@@ -95,20 +95,20 @@ fn the_librarys_stress_returns_its_finding() {
 
 #[test]
 fn the_librarys_grade_says_what_catches_each_program() {
-    let sandbox = Sandbox::new();
-    sandbox.write("tests.csv", "case,input\none,1\ntwo,2\n");
-    sandbox.write("square", "#!/bin/sh\nread n; echo $((n * n + (n == 1)))\n");
-    sandbox.write("two", "#!/bin/sh\necho 2\n");
-    sandbox.shell("chmod +x square two").exits(0);
-    let grade = puzzlefuzz::Grade::new(&Doubling).program(sandbox.path("two")).program(sandbox.path("square"));
-    let [two, square] = grade.run(sandbox.path("tests.csv")).unwrap().try_into().unwrap();
+    let workdir = Workdir::new();
+    workdir.write("tests.csv", "case,input\none,1\ntwo,2\n");
+    workdir.write("square", "#!/bin/sh\nread n; echo $((n * n + (n == 1)))\n");
+    workdir.write("two", "#!/bin/sh\necho 2\n");
+    workdir.shell("chmod +x square two").exits(0);
+    let grade = puzzlefuzz::Grade::new(&Doubling).program(workdir.path("two")).program(workdir.path("square"));
+    let [two, square] = grade.run(workdir.path("tests.csv")).unwrap().try_into().unwrap();
     assert_eq!((two.caught_by.as_deref(), square.caught_by), (Some("two"), None));
     assert_eq!(square.counterexample.unwrap().input, "3\n");
 }
 
 #[test]
 fn a_replay_command_has_the_name_of_the_librarys_own_program() {
-    let sandbox = Sandbox::new();
-    assert_eq!(command(&sandbox, "run -n 128 --solver narrow"), ExitCode::from(1));
-    assert!(sandbox.read("out/report.html").contains("app run doubling --profile default"));
+    let workdir = Workdir::new();
+    assert_eq!(command(&workdir, "run -n 128 --solver narrow"), ExitCode::from(1));
+    assert!(workdir.read("out/report.html").contains("app run doubling --profile default"));
 }

@@ -1,4 +1,4 @@
-use crate::common::{Sandbox, has_tools, repository};
+use crate::common::{Workdir, has_tools, repository};
 
 fn blocks(language: &str) -> Vec<String> {
     let readme = std::fs::read_to_string(repository("README.md")).unwrap();
@@ -15,12 +15,12 @@ fn every_command_of_the_readme_works_in_turn() {
     if !has_tools(&["g++"]) {
         return;
     }
-    let (sandbox, script) = (Sandbox::new(), blocks("sh").concat().replace("cargo run --release --", "puzzlefuzz"));
+    let (workdir, script) = (Workdir::new(), blocks("sh").concat().replace("cargo run --release --", "puzzlefuzz"));
     let commands: Vec<&str> = script.lines().filter(|line| line.starts_with("puzzlefuzz")).collect();
     assert!(commands.len() >= 9);
-    sandbox.link("examples");
+    workdir.link("examples");
     for command in commands {
-        sandbox.shell(command).exits(command.contains("exits 1").into());
+        workdir.shell(command).exits(command.contains("exits 1").into());
     }
 }
 
@@ -33,7 +33,7 @@ fn the_readme_shows_what_stress_prints() {
     assert_eq!(blocks.len(), 2);
     for block in blocks {
         let (command, shown) = block.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
-        let printed = Sandbox::new().link("examples").shell(command).exits(1).stdout;
+        let printed = Workdir::new().link("examples").shell(command).exits(1).stdout;
         for part in shown.split("...\n") {
             assert!(printed.contains(part), "no\n{part}\nin\n{printed}");
         }
@@ -42,5 +42,5 @@ fn the_readme_shows_what_stress_prints() {
 
 #[test]
 fn the_example_report_opens() {
-    Sandbox::new().link("reports").run("report reports/example -o page.html").exits(0);
+    Workdir::new().link("reports").run("report reports/example -o page.html").exits(0);
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use puzzlefuzz::Draw;
 
-use crate::common::Sandbox;
+use crate::common::Workdir;
 use crate::untimed;
 
-fn start(sandbox: &Sandbox, arguments: &str) -> Child {
-    sandbox.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+fn start(workdir: &Workdir, arguments: &str) -> Child {
+    workdir.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
 fn wait_until(condition: impl Fn() -> bool) {
@@ -21,45 +21,45 @@ fn wait_until(condition: impl Fn() -> bool) {
     assert!(reached, "waited a minute");
 }
 
-fn length(sandbox: &Sandbox, name: &str) -> u64 {
-    sandbox.path(name).metadata().map_or(0, |found| found.len())
+fn length(workdir: &Workdir, name: &str) -> u64 {
+    workdir.path(name).metadata().map_or(0, |found| found.len())
 }
 
 #[track_caller]
-fn assert_same_report(sandbox: &Sandbox, resumed: &str, whole: &str) {
+fn assert_same_report(workdir: &Workdir, resumed: &str, whole: &str) {
     for file in ["cases.csv", "summary.csv"] {
-        let [resumed, whole] = [resumed, whole].map(|folder| untimed(sandbox.rows(&format!("{folder}/{file}"))));
+        let [resumed, whole] = [resumed, whole].map(|folder| untimed(workdir.rows(&format!("{folder}/{file}"))));
         assert!(resumed == whole, "{file}: {} rows against {}", resumed.len(), whole.len());
     }
-    assert_eq!(sandbox.json(&format!("{resumed}/run.json"))["completed"], true);
-    assert_eq!(sandbox.list(resumed), sandbox.list(whole));
+    assert_eq!(workdir.json(&format!("{resumed}/run.json"))["completed"], true);
+    assert_eq!(workdir.list(resumed), workdir.list(whole));
 }
 
 #[test]
 fn runs_killed_at_random_moments_resume_to_the_same_report() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let mut rng = Draw::new("kill", 1, 1).rng();
     let run = "run -n 20000 --profile deep --solver search";
-    sandbox.run(&format!("{run} -o whole")).exits(0);
+    workdir.run(&format!("{run} -o whole")).exits(0);
     let mut kills = 0;
     for round in 0.. {
         let folder = format!("r{round}");
-        let mut child = start(&sandbox, &format!("{run} -o {folder}"));
-        wait_until(|| length(&sandbox, &format!("{folder}/run.json")) > 0);
+        let mut child = start(&workdir, &format!("{run} -o {folder}"));
+        wait_until(|| length(&workdir, &format!("{folder}/run.json")) > 0);
         for _ in 0..10 {
             sleep(Duration::from_millis(rng.between(0, 30).pow(2) as u64));
             let signal = [libc::SIGKILL, libc::SIGKILL, libc::SIGTERM][rng.between(0, 2) as usize];
             // SAFETY: this is our own child, which has not been reaped.
             unsafe { libc::kill(child.id() as libc::pid_t, signal) };
             let has_finished = child.wait().unwrap().success();
-            child = start(&sandbox, &format!("run --resume {folder} -j {}", rng.between(1, 3)));
+            child = start(&workdir, &format!("run --resume {folder} -j {}", rng.between(1, 3)));
             if has_finished {
                 break;
             }
             kills += 1;
         }
         assert!(child.wait().unwrap().success());
-        assert_same_report(&sandbox, &folder, "whole");
+        assert_same_report(&workdir, &folder, "whole");
         if kills >= 20 {
             break;
         }
@@ -69,102 +69,102 @@ fn runs_killed_at_random_moments_resume_to_the_same_report() {
 #[test]
 fn an_interrupt_leaves_whole_rows_a_summary_and_an_incomplete_run() {
     for signal in [libc::SIGINT, libc::SIGTERM] {
-        let sandbox = Sandbox::new();
-        let mut child = start(&sandbox, "run tag-chess -n 1e12 --profile deep -o r");
-        wait_until(|| length(&sandbox, "r/cases.csv") > 10_000);
+        let workdir = Workdir::new();
+        let mut child = start(&workdir, "run tag-chess -n 1e12 --profile deep -o r");
+        wait_until(|| length(&workdir, "r/cases.csv") > 10_000);
         // SAFETY: this is our own child, which has not been reaped.
         unsafe { libc::kill(child.id() as libc::pid_t, signal) };
         assert_eq!(child.wait().unwrap().code(), Some(2));
-        let (rows, summary) = (sandbox.rows("r/cases.csv"), sandbox.rows("r/summary.csv"));
-        assert!(sandbox.read("r/cases.csv").ends_with('\n'));
+        let (rows, summary) = (workdir.rows("r/cases.csv"), workdir.rows("r/summary.csv"));
+        assert!(workdir.read("r/cases.csv").ends_with('\n'));
         assert_eq!(rows.len(), 2 * summary[0]["cases"].parse::<usize>().unwrap());
-        assert_eq!(sandbox.json("r/run.json")["completed"], false);
-        assert!(sandbox.read("r/report.html").contains("This run is incomplete"));
+        assert_eq!(workdir.json("r/run.json")["completed"], false);
+        assert!(workdir.read("r/report.html").contains("This run is incomplete"));
     }
 }
 
 #[test]
 fn a_slow_run_saves_as_it_goes_and_keeps_other_writers_out() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     // The fourth case never ends, so the first three are on disk only if nothing holds them back.
     let gate = "sh -c 'if grep -q \"^1 1 1 1 4\"; then sleep 600; fi; echo 1'";
     let mut child = start(
-        &sandbox,
+        &workdir,
         &format!("run dice-yut -n 50 -j 1 --time-limit 600s -o r --cmd {}", shlex::try_quote(gate).unwrap()),
     );
-    wait_until(|| length(&sandbox, "r/tally.json") > 0 && sandbox.json("r/tally.json")[0]["cases_done"] == 3);
-    assert_eq!(sandbox.rows("r/cases.csv").len(), 3);
-    sandbox.run("run --resume r").exits(2).says("another process is writing to r");
-    sandbox.run("run dice-yut -n 1 -o r --force").exits(2).says("another process is writing to r");
+    wait_until(|| length(&workdir, "r/tally.json") > 0 && workdir.json("r/tally.json")[0]["cases_done"] == 3);
+    assert_eq!(workdir.rows("r/cases.csv").len(), 3);
+    workdir.run("run --resume r").exits(2).says("another process is writing to r");
+    workdir.run("run dice-yut -n 1 -o r --force").exits(2).says("another process is writing to r");
     child.kill().unwrap();
     child.wait().unwrap();
-    assert_eq!(sandbox.rows("r/cases.csv").len(), 3);
+    assert_eq!(workdir.rows("r/cases.csv").len(), 3);
 }
 
 #[test]
 fn a_write_that_fails_exits_2_and_loses_nothing() {
-    let sandbox = Sandbox::new();
-    let corpus = sandbox.run("gen tag-chess -n 9000").stdout.replace("7\n", "0\n");
-    sandbox.write("c.csv", corpus);
+    let workdir = Workdir::new();
+    let corpus = workdir.run("gen tag-chess -n 9000").stdout.replace("7\n", "0\n");
+    workdir.write("c.csv", corpus);
     for rows in ["all", "failures"] {
         let run = format!("run tag-chess --corpus c.csv --rows {rows}");
-        sandbox.run(&format!("{run} -o whole-{rows}")).exits(1);
-        sandbox
+        workdir.run(&format!("{run} -o whole-{rows}")).exits(1);
+        workdir
             .shell(&format!("ulimit -f 150; puzzlefuzz {run} -o {rows}"))
             .exits(2)
             .says("cannot write")
             .says("run --resume");
-        assert!(sandbox.read(&format!("{rows}/cases.csv")).ends_with('\n'));
-        sandbox.shell(&format!("cd {rows} && puzzlefuzz run --resume .")).exits(1);
-        assert_same_report(&sandbox, rows, &format!("whole-{rows}"));
+        assert!(workdir.read(&format!("{rows}/cases.csv")).ends_with('\n'));
+        workdir.shell(&format!("cd {rows} && puzzlefuzz run --resume .")).exits(1);
+        assert_same_report(&workdir, rows, &format!("whole-{rows}"));
     }
-    sandbox.shell("puzzlefuzz run -n 9 -o - > /dev/full").exits(2).says("the disk is full");
+    workdir.shell("puzzlefuzz run -n 9 -o - > /dev/full").exits(2).says("the disk is full");
 }
 
 #[test]
 fn rows_that_a_power_cut_took_are_made_again_and_the_rest_kept() {
-    let sandbox = Sandbox::new();
-    sandbox.shell("puzzlefuzz run -n 500 -o whole").exits(0);
-    let rows = sandbox.read("whole/cases.csv");
+    let workdir = Workdir::new();
+    workdir.shell("puzzlefuzz run -n 500 -o whole").exits(0);
+    let rows = workdir.read("whole/cases.csv");
     for end in [0, 50, 200, 30_000, 100_100, rows.len() - 1] {
-        sandbox
+        workdir
             .shell(&format!("rm -rf r; cp -r whole r; truncate -s {end} r/cases.csv; puzzlefuzz run --resume r"))
             .exits(0);
-        assert_same_report(&sandbox, "r", "whole");
-        assert!(sandbox.read("r/cases.csv").starts_with(&rows[..end.saturating_sub(300)]));
+        assert_same_report(&workdir, "r", "whole");
+        assert!(workdir.read("r/cases.csv").starts_with(&rows[..end.saturating_sub(300)]));
     }
 }
 
 #[test]
 fn it_leaves_edited_rows_alone() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     for edit in ["s/$/,note/", "s/$/\\r/", "5s/$/checked/", "$p"] {
-        sandbox.shell(&format!("puzzlefuzz run -n 50 -o r --force; sed -i '{edit}' r/cases.csv")).exits(0);
-        let before = sandbox.read("r/cases.csv");
-        sandbox.run("run --resume r").exits(2).says("r/cases.csv: it was edited");
-        assert_eq!(sandbox.read("r/cases.csv"), before);
+        workdir.shell(&format!("puzzlefuzz run -n 50 -o r --force; sed -i '{edit}' r/cases.csv")).exits(0);
+        let before = workdir.read("r/cases.csv");
+        workdir.run("run --resume r").exits(2).says("r/cases.csv: it was edited");
+        assert_eq!(workdir.read("r/cases.csv"), before);
     }
 }
 
 #[test]
 fn a_stalled_reader_does_not_hold_off_sigterm() {
     let script = "mkfifo pipe; exec 3<>pipe; puzzlefuzz run tag-chess -n 1e12 -o - > pipe & read -r <&3; read -r <&3; kill $!; wait $!";
-    Sandbox::new().shell(script).exits(2);
+    Workdir::new().shell(script).exits(2);
 }
 
 #[test]
 fn it_refuses_when_the_program_or_the_corpus_changed() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let set_up = "printf '#!/bin/sh\\necho 1\\n' > a.sh; chmod +x a.sh; puzzlefuzz gen dice-yut -n 3 -o c.csv --force";
-    sandbox.shell(&format!("{set_up}; puzzlefuzz run dice-yut --corpus c.csv --program a.sh -o r")).exits(1);
-    let before = sandbox.read("r/cases.csv");
+    workdir.shell(&format!("{set_up}; puzzlefuzz run dice-yut --corpus c.csv --program a.sh -o r")).exits(1);
+    let before = workdir.read("r/cases.csv");
     for (change, message) in
         [("echo '# edited' >> a.sh", "the program a.sh changed"), ("sed -i s/238/239/ c.csv", "corpus c.csv) changed")]
     {
-        sandbox.shell(&format!("{set_up}; {change}; puzzlefuzz run --resume r")).exits(2).says(message);
+        workdir.shell(&format!("{set_up}; {change}; puzzlefuzz run --resume r")).exits(2).says(message);
     }
-    sandbox.shell(&format!("{set_up}; puzzlefuzz run --resume r")).exits(1);
-    sandbox.run("run --resume r -n 5").exits(2).says("only -j");
-    sandbox.run("run --resume .").exits(2).says("not the folder of a run");
-    assert_eq!(sandbox.read("r/cases.csv"), before);
+    workdir.shell(&format!("{set_up}; puzzlefuzz run --resume r")).exits(1);
+    workdir.run("run --resume r -n 5").exits(2).says("only -j");
+    workdir.run("run --resume .").exits(2).says("not the folder of a run");
+    assert_eq!(workdir.read("r/cases.csv"), before);
 }

@@ -1,4 +1,4 @@
-//! Runs the real command in a scratch folder.
+//! The test harness: runs the real command in a folder of its own, and checks what came of it.
 #![allow(dead_code, reason = "each test binary uses its own part of this")]
 
 use std::collections::BTreeMap;
@@ -6,6 +6,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_puzzlefuzz");
 
@@ -36,11 +37,23 @@ pub fn has_tools(tools: &[&str]) -> bool {
     false
 }
 
+/// Waits for as long as a busy machine could need.
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while !holds() {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A command that has ended.
 #[derive(Debug)]
 pub struct Ran {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
+    /// The rows that it left in the folder `report`, if it ran by [`Workdir::judge`].
+    pub saved_rows: Vec<Row>,
 }
 
 impl Ran {
@@ -58,25 +71,94 @@ impl Ran {
         self
     }
 
+    /// Asserts the whole of standard output. `[..]` stands for any text within a line, such as a time.
+    #[track_caller]
+    pub fn prints(self, expected: &str) -> Self {
+        let pattern = expected.split("[..]").map(regex::escape).collect::<Vec<_>>().join(".*");
+        let fits = regex::Regex::new(&format!("^{pattern}$")).unwrap().is_match(&self.stdout.replace("\r\n", "\n"));
+        assert!(fits, "expected:\n{expected}\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    pub fn messages(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    /// The rows on standard output.
     pub fn rows(&self) -> Vec<Row> {
         parse_csv(&self.stdout)
     }
+
+    /// A column of the saved rows.
+    pub fn column(&self, name: &str) -> Vec<&str> {
+        column(&self.saved_rows, name)
+    }
+
+    /// A number in the first saved row.
+    pub fn figure(&self, name: &str) -> u64 {
+        self.saved_rows[0][name].parse().unwrap()
+    }
+
+    /// Every saved row has this verdict, and a detail that holds `cause`.
+    #[track_caller]
+    pub fn is(&self, verdict: &str, cause: &str) -> &Self {
+        assert_eq!(self.status, i32::from(verdict != "AC"), "{self:?}");
+        let agrees = |row: &Row| row["verdict"] == verdict && row["detail"].contains(cause);
+        assert!(!self.saved_rows.is_empty() && self.saved_rows.iter().all(agrees), "not {verdict}: {cause}: {self:?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn started(&self, start: &str) -> &Self {
+        assert!(self.column("start").iter().all(|found| *found == start), "not {start}: {self:?}");
+        self
+    }
+
+    /// The run failed with this message, and blamed no program.
+    #[track_caller]
+    pub fn is_error(&self, message: &str) {
+        assert!(self.status == 2 && self.messages().contains(message), "not an error: {message}: {self:?}");
+        assert!(self.column("verdict").iter().all(|verdict| *verdict == "AC"), "{self:?}");
+    }
 }
 
-pub struct Sandbox(tempfile::TempDir);
+pub type Sandbox = Workdir;
 
-impl Sandbox {
+/// A user's folder, with a temporary folder of its own. Commands find it in `$WORKDIR`.
+pub struct Workdir(tempfile::TempDir);
+
+impl Workdir {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let workdir = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(workdir.path("")).unwrap();
+        fs::create_dir(workdir.temporary()).unwrap();
+        workdir
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.0.path().join("work").join(name)
+    }
+
+    pub fn temporary(&self) -> PathBuf {
+        self.0.path().join("temporary")
+    }
+
+    /// A cache for a test that must not share one, as commands otherwise do.
+    pub fn cache(&self) -> PathBuf {
+        self.0.path().join("cache")
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Writes an executable shell script.
+    pub fn script(&self, name: &str, lines: &str) {
+        // If we held the file open while another test forked, running it would fail as "busy".
+        self.write("draft", format!("#!/bin/sh\n{lines}\n"));
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        finish(self.program("sh").args(["-c", "cp draft \"$0\" && chmod +x \"$0\" && rm draft", name])).exits(0);
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -106,13 +188,15 @@ impl Sandbox {
         self
     }
 
-    fn program(&self, program: &str) -> Command {
+    /// Any program, to be run in this folder with `puzzlefuzz` on its PATH.
+    pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         let (folder, separator) =
             (Path::new(BINARY).parent().unwrap().display(), if cfg!(windows) { ';' } else { ':' });
         let path = format!("{folder}{separator}{}", std::env::var("PATH").unwrap());
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-        command.current_dir(self.0.path()).env("PATH", path).env("PUZZLEFUZZ_CACHE", cache).stdin(Stdio::null());
+        command.current_dir(self.path("")).env("PATH", path).env("PUZZLEFUZZ_CACHE", cache).stdin(Stdio::null());
+        command.env("WORKDIR", self.path("")).envs(["TMPDIR", "TMP"].map(|name| (name, self.temporary())));
         command
     }
 
@@ -137,10 +221,37 @@ impl Sandbox {
     pub fn shell(&self, script: &str) -> Ran {
         finish(self.program("bash").args(["-c", script]))
     }
+
+    /// Runs a command, checks that it has left nothing behind, and reads any rows that it saved.
+    #[track_caller]
+    pub fn judge(&self, command: &mut Command) -> Ran {
+        let ran = finish(command);
+        assert_eq!(self.processes(), [""; 0], "left running: {ran:?}");
+        assert_eq!(fs::read_dir(self.temporary()).unwrap().count(), 0, "a scratch folder is left: {ran:?}");
+        Ran { saved_rows: self.saved_rows(), ..ran }
+    }
+
+    pub fn saved_rows(&self) -> Vec<Row> {
+        parse_csv(&fs::read_to_string(self.path("report/cases.csv")).unwrap_or_default())
+    }
+
+    /// The command lines of the living processes that descend from a command run here. Only Linux shows them.
+    pub fn processes(&self) -> Vec<String> {
+        let mark = format!("WORKDIR={}\0", self.path("").display());
+        let text = |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+        let processes = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
+        let ours = processes.filter(|process| text(&process.join("environ")).contains(&mark));
+        ours.map(|process| text(&process.join("cmdline")).replace('\0', " ")).collect()
+    }
 }
 
 pub fn finish(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Ran {
+        status: output.status.code().unwrap_or(-1),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+        saved_rows: Vec::new(),
+    }
 }

@@ -2,7 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod doubling;
 mod reports;
 mod searches;
-mod support;
 mod verdicts;

@@ -1,29 +1,29 @@
 //! The keys of a puzzle file that follow judges' conventions.
 
 use crate::commands::puzzle;
-use crate::common::{Sandbox, column, has_tools};
+use crate::common::{Workdir, column, has_tools};
 
 /// The verdict of this Python program on the case `7`.
-fn verdict(sandbox: &Sandbox, source: &str) -> String {
-    sandbox.write("s.py", source);
-    sandbox.write("7.in", "7\n");
-    sandbox.run("run p --corpus 7.in --program s.py -o -").rows()[0]["verdict"].clone()
+fn verdict(workdir: &Workdir, source: &str) -> String {
+    workdir.write("s.py", source);
+    workdir.write("7.in", "7\n");
+    workdir.run("run p --corpus 7.in --program s.py -o -").rows()[0]["verdict"].clone()
 }
 
 #[test]
 fn samples_alone_make_a_puzzle_that_is_named_after_its_folder() {
-    let sandbox = Sandbox::new();
-    sandbox.write("twice/puzzle.toml", "");
-    sandbox.write("twice/test/a.in", "21\n");
-    sandbox.write("twice/test/a.out", "42\n");
-    sandbox.run("stress twice --cmd 'echo 41' --no-shrink").exits(1).says("(a sample)").says("Expected: 42");
-    let rows = sandbox.run("run twice --corpus twice/test --cmd 'echo 42' -o -").exits(0).rows();
+    let workdir = Workdir::new();
+    workdir.write("twice/puzzle.toml", "");
+    workdir.write("twice/test/a.in", "21\n");
+    workdir.write("twice/test/a.out", "42\n");
+    workdir.run("stress twice --cmd 'echo 41' --no-shrink").exits(1).says("(a sample)").says("Expected: 42");
+    let rows = workdir.run("run twice --corpus twice/test --cmd 'echo 42' -o -").exits(0).rows();
     assert_eq!(column(&rows, "puzzle"), ["twice"]);
-    sandbox.write("twice/test/stray.out", "1\n");
-    sandbox.write("twice/puzzle.toml", "input = 'n:1..9'");
-    sandbox.run("gen twice -n 1").exits(0);
-    sandbox.write("twice/puzzle.toml", "input = 'n:1..9'\nsamples = 'test'");
-    sandbox.run("gen twice -n 1").exits(2).says("line 2, column 11").says("stray.out");
+    workdir.write("twice/test/stray.out", "1\n");
+    workdir.write("twice/puzzle.toml", "input = 'n:1..9'");
+    workdir.run("gen twice -n 1").exits(0);
+    workdir.write("twice/puzzle.toml", "input = 'n:1..9'\nsamples = 'test'");
+    workdir.run("gen twice -n 1").exits(2).says("line 2, column 11").says("stray.out");
 }
 
 #[test]
@@ -51,9 +51,9 @@ fn generators_get_exactly_their_arguments() {
         return;
     }
     let inputs = |generator: &str, flags: &str| {
-        let sandbox = puzzle(&format!("generator = {generator}"));
-        sandbox.write("p/g.py", "import sys\nprint(*sys.argv[1:], sep='/')\n");
-        Vec::from_iter(sandbox.run(&format!("gen p {flags}")).exits(0).rows().iter().map(|row| row["input"].clone()))
+        let workdir = puzzle(&format!("generator = {generator}"));
+        workdir.write("p/g.py", "import sys\nprint(*sys.argv[1:], sep='/')\n");
+        Vec::from_iter(workdir.run(&format!("gen p {flags}")).exits(0).rows().iter().map(|row| row["input"].clone()))
     };
     assert_eq!(inputs("['g.py {seed}']", "-n 3"), inputs("'g.py'", "-n 3"));
     assert_eq!(inputs(r#"['g.py n{size:3..50}', 'g.py 1 "a b"', 'g.py 2']"#, "-n 2"), ["1/a b", "2"]);
@@ -75,10 +75,10 @@ fn kattis_programs_accept_with_42_and_reject_with_43() {
     let checker = "import sys\nopen(sys.argv[3] + '/judgemessage.txt', 'w').write('another parity')\n\
                    sys.exit(42 + (int(input()) - int(open(sys.argv[2]).read())) % 2)\n";
     let [kattis, unmarked] = [format!("{keys}\nconvention = 'kattis'"), keys.to_owned()].map(|keys| {
-        let sandbox = puzzle(&keys);
-        sandbox.write("p/v.py", "raise SystemExit(43 if input() == '4' else 42)\n");
-        sandbox.write("p/c.py", checker);
-        sandbox
+        let workdir = puzzle(&keys);
+        workdir.write("p/v.py", "raise SystemExit(43 if input() == '4' else 42)\n");
+        workdir.write("p/c.py", checker);
+        workdir
     });
     assert_eq!([verdict(&kattis, "print(9)"), verdict(&kattis, "print(8)")], ["AC", "WA"]);
     kattis.run("stress p s.py").exits(1).says("another parity");
@@ -88,12 +88,12 @@ fn kattis_programs_accept_with_42_and_reject_with_43() {
 
 #[test]
 fn a_checktestdata_script_is_a_validator() {
-    let sandbox = Sandbox::new();
-    sandbox.write("p/puzzle.toml", "input = 'n:1..9'\nvalidator = 'v.ctd'");
-    sandbox.write("p/v.ctd", "INT(1, 4) NEWLINE\n");
-    sandbox.write("c.csv", "input\n4\n5\n");
-    sandbox.run("validate p c.csv").exits(1).says("line 3").says("the validator rejects it");
-    sandbox.run("run p -n 2 --cmd cat -o out").exits(0);
+    let workdir = Workdir::new();
+    workdir.write("p/puzzle.toml", "input = 'n:1..9'\nvalidator = 'v.ctd'");
+    workdir.write("p/v.ctd", "INT(1, 4) NEWLINE\n");
+    workdir.write("c.csv", "input\n4\n5\n");
+    workdir.run("validate p c.csv").exits(1).says("line 3").says("the validator rejects it");
+    workdir.run("run p -n 2 --cmd cat -o out").exits(0);
 }
 
 #[test]
@@ -121,9 +121,9 @@ fn the_examples_of_named_files_and_generator_commands_catch_their_wrong_solution
         return;
     }
     for (name, most_tokens) in [("longest-run", 1), ("tree-diameter", 15)] {
-        let sandbox = Sandbox::new();
+        let workdir = Workdir::new();
         let folder = format!("examples/puzzles/{name}");
-        let ran = sandbox.link("examples").run(&format!("stress {folder} {folder}/wrong.py --json --time 5m")).exits(1);
+        let ran = workdir.link("examples").run(&format!("stress {folder} {folder}/wrong.py --json --time 5m")).exits(1);
         let found: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
         assert!(found["input"].as_str().unwrap().split_whitespace().count() <= most_tokens, "{found}");
         assert_eq!(found["verdict"], "WA");

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::common::{Sandbox, has_tools};
+use crate::common::{Workdir, has_tools};
 
 const REFERENCE: &str = "n = int(input())\nprint(max(map(int, input().split())))\n";
 const FORGETS_THE_LAST: &str = "n = int(input())\na = list(map(int, input().split()))\nprint(max(a[:2] + a[:-1]))\n";
@@ -79,22 +79,22 @@ void run() {
 "#;
 const SCRIPT: &str = "INT(2, 300, n) NEWLINE SET(sum = 0) REP(n, SPACE) INT(5, 1000, a) SET(sum = sum + a) END NEWLINE ASSERT(sum % 10 == 0)";
 
-fn problem(keys: &str, files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("p/puzzle.toml", format!("name = 'p'\nreference = 'reference.py'\n{keys}\n"));
-    sandbox.write("p/reference.py", REFERENCE);
-    sandbox.write("wrong.py", FORGETS_THE_LAST);
-    files.iter().for_each(|(name, text)| sandbox.write(&format!("p/{name}"), text));
-    sandbox
+fn problem(keys: &str, files: &[(&str, &str)]) -> Workdir {
+    let workdir = Workdir::new();
+    workdir.write("p/puzzle.toml", format!("name = 'p'\nreference = 'reference.py'\n{keys}\n"));
+    workdir.write("p/reference.py", REFERENCE);
+    workdir.write("wrong.py", FORGETS_THE_LAST);
+    files.iter().for_each(|(name, text)| workdir.write(&format!("p/{name}"), text));
+    workdir
 }
 
-fn with_samples() -> Sandbox {
+fn with_samples() -> Workdir {
     let inputs = [("samples/1.in", "3\n9 4 4\n"), ("samples/2.in", "5\n1 70 8 1 30\n")];
     problem("", &[inputs[0], inputs[1], ("samples/1.ans", "9\n"), ("samples/2.ans", "70\n")])
 }
 
-fn stress(sandbox: &Sandbox, status: i32) -> Value {
-    serde_json::from_str(&sandbox.run("stress p wrong.py --json -n 60").exits(status).stdout).unwrap()
+fn stress(workdir: &Workdir, status: i32) -> Value {
+    serde_json::from_str(&workdir.run("stress p wrong.py --json -n 60").exits(status).stdout).unwrap()
 }
 
 fn numbers(case: &str) -> Vec<i64> {
@@ -106,10 +106,10 @@ fn samples_alone_give_a_shrunk_counterexample_that_is_called_guessed() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = with_samples();
-    let found = stress(&sandbox, 1);
+    let workdir = with_samples();
+    let found = stress(&workdir, 1);
     assert_eq!((&found["input"], &found["validity"]), (&"3\n1 1 2\n".into(), &"guessed".into()));
-    sandbox.run("stress p wrong.py").exits(1).says("format was guessed").says("a:1..70 * n");
+    workdir.run("stress p wrong.py").exits(1).says("format was guessed").says("a:1..70 * n");
 }
 
 #[test]
@@ -117,10 +117,10 @@ fn a_guessed_case_that_crashes_the_reference_is_no_finding() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let (sandbox, picky) = (with_samples(), REFERENCE.replace("\nprint", "\nassert n % 2\nprint"));
-    sandbox.write("p/reference.py", &picky);
-    sandbox.write("wrong.py", picky);
-    assert_eq!(stress(&sandbox, 0)["cases_tried"], 60);
+    let (workdir, picky) = (with_samples(), REFERENCE.replace("\nprint", "\nassert n % 2\nprint"));
+    workdir.write("p/reference.py", &picky);
+    workdir.write("wrong.py", picky);
+    assert_eq!(stress(&workdir, 0)["cases_tried"], 60);
 }
 
 #[test]
@@ -128,11 +128,11 @@ fn a_wrong_answer_past_the_guessed_bounds_is_a_warning() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = with_samples();
-    sandbox.write("wrong.py", REFERENCE.replace("split())))", "split())) % 65536)"));
-    let run = sandbox.run("stress p wrong.py --json -n 400 --shrink-time 2m").exits(0).says("past the guessed bounds");
+    let workdir = with_samples();
+    workdir.write("wrong.py", REFERENCE.replace("split())))", "split())) % 65536)"));
+    let run = workdir.run("stress p wrong.py --json -n 400 --shrink-time 2m").exits(0).says("past the guessed bounds");
     let json: Value = serde_json::from_str(&run.stdout).unwrap();
-    let (beyond, saved) = (&json["beyond_guess"], sandbox.read("beyond-guess.in"));
+    let (beyond, saved) = (&json["beyond_guess"], workdir.read("beyond-guess.in"));
     assert_eq!((&json["found"], &json["cases_tried"]), (&false.into(), &400.into()));
     assert_eq!((&beyond["expected"], &beyond["got"]), (&"65536".into(), &"0".into()));
     assert_eq!((&beyond["input"], numbers(&saved)), (&saved.as_str().into(), vec![1, 65536]));
@@ -143,17 +143,17 @@ fn samples_with_long_decimals_bring_a_tolerance() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = Sandbox::new();
-    sandbox.write("1.in", "3\n");
-    sandbox.write("1.ans", "0.333333333\n");
-    sandbox.write("brute.py", "print(1 / int(input()))\n");
-    sandbox.write("sol.py", "print('%.8f' % (1 / int(input())))\n");
-    sandbox.write("rough.py", "print('%.3f' % (1 / int(input())))\n");
-    sandbox.run("stress sol.py -n 9").exits(0).says("compared as float:1e-6");
-    sandbox.run("stress rough.py -n 9 -o out").exits(1);
-    sandbox.run("stress sol.py -n 9 --compare tokens").exits(2).says("contradicts");
-    sandbox.run("init sol.py").exits(0);
-    assert!(sandbox.read("puzzle.toml").contains("compare = \"float:1e-6\""));
+    let workdir = Workdir::new();
+    workdir.write("1.in", "3\n");
+    workdir.write("1.ans", "0.333333333\n");
+    workdir.write("brute.py", "print(1 / int(input()))\n");
+    workdir.write("sol.py", "print('%.8f' % (1 / int(input())))\n");
+    workdir.write("rough.py", "print('%.3f' % (1 / int(input())))\n");
+    workdir.run("stress sol.py -n 9").exits(0).says("compared as float:1e-6");
+    workdir.run("stress rough.py -n 9 -o out").exits(1);
+    workdir.run("stress sol.py -n 9 --compare tokens").exits(2).says("contradicts");
+    workdir.run("init sol.py").exits(0);
+    assert!(workdir.read("puzzle.toml").contains("compare = \"float:1e-6\""));
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn each_kind_of_validator_alone_gives_valid_cases_and_counterexamples() {
     if !has_tools(&["python3", "g++"]) {
         return;
     }
-    for sandbox in [
+    for workdir in [
         problem("validator = 'v.cpp'", &[("v.cpp", TESTLIB_VALIDATOR), ("testlib.h", TESTLIB)]),
         problem("validator = 'v.cpp'\nconvention = 'kattis'", &[("v.cpp", KATTIS_VALIDATOR), ("validator.h", KATTIS)]),
         problem("validator = 'v.ctd'", &[("v.ctd", SCRIPT)]),
@@ -172,12 +172,12 @@ fn each_kind_of_validator_alone_gives_valid_cases_and_counterexamples() {
                 && values.iter().all(|value| (5..=1000).contains(value))
                 && values.iter().sum::<i64>() % 10 == 0
         };
-        sandbox.run("gen p -n 20 -o cases/").exits(0);
-        let names = sandbox.list("cases").into_iter().filter(|name| name.ends_with(".in"));
-        let cases: HashSet<_> = names.map(|name| numbers(&sandbox.read(&format!("cases/{name}")))).collect();
+        workdir.run("gen p -n 20 -o cases/").exits(0);
+        let names = workdir.list("cases").into_iter().filter(|name| name.ends_with(".in"));
+        let cases: HashSet<_> = names.map(|name| numbers(&workdir.read(&format!("cases/{name}")))).collect();
         assert!(cases.len() >= 15 && cases.iter().all(|case| is_valid(case)), "{cases:?}");
 
-        let found = stress(&sandbox, 1);
+        let found = stress(&workdir, 1);
         let case = numbers(found["input"].as_str().unwrap());
         assert!(is_valid(&case) && case[0] == 3 && found["validity"] == "checked", "{found}");
     }
@@ -189,10 +189,10 @@ fn valid_cases_come_where_the_guess_has_the_wrong_structure() {
         return;
     }
     // Three lines of three numbers look like a list, but the last line must stay as it is.
-    let sandbox = Sandbox::new();
-    sandbox.write("puzzle.toml", "validator = 'valid.py'");
-    sandbox.write("valid.py", "assert open(0).read().endswith('\\n70 3 41\\n')");
-    sandbox.write("samples/1.in", "11 13 17\n5 2 4\n70 3 41\n");
-    let cases = sandbox.run("gen . -n 5 --unique").exits(0);
+    let workdir = Workdir::new();
+    workdir.write("puzzle.toml", "validator = 'valid.py'");
+    workdir.write("valid.py", "assert open(0).read().endswith('\\n70 3 41\\n')");
+    workdir.write("samples/1.in", "11 13 17\n5 2 4\n70 3 41\n");
+    let cases = workdir.run("gen . -n 5 --unique").exits(0);
     assert_eq!(cases.stdout.matches("70 3 41").count(), 5, "{}", cases.stdout);
 }

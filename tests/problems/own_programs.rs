@@ -1,7 +1,7 @@
 //! A puzzle's reference, generator, validator and checker, working and broken.
 
 use crate::commands::puzzle;
-use crate::common::{Sandbox, column, has_tools};
+use crate::common::{Workdir, column, has_tools};
 
 const ARRAY: &str = "input = '''\nn:1..50\na:1..100 * n\n'''";
 /// Wrong whenever some value is over 60.
@@ -9,9 +9,9 @@ const WRONG: &str = "text = open(0).read()\nprint('no' if max(map(int, text.spli
 const GENERATOR: &str = "import random, sys\nrandom.seed(sys.argv[1])\nn = random.randint(20, 50)\n\
                          print(n)\nprint(*random.choices(range(1, 101), k=n))\n";
 
-fn shrunk_input(sandbox: &Sandbox) -> String {
-    sandbox.write("wrong.py", WRONG);
-    let ran = sandbox.run("stress p wrong.py --json --time 5m").exits(1);
+fn shrunk_input(workdir: &Workdir) -> String {
+    workdir.write("wrong.py", WRONG);
+    let ran = workdir.run("stress p wrong.py --json --time 5m").exits(1);
     serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["input"].as_str().unwrap().trim_end().to_owned()
 }
 
@@ -20,15 +20,15 @@ fn a_validator_filters_generated_shrunk_listed_and_stored_cases() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = puzzle(&format!("{ARRAY}\nvalidator = 'v.py'"));
-    sandbox.write("p/v.py", "n = int(input())\nassert n % 3 == 0, 'n must be a multiple of 3'\n");
-    let rows = sandbox.run("gen p -n 10").exits(0).rows();
+    let workdir = puzzle(&format!("{ARRAY}\nvalidator = 'v.py'"));
+    workdir.write("p/v.py", "n = int(input())\nassert n % 3 == 0, 'n must be a multiple of 3'\n");
+    let rows = workdir.run("gen p -n 10").exits(0).rows();
     assert!(column(&rows, "input").iter().all(|input| input.split(' ').count() % 3 == 1));
-    assert_eq!(sandbox.run("gen p --all --max n=3 --max a=2").exits(0).rows().len(), 8);
-    let shrunk = shrunk_input(&sandbox);
+    assert_eq!(workdir.run("gen p --all --max n=3 --max a=2").exits(0).rows().len(), 8);
+    let shrunk = shrunk_input(&workdir);
     assert!(["3\n1 1 61", "3\n1 61 1", "3\n61 1 1"].contains(&shrunk.as_str()), "{shrunk}");
-    sandbox.write("two.in", "2\n1 1\n");
-    sandbox.run("validate p two.in").exits(1).says("n must be a multiple of 3");
+    workdir.write("two.in", "2\n1 1\n");
+    workdir.run("validate p two.in").exits(1).says("n must be a multiple of 3");
 }
 
 #[test]
@@ -37,12 +37,12 @@ fn the_max_profile_warns_when_it_falls_far_short_of_the_limits() {
         return;
     }
     let (warning, long) = ("most cases of the max profile", "input = '''\nn:1..2000\na:1..100 * n\n'''");
-    let sandbox = puzzle(&format!("{long}\nvalidator = 'v.py'"));
-    sandbox.write("p/v.py", "assert int(input()) <= 300\n");
-    sandbox.run("gen p -n 3 --profile max").exits(0).says(warning);
-    sandbox.run("run p -n 3 --profile max").exits(0).says(warning);
+    let workdir = puzzle(&format!("{long}\nvalidator = 'v.py'"));
+    workdir.write("p/v.py", "assert int(input()) <= 300\n");
+    workdir.run("gen p -n 3 --profile max").exits(0).says(warning);
+    workdir.run("run p -n 3 --profile max").exits(0).says(warning);
     for quiet in ["gen p -n 20", "gen p -n 3 --profile max --max n=300"] {
-        assert!(!sandbox.run(quiet).exits(0).stderr.contains(warning), "{quiet}");
+        assert!(!workdir.run(quiet).exits(0).stderr.contains(warning), "{quiet}");
     }
     // Only a hundred values can differ, which the generator finds out by failing.
     let crowded = "input = '''\nn:1..2000\na:1..100 * n\nwhere a[i] != a[j] for i in 1..n for j in 1..i-1\n'''";
@@ -53,20 +53,20 @@ fn the_max_profile_warns_when_it_falls_far_short_of_the_limits() {
 #[test]
 fn a_failed_assert_in_c_is_a_rejection() {
     if has_tools(&["g++"]) {
-        let sandbox = puzzle("input = 'n:1..9'\nvalidator = 'v.cpp'");
+        let workdir = puzzle("input = 'n:1..9'\nvalidator = 'v.cpp'");
         let main = "int main() { int n; scanf(\"%d\", &n); assert(n != 4); }";
-        sandbox.write("p/v.cpp", format!("#include <cassert>\n#include <cstdio>\n{main}"));
-        sandbox.write("four.in", "4\n");
-        sandbox.run("validate p four.in").exits(1).says("the validator rejects it (Assertion `n != 4' failed");
+        workdir.write("p/v.cpp", format!("#include <cassert>\n#include <cstdio>\n{main}"));
+        workdir.write("four.in", "4\n");
+        workdir.run("validate p four.in").exits(1).says("the validator rejects it (Assertion `n != 4' failed");
     }
 }
 
 #[test]
 fn a_validator_that_rejects_everything_ends_in_a_message() {
     if has_tools(&["python3"]) {
-        let sandbox = puzzle(&format!("{ARRAY}\nvalidator = 'v.py'"));
-        sandbox.write("p/v.py", "raise SystemExit('never')\n");
-        sandbox.run("gen p -n 1").exits(2).says("in a row were rejected, the last by the validator").says("never");
+        let workdir = puzzle(&format!("{ARRAY}\nvalidator = 'v.py'"));
+        workdir.write("p/v.py", "raise SystemExit('never')\n");
+        workdir.run("gen p -n 1").exits(2).says("in a row were rejected, the last by the validator").says("never");
     }
 }
 
@@ -76,10 +76,10 @@ fn a_generators_cases_shrink_as_far_as_is_known_to_be_safe() {
         return;
     }
     let with = |keys: &str| {
-        let sandbox = puzzle(&format!("generator = 'g.py'\n{keys}"));
-        sandbox.write("p/g.py", GENERATOR);
-        sandbox.write("p/v.py", "n = int(input())\na = input().split()\nassert 1 <= n == len(a) and '0' not in a\n");
-        sandbox
+        let workdir = puzzle(&format!("generator = 'g.py'\n{keys}"));
+        workdir.write("p/g.py", GENERATOR);
+        workdir.write("p/v.py", "n = int(input())\na = input().split()\nassert 1 <= n == len(a) and '0' not in a\n");
+        workdir
     };
     assert_eq!(shrunk_input(&with(ARRAY)), "1\n61");
     assert_eq!(shrunk_input(&with("validator = 'v.py'")), "1\n61");
@@ -112,11 +112,11 @@ fn a_broken_program_of_the_puzzle_is_never_the_solutions_failure() {
         ("x.py", "checker = 'x.py'", "raise SystemExit(1)\n", "rejects the expected answer itself", "The case was:"),
     ];
     for (file, key, source, message, case) in broken {
-        let sandbox = puzzle(&format!("{ARRAY}\n{key}"));
-        sandbox.write("right.py", sandbox.read("p/echo.py"));
-        sandbox.write(&format!("p/{file}"), source);
-        sandbox.run("run p -n 1 --program right.py -o out").exits(2).says(message).says(case);
-        sandbox.run("stress p right.py -n 1").exits(2).says(message);
+        let workdir = puzzle(&format!("{ARRAY}\n{key}"));
+        workdir.write("right.py", workdir.read("p/echo.py"));
+        workdir.write(&format!("p/{file}"), source);
+        workdir.run("run p -n 1 --program right.py -o out").exits(2).says(message).says(case);
+        workdir.run("stress p right.py -n 1").exits(2).says(message);
     }
 }
 
@@ -125,15 +125,15 @@ fn a_checker_and_a_tolerance_accept_other_right_answers() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = Sandbox::new();
-    sandbox.link("examples");
-    let other_swaps = sandbox.read("examples/puzzles/swap-sort/reference.py").replace("print(i, j)", "print(j, i)");
-    sandbox.write("swaps.py", other_swaps);
-    sandbox.run("run examples/puzzles/swap-sort -n 20 --max n=30 --program swaps.py -o a").exits(0);
-    let walk = sandbox.read("examples/puzzles/random-walk/reference.py");
+    let workdir = Workdir::new();
+    workdir.link("examples");
+    let other_swaps = workdir.read("examples/puzzles/swap-sort/reference.py").replace("print(i, j)", "print(j, i)");
+    workdir.write("swaps.py", other_swaps);
+    workdir.run("run examples/puzzles/swap-sort -n 20 --max n=30 --program swaps.py -o a").exits(0);
+    let walk = workdir.read("examples/puzzles/random-walk/reference.py");
     for (digits, status) in [(".7e", 0), (".2e", 1)] {
-        sandbox.write("walk.py", walk.replace(".9f", digits));
-        sandbox.run(&format!("run examples/puzzles/random-walk -n 8 --program walk.py -o b{status}")).exits(status);
+        workdir.write("walk.py", walk.replace(".9f", digits));
+        workdir.run(&format!("run examples/puzzles/random-walk -n 8 --program walk.py -o b{status}")).exits(status);
     }
 }
 
@@ -142,11 +142,11 @@ fn a_generators_empty_last_line_reaches_the_program() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = puzzle("generator = 'g.py'");
-    sandbox.write("p/g.py", "print(0)\nprint()\n");
-    sandbox.run("gen p -n 1 -o c.csv").exits(0);
+    let workdir = puzzle("generator = 'g.py'");
+    workdir.write("p/g.py", "print(0)\nprint()\n");
+    workdir.run("gen p -n 1 -o c.csv").exits(0);
     for cases in ["-n 1", "--corpus c.csv"] {
-        let rows = sandbox.run(&format!("run p {cases} --cmd 'wc -l' -o -")).rows();
+        let rows = workdir.run(&format!("run p {cases} --cmd 'wc -l' -o -")).rows();
         assert_eq!(column(&rows, "score"), ["2"]);
     }
 }
@@ -156,9 +156,9 @@ fn a_validator_that_forgot_a_standard_header_still_builds() {
     if !has_tools(&["g++", "python3"]) {
         return;
     }
-    let sandbox = puzzle("input = 'n:1..9'\nvalidator = 'v.cpp'");
+    let workdir = puzzle("input = 'n:1..9'\nvalidator = 'v.cpp'");
     let source =
         "#include <cstdio>\nint main() { char text[9]; std::scanf(\"%8s\", text); return !strcmp(text, \"7\"); }";
-    sandbox.write("p/v.cpp", source);
-    assert_eq!(sandbox.run("gen p --all").exits(0).rows().len(), 8);
+    workdir.write("p/v.cpp", source);
+    assert_eq!(workdir.run("gen p --all").exits(0).rows().len(), 8);
 }

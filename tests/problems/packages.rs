@@ -4,12 +4,12 @@ use std::io::{Cursor, Write};
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::common::{Sandbox, column, has_tools};
+use crate::common::{Workdir, column, has_tools};
 use crate::discovery::{GENERATOR, RIGHT, WRONG, folder};
 
 /// The verdict on each of the package's own tests.
-fn verdicts(sandbox: &Sandbox, package: &str, program: &str) -> String {
-    let ran = sandbox.run(&format!("run {package} --program {program} -o -"));
+fn verdicts(workdir: &Workdir, package: &str, program: &str) -> String {
+    let ran = workdir.run(&format!("run {package} --program {program} -o -"));
     assert!(ran.status < 2, "{}", ran.stderr);
     Vec::from_iter(ran.rows().iter().map(|row| format!("{} {}", row["case"], row["verdict"]))).join(", ")
 }
@@ -49,18 +49,18 @@ fn a_legacy_kattis_package_is_judged_by_each_groups_flags() {
         ("p/submissions/accepted/a.unheard", ""),
         ("p/submissions/wrong_answer/set.py", WRONG),
     ];
-    let sandbox = folder(&files);
+    let workdir = folder(&files);
     let links = [("p/data/secret/z.in", "->../sample/1.in"), ("p/data/secret/z.ans", "->../sample/1.ans")];
-    sandbox.write("p.zip", zipped(&[&files[..], &links].concat()));
-    let before = sandbox.shell("find p -type f | sort | xargs cksum").stdout;
-    sandbox.run("list p").says("300").says("scores are not computed").says("left out accepted/a.unheard");
+    workdir.write("p.zip", zipped(&[&files[..], &links].concat()));
+    let before = workdir.shell("find p -type f | sort | xargs cksum").stdout;
+    workdir.run("list p").says("300").says("scores are not computed").says("left out accepted/a.unheard");
     let wrong = "p/submissions/wrong_answer/set.py";
-    assert_eq!(verdicts(&sandbox, "p", wrong), "sample/1 WA, secret/loose/1 AC");
-    assert_eq!(verdicts(&sandbox, "p.zip", wrong), "sample/1 WA, secret/loose/1 AC, secret/z WA");
-    sandbox.run(&format!("stress {wrong} --no-shrink")).exits(1).says("p is a Kattis package");
-    assert_eq!(sandbox.shell("find p -type f | sort | xargs cksum").stdout, before);
-    sandbox.write("p/data/sample/1.in", "2 0\n");
-    sandbox.run("validate p").exits(1).says("1 invalid");
+    assert_eq!(verdicts(&workdir, "p", wrong), "sample/1 WA, secret/loose/1 AC");
+    assert_eq!(verdicts(&workdir, "p.zip", wrong), "sample/1 WA, secret/loose/1 AC, secret/z WA");
+    workdir.run(&format!("stress {wrong} --no-shrink")).exits(1).says("p is a Kattis package");
+    assert_eq!(workdir.shell("find p -type f | sort | xargs cksum").stdout, before);
+    workdir.write("p/data/sample/1.in", "2 0\n");
+    workdir.run("validate p").exits(1).says("1 invalid");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn blanks_at_the_ends_of_a_tests_lines_reach_its_programs() {
         return;
     }
     let (length, needs_a_blank) = ("print(len(input()))\n", "import sys\nsys.exit(42 if ' ' in input() else 43)\n");
-    let sandbox = folder(&[
+    let workdir = folder(&[
         ("p/problem.yaml", "name: Blanks\n"),
         ("p/data/secret/1.in", "2 \n"),
         ("p/data/secret/1.ans", "2\n"),
@@ -78,12 +78,12 @@ fn blanks_at_the_ends_of_a_tests_lines_reach_its_programs() {
         ("own/a.py", length),
         ("own/v.py", needs_a_blank),
     ]);
-    assert_eq!(verdicts(&sandbox, "p", "own/a.py"), "secret/1 AC");
-    sandbox.write("p/input_validators/v.py", needs_a_blank);
-    sandbox.run("validate p --strict").exits(0).says("0 invalid");
-    sandbox.run("validate own p/data/secret --strict").exits(0).says("0 invalid");
-    sandbox.write("p/data/secret/1.in", "2\n");
-    sandbox.run("validate p").exits(1).says("1 invalid");
+    assert_eq!(verdicts(&workdir, "p", "own/a.py"), "secret/1 AC");
+    workdir.write("p/input_validators/v.py", needs_a_blank);
+    workdir.run("validate p --strict").exits(0).says("0 invalid");
+    workdir.run("validate own p/data/secret --strict").exits(0).says("0 invalid");
+    workdir.write("p/data/secret/1.in", "2\n");
+    workdir.run("validate p").exits(1).says("1 invalid");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_new_kattis_package_has_constants_a_built_checker_and_rules() {
         return;
     }
     let checker = "#!/bin/sh\nread got; read want < $2; [ $((got % {{m}})) = $((want % {{m}})) ] && exit 42; exit 43\n";
-    let sandbox = folder(&[
+    let workdir = folder(&[
         ("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 2}\nconstants: {m: 3}\n"),
         ("p/data/secret/1.in", "1 1\n"),
         ("p/data/secret/1.ans", "2\n"),
@@ -105,12 +105,12 @@ fn a_new_kattis_package_has_constants_a_built_checker_and_rules() {
         ("p/submissions/accepted/b.py", RIGHT),
         ("my.py", WRONG),
     ]);
-    sandbox.run("list p").exits(0).says("reference  p/submissions/accepted/b.py");
-    assert_eq!(verdicts(&sandbox, "p", "my.py"), "secret/1 WA, secret/2 AC");
-    sandbox.write("p/problem.yaml", "problem_format_version: 2025-09\ntype: multi-pass\n");
-    sandbox.run("run p --program my.py -o -").exits(2).says("cannot be judged: multi-pass");
-    sandbox.write("p/problem.yaml", "limits:\n  memory: lots\n");
-    sandbox.run("list p").exits(2).says("p/problem.yaml: memory must be a positive number");
+    workdir.run("list p").exits(0).says("reference  p/submissions/accepted/b.py");
+    assert_eq!(verdicts(&workdir, "p", "my.py"), "secret/1 WA, secret/2 AC");
+    workdir.write("p/problem.yaml", "problem_format_version: 2025-09\ntype: multi-pass\n");
+    workdir.run("run p --program my.py -o -").exits(2).says("cannot be judged: multi-pass");
+    workdir.write("p/problem.yaml", "limits:\n  memory: lots\n");
+    workdir.run("list p").exits(2).says("p/problem.yaml: memory must be a positive number");
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_kattis_checkers_answer_file_need_not_be_an_output() {
     }
     let checker =
         "import sys\nsys.exit(42 if input() == str(sum(map(int, open(sys.argv[1]).read().split()))) else 43)\n";
-    let sandbox = folder(&[
+    let workdir = folder(&[
         ("p/problem.yaml", "validation: custom\n"),
         ("p/data/sample/1.in", "1 1\n"),
         ("p/data/sample/1.ans", "see the input\n"),
@@ -128,9 +128,9 @@ fn a_kattis_checkers_answer_file_need_not_be_an_output() {
         ("p/submissions/accepted/a.py", RIGHT),
         ("my.py", WRONG),
     ]);
-    assert_eq!(verdicts(&sandbox, "p", "my.py"), "sample/1 WA");
-    sandbox.run("stress p my.py --no-shrink").exits(1).says("fails case 1");
-    sandbox.run("validate p").exits(0);
+    assert_eq!(verdicts(&workdir, "p", "my.py"), "sample/1 WA");
+    workdir.run("stress p my.py --no-shrink").exits(1).says("fails case 1");
+    workdir.run("validate p").exits(0);
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn a_polygon_package_prints_the_tests_that_it_does_not_store() {
         <files><executables><executable><source path="files/twice.py"/></executable></executables></files>
         <assets><solutions><solution tag="accepted"><source path="solutions/a.py"/></solution>
         <solution tag="main"><source path="solutions/b.py"/></solution></solutions></assets></problem>"#;
-    let sandbox = folder(&[
+    let workdir = folder(&[
         ("p/problem.xml", manifest),
         ("p/tests/01", "1 2\r\n"),
         ("p/tests/01.a", "3\r\n"),
@@ -154,10 +154,10 @@ fn a_polygon_package_prints_the_tests_that_it_does_not_store() {
         ("p/solutions/b.py", RIGHT),
         ("my.py", WRONG),
     ]);
-    sandbox.run("list p").exits(0).says("reference  p/solutions/b.py").says("left out tests 3");
-    assert_eq!(verdicts(&sandbox, "p", "my.py"), "1 AC, big/2 WA");
-    sandbox.write("p/problem.xml", manifest.replace("files/", "../"));
-    sandbox.run("list p").exits(2).says("p/problem.xml: line 5: the path \"../twice.py\" leads out");
+    workdir.run("list p").exits(0).says("reference  p/solutions/b.py").says("left out tests 3");
+    assert_eq!(verdicts(&workdir, "p", "my.py"), "1 AC, big/2 WA");
+    workdir.write("p/problem.xml", manifest.replace("files/", "../"));
+    workdir.run("list p").exits(2).says("p/problem.xml: line 5: the path \"../twice.py\" leads out");
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn a_testcase_ac_folder_generates_and_is_not_judged_without_its_special_judge() 
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = folder(&[
+    let workdir = folder(&[
         ("p/metadata.yaml", "timeLimitMs: 1000\nisSpecialJudge: false\n"),
         ("p/correct_a.py", RIGHT),
         ("p/rejected_set.py", WRONG),
@@ -174,10 +174,10 @@ fn a_testcase_ac_folder_generates_and_is_not_judged_without_its_special_judge() 
         ("p/sample_1.in", "1 2\n"),
         ("p/sample_1.out", "3\n"),
     ]);
-    assert_eq!(verdicts(&sandbox, "p", "p/rejected_set.py"), "sample_1 AC, singlegen_a.py WA");
-    assert_eq!(sandbox.run("gen p -n 3").exits(0).rows().len(), 3);
-    sandbox.write("p/metadata.yaml", "isSpecialJudge: true\n");
-    sandbox.run("run p/rejected_set.py -o -").exits(2).says("this output cannot be judged");
+    assert_eq!(verdicts(&workdir, "p", "p/rejected_set.py"), "sample_1 AC, singlegen_a.py WA");
+    assert_eq!(workdir.run("gen p -n 3").exits(0).rows().len(), 3);
+    workdir.write("p/metadata.yaml", "isSpecialJudge: true\n");
+    workdir.run("run p/rejected_set.py -o -").exits(2).says("this output cannot be judged");
 }
 
 #[test]
@@ -190,30 +190,30 @@ fn a_library_checker_folder_gets_its_parameters_without_being_written_to() {
     let generator = "#include \"random.h\"\n#include \"../params.h\"\n\
                      int main(int, char** seed) { printf(\"%lld %s\\n\", A, seed[1]); }\n";
     let sum = "#include <cstdio>\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
-    let sandbox = folder(&[
+    let workdir = folder(&[
         ("common/random.h", "#include <cstdio>\n"),
         ("math/p/info.toml", info),
         ("math/p/any.py", ""),
         ("math/p/gen/random.cpp", generator),
         ("math/p/sol/correct.cpp", sum),
     ]);
-    assert_eq!(column(&sandbox.run("run math/p -o -").exits(0).rows(), "input"), ["1000 0", "1000 1"]);
-    assert_eq!(sandbox.list("math/p"), ["any.py", "gen", "info.toml", "sol"]);
+    assert_eq!(column(&workdir.run("run math/p -o -").exits(0).rows(), "input"), ["1000 0", "1000 1"]);
+    assert_eq!(workdir.list("math/p"), ["any.py", "gen", "info.toml", "sol"]);
 }
 
 #[test]
 fn a_zip_is_refused_if_it_leads_outside_or_is_too_large() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     for file in [("../x.in", "1"), ("p/..\\..\\x.in", "1"), ("p/x.in", "->../../x")] {
-        sandbox.write("p.zip", zipped(&[("p/problem.yaml", ""), file]));
-        sandbox.run("list p.zip").exits(2).says("leads out of the package");
+        workdir.write("p.zip", zipped(&[("p/problem.yaml", ""), file]));
+        workdir.run("list p.zip").exits(2).says("leads out of the package");
     }
     let mut bytes = zipped(&[("problem.yaml", "name: p\n")]);
     let directory = bytes.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
     for (size, refusal) in [(3_u32 << 30, "past the limit"), (2, "problem.yaml")] {
         bytes[directory + 24..][..4].copy_from_slice(&size.to_le_bytes());
-        sandbox.write("p.zip", &bytes);
-        sandbox.run("list p.zip").exits(2).says(refusal);
+        workdir.write("p.zip", &bytes);
+        workdir.run("list p.zip").exits(2).says(refusal);
     }
 }
 
@@ -239,7 +239,7 @@ fn a_case_on_which_the_checker_refuses_the_references_answer_blames_nobody() {
     }
     // The statement promises an even number, and the validator does not check that.
     let checker = "import sys\nsys.exit(42 if 2 * int(input()) == int(open(sys.argv[1]).read()) else 43)\n";
-    let sandbox = folder(&[
+    let workdir = folder(&[
         ("p/problem.yaml", "validation: custom\n"),
         ("p/data/sample/1.in", "8\n"),
         ("p/data/sample/1.ans", "4\n"),
@@ -247,8 +247,8 @@ fn a_case_on_which_the_checker_refuses_the_references_answer_blames_nobody() {
         ("p/output_validators/half.py", checker),
         ("p/submissions/accepted/half.py", "print(int(input()) // 2)\n"),
     ]);
-    sandbox.run("stress p p/submissions/accepted/half.py -n 9").exits(0);
-    let rows = sandbox.run("gen p --profile strong -n 12 --time 5s").exits(0).rows();
+    workdir.run("stress p p/submissions/accepted/half.py -n 9").exits(0);
+    let rows = workdir.run("gen p --profile strong -n 12 --time 5s").exits(0).rows();
     let inputs = column(&rows, "input");
     assert!(inputs.len() > 1 && inputs.iter().all(|input| input.parse::<u32>().unwrap() % 2 == 0), "{inputs:?}");
 }

@@ -1,7 +1,7 @@
 //! A wrong program never passes, and a right one is never blamed.
 
 use crate::commands::puzzle;
-use crate::common::{Sandbox, column, finish, has_tools};
+use crate::common::{Workdir, column, finish, has_tools};
 
 const NUMBER: &str = "input = 'n:1..10^6'";
 
@@ -14,12 +14,12 @@ fn java_main(statements: &str) -> String {
 }
 
 /// A puzzle whose checker is this file, and a stored case whose answer is 7.
-fn checked_by(file: &str, source: &str) -> Sandbox {
-    let sandbox = puzzle(&format!("{NUMBER}\nchecker = '{file}'"));
-    sandbox.write(&format!("p/{file}"), source);
-    sandbox.write("7.in", "7\n");
-    sandbox.write("7.ans", "7\n");
-    sandbox
+fn checked_by(file: &str, source: &str) -> Workdir {
+    let workdir = puzzle(&format!("{NUMBER}\nchecker = '{file}'"));
+    workdir.write(&format!("p/{file}"), source);
+    workdir.write("7.in", "7\n");
+    workdir.write("7.ans", "7\n");
+    workdir
 }
 
 const SEVEN_AND_EIGHT: &str = "run p --corpus 7.in --cmd 'echo 7' --cmd 'echo 8' -o -";
@@ -29,12 +29,12 @@ fn a_failure_that_does_not_repeat_counts_and_is_called_flaky() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = puzzle(NUMBER);
-    let count = format!("{:?}", sandbox.path("runs"));
+    let workdir = puzzle(NUMBER);
+    let count = format!("{:?}", workdir.path("runs"));
     let source =
         format!("with open({count}, 'a') as runs:\n  runs.write('.')\n  print(0 if runs.tell() == 12 else input())");
-    sandbox.write("s.py", source);
-    let rows = sandbox.run("run p -n 20 -j 1 --program s.py -o -").exits(1).says("flaky").rows();
+    workdir.write("s.py", source);
+    let rows = workdir.run("run p -n 20 -j 1 --program s.py -o -").exits(1).says("flaky").rows();
     assert_eq!(column(&rows, "verdict").iter().filter(|&&verdict| verdict == "WA").count(), 1);
 }
 
@@ -43,13 +43,13 @@ fn java_that_shows_identity_hashes_on_some_cases_gets_its_cold_verdicts() {
     if !has_tools(&["python3", "javac"]) {
         return;
     }
-    let sandbox = puzzle(NUMBER);
+    let workdir = puzzle(NUMBER);
     let main = java_main(
         "long n = new Scanner(System.in).nextLong();\nSet<Side> sides = new HashSet<>(List.of(Side.values()));\n\
          System.out.println(n % 3 == 0 ? n + sides.iterator().next().ordinal() : n);",
     );
-    sandbox.write("Main.java", java(&format!("enum Side {{ LEFT, RIGHT }}\n{main}")));
-    let rows = sandbox.run("run p -n 4 --program Main.java -o -").rows();
+    workdir.write("Main.java", java(&format!("enum Side {{ LEFT, RIGHT }}\n{main}")));
+    let rows = workdir.run("run p -n 4 --program Main.java -o -").rows();
     assert_eq!(column(&rows, "start"), ["cold"; 4]);
 }
 
@@ -58,11 +58,11 @@ fn a_reference_that_never_prints_gives_no_pass() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = puzzle(NUMBER);
-    sandbox.write("p/echo.py", "open('X'.lower(), 'w').write(input())\n");
-    sandbox.write("s.py", "open('X'.lower(), 'w').write('wrong')\n");
-    sandbox.run("stress p s.py -n 5").exits(2).says("printed nothing on any case").says("output_file");
-    sandbox.run("run p -n 5 --program s.py -o -").says("printed nothing on any case");
+    let workdir = puzzle(NUMBER);
+    workdir.write("p/echo.py", "open('X'.lower(), 'w').write(input())\n");
+    workdir.write("s.py", "open('X'.lower(), 'w').write('wrong')\n");
+    workdir.run("stress p s.py -n 5").exits(2).says("printed nothing on any case").says("output_file");
+    workdir.run("run p -n 5 --program s.py -o -").says("printed nothing on any case");
 }
 
 #[test]
@@ -75,8 +75,8 @@ fn a_checkers_failed_assertion_rejects_in_every_language() {
         [("javac", "Main.java", &*in_java), ("rustc", "c.rs", in_rust), ("python3", "c.py", in_python)]
     {
         if has_tools(&[tool]) {
-            let sandbox = checked_by(file, source);
-            let ran = finish(sandbox.command(SEVEN_AND_EIGHT).env("PYTHONOPTIMIZE", "1")).exits(1).says("not seven");
+            let workdir = checked_by(file, source);
+            let ran = finish(workdir.command(SEVEN_AND_EIGHT).env("PYTHONOPTIMIZE", "1")).exits(1).says("not seven");
             assert_eq!(column(&ran.rows(), "verdict"), ["AC", "WA"], "{file}");
         }
     }
@@ -106,13 +106,13 @@ fn a_reference_that_contradicts_a_stored_answer_blames_no_solution() {
     if !has_tools(&["python3"]) {
         return;
     }
-    let sandbox = puzzle(&format!("{NUMBER}\nwrong = 'echo.py'"));
-    sandbox.write("p/samples/1.in", "7\n");
-    sandbox.write("p/samples/1.ans", "8\n");
+    let workdir = puzzle(&format!("{NUMBER}\nwrong = 'echo.py'"));
+    workdir.write("p/samples/1.in", "7\n");
+    workdir.write("p/samples/1.ans", "8\n");
     for command in ["stress p p/echo.py -n 1", "grade p --corpus p/samples"] {
-        sandbox.run(command).exits(2).says("Stored answer:\n8\nThe reference's answer:\n7");
+        workdir.run(command).exits(2).says("Stored answer:\n8\nThe reference's answer:\n7");
     }
-    sandbox
+    workdir
         .run("run p --corpus p/samples --program p/echo.py -o -")
         .exits(1)
         .says("the reference agrees with this output");
@@ -123,10 +123,10 @@ fn the_users_flags_reach_the_puzzles_own_programs() {
     if !has_tools(&["gcc"]) {
         return;
     }
-    let sandbox = Sandbox::new();
-    sandbox.write("p/puzzle.toml", "reference = 'a.c'\ngenerator = 'a.c'\nvalidator = 'a.c'\nchecker = 'a.c'");
-    sandbox.write("p/a.c", "#include <stdio.h>\nint main(void) { printf(\"%d\\n\", SEVEN); }\n");
-    let rows = sandbox.run("run p -n 1 --program p/a.c --cflags=-DSEVEN=7 -o -").exits(0).rows();
+    let workdir = Workdir::new();
+    workdir.write("p/puzzle.toml", "reference = 'a.c'\ngenerator = 'a.c'\nvalidator = 'a.c'\nchecker = 'a.c'");
+    workdir.write("p/a.c", "#include <stdio.h>\nint main(void) { printf(\"%d\\n\", SEVEN); }\n");
+    let rows = workdir.run("run p -n 1 --program p/a.c --cflags=-DSEVEN=7 -o -").exits(0).rows();
     assert_eq!(column(&rows, "expected"), ["7"]);
 }
 
@@ -135,14 +135,14 @@ fn an_input_file_that_the_error_names_is_supplied_and_any_other_is_asked_for() {
     if !has_tools(&["python3", "javac"]) {
         return;
     }
-    let sandbox = puzzle(NUMBER);
+    let workdir = puzzle(NUMBER);
     let main = java_main("System.out.println(new Scanner(new FileReader(\"./INPUT/X.TXT\".toLowerCase())).next());");
-    sandbox.write("Main.java", java(&main));
-    sandbox.write("s.py", "print(open('X.IN'.lower()).read())\n");
-    sandbox.run("run p -n 3 --program Main.java --program s.py -o -").exits(0);
-    sandbox.write("s.py", "try: print(open('X.IN'.lower()).read())\nexcept OSError as error: exit(error.strerror)\n");
-    sandbox.run("run p -n 1 --program s.py -o -").exits(1).says("--input-file");
-    sandbox.run("run p -n 1 --program s.py --input-file x.in -o -").exits(0);
+    workdir.write("Main.java", java(&main));
+    workdir.write("s.py", "print(open('X.IN'.lower()).read())\n");
+    workdir.run("run p -n 3 --program Main.java --program s.py -o -").exits(0);
+    workdir.write("s.py", "try: print(open('X.IN'.lower()).read())\nexcept OSError as error: exit(error.strerror)\n");
+    workdir.run("run p -n 1 --program s.py -o -").exits(1).says("--input-file");
+    workdir.run("run p -n 1 --program s.py --input-file x.in -o -").exits(0);
 }
 
 #[test]
@@ -154,12 +154,12 @@ fn a_pass_that_needs_our_larger_stack_says_so() {
                    console.log(depth(Number(require('fs').readFileSync(0, 'utf8'))));\n";
     for (tool, file, source) in [("javac", "Main.java", &*in_java), ("node", "s.js", in_node)] {
         if has_tools(&["python3", tool]) {
-            let sandbox = puzzle(NUMBER);
-            sandbox.write(file, source);
-            sandbox.write("c.csv", "input\n3000\n500000\n");
-            let rows = sandbox.run(&format!("run p --corpus c.csv --program {file} -j 1 -o -")).exits(0).rows();
+            let workdir = puzzle(NUMBER);
+            workdir.write(file, source);
+            workdir.write("c.csv", "input\n3000\n500000\n");
+            let rows = workdir.run(&format!("run p --corpus c.csv --program {file} -j 1 -o -")).exits(0).rows();
             assert_eq!((&*rows[0]["detail"], rows[1]["detail"].contains("larger stack")), ("", true), "{file}");
-            sandbox.run(&format!("stress p {file} --corpus c.csv -n 2 --time 5m")).exits(0).says("larger stack");
+            workdir.run(&format!("stress p {file} --corpus c.csv -n 2 --time 5m")).exits(0).says("larger stack");
         }
     }
 }

@@ -1,15 +1,15 @@
 //! Code that some judge accepts, though a compiler's defaults refuse it.
 
 use crate::common::has_tools;
-use crate::support::Desk;
+use crate::dice::Dice;
 
 /// The first file is the program, and must print 113.
 #[track_caller]
 fn passes(tool: &str, files: &[(&str, &str)], flags: &[&str]) {
     if has_tools(&[tool]) {
-        let desk = Desk::with_one_case();
-        files.iter().for_each(|(name, text)| desk.write(name, text));
-        desk.run(&[&["--program", files[0].0], flags].concat()).is("AC", "");
+        let dice = Dice::with_one_case();
+        files.iter().for_each(|(name, text)| dice.write(name, text));
+        dice.run(&[&["--program", files[0].0], flags].concat()).is("AC", "");
     }
 }
 
@@ -65,10 +65,10 @@ sys.path.insert(0, '../lib')\nimport common, heapq\nfrom tools.more import B\npr
 #[test]
 fn python_2_gets_only_flags_that_it_knows() {
     if has_tools(&["python3"]) {
-        let desk = Desk::with_one_case();
-        desk.script("python2", "case \"$1\" in -*I*) exit 2;; -Sc) exit;; esac; exec python3 \"$@\"");
-        desk.write("a.py", "print(113)");
-        desk.run(&["--program", "a.py", "--python", "./python2"]).is("AC", "");
+        let dice = Dice::with_one_case();
+        dice.script("python2", "case \"$1\" in -*I*) exit 2;; -Sc) exit;; esac; exec python3 \"$@\"");
+        dice.write("a.py", "print(113)");
+        dice.run(&["--program", "a.py", "--python", "./python2"]).is("AC", "");
     }
 }
 
@@ -77,19 +77,19 @@ fn java_uses_other_files_only_where_it_needs_them() {
     if !has_tools(&["javac"]) {
         return;
     }
-    let desk = Desk::with_one_case();
+    let dice = Dice::with_one_case();
     let main = |name: &str, body: &str| {
         format!(
             "import java.util.*; import lib.*;\npublic class {name} {{ public static void main(String[] a) {{ {body} }} }}"
         )
     };
-    desk.write("A.java", main("A", "System.out.println(Part.VALUE + Tool.VALUE);"));
-    desk.write("lib/Tool.java", "package lib; public class Tool { public static int VALUE = 13; }");
+    dice.write("A.java", main("A", "System.out.println(Part.VALUE + Tool.VALUE);"));
+    dice.write("lib/Tool.java", "package lib; public class Tool { public static int VALUE = 13; }");
     for (value, verdict) in [(99, "WA"), (100, "AC")] {
-        desk.write("Part.java", format!("class Part {{ static int VALUE = {value}; }}"));
-        desk.run(&["--program", "A.java", "--cold"]).is(verdict, "");
+        dice.write("Part.java", format!("class Part {{ static int VALUE = {value}; }}"));
+        dice.run(&["--program", "A.java", "--cold"]).is(verdict, "");
     }
-    desk.write("B.java", main("B", "System.out.println(new Stack<Integer>().push(113));").replace("import lib.*;", ""));
-    desk.write("Stack.java", "public class Stack {}");
-    desk.run(&["--program", "B.java", "--cold"]).is("AC", "");
+    dice.write("B.java", main("B", "System.out.println(new Stack<Integer>().push(113));").replace("import lib.*;", ""));
+    dice.write("Stack.java", "public class Stack {}");
+    dice.run(&["--program", "B.java", "--cold"]).is("AC", "");
 }

@@ -4,17 +4,17 @@ use std::fs;
 use std::process::Command;
 
 use crate::common::{BINARY, has_tools};
-use crate::support::Desk;
+use crate::dice::Dice;
 
 const PRINTS_VALUE: &str = "#include <stdio.h>\n#include \"값 1.h\"\nint main() { printf(\"%d\", VALUE); }\n";
 
 /// A C compiler that counts its compilations in `compiled`, and whose version is in `version`.
-fn counting_compiler(desk: &Desk) {
-    desk.script(
+fn counting_compiler(dice: &Dice) {
+    dice.script(
         "cc",
         r#"case "$*" in --version) cat version; exit;; *" a.c "*) echo >> compiled;; esac; exec gcc "$@""#,
     );
-    desk.write("version", "1");
+    dice.write("version", "1");
 }
 
 #[test]
@@ -22,23 +22,23 @@ fn the_cache_notices_source_headers_flags_and_the_compiler() {
     if !has_tools(&["gcc"]) {
         return;
     }
-    let desk = Desk::with_one_case();
-    counting_compiler(&desk);
+    let dice = Dice::with_one_case();
+    counting_compiler(&dice);
     let run = |flags: &str| {
-        let report = desk.run(&["--program", "a.c", "--cc", "./cc", "--cflags", flags]);
-        (report.figure("score"), desk.read("compiled").len())
+        let report = dice.run(&["--program", "a.c", "--cc", "./cc", "--cflags", flags]);
+        (report.figure("score"), dice.read("compiled").len())
     };
-    desk.write("a.c", PRINTS_VALUE);
-    desk.write("값 1.h", "#include \"deep/b.h\"");
-    desk.write("deep/b.h", "#define VALUE 1 + MORE");
+    dice.write("a.c", PRINTS_VALUE);
+    dice.write("값 1.h", "#include \"deep/b.h\"");
+    dice.write("deep/b.h", "#define VALUE 1 + MORE");
     assert_eq!(run("-DMORE=0"), (1, 1));
     assert_eq!(run("-DMORE=0"), (1, 1));
-    desk.write("deep/b.h", "#define VALUE 2 + MORE");
+    dice.write("deep/b.h", "#define VALUE 2 + MORE");
     assert_eq!(run("-DMORE=0"), (2, 2));
     assert_eq!(run("-DMORE=10"), (12, 3));
-    desk.write("a.c", PRINTS_VALUE.replace("VALUE", "VALUE + 1"));
+    dice.write("a.c", PRINTS_VALUE.replace("VALUE", "VALUE + 1"));
     assert_eq!(run("-DMORE=10"), (13, 4));
-    desk.write("version", "2");
+    dice.write("version", "2");
     assert_eq!(run("-DMORE=10"), (13, 5));
 }
 
@@ -50,11 +50,11 @@ fn the_cache_notices_local_modules() {
         ("rustc", "a.rs", "mod part; fn main() { print!(\"{}\", part::V) }", "part.rs", "pub const V: u8 = N;"),
     ];
     for (_, file, source, module, text) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
-        let desk = Desk::with_one_case();
-        desk.write(file, source);
+        let dice = Dice::with_one_case();
+        dice.write(file, source);
         for (value, verdict) in [("112", "WA"), ("113", "AC")] {
-            desk.write(module, text.replace('N', value));
-            desk.run(&["--program", file]).is(verdict, "");
+            dice.write(module, text.replace('N', value));
+            dice.run(&["--program", file]).is(verdict, "");
         }
     }
 }
@@ -64,14 +64,14 @@ fn processes_can_fill_one_cache_at_once_and_write_nothing_beside_the_source() {
     if !has_tools(&["gcc"]) {
         return;
     }
-    let (shared, desks) = (Desk::new(), [(); 4].map(|()| Desk::with_one_case()));
+    let (shared, desks) = (Dice::new(), [(); 4].map(|()| Dice::with_one_case()));
     shared.write("source/a.c", PRINTS_VALUE);
     shared.write("source/값 1.h", "#define VALUE 113");
     std::thread::scope(|scope| {
-        for desk in &desks {
+        for dice in &desks {
             scope.spawn(|| {
-                let mut command = desk.command(&["--program", shared.path("source/a.c").to_str().unwrap()]);
-                desk.finish(command.env("PUZZLEFUZZ_CACHE", shared.path("cache"))).is("AC", "").started("warm");
+                let mut command = dice.command(&["--program", shared.path("source/a.c").to_str().unwrap()]);
+                dice.judge(command.env("PUZZLEFUZZ_CACHE", shared.path("cache"))).is("AC", "").started("warm");
             });
         }
     });
@@ -90,12 +90,12 @@ fn a_compile_error_shows_the_compilers_words_and_the_batch_goes_on() {
         ("node", "bad.js", "let let = (", "SyntaxError"),
     ];
     for (_, file, source, words) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
-        let desk = Desk::with_one_case();
-        desk.write(file, source);
-        desk.script("good", "echo 113");
-        let report = desk.run(&["--program", file, "--program", "good"]);
-        assert_eq!((report.status, report.column("verdict")), (Some(1), vec!["CE", "AC"]), "{report:?}");
-        assert!(report.rows[0]["detail"].contains(words) && report.messages.contains(words), "{report:?}");
+        let dice = Dice::with_one_case();
+        dice.write(file, source);
+        dice.script("good", "echo 113");
+        let report = dice.run(&["--program", file, "--program", "good"]);
+        assert_eq!((report.status, report.column("verdict")), (1, vec!["CE", "AC"]), "{report:?}");
+        assert!(report.saved_rows[0]["detail"].contains(words) && report.messages().contains(words), "{report:?}");
     }
 }
 
@@ -104,45 +104,45 @@ fn sanitizers_turn_lucky_mistakes_into_runtime_errors() {
     if !has_tools(&["gcc"]) {
         return;
     }
-    let desk = Desk::with_one_case();
+    let dice = Dice::with_one_case();
     let source = "#include <stdio.h>\n#include <stdlib.h>\nint main() { volatile int *volatile cells = malloc(8), big = 2147483647;
         char mistake = *getenv(\"MISTAKE\"); if (mistake == 'r') cells[2]; if (mistake == 'o') big += 1; puts(\"113\"); }";
-    desk.write("a.c", source);
+    dice.write("a.c", source);
     for (mistake, verdict, cause) in
         [("read", "RE", "heap-buffer-overflow"), ("overflow", "RE", "integer overflow"), ("none", "AC", "")]
     {
-        desk.finish(desk.command(&["--program", "a.c"]).env("MISTAKE", mistake)).is("AC", "");
-        desk.finish(desk.command(&["--program", "a.c", "--sanitize"]).env("MISTAKE", mistake)).is(verdict, cause);
+        dice.judge(dice.command(&["--program", "a.c"]).env("MISTAKE", mistake)).is("AC", "");
+        dice.judge(dice.command(&["--program", "a.c", "--sanitize"]).env("MISTAKE", mistake)).is(verdict, cause);
     }
 }
 
 #[test]
 fn a_version_managers_shim_is_asked_only_once() {
     if has_tools(&["python3"]) {
-        let desk = Desk::new();
-        desk.script("shim", "echo >> \"$DESK/calls\"; exec python3 \"$@\"");
-        desk.write("a.py", "print(113 if input()[0] == '1' else 284)");
-        desk.run(&["--program", "a.py", "--python", "./shim", "--cold"]).is("AC", "");
-        assert_eq!(desk.read("calls"), "\n");
+        let dice = Dice::new();
+        dice.script("shim", "echo >> \"$WORKDIR/calls\"; exec python3 \"$@\"");
+        dice.write("a.py", "print(113 if input()[0] == '1' else 284)");
+        dice.run(&["--program", "a.py", "--python", "./shim", "--cold"]).is("AC", "");
+        assert_eq!(dice.read("calls"), "\n");
     }
 }
 
 #[test]
 fn an_interpreter_takes_flags() {
     if has_tools(&["python3"]) {
-        let desk = Desk::with_one_case();
-        desk.write("a.py", "assert False\nprint(113)");
-        desk.run(&["--program", "a.py", "--python", "python3 -O"]).is("AC", "").started("warm");
+        let dice = Dice::with_one_case();
+        dice.write("a.py", "assert False\nprint(113)");
+        dice.run(&["--program", "a.py", "--python", "python3 -O"]).is("AC", "").started("warm");
     }
 }
 
 #[test]
 fn a_program_that_cannot_take_the_fork_server_starts_cold() {
     if has_tools(&["gcc"]) {
-        let desk = Desk::with_one_case();
-        desk.script("cc", r#"case "$*" in *server.o*) exit 1;; esac; exec gcc "$@""#);
-        desk.write("a.c", "#include <stdio.h>\nint main() { puts(\"113\"); }");
-        desk.run(&["--program", "a.c", "--cc", "./cc"]).is("AC", "").started("cold");
+        let dice = Dice::with_one_case();
+        dice.script("cc", r#"case "$*" in *server.o*) exit 1;; esac; exec gcc "$@""#);
+        dice.write("a.c", "#include <stdio.h>\nint main() { puts(\"113\"); }");
+        dice.run(&["--program", "a.c", "--cc", "./cc"]).is("AC", "").started("cold");
     }
 }
 
@@ -151,19 +151,19 @@ fn the_cache_notices_headers_and_libraries_outside_the_sources_folder() {
     if !has_tools(&["gcc", "ar"]) {
         return;
     }
-    let desk = Desk::with_one_case();
-    desk.write(
+    let dice = Dice::with_one_case();
+    dice.write(
         "a.c",
         "#include <stdio.h>\n#include <mine.h>\nint more(void);\nint main() { printf(\"%d\", A + more()); }",
     );
-    desk.script("archive", "gcc -c more.c && ar rcs lib/libmore.a more.o");
+    dice.script("archive", "gcc -c more.c && ar rcs lib/libmore.a more.o");
     for (header, archived) in [(100, 10), (200, 10), (200, 20)] {
-        desk.write("lib/mine.h", format!("#define A {header}"));
-        desk.write("more.c", format!("int more(void) {{ return {archived}; }}"));
-        assert!(Command::new(desk.path("archive")).current_dir(desk.path("")).status().unwrap().success());
-        let by_flag = desk.run(&["--program", "a.c", "--cflags", "-isystem lib -L lib -lmore"]);
-        let mut command = desk.command(&["--program", "a.c", "--cflags", "-lmore"]);
-        let by_variable = desk.finish(command.env("C_INCLUDE_PATH", desk.path("lib")).env("LIBRARY_PATH", "lib"));
+        dice.write("lib/mine.h", format!("#define A {header}"));
+        dice.write("more.c", format!("int more(void) {{ return {archived}; }}"));
+        assert!(Command::new(dice.path("archive")).current_dir(dice.path("")).status().unwrap().success());
+        let by_flag = dice.run(&["--program", "a.c", "--cflags", "-isystem lib -L lib -lmore"]);
+        let mut command = dice.command(&["--program", "a.c", "--cflags", "-lmore"]);
+        let by_variable = dice.judge(command.env("C_INCLUDE_PATH", dice.path("lib")).env("LIBRARY_PATH", "lib"));
         assert_eq!([by_flag.figure("score"), by_variable.figure("score")], [header + archived; 2]);
     }
 }
@@ -173,15 +173,15 @@ fn a_refusal_names_its_cause_whichever_dialect_or_stage_finds_it() {
     if !has_tools(&["g++"]) {
         return;
     }
-    let desk = Desk::with_one_case();
-    desk.write("a.cpp", "#include <bit>\nint main() { return std::popcount(3u) +\n typo; }");
-    let report = desk.run(&["--program", "a.cpp"]);
-    assert!(report.is("CE", "typo").messages.contains("With -std=gnu++17: a.cpp:2:"), "{report:?}");
-    desk.write(
+    let dice = Dice::with_one_case();
+    dice.write("a.cpp", "#include <bit>\nint main() { return std::popcount(3u) +\n typo; }");
+    let report = dice.run(&["--program", "a.cpp"]);
+    assert!(report.is("CE", "typo").messages().contains("With -std=gnu++17: a.cpp:2:"), "{report:?}");
+    dice.write(
         "b.c",
         "int a[1000000000], b[1000000000];\nint main(int n) { a[n] = b[n] = 1; return a[n + 1] + b[2]; }",
     );
-    desk.run(&["--program", "b.c"]).is("CE", "the global arrays are too large");
+    dice.run(&["--program", "b.c"]).is("CE", "the global arrays are too large");
 }
 
 #[test]
@@ -189,34 +189,34 @@ fn the_standard_headers_are_precompiled_for_source_that_starts_with_them() {
     if !has_tools(&["g++"]) {
         return;
     }
-    let desk = Desk::with_one_case();
-    desk.script("cxx", r#"case "$*" in *" a.cpp "*) echo "$*" > compiled;; esac; exec g++ "$@""#);
+    let dice = Dice::with_one_case();
+    dice.script("cxx", r#"case "$*" in *" a.cpp "*) echo "$*" > compiled;; esac; exec g++ "$@""#);
     // Our own small header stands in for the real one, which takes seconds.
-    desk.write("lib/bits/stdc++.h", "#include <cstdio>\n#ifndef VALUE\n#define VALUE 113\n#endif");
+    dice.write("lib/bits/stdc++.h", "#include <cstdio>\n#ifndef VALUE\n#define VALUE 113\n#endif");
     let source = "#include <bits/stdc++.h>\nint main() { printf(\"%d\", VALUE); }";
     let flags = ["--cxx", "./cxx", "--cxxflags", "-Ilib"];
     let run = |text: &str| {
-        desk.write("a.cpp", text);
-        let report = desk.run(&[&["--program", "a.cpp"], &flags[..]].concat());
-        (report.figure("score"), desk.read("compiled").contains("-include"))
+        dice.write("a.cpp", text);
+        let report = dice.run(&[&["--program", "a.cpp"], &flags[..]].concat());
+        (report.figure("score"), dice.read("compiled").contains("-include"))
     };
-    desk.write("a.cpp", source);
+    dice.write("a.cpp", source);
     let mut stress = Command::new(BINARY);
-    stress.args(["stress", "dice-yut", "a.cpp", "--no-shrink"]).args(flags).current_dir(desk.path(""));
-    assert_eq!(stress.env("PUZZLEFUZZ_CACHE", desk.cache()).output().unwrap().status.code(), Some(1));
+    stress.args(["stress", "dice-yut", "a.cpp", "--no-shrink"]).args(flags).current_dir(dice.path(""));
+    assert_eq!(stress.env("PUZZLEFUZZ_CACHE", dice.cache()).output().unwrap().status.code(), Some(1));
     assert_eq!(run(&format!("// Edited.\n{source}")), (113, true));
     assert_eq!(run(&format!("#define VALUE 5\n{source}")), (5, false));
-    desk.write("lib/bits/stdc++.h", "#include <cstdio>\n#define VALUE 7");
+    dice.write("lib/bits/stdc++.h", "#include <cstdio>\n#define VALUE 7");
     assert_eq!(run(&format!("// Edited.\n{source}")), (7, false));
 }
 
 /// Stored runs hold these, so they must never change.
 #[test]
 fn fingerprints_are_those_of_the_first_release() {
-    let desk = Desk::with_one_case();
-    desk.write("f/h.h", "#define A \"113\"");
-    desk.write("f/m.py", "print(113)");
-    desk.write("f/m.js", "console.log(113)");
+    let dice = Dice::with_one_case();
+    dice.write("f/h.h", "#define A \"113\"");
+    dice.write("f/m.py", "print(113)");
+    dice.write("f/m.js", "console.log(113)");
     let by_flag = "#include <stdio.h>\n#include <h.h>\nint main() { puts(A); }";
     let by_quotes = by_flag.replace("<h.h>", "\"h.h\"");
     let programs: [(_, &[_], &[u8], _); 4] = [
@@ -226,8 +226,8 @@ fn fingerprints_are_those_of_the_first_release() {
         ("node", &["f/a.js"], b"require('./m')", "3f4a3cc49d00b4593ce2488901160eeb"),
     ];
     for (_, arguments, source, fingerprint) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
-        desk.write(arguments[0], source);
-        desk.run(&[&["--program"], arguments].concat()).is("AC", "");
-        assert!(desk.read("report/run.json").contains(fingerprint), "{arguments:?}");
+        dice.write(arguments[0], source);
+        dice.run(&[&["--program"], arguments].concat()).is("AC", "");
+        assert!(dice.read("report/run.json").contains(fingerprint), "{arguments:?}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::common::{Sandbox, column, has_tools};
+use crate::common::{Workdir, column, has_tools};
 
 /// Each prints its argument, and then the id of its JVM or its parent.
 const GENERATORS: [(&str, &str, &str); 4] = [
@@ -27,19 +27,19 @@ const GENERATORS: [(&str, &str, &str); 4] = [
 
 #[test]
 fn a_generator_gets_the_same_seeds_warm_as_cold() {
-    let sandbox = Sandbox::new();
-    sandbox.write("echo", "#!/bin/sh\necho $1 0\n");
-    sandbox.shell("cp echo cold && chmod +x cold").exits(0);
+    let workdir = Workdir::new();
+    workdir.write("echo", "#!/bin/sh\necho $1 0\n");
+    workdir.shell("cp echo cold && chmod +x cold").exits(0);
     let generate = |generator: &str| {
-        sandbox.write("p.toml", format!("name = 'p'\nreference = 'cold'\ngenerator = '{generator}'"));
-        let rows = sandbox.run("gen p.toml -n 5 -j 1").exits(0).rows();
+        workdir.write("p.toml", format!("name = 'p'\nreference = 'cold'\ngenerator = '{generator}'"));
+        let rows = workdir.run("gen p.toml -n 5 -j 1").exits(0).rows();
         let halves = column(&rows, "input").into_iter().map(|input| input.split_once(' ').unwrap());
         halves.map(|(seed, server)| (seed.to_owned(), server.to_owned())).collect::<(Vec<_>, BTreeSet<_>)>()
     };
     let (cold_seeds, _) = generate("cold");
     assert_eq!(BTreeSet::from_iter(&cold_seeds).len(), 5);
     for (_, file, source) in GENERATORS.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
-        sandbox.write(file, source);
+        workdir.write(file, source);
         let (seeds, servers) = generate(file);
         assert_eq!((&seeds, servers.len()), (&cold_seeds, 1), "{file}");
     }

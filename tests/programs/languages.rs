@@ -1,16 +1,16 @@
 //! The languages that are only rows of data, and the user's configuration.
 
-use crate::common::has_tools;
-use crate::support::{ANSWER, Desk, Report};
+use crate::common::{Ran, has_tools};
+use crate::dice::{ANSWER, Dice};
 
 /// `source` prints `VALUE`, which is on its first line.
 fn check_language(name: &str, source: &str, error: &str) {
-    let desk = Desk::with_one_case();
-    desk.write("go.mod", "not a module");
-    desk.write(name, source.replace("VALUE", "113"));
-    desk.run(&["--program", name]).is("AC", "");
-    desk.write(name, source.replace("VALUE", "nonsense"));
-    desk.run(&["--program", name]).is("CE", &format!("{name}{error}"));
+    let dice = Dice::with_one_case();
+    dice.write("go.mod", "not a module");
+    dice.write(name, source.replace("VALUE", "113"));
+    dice.run(&["--program", name]).is("AC", "");
+    dice.write(name, source.replace("VALUE", "nonsense"));
+    dice.run(&["--program", name]).is("CE", &format!("{name}{error}"));
 }
 
 /// These compilers are large and slow, so not even a run that requires its tools asks for them.
@@ -46,46 +46,46 @@ fn c_sharp_is_built() {
     }
 }
 
-fn run_with(desk: &Desk, config: &str, arguments: &[&str]) -> Report {
-    desk.write("settings/config.toml", config);
-    desk.finish(desk.command(arguments).env("PUZZLEFUZZ_CONFIG", desk.path("settings/config.toml")))
+fn run_with(dice: &Dice, config: &str, arguments: &[&str]) -> Ran {
+    dice.write("settings/config.toml", config);
+    dice.judge(dice.command(arguments).env("PUZZLEFUZZ_CONFIG", dice.path("settings/config.toml")))
 }
 
 #[test]
 fn a_configuration_adds_a_language_in_four_lines() {
-    let desk = Desk::new();
-    desk.write("all/a b.shell", ANSWER);
+    let dice = Dice::new();
+    dice.write("all/a b.shell", ANSWER);
     let interpreted = "[language.Shell]\nextensions = ['shell']\nrun = 'sh {source}'\n";
-    run_with(&desk, interpreted, &["--program", "all"]).is("AC", "");
+    run_with(&dice, interpreted, &["--program", "all"]).is("AC", "");
     let compiled = interpreted.replace("sh {source}", "sh {program}") + "compile = 'cp {source} {program}'";
-    run_with(&desk, &compiled, &["--program", "all"]).is("AC", "");
-    desk.write("all/a b.shell", "echo 0");
-    run_with(&desk, &compiled, &["--program", "all"]).is("WA", "");
-    run_with(&desk, &compiled.replace("'cp", "'absent"), &["--program", "all"]).is_error("Shell needs absent");
+    run_with(&dice, &compiled, &["--program", "all"]).is("AC", "");
+    dice.write("all/a b.shell", "echo 0");
+    run_with(&dice, &compiled, &["--program", "all"]).is("WA", "");
+    run_with(&dice, &compiled.replace("'cp", "'absent"), &["--program", "all"]).is_error("Shell needs absent");
     for program in ["all", "all/a b.shell"] {
         let misspelt = compiled.replace("compile", "compiel");
-        run_with(&desk, &misspelt, &["--program", program]).is_error("config.toml: line 4: unknown field `compiel`");
+        run_with(&dice, &misspelt, &["--program", program]).is_error("config.toml: line 4: unknown field `compiel`");
     }
 }
 
 #[test]
 fn a_folder_runs_without_the_compiler_of_a_stray_file() {
-    let desk = Desk::new();
-    desk.write("all/a.shell", ANSWER);
-    desk.write("all/b.go", "package main");
+    let dice = Dice::new();
+    dice.write("all/a.shell", ANSWER);
+    dice.write("all/b.go", "package main");
     let config =
         "[language.Shell]\nextensions = ['shell']\nrun = 'sh {source}'\n[language.Go]\ncompile = 'absent {source}'";
-    run_with(&desk, config, &["--program", "all"]).is("AC", "");
-    run_with(&desk, config, &["--program", "all/b.go"]).is_error("Go needs absent");
+    run_with(&dice, config, &["--program", "all"]).is("AC", "");
+    run_with(&dice, config, &["--program", "all/b.go"]).is_error("Go needs absent");
 }
 
 #[test]
 fn a_configuration_holds_usual_flags_and_library_folders() {
     if has_tools(&["gcc"]) {
-        let desk = Desk::with_one_case();
-        desk.write("settings/library/mine.h", "#define A 100");
-        desk.write("a.c", "#include <stdio.h>\n#include <mine.h>\nint main() { printf(\"%d\", A + B + C); }");
+        let dice = Dice::with_one_case();
+        dice.write("settings/library/mine.h", "#define A 100");
+        dice.write("a.c", "#include <stdio.h>\n#include <mine.h>\nint main() { printf(\"%d\", A + B + C); }");
         let config = "cflags = '-DB=10 -DC=0'\nlibrary_folders = ['library']";
-        run_with(&desk, config, &["--program", "a.c", "--cflags", "-DC=3"]).is("AC", "");
+        run_with(&dice, config, &["--program", "a.c", "--cflags", "-DC=3"]).is("AC", "");
     }
 }

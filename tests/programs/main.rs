@@ -4,10 +4,10 @@ mod accepted;
 mod building;
 #[path = "../common/mod.rs"]
 mod common;
+mod dice;
 mod harness;
 mod helpers;
 mod languages;
 mod pitfalls;
 mod published;
-mod support;
 mod warm_and_cold;

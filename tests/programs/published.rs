@@ -1,7 +1,7 @@
 //! Solutions as people publish them.
 
 use crate::common::has_tools;
-use crate::support::{ANSWER, Desk};
+use crate::dice::{ANSWER, Dice};
 
 /// Each reads the case from `FILE`, and is right only if its Hangul was decoded.
 const PROGRAMS: [(&str, &str, &str); 5] = [
@@ -31,15 +31,15 @@ const PROGRAMS: [(&str, &str, &str); 5] = [
 ];
 
 fn judge_each(file_read: &str, encode: impl Fn(&str) -> Vec<u8>) {
-    let desk = Desk::new();
+    let dice = Dice::new();
     let present: Vec<_> = PROGRAMS.into_iter().filter(|(tool, ..)| has_tools(&[tool])).collect();
     for (_, name, source) in &present {
-        desk.write(&format!("내 폴더/{name}"), encode(&source.replace("FILE", file_read)));
+        dice.write(&format!("내 폴더/{name}"), encode(&source.replace("FILE", file_read)));
     }
     // The user's locale must not matter.
-    let report = desk.finish(desk.command(&["--program", "내 폴더"]).env("LC_ALL", "C"));
-    assert_eq!(report.is("AC", "").rows.len(), 3 * present.len());
-    for row in &report.rows {
+    let report = dice.judge(dice.command(&["--program", "내 폴더"]).env("LC_ALL", "C"));
+    assert_eq!(report.is("AC", "").saved_rows.len(), 3 * present.len());
+    for row in &report.saved_rows {
         assert_eq!(row["start"], if row["solver"].ends_with(".js") { "cold" } else { "warm" }, "{row:?}");
     }
 }
@@ -56,10 +56,10 @@ fn source_with_a_bom_and_crlf_that_reads_dev_stdin_runs_unchanged() {
 
 #[test]
 fn the_case_can_be_put_at_another_relative_path() {
-    let desk = Desk::new();
+    let dice = Dice::new();
     for path in ["src/res/입력.txt", "../in.txt"] {
-        desk.script("solution", &format!("exec < {path}; {ANSWER}"));
-        desk.run(&["--program", "solution", "--input-file", path]).is("AC", "");
+        dice.script("solution", &format!("exec < {path}; {ANSWER}"));
+        dice.run(&["--program", "solution", "--input-file", path]).is("AC", "");
     }
 }
 
@@ -74,41 +74,41 @@ fn input_txt_is_also_beside_a_script() {
         ("node", "a.js", "console.log(require('fs').readFileSync(__dirname + '/input.txt')[0] == 49 ? 113 : 284)"),
     ];
     for (_, name, source) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {
-        let desk = Desk::new();
-        desk.write(name, source);
-        desk.run(&["--program", name]).is("AC", "");
+        let dice = Dice::new();
+        dice.write(name, source);
+        dice.run(&["--program", name]).is("AC", "");
     }
 }
 
 #[test]
 fn cpp_of_an_older_or_newer_standard_compiles() {
     if has_tools(&["g++"]) {
-        let desk = Desk::with_one_case();
-        desk.write("all/old.cpp", "#include <cstdio>\n#include <array>\nusing namespace std;\nint size = 113;\nint main() { printf(\"%d\", size); }");
-        desk.write(
+        let dice = Dice::with_one_case();
+        dice.write("all/old.cpp", "#include <cstdio>\n#include <array>\nusing namespace std;\nint size = 113;\nint main() { printf(\"%d\", size); }");
+        dice.write(
             "all/new.cpp",
             "#include <cstdio>\n#include <bit>\nint main() { printf(\"%d\", 111 + std::popcount(3u)); }",
         );
-        desk.run(&["--program", "all"]).is("AC", "");
+        dice.run(&["--program", "all"]).is("AC", "");
     }
 }
 
 #[test]
 fn javascript_that_exits_at_once_loses_no_output() {
     if has_tools(&["node"]) {
-        let desk = Desk::with_one_case();
-        desk.write("a.js", "console.log(' '.repeat(5e6) + 113); process.exit()");
-        desk.run(&["--program", "a.js", "--cmd", "node a.js"]).is("AC", "");
+        let dice = Dice::with_one_case();
+        dice.write("a.js", "console.log(' '.repeat(5e6) + 113); process.exit()");
+        dice.run(&["--program", "a.js", "--cmd", "node a.js"]).is("AC", "");
     }
 }
 
 #[test]
 fn input_txt_is_withheld_from_a_program_that_takes_it_as_a_sign_to_debug() {
     if has_tools(&["python3"]) {
-        let desk = Desk::new();
+        let dice = Dice::new();
         let debugging = "try:\n    open('input.txt')\n    print('debug')\nexcept OSError:\n    pass\n";
-        desk.write("a.py", format!("{debugging}print(113 if input()[0] == '1' else 284)"));
-        desk.run(&["--program", "a.py"]).is("AC", "");
-        desk.run(&["--program", "a.py", "--input-file", "input.txt"]).is("WA", "");
+        dice.write("a.py", format!("{debugging}print(113 if input()[0] == '1' else 284)"));
+        dice.run(&["--program", "a.py"]).is("AC", "");
+        dice.run(&["--program", "a.py", "--input-file", "input.txt"]).is("WA", "");
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Each file in `behaviours/` does what the variable `BEHAVIOUR` says.
 
-use crate::common::has_tools;
-use crate::support::{Desk, Report};
+use crate::common::{Ran, has_tools};
+use crate::dice::Dice;
 
 /// A behaviour, its verdict, words of its detail, and how it starts when it may start warm.
 type Expectation = (&'static str, &'static str, &'static str, &'static str);
@@ -23,16 +23,16 @@ const EVERY_LANGUAGE: [Expectation; 11] = [
 ];
 
 fn compare(file: &str, source: &str, own: &[Expectation]) {
-    let desk = Desk::new();
-    desk.write(file, source);
-    let (all_cases, one_case) = (desk.read("cases.csv"), Desk::with_one_case().read("cases.csv"));
+    let dice = Dice::new();
+    dice.write(file, source);
+    let (all_cases, one_case) = (dice.read("cases.csv"), Dice::with_one_case().read("cases.csv"));
     for &(behaviour, verdict, cause, start) in EVERY_LANGUAGE.iter().chain(own) {
         // Only a program that passes can show state from an earlier case.
-        desk.write("cases.csv", if verdict == "AC" { &all_cases } else { &one_case });
+        dice.write("cases.csv", if verdict == "AC" { &all_cases } else { &one_case });
         let run = |more: &[&str]| {
             let time = if verdict == "TLE" { "300ms" } else { "30s" };
             let limits = ["--time-limit", time, "--memory-limit", "256MB", "--output-limit", "1MB"];
-            desk.finish(desk.command(&[&["--program", file], &limits[..], more].concat()).env("BEHAVIOUR", behaviour))
+            dice.judge(dice.command(&[&["--program", file], &limits[..], more].concat()).env("BEHAVIOUR", behaviour))
         };
         let (warm, cold) = (run(&[]), run(&["--cold"]));
         println!("{behaviour}");
@@ -45,7 +45,7 @@ fn compare(file: &str, source: &str, own: &[Expectation]) {
     }
 }
 
-fn has_figures_for_50_mib(report: &Report) {
+fn has_figures_for_50_mib(report: &Ran) {
     assert!((50 << 10..200 << 10).contains(&report.figure("peak_kib")), "{report:?}");
     assert!(report.figure("cpu_ns") > 100_000 && report.figure("wall_ns") > 100_000, "{report:?}");
 }
@@ -118,7 +118,7 @@ fn java_that_could_change_the_jvm_starts_cold() {
     if !has_tools(&["javac"]) {
         return;
     }
-    let desk = Desk::new();
+    let dice = Dice::new();
     let bodies = [
         "Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println(answer)));",
         "System.out.println(answer); Runtime.getRuntime().halt(0);",
@@ -127,42 +127,42 @@ fn java_that_could_change_the_jvm_starts_cold() {
     for (number, body) in bodies.iter().enumerate() {
         let main =
             "public static void main(String[] a) throws Exception { int answer = System.in.read() == '1' ? 113 : 284;";
-        desk.write(&format!("all/{number}.java"), format!("class Main {{ {main} {body} }} }}"));
+        dice.write(&format!("all/{number}.java"), format!("class Main {{ {main} {body} }} }}"));
     }
-    desk.run(&["--program", "all"]).is("AC", "").started("cold");
+    dice.run(&["--program", "all"]).is("AC", "").started("cold");
 }
 
 #[test]
 fn a_warm_start_does_not_hide_the_cost_of_starting() {
     if has_tools(&["javac"]) {
-        let desk = Desk::with_one_case();
-        desk.write("a.java", "class Main { public static void main(String[] a) { System.out.println(113); } }");
-        desk.run(&["--program", "a.java", "--time-limit", "5ms"]).is("TLE", "");
-        desk.run(&["--program", "a.java", "--memory-limit", "16MB"]).is("MLE", "");
+        let dice = Dice::with_one_case();
+        dice.write("a.java", "class Main { public static void main(String[] a) { System.out.println(113); } }");
+        dice.run(&["--program", "a.java", "--time-limit", "5ms"]).is("TLE", "");
+        dice.run(&["--program", "a.java", "--memory-limit", "16MB"]).is("MLE", "");
     }
 }
 
 #[test]
 fn a_failure_that_a_cold_start_does_not_repeat_is_flaky() {
     if has_tools(&["python3"]) {
-        let desk = Desk::with_one_case();
-        desk.write("a.py", "import os\ntry: os.mkdir(os.environ['DESK'] + '/once')\nexcept OSError: print(113)");
-        desk.run(&["--program", "a.py"]).is("WA", "flaky").started("warm");
+        let dice = Dice::with_one_case();
+        dice.write("a.py", "import os\ntry: os.mkdir(os.environ['WORKDIR'] + '/once')\nexcept OSError: print(113)");
+        dice.run(&["--program", "a.py"]).is("WA", "flaky").started("warm");
     }
 }
 
 #[test]
 fn javascript_gets_a_deep_stack_and_a_memory_limit() {
     if has_tools(&["node"]) {
-        let desk = Desk::with_one_case();
-        desk.write("deep.js", "const down = n => n ? down(n - 1) + 1 : 0; console.log(down(1e6) - 1e6 + 113)");
-        desk.write("hog.js", "for (const all = [];;) all.push(new Array(1e5).fill(1))");
-        desk.write("crash.js", "null.x");
+        let dice = Dice::with_one_case();
+        dice.write("deep.js", "const down = n => n ? down(n - 1) + 1 : 0; console.log(down(1e6) - 1e6 + 113)");
+        dice.write("hog.js", "for (const all = [];;) all.push(new Array(1e5).fill(1))");
+        dice.write("crash.js", "null.x");
         let limits = ["--memory-limit", "256MB", "--time-limit", "30s"];
         for (file, verdict, cause) in
             [("deep.js", "AC", ""), ("hog.js", "MLE", ""), ("crash.js", "RE", "crash.js:1 | null.x | TypeError")]
         {
-            desk.run(&[&["--program", file], &limits[..]].concat()).is(verdict, cause).started("cold");
+            dice.run(&[&["--program", file], &limits[..]].concat()).is(verdict, cause).started("cold");
         }
     }
 }

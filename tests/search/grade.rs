@@ -1,7 +1,7 @@
 //! `grade` on the built-in puzzles.
 
 use crate::common::{Row, has_tools};
-use crate::sandbox;
+use crate::workdir;
 
 fn with_result<'a>(rows: &'a [Row], result: &str) -> Vec<&'a str> {
     rows.iter().filter(|row| row["result"] == result).map(|row| row["mistake"].as_str()).collect()
@@ -9,23 +9,23 @@ fn with_result<'a>(rows: &'a [Row], result: &str) -> Vec<&'a str> {
 
 #[test]
 fn the_strong_suite_catches_every_mistake_and_the_likely_ones_first() {
-    let sandbox = sandbox();
-    sandbox.link("data");
-    sandbox.run("grade tag-chess --corpus data/strong/tag-chess.csv").exits(0).says("9 of 9 listed mistakes");
-    let start = |file: &str, lines| sandbox.read(file).split_inclusive('\n').take(lines).collect::<String>();
+    let workdir = workdir();
+    workdir.link("data");
+    workdir.run("grade tag-chess --corpus data/strong/tag-chess.csv").exits(0).says("9 of 9 listed mistakes");
+    let start = |file: &str, lines| workdir.read(file).split_inclusive('\n').take(lines).collect::<String>();
     let (samples, suite) = (start("data/answers/dice-yut.csv", 5), start("data/strong/dice-yut.csv", 17));
-    sandbox.write("first.csv", samples + suite.split_once('\n').unwrap().1);
-    let rows = sandbox.run("grade dice-yut --corpus first.csv --csv").exits(1).rows();
+    workdir.write("first.csv", samples + suite.split_once('\n').unwrap().1);
+    let rows = workdir.run("grade dice-yut --corpus first.csv --csv").exits(1).rows();
     assert!(rows.len() > 1000 && rows.iter().all(|row| row["result"] == "caught" || row["kind"] == "derived"));
 }
 
 #[test]
 fn the_inputs_given_for_misses_catch_them() {
-    let sandbox = sandbox();
-    sandbox.run("gen tag-chess -n 30 -o weak.csv").exits(0);
-    let told = sandbox.run("grade tag-chess --corpus weak.csv --csv grades.csv").exits(1);
+    let workdir = workdir();
+    workdir.run("gen tag-chess -n 30 -o weak.csv").exits(0);
+    let told = workdir.run("grade tag-chess --corpus weak.csv --csv grades.csv").exits(1);
     told.says("empty-line-unscored: A game that ends with three empty cells");
-    let rows = sandbox.rows("grades.csv");
+    let rows = workdir.rows("grades.csv");
     assert!(with_result(&rows, "caught").contains(&"turns-clockwise"));
     assert!(with_result(&rows, "missed").contains(&"empty-line-unscored"));
     assert!(
@@ -34,19 +34,19 @@ fn the_inputs_given_for_misses_catch_them() {
     );
     let missed = rows.iter().filter(|row| row["result"] == "missed");
     let added: String = missed.map(|row| format!("{},{},{}\n", row["mistake"], row["input"], row["answer"])).collect();
-    sandbox.write("mended.csv", sandbox.read("weak.csv") + &added);
-    sandbox.run("grade tag-chess --corpus mended.csv").exits(0);
-    sandbox.run("grade tag-chess --corpus weak.csv --csv grades.csv").exits(2).says("--force");
+    workdir.write("mended.csv", workdir.read("weak.csv") + &added);
+    workdir.run("grade tag-chess --corpus mended.csv").exits(0);
+    workdir.run("grade tag-chess --corpus weak.csv --csv grades.csv").exits(2).says("--force");
 }
 
 #[test]
 fn a_minimized_set_is_a_small_subset_that_catches_as_much() {
-    let sandbox = sandbox();
-    sandbox.run("gen tag-chess -n 400 -o all.csv").exits(0);
-    let before = sandbox.run("grade tag-chess --corpus all.csv --csv --minimize -o few.csv").exits(1).rows();
-    let after = sandbox.run("grade tag-chess --corpus few.csv --csv").exits(1).rows();
+    let workdir = workdir();
+    workdir.run("gen tag-chess -n 400 -o all.csv").exits(0);
+    let before = workdir.run("grade tag-chess --corpus all.csv --csv --minimize -o few.csv").exits(1).rows();
+    let after = workdir.run("grade tag-chess --corpus few.csv --csv").exits(1).rows();
     assert_eq!(with_result(&before, "caught"), with_result(&after, "caught"));
-    let (all, few) = (sandbox.rows("all.csv"), sandbox.rows("few.csv"));
+    let (all, few) = (workdir.rows("all.csv"), workdir.rows("few.csv"));
     assert!(few.len() < 80 && few.iter().all(|row| all.contains(row)), "{} cases", few.len());
 }
 
@@ -55,11 +55,11 @@ fn programs_are_graded_beside_the_mistakes() {
     if !has_tools(&["g++"]) {
         return;
     }
-    let sandbox = sandbox();
-    sandbox.write("=broken.cpp", "int main( {");
-    sandbox.write("tests.csv", "case,input,answer\nshared 40,4 2 5 1 2 5 5 4 5 3,216\n");
+    let workdir = workdir();
+    workdir.write("=broken.cpp", "int main( {");
+    workdir.write("tests.csv", "case,input,answer\nshared 40,4 2 5 1 2 5 5 4 5 3,216\n");
     let programs = "--program examples/dice-yut/wrong.cpp --program =broken.cpp --cmd 'echo 0'";
-    let ran = sandbox.run(&format!("grade dice-yut --corpus tests.csv {programs} --csv")).exits(1);
+    let ran = workdir.run(&format!("grade dice-yut --corpus tests.csv {programs} --csv")).exits(1);
     let rows = ran.says("does not compile").says("1 wrong answer, first in case shared 40").rows();
     let results: Vec<_> = rows[..3].iter().map(|row| row["result"].as_str()).collect();
     assert_eq!(results, ["missed", "unbuilt", "caught"]);

@@ -10,13 +10,13 @@ mod setters;
 mod stress;
 mod worst_case;
 
-use common::{Ran, Sandbox};
+use common::{Ran, Workdir};
 
 /// A scratch folder in which `examples` is the repository's.
-fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.link("examples");
-    sandbox
+fn workdir() -> Workdir {
+    let workdir = Workdir::new();
+    workdir.link("examples");
+    workdir
 }
 
 fn json(ran: &Ran) -> serde_json::Value {

@@ -2,44 +2,44 @@
 
 use serde_json::json;
 
-use crate::common::{Sandbox, has_tools};
+use crate::common::{Workdir, has_tools};
 use crate::json;
 
 const ARRAY: &str = "input = '''\nn:1..20000\na:1..10^9 * n\n'''";
 const READ: &str = "n = int(input())\na = list(map(int, input().split()))\n";
 
 /// A puzzle with these keys and no reference, and a solution in `file`.
-fn puzzle(keys: &str, file: &str, source: &str) -> Option<Sandbox> {
-    let sandbox = has_tools(&[if file.ends_with(".c") { "gcc" } else { "python3" }]).then(Sandbox::new)?;
-    sandbox.write("puzzle.toml", keys);
-    sandbox.write(file, source);
-    Some(sandbox)
+fn puzzle(keys: &str, file: &str, source: &str) -> Option<Workdir> {
+    let workdir = has_tools(&[if file.ends_with(".c") { "gcc" } else { "python3" }]).then(Workdir::new)?;
+    workdir.write("puzzle.toml", keys);
+    workdir.write(file, source);
+    Some(workdir)
 }
 
 #[test]
 fn a_hang_at_the_limits_is_found_past_a_brute_force_that_crashes_there_and_told_in_a_line() {
     let source = format!("{READ}while n == 20000 and a[0] < a[1] and a[-1] < a[-2] and max(a) == a[n // 2]: pass\n");
     let keys = format!("time_limit = '300ms'\nreference = 'brute.py'\n{ARRAY}");
-    let Some(sandbox) = puzzle(&keys, "slow.py", &(source + "print(n)")) else { return };
-    sandbox.write("brute.py", "n = int(input())\nassert n < 19000\nprint(n)");
-    let ran = sandbox.run("stress . slow.py --only TLE --time 5m").exits(1).says("TLE: slow.py");
+    let Some(workdir) = puzzle(&keys, "slow.py", &(source + "print(n)")) else { return };
+    workdir.write("brute.py", "n = int(input())\nassert n < 19000\nprint(n)");
+    let ran = workdir.run("stress . slow.py --only TLE --time 5m").exits(1).says("TLE: slow.py");
     let ran = ran.says("n = 20,000; a: 20,000 values from 1 to 1,000,000,000, rising and then falling");
     assert!(ran.stdout.len() < 1000, "{}", ran.stdout);
-    assert_eq!(sandbox.read("counterexample.in").split_whitespace().count(), 20_001);
+    assert_eq!(workdir.read("counterexample.in").split_whitespace().count(), 20_001);
 }
 
 #[test]
 fn a_program_within_the_limits_gets_its_worst_case_and_growth() {
     let keys = "input = '''\nn:1..300 q:1..300\nrepeat q:\n    l:1..n r:l..n\n'''";
     let source = "n, q = map(int, input().split())\nfor _ in range(q):\n    for _ in range(n): n += 0\nprint(n)";
-    let Some(sandbox) = puzzle(keys, "loops.py", source) else { return };
-    let ran = sandbox.run("stress . loops.py --only TLE -n 40 --json --html page.html").exits(0);
+    let Some(workdir) = puzzle(keys, "loops.py", source) else { return };
+    let ran = workdir.run("stress . loops.py --only TLE -n 40 --json --html page.html").exits(0);
     let worst = &json(&ran)["worst_case"];
     assert_eq!((&worst["growth"], &worst["file"]), (&json!("n·q"), &json!("worst-case.in")));
     assert_eq!(worst["curve"]["unit"], "steps");
     assert!(["time_share", "memory_share"].iter().all(|key| (0.0..1.0).contains(&worst[key].as_f64().unwrap())));
-    assert!(sandbox.read("worst-case.in").starts_with("300 300\n"));
-    let page = sandbox.read("page.html");
+    assert!(workdir.read("worst-case.in").starts_with("300 300\n"));
+    let page = workdir.read("page.html");
     assert!(page.contains("<svg") && page.contains("steps grow as about n·q"), "{page}");
 }
 
@@ -48,24 +48,24 @@ fn the_deepest_recursion_is_on_a_path() {
     let source = "n = int(input())\np = [0, 0, *map(int, input().split())]\n\
                   def depth(v):\n    return v and 1 + depth(p[v])\nprint(depth(n))";
     let keys = "input = '''\nn:2..500\np:1..i-1 for i in 2..n\n'''";
-    let Some(sandbox) = puzzle(keys, "deep.py", source) else { return };
-    let worst = &json(&sandbox.run("stress . deep.py --only TLE -n 40 --json").exits(0))["worst_case"];
+    let Some(workdir) = puzzle(keys, "deep.py", source) else { return };
+    let worst = &json(&workdir.run("stress . deep.py --only TLE -n 40 --json").exits(0))["worst_case"];
     assert!((500..505).contains(&worst["recursion_calls"].as_u64().unwrap()), "{worst}");
 }
 
 #[test]
 fn memory_is_sought_past_other_failures() {
     let source = format!("{READ}assert n > 3\nif n > 9999 and len(set(a)) == 1: a = b'x' * (300 << 20)");
-    let Some(sandbox) = puzzle(&format!("memory_limit = '64MB'\n{ARRAY}"), "big.py", &source) else { return };
-    sandbox.run("stress . big.py --only MLE --time 5m").exits(1).says("MLE: big.py").says("20,000 equal values");
+    let Some(workdir) = puzzle(&format!("memory_limit = '64MB'\n{ARRAY}"), "big.py", &source) else { return };
+    workdir.run("stress . big.py --only MLE --time 5m").exits(1).says("MLE: big.py").says("20,000 equal values");
 }
 
 #[test]
 fn an_overflow_that_needs_the_largest_case_is_a_warning_with_its_input() {
     let source = "#include <stdio.h>\nint main(void) {\n  int n, x, sum = 0;\n  scanf(\"%d\", &n);\n  \
                   while (n-- && scanf(\"%d\", &x)) sum += x;\n  printf(\"%d\\n\", sum);\n}";
-    let Some(sandbox) = puzzle("input = '''\nn:1..21500\na:1..10^5 * n\n'''", "sum.c", source) else { return };
-    let warning = &json(&sandbox.run("stress . sum.c --only RE -n 600 --json").exits(0))["warnings"][0];
+    let Some(workdir) = puzzle("input = '''\nn:1..21500\na:1..10^5 * n\n'''", "sum.c", source) else { return };
+    let warning = &json(&workdir.run("stress . sum.c --only RE -n 600 --json").exits(0))["warnings"][0];
     assert_eq!((&warning["line"], &warning["file"]), (&json!(5), &json!("warning-line-5.in")));
 }
 
@@ -73,8 +73,8 @@ fn an_overflow_that_needs_the_largest_case_is_a_warning_with_its_input() {
 fn a_generator_is_asked_for_its_largest_size() {
     let keys = "time_limit = '300ms'\ngenerator = ['gen.py {size:1..50000} {seed}']";
     let source = "n = len(input())\nwhile n == 50000: pass\nprint(n)";
-    let Some(sandbox) = puzzle(keys, "slow.py", source) else { return };
-    sandbox.write("gen.py", "import sys\nprint('a' * int(sys.argv[1]))");
-    sandbox.run("stress . slow.py --only TLE --time 5m").exits(1).says("TLE: slow.py");
-    assert_eq!(sandbox.read("counterexample.in").len(), 50_001);
+    let Some(workdir) = puzzle(keys, "slow.py", source) else { return };
+    workdir.write("gen.py", "import sys\nprint('a' * int(sys.argv[1]))");
+    workdir.run("stress . slow.py --only TLE --time 5m").exits(1).says("TLE: slow.py");
+    assert_eq!(workdir.read("counterexample.in").len(), 50_001);
 }

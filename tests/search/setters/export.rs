@@ -4,7 +4,7 @@ use puzzlefuzz::{Draw, Format, Rng};
 
 use super::puzzle;
 use super::verify::HARD;
-use crate::common::{Sandbox, has_tools};
+use crate::common::{Workdir, has_tools};
 
 /// Between them, every construct of the language.
 const FORMATS: [&str; 2] = [
@@ -56,11 +56,11 @@ fn the_exported_validator_agrees_with_our_reader_on_generated_and_damaged_cases(
         return;
     }
     for description in FORMATS {
-        let sandbox = Sandbox::new();
-        sandbox.write("p.toml", format!("name = 'p'\nreference = 'zero.c'\ninput = '''\n{description}\n'''"));
-        sandbox.write("zero.c", "#include <stdio.h>\nint main(void) { puts(\"0\"); }");
-        sandbox.shell("puzzlefuzz gen p.toml -n 2 -o t.csv && puzzlefuzz export p.toml --corpus t.csv -o p").exits(0);
-        sandbox.shell("g++ -o validator p/input_validators/format.cpp").exits(0);
+        let workdir = Workdir::new();
+        workdir.write("p.toml", format!("name = 'p'\nreference = 'zero.c'\ninput = '''\n{description}\n'''"));
+        workdir.write("zero.c", "#include <stdio.h>\nint main(void) { puts(\"0\"); }");
+        workdir.shell("puzzlefuzz gen p.toml -n 2 -o t.csv && puzzlefuzz export p.toml --corpus t.csv -o p").exits(0);
+        workdir.shell("g++ -o validator p/input_validators/format.cpp").exits(0);
         let (format, mut counts) = (Format::new(description).unwrap(), [0; 2]);
         for index in 0..600 {
             let mut text =
@@ -75,10 +75,10 @@ fn the_exported_validator_agrees_with_our_reader_on_generated_and_damaged_cases(
                 _ => text[at] = text[other],
             }
             let text = String::from_iter(text);
-            sandbox.write("case", &text);
-            let mut validator = Command::new(sandbox.path("validator"));
+            workdir.write("case", &text);
+            let mut validator = Command::new(workdir.path("validator"));
             let status =
-                validator.stdin(std::fs::File::open(sandbox.path("case")).unwrap()).stderr(Stdio::null()).status();
+                validator.stdin(std::fs::File::open(workdir.path("case")).unwrap()).stderr(Stdio::null()).status();
             let is_valid = format.parse(&text).is_ok_and(|read| read.as_str() == text);
             assert_eq!(status.unwrap().code(), Some(if is_valid { 42 } else { 43 }), "{text}{:?}", format.parse(&text));
             counts[usize::from(is_valid)] += 1;
@@ -92,21 +92,21 @@ fn a_package_files_each_solution_by_its_verdict() {
     if !has_tools(&["gcc"]) {
         return;
     }
-    let sandbox = puzzle("compare = 'float:1e-6'\nwrong = ['narrow.c', 'slow.c']");
-    sandbox.run("export p.toml --corpus tests.csv -o weak.zip").exits(0).says("narrow.c is left out");
-    sandbox.write("tests.csv", sandbox.read("tests.csv") + HARD);
-    sandbox.run("export p.toml --corpus tests.csv -o runs").exits(0).says("4 tests, 3 solutions");
+    let workdir = puzzle("compare = 'float:1e-6'\nwrong = ['narrow.c', 'slow.c']");
+    workdir.run("export p.toml --corpus tests.csv -o weak.zip").exits(0).says("narrow.c is left out");
+    workdir.write("tests.csv", workdir.read("tests.csv") + HARD);
+    workdir.run("export p.toml --corpus tests.csv -o runs").exits(0).says("4 tests, 3 solutions");
     for (folder, program) in [("accepted", "right.c"), ("wrong_answer", "narrow.c"), ("time_limit_exceeded", "slow.c")]
     {
-        assert_eq!(sandbox.list(&format!("runs/submissions/{folder}")), [program]);
+        assert_eq!(workdir.list(&format!("runs/submissions/{folder}")), [program]);
     }
     assert!(
-        sandbox.read("runs/problem.yaml").contains("validator_flags: case_sensitive float_absolute_tolerance 1e-6")
+        workdir.read("runs/problem.yaml").contains("validator_flags: case_sensitive float_absolute_tolerance 1e-6")
     );
-    assert_eq!(sandbox.read("runs/data/secret/3-big.ans"), "3000000000\n");
-    sandbox.run("export p.toml --corpus tests.csv -o runs").exits(2).says("--force");
-    sandbox.run("export p.toml --corpus tests.csv -o . --force").exits(2).says("would be overwritten");
-    sandbox.write("tests.csv", "case,input,answer\noff,1 9,8\n");
-    sandbox.run("export p.toml --corpus tests.csv -o other").exits(1).says("Nothing was written");
-    assert!(!sandbox.path("other").exists());
+    assert_eq!(workdir.read("runs/data/secret/3-big.ans"), "3000000000\n");
+    workdir.run("export p.toml --corpus tests.csv -o runs").exits(2).says("--force");
+    workdir.run("export p.toml --corpus tests.csv -o . --force").exits(2).says("would be overwritten");
+    workdir.write("tests.csv", "case,input,answer\noff,1 9,8\n");
+    workdir.run("export p.toml --corpus tests.csv -o other").exits(1).says("Nothing was written");
+    assert!(!workdir.path("other").exists());
 }

@@ -4,7 +4,7 @@ mod export;
 mod mutants;
 mod verify;
 
-use crate::common::Sandbox;
+use crate::common::Workdir;
 
 const INPUT: &str = "input = '''\nn:1..2000\na:-10^9..10^9 * n\n'''";
 /// The largest sum of a run of values, or 0.
@@ -27,12 +27,12 @@ int main(void) {
 "#;
 
 /// A puzzle with these further keys, two wrong programs beside it, and three weak tests in `tests.csv`.
-fn puzzle(keys: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("p.toml", format!("name = 'runs'\nreference = 'right.c'\ntime_limit = '100ms'\n{INPUT}\n{keys}"));
-    sandbox.write("right.c", RIGHT);
-    sandbox.write("narrow.c", RIGHT.replace("sum += value", "sum = (int)(sum + value)"));
-    sandbox.write("slow.c", RIGHT.replace("    printf", "    for (volatile int wait = n > 3; wait;) {}\n    printf"));
-    sandbox.write("tests.csv", "case,input,answer\none,1 5,5\ntwo,2 2 3,5\nthree,3 1 2 4,7\n");
-    sandbox
+fn puzzle(keys: &str) -> Workdir {
+    let workdir = Workdir::new();
+    workdir.write("p.toml", format!("name = 'runs'\nreference = 'right.c'\ntime_limit = '100ms'\n{INPUT}\n{keys}"));
+    workdir.write("right.c", RIGHT);
+    workdir.write("narrow.c", RIGHT.replace("sum += value", "sum = (int)(sum + value)"));
+    workdir.write("slow.c", RIGHT.replace("    printf", "    for (volatile int wait = n > 3; wait;) {}\n    printf"));
+    workdir.write("tests.csv", "case,input,answer\none,1 5,5\ntwo,2 2 3,5\nthree,3 1 2 4,7\n");
+    workdir
 }

@@ -8,19 +8,19 @@ fn a_healthy_problem_passes_and_gets_a_time_limit_and_a_grid() {
     if !has_tools(&["gcc"]) {
         return;
     }
-    let sandbox = puzzle("[expect]\n'narrow.c' = 'WA'\n'slow.c' = 'TLE'");
-    sandbox
+    let workdir = puzzle("[expect]\n'narrow.c' = 'WA'\n'slow.c' = 'TLE'");
+    workdir
         .run("verify p.toml --corpus tests.csv -o weak")
         .exits(1)
         .says("slow.c should get TLE, but passes every test");
-    sandbox.write("tests.csv", sandbox.read("tests.csv") + HARD);
+    workdir.write("tests.csv", workdir.read("tests.csv") + HARD);
     let told =
-        sandbox.run("verify p.toml --corpus tests.csv -o r").exits(0).says("No faults in 4 valid tests and 3 programs");
+        workdir.run("verify p.toml --corpus tests.csv -o r").exits(0).says("No faults in 4 valid tests and 3 programs");
     told.says("Proposed time limit: ").says("(slow.c on test big): a margin of");
-    let page = sandbox.read("r/report.html");
+    let page = workdir.read("r/report.html");
     assert!(page.contains("No faults") && page.contains("title=\"big: WA, ") && page.contains("title=\"big: TLE, "));
-    assert_eq!(sandbox.rows("r/cases.csv").len(), 12);
-    assert_eq!(sandbox.run("report r -o -").exits(0).stdout, page);
+    assert_eq!(workdir.rows("r/cases.csv").len(), 12);
+    assert_eq!(workdir.run("report r -o -").exits(0).stdout, page);
 }
 
 #[test]
@@ -28,14 +28,14 @@ fn each_fault_is_named() {
     if !has_tools(&["gcc"]) {
         return;
     }
-    let sandbox = puzzle("checker = 'lax.c'\n[expect]\n'narrow.c' = 'TLE'");
+    let workdir = puzzle("checker = 'lax.c'\n[expect]\n'narrow.c' = 'TLE'");
     // It takes an output that it cannot read for right.
     let checker = "#include <stdio.h>\nint main(int c, char **v) { long long a, b; fscanf(fopen(v[3], \"r\"), \"%lld\", &b);\n\
         return fscanf(fopen(v[2], \"r\"), \"%lld\", &a) == 1 && a != b; }";
-    sandbox.write("lax.c", checker);
-    sandbox.write("tests.csv", sandbox.read("tests.csv") + HARD + "bad,2 1,1\noff,1 9,8\n");
-    let told = sandbox.run("verify p.toml --corpus tests.csv -o r").exits(1);
+    workdir.write("lax.c", checker);
+    workdir.write("tests.csv", workdir.read("tests.csv") + HARD + "bad,2 1,1\noff,1 9,8\n");
+    let told = workdir.run("verify p.toml --corpus tests.csv -o r").exits(1);
     let told = told.says("narrow.c should get TLE, but gets WA on test big").says("invalid test: tests.csv: line 6");
     told.says("the stored answer of test off is wrong").says("accepts an empty output").says("accepts garbled text");
-    sandbox.run("verify p.toml").exits(2).says("--corpus");
+    workdir.run("verify p.toml").exits(2).says("--corpus");
 }
