@@ -1,15 +1,23 @@
 //! checktestdata, the language of DOMjudge's and Kattis's `.ctd` validators. A script checks a case, or writes one.
 
+mod limits;
+mod numeral;
 mod parse;
+mod posix;
 mod run;
+#[cfg(test)]
+mod tests;
 mod value;
+mod variables;
 
 use std::path::Path;
 
+use limits::Stop;
 use parse::Command;
-use run::{Machine, Stop};
+use run::Machine;
 
 use super::trace::{Budget, End, Reverser, Trace, Wishes};
+use crate::error::Kind;
 use crate::format::Origin;
 use crate::text::read_text;
 use crate::{Error, Result};
@@ -46,27 +54,45 @@ impl Script {
                 let column = before.len() - memchr::memrchr(b'\n', before).map_or(0, |end| end + 1) + 1;
                 Ok(Some(format!("line {line}, column {column}: {why}")))
             }
-            Err(Stop::Fault(message)) => Err(self.origin.error(machine.at, message)),
-            Err(Stop::Spent) => Err(self.origin.error(machine.at, "this loop runs on without reading; end it")),
+            Err(Stop::OverLimit(message)) => {
+                Err(Error::of_kind(Kind::OverLimit, self.origin.error(machine.at, message)))
+            }
+            Err(stop) => Err(self.origin.error(machine.at, stop.into_message())),
         }
-    }
-
-    fn trace(&self, mut machine: Machine<'_>) -> Trace {
-        let end = match machine.run(&self.commands) {
-            Ok(()) => End::Finished,
-            Err(Stop::Spent) => End::TooManyReads,
-            Err(_) => End::Stopped,
-        };
-        Trace { end, ..machine.trace }
     }
 }
 
 impl Reverser for Script {
     fn write(&self, wishes: &Wishes, budget: Budget) -> Result<Trace> {
-        Ok(self.trace(Machine::writing(wishes, budget)))
+        let mut machine = Machine::writing(wishes, budget);
+        let result = machine.run(&self.commands);
+        let is_in_while = machine.open_while_loops > 0;
+        let mut trace = machine.into_trace();
+        trace.end = match result {
+            Ok(()) => End::Finished,
+            Err(Stop::TooManyReads) => End::TooManyReads,
+            Err(Stop::OverLimit(_)) => {
+                // Writing gets few steps. A reading gets them all, and so tells an endless loop from a long one.
+                if is_in_while && trace.failures.is_empty() {
+                    match self.objection(trace.text.as_bytes()) {
+                        Err(error) if error.kind() == Kind::OverLimit => return Err(Error::new(error)),
+                        _ => {}
+                    }
+                }
+                End::TimedOut
+            }
+            Err(_) => End::Stopped,
+        };
+        Ok(trace)
     }
 
     fn read(&self, case: &str) -> Result<Trace> {
-        Ok(Trace { text: case.to_owned(), ..self.trace(Machine::reading(case.as_bytes(), true)) })
+        let mut machine = Machine::reading(case.as_bytes(), true);
+        let end = match machine.run(&self.commands) {
+            Ok(()) => End::Finished,
+            Err(Stop::OverLimit(_)) => End::TimedOut,
+            Err(_) => End::Stopped,
+        };
+        Ok(Trace { text: case.to_owned(), end, ..machine.into_trace() })
     }
 }

@@ -1,11 +1,34 @@
 //! Parses a checktestdata script.
 
-use super::value::Value;
+use std::cmp::Ordering;
+
+use super::limits::{Meter, Stop};
+use super::numeral::{Notation, Numeral, Parts};
+use super::value::{Operator, Value};
 use crate::text::excerpt;
 
 const MAX_NESTING: usize = 100;
 /// The operators between two operands, from the loosest to the tightest.
-const LEVELS: [&[&str]; 4] = [&["&&", "||"], &["<=", ">=", "==", "!=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
+const LEVELS: [&[(&str, Binary)]; 4] = [
+    &[("&&", Binary::And), ("||", Binary::Or)],
+    &[
+        ("<=", Binary::Compare(Ordering::is_le)),
+        (">=", Binary::Compare(Ordering::is_ge)),
+        ("==", Binary::Compare(Ordering::is_eq)),
+        ("!=", Binary::Compare(Ordering::is_ne)),
+        ("<", Binary::Compare(Ordering::is_lt)),
+        (">", Binary::Compare(Ordering::is_gt)),
+    ],
+    &[("+", Binary::Arithmetic(Operator::Add)), ("-", Binary::Arithmetic(Operator::Subtract))],
+    &[
+        ("*", Binary::Arithmetic(Operator::Multiply)),
+        ("/", Binary::Arithmetic(Operator::Divide)),
+        ("%", Binary::Arithmetic(Operator::Remainder)),
+    ],
+];
+/// The letters that may follow a backslash in a string, and what each stands for.
+const ESCAPES: [(u8, u8); 7] =
+    [(b'n', b'\n'), (b't', b'\t'), (b'r', b'\r'), (b'b', 0x08), (b'f', 0x0c), (b'"', b'"'), (b'\\', b'\\')];
 
 /// A mistake, at a byte offset.
 type Parsed<T> = Result<T, (usize, String)>;
@@ -16,6 +39,14 @@ pub(super) struct Variable {
     pub indices: Vec<Expr>,
 }
 
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Binary {
+    And,
+    Or,
+    Compare(fn(Ordering) -> bool),
+    Arithmetic(Operator),
+}
+
 /// An expression or a test.
 #[derive(Debug, Clone)]
 pub(super) enum Expr {
@@ -23,7 +54,7 @@ pub(super) enum Expr {
     Variable(Variable),
     Negate(Box<Expr>),
     Not(Box<Expr>),
-    Binary(&'static str, Box<[Expr; 2]>),
+    Binary(Binary, Box<[Expr; 2]>),
     Length(Box<Expr>),
     IsEof,
     Match(Box<Expr>),
@@ -42,14 +73,22 @@ pub(super) enum Action {
     Text(Expr),
     Eof,
     Int([Expr; 2], Option<Variable>),
-    /// The bounds, those of the digits after the point, and whether an exponent is demanded or forbidden.
-    Float([Expr; 2], Option<Box<[Expr; 2]>>, Option<Variable>, Option<bool>),
+    Float(Box<Float>),
     Regex(Expr, Option<Variable>),
     Assert(Expr),
     Set(Vec<(Variable, Expr)>),
     Unset(Vec<String>),
     Loop(Box<Loop>),
     If(Expr, Vec<Command>, Vec<Command>),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Float {
+    pub bounds: [Expr; 2],
+    /// The fewest and the most digits after the point.
+    pub decimals: Option<[Expr; 2]>,
+    pub variable: Option<Variable>,
+    pub notation: Option<Notation>,
 }
 
 #[derive(Debug, Clone)]
@@ -66,10 +105,12 @@ struct Parser<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
+    /// For working out constants.
+    meter: Meter,
 }
 
 pub(super) fn script(text: &str) -> Parsed<Vec<Command>> {
-    let mut parser = Parser { text, at: 0, depth: 0 };
+    let mut parser = Parser { text, at: 0, depth: 0, meter: Meter::default() };
     let commands = parser.commands()?;
     if parser.rest().is_empty() { Ok(commands) } else { Err(parser.expected("a command")) }
 }
@@ -152,23 +193,25 @@ impl<'a> Parser<'a> {
     }
 
     fn command(&mut self) -> Parsed<Command> {
-        let (word, at) = (self.keyword(), self.at);
-        let unknown = self.expected("a command");
+        let word = self.keyword();
+        let at = self.at;
+        let unknown = |parser: &mut Self| {
+            parser.at = at;
+            parser.expected("a command")
+        };
         self.at += word.len();
-        let text = |text: &[u8]| Action::Text(Expr::Constant(Value::Text(text.to_vec())));
+        let text = |text: &[u8]| Action::Text(Expr::Constant(Value::Text(text.into())));
         let mut action = match word {
             "SPACE" => return Ok(Command { at, action: text(b" ") }),
             "NEWLINE" => return Ok(Command { at, action: text(b"\n") }),
             "EOF" => return Ok(Command { at, action: Action::Eof }),
-            _ if !self.eat("(") => return Err(unknown),
+            _ if !self.eat("(") => return Err(unknown(self)),
             "INT" => Action::Int(self.pair()?, self.optional(Self::variable)?),
             "FLOAT" | "FLOATP" => {
                 let bounds = self.pair()?;
-                let digits = (word == "FLOATP").then(|| self.expect(",").and_then(|()| self.pair())).transpose()?;
-                let notation = |parser: &mut Self| {
-                    if parser.eat("FIXED") { Ok(false) } else { parser.expect("SCIENTIFIC").map(|()| true) }
-                };
-                Action::Float(bounds, digits.map(Box::new), self.optional(Self::variable)?, self.optional(notation)?)
+                let decimals = (word == "FLOATP").then(|| self.expect(",").and_then(|()| self.pair())).transpose()?;
+                let variable = self.optional(Self::variable)?;
+                Action::Float(Box::new(Float { bounds, decimals, variable, notation: self.optional(Self::notation)? }))
             }
             "STRING" => Action::Text(self.expr()?),
             "REGEX" => Action::Regex(self.expr()?, self.optional(Self::variable)?),
@@ -191,7 +234,7 @@ impl<'a> Parser<'a> {
                     body: Vec::new(),
                 }))
             }
-            _ => return Err(unknown),
+            _ => return Err(unknown(self)),
         };
         self.expect(")")?;
         match &mut action {
@@ -203,6 +246,10 @@ impl<'a> Parser<'a> {
             _ => return Ok(Command { at, action }),
         }
         self.expect("END").map(|()| Command { at, action })
+    }
+
+    fn notation(&mut self) -> Parsed<Notation> {
+        if self.eat("FIXED") { Ok(Notation::Fixed) } else { self.expect("SCIENTIFIC").map(|()| Notation::Scientific) }
     }
 
     fn name(&mut self) -> Parsed<String> {
@@ -233,8 +280,9 @@ impl<'a> Parser<'a> {
         if level == 1 && self.eat("!") {
             return Ok(Expr::Not(Box::new(self.nested(|parser| parser.level(1))?)));
         }
-        let (mut left, depth) = (self.level(level + 1)?, self.depth);
-        while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
+        let depth = self.depth;
+        let mut left = self.level(level + 1)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
             self.deepen()?;
             left = Expr::Binary(operator, Box::new([left, self.level(level + 1)?]));
         }
@@ -246,73 +294,92 @@ impl<'a> Parser<'a> {
         if self.eat("-") {
             return Ok(Expr::Negate(Box::new(self.nested(Self::power)?)));
         }
-        let (mut base, depth) = (self.atom()?, self.depth);
+        let depth = self.depth;
+        let mut base = self.atom()?;
         while self.eat("^") {
             self.deepen()?;
-            base = Expr::Binary(
-                "^",
-                Box::new([base, if self.rest().starts_with('-') { self.power()? } else { self.atom()? }]),
-            );
+            let exponent = if self.rest().starts_with('-') { self.power()? } else { self.atom()? };
+            base = match (base, exponent) {
+                // A bound such as 10^1000000 is too costly to work out for each value that is read.
+                (Expr::Constant(base), Expr::Constant(exponent)) => {
+                    self.constant(|meter| base.apply(Operator::Power, &exponent, meter))?
+                }
+                (base, exponent) => Expr::Binary(Binary::Arithmetic(Operator::Power), Box::new([base, exponent])),
+            };
         }
         self.depth = depth;
         Ok(base)
     }
 
+    fn constant(&mut self, work_out: impl FnOnce(&mut Meter) -> Result<Value, Stop>) -> Parsed<Expr> {
+        // Constants stay in memory, so their size counts as work too.
+        let value = work_out(&mut self.meter).and_then(|value| self.meter.spend(value.heap_bytes()).map(|()| value));
+        value.map(Expr::Constant).map_err(|stop| (self.at, stop.into_message()))
+    }
+
     fn atom(&mut self) -> Parsed<Expr> {
-        let (word, rest) = (self.keyword(), self.rest());
-        if let Some(number) = Value::scan(rest.as_bytes()).filter(|_| !rest.starts_with('-')) {
-            let value = number.value().map_err(|why| (self.at, why))?;
-            self.at += number.length;
-            return Ok(Expr::Constant(value));
+        let word = self.keyword();
+        let rest = self.rest();
+        let at = self.at;
+        let unknown = |parser: &mut Self| {
+            parser.at = at;
+            parser.expected("a value")
+        };
+        match Numeral::scan(rest.as_bytes(), Parts::DecimalsAndExponent) {
+            Some(Numeral { exponent: Some((_, [])), .. }) => return Err(unknown(self)),
+            Some(numeral) => {
+                let constant = self.constant(|meter| numeral.value(meter))?;
+                self.at += numeral.length;
+                return Ok(constant);
+            }
+            None => self.at += word.len(),
         }
-        let unknown = self.expected("a value");
-        self.at += word.len();
         let inner = match word {
             "ISEOF" => return Ok(Expr::IsEof),
             "" if rest.starts_with('"') => return self.string(),
-            "" if !rest.starts_with('(') => {
-                return self
-                    .variable()
-                    .map(Expr::Variable)
-                    .map_err(|error| if self.at == unknown.0 { unknown } else { error });
+            "" if rest.starts_with(|first: char| first.is_ascii_lowercase()) => {
+                return self.variable().map(Expr::Variable);
             }
-            _ if !self.eat("(") => return Err(unknown),
+            _ if !self.eat("(") => return Err(unknown(self)),
             "" => self.expr()?,
             "STRLEN" => Expr::Length(Box::new(self.expr()?)),
             "MATCH" => Expr::Match(Box::new(self.expr()?)),
             "UNIQUE" => Expr::Unique(self.list(Self::name)?),
             "INARRAY" => Expr::InArray(Box::new(self.expr()?), self.expect(",").and_then(|()| self.name())?),
-            _ => return Err(unknown),
+            _ => return Err(unknown(self)),
         };
         self.expect(")").map(|()| inner)
     }
 
     fn string(&mut self) -> Parsed<Expr> {
-        let (mut rest, mut text) = (&self.text.as_bytes()[self.at + 1..], Vec::new());
+        let mut rest = &self.text.as_bytes()[self.at + 1..];
+        let mut text = Vec::new();
         loop {
-            let octal = rest.iter().skip(1).take(3).take_while(|digit| (b'0'..=b'7').contains(digit)).count();
-            let (letter, length) = match *rest {
+            rest = match rest {
                 [] => return Err((self.at, "this string is never closed".to_owned())),
                 [b'"', ..] => break,
-                [b'\\', ..] if octal > 0 => {
-                    (Some(rest[1..=octal].iter().fold(0_u8, |code, digit| code << 3 | (digit - b'0'))), 1 + octal)
+                [b'\\', b'\n', after @ ..] | [b'\\', b'\r', b'\n', after @ ..] => after,
+                [b'\\', b'0'..=b'7', ..] => {
+                    let digits = rest[1..].iter().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
+                    let code = rest[1..=digits].iter().fold(0, |code, digit| code * 8 + u32::from(digit - b'0'));
+                    let place = self.text.len() - rest.len();
+                    text.push(u8::try_from(code).map_err(|_| (place, "an octal escape is at most \\377".to_owned()))?);
+                    &rest[1 + digits..]
                 }
-                [b'\\', b'\n', ..] => (None, 2),
-                [b'\\', escaped @ (b'n' | b't' | b'r' | b'b' | b'"' | b'\\'), ..] => (
-                    Some(
-                        b"ntrb"
-                            .iter()
-                            .position(|&known| known == escaped)
-                            .map_or(escaped, |index| b"\n\t\r\x08"[index]),
-                    ),
-                    2,
-                ),
-                [letter, ..] => (Some(letter), 1),
+                [b'\\', letter, after @ ..] => {
+                    match ESCAPES.iter().find(|(known, _)| known == letter) {
+                        Some(&(_, meaning)) => text.push(meaning),
+                        None => text.extend([b'\\', *letter]),
+                    }
+                    after
+                }
+                [letter, after @ ..] => {
+                    text.push(*letter);
+                    after
+                }
             };
-            text.extend(letter);
-            rest = &rest[length..];
         }
         self.at = self.text.len() - rest.len() + 1;
-        Ok(Expr::Constant(Value::Text(text)))
+        Ok(Expr::Constant(Value::Text(text.into())))
     }
 }

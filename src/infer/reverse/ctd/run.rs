@@ -1,70 +1,78 @@
 //! Runs a checktestdata script. To write a case, it writes each value just before the script reads it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use num_rational::BigRational;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::super::pattern::Pattern;
-use super::super::trace::{Budget, Demand, End, Failure, Read, Site, Trace, Wish, Wishes};
-use super::parse::{Action, Command, Expr, Loop, Variable};
-use super::value::Value;
+use super::limits::{Meter, Step, Stop};
+use super::numeral::{Numeral, Spelling};
+use super::parse::{Action, Binary, Command, Expr, Float, Loop, Variable};
+use super::posix;
+use super::value::{Operator, Rounding, Value};
+use super::variables::Variables;
+use crate::infer::reverse::pattern::Pattern;
+use crate::infer::reverse::trace::{Budget, Demand, End, Failure, Read, Site, Trace, Wish, Wishes};
 use crate::text::excerpt;
 
-/// How many commands may run without reading, and how many more for each byte of the case.
-const STEPS: usize = 5_000_000;
-const STEPS_A_BYTE: usize = 200;
+/// A case is written thousands of times, so each run gets few steps: this many for each read that it may make.
+const WRITING_STEPS_PER_READ: u64 = 200;
+/// A longer case is given up, as one with too many reads is.
+const MAX_WRITTEN_BYTES: usize = 64 << 20;
+/// What a compiled pattern is taken to cost for each byte of its source, in steps and in bytes of memory.
+const PATTERN_COST: u64 = 256;
 
-pub(super) enum Stop {
-    /// The case is invalid.
-    Mismatch(String),
-    /// The script is wrong.
-    Fault(String),
-    Spent,
-}
-
-impl From<String> for Stop {
-    fn from(message: String) -> Self {
-        Self::Fault(message)
-    }
-}
-
-type Step<T = ()> = Result<T, Stop>;
-
-/// A variable's values by their indices, and how often each value occurs.
-#[derive(Default)]
-struct Array {
-    values: BTreeMap<Vec<i64>, Value>,
-    counts: Option<FxHashMap<Value, usize>>,
+struct Writer<'a> {
+    wishes: &'a Wishes,
+    /// How many of each site's wishes are used.
+    used: FxHashMap<Site, usize>,
+    budget: Budget,
 }
 
 pub(super) struct Machine<'a> {
     case: &'a [u8],
-    /// The place in the case, and that of the current command in the script.
+    /// The offset in the case.
     pub place: usize,
+    /// The offset of the current command in the script.
     pub at: usize,
-    /// When writing, the wishes with how many of each site's are used, and what may yet be spent.
-    writer: Option<(&'a Wishes, FxHashMap<Site, usize>, Budget)>,
-    /// When writing, the letter that a `MATCH` promised.
+    /// How many `WHILE` loops have begun and not ended.
+    pub open_while_loops: usize,
+    writer: Option<Writer<'a>>,
+    /// When writing, the letter that a `MATCH` said would come next.
     promised: Option<u8>,
     is_traced: bool,
-    pub trace: Trace,
-    variables: FxHashMap<String, Array>,
-    patterns: FxHashMap<Vec<u8>, Arc<Pattern>>,
-    steps: usize,
+    trace: Trace,
+    variables: Variables,
+    patterns: FxHashMap<Arc<[u8]>, Arc<Pattern>>,
+    meter: Meter,
 }
 
 impl<'a> Machine<'a> {
     pub fn reading(case: &'a [u8], is_traced: bool) -> Self {
-        let (variables, patterns, trace) = (FxHashMap::default(), FxHashMap::default(), Trace::new(End::Finished));
-        let steps = STEPS + STEPS_A_BYTE * case.len();
-        Self { case, place: 0, at: 0, writer: None, promised: None, is_traced, trace, variables, patterns, steps }
+        Self {
+            case,
+            place: 0,
+            at: 0,
+            open_while_loops: 0,
+            writer: None,
+            promised: None,
+            is_traced,
+            trace: Trace::new(End::Finished),
+            variables: Variables::default(),
+            patterns: FxHashMap::default(),
+            meter: Meter::default(),
+        }
     }
 
     pub fn writing(wishes: &'a Wishes, budget: Budget) -> Self {
-        let writer = Some((wishes, FxHashMap::default(), budget));
-        Self { writer, steps: 30 * budget.reads, ..Self::reading(b"", true) }
+        Self {
+            writer: Some(Writer { wishes, used: FxHashMap::default(), budget }),
+            meter: Meter::allowing(WRITING_STEPS_PER_READ * budget.reads as u64),
+            ..Self::reading(b"", true)
+        }
+    }
+
+    pub fn into_trace(self) -> Trace {
+        self.trace
     }
 
     pub fn run(&mut self, commands: &[Command]) -> Step {
@@ -73,7 +81,8 @@ impl<'a> Machine<'a> {
     }
 
     fn rest(&self) -> &[u8] {
-        &(if self.writer.is_some() { self.trace.text.as_bytes() } else { self.case })[self.place..]
+        let text = if self.writer.is_some() { self.trace.text.as_bytes() } else { self.case };
+        &text[self.place..]
     }
 
     /// A failed check ends a reading. Writing goes on, to show the others.
@@ -83,7 +92,7 @@ impl<'a> Machine<'a> {
         }
         let message = why(self);
         self.trace.failures.push(Failure { reads: self.trace.reads.len(), message: message.clone() });
-        let goes_on = self.writer.as_ref().is_some_and(|writer| self.trace.failures.len() < writer.2.failures);
+        let goes_on = self.writer.as_ref().is_some_and(|writer| self.trace.failures.len() < writer.budget.failures);
         if goes_on { Ok(()) } else { Err(Stop::Mismatch(message)) }
     }
 
@@ -95,28 +104,41 @@ impl<'a> Machine<'a> {
 
     /// When writing, the current command's next wish, or `None` if it has none at all.
     fn wish(&mut self) -> Step<Option<&'a Wish>> {
-        let Some((wishes, used, budget)) = &mut self.writer else { return Ok(None) };
-        if self.trace.reads.len() >= budget.reads {
-            return Err(Stop::Spent);
+        let Some(writer) = &mut self.writer else { return Ok(None) };
+        if self.trace.reads.len() >= writer.budget.reads {
+            return Err(Stop::TooManyReads);
         }
-        let (site, wishes) = (self.at as Site, *wishes);
-        let used = used.entry(site).and_modify(|used| *used += 1).or_default();
-        Ok(wishes.get(&site).and_then(|wishes| wishes.get(*used).or(wishes.last())))
+        let site = self.at as Site;
+        let used = writer.used.entry(site).and_modify(|used| *used += 1).or_default();
+        Ok(writer.wishes.get(&site).and_then(|wishes| wishes.get(*used).or(wishes.last())))
     }
 
-    /// Passes what was just read, and notes it.
-    fn take(&mut self, length: usize, name: Option<&Variable>, read: impl FnOnce() -> Step<(Demand, Wish)>) -> Step {
-        if self.is_traced {
-            let (site, (demand, value)) = (self.at as Site, read()?);
-            self.trace
-                .names
-                .entry(site)
-                .or_insert_with(|| name.map(|variable| variable.name.clone()).unwrap_or_default());
-            self.trace.reads.push(Read { site, demand, value, bytes: self.place..self.place + length });
+    fn write(&mut self, text: &str) -> Step {
+        if self.trace.text.len() + text.len() > MAX_WRITTEN_BYTES {
+            return Err(Stop::TooManyReads);
         }
-        self.place += length;
-        self.promised = self.promised.filter(|_| length == 0);
+        self.trace.text += text;
         Ok(())
+    }
+
+    fn advance(&mut self, length: usize) {
+        self.place += length;
+        if length > 0 {
+            self.promised = None;
+        }
+        if self.writer.is_none() {
+            self.meter.earn(length);
+        }
+    }
+
+    /// Adds the next `length` bytes to the trace, as one read.
+    fn record(&mut self, length: usize, variable: Option<&Variable>, demand: Demand, value: Wish) -> Step {
+        let site = self.at as Site;
+        let name = || variable.map(|variable| variable.name.clone()).unwrap_or_default();
+        self.trace.names.entry(site).or_insert_with(name);
+        self.trace.reads.push(Read { site, demand, value, bytes: self.place..self.place + length });
+        // A writer's reads have a budget of their own.
+        if self.writer.is_none() { self.meter.allocate(size_of::<Read>() as u64) } else { Ok(()) }
     }
 
     fn block(&mut self, commands: &[Command]) -> Step {
@@ -125,34 +147,26 @@ impl<'a> Machine<'a> {
 
     fn command(&mut self, command: &Command) -> Step {
         self.at = command.at;
-        self.steps = self.steps.checked_sub(1).ok_or(Stop::Spent)?;
+        self.meter.spend(1)?;
         match &command.action {
-            Action::Text(text) => {
-                let text = self.evaluate(text)?.into_text()?;
-                self.write(&String::from_utf8_lossy(&text));
-                self.check(self.rest().starts_with(&text), |this| this.found(&quoted(&text)))?;
-                (self.place, self.promised) = (self.place + text.len().min(self.rest().len()), None);
-                Ok(())
-            }
+            Action::Text(text) => self.text(text),
             Action::Eof => self.check(self.rest().is_empty(), |this| this.found("the end")),
-            Action::Int(bounds, name) => self.number(bounds, None, name.as_ref()),
-            Action::Float(bounds, digits, name, exponent) => {
-                let digits = digits.as_ref().map(|digits| {
-                    Ok::<_, Stop>([self.evaluate(&digits[0])?.whole()?, self.evaluate(&digits[1])?.whole()?])
-                });
-                self.number(bounds, Some((digits.transpose()?, *exponent)), name.as_ref())
-            }
-            Action::Regex(source, name) => self.regex(source, name.as_ref()),
+            Action::Int(bounds, variable) => self.number(bounds, Spelling::Integer, variable.as_ref()),
+            Action::Float(float) => self.float(float),
+            Action::Regex(source, variable) => self.regex(source, variable.as_ref()),
             Action::Assert(test) => {
                 let holds = self.evaluate(test)?.truth()?;
                 self.check(holds, |_| "an ASSERT fails".to_owned())
             }
-            Action::Set(pairs) => pairs
-                .iter()
-                .try_for_each(|(name, value)| self.evaluate(value).and_then(|value| self.set(Some(name), value))),
+            Action::Set(assignments) => assignments.iter().try_for_each(|(variable, value)| {
+                let value = self.evaluate(value)?;
+                self.set(Some(variable), value)
+            }),
             Action::Unset(names) => {
-                names.iter().for_each(|name| drop(self.variables.remove(name)));
-                Ok(())
+                for name in names {
+                    self.variables.unset(name, &mut self.meter);
+                }
+                self.meter.spend(names.len() as u64)
             }
             Action::If(test, then, otherwise) => {
                 let holds = self.evaluate(test)?.truth()?;
@@ -162,192 +176,242 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn repeat(&mut self, Loop { counter, is_while, limit, separator, body }: &Loop, at: usize) -> Step {
-        let count = if *is_while { i64::MAX } else { self.evaluate(limit)?.whole()? };
-        if !is_while && u32::try_from(count).is_err() {
-            return Err(Stop::Fault(format!("a count must fit in 32 unsigned bits, and this is {count}")));
+    fn text(&mut self, text: &Expr) -> Step {
+        let text = self.evaluate(text)?.into_text()?;
+        if self.writer.is_some() {
+            self.write(&String::from_utf8_lossy(&text))?;
         }
-        for round in 0.. {
-            (self.at, self.steps) = (at, self.steps.checked_sub(1).ok_or(Stop::Spent)?);
-            self.set(counter.as_ref(), Value::of(round))?;
-            if round >= count || (*is_while && !self.evaluate(limit)?.truth()?) {
-                break;
-            }
-            separator.iter().filter(|_| round > 0).try_for_each(|separator| self.command(separator))?;
-            self.block(body)?;
-        }
+        self.check(self.rest().starts_with(&text), |this| this.found(&quoted(&text)))?;
+        self.advance(text.len().min(self.rest().len()));
         Ok(())
     }
 
-    fn write(&mut self, text: &str) {
-        if self.writer.is_some() {
-            self.trace.text += text;
-        }
+    /// All that the next round of a loop can depend on.
+    fn state(&self) -> (usize, u64, usize) {
+        let choices = if self.writer.is_some() { self.trace.reads.len() } else { 0 };
+        (self.place, self.variables.changes, choices)
     }
 
-    /// Reads a whole number, or a decimal with any bounds on its digits and rule for its exponent.
-    fn number(
-        &mut self,
-        bounds: &[Expr; 2],
-        decimal: Option<(Option<[i64; 2]>, Option<bool>)>,
-        name: Option<&Variable>,
-    ) -> Step {
-        let [low, high] = [self.evaluate(&bounds[0])?, self.evaluate(&bounds[1])?];
-        let digits = decimal
-            .map_or(0, |(digits, _)| digits.map_or(3, |[fewest, most]| most.min(6).max(fewest).clamp(0, 18)))
-            as u32;
-        let units = |value: &Value, round: fn(&BigRational) -> BigRational| match value {
-            Value::Integer(_) if digits == 0 => value.whole(),
-            _ => Value::Integer(
-                round(&(value.fraction()? * BigRational::from_integer(10_i64.pow(digits).into()))).to_integer(),
-            )
-            .whole(),
-        };
-        let range = || Ok::<_, String>((units(&low, BigRational::ceil)?, units(&high, BigRational::floor)?));
-        if self.writer.is_some() {
-            let (least, most) = range()?;
-            let wish = self.wish()?.map_or(0.max(least).min(most), Wish::size);
-            let count = (i128::from(most) - i128::from(least) + 1).max(1);
-            let value = i128::from(least) + (i128::from(wish) - i128::from(least)).rem_euclid(count);
-            let (mut text, width) = (format!("{:01$}", value.abs(), digits as usize + 1), digits as usize);
-            if digits > 0 {
-                text.insert(text.len() - width, '.');
-            }
-            let exponent = if decimal.is_some_and(|rules| rules.1 == Some(true)) { "e0" } else { "" };
-            self.write(&format!("{}{text}{exponent}", if value < 0 { "-" } else { "" }));
+    fn repeat(&mut self, Loop { counter, is_while, limit, separator, body }: &Loop, at: usize) -> Step {
+        let count = if *is_while { i64::MAX } else { self.evaluate(limit)?.clamped()? };
+        if !is_while && u32::try_from(count).is_err() {
+            return Err(Stop::Fault(format!("a count must fit in 32 unsigned bits, and this is {count}")));
         }
-        let Some(mut numeral) = Value::scan(self.rest()) else { return Err(Stop::Mismatch(self.found("a number"))) };
-        let is_well_written = match decimal {
-            None => {
-                (numeral.fraction, numeral.exponent, numeral.length) =
-                    (b"", None, usize::from(numeral.is_negative) + numeral.whole.len());
-                numeral.whole[0] != b'0' || numeral.length == 1
+        self.open_while_loops += usize::from(*is_while);
+        for round in 0.. {
+            let before = self.state();
+            self.at = at;
+            self.meter.spend(1)?;
+            self.set(counter.as_ref(), Value::Small(round))?;
+            if round >= count || (*is_while && !self.evaluate(limit)?.truth()?) {
+                break;
             }
-            Some((digits, exponent)) => {
-                let is_normal = numeral.exponent.is_none() || matches!(numeral.whole, [b'1'..=b'9']);
-                exponent.is_none_or(|is_demanded| is_demanded == numeral.exponent.is_some())
-                    && digits.is_none_or(|[fewest, most]| {
-                        is_normal && (fewest..=most).contains(&(numeral.fraction.len() as i64))
-                    })
+            if let Some(separator) = separator
+                && round > 0
+            {
+                self.command(separator)?;
             }
-        };
-        let (length, value) = (numeral.length, numeral.value().map_err(Stop::Mismatch)?);
-        let value = if decimal.is_some() { Value::Fraction(value.fraction()?) } else { value };
-        let fits = is_well_written && low.compare(&value)?.is_le() && value.compare(&high)?.is_le();
-        let shown = |bound: &Value| bound.fraction().map(|bound| excerpt(bound.to_string())).unwrap_or_default();
-        self.check(fits, |this| {
-            this.found(&format!("a number from {} to {}, in its usual form,", shown(&low), shown(&high)))
-        })?;
-        self.take(length, name, || {
-            let (low, high) = range()?;
-            Ok((Demand::Number { low, high, digits }, Wish::Number(units(&value, BigRational::round)?)))
-        })?;
-        self.set(name, value)
+            self.block(body)?;
+            // The first round has no separator, and so may differ from the rest.
+            if round > 0 && self.state() == before {
+                if !is_while {
+                    break;
+                }
+                self.at = at;
+                return Err(Stop::OverLimit("this loop runs on without reading; end it".to_owned()));
+            }
+        }
+        self.open_while_loops -= usize::from(*is_while);
+        Ok(())
     }
 
-    fn regex(&mut self, source: &Expr, name: Option<&Variable>) -> Step {
+    fn float(&mut self, Float { bounds, decimals, variable, notation }: &Float) -> Step {
+        let decimals = match decimals {
+            Some([fewest, most]) => Some([self.evaluate(fewest)?.clamped()?, self.evaluate(most)?.clamped()?]),
+            None => None,
+        };
+        if decimals.is_some_and(|[fewest, most]| fewest < 0 || fewest > most) {
+            return Err("the numbers of decimals must be a range from 0 up".into());
+        }
+        self.number(bounds, Spelling::Float { decimals, notation: *notation }, variable.as_ref())
+    }
+
+    fn number(&mut self, [low, high]: &[Expr; 2], spelling: Spelling, variable: Option<&Variable>) -> Step {
+        let (low, high) = (self.evaluate(low)?, self.evaluate(high)?);
+        if matches!(spelling, Spelling::Integer) && !(low.is_integer() && high.is_integer()) {
+            return Err("the bounds of INT must be whole numbers: write 10^9, as 1e9 is a float".into());
+        }
+        let digits = spelling.written_decimals();
+        let mut range = None;
+        if self.is_traced {
+            let least = low.in_units(digits, Rounding::Up, &mut self.meter)?;
+            let most = high.in_units(digits, Rounding::Down, &mut self.meter)?;
+            range = Some((least, most));
+            if self.writer.is_some() {
+                self.write_number(least, most, spelling)?;
+            }
+        }
+        let text = if self.writer.is_some() { self.trace.text.as_bytes() } else { self.case };
+        let Some(numeral) = Numeral::scan(&text[self.place..], spelling.parts()) else {
+            return Err(Stop::Mismatch(self.found("a number")));
+        };
+        let mismatch = |this: &Self| {
+            this.found(&format!("a number from {} to {}, in its usual form,", low.describe(), high.describe()))
+        };
+        let length = numeral.length;
+        let is_allowed = spelling.allows(&numeral);
+        let is_far_out = numeral.exceeds_bits(low.magnitude_bits().max(high.magnitude_bits()));
+        if self.writer.is_none() && (is_far_out || !is_allowed) {
+            return self.check(false, mismatch);
+        }
+        if self.writer.is_none() {
+            // Working out a long number is part of reading it.
+            self.meter.earn(length);
+        }
+        let mut value = numeral.value(&mut self.meter)?;
+        let is_within = low.compare(&value, &mut self.meter)?.is_le() && value.compare(&high, &mut self.meter)?.is_le();
+        self.check(is_allowed && is_within, mismatch)?;
+        if let Some((low, high)) = range {
+            let units = value.in_units(digits, Rounding::Down, &mut self.meter)?;
+            self.record(length, variable, Demand::Number { low, high, digits }, Wish::Number(units))?;
+        }
+        self.place += length;
+        self.promised = None;
+        if matches!(spelling, Spelling::Float { .. }) && variable.is_some() {
+            value = value.into_float()?;
+        }
+        self.set(variable, value)
+    }
+
+    /// The bounds are in units of the last decimal that is written.
+    fn write_number(&mut self, least: i64, most: i64, spelling: Spelling) -> Step {
+        let wish = self.wish()?.map_or(0.max(least).min(most), Wish::size);
+        let count = (i128::from(most) - i128::from(least) + 1).max(1);
+        let value = i128::from(least) + (i128::from(wish) - i128::from(least)).rem_euclid(count);
+        let decimals = spelling.written_decimals() as usize;
+        let mut text = format!("{:01$}", value.abs(), decimals + 1);
+        if decimals > 0 {
+            text.insert(text.len() - decimals, '.');
+        }
+        let sign = if value < 0 { "-" } else { "" };
+        let exponent = if spelling.is_scientific() { "e0" } else { "" };
+        self.write(&format!("{sign}{text}{exponent}"))
+    }
+
+    fn pattern(&mut self, source: &Arc<[u8]>) -> Step<Arc<Pattern>> {
+        self.meter.spend(source.len() as u64)?;
+        if let Some(pattern) = self.patterns.get(source) {
+            return Ok(Arc::clone(pattern));
+        }
+        let cost = PATTERN_COST * (source.len() as u64 + 1);
+        self.meter.spend(cost)?;
+        self.meter.allocate(cost)?;
+        let pattern = posix::pattern(source).map_err(|why| Stop::Fault(format!("this REGEX is wrong: {why}")))?;
+        Ok(Arc::clone(self.patterns.entry(Arc::clone(source)).or_insert(Arc::new(pattern))))
+    }
+
+    fn regex(&mut self, source: &Expr, variable: Option<&Variable>) -> Step {
         let source = self.evaluate(source)?.into_text()?;
-        let pattern = match self.patterns.get(&source) {
-            Some(pattern) => Arc::clone(pattern),
-            None => {
-                let pattern = Pattern::regex(&String::from_utf8_lossy(&source))
-                    .map_err(|why| format!("this REGEX is wrong: {why}"))?;
-                Arc::clone(self.patterns.entry(source.clone()).or_insert(Arc::new(pattern)))
-            }
-        };
-        let wish = self.wish()?;
-        if let Some(Wish::Text(text)) = wish {
-            self.write(text);
+        let pattern = self.pattern(&source)?;
+        if let Some(Wish::Text(text)) = self.wish()? {
+            self.write(text)?;
         }
         let longest = pattern.longest(self.rest());
         let length = if self.writer.is_some() { self.rest().len() } else { longest.unwrap_or(0) };
-        let text = self.rest()[..length].to_vec();
+        let text: Arc<[u8]> = self.rest()[..length].into();
         if self.writer.is_none() {
             self.check(longest.is_some(), |this| this.found(&format!("a match of {}", quoted(&source))))?;
         }
         let keeps_promise = self.promised.is_none_or(|letter| text.first() == Some(&letter));
-        self.take(length, name, || {
-            Ok((Demand::Text(pattern), Wish::Text(String::from_utf8_lossy(&text).into_owned())))
-        })?;
+        if self.is_traced {
+            let value = Wish::Text(String::from_utf8_lossy(&text).into_owned());
+            self.record(length, variable, Demand::Text(pattern), value)?;
+        }
+        self.advance(length);
         self.check(longest == Some(length) && keeps_promise, |_| String::new())?;
-        self.set(name, Value::Text(text))
+        self.set(variable, Value::Text(text))
     }
 
-    fn indices(&mut self, variable: &Variable) -> Step<Vec<i64>> {
-        variable.indices.iter().map(|index| Ok(self.evaluate(index)?.whole()?)).collect()
+    fn indices(&mut self, variable: &Variable) -> Step<Vec<Value>> {
+        let evaluate = |index| {
+            let index = self.evaluate(index)?;
+            self.meter.spend(index.scan_steps())?;
+            if index.is_integer() { Ok(index) } else { Err("an index must be a whole number".into()) }
+        };
+        variable.indices.iter().map(evaluate).collect()
     }
 
     fn set(&mut self, variable: Option<&Variable>, value: Value) -> Step {
         let Some(variable) = variable else { return Ok(()) };
         let indices = self.indices(variable)?;
-        let array = self.variables.entry(variable.name.clone()).or_default();
-        if let Some(counts) = &mut array.counts {
-            *counts.entry(value.clone()).or_default() += 1;
-            array.values.get(&indices).and_then(|old| counts.get_mut(old)).into_iter().for_each(|count| *count -= 1);
-        }
-        array.values.insert(indices, value);
-        Ok(())
+        self.variables.set(&variable.name, indices, value, &mut self.meter)
     }
 
-    /// Answers a question about what comes next. When writing, a wish decides; 1 ends a list.
-    fn peek(&mut self, truth: bool, ends_if: bool) -> Step<bool> {
+    fn get(&mut self, variable: &Variable) -> Step<Value> {
+        let indices = self.indices(variable)?;
+        self.variables.get(&variable.name, &indices).cloned().ok_or_else(|| {
+            let listed = Vec::from_iter(indices.iter().map(Value::describe)).join(", ");
+            let brackets = if indices.is_empty() { listed } else { format!("[{listed}]") };
+            Stop::Fault(format!("{}{brackets} has no value", variable.name))
+        })
+    }
+
+    /// Answers a question about what comes next, of which the answer `ending` ends a list. When writing, a wish decides.
+    fn look_ahead(&mut self, answer: bool, ending: bool) -> Step<bool> {
         let ends =
-            if self.writer.is_some() { self.wish()?.is_none_or(|wish| wish.size() != 0) } else { truth == ends_if };
-        self.take(0, None, || Ok((Demand::End, Wish::Number(ends.into()))))?;
-        Ok(ends == ends_if)
+            if self.writer.is_some() { self.wish()?.is_none_or(|wish| wish.size() != 0) } else { answer == ending };
+        if self.is_traced {
+            self.record(0, None, Demand::End, Wish::Number(ends.into()))?;
+        }
+        Ok(ends == ending)
+    }
+
+    fn is_next(&mut self, letters: &[u8]) -> Step<bool> {
+        self.meter.spend(letters.len() as u64 / 32)?;
+        let holds = match self.promised {
+            Some(letter) => letters.contains(&letter),
+            None => {
+                self.look_ahead(self.rest().first().is_some_and(|next| letters.contains(next)), letters == b"\n")?
+            }
+        };
+        if let (true, [letter], Some(_)) = (holds, letters, &self.writer) {
+            self.promised = Some(*letter);
+        }
+        Ok(holds)
     }
 
     fn evaluate(&mut self, expr: &Expr) -> Step<Value> {
+        self.meter.spend(1)?;
         Ok(match expr {
             Expr::Constant(value) => value.clone(),
-            Expr::Variable(variable) => {
-                let indices = self.indices(variable)?;
-                let value = self.variables.get(&variable.name).and_then(|array| array.values.get(&indices));
-                let shown = || if indices.is_empty() { String::new() } else { format!("{indices:?}") };
-                value.cloned().ok_or_else(|| format!("{}{} has no value", variable.name, shown()))?
+            Expr::Variable(variable) => self.get(variable)?,
+            Expr::Negate(inner) => {
+                Value::Small(0).apply(Operator::Subtract, &self.evaluate(inner)?, &mut self.meter)?
             }
-            Expr::Negate(inner) => Value::of(0).apply("-", &self.evaluate(inner)?)?,
             Expr::Not(inner) => Value::Truth(!self.evaluate(inner)?.truth()?),
-            Expr::Binary(operator @ ("&&" | "||"), operands) => {
-                let left = self.evaluate(&operands[0])?.truth()?;
-                Value::Truth(if left == (*operator == "||") { left } else { self.evaluate(&operands[1])?.truth()? })
-            }
             Expr::Binary(operator, operands) => {
-                self.evaluate(&operands[0])?.apply(operator, &self.evaluate(&operands[1])?)?
+                let left = self.evaluate(&operands[0])?;
+                let right = &operands[1];
+                match operator {
+                    Binary::And => Value::Truth(left.truth()? && self.evaluate(right)?.truth()?),
+                    Binary::Or => Value::Truth(left.truth()? || self.evaluate(right)?.truth()?),
+                    Binary::Compare(holds) => {
+                        Value::Truth(holds(left.compare(&self.evaluate(right)?, &mut self.meter)?))
+                    }
+                    Binary::Arithmetic(operator) => left.apply(*operator, &self.evaluate(right)?, &mut self.meter)?,
+                }
             }
-            Expr::Length(inner) => Value::of(self.evaluate(inner)?.into_text()?.len() as i64),
-            Expr::IsEof => Value::Truth(self.peek(self.rest().is_empty(), true)?),
+            Expr::Length(inner) => Value::Small(self.evaluate(inner)?.into_text()?.len() as i64),
+            Expr::IsEof => Value::Truth(self.look_ahead(self.rest().is_empty(), true)?),
             Expr::Match(letters) => {
                 let letters = self.evaluate(letters)?.into_text()?;
-                let holds = match self.promised {
-                    Some(letter) => letters.contains(&letter),
-                    None => {
-                        self.peek(self.rest().first().is_some_and(|next| letters.contains(next)), letters == b"\n")?
-                    }
-                };
-                if let (true, [letter], Some(_)) = (holds, &letters[..], &self.writer) {
-                    self.promised = Some(*letter);
-                }
-                Value::Truth(holds)
+                Value::Truth(self.is_next(&letters)?)
             }
-            Expr::Unique(names) => {
-                let empty = Array::default();
-                let arrays: Vec<_> =
-                    names.iter().map(|name| &self.variables.get(name).unwrap_or(&empty).values).collect();
-                let (mut seen, is_alike) =
-                    (FxHashSet::default(), arrays.iter().all(|array| array.keys().eq(arrays[0].keys())));
-                let tuple = |indices| arrays.iter().map(|array| &array[indices]).collect::<Vec<_>>();
-                Value::Truth(is_alike && arrays[0].keys().all(|indices| seen.insert(tuple(indices))))
-            }
+            Expr::Unique(names) => Value::Truth(self.variables.are_unique(names, &mut self.meter)?),
             Expr::InArray(value, name) => {
                 let value = self.evaluate(value)?;
-                let Array { values, counts } = self.variables.entry(name.clone()).or_default();
-                let counts = counts.get_or_insert_with(|| {
-                    let mut counts = FxHashMap::default();
-                    values.values().for_each(|value| *counts.entry(value.clone()).or_default() += 1);
-                    counts
-                });
-                Value::Truth(counts.get(&value).is_some_and(|&count| count > 0))
+                self.meter.spend(value.scan_steps())?;
+                Value::Truth(self.variables.contains(name, &value))
             }
         })
     }
