@@ -2,7 +2,7 @@
 //!
 //! Each step asks about witnesses: cases of a wider guess that the present one rules out.
 
-use super::claims::{CERTAIN, Property};
+use super::claims::{CERTAIN, Claim, Property};
 use super::layout::{Formula, Term, Var};
 use super::values::Kind;
 use super::{Guess, Reach};
@@ -55,6 +55,10 @@ impl Guess {
 
 fn compile(guess: &Guess) -> Option<Format> {
     guess.compile(MAX_PROBE_BYTES).ok()
+}
+
+fn is_stated_bound(claim: &Claim, var: Var) -> bool {
+    claim.bits >= CERTAIN && matches!(claim.property, Property::Index(of, _) if of == var)
 }
 
 impl Refiner<'_> {
@@ -156,6 +160,7 @@ impl Refiner<'_> {
             let limit = &self.guess.variables[limit];
             end == 1 && (limit.is_count || !matches!(limit.kind, Kind::Integer | Kind::Decimal(_)))
         });
+        let has_formula = end == 1 && !limits.is_empty();
         let top = if follows_size { ceiling.min(MAX_TRIED_INDEX) } else { ceiling };
         let (mut good, mut bad) = (variable.range[end].saturating_mul(sign), None);
         let ladder = |steps: &'static [i64]| {
@@ -164,7 +169,13 @@ impl Refiner<'_> {
         for rungs in [ladder(&[1]).collect::<Vec<_>>(), ladder(&[2, 3, 5]).collect()] {
             for rung in [-2, -1, 0].into_iter().chain(rungs).map(|rung| rung.min(top)) {
                 if rung > good && bad.is_none_or(|bad| rung < bad) {
-                    if self.allows(var, end, rung * sign)? { good = rung } else { bad = Some(rung) }
+                    let questions = self.questions;
+                    if self.allows(var, end, rung * sign)? {
+                        good = rung;
+                    } else if self.questions > questions || !has_formula {
+                        // Where no case with this value could be made, the validator has said nothing against it.
+                        bad = Some(rung);
+                    }
                 }
             }
         }
@@ -178,6 +189,14 @@ impl Refiner<'_> {
             next = good.midpoint(bad.unwrap_or(limit)).max(good + 1);
         }
         let variable = &mut self.guess.variables[var];
+        // Long lists are also rejected for what they hold, so only a round number is taken for a second bound.
+        if has_formula
+            && variable.is_count
+            && good % 10 != 0
+            && self.guess.claims.iter().any(|claim| is_stated_bound(claim, var))
+        {
+            bad = None;
+        }
         // A validator that allows the most that is tried has left the bound out.
         variable.range[end] = match (bad, ceiling) {
             (None, MAX_VALUE) => variable.ranges[Reach::Wide as usize][end],

@@ -75,3 +75,17 @@ fn a_script_is_held_to_its_limits_when_it_reads_and_when_it_writes() {
     let error = objection(copies, &[b'a'; 20_000]).unwrap_err();
     assert!(error.to_string().contains("variables are past the limit of 512"), "{error}");
 }
+
+#[test]
+fn a_derived_format_has_no_bound_that_the_script_lacks() {
+    for (text, wanted) in [
+        ("INT(1,2000,n) SPACE INT(1,n,k) NEWLINE REP(n) REP(n,SPACE) INT(1,10^9) END NEWLINE END", "k:1..n\n"),
+        ("INT(1,900,n) SPACE INT(1,n,k) NEWLINE ASSERT(k <= 50) REP(n,SPACE) INT(1,9) END NEWLINE", "k:1..min(n,50)\n"),
+    ] {
+        let mut accepts = |case: &str| Ok(objection(text, case.as_bytes())?.is_none());
+        let script = Box::new(Script::new("test.ctd", text).unwrap());
+        let reversed = crate::infer::reverse::Reversed::learn(script, text, &[], &mut accepts).unwrap().unwrap();
+        let format = reversed.guess(&[]).unwrap().refine(&[], &mut accepts).unwrap().text();
+        assert!(format.contains(wanted), "{format}");
+    }
+}
