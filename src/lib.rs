@@ -37,6 +37,6 @@ pub use error::{Error, Result};
 pub use exec::Limits;
 pub use format::{Attempt, Draw, Format, Input, Profile};
 pub use grade::{Grade, Graded};
-pub use puzzle::{Answer, Puzzle, Solver, Verdict};
+pub use puzzle::{Answer, Conclusion, Puzzle, Solver, Verdict};
 pub use rng::Rng;
 pub use search::{Counterexample, Stress, Stressed};

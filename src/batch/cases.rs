@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
+use super::shortfall::Shortfall;
 use crate::corpus::{Entry, Item, Label, Origin, Reader, profile_label};
 use crate::error::fail;
-use crate::problem::{Domain, Problem};
+use crate::format::Counts;
+use crate::problem::{Author, Domain, Problem, Validity};
 use crate::report::plan::Selection;
 use crate::text::{byte_size, count, digest, source_name};
 use crate::{Draw, Error, Result, pipeline};
@@ -38,6 +40,7 @@ pub(crate) struct Cases<'p> {
     pub hash: String,
     pub all_have_answers: bool,
     pub note: Option<String>,
+    pub(super) shortfall: Shortfall,
 }
 
 impl<'p> Cases<'p> {
@@ -53,6 +56,7 @@ impl<'p> Cases<'p> {
             hash: String::new(),
             all_have_answers: false,
             note: None,
+            shortfall: Shortfall::default(),
         };
         match &selection.corpus {
             Some(path) => cases.survey(path, selection.case.clone())?,
@@ -63,7 +67,7 @@ impl<'p> Cases<'p> {
     }
 
     fn number(&mut self, selection: &Selection, default_count: u64) -> Result<()> {
-        let caps = &self.problem.caps;
+        let caps = self.problem.inputs.caps();
         let (last, what) = if selection.all {
             let domain = self.problem.domain()?;
             (self.total, self.source) = (domain.size, Source::Domain(domain));
@@ -158,14 +162,28 @@ impl<'p> Cases<'p> {
     /// What the `profile` and `seed` columns say of generated cases.
     pub fn origin(&self) -> Option<Origin> {
         let Source::Generated { profile, seed } = self.source else { return None };
-        Some(Origin { profile: profile_label(profile, &self.problem.caps), seed })
+        Some(Origin { profile: profile_label(profile, self.problem.inputs.caps()), seed })
+    }
+
+    /// A report's row that names its profile and seed is as valid as a case made from those.
+    #[inline]
+    pub(super) fn validity(&self, item: &Item) -> Validity {
+        let inputs = &self.problem.inputs;
+        inputs.validity(match &item.label {
+            Label::Stored(stored) if stored.origin.is_none() => Author::User,
+            _ => inputs.author_of_profiles(),
+        })
     }
 
     #[inline]
     fn make(&self, position: u64) -> Result<Item> {
         let number = self.numbers.as_ref().map_or(position + 1, |numbers| numbers[position as usize]);
         let case = match &self.source {
-            Source::Generated { profile, seed } => self.problem.generate(&Draw::new(profile, *seed, number)),
+            Source::Generated { profile, seed } => {
+                let draw = Draw::new(profile, *seed, number);
+                let mut counts = Counts::default();
+                self.problem.generate_counted(&draw, &mut counts).inspect(|_| self.shortfall.note(&draw, counts))
+            }
             Source::Domain(domain) => Ok((domain.case)(number - 1)),
             Source::Corpus { .. } => Err(Error::new("a stored case cannot be made")),
         };

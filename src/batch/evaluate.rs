@@ -36,8 +36,8 @@ impl<'a> Evaluation<'a> {
     /// Finds the cases and builds the programs.
     pub fn new(problem: &'a Problem<'a>, plan: &'a Plan) -> Result<Self> {
         let is_default = plan.solvers.is_empty() && plan.programs.is_empty();
-        let mut names: Vec<&str> = match (is_default, problem.batch.solvers) {
-            (true, []) => problem.solvers.iter().map(|solver| solver.name()).collect(),
+        let mut names: Vec<&str> = match (is_default, problem.batch_defaults().solvers) {
+            (true, []) => problem.judging.solvers.iter().map(|solver| solver.name()).collect(),
             (true, names) => names.to_vec(),
             (false, _) => plan.solvers.iter().map(String::as_str).collect(),
         };
@@ -45,9 +45,12 @@ impl<'a> Evaluation<'a> {
             fail!("{} has no reference to run; give solutions with --program", problem.name);
         }
         names.iter().try_for_each(|name| problem.solver(Some(name)).map(drop))?;
-        let cases =
-            Cases::select(problem, &plan.selection, if is_default { problem.batch.cases } else { DEFAULT_CASES })?;
-        let has_reference = !problem.solvers.is_empty() && !plan.no_reference;
+        let cases = Cases::select(
+            problem,
+            &plan.selection,
+            if is_default { problem.batch_defaults().cases } else { DEFAULT_CASES },
+        )?;
+        let has_reference = problem.has_reference() && !plan.no_reference;
         let reference = has_reference.then(|| problem.batch_reference(cases.total, &names)).transpose()?;
         if plan.check && names.is_empty() {
             // A breach needs a row to stand in.
@@ -83,8 +86,8 @@ impl<'a> Evaluation<'a> {
             Some(format!("{} does not compile:\n{}", solution.name, solution.compile_error()?.trim_end()))
         });
         let problem = self.evaluator.problem;
-        let unanswered = match (&problem.interactor, problem.checker_program()) {
-            _ if !problem.solvers.is_empty() || self.cases.all_have_answers => None,
+        let unanswered = match (problem.interactor(), problem.checker_program()) {
+            _ if problem.has_reference() || self.cases.all_have_answers => None,
             (Some(_), None) => None,
             (Some(_), Some(_)) => Some("is marked REF unless the interactor or the checker rejects it"),
             (None, _) => Some(
@@ -98,7 +101,7 @@ impl<'a> Evaluation<'a> {
     }
 
     pub fn closing_notes(&self) -> impl Iterator<Item = String> {
-        super::warnings(&self.evaluator)
+        super::warnings(&self.evaluator, &self.cases)
     }
 
     /// Evaluates the cases that part number `index` of the store still lacks.
@@ -156,11 +159,11 @@ struct Recorder<'a> {
 impl Recorder<'_> {
     #[inline]
     fn record(&self, item: &Item, results: &mut Results) -> Result<()> {
-        let Evaluation { plan, evaluator, solutions, format, .. } = self.evaluation;
+        let Evaluation { plan, cases, evaluator, solutions, format, .. } = self.evaluation;
         if results.marks.is_empty() {
             results.filters.clone_from(&lock(&self.filters));
         }
-        let expected = evaluator.evaluate(item, solutions, plan.check, &mut results.outcomes)?;
+        let expected = evaluator.evaluate(item, cases.validity(item), solutions, plan.check, &mut results.outcomes)?;
         let expected = expected.as_ref();
         // In a batch, a panic is a failure of the harness.
         if let Some(Cause::Panic(words)) = results

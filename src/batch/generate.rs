@@ -52,7 +52,7 @@ impl Task<Pending> for Generation<'_> {
 pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>) -> Result<()> {
     let (problem, total) = (cases.problem, cases.share.end - cases.share.start);
     observer(Event::Started { puzzle: &problem.name, done: 0, total });
-    let reference = (!problem.solvers.is_empty()).then(|| problem.batch_reference(total, &[])).transpose()?;
+    let reference = (problem.has_reference()).then(|| problem.batch_reference(total, &[])).transpose()?;
     reference.map_or(Ok(()), Solver::prepare)?;
     let (evaluator, encoder) = (Evaluator { problem, reference }, writer.encoder(problem.cell_style()));
     let generation = Generation { cases, evaluator, encoder, writer: Mutex::new((writer, 0)) };
@@ -61,6 +61,6 @@ pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>
         observer(Event::Advanced { done, failures: 0 });
         Ok(())
     })?;
-    warnings(&evaluator).for_each(|warning| observer(Event::Note(&warning)));
+    warnings(&evaluator, cases).for_each(|warning| observer(Event::Note(&warning)));
     generation.writer.into_inner().unwrap_or_else(PoisonError::into_inner).0.finish()
 }

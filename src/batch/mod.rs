@@ -7,6 +7,7 @@ pub(crate) mod generate;
 pub(crate) mod record;
 mod rows;
 pub(crate) mod run;
+mod shortfall;
 pub(crate) mod validate;
 
 pub use api::{Batch, Summary};
@@ -31,7 +32,7 @@ pub(crate) enum Event<'a> {
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
 
 /// Why a finished batch shows less than it seems to.
-fn warnings(evaluator: &Evaluator<'_>) -> impl Iterator<Item = String> + use<> {
-    let shortfall = evaluator.problem.shortfall.warning().map(str::to_owned);
+fn warnings(evaluator: &Evaluator<'_>, cases: &cases::Cases<'_>) -> impl Iterator<Item = String> + use<> {
+    let shortfall = cases.shortfall.warning().map(str::to_owned);
     evaluator.silence().into_iter().chain(shortfall).map(|warning| format!("warning: {warning}"))
 }

@@ -43,7 +43,7 @@ pub(crate) fn record(
         source: count(items.len() as u64, "test"),
         source_hash: format!("{:032x}", digest(&hashes)),
         cases: items.len() as u64,
-        reference: problem.solvers.first().map(|reference| reference.name().to_owned()).unwrap_or_default(),
+        reference: problem.judging.solvers.first().map(|reference| reference.name().to_owned()).unwrap_or_default(),
         solvers: programs.iter().map(entrant).collect(),
     };
     let manifest = Manifest { verification: Some(verification), ..Manifest::new(arguments, plan, vec![part]) };

@@ -9,13 +9,9 @@ pub(crate) mod tag_chess;
 mod untyped;
 
 use crate::corpus::Entry;
-use crate::problem::mistakes::Catalogue;
-use crate::problem::{Checker, Comparison, Problem};
+use crate::problem::{Checker, Comparison, Description, Fact, Game, Problem};
 use crate::puzzle::Scene;
 use crate::{Answer, Format, Puzzle, Result, Solver};
-
-/// The most bytes of text that a game's case may take; a real one is under 100.
-const CASE_LIMIT: usize = 1 << 20;
 
 pub(crate) fn problems() -> [Problem<'static>; 2] {
     [dice_yut::problem(), tag_chess::problem()]
@@ -26,22 +22,21 @@ fn game<P: Puzzle>(
     puzzle: &'static P,
     format: &str,
     samples: &[&str],
-    mistakes: &'static dyn Catalogue<P::Case>,
+    about: &'static str,
+    game: Game,
 ) -> Problem<'static> {
     let sample = |(number, text): (u32, &&str)| {
         Entry::new(number.to_string(), format!("sample {number}"), text.as_bytes().to_vec(), None)
     };
-    Problem {
-        format: Some(Format::new(format).expect("the games' formats are valid")),
-        case_limit: CASE_LIMIT,
-        samples: (1..).zip(samples).map(sample).collect(),
-        checker: Checker::Compare(Comparison::TOKENS),
-        integer_answers: true,
-        reference_is_proven: true,
-        recognise,
-        mistakes: Some(Box::new(untyped::Untyped::new(puzzle, mistakes))),
-        ..Problem::of(puzzle)
+    let mut problem = Problem::of(puzzle);
+    if let Description::Code { format: own, .. } = &mut problem.inputs.description {
+        *own = Some(Format::new(format).expect("the games' formats are valid"));
     }
+    problem.provenance.about = about;
+    problem.inputs.recognise = recognise;
+    problem.material.samples = (1..).zip(samples).map(sample).collect();
+    problem.judging.checker = Checker::Compare(Fact::stated(Comparison::TOKENS));
+    Problem { game: Some(game), ..problem }
 }
 
 /// The game of which `text` is a valid case.
@@ -54,7 +49,7 @@ pub(crate) fn recognise(text: &str) -> Option<&'static str> {
 pub(crate) fn picture(name: &str, text: &str) -> Option<(String, Scene)> {
     let problem = problems().into_iter().find(|problem| problem.name == name)?;
     let case = problem.parse(text).ok()?;
-    Some((case.text().into_owned(), (problem.game?.scene)(&case)))
+    Some((case.text().into_owned(), (problem.game.as_ref()?.scene)(&case)))
 }
 
 /// A built-in solver: a pure function from a case to its score.

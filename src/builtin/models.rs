@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::problem::mistakes::{Catalogue, Fact, Likelihood, Mistake};
+use crate::problem::mistakes::{Catalogue, Likelihood, Mistake, PlayEvent};
 use crate::{Puzzle, Rng};
 
 type Edit<R> = Rc<dyn Fn(&mut R)>;
@@ -81,7 +81,7 @@ impl<R: Default + 'static> Models<R> {
 }
 
 /// The facts that all these lines have.
-pub(crate) fn shared_facts(lines: impl Iterator<Item = Vec<Fact>>) -> Vec<Fact> {
+pub(crate) fn shared_facts(lines: impl Iterator<Item = Vec<PlayEvent>>) -> Vec<PlayEvent> {
     lines.reduce(|shared, line| shared.into_iter().filter(|fact| line.contains(fact)).collect()).unwrap_or_default()
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::problem::mistakes::{Candidate, Catalogue, Fact, Mistake, Score};
+use crate::problem::mistakes::{Candidate, Catalogue, Mistake, PlayEvent, Score};
 use crate::puzzle::Case;
 use crate::{Puzzle, Result, Rng};
 
@@ -43,7 +43,7 @@ impl<P: Puzzle> Catalogue<Case> for Untyped<P> {
         self.typed.first_exposing(mistake, &Self::values(cases), right)
     }
 
-    fn facts(&self, case: &Case) -> Vec<Fact> {
+    fn facts(&self, case: &Case) -> Vec<PlayEvent> {
         self.typed.facts(case.value())
     }
 

@@ -38,7 +38,7 @@ pub(super) struct Args {
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let problem = args.problem.open(registry)?;
     export::check_problem(&problem)?;
-    let inputs = [problem.path.as_deref(), args.problem.corpus.as_deref()].into_iter().flatten();
+    let inputs = [problem.provenance.path.as_deref(), args.problem.corpus.as_deref()].into_iter().flatten();
     export::check_destination(&args.output, args.force, inputs.chain(problem.tools().map(|tool| tool.path.as_path())))?;
     let verified = args.problem.verify(&problem, Limit::OneForAll)?;
     // A solution that should be right and is not puts the answers in doubt. Any other surprise only leaves it out.
@@ -53,7 +53,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         console::note("Nothing was written.");
         return Ok(Status::Wrong);
     }
-    let memory = args.problem.flags.options().memory_limit.unwrap_or(problem.limits.memory_bytes);
+    let memory = args.problem.flags.options().memory_limit.unwrap_or(problem.limits.base.memory_bytes);
     let package = Package::new(&problem, &verified, args.package_format, memory)?;
     package.notes.iter().for_each(console::note);
     export::write(&package.files, &args.output)?;

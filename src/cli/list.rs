@@ -27,7 +27,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
 }
 
 fn limits(problem: &Problem<'_>) -> String {
-    format!("{}, {}", duration(problem.limits.time.as_nanos() as u64), byte_size(problem.limits.memory_bytes))
+    format!("{}, {}", duration(problem.limits.base.time.as_nanos() as u64), byte_size(problem.limits.base.memory_bytes))
 }
 
 /// A line for each of the files that a problem is made of, with its role.
@@ -37,7 +37,7 @@ pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
         let tools = problem.tools().filter(|tool| tool.role == role);
         let paths: Vec<String> = tools.map(|tool| tool.path.display().to_string()).collect();
         match &paths[..] {
-            [] if role == Role::Reference && problem.interactor.is_none() => {
+            [] if role == Role::Reference && problem.interactor().is_none() => {
                 rows.push((role.as_str(), "none; name a slow, right solution brute.*, or give --reference".to_owned()));
             }
             [] => {}
@@ -45,27 +45,32 @@ pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
             _ => rows.push((role.as_str(), paths.join(", "))),
         }
     }
-    if let Some(first) = problem.samples.first() {
-        let more = Some(problem.samples.len() - 1).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    if let Some(first) = problem.material.samples.first() {
+        let more =
+            Some(problem.material.samples.len() - 1).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
         rows.push(("samples", first.location() + &more.unwrap_or_default()));
     }
-    if problem.tests.len() > problem.samples.len() {
-        rows.push(("tests", count(problem.tests.len() as u64, "case")));
+    if problem.material.tests.len() > problem.material.samples.len() {
+        rows.push(("tests", count(problem.material.tests.len() as u64, "case")));
     }
-    if !problem.submissions.is_empty() {
-        rows.push(("solutions", count(problem.submissions.len() as u64, "program") + " with expected verdicts"));
+    if !problem.material.submissions.is_empty() {
+        rows.push((
+            "solutions",
+            count(problem.material.submissions.len() as u64, "program") + " with expected verdicts",
+        ));
     }
     rows.push(("limits", limits(problem)));
     rows.iter().map(|(role, what)| format!("  {role:11}{what}")).collect()
 }
 
 fn describe(problem: &Problem<'_>) -> String {
-    let mut title = problem.aliases.iter().fold(problem.name.clone(), |title, alias| format!("{title} (also {alias})"));
-    if !problem.about.is_empty() {
-        title = format!("{title}: {}", problem.about);
+    let mut title =
+        problem.aliases().iter().fold(problem.name.clone(), |title, alias| format!("{title} (also {alias})"));
+    if !problem.provenance.about.is_empty() {
+        title = format!("{title}: {}", problem.provenance.about);
     }
-    let solvers: Vec<&str> = problem.solvers.iter().map(|solver| solver.name()).collect();
-    let (mut lines, width) = match problem.found {
+    let solvers: Vec<&str> = problem.judging.solvers.iter().map(|solver| solver.name()).collect();
+    let (mut lines, width) = match problem.provenance.found {
         Some(_) => (parts(problem), 11),
         None => (vec![format!("  limits    {}", limits(problem)), format!("  solvers   {}", solvers.join(", "))], 10),
     };
@@ -73,6 +78,6 @@ fn describe(problem: &Problem<'_>) -> String {
         let (heading, default) = if index == 0 { ("profiles", " (the default)") } else { ("", "") };
         lines.push(format!("  {heading:width$}{:9}{}{default}", profile.name, profile.about));
     }
-    lines.extend(problem.notes.iter().map(|note| format!("  {:width$}{note}", "note")));
+    lines.extend(problem.provenance.notes.iter().map(|note| format!("  {:width$}{note}", "note")));
     format!("{title}\n{}", lines.join("\n"))
 }

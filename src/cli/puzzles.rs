@@ -15,7 +15,7 @@ pub(super) struct Registry<'a> {
 }
 
 fn is_called(problem: &Problem<'_>, name: &str) -> bool {
-    problem.name == name || problem.aliases.contains(&name)
+    problem.name == name || problem.aliases().contains(&name)
 }
 
 impl<'a> Registry<'a> {
@@ -39,16 +39,16 @@ impl<'a> Registry<'a> {
     /// Also tells the user what the loader found, assumed and left out.
     pub fn find(self, name: &str, settings: &Settings) -> Result<Problem<'a>> {
         let problem = self.find_quietly(name, settings)?;
-        if let Some(found) = &problem.found {
+        if let Some(found) = &problem.provenance.found {
             console::note(format!("{found}:\n{}", list::parts(&problem).join("\n")));
         }
-        problem.notes.iter().for_each(|note| console::note(format!("note: {note}")));
+        problem.provenance.notes.iter().for_each(|note| console::note(format!("note: {note}")));
         Ok(problem)
     }
 
     pub fn find_quietly(self, name: &str, settings: &Settings) -> Result<Problem<'a>> {
         let mut known = self.problems();
-        let problem = match known.iter().position(|problem| is_called(problem, name)) {
+        let mut problem = match known.iter().position(|problem| is_called(problem, name)) {
             Some(_) if !settings.caps.is_empty() => {
                 fail!("--max caps a variable of a puzzle file, and {name} has none")
             }
@@ -63,6 +63,7 @@ impl<'a> Registry<'a> {
                 fail!("there is no puzzle \"{name}\" (give {} or the path of a puzzle file){hint}", names.join(", "))
             }
         };
-        Ok(Problem { recognise: builtin::recognise, ..problem })
+        problem.inputs.recognise = builtin::recognise;
+        Ok(problem)
     }
 }

@@ -82,7 +82,7 @@ fn settings(plan: &Plan) -> Settings {
 
 /// Where nothing else is asked for, judges the solution that stands for PUZZLE, and takes the problem's own tests.
 fn add_defaults(plan: &mut Plan, problem: &Problem<'_>, generates: bool) {
-    if let Some(path) = problem.path.as_ref().filter(|path| is_program(path))
+    if let Some(path) = problem.provenance.path.as_ref().filter(|path| is_program(path))
         && plan.programs.is_empty()
         && plan.solvers.is_empty()
     {

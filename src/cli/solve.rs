@@ -39,7 +39,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let solver = problem.solver(args.solver.as_deref())?;
     let case = problem.read_case(&args.file)?;
     if args.explain {
-        let Some(game) = problem.game else {
+        let Some(game) = &problem.game else {
             fail!("--explain can draw only the built-in puzzles, not {}", problem.name);
         };
         console::say((game.explain)(&case).trim_end())?;

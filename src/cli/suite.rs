@@ -44,7 +44,7 @@ pub(super) struct Args {
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let problem = args.puzzle.open(registry, Settings::default())?;
-    let Some(catalogue) = problem.mistakes.as_deref() else {
+    let Some(catalogue) = problem.mistakes() else {
         fail!("{} has no modelled mistakes; `grade --minimize` picks cases by its wrong programs", problem.name);
     };
     let output = Output::whole(args.output.clone(), args.force);
@@ -52,7 +52,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     interrupt::watch()?;
     let uniform =
         (1..=UNIFORM_CASES).map(|index| problem.generate(&Draw::new("uniform", 0, index))).collect::<Result<_>>()?;
-    let samples = problem.samples.iter().map(|sample| problem.stored_case(sample)).collect::<Result<_>>()?;
+    let samples = problem.material.samples.iter().map(|sample| problem.stored_case(sample)).collect::<Result<_>>()?;
     let bar = ticker("trying mistakes", Some(2 * catalogue.mistakes().len() as u64));
     let survey = Survey::take(catalogue, samples, uniform, &|| bar.inc(1))?;
     drop(bar);

@@ -63,7 +63,7 @@ impl ProblemArgs {
 
     /// The samples and then the corpus, or else a package's own tests.
     fn entries(&self, problem: &Problem<'_>) -> Result<Vec<Entry>> {
-        if self.corpus.is_none() && !problem.tests.is_empty() {
+        if self.corpus.is_none() && !problem.material.tests.is_empty() {
             return problem.read_tests();
         }
         let (mut tests, mut bytes) = (Vec::new(), 0);
@@ -84,7 +84,7 @@ impl ProblemArgs {
             reader.note().iter().for_each(console::note);
         }
         // A folder of tests beside a puzzle file is its samples too, and is not taken twice.
-        let mut samples = problem.samples.clone();
+        let mut samples = problem.material.samples.clone();
         samples.retain(|sample| tests.iter().all(|test| test.input != sample.input));
         for sample in
             samples.iter_mut().filter(|sample| !sample.stored.name.starts_with("sample/") && !tests.is_empty())
@@ -117,7 +117,8 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -
     let summary = verified.summary();
     let (mut text, status) = (tell(&summary, verified.items.len()), Status::wrong_if(!summary.faults.is_empty()));
     let mut program_options = args.problem.flags.options();
-    program_options.time_limit = program_options.time_limit.or((!problem.timing.is_stated).then_some(verified.limit));
+    program_options.time_limit =
+        program_options.time_limit.or((!problem.limits.is_time_stated()).then_some(verified.limit));
     let plan = Plan {
         puzzle: Some(args.problem.puzzle.name.clone()),
         parts: args.problem.puzzle.parts.get(),

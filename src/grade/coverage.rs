@@ -43,7 +43,7 @@ pub(crate) fn bounds<'i>(
     problem: &Problem<'_>,
     items: impl Iterator<Item = &'i Item> + Send,
 ) -> Result<Vec<(String, Vec<usize>)>> {
-    let Some(format) = problem.capped.as_ref().or(problem.format.as_ref()) else { return Ok(Vec::new()) };
+    let Some(format) = problem.inputs.capped_format().or(problem.inputs.stated_format()) else { return Ok(Vec::new()) };
     let bounds = format.bounds();
     let reached = pipeline::map(items, |item| Ok(format.reaches(&item.case.text(), &bounds)))?;
     let cases = |bound: usize| (0..reached.len()).filter(|&case| reached[case][bound]).collect();

@@ -99,12 +99,12 @@ impl<'a> Grader<'a> {
     /// Fails if the reference contradicts a stored answer or a sample, unless it is proven right.
     pub fn new(problem: &'a Problem<'a>, mut items: Vec<Item>) -> Result<Self> {
         let (evaluator, mut corrected) = (Evaluator::new(problem, None)?, Vec::new());
-        if problem.reference_is_proven {
+        if problem.game.is_some() {
             for (at, Dispute { reference, .. }) in evaluator.disputes(&items, Stored::Tests)? {
                 corrected.extend(items[at].answer.replace(reference).map(|stored| (at, stored)));
             }
         } else {
-            let samples = pipeline::map(&problem.samples, |entry| Ok(problem.load(entry).ok()))?;
+            let samples = pipeline::map(&problem.material.samples, |entry| Ok(problem.load(entry).ok()))?;
             evaluator.refuse_disputes(&Vec::from_iter(samples.into_iter().flatten()), Stored::Samples)?;
             evaluator.refuse_disputes(&items, Stored::Tests)?;
         }
@@ -123,7 +123,7 @@ impl<'a> Grader<'a> {
 
     /// Each modelled mistake that some input is known to expose, the likeliest first.
     pub fn mistakes(&self) -> Result<Vec<Entry<'a>>> {
-        let Some(catalogue) = self.evaluator.problem.mistakes.as_deref() else { return Ok(Vec::new()) };
+        let Some(catalogue) = self.evaluator.problem.mistakes() else { return Ok(Vec::new()) };
         let (cases, right) = self.cases_and_scores(0..self.items.len());
         let suite = catalogue.suite();
         let suite_right: Vec<_> = suite.iter().map(|case| catalogue.right_answer(case)).collect();
@@ -150,7 +150,7 @@ impl<'a> Grader<'a> {
 
     /// Few of the catalogue's cases that catch the modelled mistakes which these miss, each with the likeliest that it does.
     pub fn lacking(&self) -> Result<Vec<(Item, String)>> {
-        let Some(catalogue) = self.evaluator.problem.mistakes.as_deref() else { return Ok(Vec::new()) };
+        let Some(catalogue) = self.evaluator.problem.mistakes() else { return Ok(Vec::new()) };
         let (cases, mut missed) = (catalogue.suite(), self.mistakes()?);
         missed.retain(|entry| !entry.is_caught());
         let right: Vec<_> = cases.iter().map(|case| catalogue.right_answer(case)).collect();
@@ -224,10 +224,8 @@ impl<'a> Grader<'a> {
         shortlist.sort_unstable();
         shortlist.dedup();
         let (cases, right) = self.cases_and_scores(shortlist.iter().copied());
-        let exposure = |(subject, first): (&Subject<'_>, usize)| match (subject, &self.evaluator.problem.mistakes) {
-            (Subject::Mistake(mistake, _), Some(catalogue)) => {
-                Ok(suite::exposure(catalogue.as_ref(), *mistake, &cases, &right))
-            }
+        let exposure = |(subject, first): (&Subject<'_>, usize)| match (subject, self.evaluator.problem.mistakes()) {
+            (Subject::Mistake(mistake, _), Some(catalogue)) => Ok(suite::exposure(catalogue, *mistake, &cases, &right)),
             (Subject::Mistake(..), None) => Ok(Exposure::from_iter([])),
             (Subject::Mutant { kills, .. }, _) => {
                 Ok(shortlist.iter().map(|at| *at == first || kills.contains(at)).collect())

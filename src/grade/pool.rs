@@ -11,7 +11,7 @@ use crate::corpus::{Item, Label};
 use crate::error::Kind;
 use crate::format::{Bound, Recipe};
 use crate::judge::{Effort, Evaluator, Solution};
-use crate::problem::Validity;
+use crate::problem::Source;
 use crate::puzzle::Case;
 use crate::search::{self, Event, Searched, StopReason, Trial, search};
 use crate::text::{abridged, digest, grouped};
@@ -122,7 +122,7 @@ impl<'a> Pool<'a> {
         };
         let answer = match by_reference(if self.guide_answers { time.min(REFERENCE_LIMIT) } else { time })? {
             None if self.guide_answers => {
-                self.evaluator.judge(self.guide, &case, None, Effort { time: Some(time), ..Effort::SCREEN })?.output
+                self.evaluator.run(self.guide, &case, Effort { time: Some(time), ..Effort::SCREEN })?.output
             }
             answer => answer,
         };
@@ -140,7 +140,7 @@ impl<'a> Pool<'a> {
         let (listen, options) =
             (Mutex::new(listen), search::Options { seed: self.seed, shrink_time: Some(Duration::ZERO), ..options });
         let searched = search(&self.evaluator, solution, &options, &|event| match event {
-            Event::Ran(trial) if is_valid(trial.validity) => lock(&listen)(trial),
+            Event::Ran(trial) if trial.validity.is_known() => lock(&listen)(trial),
             _ => {}
         })?;
         if searched.ending == StopReason::Interrupted { Err(Error::interrupted()) } else { Ok(searched) }
@@ -187,7 +187,7 @@ impl<'a> Pool<'a> {
 
     fn make(&self, maker: &Maker<'_>, index: u64, size: Option<u64>) -> Result<Option<Case>> {
         let problem = self.evaluator.problem;
-        let input = match (maker, problem.format_under_caps()) {
+        let input = match (maker, problem.inputs.format()) {
             (Maker::Recipe(recipe), _) => recipe.expand(size.unwrap_or(u64::MAX)),
             (Maker::Aim(bound), format) => {
                 format.and_then(|format| format.aim_at(bound, &mut Rng::new("aim", self.seed, index)))
@@ -204,7 +204,7 @@ impl<'a> Pool<'a> {
     /// The problem's format, if a case that keeps to it and passes the validators is valid for certain.
     fn format(&self) -> Option<&'a crate::format::Format> {
         let problem = self.evaluator.problem;
-        problem.format_under_caps().filter(|_| problem.validity() == Validity::Checked)
+        problem.inputs.format().filter(|_| problem.inputs.rules_source() == Source::Stated)
     }
 
     /// Adds cases of many shapes and middling sizes, and small ones at each bound.
@@ -255,7 +255,9 @@ impl<'a> Pool<'a> {
         for (index, classic) in format.recipes(&[]).into_iter().take(LARGE * 2 / 3).enumerate() {
             makers.push(Maker::Recipe(classic));
             match index % 4 {
-                1 if problem.generator.is_some() || problem.validators.is_empty() => makers.extend(drawn(index)),
+                1 if problem.inputs.generator.is_some() || problem.inputs.validators.is_empty() => {
+                    makers.extend(drawn(index))
+                }
                 3 => makers.push(Maker::Recipe(Recipe::random(format, &[], &mut rng))),
                 _ => {}
             }
@@ -298,10 +300,6 @@ impl<'a> Pool<'a> {
         }
         Ok(())
     }
-}
-
-pub(super) fn is_valid(validity: Validity) -> bool {
-    matches!(validity, Validity::Checked | Validity::Generated)
 }
 
 pub(super) fn item(case: Case, answer: Option<Answer>) -> Item {

@@ -21,8 +21,8 @@ fn is_same(one: &Target, other: &Target) -> bool {
 
 /// The problem's submissions, after its reference if that is a program and not among them.
 pub(crate) fn with_reference(problem: &Problem<'_>) -> Vec<Submission> {
-    let mut all = problem.submissions.clone();
-    let Some(reference) = &problem.reference else { return all };
+    let mut all = problem.material.submissions.clone();
+    let Some(reference) = problem.reference_tool() else { return all };
     let target = Target::File(reference.path.clone());
     let first = match all.iter().position(|submission| is_same(&submission.target, &target)) {
         Some(at) => all.remove(at),
@@ -38,10 +38,10 @@ pub(crate) fn with_reference(problem: &Problem<'_>) -> Vec<Submission> {
 
 /// The programs whose answers are right: the reference, and then the accepted ones, those in fast languages first.
 pub(crate) fn right(problem: &Problem<'_>) -> Vec<Submission> {
-    let (mut all, skipped) = (with_reference(problem), usize::from(problem.reference.is_some()));
+    let (mut all, skipped) = (with_reference(problem), usize::from(problem.judging.reference.is_some()));
     let mut accepted = all.split_off(skipped);
     accepted.retain(|submission| submission.verdicts == [Verdict::Ac]);
-    let slowness = |language: Language| language.allowance(problem.limits, false).time;
+    let slowness = |language: Language| language.allowance(problem.limits.base, false).time;
     accepted.sort_by_key(|submission| submission.target.language().map(slowness));
     all.extend(accepted);
     all
@@ -49,7 +49,7 @@ pub(crate) fn right(problem: &Problem<'_>) -> Vec<Submission> {
 
 /// The problem's own wrong programs and the user's, each once.
 pub(crate) fn wrong(problem: &Problem<'_>, given: Vec<Target>) -> Vec<Submission> {
-    let mut wrong = problem.submissions.clone();
+    let mut wrong = problem.material.submissions.clone();
     wrong.retain(|submission| !submission.verdicts.contains(&Verdict::Ac));
     for target in given {
         if wrong.iter().all(|known| !is_same(&known.target, &target)) {
@@ -82,7 +82,7 @@ pub(super) fn guide<'a>(problem: &'a Problem<'a>, options: &ProgramOptions) -> R
     for (at, program) in right(problem).iter().enumerate().take(2).rev() {
         let solution = Solution::build(problem, &program.target, options)?;
         if solution.compile_error().is_none() {
-            return Ok((solution, at > 0 || problem.reference.is_none()));
+            return Ok((solution, at > 0 || problem.judging.reference.is_none()));
         }
     }
     Ok((Solution::solver(problem.solver(None)?), false))

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::choice::{Aim, Choice, Worth};
 use super::coverage::{self, kinds_of};
 use super::mutants::{Matrix, Row};
-use super::pool::{self, Clock, Pool, Sort};
+use super::pool::{Clock, Pool, Sort};
 use super::{Budget, programs};
 use crate::corpus::Item;
 use crate::exec::ProgramOptions;
@@ -261,7 +261,7 @@ fn expose(
             |_| (),
         )?;
         if let Some(failure) =
-            searched.finding.map(|finding| finding.minimized).filter(|failure| pool::is_valid(failure.validity))
+            searched.finding.map(|finding| finding.minimized).filter(|failure| failure.validity.is_known())
         {
             found.extend(pool.answered(failure.case, patience)?.and_then(|item| pool.add(item, Sort::Novel)));
         }

@@ -6,8 +6,8 @@ use super::{Cause, Effort, Outcome, Solution};
 use crate::corpus::Item;
 use crate::error::{Kind, fail};
 use crate::pipeline::{self, catch_panic};
-use crate::problem::{Checker, Problem, on_case};
-use crate::puzzle::{Case, first_difference};
+use crate::problem::{Checker, Problem, Source, Validity, on_case};
+use crate::puzzle::{Assumption, Case, Judgement, first_difference};
 use crate::text::abridged;
 use crate::{Answer, Error, Result, Solver, Verdict};
 
@@ -41,7 +41,7 @@ pub(crate) enum Stored {
 impl<'a> Evaluator<'a> {
     /// Takes as the reference the problem's first solver other than the one named `tested`.
     pub fn new(problem: &'a Problem<'a>, tested: Option<&str>) -> Result<Self> {
-        let reference = problem.solvers.iter().map(Box::as_ref).find(|solver| Some(solver.name()) != tested);
+        let reference = problem.judging.solvers.iter().map(Box::as_ref).find(|solver| Some(solver.name()) != tested);
         if reference.is_none() && tested.is_some() {
             fail!("{} has no other solver to check that one against; test a program instead", problem.name);
         }
@@ -57,8 +57,8 @@ impl<'a> Evaluator<'a> {
     /// The reference's answer. `time` stops a program sooner than its own limit, as an error of kind `OverLimit`.
     pub fn answer(&self, case: &Case, time: Option<Duration>) -> Result<Option<Answer>> {
         let Some(reference) = self.reference else { return Ok(None) };
-        match (&self.problem.reference, time) {
-            (Some(program), Some(_)) => program.answer(case, time).map_err(|error| on_case(error, case)),
+        match (&self.problem.judging.reference, time) {
+            (Some(program), Some(_)) => program.answer(case, None, time).map_err(|error| on_case(error, case)),
             _ => catch_panic(|| reference.solve(case)).map_err(|words| {
                 on_case(Error::new(format!("the reference solver {} {words}", reference.name())), case)
             })?,
@@ -75,18 +75,17 @@ impl<'a> Evaluator<'a> {
     /// statement that no validator checks, such as that there is a solution.
     pub fn has_no_right_answer(&self, case: &Case, answer: &Answer) -> Result<bool> {
         let has_checker = self.problem.checker_program().is_some_and(|checker| checker.takes_hints);
-        if !has_checker || self.problem.interactor.is_some() {
+        if !has_checker || self.problem.interactor().is_some() {
             return Ok(false);
         }
-        let fault = self.problem.find_fault(case, answer, answer);
-        fault.map(|fault| fault.is_some()).or_else(|_| crate::interrupt::check().map(|()| true))
+        Ok(self.problem.judge_output(case, answer, answer)?.is_rejected())
     }
 
     /// Asks the reference about a stored answer, for as long as `time` allows.
     pub fn dispute(&self, case: &Case, stored: &Answer, time: Option<Duration>) -> Result<Option<Dispute>> {
-        let answer = match &self.problem.reference {
-            Some(program) if self.problem.interactor.is_some() => {
-                program.answer_beside(case, Some(stored), time).map(Some).map_err(|error| on_case(error, case))
+        let answer = match &self.problem.judging.reference {
+            Some(program) if self.problem.interactor().is_some() => {
+                program.answer(case, Some(stored), time).map(Some).map_err(|error| on_case(error, case))
             }
             _ => self.answer(case, time),
         };
@@ -95,7 +94,10 @@ impl<'a> Evaluator<'a> {
         let Some(reference) = answer else { return Ok(None) };
         let is_hint = self.problem.checker_program().is_some_and(|checker| checker.takes_hints);
         let (expected, output) = if is_hint { (stored, &reference) } else { (&reference, stored) };
-        Ok(self.problem.find_fault(case, expected, output)?.map(|fault| Dispute { reference, fault }))
+        let Judgement { verdict, message, assumption, .. } = self.problem.judge_output(case, expected, output)?;
+        // Which spelling is right is a question for the solutions' outputs, and leaves the answer as it is.
+        let is_disputed = verdict == Verdict::Wa && assumption != Some(Assumption::Spelling);
+        Ok(is_disputed.then_some(Dispute { reference, fault: message }))
     }
 
     /// The position of each stored answer that the reference contradicts. One that it cannot answer stands.
@@ -119,16 +121,24 @@ impl<'a> Evaluator<'a> {
         let (Item { label, case, answer }, noun) =
             (&items[at], if kind == Stored::Samples { "sample" } else { "case" });
         let stored = answer.as_ref().map(Answer::to_bytes).unwrap_or_default();
+        let has_one_answer =
+            !matches!(&self.problem.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed);
+        let checker = if has_one_answer { "" } else { ". If both are right, give a checker with --checker" };
         fail!(
             "the reference contradicts the stored answer of {noun} {label}; mend one of them, as no solution can be \
-             judged until they agree\nInput:\n{}Stored answer:\n{}The reference's answer:\n{}",
+             judged until they agree{checker}\nInput:\n{}Stored answer:\n{}The reference's answer:\n{}",
             abridged(case.bytes()),
             abridged(&stored),
             abridged(&reference.to_bytes()).trim_end()
         )
     }
 
-    /// Runs one solution on one case. With no `expected`, only crashes, limits and an interactor can fail it.
+    /// Whether an output can be judged with no expected answer, on some cases at least.
+    pub fn checks_without_answer(&self) -> bool {
+        self.problem.checker_program().is_some() || self.problem.interactor().is_some()
+    }
+
+    /// Runs one solution on one case. With no `expected`, only a checker or an interactor can judge its output.
     #[inline]
     pub fn judge(
         &self,
@@ -137,30 +147,42 @@ impl<'a> Evaluator<'a> {
         expected: Option<&Answer>,
         effort: Effort,
     ) -> Result<Outcome> {
-        if let Some(interactor) = &self.problem.interactor {
-            let outcome = solution.interact(self.problem, interactor, (case, expected), effort)?;
-            return self.settle_interaction(case, expected, outcome);
-        }
-        match expected {
-            Some(expected) => {
-                solution.run(case, Some(&|output| self.problem.find_fault(case, expected, output)), effort)
+        let checker = &self.problem.judging.checker;
+        let mut outcome = match self.problem.interactor() {
+            Some(interactor) => {
+                let mut outcome = solution.interact(self.problem, interactor, (case, expected), effort)?;
+                // A checker has the last word on what the interactor accepted.
+                match (&outcome.output, self.problem.checker_program()) {
+                    (Some(output), Some(checker)) => outcome.settle(checker.judge(case, expected, output)?),
+                    (Some(_), None) => outcome.settle(Judgement::ACCEPTED),
+                    (None, _) => {}
+                }
+                outcome
             }
-            None => solution.run(case, None, effort),
-        }
-    }
-
-    /// A checker has the last word on what the interactor accepted. With no answer it can only reject.
-    fn settle_interaction(&self, case: &Case, expected: Option<&Answer>, mut outcome: Outcome) -> Result<Outcome> {
-        let Some(output) = &outcome.output else { return Ok(outcome) };
-        match (self.problem.checker_program(), expected) {
-            (None, _) => outcome.settle(None),
-            (Some(checker), Some(_)) => outcome.settle(checker.check(case, expected, output)?),
-            (Some(_), None) if self.reference.is_some() => {}
-            (Some(checker), None) => {
-                checker.check(case, None, output)?.into_iter().for_each(|fault| outcome.settle(Some(fault)))
-            }
+            None => solution.run(case, &|output| checker.judge(case, expected, output), effort)?,
+        };
+        if outcome.verdict == Verdict::Tle
+            && !self.problem.limits.is_time_stated()
+            && solution.options.time_limit.is_none()
+        {
+            outcome.assumption = Some(Assumption::TimeLimit);
         }
         Ok(outcome)
+    }
+
+    /// Runs it and leaves its output unchecked. Only crashes, limits and an interactor can fail it.
+    #[inline]
+    pub fn run(&self, solution: &Solution<'_>, case: &Case, effort: Effort) -> Result<Outcome> {
+        match self.problem.interactor() {
+            Some(interactor) => {
+                let mut outcome = solution.interact(self.problem, interactor, (case, None), effort)?;
+                if outcome.output.is_some() && self.problem.checker_program().is_none() {
+                    outcome.settle(Judgement::ACCEPTED);
+                }
+                Ok(outcome)
+            }
+            None => solution.run(case, &|_| Ok(Judgement::UNCHECKED), effort),
+        }
     }
 
     /// Adds each solution's outcome to the empty `outcomes`, and returns the expected answer: the stored one, else
@@ -169,6 +191,7 @@ impl<'a> Evaluator<'a> {
     pub fn evaluate(
         &self,
         item: &Item,
+        validity: Validity,
         solutions: &[Solution<'_>],
         checks: bool,
         outcomes: &mut Vec<Outcome>,
@@ -178,8 +201,7 @@ impl<'a> Evaluator<'a> {
             solution.is_solver() && self.reference.is_some_and(|reference| reference.name() == solution.name)
         };
         let reference_row = solutions.iter().position(is_reference).filter(|_| item.answer.is_none());
-        let mut unchecked =
-            reference_row.map(|row| self.judge(&solutions[row], case, None, Effort::FULL)).transpose()?;
+        let mut unchecked = reference_row.map(|row| self.run(&solutions[row], case, Effort::FULL)).transpose()?;
         let expected = match (&item.answer, &unchecked) {
             (Some(stored), _) => Some(stored.clone()),
             (None, Some(outcome)) => outcome.output.clone(),
@@ -201,12 +223,20 @@ impl<'a> Evaluator<'a> {
             for (_, outcome) in solutions.iter().zip(outcomes.iter_mut()).filter(answered) {
                 match &holds {
                     Err(breach) => outcome.blame(Cause::Breach(breach.clone())),
-                    Ok(()) if outcome.verdict == Verdict::Ref => outcome.settle(None),
+                    Ok(()) if outcome.verdict == Verdict::Ref => outcome.settle(Judgement::ACCEPTED),
                     Ok(()) => {}
                 }
             }
         }
-        if self.reference.is_none() && expected.is_none() { self.vote(case, solutions, outcomes) } else { Ok(expected) }
+        let expected = if self.reference.is_none() && expected.is_none() {
+            self.vote(case, solutions, outcomes)?
+        } else {
+            expected
+        };
+        for outcome in outcomes {
+            outcome.set_validity(validity);
+        }
+        Ok(expected)
     }
 
     /// Says where the reference sides with an output against the stored answer.
@@ -216,10 +246,10 @@ impl<'a> Evaluator<'a> {
             let (Some(Cause::Mismatch(fault)), Some(output)) = (outcome.cause.as_deref(), &outcome.output) else {
                 continue;
             };
-            // A batch that has all its answers needs no working reference.
+            // This only adds to the detail: a batch that has all its answers needs no working reference.
             let reference = opinion.get_or_insert_with(|| self.answer_within(case, SECOND_OPINION).ok().flatten());
             if let Some(reference) = reference
-                && self.problem.find_fault(case, reference, output) == Ok(None)
+                && self.problem.judge_output(case, reference, output)?.is_accepted()
             {
                 outcome.blame(Cause::DisputedMismatch(fault.clone()));
             }
@@ -230,26 +260,31 @@ impl<'a> Evaluator<'a> {
     /// Judges unchecked outcomes by the answer that more than half of the programs give.
     fn vote(&self, case: &Case, solutions: &[Solution<'_>], outcomes: &mut [Outcome]) -> Result<Option<Answer>> {
         let voters = solutions.iter().filter(|solution| solution.compile_error().is_none()).count();
-        if voters < QUORUM || self.problem.interactor.is_some() {
+        let is_unchecked = |outcome: &Outcome| outcome.verdict == Verdict::Ref;
+        if voters < QUORUM || self.problem.interactor().is_some() || !outcomes.iter().any(is_unchecked) {
             return Ok(None);
         }
-        let agree = |one: &Answer, other: &Answer| match &self.problem.checker {
-            Checker::Compare(comparison) => comparison.find_fault(one, other).is_none(),
+        let agree = |one: &Answer, other: &Answer| match &self.problem.judging.checker {
+            Checker::Compare(comparison) => comparison.value.find_fault(one, other).is_none(),
             _ => first_difference(one, other).is_none(),
         };
-        let outputs = || outcomes.iter().filter_map(|outcome| outcome.output.as_ref());
+        // Programs that print nothing have not answered.
+        let outputs = || {
+            let usable = outcomes.iter().filter(|outcome| !outcome.verdict.is_failure());
+            usable.filter_map(|outcome| outcome.output.as_ref()).filter(|output| !output.is_blank())
+        };
         let majority = outputs().find(|one| 2 * outputs().filter(|other| agree(one, other)).count() > voters).cloned();
-        for (solution, outcome) in solutions.iter().zip(outcomes) {
-            let Some(output) = &outcome.output else { continue };
-            let Some(majority) = &majority else {
+        for (solution, outcome) in solutions.iter().zip(outcomes).filter(|(_, outcome)| is_unchecked(outcome)) {
+            let (Some(output), Some(majority)) = (&outcome.output, &majority) else {
                 outcome.blame(Cause::NoMajority);
                 continue;
             };
-            outcome.settle(self.problem.find_fault(case, majority, output)?);
+            outcome.settle(self.problem.judge_output(case, majority, output)?);
             if outcome.verdict.is_failure() {
                 let again = self.judge(solution, case, Some(majority), Effort::FULL)?;
                 if again.verdict.is_failure() { *outcome = again } else { outcome.is_flaky = true }
             }
+            outcome.assumption = Some(Assumption::Majority);
         }
         Ok(majority)
     }
@@ -257,7 +292,7 @@ impl<'a> Evaluator<'a> {
     /// `None` if the case is sound but the problem has no invariant that vouches for its answer.
     fn check(&self, case: &Case) -> Result<Option<Result<(), String>>> {
         Ok(match self.problem.parse(&case.text()) {
-            Ok(read) if read == *case => self.problem.game.map(|game| (game.check)(case)),
+            Ok(read) if read == *case => self.problem.game.as_ref().map(|game| (game.check)(case)),
             Ok(_) => Some(Err("the case reads back as another".to_owned())),
             Err(error) if error.kind() == Kind::InvalidCase => Some(Err(format!("the case is not valid: {error}"))),
             Err(error) => return Err(error),
@@ -266,10 +301,10 @@ impl<'a> Evaluator<'a> {
 
     /// What to tell the user if the reference has printed nothing on every case, so that passes mean nothing.
     pub fn silence(&self) -> Option<String> {
-        let reference = self.problem.reference.as_ref().filter(|reference| reference.is_silent())?;
+        let reference = self.problem.judging.reference.as_ref().filter(|reference| reference.is_silent())?;
         Some(format!(
             "{} printed nothing on any case, so no answer was checked; if it writes to a file, name that as output_file",
-            reference.name()
+            reference.tool.name()
         ))
     }
 }

@@ -8,7 +8,7 @@ use super::{Effort, Evaluator, Outcome, Solution};
 use crate::exec::Ending::{self, Exited, OverCpu, OverWall, Signaled};
 use crate::exec::Side::{self, Peer, Program};
 use crate::exec::{Bounds, Exchange, Executor, Interaction, Job, Message, Recording, Run, Sharing, WarmRun};
-use crate::problem::{Convention, Problem, Role, Tool};
+use crate::problem::{Calling, Convention, Interactor, Problem, Role, Tool};
 use crate::puzzle::Case;
 use crate::{Result, Verdict};
 
@@ -49,7 +49,8 @@ impl Executor for Mock {
 fn judge(convention: Convention, script: Box<Script>) -> Result<Outcome> {
     let mut interactor = Tool::mock(Role::Interactor, Mock(Box::new(|_, _| unreachable!()), 0.into()));
     interactor.convention = convention;
-    let problem = Problem { interactor: Some(Arc::new(interactor)), ..Problem::named("p") };
+    let problem =
+        Problem { calling: Calling::Interactive(Arc::new(Interactor::new(interactor))), ..Problem::new("p", "") };
     let solution = Solution::with_executor("mock".to_owned(), Mock(script, 0.into()), false);
     Evaluator::new(&problem, None)?.judge(&solution, &Case::from_text("5 3\n"), None, Effort::FULL)
 }

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use crate::exec::{Failure, Start};
-use crate::problem::Transcript;
+use crate::problem::{Transcript, Validity};
+use crate::puzzle::{Assumption, Judgement};
 use crate::{Answer, Verdict};
 
 /// What does not apply is `None`.
@@ -21,6 +22,8 @@ pub(crate) struct Outcome {
     pub start: Option<Start>,
     /// What it and the interactor said, if it failed.
     pub transcript: Option<Box<Transcript>>,
+    /// What its verdict rests on, if that is not certain.
+    pub assumption: Option<Assumption>,
 }
 
 /// Why a verdict is not `AC`, or may not be on a judge.
@@ -99,6 +102,7 @@ impl Outcome {
             peak_kib: None,
             start: None,
             transcript,
+            assumption: None,
         }
     }
 
@@ -112,21 +116,36 @@ impl Outcome {
         self
     }
 
-    /// Makes it `AC`, or `WA` if there is a fault.
+    /// Gives it the verdict of its output.
     #[inline]
-    pub fn settle(&mut self, fault: Option<String>) {
-        match fault {
-            Some(fault) => self.blame(Cause::Mismatch(fault)),
-            None => self.verdict = Verdict::Ac,
+    pub fn settle(&mut self, judgement: Judgement) {
+        self.assumption = judgement.assumption;
+        match judgement.verdict {
+            Verdict::Wa => self.blame(Cause::Mismatch(judgement.message)),
+            verdict => self.verdict = verdict,
         }
+    }
+
+    /// Says why its input is taken to be valid. A failure on a guessed one is only a disagreement.
+    #[inline]
+    pub fn set_validity(&mut self, validity: Validity) {
+        if !validity.is_known() && self.verdict.is_failure() && self.verdict != Verdict::Ce {
+            self.assumption.get_or_insert(Assumption::GuessedInput);
+        }
+    }
+
+    /// Whether the program failed, on no assumption.
+    pub fn is_certain_failure(&self) -> bool {
+        self.verdict.is_failure() && self.assumption.is_none()
     }
 
     /// As the `detail` column has it.
     pub fn detail(&self) -> String {
-        match &self.transcript {
+        let detail = match &self.transcript {
             Some(transcript) => format!("{}; {}", self.reason(), transcript.summary()),
             None => self.reason(),
-        }
+        };
+        self.assumption.map_or_else(|| detail.clone(), |assumption| assumption.mark(&detail))
     }
 
     /// The cause in words.

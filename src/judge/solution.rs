@@ -12,8 +12,8 @@ use crate::exec::{
     Start, Target, Toolchain, build_command, build_edited, build_file, check_file_name, first_error,
 };
 use crate::pipeline::catch_panic;
-use crate::problem::{Dialogue, Fault, MissingFile, NamedFiles, Problem, Tool};
-use crate::puzzle::Case;
+use crate::problem::{Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem};
+use crate::puzzle::{Case, Judgement};
 use crate::text::read_text;
 use crate::threads::lock;
 use crate::{Answer, Result, Solver};
@@ -21,8 +21,7 @@ use crate::{Answer, Result, Solver};
 /// A program that misses more files than this wants something other than its case.
 const MOST_INPUT_FILES: usize = 4;
 
-/// Says what is wrong with an output.
-pub(super) type FindFault<'a> = &'a dyn Fn(&Answer) -> Result<Option<String>>;
+pub(super) type JudgeOutput<'a> = &'a dyn Fn(&Answer) -> Result<Judgement>;
 
 /// How much to spend on a case.
 #[derive(Debug, Clone, Copy)]
@@ -101,15 +100,15 @@ impl<'a> Solution<'a> {
         problem.check_judgeable()?;
         // Options also come from a saved run, which the command line's checks never saw.
         options.input_file.iter().try_for_each(|name| check_file_name(name))?;
-        let bounds = options.bounds(target.language().filter(|_| !problem.limits_are_exact), problem.limits);
+        let bounds = options.bounds(target.language().filter(|_| !problem.limits.are_exact), problem.limits.base);
         let mut toolchain = options.toolchain.clone();
-        toolchain.include_folders.extend(problem.include_folders.iter().cloned());
+        toolchain.include_folders.extend(problem.material.include_folders.iter().cloned());
         let built = match (target, edited) {
             (Target::File(path), Some(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
             (Target::File(path), None) => build_file(path, &toolchain, bounds.memory_bytes)?,
             (Target::Command(text), _) => build_command(text)?,
         };
-        let mut files = problem.named_files().with_those_of(&built);
+        let mut files = problem.calling.named_files().with_those_of(&built);
         options.input_file.iter().for_each(|name| _ = files.add_input(name));
         let (name, Built { program, fingerprint, .. }) = (target.name(), built);
         let text_in = |languages: &[Language]| match target {
@@ -135,7 +134,7 @@ impl<'a> Solution<'a> {
             target: Some(target.clone()),
             options: ProgramOptions { toolchain, ..options.clone() },
             files: Mutex::new(files.into()),
-            is_interactive: problem.interactor.is_some(),
+            is_interactive: problem.interactor().is_some(),
             ..solution
         })
     }
@@ -194,14 +193,14 @@ impl<'a> Solution<'a> {
     pub(super) fn interact(
         &self,
         problem: &Problem<'_>,
-        interactor: &Tool,
+        interactor: &Interactor,
         (case, answer): (&Case, Option<&Answer>),
         effort: Effort,
     ) -> Result<Outcome> {
-        let program = match (&self.body, &problem.reference) {
+        let program = match (&self.body, &problem.judging.reference) {
             (Body::Program(program), _) => &*program.executor,
-            (Body::Solver(_), Some(reference)) => reference.executor()?,
-            _ => return self.run(case, None, effort),
+            (Body::Solver(_), Some(reference)) => reference.tool.executor()?,
+            _ => return self.run(case, &|_| Ok(Judgement::UNCHECKED), effort),
         };
         let interact = |job: Job| interactor.interact((program, job), case, answer, effort.rigor);
         let Dialogue { run, fault, is_flaky, transcript } = effort.apply(Job::default(), program.bounds(), interact)?;
@@ -213,9 +212,9 @@ impl<'a> Solution<'a> {
         })
     }
 
-    /// Runs one case. With no `find_fault`, an output is left unchecked.
+    /// Runs one case.
     #[inline]
-    pub(super) fn run(&self, case: &Case, find_fault: Option<FindFault<'_>>, effort: Effort) -> Result<Outcome> {
+    pub(super) fn run(&self, case: &Case, judge: JudgeOutput<'_>, effort: Effort) -> Result<Outcome> {
         match &self.body {
             Body::Solver(solver) => {
                 let started = Instant::now();
@@ -225,45 +224,39 @@ impl<'a> Solution<'a> {
                     Ok(output) => output?,
                     Err(words) => return Ok(Outcome::unchecked(None).because(Cause::Panic(words))),
                 };
-                let fault = find_fault.map(|find_fault| find_fault(&output)).transpose()?;
+                let judgement = judge(&output)?;
                 let mut outcome = Outcome { wall_ns, ..Outcome::unchecked(Some(output)) };
-                fault.into_iter().for_each(|fault| outcome.settle(fault));
+                outcome.settle(judgement);
                 Ok(outcome)
             }
-            Body::Program(program) => self.run_program(program, case, find_fault, effort),
+            Body::Program(program) => self.run_program(program, case, judge, effort),
             Body::Unbuilt(words) => Ok(Outcome::unchecked(None).because(Cause::CompileError(first_error(words)))),
         }
     }
 
-    fn run_program(
-        &self,
-        program: &Confirmer,
-        case: &Case,
-        find_fault: Option<FindFault<'_>>,
-        effort: Effort,
-    ) -> Result<Outcome> {
+    fn run_program(&self, program: &Confirmer, case: &Case, judge: JudgeOutput<'_>, effort: Effort) -> Result<Outcome> {
         let files = self.files();
         // A checker may be a program too, so the same output is not checked twice in a row.
-        let mut checked: Option<(Answer, Option<String>)> = None;
-        let mut fault_in = |run: &Run| -> Result<Option<String>> {
-            let Some(find_fault) = find_fault else { return Ok(None) };
+        let mut judged: Option<(Answer, Judgement)> = None;
+        let mut judge_run = |run: &Run| -> Result<Judgement> {
             let output = Answer::from(files.output(run).to_vec());
-            if checked.as_ref().is_none_or(|(known, _)| *known != output) {
-                let fault = find_fault(&output)?;
-                checked = Some((output, fault));
-            }
-            Ok(checked.as_ref().and_then(|(_, fault)| fault.clone()))
+            let judgement = match judged.take() {
+                Some((known, judgement)) if known == output => judgement,
+                _ => judge(&output)?,
+            };
+            judged = Some((output, judgement.clone()));
+            Ok(judgement)
         };
         let bounds = program.executor.bounds();
         let Confirmed { mut run, start, is_flaky } = files.with_job(case, |job| {
-            let mut passes = |run: &Run| Ok(run.ending == Ending::Exited(0) && fault_in(run)?.is_none());
+            let mut passes = |run: &Run| Ok(run.ending == Ending::Exited(0) && !judge_run(run)?.is_rejected());
             effort.apply(job, bounds, |job| program.run(job, effort.rigor, &mut passes))
         })?;
         let mut outcome = measured(&run, start, is_flaky);
         match (Failure::of(&run, bounds), MissingFile::of(&run)) {
             (Some(Failure::Crash(crash)), Some(missing)) => {
                 if missing.name.is_some_and(|name| self.supply(&name, &files)) {
-                    return self.run_program(program, case, find_fault, effort);
+                    return self.run_program(program, case, judge, effort);
                 }
                 let advised = format!("{crash}; if it reads the case from a file, name that with --input-file");
                 return Ok(outcome.because(Cause::Failed(Failure::Crash(advised))));
@@ -271,14 +264,12 @@ impl<'a> Solution<'a> {
             (Some(failure), _) => return Ok(outcome.because(Cause::Failed(failure))),
             (None, _) => {}
         }
-        match fault_in(&run)? {
-            None if find_fault.is_none() => {}
-            None => outcome.settle(None),
-            Some(fault) => outcome.blame(match Failure::of_thread(&run, bounds) {
-                Some(failure @ Failure::Memory(_)) => Cause::Failed(failure),
-                Some(crash) => Cause::Mismatch(format!("{fault}; {crash}")),
-                None => Cause::Mismatch(fault),
-            }),
+        let judgement = judge_run(&run)?;
+        // The crash of a thread other than the main one ends no Java program, and explains its wrong output.
+        match if judgement.is_rejected() { Failure::of_thread(&run, bounds) } else { None } {
+            Some(failure @ Failure::Memory(_)) => outcome.blame(Cause::Failed(failure)),
+            Some(crash) => outcome.blame(Cause::Mismatch(format!("{}; {crash}", judgement.message))),
+            None => outcome.settle(judgement),
         }
         if let Some(check) = self.stack_check.as_ref().filter(|_| outcome.cause.is_none())
             && effort.rigor == Rigor::Verdict

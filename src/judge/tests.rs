@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Cause, Effort, Evaluator, Outcome, Solution};
 use crate::corpus::{Item, Label};
 use crate::exec::{Bounds, Ending, Executor, Interaction, Job, Recording, Run, Sharing, Start, Usage, WarmRun};
-use crate::problem::Problem;
+use crate::problem::{Problem, Validity};
 use crate::puzzle::Case;
 use crate::{Answer, Result, Solver, Verdict};
 
@@ -54,7 +54,7 @@ fn mock(script: Script) -> Solution<'static> {
 
 /// The outcomes of this many cases whose answer is 7.
 fn outcomes(script: Script, cases: usize) -> Vec<Outcome> {
-    let (problem, solution) = (Problem::named("p"), mock(script));
+    let (problem, solution) = (Problem::new("p", ""), mock(script));
     let evaluator = Evaluator::new(&problem, None).unwrap();
     (0..cases)
         .map(|_| evaluator.judge(&solution, &Case::from_text("1\n"), Some(&7.into()), Effort::FULL).unwrap())
@@ -96,7 +96,13 @@ fn only_a_run_with_the_machine_to_itself_can_time_out() {
 fn evaluate(problem: &Problem<'_>, stored: Option<i64>, scripts: &[Script]) -> (Option<Answer>, Vec<Outcome>) {
     let item = Item { label: Label::Number(1), case: Case::from_text("1\n"), answer: stored.map(Answer::from) };
     let (solutions, mut outcomes) = (Vec::from_iter(scripts.iter().map(|&script| mock(script))), Vec::new());
-    (Evaluator::new(problem, None).unwrap().evaluate(&item, &solutions, false, &mut outcomes).unwrap(), outcomes)
+    (
+        Evaluator::new(problem, None)
+            .unwrap()
+            .evaluate(&item, Validity::Checked, &solutions, false, &mut outcomes)
+            .unwrap(),
+        outcomes,
+    )
 }
 
 const SEVEN: Script = |_, _| Some("7\n");
@@ -104,7 +110,7 @@ const EIGHT: Script = |_, _| Some("8\n");
 
 #[test]
 fn with_no_reference_the_majority_of_three_or_more_decides() {
-    let problem = Problem::named("p");
+    let problem = Problem::new("p", "");
     let (expected, outcomes) = evaluate(&problem, None, &[EIGHT, SEVEN, SEVEN]);
     assert_eq!((expected, verdicts(&outcomes)), (Some(7.into()), vec![Verdict::Wa, Verdict::Ac, Verdict::Ac]));
     let (expected, outcomes) = evaluate(&problem, None, &[EIGHT, SEVEN, SEVEN, EIGHT]);
@@ -124,7 +130,8 @@ fn a_stored_answer_decides_and_the_outcome_says_where_the_reference_disagrees() 
             Ok(7.into())
         }
     }
-    let problem = Problem { solvers: vec![Box::new(Seven)], ..Problem::named("p") };
+    let mut problem = Problem::new("p", "");
+    problem.judging.solvers.push(Box::new(Seven));
     let (_, outcomes) = evaluate(&problem, Some(9), &[SEVEN, EIGHT]);
     assert_eq!(verdicts(&outcomes), [Verdict::Wa; 2]);
     assert!(matches!(outcomes[0].cause.as_deref(), Some(Cause::DisputedMismatch(_))));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::tool::on_case;
-use super::{Call, Generator, Problem, Tool, unformatted};
+use super::{Call, Description, Domain, Generator, Problem, Tool, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::{Counts, Format, Input};
 use crate::puzzle::Case;
@@ -32,40 +32,9 @@ const MAX_SIZES: u64 = 100;
 const MAX_DOMAIN: usize = 1_000_000;
 const MAX_VALIDATED_DOMAIN: usize = 20_000;
 
-/// Code that knows a problem's inputs, such as a puzzle written in Rust.
-pub(crate) trait CaseSource: Sync {
-    fn profiles(&self) -> &[Profile];
-
-    fn generate(&self, draw: &Draw<'_>) -> Result<Case>;
-
-    /// An invalid case is an error of kind `InvalidCase`.
-    fn parse(&self, text: &str) -> Result<Case>;
-
-    /// Offers ever simpler valid cases to `attempt`.
-    fn shrink(&self, case: &Case, attempt: &mut dyn FnMut(&Case) -> Attempt) -> Result<()>;
-}
-
-/// Every valid input of a problem, by its position from 0.
-pub(crate) struct Domain {
-    pub size: u64,
-    pub case: Box<dyn Fn(u64) -> Case + Send + Sync>,
-}
-
-/// Why a case is taken to be valid.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Validity {
-    /// By the format or a validator.
-    Checked,
-    /// The problem's generator printed it, or it is one of the user's.
-    Generated,
-    /// It only keeps to a format that was guessed from examples.
-    Guessed,
-}
-
 impl Problem<'_> {
     pub fn profiles(&self) -> &[Profile] {
-        match (&self.source, &self.generator) {
+        match (self.inputs.code(), &self.inputs.generator) {
             (Some(source), _) => source.profiles(),
             (None, Some(generator)) if generator.takes_sizes() => SIZED_PROFILES,
             (None, Some(_)) => GENERATOR_PROFILES,
@@ -73,37 +42,16 @@ impl Problem<'_> {
         }
     }
 
-    /// The format that new cases keep to: the stated one, or after [`Problem::infer`], a guess.
-    pub fn format_under_caps(&self) -> Option<&Format> {
-        self.stated_format().or(self.inference.format())
-    }
-
-    fn stated_format(&self) -> Option<&Format> {
-        self.capped.as_ref().or(self.format.as_ref())
-    }
-
-    /// Why a case that we made or changed, and not the problem's generator, is taken to be valid.
-    pub fn validity_of_ours(&self) -> Validity {
-        let is_guessed = self.validity() != Validity::Checked && self.inference.format().is_some();
-        if is_guessed { Validity::Guessed } else { self.validity() }
-    }
-
-    /// Why the user's cases and the generator's are taken to be valid.
-    pub fn validity(&self) -> Validity {
-        let is_checked = self.source.is_some() || self.format.is_some() || !self.validators.is_empty();
-        if is_checked { Validity::Checked } else { Validity::Generated }
-    }
-
     /// Reads a case, however its tokens are spaced. An invalid one is an error of kind `InvalidCase`.
     pub fn parse(&self, text: &str) -> Result<Case> {
-        if let Some(source) = &self.source {
+        if let Some(source) = self.inputs.code() {
             return source.parse(text);
         }
         let tidied = self.read(text)?;
         // Blanks may be part of a case that no format describes, so a validator sees it both ways.
-        let verbatim = self.format.is_none().then(|| Case::from(unformatted::verbatim(text)));
+        let verbatim = self.inputs.stated_format().is_none().then(|| Case::from(unformatted::verbatim(text)));
         let (case, other) = match verbatim.filter(|verbatim| verbatim.bytes() != tidied.bytes()) {
-            Some(verbatim) if self.keeps_blanks => (verbatim, Some(tidied)),
+            Some(verbatim) if self.inputs.keeps_blanks => (verbatim, Some(tidied)),
             verbatim => (tidied, verbatim),
         };
         match (self.objection(&case, None)?, other) {
@@ -115,13 +63,13 @@ impl Problem<'_> {
 
     /// The case for an input that keeps to the format, unless something else rejects it.
     pub fn accept(&self, input: Input) -> Result<Option<Case>> {
-        if let Some(source) = &self.source {
+        if let Some(source) = self.inputs.code() {
             return source
                 .parse(input.as_str())
                 .map(Some)
                 .or_else(|error| error.unless(Kind::InvalidCase).map(|()| None));
         }
-        if self.format.is_none() {
+        if self.inputs.stated_format().is_none() {
             return self.accept_guessed(input.as_str().to_owned());
         }
         let case = Case::from(input);
@@ -130,35 +78,41 @@ impl Problem<'_> {
 
     /// Reads a case without asking the validators.
     fn read(&self, text: &str) -> Result<Case> {
-        self.format.as_ref().map_or_else(|| unformatted::read(text), |format| format.parse(text)).map(Case::from)
+        self.inputs.stated_format().map_or_else(|| unformatted::read(text), |format| format.parse(text)).map(Case::from)
     }
 
     /// The first validator that rejects the case, and why.
     pub(super) fn objection(&self, case: &Case, time: Option<Duration>) -> Result<Option<(&Tool, String)>> {
         let objection =
             |validator| Tool::validate(validator, case, time).map(|why| Some((validator, why?))).transpose();
-        self.validators.iter().find_map(objection).transpose()
+        self.inputs.validators.iter().find_map(objection).transpose()
     }
 
     /// A valid case, which depends on the problem and `draw` alone.
     #[inline]
     pub fn generate(&self, draw: &Draw<'_>) -> Result<Case> {
-        match &self.source {
-            Some(source) => source.generate(draw),
-            None if self.format.is_none() && self.generator.is_none() => self.generate_inferred(draw),
-            None => self.generate_by_profile(draw),
+        self.generate_counted(draw, &mut Counts::default())
+    }
+
+    /// The same, and says in `counts` how large a case was tried for and how large a one came out.
+    #[inline]
+    pub fn generate_counted(&self, draw: &Draw<'_>, counts: &mut Counts) -> Result<Case> {
+        match &self.inputs.description {
+            Description::Code { source, .. } => source.generate(draw),
+            Description::Inferred(_) if self.inputs.generator.is_none() => self.generate_inferred(draw, counts),
+            _ => self.generate_by_profile(draw, counts),
         }
     }
 
-    fn generate_by_profile(&self, draw: &Draw<'_>) -> Result<Case> {
+    fn generate_by_profile(&self, draw: &Draw<'_>, counts: &mut Counts) -> Result<Case> {
         let mut rng = draw.rng();
-        let mut case = self.first_accepted(draw, &mut rng)?;
+        let mut case = self.first_accepted(draw, counts, &mut rng)?;
         // Where a generator has no setting for size, the two ends are picked from a sample.
-        if self.generator.as_ref().is_some_and(|generator| !generator.takes_sizes())
+        if self.inputs.generator.as_ref().is_some_and(|generator| !generator.takes_sizes())
             && draw.profile != GENERATOR_PROFILES[0].name
         {
             for _ in 1..GENERATOR_SAMPLE {
-                let other = self.first_accepted(draw, &mut rng)?;
+                let other = self.first_accepted(draw, counts, &mut rng)?;
                 if (other.bytes().len() > case.bytes().len()) == (draw.profile == "max") {
                     case = other;
                 }
@@ -167,16 +121,16 @@ impl Problem<'_> {
         Ok(case)
     }
 
-    fn first_accepted(&self, draw: &Draw<'_>, rng: &mut Rng) -> Result<Case> {
+    fn first_accepted(&self, draw: &Draw<'_>, reached: &mut Counts, rng: &mut Rng) -> Result<Case> {
         // Small cases come up again and again, and the validator need not see them twice.
         let (mut rejected, mut tries, mut counts) = (FxHashMap::<Vec<u8>, String>::default(), 0, Counts::default());
         loop {
-            let case = match (&self.generator, self.stated_format()) {
+            let case = match (&self.inputs.generator, self.inputs.format_under_caps()) {
                 (None, Some(format)) => format.generate_again(draw, tries, &mut counts, rng)?.into(),
                 (Some(generator), _) => self.printed(generator, draw, tries, rng)?,
                 (None, None) => fail!("{} has neither an input format nor a generator", self.name),
             };
-            let capped = self.capped.as_ref().filter(|_| self.generator.is_some());
+            let capped = if self.inputs.generator.is_some() { self.inputs.capped_format() } else { None };
             let rejection =
                 match (capped.and_then(|capped| capped.parse(&case.text()).err()), rejected.get(case.bytes())) {
                     (Some(error), _) => Some(format!("--max ({error}); raise the cap")),
@@ -189,7 +143,7 @@ impl Problem<'_> {
                     }),
                 };
             let Some(rejection) = rejection else {
-                self.shortfall.note(draw, counts);
+                *reached = counts;
                 return Ok(case);
             };
             tries += 1;
@@ -216,7 +170,7 @@ impl Problem<'_> {
 
     /// A case from the generator. A size that was our own guess may not suit it, and then others are tried.
     fn printed(&self, generator: &Generator, draw: &Draw<'_>, mut tries: u64, rng: &mut Rng) -> Result<Case> {
-        let largest = self.stated_format().map(Format::largest_size).filter(|&largest| largest > 1);
+        let largest = self.inputs.format_under_caps().map(Format::largest_size).filter(|&largest| largest > 1);
         loop {
             let call = generator.call(draw, tries, largest, rng);
             match self.printed_by(&call) {
@@ -235,7 +189,7 @@ impl Problem<'_> {
         let mut size = 1;
         std::iter::from_fn(move || {
             let draw = Draw { size: Some(size), ..Draw::new("max", 0, 1) };
-            let text = self.printed(self.generator.as_ref()?, &draw, 0, rng).ok()?.text().into_owned();
+            let text = self.printed(self.inputs.generator.as_ref()?, &draw, 0, rng).ok()?.text().into_owned();
             size = if text.len() < length { size + 1 + size / 4 } else { 1 + size / 2 };
             Some(Input::unchecked(text))
         })
@@ -243,20 +197,25 @@ impl Problem<'_> {
 
     /// Whether a seed names a case. A generator may ignore its seed, and take the time for one.
     pub fn is_seeded(&self) -> Result<bool> {
-        self.generator.as_ref().map_or(Ok(true), Generator::is_seeded)
+        self.inputs.generator.as_ref().map_or(Ok(true), Generator::is_seeded)
     }
 
     /// Every valid input, or why they cannot be listed.
     pub fn domain(&self) -> Result<Domain> {
-        let format = match (self.every_input, &self.source, self.stated_format()) {
+        let format = match (
+            self.game.as_ref().and_then(|game| game.every_input),
+            self.inputs.code(),
+            self.inputs.format_under_caps(),
+        ) {
             (Some(every_input), ..) => return Ok(every_input()),
             (_, Some(_), _) => fail!("this puzzle has too many inputs to list; use -n in place of --all"),
             (.., None) => fail!("a puzzle with no input key cannot list its inputs; use -n in place of --all"),
             (.., Some(format)) => format,
         };
-        let inputs = format.enumerate(if self.validators.is_empty() { MAX_DOMAIN } else { MAX_VALIDATED_DOMAIN })?;
+        let inputs =
+            format.enumerate(if self.inputs.validators.is_empty() { MAX_DOMAIN } else { MAX_VALIDATED_DOMAIN })?;
         let mut valid = Vec::from_iter(0..inputs.len());
-        if !self.validators.is_empty() {
+        if !self.inputs.validators.is_empty() {
             let if_valid = |index| Ok(self.accept(inputs.get(index))?.map(|_| index));
             valid = pipeline::map(valid, if_valid)?.into_iter().flatten().collect();
         }
@@ -268,7 +227,7 @@ impl Problem<'_> {
 
     /// Offers ever simpler valid cases to `attempt`. An error is that of a validator, which ended the work.
     pub fn shrink(&self, case: &Case, attempt: &mut dyn FnMut(&Case) -> Attempt) -> Result<()> {
-        if let Some(source) = &self.source {
+        if let Some(source) = self.inputs.code() {
             return source.shrink(case, attempt);
         }
         let inferred = self.inferred()?;
@@ -281,7 +240,7 @@ impl Problem<'_> {
                 outcome
             }
             // With no format, most candidates are malformed, and a validator may well crash on them.
-            Err(error) if self.format.is_some() || interrupt::requested() => {
+            Err(error) if self.inputs.stated_format().is_some() || interrupt::requested() => {
                 fault = Some(error);
                 Attempt::Stop
             }
@@ -293,17 +252,18 @@ impl Problem<'_> {
         let text = case.text();
         // One of the user's own cases may lie beyond the caps.
         let guessed = inferred.format_for(&text);
-        let mut formats = self.capped.iter().chain(&self.format).chain(&guessed);
+        let mut formats =
+            [self.inputs.capped_format(), self.inputs.stated_format(), guessed.as_ref()].into_iter().flatten();
         let smallest = match formats.find_map(|format| Some((format, format.parse(&text).ok()?))) {
             Some((format, input)) => format.shrink(input, &mut attempt_if_valid),
             None => {
-                let validates = !self.validators.is_empty() && inferred.reversed.is_none();
+                let validates = !self.inputs.validators.is_empty() && inferred.reversed.is_none();
                 let (mut rng, mut best) = (Rng::new("shrink", 0, 0), Input::unchecked(text.into_owned()));
                 // Each shorter case narrows the sizes that are worth asking a generator for.
                 loop {
                     let length = best.as_str().len();
                     best = unformatted::shrink(best, self.others(length, &mut rng), validates, &mut attempt_if_valid);
-                    let takes_sizes = self.generator.as_ref().is_some_and(Generator::takes_sizes);
+                    let takes_sizes = self.inputs.generator.as_ref().is_some_and(Generator::takes_sizes);
                     if !takes_sizes || best.as_str().len() == length || is_stopped.get() {
                         break best;
                     }

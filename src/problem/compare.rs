@@ -141,7 +141,7 @@ impl Comparison {
         }
     }
 
-    fn are_alike(&self, want: &[u8], got: &[u8]) -> bool {
+    pub(super) fn are_alike(&self, want: &[u8], got: &[u8]) -> bool {
         let number = |token: &[u8]| str::from_utf8(token).ok()?.parse::<f64>().ok().filter(|value| value.is_finite());
         let is_near = |(want, got): (f64, f64)| {
             let allowed = self.absolute.unwrap_or(0.0).max(self.relative.unwrap_or(0.0) * want.abs());

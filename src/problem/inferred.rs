@@ -1,8 +1,8 @@
 //! Gives a problem with no format its cases, from its samples, its generator's output and its validator.
 
 use std::ffi::OsString;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use super::{Problem, unformatted};
@@ -29,8 +29,6 @@ const SHORT_BYTES: usize = 50_000;
 #[derive(Default)]
 pub(crate) struct Inference {
     found: OnceLock<Result<Inferred>>,
-    /// Which of the formats new cases keep to.
-    reach: AtomicUsize,
     /// The length of the last long case that a validator had no time for, or 0.
     slow_bytes: AtomicUsize,
 }
@@ -60,15 +58,10 @@ impl Inference {
         self.found.get()?.as_ref().ok()
     }
 
-    /// The guessed format that new cases keep to, if one has been worked out.
-    pub fn format(&self) -> Option<&Format> {
+    /// The guessed format of this reach, if one has been worked out.
+    pub fn format(&self, reach: Reach) -> Option<&Format> {
         let formats = &self.get()?.formats;
-        formats.get(self.reach.load(Relaxed)).or(formats.last())
-    }
-
-    /// Lets new cases go further from the examples. A search does so between generations, as it finds nothing.
-    pub fn widen(&self, reach: Reach) {
-        self.reach.fetch_max(reach as usize, Relaxed);
+        formats.get(reach as usize).or(formats.last())
     }
 }
 
@@ -84,10 +77,9 @@ impl Problem<'_> {
     }
 
     pub(super) fn inferred(&self) -> Result<&Inferred> {
-        let is_known = self.format.is_some() || self.source.is_some();
-        let found =
-            self.inference.found.get_or_init(|| if is_known { Ok(Inferred::default()) } else { self.work_out() });
-        found.as_ref().map_err(Clone::clone)
+        static NOTHING: LazyLock<Inferred> = LazyLock::new(Inferred::default);
+        let Some(inference) = self.inputs.inference() else { return Ok(&NOTHING) };
+        inference.found.get_or_init(|| self.work_out()).as_ref().map_err(Clone::clone)
     }
 
     fn work_out(&self) -> Result<Inferred> {
@@ -95,7 +87,7 @@ impl Problem<'_> {
         let texts: Vec<&str> = examples.iter().map(String::as_str).collect();
         let mut accepts = |text: &str| Ok(self.accept_guessed(text.to_owned())?.is_some());
         let mut reversed = None;
-        for validator in &self.validators {
+        for validator in &self.inputs.validators {
             let arguments: Vec<OsString> = validator.arguments.iter().map(OsString::from).collect();
             if reversed.is_none() {
                 validator.prepare()?;
@@ -106,12 +98,12 @@ impl Problem<'_> {
         let guess = reversed.as_ref().and_then(|reversed| reversed.guess(&texts)).or_else(|| guess::guess(&texts));
         let (guess, reaches) = match guess {
             None => (None, Vec::new()),
-            Some(guess) if !self.validators.is_empty() => {
+            Some(guess) if !self.inputs.validators.is_empty() => {
                 let refined = guess.refine(&texts, &mut accepts)?;
                 (Some(refined.clone()), vec![refined])
             }
             // A generator's bounds are the user's own word on what is valid.
-            Some(guess) if self.generator.is_some() => (Some(guess.clone()), vec![guess.for_shrinking()]),
+            Some(guess) if self.inputs.generator.is_some() => (Some(guess.clone()), vec![guess.for_shrinking()]),
             Some(guess) => (Some(guess.clone()), Reach::ALL.map(|reach| guess.at(reach)).into()),
         };
         examples.retain(|example| example.len() < ENOUGH_BYTES);
@@ -126,13 +118,15 @@ impl Problem<'_> {
 
     /// The valid samples, and some of the tests and of the generator's cases.
     fn examples(&self) -> Result<Vec<String>> {
-        let samples = self.samples.iter().map(|entry| self.stored_case(entry));
-        let tests = self.tests.iter().step_by(self.tests.len().div_ceil(MAX_EXAMPLES as usize).max(1));
+        let samples = self.material.samples.iter().map(|entry| self.stored_case(entry));
+        let tests =
+            self.material.tests.iter().step_by(self.material.tests.len().div_ceil(MAX_EXAMPLES as usize).max(1));
         let tests = tests.map(|test| self.stored_case(&test.entry()?));
         let draw = |index| Draw { size: Some(2 + index), ..Draw::new("mixed", 0, index) };
         // A generator that fails is reported where its cases are needed.
-        let printed =
-            (1..=MAX_EXAMPLES).filter(|_| self.generator.is_some()).map_while(|index| self.generate(&draw(index)).ok());
+        let printed = (1..=MAX_EXAMPLES)
+            .filter(|_| self.inputs.generator.is_some())
+            .map_while(|index| self.generate(&draw(index)).ok());
         let (mut examples, mut bytes) = (Vec::new(), 0);
         for case in samples.filter_map(Result::ok).chain(printed).chain(tests.filter_map(Result::ok)) {
             bytes += case.bytes().len();
@@ -146,7 +140,8 @@ impl Problem<'_> {
 
     /// As [`Problem::accept`], for text that may be malformed, on which a validator may well crash.
     pub(super) fn accept_guessed(&self, text: String) -> Result<Option<Case>> {
-        let (bytes, slow_bytes) = (text.len(), &self.inference.slow_bytes);
+        let Some(Inference { slow_bytes, .. }) = self.inputs.inference() else { return Ok(None) };
+        let bytes = text.len();
         if text.trim().is_empty() || (1..2 * bytes).contains(&slow_bytes.load(Relaxed)) {
             return Ok(None);
         }
@@ -163,16 +158,11 @@ impl Problem<'_> {
     }
 
     /// A case of a problem that has neither a format nor a generator.
-    pub(super) fn generate_inferred(&self, draw: &Draw<'_>) -> Result<Case> {
-        let mut counts = Counts::default();
-        self.first_inferred(draw, &mut counts).inspect(|_| self.shortfall.note(draw, counts))
-    }
-
-    fn first_inferred(&self, draw: &Draw<'_>, counts: &mut Counts) -> Result<Case> {
+    pub(super) fn generate_inferred(&self, draw: &Draw<'_>, counts: &mut Counts) -> Result<Case> {
         let (Inferred { reversed, examples, .. }, rng) = (self.inferred()?, &mut draw.rng());
         // The guess may be narrower than the validator, so some cases never come from it.
         let is_reversed = reversed.is_some() && draw.profile != "max" && rng.one_in(3);
-        if let Some(format) = self.inference.format().filter(|_| !is_reversed) {
+        if let Some(format) = self.inputs.format().filter(|_| !is_reversed) {
             let mut bytes = 0;
             for tries in 0..if reversed.is_some() { TRIES } else { TRIES_OF_A_FORMAT_ALONE } {
                 // Where large cases are seldom valid, each try is smaller than the last.
@@ -193,8 +183,8 @@ impl Problem<'_> {
                 return Ok(case);
             }
         }
-        if examples.is_empty() || (reversed.is_none() && self.inference.format().is_none()) {
-            let what = match (examples.is_empty(), self.validators.is_empty()) {
+        if examples.is_empty() || (reversed.is_none() && self.inputs.format().is_none()) {
+            let what = match (examples.is_empty(), self.inputs.validators.is_empty()) {
                 (false, _) => "no format fits its samples",
                 (true, true) => "no samples to guess a format from",
                 (true, false) => "no valid case came of running its validator in reverse",
@@ -212,11 +202,12 @@ impl Problem<'_> {
 
     /// A valid case near this one, for where no format reads it or the guessed one seldom gives any.
     pub fn mutate(&self, case: &Case, rng: &mut Rng) -> Result<Option<Case>> {
-        let mutant = match self.inference.get().and_then(|inferred| inferred.reversed.as_ref()) {
-            Some(reversed) => reversed.mutate(&case.text(), rng)?,
-            None if self.validators.is_empty() || self.source.is_some() => None,
-            None => unformatted::mutate(&case.text(), rng),
-        };
+        let mutant =
+            match self.inputs.inference().and_then(Inference::get).and_then(|inferred| inferred.reversed.as_ref()) {
+                Some(reversed) => reversed.mutate(&case.text(), rng)?,
+                None if self.inputs.validators.is_empty() || self.inputs.code().is_some() => None,
+                None => unformatted::mutate(&case.text(), rng),
+            };
         mutant.map_or(Ok(None), |text| self.accept_guessed(text))
     }
 }

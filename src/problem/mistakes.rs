@@ -12,7 +12,7 @@ pub(crate) type Score = i16;
 pub(crate) const NO_GAME: Score = Score::MIN;
 
 /// Something that happens in a line of play: a kind of event, and two numbers that say which.
-pub(crate) type Fact = (&'static str, u8, u8);
+pub(crate) type PlayEvent = (&'static str, u8, u8);
 
 /// How likely a mistake is, by why it is in the catalogue. The likelier come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -70,7 +70,7 @@ pub(crate) trait Catalogue<C>: Sync {
 
     /// What happens in every best line of a case. A program that cannot do one of these things
     /// fails the case, whether or not its mistake is modelled.
-    fn facts(&self, case: &C) -> Vec<Fact>;
+    fn facts(&self, case: &C) -> Vec<PlayEvent>;
 
     /// The strong suite of this release.
     fn suite(&self) -> &[C];

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FILE_NAME, Parts, Problem, discover, is_program, package, puzzle_file};
+use super::{Description, FILE_NAME, Parts, Problem, discover, is_program, package, puzzle_file};
 use crate::error::fail;
 use crate::exec::Toolchain;
 use crate::{Error, Result};
@@ -31,20 +31,21 @@ impl Problem<'_> {
     pub fn open(path: impl Into<PathBuf>, settings: &Settings) -> Result<Self> {
         let path = path.into();
         let mut problem = load(&path, settings)?;
-        (problem.is_hashed, problem.path) = (true, Some(path));
+        problem.provenance.path = Some(path);
         settings.parts.apply(&mut problem, &settings.toolchain)?;
         if !settings.caps.is_empty() {
-            let Some(format) = &problem.format else {
+            let Description::Stated { format, caps, capped } = &mut problem.inputs.description else {
                 fail!("--max: {} has no input key, and so no variables to cap; --format gives some", problem.name)
             };
-            (problem.capped, problem.caps) = (Some(format.capped(&settings.caps)?), settings.caps.clone());
+            *capped = Some(format.capped(&settings.caps)?);
+            caps.clone_from(&settings.caps);
         }
         Ok(problem)
     }
 
     /// Refuses where any verdict could be wrong.
     pub fn check_judgeable(&self) -> Result<()> {
-        self.obstacle.map_or(Ok(()), |why| fail!("solutions of {} cannot be judged: {why}", self.name))
+        self.judging.obstacle.map_or(Ok(()), |why| fail!("solutions of {} cannot be judged: {why}", self.name))
     }
 }
 
@@ -59,8 +60,9 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
                 None => discover::load(folder, Some(path), settings),
             };
         }
-        let found = Some(format!("Found {} beside {}", file.display(), path.display()));
-        return Ok(Problem { found, ..puzzle_file::load(&file, settings)? });
+        let mut problem = puzzle_file::load(&file, settings)?;
+        problem.provenance.found = Some(format!("Found {} beside {}", file.display(), path.display()));
+        return Ok(problem);
     }
     if package::is_at(path) && !path.join(FILE_NAME).exists() {
         return package::load(path, settings);
@@ -69,7 +71,7 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
         return puzzle_file::load(path, settings);
     }
     let problem = discover::load(if path == Path::new(".") { Path::new("") } else { path }, None, settings)?;
-    if problem.found.is_none() && settings.parts.is_empty() {
+    if problem.provenance.found.is_none() && settings.parts.is_empty() {
         fail!(
             "there is no {}, and the folder is no package and holds no samples or programs such as brute.py and gen.py",
             path.join(FILE_NAME).display()

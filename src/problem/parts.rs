@@ -6,7 +6,10 @@ use std::sync::Arc;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Checker, Command, Convention, Generator, Problem, Role, Tool, discover};
+use super::{
+    Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Problem, Role,
+    Tool, discover,
+};
 use crate::error::fail;
 use crate::exec::{Language, Toolchain};
 use crate::format::{Format, MAX_CASE_BYTES, Origin};
@@ -56,8 +59,8 @@ impl Parts {
 
     /// Puts each part in place of the problem's own.
     pub(super) fn apply(&self, problem: &mut Problem<'_>, toolchain: &Toolchain) -> Result<()> {
-        let toolchain = Toolchain { include_folders: problem.include_folders.clone(), ..toolchain.clone() };
-        let limits = problem.limits;
+        let toolchain = Toolchain { include_folders: problem.material.include_folders.clone(), ..toolchain.clone() };
+        let limits = problem.limits.base;
         let unchecked = |role: Role, path: &Path| {
             let mut tool = Tool::new(role, path.to_owned(), limits, &toolchain);
             tool.convention = convention_of(role, path);
@@ -66,7 +69,7 @@ impl Parts {
         let tool = |role: Role, path: &Path| require_file(role, path).map(|()| unchecked(role, path));
         if let Some(text) = &self.format {
             let origin = Origin { is_flag: true, ..Origin::of("--format", text) };
-            problem.format = Some(Format::compile(text, origin, &[], MAX_CASE_BYTES)?);
+            problem.inputs.description = Description::stated(Format::compile(text, origin, &[], MAX_CASE_BYTES)?);
         }
         if let Some(path) = &self.samples {
             discover::use_samples_at(problem, path)?;
@@ -83,24 +86,26 @@ impl Parts {
             commands.push(command);
         }
         if let Some(generator) = Generator::of_commands(commands) {
-            problem.generator = Some(generator);
+            problem.inputs.generator = Some(generator);
         }
         if let Some(path) = &self.validator {
-            problem.validators = vec![tool(Role::Validator, path)?];
+            problem.inputs.validators = vec![tool(Role::Validator, path)?];
         }
         if let Some(text) = &self.compare {
-            problem.checker = Checker::Compare(text.parse().map_err(|error: Error| error.within("--compare"))?);
+            problem.judging.checker =
+                Checker::Compare(Fact::stated(text.parse().map_err(|error: Error| error.within("--compare"))?));
         }
         if let Some(path) = &self.checker {
-            problem.checker = Checker::Program(Box::new(tool(Role::Checker, path)?));
+            problem.judging.checker = Checker::Program(Box::new(CheckerProgram::new(tool(Role::Checker, path)?)));
         }
         if let Some(path) = &self.interactor {
-            problem.interactor = Some(Arc::new(tool(Role::Interactor, path)?));
+            problem.calling = Calling::Interactive(Arc::new(Interactor::new(tool(Role::Interactor, path)?)));
         }
-        match (&self.reference, problem.reference.clone()) {
+        match (&self.reference, problem.judging.reference.clone()) {
             (Some(path), _) => problem.set_reference(tool(Role::Reference, path)?),
             // The problem's own reference must talk to the new interactor.
             (None, Some(own)) if self.interactor.is_some() => {
+                let own = &own.tool;
                 problem.set_reference(Tool::new(own.role, own.path.clone(), own.limits, &own.toolchain));
             }
             _ => {}

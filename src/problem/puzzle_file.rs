@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::toml_file::{TomlFile, Value, elements};
 use super::{
-    Checker, Command, Comparison, Convention, Generator, Problem, Role, Settings, Submission, Tool, USUAL_LIMITS,
+    Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Problem, Role,
+    Settings, Submission, Tool, USUAL_LIMITS,
 };
 use crate::corpus::{Entry, Reader};
 use crate::error::fail;
@@ -46,10 +47,10 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     let file = TomlFile::parse(&path, &text, &KEYS)?;
     let mut problem = describe(&file, MAX_CASE_BYTES, settings)?;
     add_samples(&file, &mut problem)?;
-    if problem.format.is_none()
-        && problem.generator.is_none()
-        && problem.validators.is_empty()
-        && problem.samples.is_empty()
+    if problem.inputs.stated_format().is_none()
+        && problem.inputs.generator.is_none()
+        && problem.inputs.validators.is_empty()
+        && problem.material.samples.is_empty()
     {
         let advice = "add a line such as input = \"n:1..100\", or name a generator or samples";
         return Err(file.origin.error(0, format!("the key input is missing; {advice}")));
@@ -93,25 +94,27 @@ fn describe(file: &TomlFile<'_>, case_bytes: usize, settings: &Settings) -> Resu
             None => check_file_name(name).map(|()| name.to_owned()),
         })
     });
-    let mut problem = Problem {
-        about: "defined by a puzzle file",
-        limits,
-        format,
-        generator,
-        validators: Vec::from_iter(tools.named(Role::Validator)?),
-        checker: match checker {
-            Some(checker) => Checker::Program(Box::new(checker)),
-            None => Checker::Compare(comparison.unwrap_or(Comparison::TOKENS)),
-        },
-        interactor: interactor.map(Arc::new),
-        input_file: input_file?,
-        output_file: output_file?,
-        submissions: submissions(file)?,
-        ..Problem::named(name)
-    };
-    if problem.input_file.is_some() && problem.input_file == problem.output_file {
+    let (input_file, output_file) = (input_file?, output_file?);
+    if input_file.is_some() && input_file == output_file {
         file.read::<()>("output_file", |_| fail!("input_file and output_file must differ"))?;
     }
+    let mut problem = Problem::new(name, "defined by a puzzle file");
+    problem.limits.base = limits;
+    if let Some(format) = format {
+        problem.inputs.description = Description::stated(format);
+    }
+    problem.inputs.generator = generator;
+    problem.inputs.validators.extend(tools.named(Role::Validator)?);
+    if let Some(checker) = checker {
+        problem.judging.checker = Checker::Program(Box::new(CheckerProgram::new(checker)));
+    } else if let Some(comparison) = comparison {
+        problem.judging.checker = Checker::Compare(Fact::stated(comparison));
+    }
+    problem.calling = match interactor {
+        Some(interactor) => Calling::Interactive(Arc::new(Interactor::new(interactor))),
+        None => Calling::of_files(input_file, output_file),
+    };
+    problem.material.submissions = submissions(file)?;
     let reference_time = file.read("reference_time_limit", parse_time)?;
     if let Some(mut reference) = tools.named(Role::Reference)? {
         reference.limits.time = reference_time.unwrap_or(reference.limits.time);
@@ -155,7 +158,7 @@ fn add_samples(file: &TomlFile<'_>, problem: &mut Problem<'_>) -> Result<()> {
     if let Some(folder) = SAMPLE_FOLDERS.map(|name| file.folder.join(name)).into_iter().find(has_cases)
         && let Err(error) = read_samples(&folder, problem)
     {
-        problem.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
+        problem.provenance.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
     }
     Ok(())
 }
@@ -168,12 +171,15 @@ fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
         bytes += entry.size();
         if bytes > MAX_SAMPLE_BYTES && !samples.is_empty() {
             let (size, folder) = (byte_size(MAX_SAMPLE_BYTES as u64), folder.display());
-            problem.notes.push(format!("only the first {size} of {folder} are taken as samples; --corpus takes all"));
+            problem
+                .provenance
+                .notes
+                .push(format!("only the first {size} of {folder} are taken as samples; --corpus takes all"));
             break;
         }
         samples.push(entry);
     }
-    problem.samples = samples;
+    problem.material.samples = samples;
     Ok(())
 }
 

@@ -18,8 +18,8 @@ impl Problem<'_> {
     pub fn expectations(&self) -> Expectations<'_> {
         Expectations {
             puzzle: &self.name,
-            case_limit: self.case_limit,
-            cases_are_numbers: self.integer_answers,
+            case_limit: self.case_limit(),
+            cases_are_numbers: self.game.is_some(),
             own_tests: match self.own_corpus() {
                 Some(path) => Some((path, Box::new(|| Box::new(self.test_entries())))),
                 None => None,
@@ -30,7 +30,7 @@ impl Problem<'_> {
 
     /// Reads one case as a judge sends it, from a file or from standard input for `-`.
     pub fn read_case(&self, path: &Path) -> Result<Case> {
-        self.stored_case(&corpus::read_one(path, self.case_limit)?)
+        self.stored_case(&corpus::read_one(path, self.case_limit())?)
     }
 
     /// Every case of a corpus, and what [`Reader::note`] has to say.
@@ -66,7 +66,7 @@ impl Problem<'_> {
 
     /// Another problem of which this is a valid case.
     pub fn other_problem(&self, entry: &Entry) -> Option<&'static str> {
-        (self.recognise)(&entry.text()).filter(|&other| other != self.name)
+        (self.inputs.recognise)(&entry.text()).filter(|&other| other != self.name)
     }
 
     fn regenerate(&self, entry: &Entry) -> Result<Case> {
@@ -74,7 +74,7 @@ impl Problem<'_> {
         let (Some(origin), Ok(index @ 1..)) = (&entry.stored.origin, entry.stored.name.parse()) else {
             return Err(lost("it came from a corpus: run that corpus with --case".to_owned()));
         };
-        let matches = |name: &&str| profile_label(name, &self.caps) == origin.profile;
+        let matches = |name: &&str| profile_label(name, self.inputs.caps()) == origin.profile;
         let profile = self.profiles().iter().map(|profile| profile.name).find(matches);
         let profile = profile.ok_or_else(|| lost(format!("its profile is {}: give the same --max", origin.profile)))?;
         let case = self.generate(&Draw::new(profile, origin.seed, index))?;
@@ -90,7 +90,7 @@ impl Problem<'_> {
             let cause = format!("the answer \"{}\" {cause}", excerpt(text::decode(bytes).trim()));
             Error::of_kind(Kind::InvalidCase, cause).within(entry.answer_location())
         };
-        if self.integer_answers {
+        if self.game.is_some() {
             let text = text::decode(bytes);
             let text = text.trim_matches(|character: char| character.is_whitespace() || character == '\u{1a}');
             let value = match Respelled::of(text) {
@@ -120,8 +120,11 @@ impl Problem<'_> {
         let answer = Answer::from([bytes, &b"\n"[..]].concat());
         let Some(respelled) = Respelled::of(&text::decode_unmarked(bytes)) else { return Ok(Some(answer)) };
         // Only the reference can tell whether `7.0` is the answer, or what a spreadsheet made of 7.
-        let right = self.solvers.first().and_then(|reference| reference.solve(case).ok());
-        if right.as_ref().is_some_and(|right| self.find_fault(case, right, &answer) == Ok(None)) {
+        let right = self.judging.solvers.first().and_then(|reference| reference.solve(case).ok());
+        if right
+            .as_ref()
+            .is_some_and(|right| self.judge_output(case, right, &answer).is_ok_and(|judged| judged.is_accepted()))
+        {
             return Ok(Some(answer));
         }
         respelled

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::{Problem, Tool};
 use crate::corpus::Entry;
@@ -62,38 +61,19 @@ impl Test {
     }
 }
 
-/// How a problem's time limit relates to its solutions' times.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Timing {
-    /// If not, the limit is a stand-in, and the true one follows from the accepted solutions by this rule.
-    pub is_stated: bool,
-    /// The limit is at least this many times the slowest accepted solution's time.
-    pub accepted_factor: f64,
-    /// A slow solution takes at least this many times the limit.
-    pub slow_factor: f64,
-    /// The limit is a multiple of this.
-    pub resolution: Duration,
-}
-
-impl Default for Timing {
-    fn default() -> Self {
-        Self { is_stated: true, accepted_factor: 2.0, slow_factor: 1.5, resolution: Duration::from_secs(1) }
-    }
-}
-
 impl Problem<'_> {
     /// The path that stands for its own tests wherever a corpus is read, if it has any.
     pub fn own_corpus(&self) -> Option<&Path> {
-        self.path.as_deref().filter(|_| !self.tests.is_empty())
+        if self.material.tests.is_empty() { None } else { self.provenance.path.as_deref() }
     }
 
     /// Its own tests in order, each read when it is reached.
     pub fn test_entries(&self) -> impl Iterator<Item = Result<Entry>> + Send + 'static {
-        self.tests.clone().into_iter().map(|test| test.entry())
+        self.material.tests.clone().into_iter().map(|test| test.entry())
     }
 
     /// All its own tests at once.
     pub fn read_tests(&self) -> Result<Vec<Entry>> {
-        pipeline::map(&self.tests, Test::entry)
+        pipeline::map(&self.material.tests, Test::entry)
     }
 }

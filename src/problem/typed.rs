@@ -1,21 +1,21 @@
 //! The loader for a puzzle that is written in Rust.
 
-use super::{CaseSource, Checker, Problem};
-use crate::puzzle::Case;
+use super::{CaseSource, Checker, Description, Problem};
+use crate::puzzle::{Case, Judgement};
 use crate::{Answer, Attempt, Draw, Profile, Puzzle, Result, Solver};
 
 impl<'a> Problem<'a> {
     pub fn of<P: Puzzle>(puzzle: &'a P) -> Self {
         let solver = |solver| Box::new(TypedSolver(solver)) as Box<dyn Solver<Case>>;
-        let find_fault =
-            |case: &Case, expected: &Answer, output: &Answer| puzzle.find_fault(case.value(), expected, output);
-        Self {
-            limits: puzzle.limits(),
-            source: Some(Box::new(TypedSource(puzzle))),
-            solvers: puzzle.solvers().into_iter().map(solver).collect(),
-            checker: Checker::Function(Box::new(find_fault)),
-            ..Self::named(puzzle.name())
-        }
+        let judge = |case: &Case, expected: &Answer, output: &Answer| {
+            puzzle.find_fault(case.value(), expected, output).map(Judgement::of_fault)
+        };
+        let mut problem = Self::new(puzzle.name(), "");
+        problem.limits.base = puzzle.limits();
+        problem.inputs.description = Description::Code { source: Box::new(TypedSource(puzzle)), format: None };
+        problem.judging.solvers = puzzle.solvers().into_iter().map(solver).collect();
+        problem.judging.checker = Checker::Function(Box::new(judge));
+        problem
     }
 }
 

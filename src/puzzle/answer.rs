@@ -25,6 +25,12 @@ impl Answer {
         }
     }
 
+    /// Whether it is nothing but white space.
+    #[inline]
+    pub(crate) fn is_blank(&self) -> bool {
+        matches!(&self.0, Form::Printed(bytes) if bytes.trim_ascii().is_empty())
+    }
+
     /// The value, if the answer is one integer written the usual way (so not `+7` or `007`).
     #[inline]
     pub fn as_integer(&self) -> Option<i64> {

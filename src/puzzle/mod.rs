@@ -2,6 +2,8 @@
 
 mod answer;
 mod case;
+mod conclusion;
+mod judgement;
 mod scene;
 mod verdict;
 
@@ -10,6 +12,9 @@ use std::time::Duration;
 pub use answer::Answer;
 pub(crate) use answer::first_difference;
 pub(crate) use case::Case;
+pub use conclusion::Conclusion;
+pub(crate) use conclusion::{Assumption, Ruling};
+pub(crate) use judgement::Judgement;
 pub(crate) use scene::{Frame, Piece, Scene, Spot};
 pub use verdict::Verdict;
 

@@ -13,7 +13,7 @@ use crate::format::mutate::Spread;
 use crate::format::{Format, Input, Recipe};
 use crate::infer::guess::Stretch;
 use crate::judge::Effort;
-use crate::problem::Validity;
+use crate::problem::Source;
 use crate::puzzle::Case;
 use crate::{Answer, Attempt, Result, Rng, Verdict, interrupt, pipeline};
 
@@ -60,7 +60,7 @@ pub(super) struct Beyond {
 impl Beyond {
     pub fn new(context: &Context<'_>) -> Option<Self> {
         let problem = context.problem;
-        let is_from_samples = problem.validity() != Validity::Checked && problem.generator.is_none();
+        let is_from_samples = problem.inputs.rules_source() != Source::Stated && problem.inputs.generator.is_none();
         (is_from_samples && context.checks_answers()).then(|| Self {
             stages: STAGES.into_iter().rev().collect(),
             rng: Rng::new("beyond", context.options.seed, 0),

@@ -69,7 +69,7 @@ fn nearest_pass(context: &Context<'_>, failure: &Minimized) -> Result<Option<(Ca
     }
     // Besides what shrinking met: the case with one number moved by one, where something can say that it is valid.
     let (text, problem) = (failure.case.text(), context.problem);
-    let is_checked = failure.validity == crate::problem::Validity::Checked && problem.format.is_some();
+    let is_checked = failure.validity == crate::problem::Validity::Checked && problem.inputs.stated_format().is_some();
     let moved = tokens.iter().rev().filter(|_| is_checked).flat_map(|token| [(token, -1), (token, 1)]).filter_map(
         |(token, step)| {
             let start = token.as_ptr() as usize - failure.case.bytes().as_ptr() as usize;
@@ -79,7 +79,7 @@ fn nearest_pass(context: &Context<'_>, failure: &Minimized) -> Result<Option<(Ca
                 number(token)?.checked_add(step)?,
                 text.get(start + token.len()..)?
             );
-            problem.accept(problem.format_under_caps()?.parse(&changed).ok()?).ok()?
+            problem.accept(problem.inputs.format()?.parse(&changed).ok()?).ok()?
         },
     );
     let mut cases: Vec<Case> = failure.passes.iter().cloned().chain(moved.take(MOST_NEIGHBOURS)).collect();

@@ -115,11 +115,11 @@ impl Strategy for Extremes<'_> {
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
         let is_useful = self.idle < MOST_IDLE && self.ceiling > SMALL && self.share(context) > 0;
         let Some(gauge) = context.gauge.filter(|_| is_useful) else { return Ok(None) };
-        if let Some(classics) = self.families.new_recipes() {
+        if let Some(classics) = self.families.new_recipes(context) {
             self.unscored = classics.into_iter().take(2 * SCORED).rev().collect();
         }
         // The cases at the very limits are left to the worst-case search, since no input is tried twice.
-        let most = context.problem.format_under_caps().map_or(0, |format| format.largest_size() - 2);
+        let most = context.format().map_or(0, |format| format.largest_size() - 2);
         (self.size, self.idle) = (gauge.size.max(2 * self.size).min(most).min(self.ceiling), self.idle + 1);
         let (effort, chosen) = (self.score(context)?, self.choose());
         let cases = pipeline::map(chosen, |family| self.families.case(&family, self.size))?;

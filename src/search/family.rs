@@ -33,32 +33,32 @@ pub(super) struct Families<'p> {
     pub problem: &'p Problem<'p>,
     pub constants: Vec<i64>,
     pub seed: u64,
-    /// The format whose classic recipes were last handed out.
-    served: Option<&'p Format>,
+    /// As of the last call of [`Self::new_recipes`].
+    format: Option<&'p Format>,
 }
 
 impl<'p> Families<'p> {
     pub fn of(context: &Context<'p>) -> Self {
         let constants = context.dictionary.numbers().to_vec();
-        Self { problem: context.problem, constants, seed: context.options.seed, served: None }
+        Self { problem: context.problem, constants, seed: context.options.seed, format: None }
     }
 
     /// The classic recipes, once for each format: a guessed one comes during the search, and widens.
-    pub fn new_recipes(&mut self) -> Option<Vec<Family<'p>>> {
-        let format = self.problem.format_under_caps()?;
-        let is_new = self.served.replace(format).is_none_or(|served| !std::ptr::eq(served, format));
+    pub fn new_recipes(&mut self, context: &Context<'_>) -> Option<Vec<Family<'p>>> {
+        let format = self.problem.inputs.format_at(context.reach)?;
+        let is_new = self.format.replace(format).is_none_or(|served| !std::ptr::eq(served, format));
         is_new.then(|| format.recipes(&self.constants).into_iter().map(Family::Recipe).collect())
     }
 
     /// The size past which the family's cases stop growing, or a size beyond that.
     pub fn largest_size(&self, family: &Family<'p>) -> u64 {
-        let format = self.problem.format_under_caps().filter(|_| matches!(family, Family::Recipe(_)));
+        let format = self.format.filter(|_| matches!(family, Family::Recipe(_)));
         format.map_or(LARGEST_UNKNOWN, |format| format.largest_size())
     }
 
     /// Whether the family has smaller cases of the same kind.
     pub fn can_scale(&self, family: &Family<'p>) -> bool {
-        match (family, &self.problem.generator) {
+        match (family, &self.problem.inputs.generator) {
             (Family::Drawn(_), Some(generator)) => generator.takes_sizes(),
             (Family::Drawn(_), None) => false,
             (Family::Recipe(_), _) => true,
@@ -86,12 +86,14 @@ impl<'p> Families<'p> {
 
     /// Whether the problem can make cases that no recipe does, or rejects those that recipes make.
     fn draws_too(&self) -> bool {
-        self.problem.generator.is_some() || self.problem.source.is_some() || !self.problem.validators.is_empty()
+        self.problem.inputs.generator.is_some()
+            || self.problem.inputs.code().is_some()
+            || !self.problem.inputs.validators.is_empty()
     }
 
     /// Those to try first, in order.
-    pub fn classics(&mut self) -> Vec<Family<'p>> {
-        let mut classics = self.new_recipes().unwrap_or_default();
+    pub fn classics(&mut self, context: &Context<'_>) -> Vec<Family<'p>> {
+        let mut classics = self.new_recipes(context).unwrap_or_default();
         for index in (1..=8).filter(|_| self.draws_too()) {
             classics.insert(classics.len().min(3 * index), Family::Drawn(index as u64));
         }
@@ -99,7 +101,7 @@ impl<'p> Families<'p> {
     }
 
     pub fn random(&self, rng: &mut Rng) -> Family<'p> {
-        match self.problem.format_under_caps() {
+        match self.format {
             Some(format) if !(self.draws_too() && rng.one_in(2)) => {
                 Family::Recipe(Recipe::random(format, &self.constants, rng))
             }
@@ -126,7 +128,7 @@ impl<'p> Families<'p> {
             return recipe.describe(AT_LIMITS);
         }
         let (case, _) = self.case(family, AT_LIMITS).ok()??;
-        let format = self.problem.format.as_ref();
+        let format = self.problem.inputs.stated_format();
         let described = format.and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?)));
         Some(described.unwrap_or_else(|| format!("a generated case of {}", byte_size(case.bytes().len() as u64))))
     }
@@ -141,7 +143,7 @@ impl<'p> Families<'p> {
             Family::Drawn(index) => {
                 let profiles = self.problem.profiles();
                 // Without a size to set, `max` costs several runs for a choice that the search makes anyway.
-                let has_size = self.problem.generator.is_none() || self.can_scale(family);
+                let has_size = self.problem.inputs.generator.is_none() || self.can_scale(family);
                 let largest = profiles.iter().find(|profile| has_size && profile.name == "max");
                 let draw = Draw::new(largest.unwrap_or(&profiles[0]).name, self.seed, *index);
                 let case = self.problem.generate(&Draw { size: (size != AT_LIMITS).then_some(size), ..draw });

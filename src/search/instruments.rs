@@ -24,7 +24,7 @@ impl Instruments {
         let toolchain = &solution.options.toolchain;
         let own = solution.instrumentable();
         let tool =
-            evaluator.problem.reference.as_ref().filter(|_| checks_answers && evaluator.problem.interactor.is_none());
+            evaluator.problem.reference_tool().filter(|_| checks_answers && evaluator.problem.interactor().is_none());
         pipeline::map(0..3, |build| {
             match (build, own, tool) {
                 (0, Some((path, bounds)), _) if !toolchain.sanitize => {

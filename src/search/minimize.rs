@@ -9,8 +9,8 @@ use super::trial::REFERENCE_LIMIT;
 use super::{Origin, Trial};
 use crate::error::Kind;
 use crate::judge::{Cause, Effort, Outcome, Solution};
-use crate::problem::Validity;
 use crate::problem::mistakes::{Catalogue, Mistake, NO_GAME};
+use crate::problem::{Author, Validity};
 use crate::puzzle::Case;
 use crate::{Answer, Attempt, Error, Result, Verdict, interrupt, pipeline};
 
@@ -111,7 +111,7 @@ impl Minimizer<'_> {
         if outcome.verdict == self.result.outcome.verdict {
             let result = &mut self.result;
             (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome.clone(), true);
-            result.validity = self.context.problem.validity_of_ours();
+            result.validity = self.context.problem.inputs.validity(Author::Harness);
         }
         Ok(outcome)
     }
@@ -119,7 +119,7 @@ impl Minimizer<'_> {
     /// Looks for a modelled mistake that gives the program's answers.
     fn name(&mut self, origin: Origin, shrinks: bool) -> Result<()> {
         let Context { problem, evaluator, .. } = self.context;
-        let Some(catalogue) = problem.mistakes.as_deref().filter(|_| self.result.outcome.verdict == Verdict::Wa) else {
+        let Some(catalogue) = problem.mistakes().filter(|_| self.result.outcome.verdict == Verdict::Wa) else {
             return Ok(());
         };
         let right = |case: &Case| Reply::Printed(catalogue.right_answer(case).into());
@@ -130,7 +130,7 @@ impl Minimizer<'_> {
         known.extend(passed.take(200).map(|case| (case.clone(), right(case))));
         let ask = |case: &Case| match known.iter().find(|(heard, _)| heard == case) {
             Some(&(_, reply)) => Ok(reply),
-            None => evaluator.judge(self.solution, case, None, Effort::SCREEN).map(|outcome| reply(&outcome)),
+            None => evaluator.run(self.solution, case, Effort::SCREEN).map(|outcome| reply(&outcome)),
         };
         let mut mistake = identify(catalogue, &known, CONFIRMING_TIME, &mut |cases| pipeline::map(cases, ask))?;
         if let Some(at) = mistake.filter(|_| shrinks) {
@@ -165,7 +165,7 @@ impl Minimizer<'_> {
         let took = Duration::from_nanos(self.result.outcome.cpu_ns.unwrap_or(0));
         let most = if verdict == Verdict::Tle { limit / 8 } else { REFERENCE_LIMIT + 3 * took };
         let (start, result, mut hangs) = (self.result.case.clone(), &mut self.result, 0);
-        let (context, is_guessed) = (self.context, problem.validity_of_ours() == Validity::Guessed);
+        let (context, is_guessed) = (self.context, problem.inputs.validity(Author::Harness) == Validity::Guessed);
         let mut attempt = |case: &Case| -> Result<Attempt> {
             let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() || hangs == 16 || interrupt::requested() {
@@ -180,7 +180,7 @@ impl Minimizer<'_> {
             } else {
                 None
             };
-            if verdict == Verdict::Wa && expected.is_none() && problem.interactor.is_none() {
+            if verdict == Verdict::Wa && expected.is_none() && problem.interactor().is_none() {
                 return Ok(Attempt::Passes);
             }
             let effort = Effort { time: Some(most.min(left + REFERENCE_LIMIT / 4)), ..Effort::SCREEN };
@@ -206,7 +206,7 @@ impl Minimizer<'_> {
             // After Ctrl-C no program starts, so the quick run has to stand.
             Some((case, expected, outcome)) if interrupt::requested() && verdict != Verdict::Tle => {
                 (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome, true);
-                result.validity = problem.validity_of_ours();
+                result.validity = problem.inputs.validity(Author::Harness);
             }
             Some((case, expected, _)) => _ = self.confirm(case, expected)?,
             None => {}

@@ -196,8 +196,8 @@ pub(crate) fn search(
         }
     }
     // A finding that a validator has confirmed owes nothing to the guess.
-    let is_checked = !context.problem.validators.is_empty();
-    if let Some(format) = context.problem.inference.format().filter(|_| !is_checked || searched.finding.is_none()) {
+    let is_checked = !context.problem.inputs.validators.is_empty();
+    if let Some(format) = context.format().filter(|_| !is_checked || searched.finding.is_none()) {
         searched.notes.push(Note::Guessed { format: format.description().to_owned(), is_checked });
     }
     Ok(searched)

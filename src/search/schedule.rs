@@ -153,15 +153,15 @@ impl<'a> Schedule<'a> {
     /// Gives a problem with no format a guessed one: at once, or after the first cases of its generator. The guess
     /// starts narrow, so that a bug is found on the likeliest valid case that shows it.
     fn infer(&mut self, generated_cases: u64) -> Result<()> {
-        let (Context { problem, options, .. }, started) = (&self.context, Instant::now());
+        let (&Context { problem, options, .. }, started) = (&self.context, Instant::now());
         let has_enough = self.proposed >= generated_cases || self.bytes > ENOUGH_GENERATED_BYTES;
-        if problem.generator.is_none() || has_enough || options.seeks_only_cost() {
+        if problem.inputs.generator.is_none() || has_enough || options.seeks_only_cost() {
             problem.infer()?;
             self.started += started.elapsed();
         }
         for (reach, count, share) in WIDENINGS {
             if self.proposed >= options.cases.map_or(count, |cases| count.min((cases as f64 * share) as u64)) {
-                problem.inference.widen(reach);
+                self.context.reach = reach;
             }
         }
         Ok(())
@@ -170,7 +170,7 @@ impl<'a> Schedule<'a> {
     /// Finds out how far the reference goes, once for each format: a guessed one widens.
     fn gauge(&mut self) -> Result<()> {
         let is_due = self.context.tried >= EASY_CASES && self.context.checks_answers();
-        let format = self.context.problem.format_under_caps().filter(|_| is_due);
+        let format = self.context.format().filter(|_| is_due);
         if let Some(format) = format.filter(|format| format.largest_size() > self.gauged_size) {
             self.gauged_size = format.largest_size();
             self.context.gauge = gauge::gauge(&self.context, format)?;

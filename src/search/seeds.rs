@@ -7,7 +7,7 @@ use super::{Note, Options, Origin};
 use crate::corpus::{Entry, Item};
 use crate::error::Kind;
 use crate::judge::{Evaluator, Stored};
-use crate::problem::{Problem, Test, Validity};
+use crate::problem::{Problem, Source, Test};
 use crate::puzzle::Case;
 use crate::{Answer, Result, Verdict, interrupt, pipeline};
 
@@ -21,7 +21,7 @@ impl Seeds {
     pub fn gather(evaluator: &Evaluator<'_>, options: &Options, notes: &mut Vec<Note>) -> Result<Self> {
         let problem = evaluator.problem;
         let mut samples = Vec::new();
-        for loaded in pipeline::map(&problem.samples, |entry| Ok(problem.load(entry)))? {
+        for loaded in pipeline::map(&problem.material.samples, |entry| Ok(problem.load(entry)))? {
             match loaded {
                 Ok(sample) => samples.push(sample),
                 Err(error) if error.kind() == Kind::InvalidCase => notes.push(Note::InvalidSample(error)),
@@ -39,7 +39,7 @@ impl Seeds {
         interrupt::check()?;
         let stored =
             |item: &Item| (item.case.clone(), item.answer.clone().map_or(Expected::Required, Expected::Stored));
-        let suite = problem.mistakes.iter().flat_map(|catalogue| catalogue.suite());
+        let suite = problem.mistakes().into_iter().flat_map(|catalogue| catalogue.suite());
         let groups: [(Origin, Vec<(Case, Expected)>); 4] = [
             (Origin::Saved, saved.into_iter().flatten().collect()),
             (Origin::Corpus, corpus.iter().map(stored).collect()),
@@ -68,23 +68,22 @@ impl Seeds {
 fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(Case, Expected)> {
     let problem = evaluator.problem;
     let Item { case, answer, .. } = problem.load(entry).ok()?;
-    if problem.capped.as_ref().is_some_and(|capped| capped.parse(&case.text()).is_err()) {
+    if problem.inputs.capped_format().is_some_and(|capped| capped.parse(&case.text()).is_err()) {
         return None;
     }
     match answer.filter(|_| evaluator.reference.is_some()) {
         Some(answer) => {
             evaluator.dispute(&case, &answer, None).ok()?.is_none().then_some((case, Expected::Stored(answer)))
         }
-        None => {
-            (problem.validity() == Validity::Checked).then_some((case, Expected::Within(super::trial::REFERENCE_LIMIT)))
-        }
+        None => (problem.inputs.rules_source() == Source::Stated)
+            .then_some((case, Expected::Within(super::trial::REFERENCE_LIMIT))),
     }
 }
 
 /// The stored tests of a problem that are not among its samples.
 fn own_tests(problem: &Problem<'_>, notes: &mut Vec<Note>) -> Result<Vec<Item>> {
-    let is_new = |test: &&Test| !problem.samples.iter().any(|sample| sample.stored.name == test.name);
-    let tests = problem.tests.iter().filter(is_new).filter(|_| problem.caps.is_empty());
+    let is_new = |test: &&Test| !problem.material.samples.iter().any(|sample| sample.stored.name == test.name);
+    let tests = problem.material.tests.iter().filter(is_new).filter(|_| problem.inputs.caps().is_empty());
     let mut sized: Vec<(u64, &Test)> = tests.filter_map(|test| Some((test.stored_size()?, test))).collect();
     sized.sort_by_key(|&(size, _)| size);
     let mut total = 0;

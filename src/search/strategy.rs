@@ -7,8 +7,9 @@ use super::instruments::Instruments;
 use super::seen::Seen;
 use super::{Options, Searched, Trial};
 use crate::exec::{Detail, Language, Probe};
-use crate::format::Input;
 use crate::format::mutate::Dictionary;
+use crate::format::{Format, Input};
+use crate::infer::guess::Reach;
 use crate::judge::{Evaluator, Solution};
 use crate::problem::Problem;
 use crate::puzzle::Case;
@@ -65,6 +66,8 @@ pub(crate) struct Context<'a> {
     /// Built after the first cases, so that an easy bug does not wait for them.
     pub(super) instruments: Option<Instruments>,
     pub(super) seen: Seen,
+    /// How far from the examples a guessed format may go. It widens as the search finds nothing.
+    pub(super) reach: Reach,
 }
 
 impl<'a> Context<'a> {
@@ -72,7 +75,7 @@ impl<'a> Context<'a> {
         let problem = evaluator.problem;
         let mut dictionary = Dictionary::default();
         let reference =
-            problem.reference.as_ref().map(|tool| tool.path.as_path()).filter(|path| Language::of_file(path).is_some());
+            problem.reference_tool().map(|tool| tool.path.as_path()).filter(|path| Language::of_file(path).is_some());
         let sources = solution.source().into_iter().chain(reference).filter_map(|path| read_text(path, 16 << 20).ok());
         sources.for_each(|source| dictionary.add_source(&source));
         Self {
@@ -87,12 +90,18 @@ impl<'a> Context<'a> {
             deadline: None,
             instruments: None,
             seen: Seen::default(),
+            reach: Reach::ALL[0],
         }
+    }
+
+    /// The format that new cases keep to.
+    pub fn format(&self) -> Option<&'a Format> {
+        self.problem.inputs.format_at(self.reach)
     }
 
     /// Whether the reference is expected to answer the largest cases.
     pub fn answers_at_limits(&self) -> bool {
-        let known = self.gauge.zip(self.problem.format_under_caps());
+        let known = self.gauge.zip(self.format());
         known.is_some_and(|(gauge, format)| gauge.size == format.largest_size())
     }
 

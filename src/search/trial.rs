@@ -7,7 +7,7 @@ use super::strategy::{Candidate, Context, Expected, Proposal, Runs};
 use crate::error::Kind;
 use crate::exec::{Detail, Ending, Job, Observation, Probe};
 use crate::judge::{Cause, Effort, Outcome, Solution};
-use crate::problem::{Checker, Validity};
+use crate::problem::{Author, Checker, Validity};
 use crate::puzzle::Case;
 use crate::{Answer, Result, Verdict};
 
@@ -131,10 +131,12 @@ impl Context<'_> {
     pub(super) fn try_candidate(&self, candidate: Candidate, deadline: Option<Instant>) -> Result<Tried> {
         let is_given = match candidate.origin {
             Origin::Corpus | Origin::Sample | Origin::Suite => true,
-            Origin::Generated => self.problem.generator.is_some() && matches!(candidate.input, Proposal::Valid(_)),
+            Origin::Generated => {
+                self.problem.inputs.generator.is_some() && matches!(candidate.input, Proposal::Valid(_))
+            }
             _ => false,
         };
-        let validity = if is_given { self.problem.validity() } else { self.problem.validity_of_ours() };
+        let validity = self.problem.inputs.validity(if is_given { Author::User } else { Author::Harness });
         let case = match candidate.input {
             Proposal::Valid(case) => case,
             Proposal::Unchecked(input) => match self.problem.accept(input)? {
@@ -215,7 +217,9 @@ impl Context<'_> {
             _ => return Ok(()),
         };
         let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
-        if let (Expected::Probed(time), Some(probe), Some(reference)) = (expected, probe, &self.problem.reference) {
+        if let (Expected::Probed(time), Some(probe), Some(reference)) =
+            (expected, probe, &self.problem.judging.reference)
+        {
             let (files, cpu_limit) = (reference.named_files()?, Some(REFERENCE_LIMIT.max(*time * 4)));
             let observe =
                 |job: Job| probe.observe(Job { cpu_limit, ..job }, Detail::Full, recorded_steps_in(probe, *time));
@@ -287,13 +291,13 @@ impl Context<'_> {
 
     /// With no reference, a difference between two builds is the only sign of a wrong answer.
     fn compare_builds(&self, trial: &mut Trial, other: &Answer) -> Result<()> {
-        let (Checker::Compare(comparison), Some(output)) = (&self.problem.checker, trial.output()) else {
+        let (Checker::Compare(comparison), Some(output)) = (&self.problem.judging.checker, trial.output()) else {
             return Ok(());
         };
-        let Some(fault) = comparison.find_fault(other, output) else { return Ok(()) };
+        let Some(fault) = comparison.value.find_fault(other, output) else { return Ok(()) };
         // A program that picks among answers at random differs even from itself.
         for _ in 0..3 {
-            if self.evaluator.judge(self.solution, &trial.case, None, Effort::SCREEN)?.output.as_ref() != Some(output) {
+            if self.evaluator.run(self.solution, &trial.case, Effort::SCREEN)?.output.as_ref() != Some(output) {
                 return Ok(());
             }
         }

@@ -14,6 +14,7 @@ pub(crate) mod table;
 
 pub(crate) use case::Rolls;
 
+use super::untyped::Untyped;
 use super::{Scorer, models};
 use crate::error::fail;
 use crate::problem::mistakes::STRONG;
@@ -86,18 +87,21 @@ pub(crate) fn problem() -> Problem<'static> {
         size: case::DOMAIN as u64,
         case: Box::new(|rank| Case::of(&DiceYut, Rolls::from_rank(rank as usize))),
     };
-    Problem {
+    let game = Game {
         aliases: &["17825"],
-        about: "share ten rolls among four pieces on a yut board for the highest total",
         batch: BatchDefaults {
             solvers: &["search", "table"],
             cases: 100_000,
             bulk_reference: Some(("table", TABLE_PAYS_FROM)),
         },
         every_input: Some(every_input),
-        game: Some(Game { check, explain: |case| draw::text(case.value()), scene: |case| draw::scene(case.value()) }),
-        ..super::game(&DiceYut, "roll:1..5 * 10", &SAMPLES, &mistakes::Mistakes)
-    }
+        mistakes: Box::new(Untyped::new(&DiceYut, &mistakes::Mistakes)),
+        check,
+        explain: |case| draw::text(case.value()),
+        scene: |case| draw::scene(case.value()),
+    };
+    let about = "share ten rolls among four pieces on a yut board for the highest total";
+    super::game(&DiceYut, "roll:1..5 * 10", &SAMPLES, about, game)
 }
 
 fn check(case: &Case) -> Result<(), String> {

@@ -14,6 +14,7 @@ use std::time::Duration;
 
 pub(crate) use case::Board;
 
+use super::untyped::Untyped;
 use super::{Scorer, models};
 use crate::error::fail;
 use crate::problem::mistakes::STRONG;
@@ -84,11 +85,14 @@ pub(crate) fn problem() -> Problem<'static> {
     // The ids are as good a source of varied, repeatable choices as any.
     let check = |case: &Case| invariants::check(case.value(), &case.value::<Board>().ids);
     let format = "distinct id\nrepeat 4:\n    (id:1..16 direction:1..8) * 4";
-    Problem {
+    let game = Game {
         aliases: &["19236"],
-        about: "catch the most valuable run of moving thieves on a 4x4 board",
         batch: BatchDefaults { solvers: &["search", "plain"], cases: 100_000, bulk_reference: None },
-        game: Some(Game { check, explain: |case| draw::text(case.value()), scene: |case| draw::scene(case.value()) }),
-        ..super::game(&TagChess, format, &SAMPLES, &mistakes::Mistakes)
-    }
+        every_input: None,
+        mistakes: Box::new(Untyped::new(&TagChess, &mistakes::Mistakes)),
+        check,
+        explain: |case| draw::text(case.value()),
+        scene: |case| draw::scene(case.value()),
+    };
+    super::game(&TagChess, format, &SAMPLES, "catch the most valuable run of moving thieves on a 4x4 board", game)
 }

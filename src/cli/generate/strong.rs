@@ -47,7 +47,7 @@ pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection)
 
     let bar = ticker(STAGES[0], Some(STAGES.len() as u64));
     let (mut cases, mut ending) = (grader.lacking()?, String::new());
-    if problem.mistakes.is_none() {
+    if problem.mistakes().is_none() {
         let options = ProgramOptions { toolchain: args.tools.toolchain(), ..ProgramOptions::default() };
         let budget = Budget { seed: selection.seed, time: args.time.unwrap_or(USUAL_TIME) };
         let request =
@@ -98,7 +98,7 @@ fn with_reasons(earlier: String, problem: &Problem<'_>, cases: &[(Item, String)]
     let mut csv = earlier.into_bytes();
     for (Item { label, case, .. }, reason) in cases {
         let description =
-            problem.format.as_ref().and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?)));
+            problem.inputs.stated_format().and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?)));
         let cells =
             [label.to_string(), case.bytes().len().to_string(), description.unwrap_or_default(), reason.clone()];
         cell::push_row(&mut csv, &cells.map(|text| cell::encode(text.as_bytes())));

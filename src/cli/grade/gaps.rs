@@ -14,7 +14,7 @@ const LINES_SHOWN: usize = 12;
 /// A paragraph for each kind of gap. With `options`, the first right program is followed line by line.
 pub(super) fn describe(problem: &Problem<'_>, items: &[Item], options: Option<&ProgramOptions>) -> Result<Vec<String>> {
     let mut gaps = Vec::new();
-    if problem.mistakes.is_some() {
+    if problem.mistakes().is_some() {
         return Ok(gaps);
     }
     let bounds = coverage::bounds(problem, items.iter())?;
@@ -26,7 +26,8 @@ pub(super) fn describe(problem: &Problem<'_>, items: &[Item], options: Option<&P
     if let Some((options, program)) = options.zip(programs::right(problem).first()) {
         gaps.extend(coverage::idle_lines(problem, program, options, items)?.and_then(idle_lines));
     }
-    if let Some((answer, cases, different)) = coverage::commonest_answer(items).filter(|_| problem.interactor.is_none())
+    if let Some((answer, cases, different)) =
+        coverage::commonest_answer(items).filter(|_| problem.interactor().is_none())
     {
         let (all, different) = (count(items.len() as u64, "case"), count(different as u64, "different answer"));
         let commonest = if cases > 1 {

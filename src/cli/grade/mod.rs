@@ -83,7 +83,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let options = args.programs.flags.options();
     let problem = args.puzzle.open(registry, Settings::new(&args.caps.values, &options.toolchain))?;
     let targets = programs::wrong(&problem, args.programs.targets()?);
-    let wants_mutants = args.mutants || (targets.is_empty() && problem.mistakes.is_none());
+    let wants_mutants = args.mutants || (targets.is_empty() && problem.mistakes().is_none());
     let corpus = test_set(&problem, args.corpus.as_deref())?;
     if args.csv.is_some() && args.csv == args.output {
         fail!("--csv and -o name the same place; give each its own");

@@ -187,7 +187,7 @@ impl Sheet<'_> {
 
     /// An input, or a description of a long one.
     fn shown(&self, case: &Case) -> String {
-        let format = self.problem.format.as_ref().filter(|_| case.bytes().len() > LONGEST_SHOWN);
+        let format = self.problem.inputs.stated_format().filter(|_| case.bytes().len() > LONGEST_SHOWN);
         let described =
             format.and_then(|format| Some(format!("[{}]", format.describe(&format.parse(&case.text()).ok()?))));
         described.unwrap_or_else(|| abridged(case.bytes()))

@@ -52,8 +52,14 @@ impl Args {
 
 /// Refuses a problem of whose inputs nothing is known.
 pub(super) fn require_inputs(problem: &Problem<'_>, args: &Args) -> Result<()> {
-    let is_described = problem.source.is_some() || problem.format.is_some() || !problem.validators.is_empty();
-    if is_described || problem.generator.is_some() || !problem.samples.is_empty() || args.corpus.is_some() {
+    let is_described = problem.inputs.code().is_some()
+        || problem.inputs.stated_format().is_some()
+        || !problem.inputs.validators.is_empty();
+    if is_described
+        || problem.inputs.generator.is_some()
+        || !problem.material.samples.is_empty()
+        || args.corpus.is_some()
+    {
         return Ok(());
     }
     fail!(

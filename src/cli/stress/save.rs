@@ -103,9 +103,8 @@ fn replay(input_path: &Path, found: &Found<'_>) -> String {
         None => (["--solver".to_owned(), args.tested()], Vec::new()),
     };
     // With no answer beside the case, `run` would ask a reference that could not give one.
-    options.extend(
-        (minimized.expected.is_none() && !found.problem.solvers.is_empty()).then(|| "--no-reference".to_owned()),
-    );
+    options
+        .extend((minimized.expected.is_none() && found.problem.has_reference()).then(|| "--no-reference".to_owned()));
     let mut words = [vec!["run".to_owned()], args.puzzle.to_arguments()].concat();
     for [flag, value] in [["--corpus".to_owned(), crate::text::path_text(input_path)], tested] {
         words.extend(flag_words(&flag, &value));
@@ -129,7 +128,7 @@ fn page(found: &Found<'_>, replay: &str) -> String {
         expected: shown_answer(&minimized.expected),
         got: shown_answer(&minimized.outcome.output),
         replay: replay.to_owned(),
-        scene: found.problem.game.map(|game| (game.scene)(&minimized.case)),
+        scene: found.problem.game.as_ref().map(|game| (game.scene)(&minimized.case)),
     };
     let findings: Vec<_> = [found.headline()].into_iter().chain(found.diagnosis()).collect();
     match &found.worst {

@@ -111,7 +111,7 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
         parts.join(", ")
     )];
     let seeks_answers = args.only.is_none_or(|only| only == Verdict::Wa);
-    if seeks_answers && problem.solvers.is_empty() && searched.checked < cases {
+    if seeks_answers && !problem.has_reference() && searched.checked < cases {
         let stored = if searched.checked == 0 {
             String::new()
         } else {
@@ -134,7 +134,7 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
         None => {}
     }
     lines.push(match searched.ending {
-        StopReason::Exhausted if problem.caps.is_empty() => {
+        StopReason::Exhausted if problem.inputs.caps().is_empty() => {
             "That is every valid input, so the search is exhaustive.".to_owned()
         }
         StopReason::Exhausted => {
@@ -195,7 +195,7 @@ impl Found<'_> {
             format!("{}\n\n{}\n", self.headline(), shown_input(self.problem, &found.case, self.worst.as_ref()));
         text.extend(outcome.transcript.as_ref().map(|transcript| transcript.text() + "\n"));
         // Only a checker looks at what an interactor writes.
-        let has_answers = self.problem.interactor.is_none() || self.problem.checker_program().is_some();
+        let has_answers = self.problem.interactor().is_none() || self.problem.checker_program().is_some();
         let answer_line = |label, answer: &Answer| has_answers.then(|| labelled(label, &answer.to_bytes()));
         for (label, answer) in [("Expected:", &found.expected), ("Got:", &outcome.output)] {
             text.extend(answer.as_ref().and_then(|answer| answer_line(label, answer)));
@@ -229,7 +229,7 @@ impl Found<'_> {
             };
             text.extend(explanation.lines.iter().take(MOST_LINES_SHOWN).map(shown));
         }
-        if let Some(game) = self.problem.game {
+        if let Some(game) = &self.problem.game {
             text += &format!("\nThe winning line:\n{}\n", (game.explain)(&found.case).trim_end());
         }
         text.extend(self.diagnosis().map(|diagnosis| format!("\n{diagnosis}\n")));

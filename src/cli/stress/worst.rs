@@ -132,7 +132,7 @@ pub(super) fn shown_input(problem: &Problem<'_>, case: &Case, worst: Option<&Wor
     let described = || {
         let known = worst.filter(|worst| worst.found.case == *case).map(|worst| worst.found.description.clone());
         known.or_else(|| {
-            problem.format.as_ref().and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?)))
+            problem.inputs.stated_format().and_then(|format| Some(format.describe(&format.parse(&case.text()).ok()?)))
         })
     };
     let line = (case.bytes().len() > HUGE_BYTES).then(described).flatten();

@@ -47,11 +47,11 @@ pub(crate) struct Package<'a> {
 /// Fails if no package can state this problem. That is known before any program runs.
 pub(crate) fn check_problem(problem: &Problem<'_>) -> Result<()> {
     let name = &problem.name;
-    if problem.input_file.is_some() || problem.output_file.is_some() {
+    if matches!(problem.calling, crate::problem::Calling::Files { .. }) {
         fail!("{name} names input or output files, and a package's solutions use the standard streams");
-    } else if problem.format.is_none() && problem.validators.is_empty() {
+    } else if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
         fail!("a package needs an input validator, and {name} has neither an input key nor a validator");
-    } else if matches!(problem.checker, Checker::Function(_)) {
+    } else if matches!(problem.judging.checker, Checker::Function(_)) {
         fail!("the checker of {name} is no program, so a package cannot hold it");
     }
     Ok(())
@@ -95,7 +95,7 @@ impl<'a> Package<'a> {
             .iter()
             .min_by_key(|item| item.case.bytes().len())
             .filter(|_| !items.iter().any(is_named) && items.len() > 1);
-        let is_sample = |item: &Item| self.problem.interactor.is_none() && (is_named(item) || shortest == Some(item));
+        let is_sample = |item: &Item| self.problem.interactor().is_none() && (is_named(item) || shortest == Some(item));
         let (samples, mut secrets): (Vec<_>, Vec<_>) = items.iter().partition(|item| is_sample(item));
         if secrets.is_empty() {
             secrets.clone_from(&samples);
@@ -120,10 +120,11 @@ impl<'a> Package<'a> {
     }
 
     fn add_statement(&mut self) {
-        let lines = self.problem.format.iter().flat_map(|format| format.description().split(['\n', '\r']));
+        let lines =
+            self.problem.inputs.stated_format().into_iter().flat_map(|format| format.description().split(['\n', '\r']));
         let format: String =
             lines.filter(|line| !line.trim().is_empty()).map(|line| format!("% {}\n", line.trim_end())).collect();
-        let output = if self.problem.interactor.is_some() { "Interaction" } else { "Output" };
+        let output = if self.problem.interactor().is_some() { "Interaction" } else { "Output" };
         let text = format!(
             "\\problemname{{{}}}\n\nWrite the story here.\n\n\\section*{{Input}}\n\n{format}Describe the input here.\n\n\
              \\section*{{{output}}}\n\nDescribe the {} here.\n",
@@ -137,11 +138,12 @@ impl<'a> Package<'a> {
         let problem = self.problem;
         self.files.extend(
             problem
-                .format
+                .inputs
+                .stated_format()
                 .as_ref()
                 .map(|format| File::new("input_validators/format.cpp", format.standalone_validator())),
         );
-        for (at, tool) in problem.validators.iter().enumerate() {
+        for (at, tool) in problem.inputs.validators.iter().enumerate() {
             self.files.extend(Wrapper::new(format!("input_validators/validator{}", at + 1)).validator(problem, tool)?);
         }
         Ok(())
@@ -151,20 +153,22 @@ impl<'a> Package<'a> {
     fn add_output_validator(&mut self) -> Result<Option<Vec<String>>> {
         let (problem, mut wrapper) =
             (self.problem, Wrapper::new(self.pick("output_validators/checker", "output_validator").to_owned()));
-        let files = match (problem.interactor.as_deref(), &problem.checker) {
-            (None, Checker::Compare(comparison)) if comparison.kattis_flags().is_some() => {
-                return Ok(comparison.kattis_flags());
+        let files = match (problem.interactor().map(|interactor| &interactor.tool), &problem.judging.checker) {
+            (None, Checker::Compare(comparison)) if comparison.value.kattis_flags().is_some() => {
+                return Ok(comparison.value.kattis_flags());
             }
             (None, Checker::Compare(comparison)) => {
                 let sources = Sources::python("unordered", include_str!("unordered.py").to_owned());
                 let command = wrapper.add(
                     "checker",
                     sources,
-                    if comparison.ignores_case { "\"$2\" nocase" } else { "\"$2\"" },
+                    if comparison.value.ignores_case { "\"$2\" nocase" } else { "\"$2\"" },
                 )?;
                 wrapper.finish(&format!("exec {command}\n"))
             }
-            (interactor, Checker::Program(checker)) => wrapper.output_validator(problem, interactor, Some(checker))?,
+            (interactor, Checker::Program(checker)) => {
+                wrapper.output_validator(problem, interactor, Some(&checker.tool))?
+            }
             (interactor, _) => wrapper.output_validator(problem, interactor, None)?,
         };
         self.files.extend(files);
@@ -172,7 +176,7 @@ impl<'a> Package<'a> {
     }
 
     fn add_settings(&mut self, flags: Option<Vec<String>>, memory_bytes: u64) {
-        let (name, is_interactive) = (&self.problem.name, self.problem.interactor.is_some());
+        let (name, is_interactive) = (&self.problem.name, self.problem.interactor().is_some());
         // The same name gives the same id, so that a judge knows a second export for an update.
         let id = format!("{:032x}", digest(name.as_bytes()));
         let mut yaml = format!(
@@ -237,7 +241,9 @@ impl<'a> Package<'a> {
         let share = program.slowest()?.0.div_duration_f64(self.verified.limit);
         match (is_wrong, is_slow, crashes, self.version) {
             _ if self.verified.complaint(program).is_some() || has(&[Verdict::Ole, Verdict::Ce]) => None,
-            (false, false, false, _) => (share <= 1.0 / self.problem.timing.accepted_factor).then_some("accepted"),
+            (false, false, false, _) => {
+                (share <= 1.0 / self.problem.limits.timing.accepted_factor).then_some("accepted")
+            }
             (true, false, false, _) => Some("wrong_answer"),
             (false, true, false, _) | (true, true, false, Version::Legacy) => Some("time_limit_exceeded"),
             (false, false, true, _) | (_, _, true, Version::Legacy) => Some("run_time_error"),

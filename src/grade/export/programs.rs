@@ -64,7 +64,7 @@ impl Sources {
                 (
                     r#"(?m)^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]*[./][^>"\n]*)"#,
                     "",
-                    places.chain(problem.include_folders.clone()).collect(),
+                    places.chain(problem.material.include_folders.clone()).collect(),
                 )
             }
             "Python" => (r"(?m)^[ \t]*(?:from|import)[ \t]+(\w+)", ".py", vec![folder]),

@@ -26,11 +26,11 @@ pub(super) fn check(evaluator: &Evaluator<'_>, verified: &mut Verified) -> Resul
     let mut items: Vec<_> = verified
         .items
         .iter()
-        .filter(|item| problem.interactor.is_some() || item.answer.as_ref().is_some_and(has_content))
+        .filter(|item| problem.interactor().is_some() || item.answer.as_ref().is_some_and(has_content))
         .collect();
     items.sort_by_key(|item| item.case.bytes().len());
     let items: Vec<_> = items.iter().step_by(items.len().div_ceil(TESTS_TRIED).max(1)).collect();
-    let complaints = match (&problem.interactor, &problem.checker) {
+    let complaints = match (problem.interactor(), &problem.judging.checker) {
         (Some(interactor), _) => pipeline::map(
             [("a program that says nothing", "exit 0"), ("garbled text", "echo k7q x")],
             |(what, command)| {
@@ -40,14 +40,17 @@ pub(super) fn check(evaluator: &Evaluator<'_>, verified: &mut Verified) -> Resul
                     let outcome = evaluator.judge(&solution, &item.case, item.answer.as_ref(), Effort::SCREEN);
                     (&item.label, outcome.map(|outcome| outcome.verdict.is_failure()))
                 });
-                Ok(complaint(&interactor.name(), what, results))
+                Ok(complaint(&interactor.tool.name(), what, results))
             },
         )?,
         (None, Checker::Program(checker)) => pipeline::map(wrong_outputs(), |(what, output)| {
             let results = items.iter().map(|item| {
-                (&item.label, checker.check(&item.case, item.answer.as_ref(), &output).map(|fault| fault.is_some()))
+                (
+                    &item.label,
+                    checker.judge(&item.case, item.answer.as_ref(), &output).map(|judged| judged.is_rejected()),
+                )
             });
-            Ok(complaint(&checker.name(), what, results))
+            Ok(complaint(&checker.tool.name(), what, results))
         })?,
         _ => Vec::new(),
     };

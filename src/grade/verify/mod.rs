@@ -104,7 +104,7 @@ impl Verified {
             };
             if item.answer.is_none() {
                 match as_fault(evaluator.answer(&item.case, None))? {
-                    Ok(None) if problem.interactor.is_none() => {
+                    Ok(None) if problem.interactor().is_none() => {
                         return Ok(Err(format!("test {} has no answer, and there is no reference", item.label)));
                     }
                     Ok(answer) => item.answer = answer,
@@ -139,7 +139,7 @@ impl Verified {
     fn sets_limit(&self, problem: &Problem<'_>, at: usize) -> bool {
         let is_accepted = |program: &Judged| program.submission.verdicts == [Verdict::Ac];
         is_accepted(&self.programs[at])
-            || (at == 0 && problem.reference.is_some() && !self.programs.iter().any(is_accepted))
+            || (at == 0 && problem.judging.reference.is_some() && !self.programs.iter().any(is_accepted))
     }
 
     fn run_programs(
@@ -149,14 +149,14 @@ impl Verified {
         rule: Limit,
         tick: &(dyn Fn() + Sync),
     ) -> Result<()> {
-        let (problem, timing) = (evaluator.problem, evaluator.problem.timing);
-        let is_exact = rule == Limit::OneForAll || problem.limits_are_exact || options.time_limit.is_some();
+        let (problem, timing) = (evaluator.problem, evaluator.problem.limits.timing);
+        let is_exact = rule == Limit::OneForAll || problem.limits.are_exact || options.time_limit.is_some();
         let allowed =
             |program: &Judged, limit: Duration| match program.submission.target.language().filter(|_| !is_exact) {
                 Some(language) => language.allowance(Limits::new(limit, 0), options.toolchain.sanitize).time,
                 None => limit,
             };
-        let stated = options.time_limit.or(timing.is_stated.then_some(problem.limits.time));
+        let stated = options.time_limit.or(problem.limits.is_time_stated().then_some(problem.limits.base.time));
         let setters: Vec<bool> = (0..self.programs.len()).map(|at| self.sets_limit(problem, at)).collect();
         let run_all = |programs: &mut [Judged], items: &[Item], which: bool, limit: Duration| {
             let chosen: Vec<_> = programs
@@ -186,7 +186,7 @@ impl Verified {
             }
         };
         let first_limit =
-            stated.filter(|_| rule == Limit::AsStated).unwrap_or(PROVISIONAL_LIMIT.max(problem.limits.time));
+            stated.filter(|_| rule == Limit::AsStated).unwrap_or(PROVISIONAL_LIMIT.max(problem.limits.base.time));
         run_all(&mut self.programs, &self.items, true, first_limit)?;
 
         let accepted = || {
@@ -204,7 +204,7 @@ impl Verified {
         self.proposal = accepted().filter_map(needs).max();
         self.limit = match (stated, rule) {
             (Some(stated), Limit::AsStated) => stated,
-            _ => stated.max(self.proposal).unwrap_or(problem.limits.time),
+            _ => stated.max(self.proposal).unwrap_or(problem.limits.base.time),
         };
         run_all(&mut self.programs, &self.items, false, self.limit)?;
         let limits: Vec<_> = self.programs.iter().map(|program| allowed(program, self.limit)).collect();
@@ -258,8 +258,9 @@ impl Verified {
 
     /// Asks the reference about each answer that no right program has confirmed.
     fn check_answers(&mut self, evaluator: &Evaluator<'_>) -> Result<()> {
-        let is_right =
-            |at: usize| self.sets_limit(evaluator.problem, at) || (at == 0 && evaluator.problem.reference.is_some());
+        let is_right = |at: usize| {
+            self.sets_limit(evaluator.problem, at) || (at == 0 && evaluator.problem.judging.reference.is_some())
+        };
         let right = || (0..self.programs.len()).filter(|&at| is_right(at)).map(|at| &self.programs[at]);
         let verdicts =
             |test: usize| right().filter_map(move |program| Some(program.outcomes.get(test)?.as_ref()?.verdict));

@@ -50,9 +50,9 @@ struct CphStream {
 
 impl Stored {
     pub fn set_limits(&self, problem: &mut Problem<'_>) {
-        problem.limits.time = self.time.unwrap_or(problem.limits.time);
-        problem.limits.memory_bytes = self.memory_bytes.unwrap_or(problem.limits.memory_bytes);
-        (problem.input_file, problem.output_file) = (self.input_file.clone(), self.output_file.clone());
+        problem.limits.base.time = self.time.unwrap_or(problem.limits.base.time);
+        problem.limits.base.memory_bytes = self.memory_bytes.unwrap_or(problem.limits.base.memory_bytes);
+        problem.calling = crate::problem::Calling::of_files(self.input_file.clone(), self.output_file.clone());
     }
 }
 

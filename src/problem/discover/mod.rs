@@ -12,7 +12,7 @@ pub(super) use editors::read_any;
 pub(super) use samples::use_samples_at;
 
 use self::names::{Key, Name};
-use super::{Parts, Problem, Role, Settings};
+use super::{Checker, Fact, Parts, Problem, Role, Settings};
 use crate::error::fail;
 use crate::exec::{Language, is_executable_program};
 use crate::text::{shell_word, words};
@@ -77,7 +77,7 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         Some(stem) if !folder.key.is_empty() => plain_name(&stem.to_string_lossy()),
         _ => folder_name(path),
     };
-    let mut problem = Problem { about: "found in a folder", ..Problem::named(name) };
+    let mut problem = Problem::new(name, "found in a folder");
     let (given, mut found) = (&settings.parts, Parts::default());
     let stored = solution.map(editors::read).transpose()?.unwrap_or_default();
     stored.set_limits(&mut problem);
@@ -89,9 +89,9 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     found.reference = choose(Role::Reference, given.reference.is_some())?.pop();
     found.checker = choose(Role::Checker, given.checker.is_some() || given.compare.is_some())?.pop();
     if found.checker.is_none() && given.checker.is_none() && given.compare.is_none() && has_real_answers(&problem) {
-        found.compare = Some(TOLERANCE.to_owned());
-        problem.notes.push(format!(
-            "the samples' answers have long decimals, so outputs are compared as {TOLERANCE}; --compare sets another way"
+        problem.judging.checker = Checker::Compare(Fact::assumed(TOLERANCE.parse()?));
+        problem.provenance.notes.push(format!(
+            "the samples' answers have long decimals, so real numbers are compared as {TOLERANCE}; --compare sets another way"
         ));
     }
     found.validator = choose(Role::Validator, given.validator.is_some())?.pop();
@@ -106,8 +106,8 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         );
     }
     found.apply(&mut problem, &settings.toolchain)?;
-    if !found.is_empty() || !problem.tests.is_empty() {
-        problem.found = Some(match solution {
+    if !found.is_empty() || !problem.material.tests.is_empty() {
+        problem.provenance.found = Some(match solution {
             Some(solution) => format!("Found beside {}", solution.display()),
             None => format!("Found in {}", folder.shown()),
         });
@@ -121,7 +121,12 @@ fn has_real_answers(problem: &Problem<'_>) -> bool {
         let number = str::from_utf8(word).ok().filter(|word| word.parse::<f64>().is_ok());
         number.and_then(|number| number.split_once('.')).is_some_and(|(_, decimals)| decimals.len() >= 6)
     };
-    problem.samples.iter().filter_map(|sample| sample.answer.as_deref()).any(|answer| words(answer).any(is_real))
+    problem
+        .material
+        .samples
+        .iter()
+        .filter_map(|sample| sample.answer.as_deref())
+        .any(|answer| words(answer).any(is_real))
 }
 
 impl<'p> Folder<'p> {

@@ -74,12 +74,16 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
     };
     match (folder.rival(), shared_place) {
         (None, _) => own.append(&mut unsaid),
-        (Some(rival), Some(place)) if own.is_empty() => problem.notes.push(doubt(&place, &rival.to_string_lossy())),
+        (Some(rival), Some(place)) if own.is_empty() => {
+            problem.provenance.notes.push(doubt(&place, &rival.to_string_lossy()))
+        }
         _ => {}
     }
     if let Some((first, input, _)) = others.first().filter(|_| own.is_empty() && folder.key.is_empty()) {
         match others.iter().find(|(key, ..)| key != first) {
-            Some((_, other, _)) => problem.notes.push(doubt(input, &format!("there is {} too", other.display()))),
+            Some((_, other, _)) => {
+                problem.provenance.notes.push(doubt(input, &format!("there is {} too", other.display())))
+            }
             None => own.extend(others.into_iter().map(|(.., test)| test)),
         }
     }
@@ -101,7 +105,7 @@ pub(in crate::problem) fn use_samples_at(problem: &mut Problem<'_>, path: &Path)
     if tests.is_empty() {
         fail!("--samples: {} holds no input, such as 1.in or input1.txt", path.display());
     }
-    problem.samples.clear();
+    problem.material.samples.clear();
     adopt(problem, tests)
 }
 
@@ -110,12 +114,12 @@ fn adopt(problem: &mut Problem<'_>, tests: Vec<Test>) -> Result<()> {
     let is_small = |test: &&Test| test.stored_size().is_none_or(|size| size <= SAMPLE_BYTES.max(smallest));
     for test in tests.iter().filter(is_small).take(MOST_SAMPLES) {
         let entry = test.entry()?;
-        if !problem.samples.iter().any(|sample| sample.input == entry.input && sample.answer == entry.answer) {
-            problem.samples.push(entry);
+        if !problem.material.samples.iter().any(|sample| sample.input == entry.input && sample.answer == entry.answer) {
+            problem.material.samples.push(entry);
         }
     }
-    if problem.tests.is_empty() {
-        problem.tests = tests;
+    if problem.material.tests.is_empty() {
+        problem.material.tests = tests;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Expected, MAX_MANIFEST_BYTES, Package, SECOND, amount, inside, programs};
 use crate::error::fail;
-use crate::problem::{Checker, Command, Content, Generator, Role, Test, Tool};
+use crate::problem::{Checker, CheckerProgram, Command, Content, Generator, Role, Test, Tool};
 use crate::text::{excerpt, read_text};
 use crate::{Error, Result, Verdict, files};
 
@@ -84,9 +84,9 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     let in_info = |error: Error| error.within(path.display());
     let info = Info::parse(&read_text(&path, MAX_MANIFEST_BYTES)?).map_err(in_info)?;
     let problem = &mut package.problem;
-    problem.limits.time =
+    problem.limits.base.time =
         Duration::from_nanos(amount("timelimit", &info.timelimit.to_string(), SECOND).map_err(in_info)?);
-    (problem.limits.memory_bytes, problem.limits_are_exact) = (MEMORY_BYTES, true);
+    (problem.limits.base.memory_bytes, problem.limits.are_exact) = (MEMORY_BYTES, true);
 
     // Programs include "params.h" and "../params.h", so it is found from a folder and from one below that.
     let header = info.header();
@@ -95,15 +95,19 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
         files::write_whole(&folder.join("params.h"), header.as_bytes())
     })?;
     let common = package.library("common", "random.h");
-    package.problem.include_folders = [params.join("gen"), params].into_iter().chain(common.clone()).collect();
+    package.problem.material.include_folders = [params.join("gen"), params].into_iter().chain(common.clone()).collect();
     if common.is_none() {
         package.note("no folder above this one holds common/, whose headers its programs need");
     }
 
     let named = |name: &Option<String>, usual: &str| root.join(name.as_deref().unwrap_or(usual));
-    package.problem.validators.push(package.testlib_tool(Role::Validator, &named(&info.verifier, "verifier.cpp"))?);
+    package
+        .problem
+        .inputs
+        .validators
+        .push(package.testlib_tool(Role::Validator, &named(&info.verifier, "verifier.cpp"))?);
     let checker = package.testlib_tool(Role::Checker, &named(&info.checker, "checker.cpp"))?;
-    package.problem.checker = Checker::Program(Box::new(checker));
+    package.problem.judging.checker = Checker::Program(Box::new(CheckerProgram::new(checker)));
     add_tests(package, &info.tests)?;
 
     let model = Solution { name: "correct.cpp".to_owned(), ..Solution::default() };
@@ -140,7 +144,7 @@ fn add_tests(package: &mut Package<'_>, all: &[Tests]) -> Result<()> {
         let takes_any_seed = |tool: &Arc<Tool>| is_random && !uses.is_match(&programs::source(&tool.path));
         commands.extend(tool.filter(takes_any_seed).map(|tool| Command { tool, arguments: vec!["{seed}".to_owned()] }));
     }
-    package.problem.generator = Generator::of_commands(commands);
+    package.problem.inputs.generator = Generator::of_commands(commands);
     Ok(())
 }
 

@@ -15,10 +15,10 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::discover::{file_name, folder_name, list, plain_name};
-use super::{Checker, Convention, Problem, Role, Settings, Submission, Test, Tool};
+use super::{Checker, Comparison, Convention, Fact, Problem, Role, Settings, Submission, Test, Tool};
 use crate::error::fail;
 use crate::exec::{Language, Target, Toolchain};
-use crate::puzzle::Case;
+use crate::puzzle::{Case, Judgement};
 use crate::text::{digest, excerpt, words};
 use crate::{Answer, Error, Limits, Result, Verdict};
 
@@ -89,7 +89,10 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     };
     let shown = if path.as_os_str().is_empty() { "This folder".to_owned() } else { path.display().to_string() };
     let found = Some(format!("{shown} is {}", layout.about));
-    let problem = Problem { about: layout.about, found, keeps_blanks: true, ..Problem::named(name) };
+    let mut problem = Problem::new(name, layout.about);
+    problem.provenance.found = found;
+    problem.inputs.keeps_blanks = true;
+    problem.judging.checker = Checker::Compare(Fact::stated(Comparison::TOKENS));
     let mut package = Package { root, settings, problem, right: Vec::new(), left_out: Vec::new() };
     (layout.load)(&mut package)?;
     Ok(package.finish())
@@ -109,8 +112,8 @@ struct Package<'s> {
 impl Package<'_> {
     fn note(&mut self, note: impl Into<String>) {
         let note = note.into();
-        if !self.problem.notes.contains(&note) {
-            self.problem.notes.push(note);
+        if !self.problem.provenance.notes.contains(&note) {
+            self.problem.provenance.notes.push(note);
         }
     }
 
@@ -123,11 +126,11 @@ impl Package<'_> {
     fn tool(&self, role: Role, program: &programs::Runnable, convention: Convention) -> Tool {
         let given = &self.settings.toolchain;
         let toolchain = Toolchain {
-            include_folders: self.problem.include_folders.clone(),
+            include_folders: self.problem.material.include_folders.clone(),
             python: program.python.clone().or(given.python.clone()),
             ..given.clone()
         };
-        let Limits { time, memory_bytes, .. } = self.problem.limits;
+        let Limits { time, memory_bytes, .. } = self.problem.limits.base;
         let time = if role == Role::Reference { (time * 2).max(REFERENCE_TIME) } else { TOOL_LIMITS.time };
         let limits = Limits::new(time, memory_bytes.max(TOOL_LIMITS.memory_bytes));
         let mut tool = Tool::new(role, program.path.clone(), limits, &toolchain);
@@ -143,9 +146,9 @@ impl Package<'_> {
 
     fn add_test(&mut self, test: Test, is_sample: bool) -> Result<()> {
         if is_sample {
-            self.problem.samples.push(test.entry()?);
+            self.problem.material.samples.push(test.entry()?);
         }
-        self.problem.tests.push(test);
+        self.problem.material.tests.push(test);
         Ok(())
     }
 
@@ -162,7 +165,7 @@ impl Package<'_> {
         if verdicts == [Verdict::Ac] {
             self.right.push((program, is_model));
         }
-        self.problem.submissions.push(Submission { name, target, verdicts, tolerated });
+        self.problem.material.submissions.push(Submission { name, target, verdicts, tolerated });
     }
 
     /// Makes it an error to judge an output that is not the answer itself, since only a guess could be given.
@@ -171,9 +174,9 @@ impl Package<'_> {
         let message = format!("this output cannot be judged, as {why}; --checker or --compare says how to");
         let find_fault = move |_: &Case, expected: &Answer, output: &Answer| {
             let is_same = words(&expected.to_bytes()).eq(words(&output.to_bytes()));
-            if is_same { Ok(None) } else { Err(Error::new(&message)) }
+            if is_same { Ok(Judgement::ACCEPTED) } else { Err(Error::new(&message)) }
         };
-        self.problem.checker = Checker::Function(Box::new(find_fault));
+        self.problem.judging.checker = Checker::Function(Box::new(find_fault));
     }
 
     /// Chooses the reference: the model solution, or else one in the language that is likeliest to be fast.
@@ -186,7 +189,7 @@ impl Package<'_> {
         if let Some(reference) = best.map(|(program, _)| self.tool(Role::Reference, program, Convention::Testlib)) {
             self.problem.set_reference(reference);
         }
-        if let Some(obstacle) = self.problem.obstacle {
+        if let Some(obstacle) = self.problem.judging.obstacle {
             self.note(format!("{obstacle}, so no solution is judged"));
         }
         let mut left_out = std::mem::take(&mut self.left_out);
@@ -243,7 +246,9 @@ impl<T: Clone + PartialEq + Default> ByTest<T> {
             return Ok(by_test);
         }
         let mut is_shared = false;
-        for (test, value) in package.problem.tests.iter().zip(values).filter(|(test, _)| test.stored_size().is_some()) {
+        for (test, value) in
+            package.problem.material.tests.iter().zip(values).filter(|(test, _)| test.stored_size().is_some())
+        {
             is_shared |= *by_test.known.entry(Self::key(&test.input.read()?)).or_insert_with(|| value.clone()) != value;
         }
         if is_shared {

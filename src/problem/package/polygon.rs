@@ -12,7 +12,7 @@ use super::{
 use crate::error::fail;
 use crate::exec::check_file_name;
 use crate::problem::discover::plain_name;
-use crate::problem::{Checker, Command, Content, Generator, Role, Test, Tool};
+use crate::problem::{Calling, Checker, CheckerProgram, Command, Content, Generator, Interactor, Role, Test, Tool};
 use crate::text::{excerpt, read_text};
 use crate::{Error, Result, Verdict};
 
@@ -162,9 +162,9 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
         Manifest::parse(&read_text(&path, MAX_MANIFEST_BYTES)?).map_err(|error| error.within(path.display()))?;
     let problem = &mut package.problem;
     problem.name = manifest.name.clone().unwrap_or(problem.name.clone());
-    problem.limits.time = manifest.time.unwrap_or(problem.limits.time);
-    problem.limits.memory_bytes = manifest.memory_bytes.unwrap_or(problem.limits.memory_bytes);
-    (problem.limits_are_exact, problem.include_folders) = (true, vec![root.join("files")]);
+    problem.limits.base.time = manifest.time.unwrap_or(problem.limits.base.time);
+    problem.limits.base.memory_bytes = manifest.memory_bytes.unwrap_or(problem.limits.base.memory_bytes);
+    (problem.limits.are_exact, problem.material.include_folders) = (true, vec![root.join("files")]);
     manifest.notes.iter().for_each(|note| package.note(note));
 
     let groups = add_tests(package, &manifest)?;
@@ -176,23 +176,25 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
         match package.testlib_tool(Role::Validator, &root.join(path)) {
             Ok(tool) => {
                 let flags = ByTest::new(package, "validator's flags", groups.iter().map(flags).collect())?;
-                package.problem.validators.push(flags.give_to(tool));
+                package.problem.inputs.validators.push(flags.give_to(tool));
             }
             Err(error) => package.note(format!("left out the validator {error}")),
         }
     }
     match &manifest.interactor {
         Some(path) => {
-            package.problem.interactor = Some(Arc::new(package.testlib_tool(Role::Interactor, &root.join(path))?))
+            package.problem.calling = Calling::Interactive(Arc::new(Interactor::new(
+                package.testlib_tool(Role::Interactor, &root.join(path))?,
+            )))
         }
-        None => (package.problem.input_file, package.problem.output_file) = (manifest.input_file, manifest.output_file),
+        None => package.problem.calling = Calling::of_files(manifest.input_file, manifest.output_file),
     }
     match manifest.checker.map(|path| package.testlib_tool(Role::Checker, &root.join(path))) {
-        Some(Ok(checker)) => package.problem.checker = Checker::Program(Box::new(checker)),
+        Some(Ok(checker)) => package.problem.judging.checker = Checker::Program(Box::new(CheckerProgram::new(checker))),
         Some(Err(error)) => package.cannot_judge(&format!("the checker cannot be run ({error})")),
         None => {}
     }
-    package.problem.obstacle = manifest.obstacle;
+    package.problem.judging.obstacle = manifest.obstacle;
     for (path, tag, language) in manifest.solutions.iter().filter(|_| manifest.obstacle.is_none()) {
         let is_old = language == "python.2" || language == "python.pypy2";
         let found = if is_old { programs::python_2(&root.join(path)) } else { programs::of_file(&root.join(path)) };
@@ -250,7 +252,7 @@ fn add_tests(package: &mut Package<'_>, manifest: &Manifest) -> Result<Vec<Strin
     if !missing.is_empty() {
         package.note(format!("left out tests {}, which only the full package holds", excerpt(missing.join(", "))));
     }
-    package.problem.generator = Generator::of_commands(commands);
+    package.problem.inputs.generator = Generator::of_commands(commands);
     Ok(groups)
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Expected, FAILURES, MEBIBYTE, MILLISECOND, Package, programs, yaml};
 use crate::problem::discover::{file_name, list};
-use crate::problem::{Checker, Command, Content, Generator, Role, Test};
+use crate::problem::{Checker, CheckerProgram, Command, Content, Generator, Role, Test};
 use crate::{Error, Result, Verdict};
 
 const METADATA: &str = "metadata.yaml";
@@ -23,11 +23,11 @@ pub(super) fn is_at(folder: &Path) -> bool {
 
 pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     let (root, path) = (package.root.clone(), package.root.join(METADATA));
-    let (metadata, limits) = (yaml::read(&path)?, &mut package.problem.limits);
+    let (metadata, limits) = (yaml::read(&path)?, &mut package.problem.limits.base);
     let amount = |key, unit| yaml::amount(&metadata, key, unit).map_err(|error: Error| error.within(path.display()));
     limits.time = amount("timeLimitMs", MILLISECOND)?.map_or(limits.time, Duration::from_nanos);
     limits.memory_bytes = amount("memoryLimitMb", MEBIBYTE)?.unwrap_or(limits.memory_bytes);
-    package.problem.include_folders = Vec::from_iter(package.library("third_party/testlib", "testlib.h"));
+    package.problem.material.include_folders = Vec::from_iter(package.library("third_party/testlib", "testlib.h"));
 
     let mut files = list(&root)?;
     files.retain(|path| path.is_file());
@@ -36,7 +36,7 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     for path in &files {
         add_file(package, path, &mut commands)?;
     }
-    package.problem.generator = Generator::of_commands(commands);
+    package.problem.inputs.generator = Generator::of_commands(commands);
     if yaml::is_true(&metadata["isSpecialJudge"]) && !root.join("checker.cpp").is_file() {
         package.cannot_judge("the problem has a special judge, and the folder has no checker.cpp");
     }
@@ -65,9 +65,10 @@ fn add_file(package: &mut Package<'_>, path: &Path, generators: &mut Vec<Command
             Err(error) => package.note(format!("left out {error}")),
         }
     } else if name == "validator.cpp" {
-        package.problem.validators.push(package.testlib_tool(Role::Validator, path)?);
+        package.problem.inputs.validators.push(package.testlib_tool(Role::Validator, path)?);
     } else if name == "checker.cpp" {
-        package.problem.checker = Checker::Program(Box::new(package.testlib_tool(Role::Checker, path)?));
+        package.problem.judging.checker =
+            Checker::Program(Box::new(CheckerProgram::new(package.testlib_tool(Role::Checker, path)?)));
     } else if is("testcase") || name.contains(".in") {
         let answer = answer_at(path.with_file_name(name.replacen(".in", ".out", 1))).filter(|_| name.contains(".in"));
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -23,7 +23,7 @@ const C_ASSERTION_SIGNS: [&str; 2] = ["Assertion `", "Assertion failed"];
 
 /// Why something was not accepted.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Objection {
+pub(super) struct Objection {
     pub why: String,
     /// The score that testlib gave, if it is a number.
     pub points: Option<f64>,
@@ -111,7 +111,7 @@ pub(super) fn shows(run: &Run, signs: &[&str]) -> bool {
     signs.iter().any(|sign| memchr::memmem::find(&run.stderr, sign.as_bytes()).is_some())
 }
 
-fn has_crashed(run: &Run) -> bool {
+pub(super) fn has_crashed(run: &Run) -> bool {
     // A shell passes on a signal as 128 and its number, and a missing command as 126 or 127.
     matches!(run.ending, Ending::Exited(126..=160)) || shows(run, &CRASH_SIGNS)
 }

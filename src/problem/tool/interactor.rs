@@ -1,11 +1,10 @@
 //! Lets a program talk to the interactor, and decides which of them failed.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::checking::{ANSWER_FILE, OUTPUT_FILE};
 use super::ending::shows;
-use super::{Convention, Tool, on_case};
+use super::{ANSWER_FILE, Convention, OUTPUT_FILE, Tool, on_case};
 use crate::exec::{
     Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Recording, Rigor, Run, Sharing, Side,
 };
@@ -17,7 +16,7 @@ use crate::{Answer, Error, Result};
 const GLIMPSE: Duration = Duration::from_millis(200);
 /// What runtimes say when a line that they were told to read never comes.
 const END_OF_INPUT_SIGNS: [&str; 3] = ["\nEOFError", "NoSuchElementException", "UnexpectedEof"];
-const DEADLOCK: &str = "deadlock: the program and the interactor each waited for the other; flush the output after \
+pub(super) const DEADLOCK: &str = "deadlock: the program and the interactor each waited for the other; flush the output after \
                         every line, and read no further than the reply";
 
 /// What a program did wrong.
@@ -38,8 +37,18 @@ pub(crate) struct Dialogue {
     pub transcript: Option<Transcript>,
 }
 
-impl Tool {
-    /// Runs it as the interactor of `program`, whose `job` must not hold the case. Its own failure is an error.
+pub(crate) struct Interactor {
+    pub tool: Tool,
+    /// Whether an exchange has been long.
+    is_talkative: AtomicBool,
+}
+
+impl Interactor {
+    pub fn new(tool: Tool) -> Self {
+        Self { tool, is_talkative: false.into() }
+    }
+
+    /// Lets it talk to `program`, whose `job` must not hold the case. Its own failure is an error.
     pub fn interact(
         &self,
         (program, job): (&dyn Executor, Job),
@@ -47,12 +56,12 @@ impl Tool {
         answer: Option<&Answer>,
         rigor: Rigor,
     ) -> Result<Dialogue> {
-        let (peer, answer) = (self.executor()?, answer.map(Answer::to_bytes).unwrap_or_default());
-        let (arguments, message_files) = self.calling(case);
+        let (peer, answer) = (self.tool.executor()?, answer.map(Answer::to_bytes).unwrap_or_default());
+        let (arguments, message_files) = self.tool.judge_arguments(case);
         let peer_job = Job {
             arguments: &arguments,
             files: &[(INPUT_FILE, case.bytes()), (ANSWER_FILE, &answer)],
-            collect: if self.convention == Convention::Testlib { &[OUTPUT_FILE] } else { message_files },
+            collect: if self.tool.convention == Convention::Testlib { &[OUTPUT_FILE] } else { message_files },
             ..Job::default()
         };
         let once = |job: Job, sharing, recording| -> Result<_> {
@@ -97,7 +106,7 @@ impl Tool {
             }
         }
         let fault = blame.map_err(|error| explained(error, transcript.as_ref(), case))?;
-        let output = seen.peer.collected.pop().flatten().filter(|_| self.convention == Convention::Testlib);
+        let output = seen.peer.collected.pop().flatten().filter(|_| self.tool.convention == Convention::Testlib);
         let run = Run { stdout: output.unwrap_or_default(), ..seen.run };
         Ok(Dialogue { run, transcript: transcript.filter(|_| fault.is_some()), fault, is_flaky })
     }
@@ -117,36 +126,14 @@ impl Tool {
             // Both were busy, and the interactor is the slower of the two.
             return timeout("it was still asking when the interactor's time ran out".to_owned());
         }
-        self.check_limits(peer)?;
+        self.tool.check_limits(peer)?;
         let note =
             (*first == Side::Program).then_some("The program had ended by then, which an interactor must allow for.");
-        let objection = self.objection(peer).map_err(|error| note.into_iter().fold(error, Error::noting))?;
+        let objection = self.tool.objection(peer).map_err(|error| note.into_iter().fold(error, Error::noting))?;
         Ok(match objection.filter(|objection| !objection.is_full_score()) {
             Some(objection) => Some(Fault::Rejected(format!("the interactor rejects it ({})", objection.why))),
             None => failure,
         })
-    }
-
-    /// Runs it as the reference, which must pass. Its answer is what the interactor writes to its output file.
-    pub(super) fn answer_through(
-        &self,
-        interactor: &Self,
-        case: &Case,
-        stored: Option<&Answer>,
-        cpu_limit: Option<Duration>,
-    ) -> Result<Answer> {
-        let program = (self.executor()?, Job { cpu_limit, ..Job::default() });
-        // A reference that is stopped early is not run again.
-        let rigor = if cpu_limit.is_some() { Rigor::Screen } else { Rigor::Repeat };
-        let Dialogue { run, fault, transcript, .. } = interactor.interact(program, case, stored, rigor)?;
-        let error = match fault {
-            None => return Ok(run.stdout.into()),
-            Some(Fault::Failed(Failure::Time(why))) if why == DEADLOCK => self.failure(why),
-            Some(Fault::Failed(failure @ (Failure::Time(_) | Failure::Memory(_)))) => self.over_limit(&failure),
-            Some(Fault::Failed(failure)) => self.failure(failure),
-            Some(Fault::Rejected(why)) => self.failure(why),
-        };
-        Err(transcript.iter().fold(error, |error, transcript| error.noting(transcript.text().trim_end())))
     }
 }
 

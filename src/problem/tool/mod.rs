@@ -1,29 +1,36 @@
 //! A problem's own programs: how each is built and run.
 
-mod checking;
+mod checker;
 mod ending;
 mod interactor;
+mod reference;
 
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use self::ending::{Objection, last_words, shows};
-pub(crate) use self::interactor::{Dialogue, Fault};
-use super::{MissingFile, NamedFiles, USUAL_LIMITS};
+pub(crate) use self::checker::CheckerProgram;
+use self::ending::{last_words, shows};
+pub(crate) use self::interactor::{Dialogue, Fault, Interactor};
+pub(crate) use self::reference::Reference;
+use super::{NamedFiles, USUAL_LIMITS};
 use crate::error::{Kind, fail};
 use crate::exec::{
-    Bounds, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner, Start, Toolchain,
-    build_file,
+    Bounds, Confirmer, Ending, Executor, Failure, INPUT_FILE, Job, Language, ProgramOptions, Rigor, Run, Runner, Start,
+    Toolchain, build_file,
 };
 use crate::infer::reverse::Script;
 use crate::puzzle::Case;
 use crate::text::{abridged, digest, read_bytes};
-use crate::{Answer, Error, Limits, Result, Solver};
+use crate::{Error, Limits, Result};
 
+const OUTPUT_FILE: &str = "output.txt";
+const ANSWER_FILE: &str = "answer.txt";
+const FEEDBACK_FOLDER: &str = "feedback/";
+const MESSAGE_FILES: [&str; 2] = ["feedback/judgemessage.txt", "feedback/teammessage.txt"];
 const OUTPUT_LIMIT: u64 = 512 << 20;
 /// A validator may refuse most cases. Once cold starts have agreed with this many refusals, and
 /// never disagreed, warm ones count.
@@ -68,23 +75,17 @@ pub(crate) struct Tool {
     pub limits: Limits,
     pub toolchain: Toolchain,
     pub convention: Convention,
-    /// Whether an answer file is only for this checker to read, and need not be a right output, as in Kattis packages.
-    pub takes_hints: bool,
     /// A package's flags, which follow the arguments that its role asks for.
     pub arguments: Vec<String>,
     /// Stands in for `arguments` where they vary, as between the groups of a test set.
     pub arguments_for: Option<Arc<ArgumentsFor>>,
-    /// What the problem asks of solutions, if this is its reference.
-    pub(super) files: NamedFiles,
-    pub(super) interactor: Option<Arc<Tool>>,
+    /// The files that the problem names, where it is called as a solution is.
+    files: NamedFiles,
     /// What to say if it is needed and not there.
     pub if_missing: Option<Error>,
     program: OnceLock<Result<Program>>,
     script: OnceLock<Result<Script>>,
     refusals_to_confirm: AtomicU32,
-    has_answered: AtomicBool,
-    has_printed: AtomicBool,
-    is_talkative: AtomicBool,
 }
 
 struct Program {
@@ -105,18 +106,13 @@ impl Tool {
                 ..toolchain.clone()
             },
             convention: Convention::default(),
-            takes_hints: false,
             arguments: Vec::new(),
             arguments_for: None,
             files: NamedFiles::default(),
-            interactor: None,
             if_missing: None,
             program: OnceLock::new(),
             script: OnceLock::new(),
             refusals_to_confirm: REFUSALS_TO_CONFIRM.into(),
-            has_answered: false.into(),
-            has_printed: false.into(),
-            is_talkative: false.into(),
         }
     }
 
@@ -253,57 +249,34 @@ impl Tool {
         first.iter().map(OsString::from).chain(own.into_iter().map(OsString::from)).collect()
     }
 
+    /// Runs it as a validator, for at most `time` if that is given, and gives its objection.
+    pub fn validate(&self, case: &Case, time: Option<Duration>) -> Result<Option<String>> {
+        if let Some(script) = self.script()? {
+            return script.objection(case.bytes()).map_err(|error| on_case(error, case));
+        }
+        let arguments = self.arguments_after(&[], case);
+        let files = [(INPUT_FILE, case.bytes())];
+        let cpu_limit = self.tighter_limit(time);
+        let run =
+            self.run(Job { arguments: &arguments, files: &files, stdin: case.bytes(), cpu_limit, ..Job::default() });
+        let objection = run.and_then(|run| self.objection(&run)).map_err(|error| on_case(error, case))?;
+        Ok(objection.map(|objection| objection.why))
+    }
+
+    /// The arguments of a checker or interactor, and the files in which it may leave a message.
+    fn judge_arguments(&self, case: &Case) -> (Vec<OsString>, &'static [&'static str]) {
+        match self.convention {
+            Convention::Testlib => (self.arguments_after(&[INPUT_FILE, OUTPUT_FILE, ANSWER_FILE], case), &[]),
+            Convention::Kattis => {
+                (self.arguments_after(&[INPUT_FILE, ANSWER_FILE, FEEDBACK_FOLDER], case), &MESSAGE_FILES)
+            }
+        }
+    }
+
     /// Runs it as a generator, and gives what it printed.
     pub fn generate(&self, arguments: &[String]) -> Result<Vec<u8>> {
         let arguments = Vec::from_iter(arguments.iter().chain(&self.arguments).map(OsString::from));
         Ok(self.succeeded(self.run(Job { arguments: &arguments, ..Job::default() })?)?.stdout)
-    }
-
-    /// The files of a reference: those that the problem names, and those that its source does.
-    pub fn named_files(&self) -> Result<&NamedFiles> {
-        Ok(&self.program()?.files)
-    }
-
-    /// Runs it as the reference, for at most `time` if that is given.
-    pub fn answer(&self, case: &Case, time: Option<Duration>) -> Result<Answer> {
-        self.answer_beside(case, None, time)
-    }
-
-    /// The same for a case with a stored answer, which an interactor may need.
-    pub fn answer_beside(&self, case: &Case, stored: Option<&Answer>, time: Option<Duration>) -> Result<Answer> {
-        let (cpu_limit, files) = (self.tighter_limit(time), self.named_files()?);
-        if let Some(interactor) = &self.interactor {
-            return self.answer_through(interactor, case, stored, cpu_limit);
-        }
-        let run = files.with_job(case, |job| self.run(Job { cpu_limit, ..job }))?;
-        let hint = MissingFile::of(&run).map(|_| "If it reads the case from a file, name that as input_file.");
-        let mut run = self.succeeded(run).map_err(|error| hint.into_iter().fold(error, Error::noting))?;
-        files.take_output(&mut run);
-        self.has_answered.store(true, Relaxed);
-        self.has_printed.fetch_or(!run.stdout.trim_ascii().is_empty(), Relaxed);
-        Ok(run.stdout.into())
-    }
-
-    /// Whether it has answered cases, and printed nothing for any of them.
-    pub fn is_silent(&self) -> bool {
-        self.has_answered.load(Relaxed) && !self.has_printed.load(Relaxed)
-    }
-}
-
-impl Solver<Case> for Arc<Tool> {
-    fn name(&self) -> &str {
-        self.role.as_str()
-    }
-
-    fn solve(&self, case: &Case) -> Result<Answer> {
-        self.answer(case, None).map_err(|error| match error.kind() {
-            Kind::OverLimit => on_case(error.noting("Keep the cases smaller, or raise reference_time_limit."), case),
-            _ => on_case(error, case),
-        })
-    }
-
-    fn prepare(&self) -> Result<()> {
-        Tool::prepare(self)
     }
 }
 

@@ -108,11 +108,12 @@ impl Fresh {
         let problem = context.problem;
         let names: Vec<&str> = problem.profiles().iter().map(|profile| profile.name).collect();
         let best = names.iter().find(|&&name| name == STRONG.name).or(names.first()).copied().unwrap_or_default();
-        let suite = problem.mistakes.as_ref().map_or(0, |catalogue| catalogue.suite().len() as u64);
+        let suite = problem.mistakes().map_or(0, |catalogue| catalogue.suite().len() as u64);
         let is_heavy = self.is_heavy();
         let mut draw = |number: u64| {
             // A generator's other profiles cost several of its runs each.
-            let is_other = if problem.generator.is_some() { number % 8 == 7 && !is_heavy } else { number % 2 == 1 };
+            let is_other =
+                if problem.inputs.generator.is_some() { number % 8 == 7 && !is_heavy } else { number % 2 == 1 };
             let profile = if is_other { rng.pick(&names) } else { best };
             let size = if number < 48 { 1 + number / 6 } else { any_size(u64::MAX, may_be_costly, rng) };
             Draw { size: Some(size), ..Draw::new(profile, context.options.seed, suite + number + 1) }

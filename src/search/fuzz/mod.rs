@@ -19,7 +19,7 @@ use super::strategy::{Candidate, Context, Fate, Generation, Proposal, Runs, Stra
 use super::{Note, Origin, Searched, Trial};
 use crate::format::mutate::Structure;
 use crate::format::{Format, Input};
-use crate::problem::Validity;
+use crate::problem::Source;
 use crate::{Result, Rng, pipeline};
 
 /// Fresh cases alone come first, as they find most bugs soonest.
@@ -96,7 +96,11 @@ impl Fuzzer {
     fn try_to_list(&mut self, context: &Context<'_>, format: &Format) {
         let repeats_abound = self.new_inputs.tries > 200 && self.new_inputs.successes * 2 < self.new_inputs.tries;
         let is_due = [true, repeats_abound || context.tried > 5000].get(self.listings) == Some(&true);
-        if self.listed.is_none() && is_due && context.problem.source.is_none() && context.problem.format.is_some() {
+        if self.listed.is_none()
+            && is_due
+            && context.problem.inputs.code().is_none()
+            && context.problem.inputs.stated_format().is_some()
+        {
             let domain = format.enumerate(SMALL_DOMAINS[self.listings]).ok();
             self.listed = domain.map(|domain| Vec::from_iter((0..domain.len()).map(|at| domain.get(at))).into_iter());
             self.listings += 1;
@@ -173,14 +177,14 @@ impl Fuzzer {
 
     /// The part of a generation that the problem's own generator or validator makes.
     fn ask_the_problem(&mut self, context: &Context<'_>, size: usize) -> Result<Vec<Candidate>> {
-        let format = context.problem.format_under_caps();
+        let format = context.format();
         let mut generation = Vec::new();
         let problem = context.problem;
         let own_share = match format {
             None => size,
-            _ if problem.source.is_some()
-                || problem.generator.is_some()
-                || (problem.format.is_none() && !problem.validators.is_empty()) =>
+            _ if problem.inputs.code().is_some()
+                || problem.inputs.generator.is_some()
+                || (problem.inputs.stated_format().is_none() && !problem.inputs.validators.is_empty()) =>
             {
                 size / if self.fresh.count() < OPENING { 2 } else { 4 }
             }
@@ -189,7 +193,7 @@ impl Fuzzer {
             ),
         };
         let may_be_costly = self.budget.can_afford_costly();
-        let own_share = match problem.generator {
+        let own_share = match problem.inputs.generator {
             Some(_) => self.fresh.affordable(own_share, may_be_costly || format.is_none()),
             None => own_share,
         };
@@ -201,7 +205,10 @@ impl Fuzzer {
             }
             generation.extend(self.candidate(context, Proposal::Valid(case), Origin::Generated, Lineage::Other, peaks));
         }
-        if problem.format.is_none() && !self.pool.is_empty() && (format.is_none() || self.valid_inputs.is_poor()) {
+        if problem.inputs.stated_format().is_none()
+            && !self.pool.is_empty()
+            && (format.is_none() || self.valid_inputs.is_poor())
+        {
             let parents: Vec<_> =
                 (0..size / 2).map(|_| (self.pool.pick(&mut self.rng).case.clone(), self.rng.next_u64())).collect();
             let mutants =
@@ -282,10 +289,10 @@ impl Strategy for Fuzzer {
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
         let size = self.generation_size(context);
-        let format = context.problem.format_under_caps();
+        let format = context.format();
         format.inspect(|format| self.try_to_list(context, format));
         self.last_new_input.0 += 1;
-        let has_waited = context.problem.generator.is_none() || self.last_new_input.1.elapsed() > STALL_LIMIT.1;
+        let has_waited = context.problem.inputs.generator.is_none() || self.last_new_input.1.elapsed() > STALL_LIMIT.1;
         if self.listed.as_ref().map_or(self.last_new_input.0 > STALL_LIMIT.0 && has_waited, |listed| listed.len() == 0)
         {
             return Ok(None);
@@ -314,7 +321,7 @@ impl Strategy for Fuzzer {
         self.last_new_input = (0, Instant::now());
         self.budget.charge(context, grant, trial);
         let is_scarce = self.valid_inputs.is_poor();
-        let (Some(entry), Some(format)) = (self.admit(trial, is_scarce), context.problem.format_under_caps()) else {
+        let (Some(entry), Some(format)) = (self.admit(trial, is_scarce), context.format()) else {
             return;
         };
         match lineage {
@@ -331,14 +338,14 @@ impl Strategy for Fuzzer {
     fn has_tried_everything(&self, context: &Context<'_>) -> bool {
         self.listed.as_ref().is_some_and(|listed| listed.len() == 0)
             && self.proposed.iter().all(Option::is_none)
-            && context.problem.validity() == Validity::Checked
+            && context.problem.inputs.rules_source() == Source::Stated
     }
 
     fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
         searched.notes.extend(self.budget.take_note());
         let Yield { tries: made, successes: accepted } = std::mem::take(&mut self.valid_inputs);
         searched.notes.extend(
-            (made >= 20 && accepted * 2 < made && !context.problem.validators.is_empty())
+            (made >= 20 && accepted * 2 < made && !context.problem.inputs.validators.is_empty())
                 .then_some(Note::FewValid { accepted, made }),
         );
     }

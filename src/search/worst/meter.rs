@@ -39,8 +39,7 @@ const PROBE_SLOWDOWN: u32 = 3;
 pub(super) fn read(context: &Context<'_>, case: &Case, time: Duration) -> Result<Reading> {
     let effort = nominal_cost(case);
     let Some(probe) = context.probe() else {
-        let outcome =
-            context.evaluator.judge(context.solution, case, None, Effort { time: Some(time), ..Effort::SCREEN })?;
+        let outcome = context.evaluator.run(context.solution, case, Effort { time: Some(time), ..Effort::SCREEN })?;
         let cpu = Duration::from_nanos(outcome.cpu_ns.or(outcome.wall_ns).unwrap_or(0));
         let (peak_kib, was_stopped) = (outcome.peak_kib.unwrap_or(0), outcome.verdict == Verdict::Tle);
         return Ok(Reading { steps: None, cpu, peak_kib, depth: 0, was_stopped, effort });

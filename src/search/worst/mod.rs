@@ -65,7 +65,7 @@ impl<'p> Climber<'p> {
             return None;
         }
         let mut families = Families::of(context);
-        let (pool, rng) = (Pool::new(families.classics()), Rng::new("worst case", options.seed, 0));
+        let (pool, rng) = (Pool::new(families.classics(context)), Rng::new("worst case", options.seed, 0));
         let (screen, proposed, unsanitized, is_reference_quick, generations, idle, has_found) = Default::default();
         Some(Self {
             families,
@@ -153,7 +153,7 @@ impl<'p> Strategy for Climber<'p> {
         if self.idle > MOST_IDLE {
             return Ok(None);
         }
-        if let Some(recipes) = self.families.new_recipes() {
+        if let Some(recipes) = self.families.new_recipes(context) {
             self.pool.add_classics(recipes);
         }
         let goal = self.goal(context);

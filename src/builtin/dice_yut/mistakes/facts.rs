@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::places::{self, FINISH, Place};
 use super::rules::{Game, Position, Rules, TURNS};
-use crate::problem::mistakes::{Fact, Score};
+use crate::problem::mistakes::{PlayEvent, Score};
 
 static RIGHT: LazyLock<Rules> = LazyLock::new(Rules::default);
 
-pub fn facts(rolls: &[u8; TURNS]) -> Vec<Fact> {
+pub fn facts(rolls: &[u8; TURNS]) -> Vec<PlayEvent> {
     Lines { game: Game::new(&RIGHT), rolls, best: FxHashMap::default() }.common(Position::OPENING, 0)
 }
 
@@ -42,7 +42,7 @@ impl Lines<'_> {
         best
     }
 
-    fn common(&mut self, position: Position, turn: usize) -> Vec<Fact> {
+    fn common(&mut self, position: Position, turn: usize) -> Vec<PlayEvent> {
         if turn == TURNS {
             return Vec::new();
         }

@@ -17,7 +17,7 @@ use self::rules::{Game, Rules, TURNS};
 use self::search::Search;
 use super::{DiceYut, Rolls};
 use crate::builtin::models::{self, Models};
-use crate::problem::mistakes::{Candidate, Catalogue, Fact, Likelihood, Mistake, Score};
+use crate::problem::mistakes::{Candidate, Catalogue, Likelihood, Mistake, PlayEvent, Score};
 use crate::{Result, Rng, pipeline};
 
 static MODELS: LazyLock<(Vec<Mistake>, Vec<Rules>)> = LazyLock::new(|| {
@@ -78,7 +78,7 @@ impl Catalogue<Rolls> for Mistakes {
         })
     }
 
-    fn facts(&self, case: &Rolls) -> Vec<Fact> {
+    fn facts(&self, case: &Rolls) -> Vec<PlayEvent> {
         facts::facts(&case.0)
     }
 

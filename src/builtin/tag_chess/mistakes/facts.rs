@@ -7,14 +7,14 @@ use super::rules::{Cell, OFF, Stand};
 use super::thieves::{Thieves, at};
 use crate::builtin::models::shared_facts;
 use crate::builtin::tag_chess::Board;
-use crate::problem::mistakes::{Fact, Score};
+use crate::problem::mistakes::{PlayEvent, Score};
 
-pub fn facts(board: &Board) -> Vec<Fact> {
+pub fn facts(board: &Board) -> Vec<PlayEvent> {
     best_lines(Thieves::read(&RIGHT, board), 0, 1).1
 }
 
 /// The best total from a catch on this cell onward, and what all lines that reach it share.
-fn best_lines(mut thieves: Thieves, cell: Cell, catches: u8) -> (Score, Vec<Fact>) {
+fn best_lines(mut thieves: Thieves, cell: Cell, catches: u8) -> (Score, Vec<PlayEvent>) {
     let victim = thieves.grid[at(cell)];
     let direction = thieves.directions[at(victim)];
     thieves.caught |= 1 << victim;

@@ -15,7 +15,7 @@ use self::rules::Rules;
 use super::{Board, TagChess};
 use crate::Rng;
 use crate::builtin::models::{self, Models};
-use crate::problem::mistakes::{Candidate, Catalogue, Fact, Likelihood, Mistake, Score};
+use crate::problem::mistakes::{Candidate, Catalogue, Likelihood, Mistake, PlayEvent, Score};
 
 pub(super) use explore::{neighbour, open_board};
 
@@ -52,7 +52,7 @@ impl Catalogue<Board> for Mistakes {
         search::search(&MODELS.1[mistake], case).best
     }
 
-    fn facts(&self, case: &Board) -> Vec<Fact> {
+    fn facts(&self, case: &Board) -> Vec<PlayEvent> {
         facts::facts(case)
     }
 

@@ -89,7 +89,8 @@ fn add_group(
         } else if let Some(name) = name.strip_suffix(".in") {
             let own = flags.clone().updated(&path.with_extension("yaml"), metadata)?;
             if path.with_extension("files").is_dir() || !yaml::words(&own.solution).is_empty() {
-                package.problem.obstacle = Some("tests that give a solution files or arguments are not supported");
+                package.problem.judging.obstacle =
+                    Some("tests that give a solution files or arguments are not supported");
             }
             let answer =
                 Some(path.with_extension("ans")).filter(|path| path.symlink_metadata().is_ok()).map(Content::File);

@@ -12,8 +12,10 @@ use serde_json::Value;
 use self::data::Flags;
 use super::{ByTest, MEBIBYTE, NO_SCORES, Package, SECOND, amount, programs, yaml};
 use crate::problem::discover::{file_name, list};
-use crate::problem::{Checker, Comparison, Convention, Problem, Role, Timing, Tool};
-use crate::puzzle::Case;
+use crate::problem::{
+    Calling, Checker, CheckerProgram, Comparison, Convention, Fact, Interactor, Problem, Role, Source, Timing,
+};
+use crate::puzzle::{Case, Judgement};
 use crate::text::{duration, excerpt};
 use crate::{Answer, Error, Result};
 
@@ -53,15 +55,15 @@ impl Metadata {
             Ok::<_, Error>(stated.map_or(usual[usize::from(!self.is_legacy)], |thousandths| thousandths as f64 / 1e3))
         };
         let time = yaml::amount(limits, "time_limit", SECOND)?;
-        problem.timing = Timing {
-            is_stated: time.is_some(),
+        problem.limits.timing = Timing {
             accepted_factor: factor("time_multiplier", "ac_to_time_limit", [5.0, 2.0])?,
             slow_factor: factor("time_safety_margin", "time_limit_to_tle", [2.0, 1.5])?,
             resolution: yaml::amount(limits, "time_resolution", SECOND)?
                 .map_or(Duration::from_secs(1), Duration::from_nanos),
         };
-        problem.limits.time = time.map_or(problem.limits.time, Duration::from_nanos);
-        problem.limits.memory_bytes = yaml::amount(limits, "memory", MEBIBYTE)?.unwrap_or(USUAL_MEMORY);
+        problem.limits.time_source = if time.is_some() { Source::Stated } else { Source::Assumed };
+        problem.limits.base.time = time.map_or(problem.limits.base.time, Duration::from_nanos);
+        problem.limits.base.memory_bytes = yaml::amount(limits, "memory", MEBIBYTE)?.unwrap_or(USUAL_MEMORY);
         Ok(())
     }
 
@@ -112,7 +114,7 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     let flags = data::add_tests(package, &metadata)?;
     add_validators(package, &metadata, &flags)?;
     add_checker(package, &metadata, &flags)?;
-    if package.problem.obstacle.is_some() {
+    if package.problem.judging.obstacle.is_some() {
         return Ok(());
     }
     submissions::add(package, &metadata)
@@ -125,13 +127,14 @@ fn settle_time_limit(package: &mut Package<'_>) -> Result<()> {
     let setting = programs::pattern(r#"(?m)^\s*timelimit\s*=\s*['"]?([^'"\s]+)"#).captures(&all);
     let stated = [(&file, alone.trim()), (&settings, setting.as_ref().map_or("", |found| &found[1]))];
     let problem = &mut package.problem;
-    if let Some((path, text)) = stated.iter().find(|(_, text)| !text.is_empty() && !problem.timing.is_stated) {
+    if let Some((path, text)) = stated.iter().find(|(_, text)| !text.is_empty() && !problem.limits.is_time_stated()) {
         let time = amount("the time limit", text, SECOND).map_err(|error| error.within(path.display()))?;
-        (problem.limits.time, problem.timing.is_stated) = (Duration::from_nanos(time), true);
+        problem.limits.base.time = Duration::from_nanos(time);
+        problem.limits.time_source = Source::Stated;
     }
-    problem.limits_are_exact = problem.timing.is_stated;
-    if !problem.timing.is_stated {
-        let time = duration(problem.limits.time.as_nanos() as u64);
+    problem.limits.are_exact = problem.limits.is_time_stated();
+    if !problem.limits.is_time_stated() {
+        let time = duration(problem.limits.base.time.as_nanos() as u64);
         package.note(format!(
             "no time limit is stated, so {time} stands in; `verify` works one out, and --time-limit sets one"
         ));
@@ -158,7 +161,7 @@ fn note_unsupported(package: &mut Package<'_>, metadata: &Metadata) {
         (checks_tools, "the cases that test the validators (data/invalid_input and the like) are not run"),
         (!metadata.document["limits"]["output"].is_null(), "the output limit is not applied; --output-limit sets one"),
     ];
-    package.problem.obstacle = obstacles.into_iter().find_map(|(applies, why)| applies.then_some(why));
+    package.problem.judging.obstacle = obstacles.into_iter().find_map(|(applies, why)| applies.then_some(why));
     notes.into_iter().filter(|(applies, _)| *applies).for_each(|(_, note)| package.note(note));
 }
 
@@ -170,7 +173,7 @@ fn add_validators(package: &mut Package<'_>, metadata: &Metadata, flags: &[Flags
                 let tool = package.tool(Role::Validator, &program, Convention::Kattis);
                 let own = flags.iter().map(|flags| data::flags_for(&flags.input, &path)).collect();
                 let own = ByTest::new(package, "input validator's flags", own)?;
-                package.problem.validators.push(own.give_to(tool));
+                package.problem.inputs.validators.push(own.give_to(tool));
             }
             Err(why) => package.note(format!("left out the validator {}: {why}", file_name(&path))),
         }
@@ -195,8 +198,7 @@ fn add_checker(package: &mut Package<'_>, metadata: &Metadata, flags: &[Flags]) 
     for path in &paths {
         match metadata.program(path, None) {
             Ok(program) => {
-                let mut tool = package.tool(role, &program, Convention::Kattis);
-                tool.takes_hints = true;
+                let tool = package.tool(role, &program, Convention::Kattis);
                 tools.push(ByTest::new(package, "output validator's flags", own_flags(path))?.give_to(tool));
             }
             Err(why) if role == Role::Interactor => return Err(Error::new(why).within(path.display())),
@@ -206,19 +208,32 @@ fn add_checker(package: &mut Package<'_>, metadata: &Metadata, flags: &[Flags]) 
             }
         }
     }
+    let checker = |tool| {
+        let mut checker = CheckerProgram::new(tool);
+        checker.takes_hints = true;
+        checker
+    };
     match (role, tools.len()) {
-        (Role::Interactor, 1) => package.problem.interactor = tools.pop().map(Arc::new),
-        (Role::Interactor, _) => package.problem.obstacle = Some("an interactive problem needs one output validator"),
+        (Role::Interactor, 1) => {
+            package.problem.calling = Calling::Interactive(Arc::new(Interactor::new(tools.remove(0))))
+        }
+        (Role::Interactor, _) => {
+            package.problem.judging.obstacle = Some("an interactive problem needs one output validator")
+        }
         (_, 0) if metadata.is("custom") => {
             package.cannot_judge("validation is custom, and output_validators/ is empty")
         }
-        (_, 0) => package.problem.checker = default_checker(package, own_flags(Path::new("")))?,
-        (_, 1) => package.problem.checker = Checker::Program(Box::new(tools.remove(0))),
+        (_, 0) => package.problem.judging.checker = default_checker(package, own_flags(Path::new("")))?,
+        (_, 1) => package.problem.judging.checker = Checker::Program(Box::new(checker(tools.remove(0)))),
         _ => {
+            let checkers = Vec::from_iter(tools.into_iter().map(checker));
             let first_fault = move |case: &Case, expected: &Answer, output: &Answer| {
-                tools.iter().find_map(|tool: &Tool| tool.check(case, Some(expected), output).transpose()).transpose()
+                let mut judged = checkers.iter().map(|checker| checker.judge(case, Some(expected), output));
+                judged
+                    .find(|judged| !judged.as_ref().is_ok_and(Judgement::is_accepted))
+                    .unwrap_or(Ok(Judgement::ACCEPTED))
             };
-            package.problem.checker = Checker::Function(Box::new(first_fault));
+            package.problem.judging.checker = Checker::Function(Box::new(first_fault));
         }
     }
     Ok(())
@@ -229,17 +244,17 @@ fn default_checker(package: &mut Package<'_>, flags: Vec<Vec<String>>) -> Result
     let comparisons = comparisons.map_err(|error| error.within(package.root.display()))?;
     let by_test = ByTest::new(package, "output validator's flags", comparisons)?;
     if by_test.known.is_empty() {
-        return Ok(Checker::Compare(by_test.usual.unwrap_or(Comparison::TOKENS)));
+        return Ok(Checker::Compare(Fact::stated(by_test.usual.unwrap_or(Comparison::TOKENS))));
     }
     Ok(Checker::Function(Box::new(move |case, expected, output| {
-        Ok(by_test.get(case).unwrap_or(Comparison::TOKENS).find_fault(expected, output))
+        Ok(Judgement::of_fault(by_test.get(case).unwrap_or(Comparison::TOKENS).find_fault(expected, output)))
     })))
 }
 
 /// For the fuzzer: reads a document as each of a package's files.
 pub(super) fn read_any(document: &Value) {
     let metadata = Metadata::of(document.clone());
-    let _ = metadata.set_limits(&mut Problem::named(metadata.with_constants("{{a}} {{a.b}}")));
+    let _ = metadata.set_limits(&mut Problem::new(metadata.with_constants("{{a}} {{a.b}}"), ""));
     data::flags_for(document, Path::new("a.py"));
     let _ = submissions::Rules::of(document, "accepted/a.py", false).map(|rules| rules.expected());
 }

@@ -7,13 +7,13 @@ use crate::format::Counts;
 
 /// The cases that were asked for at the limits, and how many of them came out far smaller.
 #[derive(Default)]
-pub(crate) struct Shortfall {
+pub(super) struct Shortfall {
     asked: AtomicU64,
     short: AtomicU64,
 }
 
 impl Shortfall {
-    pub(super) fn note(&self, draw: &Draw<'_>, counts: Counts) {
+    pub fn note(&self, draw: &Draw<'_>, counts: Counts) {
         if draw.profile == "max" && draw.size.is_none() {
             self.asked.fetch_add(1, Relaxed);
             self.short.fetch_add((counts.reached < counts.tried / 2).into(), Relaxed);

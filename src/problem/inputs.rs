@@ -1,0 +1,155 @@
+//! What is known of a problem's inputs, and so whether a case is known to be valid.
+
+use super::inferred::Inference;
+use super::{Generator, Source, Tool};
+use crate::format::Format;
+use crate::infer::guess::Reach;
+use crate::puzzle::Case;
+use crate::{Attempt, Draw, Profile, Result};
+
+pub(crate) struct Inputs<'a> {
+    pub description: Description<'a>,
+    pub generator: Option<Generator>,
+    /// A valid case is accepted by all of them.
+    pub validators: Vec<Tool>,
+    /// Whether a stored case keeps the blanks at the ends of its lines, as a judge's own tests must.
+    pub keeps_blanks: bool,
+    /// Names another problem of which a text is a case, as a hint in errors.
+    pub recognise: fn(&str) -> Option<&'static str>,
+}
+
+/// What says how an input looks.
+pub(crate) enum Description<'a> {
+    /// Code makes, reads and shrinks the cases. A format lets the search mutate them.
+    Code { source: Box<dyn CaseSource + 'a>, format: Option<Format> },
+    /// `capped` is the format under the values of `--max`, if any are given.
+    Stated { format: Format, caps: Vec<(String, i64)>, capped: Option<Format> },
+    /// Nothing does, so a format is worked out when one is needed.
+    Inferred(Inference),
+}
+
+/// Code that knows a problem's inputs, such as a puzzle written in Rust.
+pub(crate) trait CaseSource: Sync {
+    fn profiles(&self) -> &[Profile];
+
+    fn generate(&self, draw: &Draw<'_>) -> Result<Case>;
+
+    /// An invalid case is an error of kind `InvalidCase`.
+    fn parse(&self, text: &str) -> Result<Case>;
+
+    /// Offers ever simpler valid cases to `attempt`.
+    fn shrink(&self, case: &Case, attempt: &mut dyn FnMut(&Case) -> Attempt) -> Result<()>;
+}
+
+/// Every valid input of a problem, by its position from 0.
+pub(crate) struct Domain {
+    pub size: u64,
+    pub case: Box<dyn Fn(u64) -> Case + Send + Sync>,
+}
+
+/// Who made a case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Author {
+    /// It is a sample, one of the user's tests, or what their generator printed.
+    User,
+    /// We made or changed it, now or in an earlier run.
+    Harness,
+}
+
+/// Why a case is taken to be valid.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Validity {
+    /// By the format or a validator.
+    Checked,
+    /// The problem's generator printed it, or it is one of the user's.
+    Generated,
+    /// It only keeps to a format that was guessed from examples.
+    Guessed,
+}
+
+impl Validity {
+    pub fn is_known(self) -> bool {
+        self != Self::Guessed
+    }
+}
+
+impl Description<'_> {
+    pub fn stated(format: Format) -> Self {
+        Self::Stated { format, caps: Vec::new(), capped: None }
+    }
+}
+
+impl Default for Inputs<'_> {
+    fn default() -> Self {
+        Self {
+            description: Description::Inferred(Inference::default()),
+            generator: None,
+            validators: Vec::new(),
+            keeps_blanks: false,
+            recognise: |_| None,
+        }
+    }
+}
+
+impl Inputs<'_> {
+    #[inline]
+    pub fn code(&self) -> Option<&dyn CaseSource> {
+        if let Description::Code { source, .. } = &self.description { Some(source.as_ref()) } else { None }
+    }
+
+    pub(super) fn inference(&self) -> Option<&Inference> {
+        if let Description::Inferred(inference) = &self.description { Some(inference) } else { None }
+    }
+
+    /// The format that every valid input keeps to.
+    pub fn stated_format(&self) -> Option<&Format> {
+        match &self.description {
+            Description::Code { format, .. } => format.as_ref(),
+            Description::Stated { format, .. } => Some(format),
+            Description::Inferred(_) => None,
+        }
+    }
+
+    pub fn caps(&self) -> &[(String, i64)] {
+        if let Description::Stated { caps, .. } = &self.description { caps } else { &[] }
+    }
+
+    /// The stated format under `--max`, if that is given.
+    pub fn capped_format(&self) -> Option<&Format> {
+        if let Description::Stated { capped, .. } = &self.description { capped.as_ref() } else { None }
+    }
+
+    /// The stated format, under `--max` if that is given.
+    pub fn format_under_caps(&self) -> Option<&Format> {
+        self.capped_format().or(self.stated_format())
+    }
+
+    /// The format that new cases keep to: the stated one, or once it is worked out, a guess of this reach.
+    pub fn format_at(&self, reach: Reach) -> Option<&Format> {
+        self.inference().map_or_else(|| self.format_under_caps(), |inference| inference.format(reach))
+    }
+
+    /// The same, keeping closest to the examples.
+    pub fn format(&self) -> Option<&Format> {
+        self.format_at(Reach::ALL[0])
+    }
+
+    /// How the rules of a valid input are known.
+    pub fn rules_source(&self) -> Source {
+        if self.inference().is_none() || !self.validators.is_empty() { Source::Stated } else { Source::Assumed }
+    }
+
+    pub fn validity(&self, author: Author) -> Validity {
+        match (self.rules_source(), author) {
+            (Source::Stated, _) => Validity::Checked,
+            (Source::Assumed, Author::User) => Validity::Generated,
+            (Source::Assumed, Author::Harness) => Validity::Guessed,
+        }
+    }
+
+    /// Who makes the cases of a profile.
+    pub fn author_of_profiles(&self) -> Author {
+        if self.generator.is_some() { Author::User } else { Author::Harness }
+    }
+}

@@ -1,0 +1,53 @@
+//! What decides whether an output is right.
+
+use std::sync::Arc;
+
+use super::tool::{CheckerProgram, Reference};
+use super::{Comparison, Fact, Source};
+use crate::puzzle::{Case, Judgement};
+use crate::{Answer, Result, Solver};
+
+pub(crate) struct Judging<'a> {
+    /// The first is the reference. There may be none.
+    pub solvers: Vec<Box<dyn Solver<Case> + 'a>>,
+    /// The reference, if it is a program.
+    pub reference: Option<Arc<Reference>>,
+    pub checker: Checker<'a>,
+    /// Why no solution can be judged, such as a kind of problem that is not supported.
+    pub obstacle: Option<&'static str>,
+}
+
+/// Gets the case, the expected answer and an output.
+type JudgeOutput<'a> = dyn Fn(&Case, &Answer, &Answer) -> Result<Judgement> + Sync + 'a;
+
+pub(crate) enum Checker<'a> {
+    Compare(Fact<Comparison>),
+    Program(Box<CheckerProgram>),
+    Function(Box<JudgeOutput<'a>>),
+}
+
+impl Default for Judging<'_> {
+    fn default() -> Self {
+        let checker = Checker::Compare(Fact::assumed(Comparison::TOKENS));
+        Self { solvers: Vec::new(), reference: None, checker, obstacle: None }
+    }
+}
+
+impl Checker<'_> {
+    /// With no `expected`, only a program can tell.
+    #[inline]
+    pub fn judge(&self, case: &Case, expected: Option<&Answer>, output: &Answer) -> Result<Judgement> {
+        match (self, expected) {
+            (Self::Compare(_), Some(expected)) if expected == output => Ok(Judgement::ACCEPTED),
+            (Self::Compare(Fact { value, source: Source::Assumed }), Some(expected)) => {
+                Ok(value.judge_as_assumed(expected, output))
+            }
+            (Self::Compare(Fact { value, .. }), Some(expected)) => {
+                Ok(Judgement::of_fault(value.find_fault(expected, output)))
+            }
+            (Self::Function(judge), Some(expected)) => judge(case, expected, output),
+            (Self::Program(checker), _) => checker.judge(case, expected, output),
+            (_, None) => Ok(Judgement::UNCHECKED),
+        }
+    }
+}

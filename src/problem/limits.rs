@@ -1,0 +1,42 @@
+//! A problem's limits on time and memory, and how they were arrived at.
+
+use std::time::Duration;
+
+use super::Source;
+use crate::Limits;
+
+pub(crate) const USUAL_LIMITS: Limits = Limits::new(Duration::from_secs(2), 512 << 20);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct LimitRules {
+    /// For a C++ solution.
+    pub base: Limits,
+    /// An assumed time limit is a stand-in, and the true one follows from the accepted solutions by `timing`.
+    pub time_source: Source,
+    /// Whether they are the same for every language, as a package's are.
+    pub are_exact: bool,
+    pub timing: Timing,
+}
+
+/// How a problem's time limit relates to its solutions' times.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Timing {
+    /// The limit is at least this many times the slowest accepted solution's time.
+    pub accepted_factor: f64,
+    /// A slow solution takes at least this many times the limit.
+    pub slow_factor: f64,
+    /// The limit is a multiple of this.
+    pub resolution: Duration,
+}
+
+impl LimitRules {
+    /// With the timing that the Kattis package format has by default.
+    pub fn of(base: Limits) -> Self {
+        let timing = Timing { accepted_factor: 2.0, slow_factor: 1.5, resolution: Duration::from_secs(1) };
+        Self { base, time_source: Source::Stated, are_exact: false, timing }
+    }
+
+    pub fn is_time_stated(&self) -> bool {
+        self.time_source == Source::Stated
+    }
+}

@@ -1,0 +1,175 @@
+//! Where no comparison is stated: tells a wrong output from one that a judge may well accept.
+
+use super::Comparison;
+use crate::Answer;
+use crate::puzzle::{Assumption, Judgement, first_difference};
+use crate::text::words;
+
+/// The loosest tolerance that statements commonly allow. Reals that differ by more are wrong by any of them.
+const LOOSEST_TOLERANCE: f64 = 1e-4;
+
+impl Comparison {
+    /// Judges by a comparison that nobody stated. A difference that another usual one allows is only assumed to count.
+    pub(super) fn judge_as_assumed(&self, expected: &Answer, output: &Answer) -> Judgement {
+        let (wanted, given) = (expected.to_bytes(), output.to_bytes());
+        let tolerated = |want: &[u8], got: &[u8]| {
+            let are_other_whole_numbers = are_whole(want, got) && number(want) != number(got);
+            want == got || (has_decimals(want) && !are_other_whole_numbers && self.are_alike(want, got))
+        };
+        if all_pairs(&wanted, &given, tolerated) {
+            return Judgement::ACCEPTED;
+        }
+        let assumption = if all_pairs(&wanted, &given, are_spellings) {
+            Some(Assumption::Spelling)
+        } else if is_rearranged(&wanted, &given) || has_other_witness(&wanted, &given) {
+            Some(Assumption::ManyAnswers)
+        } else {
+            None
+        };
+        let fault = self.find_fault(expected, output).or_else(|| first_difference(expected, output));
+        Judgement { assumption, ..Judgement::of_fault(fault) }
+    }
+}
+
+/// Whether both have the same number of tokens, and each pair is `alike`.
+fn all_pairs(wanted: &[u8], given: &[u8], alike: impl Fn(&[u8], &[u8]) -> bool) -> bool {
+    let mut given = words(given);
+    words(wanted).all(|want| given.next().is_some_and(|got| alike(want, got))) && given.next().is_none()
+}
+
+fn number(token: &[u8]) -> Option<f64> {
+    str::from_utf8(token).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+fn has_decimals(token: &[u8]) -> bool {
+    token.contains(&b'.')
+}
+
+fn are_whole(want: &[u8], got: &[u8]) -> bool {
+    [want, got].into_iter().all(|token| number(token).is_some_and(|value| value.fract() == 0.0))
+}
+
+/// The sign and significant digits of a whole number that is written in full, as `-007` or `12.00` is.
+fn whole_digits(token: &[u8]) -> Option<(bool, &str)> {
+    let text = str::from_utf8(token).ok()?;
+    let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
+    let digits = whole.strip_prefix(['-', '+']).unwrap_or(whole);
+    let is_whole = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+    let significant = digits.trim_start_matches('0');
+    (is_whole && decimals.bytes().all(|digit| digit == b'0'))
+        .then_some((whole.starts_with('-') && !significant.is_empty(), significant))
+}
+
+/// Half a unit of the last decimal, which is what rounding to these digits may have lost.
+fn rounding_error(token: &[u8]) -> f64 {
+    let decimals = token.split(|&byte| byte == b'.').nth(1).unwrap_or_default();
+    let is_plain = !decimals.is_empty() && decimals.iter().all(u8::is_ascii_digit);
+    if is_plain { 0.5 * 0.1_f64.powi(decimals.len().min(99) as i32) } else { 0.0 }
+}
+
+/// Whether two tokens differ only in letter case, or in how one number is written.
+fn are_spellings(want: &[u8], got: &[u8]) -> bool {
+    if want.eq_ignore_ascii_case(got) {
+        return true;
+    }
+    let are_both_reals = has_decimals(want) && has_decimals(got);
+    if let Some((want, got)) = whole_digits(want).zip(whole_digits(got))
+        && !are_both_reals
+    {
+        return want == got;
+    }
+    number(want).zip(number(got)).is_some_and(|(expected, given)| {
+        let difference = (expected - given).abs();
+        difference <= LOOSEST_TOLERANCE * expected.abs().max(1.0)
+            || difference < rounding_error(want).max(rounding_error(got))
+    })
+}
+
+/// Whether the output has the answer's tokens, or a long word's letters, in another order. An answer that is sorted
+/// was plainly asked for in that order.
+fn is_rearranged(wanted: &[u8], given: &[u8]) -> bool {
+    let [mut wanted, mut given] = [wanted, given].map(|text| match Vec::from_iter(words(text))[..] {
+        [word] if word.len() > 2 && number(word).is_none() => word.chunks(1).collect(),
+        ref tokens => tokens.to_vec(),
+    });
+    let is_in_order = |one: &&[u8], next: &&[u8]| number(one).zip(number(next)).map_or(one <= next, |(a, b)| a <= b);
+    if wanted.len() != given.len() || (wanted.len() > 2 && wanted.is_sorted_by(is_in_order)) {
+        return false;
+    }
+    wanted.sort_unstable();
+    given.sort_unstable();
+    wanted == given
+}
+
+/// Whether both open with the same claim on a line of its own, such as `YES` or a best value, and differ only in the
+/// longer lines that back such claims up.
+fn has_other_witness(wanted: &[u8], given: &[u8]) -> bool {
+    let [wanted, given] = [wanted, given].map(|text| {
+        let lines = text.split(|&byte| byte == b'\n').map(|line| Vec::from_iter(words(line)));
+        Vec::from_iter(lines.filter(|tokens| !tokens.is_empty()))
+    });
+    let is_claim = |line: &Vec<&[u8]>| match line[..] {
+        [word] => number(word).is_some() || word.len() <= 3 || word.to_ascii_lowercase().ends_with(b"possible"),
+        _ => false,
+    };
+    let opens_with_claim = wanted.first().is_some_and(is_claim) && wanted.first() == given.first();
+    let differs_in_witness = |(want, got): (&Vec<&[u8]>, &Vec<&[u8]>)| !is_claim(want) && want.len() == got.len();
+    opens_with_claim
+        && wanted.len() == given.len()
+        && wanted.iter().zip(&given).all(|pair| pair.0 == pair.1 || differs_in_witness(pair))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Verdict;
+
+    fn judged(comparison: &str, expected: &str, output: &str) -> (Verdict, Option<Assumption>) {
+        let comparison: Comparison = comparison.parse().unwrap();
+        let judgement = comparison.judge_as_assumed(&expected.to_owned().into(), &output.to_owned().into());
+        (judgement.verdict, judgement.assumption)
+    }
+
+    #[test]
+    fn only_differences_that_no_usual_comparison_allows_are_certain() {
+        let spellings = [
+            ("YES", "Yes"),
+            ("1.5", "1.5000000000"),
+            ("3", "3.00"),
+            ("0", "-0"),
+            ("1000000", "1e+06"),
+            ("0.33", "0.333333"),
+            ("3", "2.9999999999"),
+        ];
+        for (expected, output) in spellings {
+            assert_eq!(judged("tokens", expected, output), (Verdict::Wa, Some(Assumption::Spelling)), "{output}");
+        }
+        for (expected, output) in [("4 2 5 3 1", "2 4 1 3 5"), ("YES\n1 2", "YES\n3 7"), ("abab", "baba")] {
+            assert_eq!(judged("tokens", expected, output), (Verdict::Wa, Some(Assumption::ManyAnswers)), "{output}");
+        }
+        let wrong = [
+            ("3000000", "3000001"),
+            ("3000000", "3000001.0"),
+            ("99999999999999999999", "99999999999999999998"),
+            ("2.5", "2"),
+            ("0.5", "0.6"),
+            ("YES", "NO"),
+            ("1 2 3", "1 3 2"),
+            ("3\n5\n7", "3\n5\n8"),
+            ("2\n1 2", "3\n1 2"),
+            ("12", "21"),
+            ("1", ""),
+        ];
+        for (expected, output) in wrong {
+            assert_eq!(judged("tokens", expected, output), (Verdict::Wa, None), "{output}");
+        }
+    }
+
+    #[test]
+    fn an_assumed_tolerance_never_applies_to_whole_numbers() {
+        assert_eq!(judged("float:1e-6", "0.333333 3000000", "0.3333334 3000000"), (Verdict::Ac, None));
+        assert_eq!(judged("float:1e-6", "0.333333 3000000", "0.333333 3000001"), (Verdict::Wa, None));
+        assert_eq!(judged("float:1e-6", "3000000.000000", "3000001.000000").0, Verdict::Wa);
+        assert_eq!(judged("float:1e-6", "3.000000", "3"), (Verdict::Ac, None));
+    }
+}

@@ -1,0 +1,219 @@
+//! A program that judges outputs. It is tried on wrong ones before its word is taken.
+
+use std::sync::OnceLock;
+
+use super::ending::{Objection, has_crashed, last_words};
+use super::{ANSWER_FILE, Convention, OUTPUT_FILE, Tool, on_case};
+use crate::error::fail;
+use crate::exec::{Ending, INPUT_FILE, Job, Run};
+use crate::puzzle::{Assumption, Case, Judgement};
+use crate::text::{excerpt, printable, words};
+use crate::{Answer, Error, Result};
+
+/// No problem takes this for an answer.
+const GARBLED: &[u8] = b"k#7q !?\n@@ -x-\n";
+const HOW_TO_SIGNAL: &str = "It must exit with 0 to accept and 1 to reject, or print 1 and 0 as a CMS checker does.";
+/// With this status, testlib says that the answer file or the checker itself is at fault.
+const TESTLIB_FAIL: Ending = Ending::Exited(3);
+
+pub(crate) struct CheckerProgram {
+    pub tool: Tool,
+    /// Whether an answer file is only for it to read, and need not be a right output, as in Kattis packages.
+    pub takes_hints: bool,
+    /// Known once it has been seen to tell an output from wrong ones.
+    signal: OnceLock<Signal>,
+}
+
+/// How a checker gives its verdict.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Signal {
+    ExitStatus,
+    /// It exits with 0 and prints a score, of which `full` accepts. CMS gives its checkers the answer before the output.
+    Score {
+        full: f64,
+        answer_comes_first: bool,
+    },
+}
+
+/// What one run of a checker said.
+enum Reply {
+    Accepts,
+    Objects(Objection),
+    /// With its last words.
+    Crashes(String),
+    /// It neither accepted nor rejected.
+    Fails(Error, Ending),
+}
+
+/// The number with which its standard output begins, if it ended normally.
+fn printed_score(run: &Run) -> Option<f64> {
+    let first = words(&run.stdout).next().filter(|_| run.ending == Ending::Exited(0))?;
+    str::from_utf8(first).ok()?.parse().ok().filter(|score: &f64| score.is_finite())
+}
+
+fn prints_rejection(run: &Run) -> bool {
+    let first = words(&run.stdout).next().filter(|_| run.ending == Ending::Exited(0)).unwrap_or_default();
+    let first = first.strip_suffix(b":").unwrap_or(first);
+    ["wa", "wrong", "incorrect", "rejected", "fail", "false"]
+        .iter()
+        .any(|word| word.as_bytes().eq_ignore_ascii_case(first))
+}
+
+impl CheckerProgram {
+    pub fn new(tool: Tool) -> Self {
+        Self { tool, takes_hints: false, signal: OnceLock::new() }
+    }
+
+    /// With no `expected`, the output is left unchecked if the checker turns out to need an answer for this case.
+    pub fn judge(&self, case: &Case, expected: Option<&Answer>, output: &Answer) -> Result<Judgement> {
+        let output = output.to_bytes();
+        let judged = match expected {
+            Some(expected) => self.judge_against(case, &expected.to_bytes(), &output),
+            None => self.judge_alone(case, &output),
+        };
+        judged.map_err(|error| on_case(error, case))
+    }
+
+    fn judge_against(&self, case: &Case, answer: &[u8], output: &[u8]) -> Result<Judgement> {
+        let signal = self.signal(case, answer)?;
+        let objection = match self.ask(signal, case, answer, output)? {
+            Reply::Accepts => return Ok(Judgement::ACCEPTED),
+            Reply::Objects(objection) if self.takes_hints && objection.is_deliberate => {
+                return Ok(rejection(objection));
+            }
+            Reply::Objects(objection) => objection,
+            Reply::Crashes(why) => Objection { why, points: None, is_deliberate: false },
+            Reply::Fails(error, _) => return Err(error),
+        };
+        // A broken checker ends just as one that rejects, but it does so for the right answer too.
+        match self.ask(signal, case, answer, answer)? {
+            Reply::Accepts => Ok(rejection(objection)),
+            // A checker that scores every output gives the answer its full score.
+            Reply::Objects(best) if best.is_full_score() && best.points == objection.points => {
+                Ok(Judgement { points: best.points, ..Judgement::ACCEPTED })
+            }
+            Reply::Objects(best) if best.is_full_score() => Ok(rejection(objection)),
+            Reply::Objects(own) => fail!("{} rejects the expected answer itself ({})", self.tool.name(), own.why),
+            Reply::Crashes(why) => Err(self.tool.failure(why).noting("It was checking the expected answer itself.")),
+            Reply::Fails(error, _) => Err(error),
+        }
+    }
+
+    /// An output that passes beside a garbled answer file owes nothing to that file, and one that fails even as its own
+    /// answer is wrong whatever the answer. Any other needs a real answer.
+    fn judge_alone(&self, case: &Case, output: &[u8]) -> Result<Judgement> {
+        let signal = self.signal(case, output)?;
+        let accepts = |reply: &Reply| match reply {
+            Reply::Objects(objection) => objection.is_full_score(),
+            reply => matches!(reply, Reply::Accepts),
+        };
+        if accepts(&self.ask(signal, case, GARBLED, output)?) {
+            return Ok(Judgement::ACCEPTED);
+        }
+        match self.ask(signal, case, output, output)? {
+            reply if accepts(&reply) => Ok(Judgement::UNCHECKED),
+            // A hint is no output, so this says nothing.
+            Reply::Crashes(_) | Reply::Fails(..) if self.takes_hints => Ok(Judgement::UNCHECKED),
+            Reply::Objects(objection) => Ok(rejection(objection)),
+            Reply::Crashes(why) => Ok(Judgement { assumption: Some(Assumption::CheckerCrashed), ..rejected_for(&why) }),
+            Reply::Fails(error, TESTLIB_FAIL) if self.tool.convention == Convention::Testlib => {
+                Ok(Judgement { assumption: Some(Assumption::CheckerCrashed), ..rejected_for(error.cause()) })
+            }
+            Reply::Fails(error, _) => Err(error.noting("With no reference, that output was its answer file too.")),
+            Reply::Accepts => Ok(Judgement::UNCHECKED),
+        }
+    }
+
+    /// Finds out how it gives its verdict, by trying wrong outputs beside one that is taken to be right.
+    fn signal(&self, case: &Case, right: &[u8]) -> Result<Signal> {
+        if let Some(&known) = self.signal.get() {
+            return Ok(known);
+        } else if self.takes_hints {
+            // It is the judge's own, whatever it accepts; `verify` says if that is too much.
+            return Ok(Signal::ExitStatus);
+        }
+        let (garbled, empty) = (self.run(case, right, GARBLED)?, self.run(case, right, b"")?);
+        let own = self.run(case, right, right)?;
+        let is_accepted = |run: &Run| matches!(self.tool.objection(run), Ok(None));
+        let signal = match printed_score(&own) {
+            Some(full) if full > 0.0 && (is_accepted(&garbled) || has_crashed(&garbled)) => {
+                self.scoring_signal(case, right, full, [&garbled, &empty])?
+            }
+            // With no answer known, `right` may be a wrong output, which shows nothing yet.
+            Some(0.0) if printed_score(&garbled) == Some(0.0) || has_crashed(&garbled) => {
+                return Ok(Signal::Score { full: 1.0, answer_comes_first: false });
+            }
+            _ => None,
+        };
+        if let Some(signal) = signal.or((!is_accepted(&garbled) || !is_accepted(&empty)).then_some(Signal::ExitStatus))
+        {
+            return Ok(*self.signal.get_or_init(|| signal));
+        }
+        fail!(
+            "{} accepts even an empty output and garbled text, so it checks nothing\n{HOW_TO_SIGNAL}",
+            self.tool.name()
+        )
+    }
+
+    /// `None` unless wrong outputs get a lower score than `full`, in one place among its arguments or the other.
+    fn scoring_signal(&self, case: &Case, right: &[u8], full: f64, wrong_outputs: [&Run; 2]) -> Result<Option<Signal>> {
+        let wrong_answers = [self.run(case, GARBLED, right)?, self.run(case, b"", right)?];
+        let is_lower = |run: &Run| printed_score(run).is_some_and(|score| score < full);
+        let judges_third = wrong_answers.iter().any(is_lower);
+        let judges_second = wrong_outputs.into_iter().any(is_lower);
+        // One that crashes on whatever is malformed shows a lower score only later.
+        let only_crashes =
+            wrong_outputs.into_iter().chain(&wrong_answers).any(has_crashed) && matches!(full, 1.0 | 100.0);
+        let answer_comes_first = judges_third || (!judges_second && wrong_answers.iter().any(has_crashed));
+        Ok((judges_second || judges_third || only_crashes).then_some(Signal::Score { full, answer_comes_first }))
+    }
+
+    fn run(&self, case: &Case, answer: &[u8], output: &[u8]) -> Result<Run> {
+        let (arguments, collect) = self.tool.judge_arguments(case);
+        let files = [(INPUT_FILE, case.bytes()), (OUTPUT_FILE, output), (ANSWER_FILE, answer)];
+        let stdin = if self.tool.convention == Convention::Kattis { output } else { &[] };
+        let run = self.tool.run(Job { arguments: &arguments, files: &files, stdin, collect, ..Job::default() });
+        run.map_err(|error| while_checking(error, output))
+    }
+
+    fn ask(&self, signal: Signal, case: &Case, answer: &[u8], output: &[u8]) -> Result<Reply> {
+        let run = match signal {
+            Signal::Score { answer_comes_first: true, .. } => self.run(case, output, answer)?,
+            _ => self.run(case, answer, output)?,
+        };
+        Ok(match (self.tool.objection(&run), signal) {
+            (Ok(Some(objection)), _) => Reply::Objects(objection),
+            (Ok(None), Signal::ExitStatus) if prints_rejection(&run) => {
+                let error = self
+                    .tool
+                    .failure(format_args!("it printed \"{}\", yet exited with 0", excerpt(run.stdout.trim_ascii())));
+                Reply::Fails(error.noting(HOW_TO_SIGNAL), run.ending)
+            }
+            (Ok(None), Signal::ExitStatus) => Reply::Accepts,
+            (Ok(None), Signal::Score { full, .. }) => match printed_score(&run) {
+                Some(score) if score >= full => Reply::Accepts,
+                Some(score) => {
+                    let said = printable(run.stderr.trim_ascii());
+                    let why = format!("score {score} of {full} {}", excerpt(&said)).trim_end().to_owned();
+                    Reply::Objects(Objection { why, points: Some(score / full), is_deliberate: true })
+                }
+                None => Reply::Fails(while_checking(self.tool.failure("it printed no score"), output), run.ending),
+            },
+            (Err(_), _) if matches!(run.ending, Ending::Signaled(_)) => Reply::Crashes("it crashed".to_owned()),
+            (Err(_), _) if has_crashed(&run) => Reply::Crashes(last_words(&run)),
+            (Err(error), _) => Reply::Fails(while_checking(error, output), run.ending),
+        })
+    }
+}
+
+fn while_checking(error: Error, output: &[u8]) -> Error {
+    error.noting(format_args!("The output that it was checking: {}", excerpt(output)))
+}
+
+fn rejected_for(why: &str) -> Judgement {
+    Judgement::rejected(format!("the checker rejects it ({})", why.lines().next().unwrap_or_default()))
+}
+
+fn rejection(objection: Objection) -> Judgement {
+    Judgement { points: objection.points, ..rejected_for(&objection.why) }
+}

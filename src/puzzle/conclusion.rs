@@ -1,0 +1,173 @@
+//! How a command that judges ends, and the assumptions that can leave it undecided.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+/// What a whole search or batch has shown. It displays as in reports: `pass`, `fail` or `undecided`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Conclusion {
+    /// All that was asked was checked, and held.
+    Pass,
+    /// A program fails on an input that is known to be valid, by a rule that is known to apply.
+    Fail,
+    /// The result rests on an assumption.
+    Undecided,
+}
+
+impl Display for Conclusion {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Undecided => "undecided",
+        })
+    }
+}
+
+/// Something that a verdict rests on, and that nobody has stated. The first that applies is the one to report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Assumption {
+    GuessedInput,
+    /// The output differs from the answer only in letter case, or in how a number is written.
+    Spelling,
+    /// The output looks like another right answer.
+    ManyAnswers,
+    TimeLimit,
+    CheckerCrashed,
+    Majority,
+    UndefinedBehaviour,
+    UnknownBounds,
+    NothingPrinted,
+    Unchecked,
+}
+
+impl Assumption {
+    const ALL: [Self; 10] = [
+        Self::GuessedInput,
+        Self::Spelling,
+        Self::ManyAnswers,
+        Self::TimeLimit,
+        Self::CheckerCrashed,
+        Self::Majority,
+        Self::UndefinedBehaviour,
+        Self::UnknownBounds,
+        Self::NothingPrinted,
+        Self::Unchecked,
+    ];
+
+    /// Its name in JSON and in the `detail` column.
+    fn key(self) -> &'static str {
+        match self {
+            Self::GuessedInput => "guessed_input",
+            Self::Spelling => "spelling",
+            Self::ManyAnswers => "many_answers",
+            Self::TimeLimit => "time_limit",
+            Self::CheckerCrashed => "checker_crashed",
+            Self::Majority => "majority",
+            Self::UndefinedBehaviour => "undefined_behaviour",
+            Self::UnknownBounds => "unknown_bounds",
+            Self::NothingPrinted => "nothing_printed",
+            Self::Unchecked => "unchecked",
+        }
+    }
+
+    /// What is not known.
+    pub fn doubt(self) -> &'static str {
+        match self {
+            Self::GuessedInput => "the input comes from a guessed format, so the statement may forbid it",
+            Self::Spelling => {
+                "the outputs differ only in letter case or in how a number is written, and no comparison is stated"
+            }
+            Self::ManyAnswers => "the outputs look like different right answers, so a checker may be needed",
+            Self::TimeLimit => "the time limit is a stand-in, as the problem states none",
+            Self::CheckerCrashed => "the checker crashed on an output, and no right answer shows whose fault that is",
+            Self::Majority => "the expected answers are only those of a majority of the programs",
+            Self::UndefinedBehaviour => {
+                "the program has undefined behaviour on a valid input, so a judge may get another answer"
+            }
+            Self::UnknownBounds => "the bounds of the input are not known",
+            Self::NothingPrinted => "the programs agree only by printing nothing",
+            Self::Unchecked => "answers went unchecked",
+        }
+    }
+
+    /// The one step that settles it.
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::GuessedInput => "Check it against the statement, or state the format with --format",
+            Self::Spelling => "State one: --compare tokens, nocase or float:1e-6",
+            Self::ManyAnswers => "Give one with --checker, or --compare tokens if only one answer is right",
+            Self::TimeLimit => "Give the real one with --time-limit",
+            Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
+            Self::UndefinedBehaviour => "Mend the line that the warning names",
+            Self::UnknownBounds => "State them with --format",
+            Self::NothingPrinted => "Make them print their answers, or name the file that they write as output_file",
+        }
+    }
+
+    /// A row's `detail`, marked so that [`Self::of_detail`] finds the assumption again.
+    pub fn mark(self, detail: &str) -> String {
+        let separator = if detail.is_empty() { "" } else { " " };
+        format!("[assumed: {}]{separator}{detail}", self.key())
+    }
+
+    pub fn of_detail(detail: &str) -> Option<Self> {
+        let (key, _) = detail.strip_prefix("[assumed: ")?.split_once(']')?;
+        Self::ALL.into_iter().find(|assumption| assumption.key() == key)
+    }
+}
+
+/// A conclusion with its ground.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ruling {
+    Pass,
+    Fail,
+    Undecided(Assumption),
+}
+
+impl Ruling {
+    /// A certain failure outweighs any assumption.
+    pub fn new(has_certain_failure: bool, assumptions: impl IntoIterator<Item = Assumption>) -> Self {
+        if has_certain_failure { Self::Fail } else { assumptions.into_iter().min().map_or(Self::Pass, Self::Undecided) }
+    }
+
+    pub fn conclusion(self) -> Conclusion {
+        match self {
+            Self::Pass => Conclusion::Pass,
+            Self::Fail => Conclusion::Fail,
+            Self::Undecided(_) => Conclusion::Undecided,
+        }
+    }
+
+    pub fn assumption(self) -> Option<Assumption> {
+        if let Self::Undecided(assumption) = self { Some(assumption) } else { None }
+    }
+
+    /// A command's last line. `finding` says what was seen, as in "2 failures in 100 cases".
+    pub fn line(self, finding: impl Display) -> String {
+        match self {
+            Self::Pass => format!("Pass: {finding}."),
+            Self::Fail => format!("Fail: {finding}."),
+            Self::Undecided(assumption) => {
+                format!("Undecided: {finding}, but {}. {}.", assumption.doubt(), assumption.remedy())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_assumption_has_one_name_in_json_and_in_a_row() {
+        for assumption in Assumption::ALL {
+            assert_eq!(serde_json::json!(assumption), assumption.key());
+            assert_eq!(Assumption::of_detail(&assumption.mark("expected 1 but got 2")), Some(assumption));
+        }
+        assert_eq!(Assumption::of_detail("expected 1 but got [assumed: spelling]"), None);
+    }
+}
