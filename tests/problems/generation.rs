@@ -15,7 +15,7 @@ fn numbers(description: &str, profile: &str, count: u64) -> Vec<Vec<i64>> {
 }
 
 /// Between them these use every construct, and the retries of ranges that can be empty.
-const GOLDEN: [(&str, &str); 9] = [
+const GOLDEN: [(&str, &str); 28] = [
     ("n:1..3000 q:1..300\na:-10^18..10^18 * n\nrepeat q:\n l:1..n r:l+1..n", "66e1fe5e507ca90b"),
     ("n:1..600\ndistinct p\np:1..n * n\ndistinct a\na:-10^9..10^9 * n\nsorted b\nb:0.00..9.99 * n", "885676943befd17a"),
     ("distinct id\nrepeat 4:\n (id:1..16 dir:1..8) * 4", "cefa9f4554e2d8de"),
@@ -43,6 +43,67 @@ const GOLDEN: [(&str, &str); 9] = [
         "n:1..50\ndistinct (x y)\n(x:1..n y:1..9) * n\ndistinct a\nsorted a descending\nsum a <= 10^4\na:1..999 * n",
         "6f5e2d1e1668e512",
     ),
+    (
+        "n:2..400 p:2..10^9\nwhere n % 2 == 0 and prime(p)\na:0..10^9 * n\nwhere sum(a) % n == 0 and count(a, 0) <= 3",
+        "13e7c9918d8d477d",
+    ),
+    (
+        "n:2..300\na:1..9 * n\nwhere a[i] != a[i-1] for i in 2..n\nb:1..10^6 * n\nwhere b[i] < b[i+1] for i in 1..n-1",
+        "1dfe3be6e578220a",
+    ),
+    (
+        "n:1..200\na:1..10^4 * n\nwhere sum(a) <= 50*n\nb:-9..9 * n\nwhere b != 0\nc:0..9 * n\nwhere count(c > 5) <= n/2",
+        "5ea799271f49183d",
+    ),
+    (
+        "n:2..30\na:1..50 * n\nwhere max(a) - min(a) < 20 and any(a > 3)\nx:1..50 y:1..50\nwhere x in a and y not in a",
+        "d3878c0818f41840",
+    ),
+    (
+        "x:-99..99 y:1..99 z:1..20\nwhere gcd(x, y) == 1 and abs(x) < y or not x in (1, 5, 10)\nwhere 2 <= z < y+3",
+        "072062bfd7854a3a",
+    ),
+    (
+        "n:1..40\na:1..9 * n\nb:1..9 * n\nwhere permutation(a, b)\nc:1..2 * 3\nwhere permutation(c, 1, 1, 2)",
+        "f7708ef75fdea56b",
+    ),
+    ("n:1..9\nrepeat n:\n a:0..9 * n\nwhere a[i][j] == a[j][i] for i in 1..n for j in 1..n", "7c72f7a401d02e6c"),
+    (
+        "n:1..20 k:1..n\na:0..9 * n\nwhere sum(a[i] for i in 1..k) >= 1 and all(a < 9)\nx:0..a[k] =sum(a)%7",
+        "87a03f2f85f387bc",
+    ),
+    (
+        "s:[()]{2..100}\nwhere balanced(s)\nw:[ab]{1..4} * 5\nt:[ab]{1..4} * 3\nwhere t in w\nl:1..len(s)",
+        "ac7a63934dd1b7f2",
+    ),
+    (
+        "h:2..4 w:2..4\nonce S E in g\nrepeat h:\n g:[.#SE]{w}\nwhere connected(g, '#') and reachable(g, '#', 'S', 'E')",
+        "e1e90a3eaeb2708b",
+    ),
+    (
+        "n:1..50\nrepeat n:\n u:x|y|z\n if u == 'x' and n > 2:\n  d:1..7\n elif u != 'z':\n  d:1..9 * 2\n else:\n  ''",
+        "3629a5a95433e019",
+    ),
+    (
+        "n:1..30\ndistinct r\nrepeat n:\n r:/0|-?[1-9]\\d{0,3}(e[+-]\\w)?/\nq:/[^a-y]+( .{2,3})*/ c:[LR]",
+        "c88992e7b3a4d1c8",
+    ),
+    (
+        "repeat 1..20:\n h:00..23 ~ ':' ~ m:00..59 ~ s:[ab]{0..2}\n'end'\n'[' ~ (a:-9..9 * 0..30 sep ', ') ~ ']'",
+        "1208b805333dee0b",
+    ),
+    ("repeat 1..30:\n a:1..99 * 1..20\n0\none of:\n 'no more'\n x:1..9 y:1..9", "a7c6a87153243788"),
+    ("n:1..2e2\nx:-1.5..20 digits 0..3 * n\nfor i in 1..min(n,9):\n a:1..i^2 * i\n=n*(n-1)/2", "59ddb45c85fa6e09"),
+    (
+        "n:2..200 m:n..400\ngraph u v on n edges m reachable:\n u v\ngraph a b on n edges 0..50 loopless:\n a b",
+        "9525e4d520e24b89",
+    ),
+    ("n:2..300\ntree u v on n rooted ordered:\n u v\nrepeat n:\n distinct x y\n x:1..n y:1..n", "0180471f7e1d6cc9"),
+    (
+        "n:1..30\nsum len(s) <= 200\ndistinct (s x)\nsorted l r\nrepeat n:\n s:[a-c]{1..40} x:1..5 l:1..999 r:1..999",
+        "ad50aa963b22aaa7",
+    ),
+    ("n:1..99\nonce 0 in c\nc:0..9 * n\ndistinct a\na:1..500 * n\nwhere a % 3 != 0", "4015ba792aee7d03"),
 ];
 
 #[test]
