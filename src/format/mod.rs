@@ -11,12 +11,12 @@ mod generate;
 pub(crate) mod invariants;
 pub(crate) mod mutate;
 mod operation;
-pub(crate) mod read;
+mod read;
 mod recipe;
 mod shrink;
-pub(crate) mod spec;
+mod spec;
 mod standalone;
-pub(crate) mod syntax;
+mod syntax;
 mod tape;
 mod walk;
 
@@ -27,8 +27,10 @@ pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
 pub(crate) use generate::Counts;
 pub(crate) use operation::is_prime;
+pub(crate) use read::parse_decimal;
 pub(crate) use recipe::{Recipe, Variable};
 use spec::{Kind, Spec};
+pub(crate) use syntax::KEYWORDS;
 
 use crate::error::{Place, fail};
 use crate::text::{byte_size, excerpt, printable, suggestion};

@@ -92,7 +92,7 @@ pub(super) struct Spelling {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(super) enum Kind {
     Integer,
     /// Counted in units of its last digit.
     Decimal(u32),

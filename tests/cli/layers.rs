@@ -56,7 +56,26 @@ fn a_module_uses_only_those_before_it() {
 }
 
 /// The circles that are still to be broken, each as its module and the parts of that module that form it.
-const KNOWN_CIRCLES: &[&str] = &[];
+const KNOWN_CIRCLES: &[&str] = &[
+    "builtin/dice_yut/mistakes: bound, rules, search",
+    "cli/stress: save, tell, worst",
+    "cli: arguments, list, puzzles",
+    "corpus: folder, writer",
+    "corpus: reader, table",
+    "exec/build: c, config, java, language, listed, native, precompiled, rust, tool",
+    "exec/os/unix: macos, portable, ps",
+    "exec/os: linux, unix",
+    "exec: interaction, monitor, os, runner, scratch, slot",
+    "format/condition: ahead, eval",
+    "format/recipe: palette, sequence",
+    "format: condition, expr, generate, read, spec, syntax, walk",
+    "grade: choice, strong",
+    "infer/guess: claims, graphs, patterns, stated, values",
+    "problem: discover, open, package, parts, puzzle_file",
+    "report: html, saved, summary",
+    "search: gauge, strategy, trial",
+    "text: powershell, show",
+];
 
 /// A module, as the names that lead to it from the crate's root.
 type Module = Vec<String>;

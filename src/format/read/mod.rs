@@ -165,7 +165,7 @@ fn invalid(why: String) -> Box<DeadEnd> {
 
 /// The value that this text stands for, whatever the field's bounds.
 #[inline]
-pub(crate) fn scan_value(kind: &Kind, text: &str) -> Option<i64> {
+pub(super) fn scan_value(kind: &Kind, text: &str) -> Option<i64> {
     match kind {
         Kind::Word(words) | Kind::Branch(words) => words.iter().position(|word| word == text).map(|index| index as i64),
         Kind::Letter(letters) => {
@@ -181,4 +181,9 @@ pub(crate) fn scan_value(kind: &Kind, text: &str) -> Option<i64> {
         }
         _ => text.parse().ok(),
     }
+}
+
+/// A decimal in units of digit number `digits` after the point, unless it has more digits than that.
+pub(crate) fn parse_decimal(text: &str, digits: u32) -> Option<i64> {
+    scan_value(&Kind::Decimal(digits), text)
 }

@@ -3,7 +3,7 @@
 use super::claims::{Claim, Property};
 use super::layout::{Count, Node, Term, Var};
 use super::values::{Kind, Variable};
-use crate::format::syntax::KEYWORDS;
+use crate::format::KEYWORDS;
 
 /// Names the variables that have no name of their own, or one that is taken or cannot be written.
 pub(super) fn assign(nodes: &[Node], variables: &mut [Variable], claims: &[Claim]) {

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use super::Reach;
 use super::layout::{Cell, Examples, NOT_A_NUMBER, Position, Term, Var, latest, runs};
 use super::stated::Statements;
-use crate::format::read::scan_value;
-use crate::format::spec;
+use crate::format::parse_decimal;
 
 const MAX_WORDS: usize = 12;
 
@@ -89,7 +88,7 @@ pub(super) fn describe(
             let word = examples.words.get(cell.at).copied().unwrap_or_default();
             cell.value = match &kind {
                 Kind::Counter | Kind::Integer => cell.value,
-                Kind::Decimal(digits) => scan_value(&spec::Kind::Decimal(*digits), word).unwrap_or(0),
+                Kind::Decimal(digits) => parse_decimal(word, *digits).unwrap_or(0),
                 _ => word.chars().count() as i64,
             };
         }
@@ -149,9 +148,7 @@ fn decimal(words: &[&str]) -> Option<Kind> {
         (is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))).then_some(fraction.len())
     };
     let digits = words.iter().map(fraction).try_fold(0, |most, digits| Some(digits?.max(most)))?.min(99) as u32;
-    let fits = |word: &&str| {
-        scan_value(&spec::Kind::Decimal(digits), word).is_some_and(|units| units.unsigned_abs() < 1 << 56)
-    };
+    let fits = |word: &&str| parse_decimal(word, digits).is_some_and(|units| units.unsigned_abs() < 1 << 56);
     (digits < 17 && words.iter().any(|word| word.contains('.')) && words.iter().all(fits))
         .then_some(Kind::Decimal(digits))
 }
