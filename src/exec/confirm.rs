@@ -1,7 +1,7 @@
 //! Decides how each case starts, and when a result needs more runs before it counts.
 //!
-//! A cold start defines the truth, and only a run with nothing beside it can time out. No case
-//! spends its time limit more than twice.
+//! A cold start defines the truth, and only a run with nothing beside it can time out. A case
+//! spends its time limit at most twice, unless it misses that narrowly.
 
 use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,6 +19,9 @@ const NEGLIGIBLE: Duration = Duration::from_millis(20);
 const QUICK: Duration = Duration::from_millis(200);
 /// How unlikely a row of cold passes must be by chance, for the warm start to take the blame.
 const CHANCE: f64 = 0.002;
+
+/// How many more runs must time out, once one has missed the limit by no more than timing noise.
+const NEAR_MISS_REPEATS: usize = 3;
 
 /// Runs one program. Tests put a mock in place of processes.
 pub(crate) trait Executor: Any + Send + Sync {
@@ -111,14 +114,13 @@ pub(crate) struct Confirmer {
 
 impl Confirmer {
     pub fn new(executor: impl Executor + 'static, always_cold: bool) -> Self {
-        let (strikes, cold_turns, warm_passes, timeouts) = Default::default();
         Self {
             executor: Box::new(executor),
             always_cold: always_cold.into(),
-            strikes,
-            cold_turns,
-            warm_passes,
-            timeouts,
+            strikes: 0.into(),
+            cold_turns: 0.into(),
+            warm_passes: 0.into(),
+            timeouts: 0.into(),
         }
     }
 
@@ -165,12 +167,25 @@ impl Confirmer {
         if confirms_timeouts && run.ending.is_timeout() && sharing == Sharing::Shared {
             run = self.executor.cold(job, Sharing::Alone)?;
         }
+        if confirms_timeouts {
+            for _ in 0..NEAR_MISS_REPEATS {
+                if self.is_near_miss(&run) {
+                    run = self.executor.cold(job, Sharing::Alone)?;
+                }
+            }
+        }
         if !run.ending.is_timeout() {
             self.timeouts.store(0, Relaxed);
         } else if confirms_timeouts {
             self.timeouts.fetch_add(1, Relaxed);
         }
         Ok(Confirmed { run, start: Start::Cold, is_flaky: false })
+    }
+
+    /// A run with the machine to itself goes on past the limit, so a slow one is told from one that nearly made it.
+    fn is_near_miss(&self, run: &Run) -> bool {
+        let bounds = self.executor.bounds();
+        run.ending == Ending::OverCpu && (bounds.cpu..=bounds.cpu + bounds.timing_noise()).contains(&run.usage.cpu)
     }
 
     /// Checks warm passes 1, 2, 4, 16, 64 and so on against a cold start, and goes cold if that fails.
@@ -235,5 +250,49 @@ impl Confirmer {
         let bounds = self.executor.bounds();
         let cold_kib = warm.peak_kib + warm.peak_kib / 16 + startup.peak_kib + 2048;
         warm.cpu * 3 / 2 + startup.cpu > bounds.cpu || cold_kib > bounds.memory_bytes / 1024
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    const BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(2), memory_bytes: 1 << 30, output_bytes: 1 << 20 };
+
+    /// Takes each of these times in turn, in milliseconds.
+    struct Timed(Mutex<std::vec::IntoIter<u64>>);
+
+    impl Executor for Timed {
+        fn bounds(&self) -> &Bounds {
+            &BOUNDS
+        }
+
+        fn cold(&self, _: Job, _: Sharing) -> Result<Run> {
+            let cpu = Duration::from_millis(self.0.lock().unwrap().next().expect("no more runs are needed"));
+            let ending = if cpu > BOUNDS.cpu { Ending::OverCpu } else { Ending::Exited(0) };
+            let usage = Usage { cpu, peak_kib: 0 };
+            Ok(Run { ending, stdout: Vec::new(), stderr: Vec::new(), wall: cpu, usage, collected: Vec::new() })
+        }
+
+        fn warm(&self, _: Job) -> Result<WarmRun> {
+            Ok(WarmRun::Impossible)
+        }
+
+        fn interact(&self, _: Job, _: &dyn Executor, _: Job, _: Sharing, _: Recording) -> Result<Interaction> {
+            unreachable!("it has no peer")
+        }
+    }
+
+    #[test]
+    fn a_timeout_near_the_limit_must_repeat() {
+        let ending = |times: &[u64]| {
+            let confirmer = Confirmer::new(Timed(Mutex::new(Vec::from(times).into_iter())), true);
+            confirmer.run(Job::default(), Rigor::Verdict, &mut |_| Ok(true)).unwrap().run.ending
+        };
+        assert_eq!(ending(&[2010, 2100, 2050, 1700]), Ending::Exited(0));
+        assert_eq!(ending(&[2010, 2100, 2100, 2100, 2100]), Ending::OverCpu);
+        assert_eq!(ending(&[2010, 2510]), Ending::OverCpu);
     }
 }

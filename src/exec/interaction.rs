@@ -5,15 +5,15 @@
 
 use std::convert::Infallible;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::exchange::{Exchange, Recorder, Recording, Side};
-use super::monitor::Monitor;
-use super::os::{Activity, ProcessTree};
-use super::slot::{Slot, Task};
-use super::{Ending, Run};
+use super::os::{Activity, Monitor, ProcessTree};
+use super::slot::Slot;
+use super::{Ending, Failure, Run, Task};
 use crate::threads::lock;
 
 /// Both sides are stuck once they have been blocked on their pipes for this long.
@@ -22,6 +22,10 @@ const BLOCKED_TIME: Duration = Duration::from_millis(50);
 const IDLE_TIME: Duration = Duration::from_millis(200);
 /// How long a program may go on once its peer has rejected it or failed.
 const GRACE: Duration = Duration::from_millis(100);
+/// The same once its peer has passed a limit, counted from the last time that the program printed.
+const FLOOD_PAUSE: Duration = Duration::from_millis(500);
+/// A program that prints this much to a peer that has stopped answering is flooding it.
+const FLOOD_BYTES: u64 = 1 << 20;
 /// The exit statuses with which interactors accept.
 const ACCEPTING: [Ending; 2] = [Ending::Exited(0), Ending::Exited(42)];
 
@@ -61,9 +65,14 @@ struct State {
     sides: [Status; 2],
     first: Option<Side>,
     is_stuck: bool,
+    is_relayed: bool,
     stop_program_at: Option<Instant>,
     /// The recorder of an exchange that must stay short.
     brief: Option<Arc<Mutex<Recorder>>>,
+    /// How much of the program's output a relay has seen, or else how much its peer left unread.
+    printed: Arc<AtomicU64>,
+    /// Once the peer has passed a limit, `printed` as it was then and as it was last seen.
+    printed_since_peers_limit: Option<(u64, u64)>,
 }
 
 /// An error comes with the side that it belongs to.
@@ -73,15 +82,18 @@ pub(super) fn run(
 ) -> Result<Interaction, (Side, io::Error)> {
     let recorder = (recording != Recording::Off).then(Arc::<Mutex<Recorder>>::default);
     let (relay_running, relays) = mpsc::channel();
-    let pipe = |from| channel(from, recorder.clone(), relay_running.clone()).map_err(|cause| (from, cause));
-    let ((peer_stdin, stdout), (stdin, peer_stdout)) = (pipe(Side::Program)?, pipe(Side::Peer)?);
+    let printed = Arc::<AtomicU64>::default();
+    let pipe =
+        |from, meter| channel(from, recorder.clone(), meter, relay_running.clone()).map_err(|cause| (from, cause));
+    let (peer_stdin, stdout) = pipe(Side::Program, Meter { bytes: printed.clone(), limit: task.bounds.output_bytes })?;
+    let (stdin, peer_stdout) = pipe(Side::Peer, Meter { bytes: Arc::default(), limit: u64::MAX })?;
     drop(relay_running);
 
-    let state =
-        Mutex::new(State { brief: recorder.clone().filter(|_| recording == Recording::IfShort), ..State::default() });
+    let brief = if recording == Recording::IfShort { recorder.clone() } else { None };
+    let state = Mutex::new(State { brief, printed, is_relayed: recorder.is_some(), ..State::default() });
     // The peer must outlast a program that sleeps.
     let patience = task.bounds.wall();
-    let (run, peer) = thread::scope(|scope| {
+    let (mut run, peer) = thread::scope(|scope| {
         let state = &state;
         let peer = move || run_side(Side::Peer, peer_slot, peer_task, (peer_stdin, peer_stdout), patience, state);
         let peer = thread::Builder::new().spawn_scoped(scope, peer).map_err(|cause| (Side::Peer, cause))?;
@@ -90,19 +102,38 @@ pub(super) fn run(
         Ok((run.map_err(|cause| (Side::Program, cause))?, peer.map_err(|cause| (Side::Peer, cause))?))
     })?;
 
+    lock(&state).sides.iter_mut().for_each(|status| status.stdout = None);
     // Only a process that could not be killed keeps a relay running.
     let _ = relays.recv_timeout(Duration::from_secs(5));
     let exchange = recorder.map(|recorder| std::mem::take(&mut *lock(&recorder)).finish()).unwrap_or_default();
     let state = lock(&state);
-    let first = state.first.unwrap_or(Side::Program);
+    let mut first = state.first.unwrap_or(Side::Program);
+    let printed = state.printed.load(Relaxed);
+    let had_rejected =
+        first == Side::Peer && state.printed_since_peers_limit.is_none() && !ACCEPTING.contains(&peer.ending);
+    if printed > task.bounds.output_bytes && !had_rejected {
+        run.ending = Ending::OverOutput;
+        first = Side::Program;
+    } else if state.printed_since_peers_limit.is_some_and(|(then, _)| printed - then >= FLOOD_BYTES)
+        && run.ending == Ending::OverCpu
+    {
+        first = Side::Program;
+    }
     let deadlock = state.is_stuck && first == Side::Program && run.ending == Ending::OverWall;
     Ok(Interaction { run, peer, first, deadlock, exchange })
+}
+
+/// Counts the bytes that a relay reads. It passes none on beyond the limit.
+struct Meter {
+    bytes: Arc<AtomicU64>,
+    limit: u64,
 }
 
 /// A plain pipe, or two with a recording relay between them, which holds `running` until it ends.
 fn channel(
     from: Side,
     recorder: Option<Arc<Mutex<Recorder>>>,
+    meter: Meter,
     running: mpsc::Sender<Infallible>,
 ) -> io::Result<(PipeReader, PipeWriter)> {
     let (mut source, writer) = io::pipe()?;
@@ -115,7 +146,9 @@ fn channel(
                 Ok(count @ 1..) => {
                     // Recorded before it is passed on, so that a reply can only come after it.
                     lock(&recorder).add(from, &buffer[..count]);
-                    let _ = sink.write_all(&buffer[..count]);
+                    if meter.bytes.fetch_add(count as u64, Relaxed) <= meter.limit {
+                        let _ = sink.write_all(&buffer[..count]);
+                    }
                 }
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 _ => return,
@@ -147,7 +180,11 @@ fn run_side(
             }
             let other = &state.sides[1 - side as usize];
             monitor.excused = held_up.saturating_add(other.cpu + other.kept_waiting);
-            (side == Side::Program && state.program_must_stop()).then_some(Ending::OverWall)
+            match side {
+                Side::Program if state.printed.load(Relaxed) > task.bounds.output_bytes => Some(Ending::OverOutput),
+                Side::Program => state.program_must_stop().then_some(Ending::OverWall),
+                Side::Peer => None,
+            }
         })?;
         // Before a kill, which the other side may notice.
         lock(state).first.get_or_insert(side);
@@ -156,13 +193,27 @@ fn run_side(
 
     let mut state = lock(state);
     let is_first = *state.first.get_or_insert(side) == side;
-    if side == Side::Peer && !run.as_ref().is_ok_and(|run| ACCEPTING.contains(&run.ending)) {
-        state.stop_program_at = Some(Instant::now() + GRACE);
+    let failure = run.as_ref().ok().and_then(|run| Failure::of(run, &task.bounds));
+    if side == Side::Peer && is_first && matches!(failure, Some(Failure::Time(_) | Failure::Memory(_))) {
+        // The program may be the cause. With its input left open, one that takes turns now waits, and a flood goes on.
+        let printed = state.printed.load(Relaxed);
+        state.printed_since_peers_limit = Some((printed, printed));
+        state.stop_program_at = Some(Instant::now() + FLOOD_PAUSE);
+    } else {
+        if side == Side::Peer && !run.as_ref().is_ok_and(|run| ACCEPTING.contains(&run.ending)) {
+            state.stop_program_at = Some(Instant::now() + GRACE);
+        }
+        state.sides[side as usize].stdout = None;
     }
-    let status = &mut state.sides[side as usize];
-    (status.stdout, status.idle) = (None, None);
+    state.sides[side as usize].idle = None;
     if is_first {
-        thread::Builder::new().spawn(move || io::copy(&mut stdin, &mut io::sink()))?;
+        let unread = if side == Side::Peer && !state.is_relayed { state.printed.clone() } else { Arc::default() };
+        thread::Builder::new().spawn(move || {
+            let mut buffer = [0; 16 << 10];
+            while let Ok(count @ 1..) = stdin.read(&mut buffer) {
+                unread.fetch_add(count as u64, Relaxed);
+            }
+        })?;
     }
     run
 }
@@ -181,6 +232,12 @@ impl State {
     }
 
     fn program_must_stop(&mut self) -> bool {
+        let printed = self.printed.load(Relaxed);
+        if let Some((_, last_seen)) = &mut self.printed_since_peers_limit
+            && std::mem::replace(last_seen, printed) < printed
+        {
+            self.stop_program_at = Some(Instant::now() + FLOOD_PAUSE);
+        }
         if self.first.is_some() {
             return self.stop_program_at.is_some_and(|time| time < Instant::now());
         } else if self.brief.as_ref().is_some_and(|recorder| lock(recorder).has_many_messages()) {

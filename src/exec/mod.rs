@@ -8,23 +8,24 @@ mod exchange;
 mod failure;
 mod interaction;
 mod limits;
-mod monitor;
 mod options;
 pub(crate) mod os;
 mod probe;
 mod runner;
+pub(crate) mod scan;
 mod scratch;
 mod slot;
 mod target;
 mod units;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+#[allow(unused_imports)]
 pub(crate) use build::{
-    Built, Cache, Digest, Language, Toolchain, build_command, build_edited, build_file, end_precompiling,
-    is_executable, is_precompiling, read_any_source,
+    BuildMode, Built, Cache, Digest, Language, Toolchain, build_command, build_edited, build_file, check_configuration,
+    end_precompiling, is_executable, is_precompiling, read_any_source,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Recording, Side};
@@ -33,8 +34,9 @@ pub(crate) use interaction::Interaction;
 pub use limits::Limits;
 pub(crate) use options::{INPUT_FILE, ProgramOptions};
 pub(crate) use os::signal_name;
-pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning};
-pub(crate) use runner::{Runner, Sharing, WarmRun};
+#[allow(unused_imports)]
+pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning, WarningKind};
+pub(crate) use runner::{Runner, Sharing};
 pub(crate) use scratch::check_file_name;
 pub(crate) use target::{Target, is_program as is_executable_program};
 pub(crate) use units::{parse_memory, parse_time};
@@ -97,6 +99,11 @@ impl Bounds {
         self.cpu.saturating_mul(2).saturating_add(Duration::from_millis(500))
     }
 
+    /// How far apart two runs of one case may be on an idle machine, near the time limit.
+    fn timing_noise(&self) -> Duration {
+        self.cpu / 4
+    }
+
     /// These bounds with the job's own time limit, if that is tighter.
     pub fn for_job(self, job: Job) -> Self {
         Self { cpu: job.cpu_limit.map_or(self.cpu, |limit| limit.min(self.cpu)), ..self }
@@ -114,6 +121,18 @@ pub(crate) struct Job<'a> {
     pub collect: &'a [&'a str],
     /// A tighter time limit for this run. The wall limit follows it.
     pub cpu_limit: Option<Duration>,
+}
+
+/// A program with its job and bounds.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    program: &'a Program,
+    job: Job<'a>,
+    bounds: Bounds,
+    /// How long it may go on past its CPU limit, to show by how much it misses that.
+    overtime: Duration,
+    /// Where it runs, if not in the scratch folder.
+    folder: Option<&'a Path>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -145,6 +164,18 @@ pub(crate) struct Run {
     /// One entry for each of [`Job::collect`], `None` where the program left no such file. A file
     /// over the output limit is cut there, and the ending is then [`Ending::OverOutput`].
     pub collected: Vec<Option<Vec<u8>>>,
+}
+
+#[cfg_attr(not(any(test, target_os = "linux")), expect(dead_code, reason = "only Linux starts warm"))]
+pub(crate) enum WarmRun {
+    /// `startup` is about what a cold start would have added.
+    Ran { run: Run, startup: Usage, lost_server: bool },
+    /// The case did something that only a cold start can judge.
+    Inconclusive,
+    /// There is no room for a server now, or the job does not suit one.
+    NotTried,
+    /// The program cannot start warm.
+    Impossible,
 }
 
 #[derive(Debug, Clone, Copy, Default)]

@@ -5,14 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::slot::Task;
-use super::{Ending, Job, Run, os};
+use super::os::{self, SCRATCH_PREFIX, unwritable};
+use super::{Ending, Job, Run, Task};
 use crate::Result;
 use crate::error::fail;
 use crate::text::excerpt;
 
-/// Starts the name of the temporary folder.
-pub(super) const PREFIX: &str = "puzzlefuzz-";
 /// The folder lies this deep in a temporary one, so that `../input.txt` is ours to write too.
 const NESTING: [&str; 3] = ["a", "b", "scratch"];
 
@@ -38,7 +36,7 @@ pub(super) struct Scratch {
 impl Scratch {
     pub fn new() -> io::Result<Self> {
         let parent = std::path::absolute(std::env::temp_dir())?;
-        let root = os::private_folder().prefix(PREFIX).tempdir_in(&parent).map_err(unwritable)?.keep();
+        let root = os::private_folder().prefix(SCRATCH_PREFIX).tempdir_in(&parent).map_err(unwritable)?.keep();
         let folder = root.join(PathBuf::from_iter(NESTING));
         let scratch = Self { folder, root, links: Vec::new(), linked: Vec::new() };
         fs::create_dir_all(&scratch.folder).map_err(unwritable)?;
@@ -161,12 +159,6 @@ impl Drop for Scratch {
 
 fn first_part(name: &str) -> Option<&OsStr> {
     Path::new(name).iter().find(|part| *part != ".")
-}
-
-/// Names the folder that is at fault, which the program is not.
-pub(super) fn unwritable(cause: io::Error) -> io::Error {
-    let (folder, variable) = (std::env::temp_dir(), if cfg!(windows) { "TMP" } else { "TMPDIR" });
-    io::Error::other(format!("cannot write in the temporary folder {}: {cause}; {variable} moves it", folder.display()))
 }
 
 /// Gives back the permissions that a program took from its folders.

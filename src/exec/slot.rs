@@ -2,22 +2,10 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
 
-use super::monitor::{Monitor, OnSample};
-use super::os::{Command, Pipes, Server, Supervisor};
+use super::os::{Command, Monitor, OnSample, Pipes, Server, Supervisor};
 use super::scratch::Scratch;
-use super::{Bounds, Job, Launch, Program, Run, WarmRun, environment};
-
-/// A program with its job and bounds.
-#[derive(Clone, Copy)]
-pub(super) struct Task<'a> {
-    pub program: &'a Program,
-    pub job: Job<'a>,
-    pub bounds: Bounds,
-    /// Where it runs, if not in the scratch folder.
-    pub folder: Option<&'a Path>,
-}
+use super::{Launch, Run, Task, WarmRun, environment};
 
 /// After an error a slot must be dropped, which kills whatever runs in it.
 pub(super) struct Slot {
@@ -98,7 +86,10 @@ impl Slot {
             *self = Self::new()?;
             self.scratch.lay_out(&task.program.links, task.job)?;
         }
-        Ok(Monitor::new(task.bounds, task.job.collect.iter().map(|name| self.scratch.folder().join(name)).collect()))
+        let files = task.job.collect.iter().map(|name| self.scratch.folder().join(name)).collect();
+        let mut monitor = Monitor::new(task.bounds, files);
+        monitor.overtime = task.overtime;
+        Ok(monitor)
     }
 }
 

@@ -40,8 +40,7 @@ impl Target {
         let mut found = Vec::new();
         for entry in WalkDir::new(path).sort_by(natural).into_iter().filter_entry(is_wanted) {
             let file = entry.map_err(|cause| Error::io("read", path, cause.into()))?.into_path();
-            let is_source = Language::of_file(&file).is_some_and(|language| !language.is_passed_over());
-            if file.is_file() && (is_source || is_program(&file)) {
+            if file.is_file() && (Language::of_file(&file).is_some() || is_program(&file)) {
                 found.push(Self::File(file));
             }
         }

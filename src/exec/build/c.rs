@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use super::dialects::first_accepted;
 use super::inputs::{Inputs, listed_in};
-use super::native::{Build, Mode, executable, stack_flag};
+use super::native_steps::{Build, Mode, executable, stack_flag};
 use super::precompiled::{self, Header, Precompiled};
 use super::tool::compile;
 use super::{Compiled, Language, headers};
 use crate::Result;
 use crate::error::fail;
-use crate::exec::Launch;
 use crate::exec::os::path_bytes;
+use crate::exec::{Launch, scan};
 
 const C_DIALECTS: [&str; 3] = ["-std=gnu11", "-std=gnu2x", "-std=gnu89"];
 const CPP_DIALECTS: [&str; 4] = ["-std=gnu++17", "-std=gnu++20", "-std=gnu++2b", "-std=gnu++14"];
@@ -36,7 +36,7 @@ struct Compiler<'a> {
 pub(super) fn make(build: &Build, file: &Path, folder: &Path) -> Result<Compiled<Inputs>> {
     let is_clang = build.compiler.version()?.contains("clang");
     let mut search = Launch::default().with(["-iquote"]).with([&build.source.folder]);
-    search = search.with(headers::judge_macros(&build.source.text).map(|name| format!("-D{name}")));
+    search = search.with(scan::judge_macros(&build.source.text).map(|name| format!("-D{name}")));
     for library in &build.library_folders {
         search = search.with(["-idirafter"]).with([library]);
     }

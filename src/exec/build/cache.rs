@@ -3,47 +3,19 @@
 //! A folder is filled under another name and then renamed, so processes need no locks.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use sha2::{Digest as _, Sha256};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::Compiled;
+use super::digest::Digest;
+use super::{Compiled, seal};
 use crate::error::fail;
 use crate::{Error, Result};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const UNFINISHED: &str = "unfinished-";
-
-/// A hash of a sequence of byte strings.
-#[derive(Clone, Default)]
-pub(crate) struct Digest(Sha256);
-
-impl Digest {
-    pub fn add(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
-        self.0.update(bytes.as_ref());
-        self.0.update((bytes.as_ref().len() as u64).to_le_bytes());
-        self
-    }
-
-    pub fn add_file(&mut self, path: &Path) -> io::Result<&mut Self> {
-        let (mut file, mut length) = (BufReader::with_capacity(64 << 10, File::open(path)?), 0);
-        while let chunk @ [_, ..] = file.fill_buf()? {
-            self.0.update(chunk);
-            let count = chunk.len();
-            length += count as u64;
-            file.consume(count);
-        }
-        self.0.update(length.to_le_bytes());
-        Ok(self)
-    }
-
-    pub fn hex(&self) -> String {
-        self.0.clone().finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
-    }
-}
 
 pub(crate) struct Cache {
     folder: PathBuf,
@@ -73,14 +45,19 @@ impl Cache {
         }
     }
 
-    /// Marks what it finds as used, which keeps it from being pruned.
+    /// The folder for `key`, unless it is missing or damaged.
     pub fn find(&self, key: &Digest) -> Option<PathBuf> {
+        Some(self.used_path(key)).filter(|folder| seal::is_intact(folder))
+    }
+
+    /// Marks the entry as used, which keeps it from being pruned.
+    fn used_path(&self, key: &Digest) -> PathBuf {
         let path = self.path(key);
         if File::open(&path).and_then(|file| file.set_modified(SystemTime::now())).is_err() {
             // Windows opens no folder this way, but dates one in which a file has been made.
             let _ = tempfile::tempfile_in(&path);
         }
-        path.exists().then_some(path)
+        path
     }
 
     pub fn draft(&self) -> Result<TempDir> {
@@ -90,6 +67,12 @@ impl Cache {
 
     pub fn keep(&self, draft: TempDir, key: &Digest) -> Result<PathBuf> {
         let path = self.path(key);
+        seal::write(draft.path()).map_err(|cause| unwritable(draft.path(), cause))?;
+        if path.exists() && !seal::is_intact(&path) {
+            // Renamed first, so that no other process finds half of it.
+            let discarded = self.draft()?;
+            let _ = fs::rename(&path, discarded.path().join("damaged"));
+        }
         match fs::rename(draft.path(), &path) {
             // If the folder is there, another process has built the same thing meanwhile.
             Err(cause) if !path.is_dir() => Err(unwritable(&path, cause)),
@@ -99,7 +82,7 @@ impl Cache {
 
     /// What [`Self::write_note`] last stored for `key`.
     pub fn note(&self, key: &Digest) -> Option<Vec<u8>> {
-        fs::read(self.find(key)?).ok()
+        fs::read(self.used_path(key)).ok()
     }
 
     pub fn write_note(&self, key: &Digest, note: &[u8]) -> Result<()> {

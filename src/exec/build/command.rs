@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf, is_separator};
 
-use super::cache::Digest;
-use super::tool::{Tool, on_path, split};
+use super::digest::Digest;
+use super::tool::Tool;
+use super::words::{on_path, split};
 use super::{Built, Language, config, is_executable, javascript, judge_launch};
 use crate::error::fail;
 use crate::exec::{Launch, Program};

@@ -7,11 +7,12 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Toolchain;
-use super::listed::check_command;
+use super::words::split;
+use super::{Toolchain, pattern};
 use crate::{Error, Result, text};
 
 const SIZE_LIMIT: usize = 1 << 20;
+const PLACEHOLDERS: [&str; 5] = ["{source}", "{program}", "{folder}", "{memory_mb}", "{jvm}"];
 
 /// Ours alone if the user's file is at fault, and then its fault.
 static LOADED: LazyLock<(Config, Result<()>)> = LazyLock::new(|| match load() {
@@ -80,7 +81,7 @@ pub(super) fn config() -> &'static Config {
 }
 
 /// Fails if the user's file is at fault.
-pub(super) fn check() -> Result<()> {
+pub(crate) fn check() -> Result<()> {
     LOADED.1.clone()
 }
 
@@ -199,6 +200,16 @@ impl Row {
             Some(other) if other.run.is_none() => Err("`otherwise` needs `run`".to_owned()),
             other => other.as_deref().map_or(Ok(()), Self::check),
         }
+    }
+}
+
+/// Says what is wrong with a row's command.
+fn check_command(command: &str) -> std::result::Result<(), String> {
+    let placeholder = pattern(r"(?-u)\{\w+\}");
+    match placeholder.find_iter(command).map(|found| found.as_str()).find(|found| !PLACEHOLDERS.contains(found)) {
+        Some(unknown) => Err(format!("has {unknown}, which is not one of {}", PLACEHOLDERS.join(", "))),
+        None if split("", command).map_err(|_| "has a quote that is not closed")?.is_empty() => Err("is empty".into()),
+        None => Ok(()),
     }
 }
 

@@ -3,30 +3,23 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::cache::{Cache, Digest};
-use super::{SOURCE_LIMIT, Source, pattern, write};
+use super::cache::Cache;
+use super::digest::Digest;
+use super::{SOURCE_LIMIT, Source, write};
+use crate::exec::scan;
 use crate::{Error, Result, text};
 
 /// For libc++, which has no such header.
 const ALL_HEADERS: &str = include_str!("stdc++.h");
 /// Where a library may lie in a folder above the source.
 const LIBRARY_PLACES: [&str; 4] = ["", "include", "ac-library", "testlib"];
-/// Each is defined by one judge. Elsewhere it is a name like any other.
-const JUDGE_MACROS: [&str; 3] = ["BOJ", "ATCODER", "EVAL"];
-
-/// The judges' macros that the source asks about.
-pub(super) fn judge_macros(text: &str) -> impl Iterator<Item = &str> {
-    let is_tested = |name| pattern(&format!(r"(?m)^[ \t]*#[ \t]*(?:el)?if.*\b{name}\b")).is_match(text);
-    JUDGE_MACROS.into_iter().filter(move |name| text.contains(name) && is_tested(*name))
-}
 
 pub(super) fn includes_testlib(text: &str) -> bool {
-    text.contains("testlib.h") && pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*[<"](?:.*/)?testlib\.h"#).is_match(text)
+    text.contains("testlib.h") && scan::includes(text).iter().any(|found| Path::new(&found.name).ends_with("testlib.h"))
 }
 
 /// `extra`, and the folders beside or above the source that hold a header which it includes.
 pub(super) fn library_folders(source: &Source, extra: &[PathBuf]) -> Vec<PathBuf> {
-    let includes = pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)"#);
     let mut folders: Vec<_> = extra.iter().filter_map(|folder| std::path::absolute(folder).ok()).collect();
     let start = source.real_folder();
     // The top folder's `include` and that of `/usr` are the system's.
@@ -35,10 +28,10 @@ pub(super) fn library_folders(source: &Source, extra: &[PathBuf]) -> Vec<PathBuf
     let (mut unread, mut seen) = (vec![(source.folder.clone(), source.text.clone())], BTreeSet::new());
     while let Some((folder, text)) = unread.pop() {
         // A name with neither mark, such as `queue`, could be one of the user's executables.
-        for found in includes.captures_iter(&text).filter(|found| found[2].contains(['.', '/'])) {
-            let name = Path::new(&found[2]);
+        for found in scan::includes(&text).into_iter().filter(|found| found.name.contains(['.', '/'])) {
+            let name = Path::new(&found.name);
             let beside =
-                [&folder, &source.folder].into_iter().find(|folder| &found[1] == "\"" && folder.join(name).is_file());
+                [&folder, &source.folder].into_iter().find(|folder| found.is_quoted && folder.join(name).is_file());
             let place = beside.cloned().or_else(|| {
                 let place = folders.iter().chain(&places).find(|place| place.join(name).is_file())?.clone();
                 folders.extend((!folders.contains(&place)).then(|| place.clone()));

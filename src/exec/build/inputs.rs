@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::cache::{Cache, Digest};
+use super::cache::Cache;
+use super::digest::Digest;
 use crate::exec::os::{file_identity, path_bytes, path_from_bytes};
 use crate::{Error, Result};
 

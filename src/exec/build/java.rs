@@ -6,12 +6,14 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use regex::NoExpand;
 
-use super::cache::{Cache, Digest};
+use super::cache::Cache;
+use super::digest::Digest;
 use super::java_names::{names, undeclared};
-use super::tool::{Tool, compile, on_path};
-use super::{Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, pattern, real_path, write};
+use super::tool::{Tool, compile};
+use super::words::on_path;
+use super::{BuildMode, Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, pattern, real_path, write};
 use crate::error::fail;
-use crate::exec::{Isolation, Program};
+use crate::exec::{Isolation, Program, scan};
 use crate::{Result, text};
 
 const SERVER: [(&str, &str); 3] = [
@@ -76,7 +78,7 @@ pub(super) fn build(
         return Ok(Err(format!("{}: error: there is no main method", source.path.display())));
     }
     let jvm = judge_launch([&java.path]).with(jvm_flags(toolchain, memory_bytes));
-    let jvm = jvm.with(java.flags.iter().filter(|flag| !(toolchain.assertions && *flag == "-da")));
+    let jvm = jvm.with(java.flags.iter().filter(|flag| !(toolchain.mode == BuildMode::Asserting && *flag == "-da")));
     let jvm = jvm.setting("LC_ALL", "C.UTF-8").with(["-cp"]);
     let server = SERVER.map(|(name, text)| (name.to_owned(), text.to_owned()));
     let server = cfg!(target_os = "linux").then(|| compile_all(&cache, &javac, &key, &server)).transpose()?;
@@ -91,12 +93,13 @@ pub(super) fn build(
 fn other_files(source: &Source, libraries: &[PathBuf]) -> Vec<File> {
     let own = source.real_folder();
     let roots: Vec<_> = own.ancestors().take(6).chain(libraries.iter().map(PathBuf::as_path)).collect();
-    let imports = pattern(r"import\s+(?:static\s+)?([\w.]+)\.[\w*]+\s*;");
+    let imports = pattern(r"import\s+(?:static\s+)?([^\s;]+)\.[^\s;.]+\s*;");
     let mut seen = BTreeSet::from([own.join(source.name())]);
     let (mut unread, mut files) = (vec![(own.clone(), source.text.clone())], Vec::new());
     while let Some((folder, text)) = unread.pop() {
         let mut folders = [&[folder], libraries].concat();
-        for import in imports.captures_iter(&text).filter(|import| !import[1].starts_with("java")) {
+        let code = scan::without_comments(&text, Language::Java);
+        for import in imports.captures_iter(&code).filter(|import| !import[1].starts_with("java")) {
             // A static import ends in a class, whose folder is one shorter.
             let package = PathBuf::from_iter(import[1].split('.'));
             let packages = package.ancestors().take(2).filter(|package| package.parent().is_some());
@@ -162,8 +165,12 @@ pub(super) fn jvm_flags(toolchain: &Toolchain, memory_bytes: u64) -> Vec<String>
     let young_mib = (heap_mib / 4).min(32);
     let mut flags = JVM_FLAGS.map(String::from).to_vec();
     flags.extend([format!("-Xmx{heap_mib}m"), format!("-Xms{}m", 3 * young_mib), format!("-Xmn{young_mib}m")]);
-    // The JVM refuses a larger stack.
-    flags.extend((!toolchain.usual_stack).then(|| format!("-Xss{}m", limit_mib.min(1024))));
-    flags.extend(toolchain.assertions.then(|| "-ea".to_owned()));
+    if toolchain.mode != BuildMode::UsualStack {
+        // The JVM refuses a larger stack.
+        flags.push(format!("-Xss{}m", limit_mib.min(1024)));
+    }
+    if toolchain.mode == BuildMode::Asserting {
+        flags.push("-ea".to_owned());
+    }
     flags
 }

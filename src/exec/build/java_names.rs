@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::Language;
+use crate::exec::scan::{self, is_name_character};
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Names {
     /// Without `.java`.
@@ -23,7 +26,7 @@ pub(super) fn names(source: &str, stem: &str) -> Names {
             }
             ["public", ..] if open.is_empty() => is_public = true,
             ["class" | "interface" | "enum", name, ..] | ["record", name, "(" | "<", ..]
-                if name.starts_with(is_name_character) =>
+                if name.chars().all(is_name_character) =>
             {
                 declared = Some(name);
                 if open.is_empty() && is_public {
@@ -62,34 +65,10 @@ pub(super) fn undeclared(source: &str) -> BTreeSet<&str> {
     words
 }
 
-fn is_name_character(character: char) -> bool {
-    character.is_alphanumeric()
-        || matches!(character, '_' | '$')
-        || !(character.is_ascii() || character.is_whitespace())
-}
-
 /// Words and single marks, without comments and literals.
-fn tokens(mut rest: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    while let Some(first) = rest.chars().next() {
-        let skipped = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-        if let Some((start, end)) = skipped.into_iter().find(|(start, _)| rest.starts_with(start)) {
-            rest = &rest[start.len()..];
-            while !(rest.is_empty() || rest.starts_with(end) || (start == "//" && rest.starts_with('\r'))) {
-                let is_escape = rest.starts_with('\\') && start == end;
-                rest = &rest[rest.chars().take(1 + usize::from(is_escape)).map(char::len_utf8).sum()..];
-            }
-            rest = rest.strip_prefix(end).unwrap_or(rest);
-            continue;
-        }
-        let word = rest.find(|character| !is_name_character(character)).unwrap_or(rest.len());
-        let (token, after) = rest.split_at(word.max(first.len_utf8()));
-        if !first.is_whitespace() {
-            tokens.push(token);
-        }
-        rest = after;
-    }
-    tokens
+fn tokens(source: &str) -> Vec<&str> {
+    let code = scan::tokens(source, Language::Java).filter(|token| token.is_code() && token.contents().is_none());
+    code.map(|token| token.text).collect()
 }
 
 #[cfg(test)]

@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use super::cache::{Cache, Digest};
+use super::cache::Cache;
+use super::digest::Digest;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
-use super::{Compiled, Language, Source, Toolchain, judge_launch, pattern, write};
-use crate::exec::Program;
+use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern, write};
+use crate::exec::{Program, scan};
 use crate::{Result, text};
 
 /// Node.js crashes if it is promised more than the system gives its main thread.
@@ -29,21 +30,21 @@ pub(super) fn build(
     let node = Tool::find(Language::JavaScript, "--node", tools.node.as_deref(), &["node", "nodejs"])?;
     let gather = |extension| {
         let bundle = Bundle::gather(source, extension, |text, importer| Ok(imports(text, &source.folder, importer)));
-        bundle.map(|bundle| bundle.decoded(|bytes| text::decode(bytes).into_owned()))
+        bundle.map(|bundle| bundle.decoded(|bytes| text::decode(bytes).into_owned().into()))
     };
     let store = |bundle: &Bundle| bundle.store(source, &node, |_| node.launch().with(["--check"]));
-    let is_module = pattern(r#"(?m)^import\b[^(\n]*["']"#).is_match(&source.text)
+    let is_module = pattern(r#"(?m)^import(?-u:\b)[^(\n]*["']"#).is_match(&source.text)
         || source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mjs"));
     let mut bundle = gather(if is_module { "mjs" } else { "cjs" })?;
     bundle.add_to(fingerprint);
     let mut stored = store(&bundle)?;
     // Only a parser can tell every module, such as one with an `await` at its top level.
-    if stored.is_err() && !is_module && pattern(r"\b(?:import|export|await)\b").is_match(&source.text) {
+    if stored.is_err() && !is_module && pattern(r"(?-u)\b(?:import|export|await)\b").is_match(&source.text) {
         bundle = gather("mjs")?;
         stored = store(&bundle)?;
     }
-    let stack =
-        (!tools.usual_stack).then(|| format!("--stack-size={}", (memory_bytes / 1024 * 7 / 8).min(MOST_STACK_KIB)));
+    let stack = (tools.mode != BuildMode::UsualStack)
+        .then(|| format!("--stack-size={}", (memory_bytes / 1024 * 7 / 8).min(MOST_STACK_KIB)));
     let launch = judge_launch([&node.path]).with(node_flags()?).with(stack);
     let launch = launch.with([&format!("--max-old-space-size={}", memory_bytes >> 20), "--preserve-symlinks-main"]);
     Ok(stored.map(|folder| bundle.program(source, &folder, launch.with(&node.flags).with([&bundle.main]))))
@@ -67,8 +68,9 @@ fn imports(text: &str, folder: &Path, importer: &Path) -> Vec<Module> {
             _ => Some(plain),
         })
     };
+    let code = scan::without_comments(text, Language::JavaScript);
     let spellings = mentions
-        .captures_iter(text)
+        .captures_iter(&code)
         .flat_map(|found| ["", ".js", ".json", "/index.js"].map(|ending| format!("{}{ending}", &found[1])));
     spellings.filter_map(|path| Some((folder.to_owned(), below_folder(importer.join(path))?))).collect()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::config::{self, Allowance, Row, config};
-use super::tool::split;
+use super::words::split;
 use crate::Limits;
 
 const SANITIZED: Allowance = Allowance { time_factor: 3.0, extra_seconds: 1.0, memory_factor: 2.0, extra_mb: 512 };
@@ -53,11 +53,6 @@ impl Language {
         let all = config().languages.iter().flat_map(|(_, row)| &row.extensions);
         let known = all.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ");
         config::check().map_or_else(|fault| format!("{known}; {fault}"), |()| known.clone())
-    }
-
-    /// Whether a folder of solutions passes over its files. Folders with stray ones have always run without these tools.
-    pub fn is_passed_over(self) -> bool {
-        matches!(self.name(), "Go" | "Kotlin" | "C#") && super::listed::installed(self).is_err()
     }
 
     fn entry(self) -> &'static (String, Row) {

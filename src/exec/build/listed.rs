@@ -3,16 +3,16 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::cache::{Cache, Digest};
+use super::cache::Cache;
 use super::config::Row;
-use super::native::executable;
-use super::tool::{Tool, compile_elsewhere, on_path, split};
+use super::digest::Digest;
+use super::native_steps::executable;
+use super::tool::{Tool, compile_elsewhere};
+use super::words::{on_path, split};
 use super::{Compiled, Language, Source, Toolchain, inputs, java, judge_launch, pattern, write};
 use crate::error::fail;
 use crate::exec::{Launch, Program};
 use crate::{Error, Result};
-
-const PLACEHOLDERS: [&str; 5] = ["{source}", "{program}", "{folder}", "{memory_mb}", "{jvm}"];
 
 /// What the placeholders stand for.
 struct Places<'a> {
@@ -20,16 +20,6 @@ struct Places<'a> {
     folder: &'a Path,
     toolchain: &'a Toolchain,
     memory_bytes: u64,
-}
-
-/// Says what is wrong with a row's command.
-pub(super) fn check_command(command: &str) -> std::result::Result<(), String> {
-    let placeholder = pattern(r"\{\w+\}");
-    match placeholder.find_iter(command).map(|found| found.as_str()).find(|found| !PLACEHOLDERS.contains(found)) {
-        Some(unknown) => Err(format!("has {unknown}, which is not one of {}", PLACEHOLDERS.join(", "))),
-        None if split("", command).map_err(|_| "has a quote that is not closed")?.is_empty() => Err("is empty".into()),
-        None => Ok(()),
-    }
 }
 
 pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Compiled<Program>> {
@@ -77,7 +67,7 @@ pub(super) fn build(source: &Source, toolchain: &Toolchain, memory_bytes: u64) -
 }
 
 /// The language's row, or the first of its alternatives, whose tools are all there.
-pub(super) fn installed(language: Language) -> Result<&'static Row> {
+fn installed(language: Language) -> Result<&'static Row> {
     let mut missing = Vec::new();
     for row in std::iter::successors(Some(language.row()), |row| row.otherwise.as_deref()) {
         let tools = [&row.compile, &row.run].into_iter().flatten().filter_map(|command| split("", command).ok());

@@ -5,6 +5,7 @@ mod cache;
 mod command;
 mod config;
 mod dialects;
+mod digest;
 mod headers;
 mod inputs;
 mod java;
@@ -12,29 +13,37 @@ mod java_names;
 mod javascript;
 mod language;
 mod listed;
+mod mode;
 mod named_files;
 pub(super) mod native;
+pub(super) mod native_steps;
 mod precompiled;
 pub(super) mod python;
 mod rust;
 mod script;
+mod seal;
 mod tool;
+mod wide;
+mod words;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub(crate) use cache::{Cache, Digest};
+pub(crate) use cache::Cache;
 pub(crate) use command::build_command;
+pub(crate) use config::check as check_configuration;
+pub(crate) use digest::Digest;
 pub(crate) use language::Language;
+pub(crate) use mode::BuildMode;
 pub(crate) use precompiled::{end_precompiling, is_precompiling};
 
 use self::named_files::OpenedFiles;
-use self::native::Mode;
+use self::native_steps::Mode;
 pub(crate) use super::os::is_executable;
 use super::os::path_from_bytes;
-use super::{Launch, Program};
+use super::{Launch, Program, scan};
 use crate::error::fail;
 use crate::{Error, Result, text};
 
@@ -73,6 +82,8 @@ pub(crate) struct Toolchain {
     /// Give Java, Kotlin and JavaScript their runtime's own stack, as most judges do.
     #[serde(skip)]
     pub usual_stack: bool,
+    #[serde(skip)]
+    pub mode: BuildMode,
     /// More folders to search for headers and modules, after the usual ones.
     #[serde(skip)]
     pub include_folders: Vec<PathBuf>,
@@ -81,7 +92,15 @@ pub(crate) struct Toolchain {
 impl Toolchain {
     /// With the usual tools, flags and library folders of the user's configuration.
     pub(super) fn completed(&self) -> Self {
-        config::config().complete(self)
+        let mode = match self {
+            Self { mode: BuildMode::WideIntegers, .. } => self.mode,
+            Self { like_judge: true, .. } => BuildMode::LikeJudge,
+            Self { usual_stack: true, .. } => BuildMode::UsualStack,
+            Self { assertions: true, .. } => BuildMode::Asserting,
+            Self { sanitize: true, .. } => BuildMode::Sanitized,
+            _ => self.mode,
+        };
+        Self { mode, ..config::config().complete(self) }
     }
 
     /// Each flag that takes a value, and that value.
@@ -143,6 +162,10 @@ impl<'a> Source<'a> {
         Ok(Some(Self { path, folder, language, text: text::decode(&bytes).into_owned(), bytes, is_edited: false }))
     }
 
+    fn edited(self, text: String) -> Self {
+        Self { bytes: text.clone().into(), text, is_edited: true, ..self }
+    }
+
     /// Its folder without links and `..`, so that the folders above it can be listed.
     fn real_folder(&self) -> PathBuf {
         real_path(&self.folder)
@@ -162,10 +185,10 @@ pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) 
 /// Builds `text` as if it were the file at `path`, with the headers and modules beside that.
 pub(crate) fn build_edited(path: &Path, text: &str, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
     let Some(source) = Source::read(path)? else { fail!("{} is not source", path.display()) };
-    build(Source { bytes: text.into(), text: text.to_owned(), is_edited: true, ..source }, toolchain, memory_bytes)
+    build(source.edited(text.to_owned()), toolchain, memory_bytes)
 }
 
-fn build(source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
+fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
     let language = source.language;
     let mut fingerprint = Digest::default();
     fingerprint.add(language.name()).add(&source.bytes).add([u8::from(toolchain.sanitize)]);
@@ -176,11 +199,19 @@ fn build(source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Bui
     }
     // The configuration is no part of a fingerprint, which is the same on every machine.
     let toolchain = &toolchain.completed();
+    if toolchain.mode == BuildMode::WideIntegers {
+        source = match wide::widened(&source.text, language) {
+            Ok(text) => source.edited(text),
+            Err(why) => {
+                return Ok(Built { program: Err(why), fingerprint: fingerprint.hex(), files: OpenedFiles::default() });
+            }
+        };
+    }
     let program = match language {
         Language::C | Language::Cpp | Language::Rust => {
-            let mode = match (toolchain.like_judge, toolchain.sanitize && language != Language::Rust) {
-                (true, _) => Mode::LikeJudge,
-                (_, true) => Mode::Sanitize,
+            let mode = match toolchain.mode {
+                BuildMode::LikeJudge => Mode::LikeJudge,
+                BuildMode::Sanitized if language != Language::Rust => Mode::Sanitize,
                 _ => Mode::Plain,
             };
             native::build(&source, toolchain, memory_bytes, mode).map(|built| {
@@ -248,13 +279,21 @@ pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
     let text = text::decode(bytes);
     let file = java_names::names(&text, "Main").file;
-    let (python_text, named) = (python::decode(bytes), named_files::find(&text, Language::Cpp, ""));
+    let python_text = python::readable(bytes);
+    let named = named_files::find(&text, Language::Cpp, "");
+    let scanned = |language| String::from_iter(scan::tokens(&text, language).map(|token| token.text));
+    let _ = wide::widened(&text, Language::Cpp);
     let _ = (config::Config::built_in().with(&text, Path::new("")), precompiled::starts_with_header(&text));
     let breaches = [
         (file.is_empty() || file.contains(['/', '.', '\0']), "a Java class's name is no file name"),
         (
-            python::decode(python_text.as_bytes()) != python_text && !python_text.contains(['\0', '\u{feff}']),
+            str::from_utf8(&python_text).is_ok_and(|text| !text.contains(['\0', '\u{feff}']))
+                && python::readable(&python_text) != python_text,
             "Python source changes when it is decoded again",
+        ),
+        (
+            [Language::Cpp, Language::Python, Language::Rust].into_iter().any(|language| scanned(language) != text),
+            "the tokens do not add up to the source",
         ),
         (
             named.inputs.iter().chain(&named.outputs).any(|name| Path::new(name).has_root()),

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use regex::Captures;
+use regex::Regex;
 
-use super::{Language, headers, pattern};
-use crate::exec::check_file_name;
+use super::Language;
+use crate::exec::{check_file_name, scan};
 
 /// A longer source is a table, not worth searching.
 const MOST_BYTES: usize = 1 << 20;
@@ -13,6 +13,25 @@ const TEXT: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
 const OPENERS: &str = "f?open|freopen|[io]fstream\\s*\\w*|Open|OpenText|Create|create|File|File(?:Reader|Writer)|\
     File(?:In|Out)putStream|Print(?:Writer|Stream)|Stream(?:Reader|Writer)|Paths?\\.(?:get|of)|read_to_string|\
     fs::(?:read|write)|(?:read|write)FileSync|create(?:Read|Write)Stream|(?:Read|Write)(?:File|AllText|AllLines)";
+/// Each of `OPENERS` holds one of these, and so does every way to ask whether a file is there.
+const OPENER_PARTS: [&str; 16] = [
+    "open",
+    "Open",
+    "fstream",
+    "reate",
+    "File",
+    "PrintWriter",
+    "PrintStream",
+    "StreamReader",
+    "StreamWriter",
+    "Path",
+    "read_to_string",
+    "fs::",
+    "All",
+    "exists",
+    "isfile",
+    "access",
+];
 const READING_STDIN: &str = r"(?i)stdin|\b(?:input\s*\(|cin\b|scanf|getchar|System\.in|open\(0|Console\.Read)";
 const WRITING: &str = r"(?i)ofstream|writ|create(?:[^r]|$)|OutputStream|PrintStream|ios(?:_base)?::(?:out|app)";
 
@@ -31,8 +50,13 @@ pub(super) fn find(text: &str, language: Language, flags: &str) -> OpenedFiles {
     if text.len() > MOST_BYTES {
         return files;
     }
-    let code = live_code(&without_comments(text, language), language, flags);
-    let (constants, writing) = (constants(&code), pattern(WRITING));
+    let code = scan::live_code(text, language, flags);
+    // Most programs open no file, and the patterns below take milliseconds to compile.
+    if !OPENER_PARTS.iter().any(|part| code.contains(part)) {
+        return files;
+    }
+    let constants = constants(&code);
+    let writing = pattern(WRITING);
     let name = format!(r"\(?\s*((?:(?:{TEXT}|\w+)\s*\+?\s*)+?)(?:\)?\.c_str\(\))?\s*[,)}}]");
     let mode = r#"(?:\s*(?:mode\s*=\s*)?["']([rwa]))?"#;
     let opening = pattern(&format!(r"(?:(\w+)\.)?\b({OPENERS})\s*[({{]\s*{name}{mode}"));
@@ -79,60 +103,9 @@ pub(super) fn find(text: &str, language: Language, flags: &str) -> OpenedFiles {
     files
 }
 
-fn without_comments(text: &str, language: Language) -> String {
-    let comment =
-        if language == Language::Python { r#"#[^\n]*|(?s:""".*?"""|'''.*?''')"# } else { r"//[^\n]*|(?s:/\*.*?\*/)" };
-    let kept = |found: &Captures| found.get(1).map_or("", |text| text.as_str()).to_owned();
-    pattern(&format!("{comment}|({TEXT})")).replace_all(text, kept).into_owned()
-}
-
-/// The lines that run on a judge.
-fn live_code(code: &str, language: Language, flags: &str) -> String {
-    let directive = pattern(r"^\s*#\s*(\w+)\s*(.*)");
-    let off_judge =
-        pattern(r#"\bif\b.*(?:(?:!|\bnot\b)[^=]*ONLINE_JUDGE|ONLINE_JUDGE\W*(?:==\s*null|not in|is None))"#);
-    let mut defined = vec!["ONLINE_JUDGE", "1", "__cplusplus", "__GNUC__"];
-    defined.extend(headers::judge_macros(code));
-    defined.extend(flags.split_whitespace().filter_map(|flag| flag.strip_prefix("-D")?.split('=').next()));
-    // For each open `#if`: whether this branch is taken, and whether any has been.
-    let (mut open, mut live): (Vec<(bool, bool)>, _) = (Vec::new(), String::new());
-    let mut dead_beyond_indent = None;
-    for line in code.lines() {
-        let indent = line.len() - line.trim_start().len();
-        if dead_beyond_indent.is_some_and(|least| indent > least || matches!(line.trim(), "" | "{")) {
-            continue;
-        }
-        let found = directive.captures(line).filter(|_| language != Language::Python);
-        let (word, rest) = found.as_ref().map_or(("", ""), |found| found.extract::<2>().1.into());
-        dead_beyond_indent =
-            (word.is_empty() && line.contains("ONLINE_JUDGE") && off_judge.is_match(line)).then_some(indent);
-        let holds = || holds(rest, &defined) != word.ends_with("ndef");
-        match (word, open.last().copied()) {
-            ("if" | "ifdef" | "ifndef", _) => open.push((holds(), holds())),
-            ("elif" | "else", Some((_, was_taken))) => {
-                let is_taken = !was_taken && (word == "else" || holds());
-                open.pop();
-                open.push((is_taken, is_taken || was_taken));
-            }
-            ("endif", _) => _ = open.pop(),
-            _ if dead_beyond_indent.is_none() && open.iter().all(|branch| branch.0) => {
-                defined.extend(rest.split([' ', '\t', '(']).next().filter(|_| word == "define"));
-                live.extend([line, "\n"]);
-            }
-            _ => {}
-        }
-    }
-    live
-}
-
-/// The value of a condition made of names, `defined`, `!`, `&&` and `||`.
-fn holds(condition: &str, defined: &[&str]) -> bool {
-    let is_true = |term: &str| {
-        let words = term.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        let name = words.into_iter().find(|word| !word.is_empty() && *word != "defined").unwrap_or_default();
-        defined.contains(&name) != term.trim_start_matches([' ', '(']).starts_with('!')
-    };
-    condition.split("||").any(|all| all.split("&&").all(is_true))
+/// With ASCII classes, which compile many times faster than Unicode's.
+fn pattern(text: &str) -> Regex {
+    super::pattern(&text.replace(r"\w", "[[:word:]]").replace(r"\W", "[[:^word:]]").replace(r"\b", r"(?-u:\b)"))
 }
 
 /// The names that stand for one text: macros, variables, and the parameter of a function like `setIO("x")`.

@@ -10,11 +10,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread::{self, JoinHandle};
 
-use super::cache::{Cache, Digest};
+use super::cache::Cache;
+use super::digest::Digest;
 use super::inputs::{Inputs, listed_in};
 use super::tool::compile;
-use super::{Source, write};
+use super::{Language, Source, write};
 use crate::exec::Launch;
+use crate::exec::scan::{self, Include};
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 
@@ -57,20 +59,12 @@ pub(super) fn applies_to(source: &Source) -> bool {
     starts_with_header(&source.text) && !source.folder.join(HEADER).exists()
 }
 
-pub(super) fn starts_with_header(mut rest: &str) -> bool {
-    loop {
-        rest = rest.trim_start();
-        let (line, after_line) = rest.split_once('\n').unwrap_or((rest, ""));
-        let include = rest.strip_prefix('#').and_then(|rest| rest.trim_start().strip_prefix("include"));
-        let named = include.and_then(|rest| rest.trim_start().strip_prefix(['<', '"'])?.split_once(['>', '"']));
-        rest = match (named, rest.strip_prefix("/*").and_then(|comment| comment.split_once("*/"))) {
-            (Some((HEADER, _)), _) => return true,
-            (Some((name, after)), _) if !line.contains('"') && !name.contains(['.', '/']) => after,
-            (_, Some((_, after))) => after,
-            _ if line.starts_with("//") && !line.trim_end().ends_with('\\') => after_line,
-            _ => return false,
-        };
-    }
+pub(super) fn starts_with_header(text: &str) -> bool {
+    // A backslash joins the next line to a comment.
+    let code = scan::without_comments(&text.replace("\\\r\n", "").replace("\\\n", ""), Language::Cpp);
+    let includes = code.lines().filter(|line| !line.trim().is_empty()).map_while(Include::in_line);
+    let is_standard = |include: &Include| !include.is_quoted && !include.name.contains(['.', '/']);
+    includes.into_iter().find(|include| !is_standard(include)).is_some_and(|include| include.name == HEADER)
 }
 
 impl Header {

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
-use super::cache::Digest;
+use super::digest::Digest;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
-use super::{Compiled, Language, Source, Toolchain, judge_launch, pattern};
-use crate::exec::{Isolation, Program};
+use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern};
+use crate::exec::{Isolation, Program, scan};
 use crate::{Result, text};
 
 const FORK_SERVER: &str = include_str!("../servers/fork_server.py");
@@ -20,18 +19,6 @@ const SYNTAX_CHECK: &str =
     "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
 const LIST_MODULES: &str = "import sys; del sys.path[0]; import pkgutil; \
                             print(' '.join([m[1] for m in pkgutil.iter_modules()] + list(sys.builtin_module_names)))";
-/// Python's names for encodings that the web calls otherwise.
-const ENCODING_NAMES: [(&str, &str); 9] = [
-    ("cp932", "shift_jis"),
-    ("shiftjis", "shift_jis"),
-    ("mskanji", "shift_jis"),
-    ("eucjp", "euc-jp"),
-    ("cp936", "gbk"),
-    ("cp949", "euc-kr"),
-    ("cp950", "big5"),
-    ("cp874", "windows-874"),
-    ("latin1", "latin1"),
-];
 
 /// The Python source of a probe.
 pub(in crate::exec) struct Instrumentation {
@@ -51,9 +38,8 @@ pub(super) fn build(
     let python = find(source, tools)?;
     let libraries = library_folders(source, tools);
     let bundle = Bundle::gather(source, "py", |text, _| imports(text, &source.folder, &libraries, &python))?;
-    // Stored runs hold fingerprints that were made with only the web's names for encodings.
-    bundle.decoded(|bytes| decode_by(bytes, |name| Encoding::for_label(name.as_bytes()))).add_to(fingerprint);
-    let mut bundle = bundle.decoded(decode);
+    let mut bundle = bundle.decoded(readable);
+    bundle.add_to(fingerprint);
     bundle.files.insert(SERVER.into(), FORK_SERVER.into());
     if let Some(probe) = probe {
         bundle.files.insert("puzzlefuzz-probe.py".into(), probe.runtime.into());
@@ -95,7 +81,7 @@ fn find(source: &Source, tools: &Toolchain) -> Result<Tool> {
     let first_line = source.text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
     let old = first_line.contains("python2").then(|| find(&["python2", "python2.7", "pypy2"]).ok());
     let mut python = old.flatten().map_or_else(|| find(&["python3", "python", "py"]), Ok)?;
-    python.flags.retain(|flag| !(tools.assertions && matches!(&**flag, "-O" | "-OO")));
+    python.flags.retain(|flag| !(tools.mode == BuildMode::Asserting && matches!(&**flag, "-O" | "-OO")));
     Ok(python)
 }
 
@@ -119,36 +105,29 @@ fn library_folders(source: &Source, tools: &Toolchain) -> Vec<PathBuf> {
     [&folders[..], &tools.include_folders].concat()
 }
 
-/// UTF-8, with any `coding:` comment disarmed, since it may no longer be true.
-pub(super) fn decode(bytes: &[u8]) -> String {
-    decode_by(bytes, |name| {
-        let short = name.to_lowercase().replace(['-', '_'], "");
-        let known = ENCODING_NAMES.iter().find(|(python, _)| *python == short).map(|(_, web)| (*web).to_owned());
-        known
-            .into_iter()
-            .chain([name.to_owned(), name.replace('_', "-")])
-            .find_map(|name| Encoding::for_label(name.as_bytes()))
-    })
-}
-
-fn decode_by(bytes: &[u8], encoding_named: fn(&str) -> Option<&'static Encoding>) -> String {
+/// The source as Python can read it. Python itself decodes a file that is in the encoding which it declares. Any
+/// other becomes UTF-8, and so must its `coding:` comment.
+pub(super) fn readable(bytes: &[u8]) -> Vec<u8> {
     let text = text::decode(bytes);
-    let declaration = pattern(r"\A((?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)");
-    let text = match declaration.captures(&text).and_then(|found| encoding_named(&found[2])) {
-        Some(encoding) if str::from_utf8(bytes).is_err() => match encoding.decode(bytes) {
-            (as_declared, _, false) => as_declared,
-            _ => text,
-        },
-        _ => text,
-    };
-    declaration.replace(&text, "${1}utf-8").into_owned()
+    if !text.contains("coding") {
+        return text.into_owned().into();
+    }
+    let declaration = pattern(r"\A((?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*)([-.[:word:]]+)");
+    let declares_other = declaration.captures(&text).is_some_and(|found| !found[2].to_lowercase().starts_with("utf"));
+    let is_unicode = str::from_utf8(bytes).is_ok() || bytes.contains(&0);
+    if declares_other && !is_unicode {
+        bytes.to_vec()
+    } else {
+        declaration.replace(&text, "${1}utf-8").into_owned().into()
+    }
 }
 
 /// The files that the import statements could mean. A library's never hide an installed module.
 fn imports(text: &str, own_folder: &Path, libraries: &[PathBuf], python: &Tool) -> Result<Vec<Module>> {
     let statements = pattern(r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([^\s.]+)|import[ \t]+([^\n;#]+))");
     let mut modules = Vec::new();
-    for found in statements.captures_iter(text) {
+    let code = scan::without_comments(text, Language::Python);
+    for found in statements.captures_iter(&code) {
         let list = found.get(1).or(found.get(2)).map_or("", |list| list.as_str());
         let names = list.split(',').filter_map(|item| item.trim().split(['.', ' ', '\t']).next());
         for name in names.filter(|name| !name.is_empty() && !name.contains('/')) {
@@ -177,11 +156,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn python_source_becomes_utf8_whatever_it_declares() {
-        assert_eq!(decode(b"# coding: cp949\n'\xc0\xb7'"), "# coding: utf-8\n'윷'");
-        assert_eq!(decode(b"#!x\n# coding=latin1\n'\xc0\xb7'"), "#!x\n# coding=utf-8\n'À·'");
-        assert_eq!(decode(b"# coding: cp932\n'\x95\x5c'"), "# coding: utf-8\n'表'");
-        assert_eq!(decode(b"# coding: euc_jp\n'\xa4\xa2'"), "# coding: utf-8\n'あ'");
-        assert_eq!(decode(b"x = '# coding: a'"), "x = '# coding: a'");
+    fn python_source_is_in_the_encoding_that_it_declares() {
+        let declared: [&[u8]; 5] = [
+            b"# coding: cp949\n'\xc0\xb7'",
+            b"#!x\n# coding=latin1\n'\xc0\xb7'",
+            b"# coding: cp932\n'\x95\x5c'",
+            b"# coding: euc_jp\n'\xa4\xa2'",
+            b"x = '# coding: a'",
+        ];
+        assert_eq!(declared.map(readable), declared);
+        let saved_again = "# coding: utf-8\n'윷놀이'".as_bytes();
+        assert_eq!(readable("# coding: cp949\n'윷놀이'".as_bytes()), saved_again);
+        assert_eq!(readable(b"# coding: utf-8\n'\xc0\xb7\xb3\xee\xc0\xcc'"), saved_again);
     }
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use super::dialects::first_accepted;
 use super::inputs::{Inputs, listed_in};
-use super::native::{Build, Link, Mode, stack_flag};
-use super::tool::{Tool, compile, on_path};
+use super::native_steps::{Build, Link, Mode, stack_flag};
+use super::tool::{Tool, compile};
+use super::words::on_path;
 use super::{Compiled, write};
 use crate::Result;
 use crate::error::fail;

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::cache::{Cache, Digest};
+use super::cache::Cache;
+use super::digest::Digest;
 use super::tool::{Tool, compile};
 use super::{Compiled, SOURCE_LIMIT, Source, write};
 use crate::exec::os::path_bytes;
@@ -49,8 +50,8 @@ impl Bundle {
         Ok(Self { main, files })
     }
 
-    pub fn decoded(&self, decode: impl Fn(&[u8]) -> String) -> Self {
-        let files = self.files.iter().map(|(path, bytes)| (path.clone(), decode(bytes).into_bytes())).collect();
+    pub fn decoded(&self, decode: impl Fn(&[u8]) -> Vec<u8>) -> Self {
+        let files = self.files.iter().map(|(path, bytes)| (path.clone(), decode(bytes))).collect();
         Self { main: self.main.clone(), files }
     }
 

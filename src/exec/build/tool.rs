@@ -7,13 +7,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::cache::Digest;
+use super::digest::Digest;
+use super::words::{on_path, split};
 use super::{Compiled, Language, pattern};
 use crate::error::fail;
 use crate::exec::os::{file_identity, path_bytes, path_from_bytes};
 use crate::exec::runner::{TOOL_BOUNDS, run_tool};
 use crate::exec::{Ending, Job, Launch, Program, Run, Runner, Sharing};
-use crate::text::{excerpt, printable};
+use crate::text::printable;
 use crate::threads::lock;
 use crate::{Error, Result};
 
@@ -112,20 +113,6 @@ impl Tool {
         }
         Ok(key)
     }
-}
-
-pub(super) fn on_path(name: &str) -> Option<PathBuf> {
-    std::path::absolute(which::which(name).ok()?).ok()
-}
-
-/// Splits the value of `option` as a shell would. On Windows a backslash is part of a path.
-pub(super) fn split(option: &str, text: &str) -> Result<Vec<String>> {
-    let words = match cfg!(windows) {
-        true => shlex::split(&text.replace('\\', "\0"))
-            .map(|words| words.iter().map(|word| word.replace('\0', "\\")).collect()),
-        false => shlex::split(text),
-    };
-    words.ok_or_else(|| Error::new(format!("{option}: a quote is not closed in \"{}\"", excerpt(text))))
 }
 
 /// What a tool prints about itself. It is asked only once.

@@ -1,10 +1,13 @@
 //! Every system call, and all `unsafe` code.
 //!
-//! `unix` and `windows` export the same names. `linux` adds warm starts and exact measurements to
-//! `unix`, which also works without them.
+//! `unix` and `windows` export the same names. `linux` adds what warm starts and exact measurements need
+//! to `unix`, which also works without it.
 
+#[cfg(all(unix, not(target_os = "macos")))]
+mod cpu_clock;
 #[cfg(target_os = "linux")]
 mod linux;
+mod monitor;
 #[cfg(not(target_os = "linux"))]
 mod no_server;
 #[cfg(unix)]
@@ -17,8 +20,7 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
 use std::time::Duration;
 
-#[cfg(target_os = "linux")]
-pub(super) use linux::Server;
+pub(super) use monitor::{Monitor, OnSample};
 #[cfg(not(target_os = "linux"))]
 pub(super) use no_server::Server;
 pub(super) use system::{Supervisor, is_full, link, make_accessible, private_folder, room_for_slots};
@@ -28,14 +30,25 @@ pub(crate) use system::{
 };
 #[cfg(unix)]
 use unix as system;
+#[cfg(target_os = "linux")]
+pub(super) use unix::Server;
 #[cfg(windows)]
 use windows as system;
 
 use super::{Ending, Usage};
 
+/// Starts the name of each temporary folder.
+pub(super) const SCRATCH_PREFIX: &str = "puzzlefuzz-";
+
 /// The bytes of a path or an argument, which are UTF-8 if it is text.
 pub(crate) fn path_bytes<Name: AsRef<OsStr> + ?Sized>(path: &Name) -> &[u8] {
     path.as_ref().as_encoded_bytes()
+}
+
+/// Names the folder that is at fault, which the program is not.
+pub(super) fn unwritable(cause: io::Error) -> io::Error {
+    let (folder, variable) = (std::env::temp_dir(), if cfg!(windows) { "TMP" } else { "TMPDIR" });
+    io::Error::other(format!("cannot write in the temporary folder {}: {cause}; {variable} moves it", folder.display()))
 }
 
 /// A process to start.

@@ -3,8 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 
-use super::{Command, Supervisor};
-use crate::exec::monitor::Monitor;
+use super::{Command, Monitor, Supervisor};
 use crate::exec::{Bounds, Isolation, Job, WarmRun};
 
 pub(in crate::exec) enum Server {}

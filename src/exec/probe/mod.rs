@@ -13,11 +13,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub(crate) use observation::{Comparison, Detail, Observation, Operands};
-pub(crate) use sanitized::{Sanitized, Warning};
+pub(crate) use sanitized::{Sanitized, Warning, WarningKind};
 
 use self::lines::Lines;
-use super::build::native::{self, Instrumentation, Mode};
-use super::build::{Source, python};
+use super::build::native_steps::{Instrumentation, Mode};
+use super::build::{Source, native, python};
 use super::{Bounds, Job, Language, Program, Run, Runner, Sharing, Toolchain, WarmRun};
 use crate::Result;
 

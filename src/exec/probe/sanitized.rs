@@ -6,8 +6,8 @@ use std::sync::Mutex;
 
 use super::EagerRunner;
 use crate::Result;
-use crate::exec::build::Source;
-use crate::exec::build::native::{self, Mode};
+use crate::exec::build::native_steps::Mode;
+use crate::exec::build::{Source, native};
 use crate::exec::{Bounds, Job, Language, Program, Run, Toolchain};
 use crate::text::printable;
 use crate::threads::lock;
@@ -22,6 +22,30 @@ pub(crate) struct Warning {
     /// In the user's file.
     pub line: Option<u32>,
     pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum WarningKind {
+    /// Of a signed integer, by arithmetic or by a shift.
+    Overflow,
+    OutOfBounds,
+    Other,
+}
+
+#[allow(dead_code)]
+impl Warning {
+    pub fn kind(&self) -> WarningKind {
+        let says = |signs: &[&str]| signs.iter().any(|sign| self.message.contains(sign));
+        if says(&["signed integer overflow", "cannot be represented in type", "is too large for"]) {
+            WarningKind::Overflow
+        } else if says(&["out of bounds", "buffer overflow", "buffer underflow", "insufficient space"])
+            || says(&["invalid address", "container overflow", "size()", "empty()"])
+        {
+            WarningKind::OutOfBounds
+        } else {
+            WarningKind::Other
+        }
+    }
 }
 
 pub(crate) struct Sanitized {

@@ -211,6 +211,8 @@ fn undefined_behaviour_is_reported_with_its_line() {
         ("2", 6, "heap buffer overflow on a write"),
         ("3", 7, "operator[] needs __n < this->size()"),
     ];
+    let kinds = expected.map(|(_, _, message)| Warning { line: None, message: message.to_owned() }.kind());
+    assert_eq!(kinds, [WarningKind::Overflow, WarningKind::OutOfBounds, WarningKind::OutOfBounds]);
     for (input, line, message) in [expected, expected].concat() {
         let (run, warnings) = sanitized.run(job(input)).unwrap();
         assert!(warnings.contains(&Warning { line: Some(line), message: message.to_owned() }), "{warnings:?}");

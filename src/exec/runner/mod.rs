@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
-use super::slot::{Slot, Task};
-use super::{Bounds, Interaction, Job, Launch, Program, Recording, Run, Side, Usage, interaction, os};
+use super::slot::Slot;
+use super::{
+    Bounds, Ending, Failure, Interaction, Job, Launch, Program, Recording, Run, Side, Task, WarmRun, interaction, os,
+};
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 
@@ -23,18 +25,6 @@ const STALE: Duration = Duration::from_secs(2);
 pub(crate) enum Sharing {
     Shared,
     Alone,
-}
-
-#[cfg_attr(not(any(test, target_os = "linux")), expect(dead_code, reason = "only Linux starts warm"))]
-pub(crate) enum WarmRun {
-    /// `startup` is about what a cold start would have added.
-    Ran { run: Run, startup: Usage, lost_server: bool },
-    /// The case did something that only a cold start can judge.
-    Inconclusive,
-    /// There is no room for a server now, or the job does not suit one.
-    NotTried,
-    /// The program cannot start warm.
-    Impossible,
 }
 
 /// A program with its bounds. Dropping it ends its servers.
@@ -58,7 +48,11 @@ impl Runner {
     }
 
     pub fn cold(&self, job: Job, sharing: Sharing) -> Result<Run> {
-        self.in_slot(sharing, |pooled| pooled.slot.run_cold(self.task(job)))
+        let mut task = self.task(job);
+        if sharing == Sharing::Alone {
+            task.overtime = task.bounds.timing_noise();
+        }
+        self.in_slot(sharing, |pooled| pooled.slot.run_cold(task))
     }
 
     pub fn warm(&self, job: Job) -> Result<WarmRun> {
@@ -87,19 +81,32 @@ impl Runner {
         sharing: Sharing,
         recording: Recording,
     ) -> Result<Interaction> {
-        with_machine(sharing, || {
-            let (mut own, mut peers) = (self.take_slot()?, peer.take_slot()?);
-            let sides = [(&mut own.slot, self.task(job)), (&mut peers.slot, peer.task(peer_job))];
-            let failed = |(side, cause)| if side == Side::Peer { peer.error(cause) } else { self.error(cause) };
-            let interaction = interaction::run(sides, recording).map_err(failed)?;
-            self.pool.put_back(own);
-            self.pool.put_back(peers);
-            Ok(interaction)
-        })
+        let once = |recording| {
+            with_machine(sharing, || {
+                let mut own = self.take_slot()?;
+                let mut peers = peer.take_slot()?;
+                let sides = [(&mut own.slot, self.task(job)), (&mut peers.slot, peer.task(peer_job))];
+                let failed = |(side, cause)| if side == Side::Peer { peer.error(cause) } else { self.error(cause) };
+                let interaction = interaction::run(sides, recording).map_err(failed)?;
+                self.pool.put_back(own);
+                self.pool.put_back(peers);
+                Ok(interaction)
+            })
+        };
+        let interaction = once(recording)?;
+        // Only a recorder counts all that the program prints, which may be what filled the peer's memory.
+        let peer_failure = Failure::of(&interaction.peer, &peer.bounds);
+        if recording == Recording::Off && matches!(peer_failure, Some(Failure::Memory(_))) {
+            let counted = once(Recording::Whole)?;
+            if counted.run.ending == Ending::OverOutput {
+                return Ok(counted);
+            }
+        }
+        Ok(interaction)
     }
 
     fn task<'a>(&'a self, job: Job<'a>) -> Task<'a> {
-        Task { program: &self.program, job, bounds: self.bounds.for_job(job), folder: None }
+        Task { program: &self.program, job, bounds: self.bounds.for_job(job), overtime: Duration::ZERO, folder: None }
     }
 
     fn in_slot<T>(&self, sharing: Sharing, work: impl FnOnce(&mut PooledSlot) -> io::Result<T>) -> Result<T> {

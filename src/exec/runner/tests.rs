@@ -1,5 +1,5 @@
 use super::*;
-use crate::exec::{Ending, Exchange};
+use crate::exec::Exchange;
 
 fn shell(command: &str) -> Runner {
     let program = Program { cold: Launch::default().with(["/bin/sh", "-c", command]), ..Program::default() };
@@ -30,7 +30,8 @@ fn run(command: &str, stdin: &[u8]) -> Run {
     let bounds = Bounds { cpu: Duration::from_secs(30), memory_bytes: 64 << 20, output_bytes: 64 << 20 };
     // A slot from the pool could be older than the test's own memory.
     let mut slot = Slot::new().unwrap();
-    slot.run_cold(Task { program: &program, job: Job { stdin, ..Job::default() }, bounds, folder: None }).unwrap()
+    let job = Job { stdin, ..Job::default() };
+    slot.run_cold(Task { program: &program, job, bounds, overtime: Duration::ZERO, folder: None }).unwrap()
 }
 
 #[test]
@@ -54,7 +55,22 @@ fn a_large_input_may_be_copied_to_both_streams_or_ignored() {
 fn converse(program: &str, peer: &str, record: bool) -> Interaction {
     let peer_job = Job { collect: &["verdict"], ..Job::default() };
     let recording = if record { Recording::Whole } else { Recording::Off };
-    shell(program).interact(Job::default(), &shell(peer), peer_job, Sharing::Shared, recording).unwrap()
+    let mut program = shell(program);
+    program.bounds.output_bytes = 256 << 20;
+    program.interact(Job::default(), &shell(peer), peer_job, Sharing::Shared, recording).unwrap()
+}
+
+#[test]
+fn a_flood_is_the_programs_fault_but_a_peers_own_excess_is_not() {
+    // `tail` keeps the one endless line in memory.
+    for recording in [Recording::Off, Recording::IfShort] {
+        let done =
+            shell("cat /dev/zero").interact(Job::default(), &shell("tail"), Job::default(), Sharing::Shared, recording);
+        let done = done.unwrap();
+        assert_eq!((done.first, done.run.ending), (Side::Program, Ending::OverOutput));
+    }
+    let done = converse("while :; do echo 1; read a; done", "tail /dev/zero", false);
+    assert_eq!((done.first, done.peer.ending), (Side::Peer, Ending::OverMemory));
 }
 
 #[test]

@@ -18,7 +18,7 @@ import java.util.Map;
 
 /**
  * Runs a Java program once for each case, its classes loaded afresh so that no static state
- * survives. ../os/linux/server.rs describes the protocol. Written for Java 8 and later.
+ * survives. ../os/unix/server.rs describes the protocol. Written for Java 8 and later.
  */
 public final class Server {
     static final int DONE = 0, SPENT = 1, FAILED = 2;

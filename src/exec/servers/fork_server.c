@@ -1,6 +1,6 @@
 /* Linked into a compiled program. With PUZZLEFUZZ_SERVE=1 it stops the program before any of its
  * own code has run, constructors included, and forks it once for each case. Otherwise it does
- * nothing. ../os/linux/server.rs describes the protocol.
+ * nothing. ../os/unix/server.rs describes the protocol.
  *
  * Solutions define their own `read` and `write`, so this calls the kernel by number. */
 

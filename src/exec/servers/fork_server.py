@@ -1,6 +1,6 @@
 """Compiles a Python program once, and forks to run it for each case.
 
-../os/linux/server.rs describes the protocol. This imports only modules that are built in or
+../os/unix/server.rs describes the protocol. This imports only modules that are built in or
 already loaded, so that a program cannot use one that a cold start would not have given it.
 """
 
@@ -33,7 +33,7 @@ def preload(source: bytes) -> None:
     local = {name.split(".")[0] for name in os.listdir(sys.path[0])}
     if not local.isdisjoint(getattr(sys, "stdlib_module_names", PRELOADABLE)):
         return
-    for line in source.decode().splitlines():
+    for line in source.decode(errors="replace").splitlines():
         if line.startswith(("from ", "import ")):
             keyword, *words = line.split("#")[0].split(";")[0].replace(",", " ").split()
             for name in PRELOADABLE.intersection(words[:1] if keyword == "from" else words):

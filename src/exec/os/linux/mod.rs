@@ -1,6 +1,5 @@
-//! What Linux adds to any Unix: adopting orphans, exact measurements from `/proc`, and warm starts.
+//! What Linux adds to any Unix: adopting orphans, and exact measurements from `/proc`.
 
-mod server;
 mod tree;
 
 use std::ffi::CStr;
@@ -10,8 +9,7 @@ use std::os::fd::AsRawFd;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{self, Pid, Signal};
-pub(in crate::exec) use server::Server;
-pub(super) use tree::ProcTree;
+pub(super) use tree::{ProcTree, usage_of};
 
 /// A file in memory, open for writing and for reading.
 pub(super) fn memory_file() -> io::Result<(File, File)> {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use crate::exec::Usage;
-use crate::exec::os::unix::ps::cpu_time;
+use crate::exec::os::cpu_clock::cpu_time;
 use crate::exec::os::{Activity, ProcessTree};
 
 /// `/proc` counts CPU time in these on every architecture that Rust supports.
@@ -54,7 +54,7 @@ fn proportional_kib(process: &Path) -> Option<u64> {
 }
 
 /// One process's exact CPU time and peak memory so far.
-pub(super) fn usage_of(pid: i32) -> Option<Usage> {
+pub(in crate::exec::os) fn usage_of(pid: i32) -> Option<Usage> {
     Some(Usage { cpu: cpu_time(pid)?, peak_kib: kib(folder(pid).join("status"), "VmHWM:")? })
 }
 

@@ -18,7 +18,7 @@ use super::keeper_process::{self, MOST_DESCRIPTORS, NAME, QUIT, SCRATCH, START, 
 use super::report::Report;
 use crate::exec::os::{Command, path_bytes};
 
-pub(in crate::exec::os) struct Keeper {
+pub(super) struct Keeper {
     process: Child,
     socket: UnixStream,
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only warm starts read it"))]

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::io;
 use std::time::Duration;
 
-use super::portable::ProcessRow;
+use super::ProcessRow;
 use crate::exec::Usage;
 
 /// How often the table may be read.

@@ -3,15 +3,17 @@
 //! We never start a program ourselves. A keeper does: a small process that measures the program,
 //! kills what it leaves behind, and outlives us just long enough to clean up.
 
-pub(super) mod keeper;
+mod keeper;
 mod keeper_process;
 #[cfg(target_os = "macos")]
 mod macos;
 mod portable;
 #[cfg(not(target_os = "macos"))]
-pub(super) mod ps;
-pub(super) mod report;
-pub(super) mod streams;
+mod ps;
+mod report;
+#[cfg(target_os = "linux")]
+mod server;
+mod streams;
 mod supervisor;
 
 use std::ffi::OsStr;
@@ -24,7 +26,20 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+#[cfg(target_os = "linux")]
+pub(in crate::exec) use server::Server;
 pub(in crate::exec) use supervisor::Supervisor;
+
+use crate::exec::Usage;
+
+/// A row of the system's table of processes.
+struct ProcessRow {
+    pid: i32,
+    parent: i32,
+    /// `peak_kib` is what it holds now.
+    usage: Usage,
+    is_runnable: bool,
+}
 
 /// Whether to do without all that only Linux has. There, `PUZZLEFUZZ_PORTABLE=1` asks for that.
 pub(super) fn is_portable() -> bool {

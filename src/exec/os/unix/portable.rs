@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, kill_process};
 
+use super::ProcessRow;
 #[cfg(target_os = "macos")]
 use super::macos::{INTERVAL, processes};
 #[cfg(not(target_os = "macos"))]
@@ -17,15 +18,6 @@ use super::ps::{INTERVAL, processes};
 use super::streams::readable;
 use crate::exec::Usage;
 use crate::exec::os::{Activity, ProcessTree};
-
-/// A row of the system's table of processes.
-pub(super) struct ProcessRow {
-    pub pid: i32,
-    pub parent: i32,
-    /// `peak_kib` is what it holds now.
-    pub usage: Usage,
-    pub is_runnable: bool,
-}
 
 /// The processes of a keeper's session, and their descendants, for one run.
 pub(super) struct SampledTree {

@@ -13,11 +13,10 @@ use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::Errno;
 
 use crate::exec::capture::Capture;
-use crate::exec::os::Exit;
-use crate::exec::scratch::unwritable;
+use crate::exec::os::{Exit, unwritable};
 use crate::exec::{Ending, Usage};
 
-pub(in crate::exec::os) struct Streams {
+pub(super) struct Streams {
     /// A file, as on a judge: it can be measured, mapped and opened again, and never blocks us.
     input: File,
     /// The same file, open for reading only.

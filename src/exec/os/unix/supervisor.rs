@@ -17,8 +17,8 @@ use crate::exec::os::{Command, Exit, Pipes, Process, ProcessTree};
 const NOEXEC: StatVfsMountFlags = StatVfsMountFlags::from_bits_retain(if cfg!(target_os = "linux") { 8 } else { 0 });
 
 pub(in crate::exec) struct Supervisor {
-    pub(in crate::exec::os) keeper: Keeper,
-    pub(in crate::exec::os) streams: Streams,
+    pub(super) keeper: Keeper,
+    pub(super) streams: Streams,
     tree: Box<dyn ProcessTree>,
     executable: PathBuf,
     has_ended: bool,

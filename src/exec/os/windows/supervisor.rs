@@ -19,7 +19,7 @@ use super::code_page;
 use super::job::{self, DYING_TIME, JobObject};
 use crate::exec::capture::Capture;
 use crate::exec::os::{Command, Exit, Pipes, Process, ProcessTree};
-use crate::exec::scratch::{PREFIX, unwritable};
+use crate::exec::os::{SCRATCH_PREFIX, unwritable};
 use crate::threads::lock;
 
 /// A file that marks a scratch folder as ours.
@@ -118,7 +118,9 @@ impl Drop for Supervisor {
 /// Removes the scratch folders of commands that were killed.
 fn remove_abandoned(temporary: &Path) {
     for entry in fs::read_dir(temporary).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PREFIX) && File::open(entry.path().join(OWNER)).is_ok() {
+        if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX)
+            && File::open(entry.path().join(OWNER)).is_ok()
+        {
             let _ = fs::remove_dir_all(entry.path());
         }
     }

@@ -10,12 +10,12 @@ use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
-use super::tree::{ProcTree, usage_of};
-use crate::exec::monitor::Monitor;
-use crate::exec::os::unix::keeper::Keeper;
-use crate::exec::os::unix::report::{DONE, Report, SPENT};
-use crate::exec::os::unix::streams::Streams;
-use crate::exec::os::{Command, Process, ProcessTree, Supervisor, path_bytes, unix};
+use super::keeper::Keeper;
+use super::report::{DONE, Report, SPENT};
+use super::streams::Streams;
+use super::supervisor::Supervisor;
+use crate::exec::os::linux::{ProcTree, usage_of};
+use crate::exec::os::{Command, Monitor, Process, ProcessTree, path_bytes};
 use crate::exec::{Bounds, Ending, Isolation, Job, Usage, WarmRun};
 
 /// A compiled server starts with blank arguments of this length, and writes a case's over them.
@@ -37,7 +37,7 @@ pub(in crate::exec) struct Server {
 
 impl Server {
     pub fn is_supported() -> bool {
-        !unix::is_portable()
+        !super::is_portable()
     }
 
     /// Whether any server could take these arguments. The whole request must fit in a pipe.

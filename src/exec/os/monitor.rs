@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::os::{Exit, Process, ProcessTree};
-use super::{Bounds, Ending, Run, Usage};
+use super::{Exit, Process, ProcessTree};
+use crate::exec::{Bounds, Ending, Run, Usage};
 use crate::interrupt;
 
 /// How often usage is sampled. A program can touch some 20 MB in this time.
@@ -14,9 +14,9 @@ const TICK: Duration = Duration::from_millis(10);
 const PIPE_BYTES: u64 = 16 << 10;
 
 /// Called after each sample. The ending that it returns stops the program.
-pub(super) type OnSample<'a> = &'a mut dyn FnMut(&mut Monitor, &dyn ProcessTree) -> Option<Ending>;
+pub(in crate::exec) type OnSample<'a> = &'a mut dyn FnMut(&mut Monitor, &dyn ProcessTree) -> Option<Ending>;
 
-pub(super) struct Monitor {
+pub(in crate::exec) struct Monitor {
     bounds: Bounds,
     /// Files that count against the output limit.
     files: Vec<PathBuf>,
@@ -26,6 +26,8 @@ pub(super) struct Monitor {
     pub earlier_cpu: Duration,
     /// Time that does not count against the wall limit.
     pub excused: Duration,
+    /// CPU time past the limit for which the program is not stopped, though it has failed.
+    pub overtime: Duration,
     /// Why the program must be stopped.
     pub stopped: Option<Ending>,
     started: Instant,
@@ -34,8 +36,17 @@ pub(super) struct Monitor {
 
 impl Monitor {
     pub fn new(bounds: Bounds, files: Vec<PathBuf>) -> Self {
-        let (earlier_cpu, excused, wall, usage) = Default::default();
-        Self { bounds, files, usage, earlier_cpu, excused, stopped: None, started: Instant::now(), wall }
+        Self {
+            bounds,
+            files,
+            usage: Usage::default(),
+            earlier_cpu: Duration::ZERO,
+            excused: Duration::ZERO,
+            overtime: Duration::ZERO,
+            stopped: None,
+            started: Instant::now(),
+            wall: Duration::ZERO,
+        }
     }
 
     /// Call this just before the program starts.
@@ -69,7 +80,7 @@ impl Monitor {
                 printed = lengths.fold(printed, u64::max);
                 self.stopped = on_sample(self, tree).or(self.is_overdue(watched, tree).then_some(Ending::OverWall));
             }
-            self.stopped = self.passed_bound(printed).or(self.stopped);
+            self.stopped = self.passed_bound(printed, self.overtime).or(self.stopped);
         }
         Ok(())
     }
@@ -77,7 +88,7 @@ impl Monitor {
     /// The run, once all its processes have ended.
     pub fn finish(&mut self, exit: Exit) -> Run {
         self.add(exit.usage);
-        let ending = self.stopped.or_else(|| self.passed_bound(exit.printed)).unwrap_or(exit.ending);
+        let ending = self.stopped.or_else(|| self.passed_bound(exit.printed, Duration::ZERO)).unwrap_or(exit.ending);
         let Exit { stdout, stderr, .. } = exit;
         Run { ending, stdout, stderr, wall: self.wall, usage: self.usage, collected: Vec::new() }
     }
@@ -86,13 +97,13 @@ impl Monitor {
         self.usage = Usage { cpu: self.usage.cpu.max(usage.cpu), peak_kib: self.usage.peak_kib.max(usage.peak_kib) };
     }
 
-    fn passed_bound(&self, printed: u64) -> Option<Ending> {
+    fn passed_bound(&self, printed: u64, overtime: Duration) -> Option<Ending> {
         if printed > self.bounds.output_bytes {
             Some(Ending::OverOutput)
         } else if self.usage.peak_kib > self.bounds.memory_bytes / 1024 {
             Some(Ending::OverMemory)
         } else {
-            (self.usage.cpu > self.bounds.cpu).then_some(Ending::OverCpu)
+            (self.usage.cpu > self.bounds.cpu + overtime).then_some(Ending::OverCpu)
         }
     }
 
