@@ -222,7 +222,7 @@ fn fingerprints_are_those_of_the_first_release() {
     let programs: [(_, &[_], &[u8], _); 4] = [
         ("gcc", &["f/a.c"], by_quotes.as_bytes(), "ab4ff6fb75bbddd2e940815e5f233e2f"),
         ("g++", &["f/b.cpp", "--cxxflags=-If"], by_flag.as_bytes(), "ed33839a9d14a7b5910c61b34dd87981"),
-        ("python3", &["f/a.py"], b"# coding: cp932\nimport m\n# \x95\x5c", "ccc99d632aa424c080e8ecfa04445d4a"),
+        ("python3", &["f/a.py"], "# coding: cp932\nimport m\n# 表".as_bytes(), "d31db4ff6dd99b56d4130206f9bb5836"),
         ("node", &["f/a.js"], b"require('./m')", "3f4a3cc49d00b4593ce2488901160eeb"),
     ];
     for (_, arguments, source, fingerprint) in programs.into_iter().filter(|(tool, ..)| has_tools(&[tool])) {

@@ -69,13 +69,13 @@ fn a_configuration_adds_a_language_in_four_lines() {
 }
 
 #[test]
-fn a_folder_runs_without_the_compiler_of_a_stray_file() {
+fn no_file_of_a_folder_is_skipped_for_want_of_its_compiler() {
     let dice = Dice::new();
     dice.write("all/a.shell", ANSWER);
     dice.write("all/b.go", "package main");
     let config =
         "[language.Shell]\nextensions = ['shell']\nrun = 'sh {source}'\n[language.Go]\ncompile = 'absent {source}'";
-    run_with(&dice, config, &["--program", "all"]).is("AC", "");
+    run_with(&dice, config, &["--program", "all"]).is_error("Go needs absent");
     run_with(&dice, config, &["--program", "all/b.go"]).is_error("Go needs absent");
 }
 
