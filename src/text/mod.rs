@@ -4,15 +4,16 @@ pub(crate) mod cell;
 mod decode;
 mod paths;
 mod powershell;
+mod shell;
 mod show;
 mod table;
 mod tokens;
 
-pub(crate) use decode::{decode, decode_unmarked, evident_encoding, read_bytes, read_limited, read_text};
+pub(crate) use decode::{decode, decode_like, decode_marked, read_bytes, read_limited, read_text};
 pub(crate) use paths::{any_optional_path, any_path, path_text};
+pub(crate) use shell::{flag_words, shell_feed, shell_word};
 pub(crate) use show::{
-    abridged, byte_size, count, duration, excerpt, flag_words, grouped, is_unsafe, printable, shell_feed, shell_word,
-    source_name, suggestion,
+    abridged, byte_size, count, duration, excerpt, grouped, is_unsafe, printable, source_name, suggestion,
 };
 pub(crate) use table::table;
 pub(crate) use tokens::{Token, Tokens, words};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serializer};
 
-/// A byte that is not UTF-8 is this far into the last private-use plane, which no real name uses.
+/// A byte that is not UTF-8 is mapped this far into the last private-use plane, which no real name uses.
 const STAND_INS: u32 = 0x10_fe00;
 
 pub(crate) fn path_text(path: impl AsRef<OsStr>) -> String {
