@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use super::OMITTED;
+use super::cells::OMITTED;
 use crate::puzzle::Case;
 use crate::text::{self, cell, excerpt};
 use crate::{Answer, Error};
@@ -83,7 +83,7 @@ impl Entry {
     pub fn text(&self) -> Cow<'_, str> {
         let text = text::decode(&self.input);
         // A cell leaves out the final line break, and only that.
-        if self.is_row() && self.input.ends_with(b"\n") { text + "\n" } else { text }
+        if self.is_row() && (self.input.is_empty() || self.input.ends_with(b"\n")) { text + "\n" } else { text }
     }
 
     pub fn is_row(&self) -> bool {
@@ -95,6 +95,14 @@ impl Entry {
         match &self.location {
             Location::Row { file, line, .. } => format!("{file}: line {line}"),
             Location::Files { input, .. } => input.clone(),
+        }
+    }
+
+    /// The file that holds the input.
+    pub fn file(&self) -> &str {
+        match &self.location {
+            Location::Row { file, .. } => file,
+            Location::Files { input, .. } => input,
         }
     }
 
@@ -141,7 +149,8 @@ impl Entry {
         }
         let same = wanted.iter().zip(&self.input).take_while(|(a, b)| a == b).count();
         let before = String::from_utf8_lossy(&wanted[..same]);
-        let (line, column) = (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
+        let line = before.split('\n').count();
+        let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;
         let (wanted, found) = (name_start(&wanted[same..]), name_start(&self.input[same..]));
         let error =
             Error::invalid_case(line, column, format!("not the judge's layout: expected {wanted}, found {found}"));

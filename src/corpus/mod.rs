@@ -1,57 +1,22 @@
 //! Reading and writing sets of cases.
 
+mod cells;
 mod entry;
 mod folder;
+mod header;
+mod json;
+mod pairs;
 mod reader;
 mod records;
 mod spreadsheet;
 mod table;
 mod writer;
 
+pub(crate) use cells::{CUT, CellStyle, INPUTS, OMITTED, omitted, profile_label, push_answer, push_input};
 pub(crate) use entry::{Entry, Item, Label, Origin, Stored};
+pub(crate) use header::Header;
+pub(crate) use pairs::{Pair, Paired, files_below, is_saved_by_stress, left_out, pair_up};
 pub(crate) use reader::{Expectations, Reader, read_one};
+pub(crate) use records::{Record, Records};
 pub(crate) use spreadsheet::Respelled;
-pub(crate) use table::Header;
 pub(crate) use writer::{Encoded, Encoder, HEADER, Output, Writer};
-
-use crate::Answer;
-use crate::text::{byte_size, cell, digest};
-
-/// Begins a report's cell in place of an input that is too long for it.
-pub(crate) const OMITTED: &str = "[omitted: ";
-/// Follows what is kept of an output that is too long for a report's cell.
-pub(crate) const CUT: &str = " [cut: ";
-
-/// What stands for such an input. By its hash, `compare` matches it and the reader knows it again.
-pub(crate) fn omitted(layout: &[u8]) -> String {
-    format!("{OMITTED}{} hash {:032x}]", byte_size(layout.len() as u64), digest(layout))
-}
-
-/// Whether CSV cells may hold tokens on one line, or must keep the line breaks.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct CellStyle {
-    pub flat_inputs: bool,
-    pub flat_answers: bool,
-}
-
-/// Appends an input as a CSV cell.
-#[inline]
-pub(crate) fn push_input(out: &mut Vec<u8>, input: &[u8], flatten: bool) {
-    let start = out.len();
-    out.extend_from_slice(input);
-    cell::rewrite_lines(out, start, flatten);
-}
-
-/// Appends an answer as a CSV cell.
-#[inline]
-pub(crate) fn push_answer(out: &mut Vec<u8>, answer: &Answer, flatten: bool) {
-    match answer.as_integer() {
-        Some(value) => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
-        None => cell::push(out, &cell::encode_lines(&answer.to_bytes(), flatten)),
-    }
-}
-
-/// What the `profile` column says: the profile, and any caps of `--max`, as in `max+n=8`.
-pub(crate) fn profile_label(profile: &str, caps: &[(String, i64)]) -> String {
-    caps.iter().fold(profile.to_owned(), |label, (name, cap)| format!("{label}+{name}={cap}"))
-}

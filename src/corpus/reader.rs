@@ -1,21 +1,24 @@
-//! The one reader of users' cases. It tells a folder, a table and a single case apart.
+//! The one reader of users' cases. It tells a folder, a table, JSON and a single case apart.
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 
 use super::entry::Entry;
-use super::folder::{self, Pair, has_extension};
-use super::table::{Header, Table};
+use super::folder;
+use super::header::Header;
+use super::json::{JsonCases, is_json};
+use super::pairs::{Pair, has_extension};
+use super::table::Table;
 use crate::error::fail;
-use crate::text::{self, source_name};
+use crate::text::{self, decode_marked, source_name};
 use crate::{Error, Result};
 
 const TABLE_EXTENSIONS: [&str; 4] = ["csv", "tsv", "xlsx", "xls"];
 
 type OwnTests<'a> = dyn Fn() -> Entries + 'a;
 type Entries = Box<dyn Iterator<Item = Result<Entry>> + Send>;
-pub(super) type Stream = Box<dyn Read + Send>;
+type Stream = Box<dyn Read + Send>;
 
 /// What the reader needs to know of the puzzle.
 pub(crate) struct Expectations<'a> {
@@ -28,8 +31,16 @@ pub(crate) struct Expectations<'a> {
     pub own_tests: Option<(&'a Path, Box<OwnTests<'a>>)>,
 }
 
+impl Expectations<'_> {
+    fn allows_empty(&self) -> bool {
+        !(self.is_invalid)("")
+    }
+}
+
 enum Source {
-    Files(std::vec::IntoIter<Pair>),
+    /// With a note on what was left out.
+    Files(std::vec::IntoIter<Pair>, Option<String>),
+    Json(Box<JsonCases<BufReader<Stream>>>),
     Table(Box<Table<BufReader<Stream>>>),
     Single(Option<Entry>),
     Own(Entries),
@@ -44,24 +55,24 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    /// Opens a folder, a CSV corpus, a report or its folder, or one case; `-` is standard input.
+    /// Opens a folder, a CSV or JSON corpus, a report or its folder, or one case; `-` is standard input.
     pub fn open(expect: &Expectations<'_>, path: &Path) -> Result<Self> {
         let (name, case_limit) = (source_name(path), expect.case_limit);
         if let Some((_, tests)) = expect.own_tests.as_ref().filter(|(own, _)| *own == path) {
             return Ok(Self { name, source: Source::Own(tests()), case_limit, has_yielded: false });
         }
-        let pairs = if path.is_dir() {
-            let pairs = folder::list(path)?;
+        let (pairs, note) = if path.is_dir() {
+            let (pairs, note) = folder::list(path)?;
             if pairs.is_empty() && path.join("run.json").is_file() {
                 return Self::open(expect, &path.join("cases.csv"));
             }
-            pairs
+            (pairs, note)
         } else if has_extension(path, &["in"]) {
-            vec![Pair::of(path)]
+            (vec![Pair::of(path)], None)
         } else {
             return Self::from_stream(expect, path, Self::stream(path)?);
         };
-        Ok(Self { name, source: Source::Files(pairs.into_iter()), case_limit, has_yielded: false })
+        Ok(Self { name, source: Source::Files(pairs.into_iter(), note), case_limit, has_yielded: false })
     }
 
     /// The bytes of a file, or of standard input for `-`.
@@ -72,36 +83,46 @@ impl Reader {
         Ok(Box::new(File::open(path).map_err(|cause| Error::io("read", path, cause))?))
     }
 
-    /// Reads a table or one case from `stream`, which messages call `path`.
+    /// Reads a table, JSON or one case from `stream`, which messages call `path`.
     pub fn from_stream(expect: &Expectations<'_>, path: &Path, mut stream: Stream) -> Result<Self> {
         let name = source_name(path);
+        let unreadable = |cause| Error::io("read", &name, cause);
+        let mut raw = Vec::new();
+        (&mut stream).take(Header::SEARCHED_BYTES).read_to_end(&mut raw).map_err(unreadable)?;
+        refuse_binary(&name, &raw)?;
         let mut start = Vec::new();
-        (&mut stream)
-            .take(Header::SEARCHED_BYTES)
-            .read_to_end(&mut start)
-            .map_err(|cause| Error::io("read", &name, cause))?;
-        refuse_binary(&name, &start)?;
+        decode_marked(&raw[..]).read_to_end(&mut start).map_err(unreadable)?;
+        let whole = Cursor::new(raw).chain(stream);
+        // A row holds an input and its answer.
+        let row_limit = 2 * expect.case_limit;
         // Further down a file, a line that says only "input" may be part of a case that has words.
         let is_surely_a_table = expect.cases_are_numbers || has_extension(path, &TABLE_EXTENSIONS);
         let header = Header::find(&start).filter(|header| is_surely_a_table || !header.is_lone_word_below_text());
-        let whole: Stream = Box::new(Cursor::new(start).chain(stream));
-        let source = if let Some(header) = header {
+        let source = if is_json(path, &start) {
+            let lines = BufReader::new(Box::new(decode_marked(whole)) as Stream);
+            let is_list = start.trim_ascii_start().starts_with(b"[");
+            Source::Json(Box::new(JsonCases::new(&name, lines, is_list, row_limit)?))
+        } else if let Some(header) = header {
             let is_case = |text: &str| !text.is_empty() && expect.cases_are_numbers && !(expect.is_invalid)(text);
             if let Some((line, _)) = header.titles.iter().find(|(_, text)| is_case(text)) {
                 fail!("{name}: line {line}: a case stands above the header; move the header to the top");
             }
-            let decoded = header.rows(whole).map_err(|cause| Error::io("read", &name, cause))?;
-            let rows = BufReader::with_capacity(Header::SEARCHED_BYTES as usize, decoded);
-            Source::Table(Box::new(Table::new(name.as_str().into(), rows, &header, expect)?))
+            let records = header.records(&name, Box::new(decode_marked(whole)) as Stream, row_limit)?;
+            Source::Table(Box::new(Table::new(records, path, expect.puzzle, expect.allows_empty(), expect.case_limit)?))
         } else {
-            Source::Single(single(expect, path, whole)?)
+            Source::Single(single(expect, path, Box::new(whole))?)
         };
         Ok(Self { name, source, case_limit: expect.case_limit, has_yielded: false })
     }
 
     /// Says what was read and left out; complete once the last entry is read.
     pub fn note(&self) -> Option<String> {
-        if let Source::Table(table) = &self.source { table.note() } else { None }
+        match &self.source {
+            Source::Files(_, note) => note.clone(),
+            Source::Table(table) => table.note(),
+            Source::Json(cases) => cases.note(),
+            Source::Single(_) | Source::Own(_) => None,
+        }
     }
 }
 
@@ -110,7 +131,10 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Result<Entry>> {
         let (entry, absence) = match &mut self.source {
-            Source::Files(pairs) => (pairs.next().map(|pair| pair.read(self.case_limit)), "it holds no .in file"),
+            Source::Files(pairs, _) => {
+                (pairs.next().map(|pair| folder::read(pair, self.case_limit)), "it holds no .in file")
+            }
+            Source::Json(cases) => (cases.next().transpose(), "it holds no object"),
             Source::Table(table) => (table.next().transpose(), "no row follows the header"),
             Source::Own(tests) => (tests.next(), "it has no tests"),
             Source::Single(entry) => (entry.take().map(Ok), "it is empty"),
@@ -127,6 +151,9 @@ fn refuse_binary(name: &str, start: &[u8]) -> Result<()> {
         }
         [0xd0, 0xcf, 0x11, 0xe0, ..] => fail!("{name}: an .xls workbook, not text; save it as CSV"),
         [0x1f, 0x8b, ..] => fail!("{name}: compressed with gzip, not text; unpack it"),
+        [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] => {
+            fail!("{name}: UTF-16 with no byte order mark, or not text; save it as UTF-8")
+        }
         _ => Ok(()),
     }
 }
@@ -140,7 +167,8 @@ fn single(expect: &Expectations<'_>, path: &Path, stream: Stream) -> Result<Opti
     }
     let stem = path.file_stem().filter(|&stem| stem != "-").map_or("1".into(), |stem| stem.to_string_lossy());
     let entry = Entry::new(stem, name.clone(), input, None);
-    if has_extension(path, &TABLE_EXTENSIONS) && (expect.is_invalid)(&entry.text()) {
+    // Where any text is a case, a table would pass for one.
+    if has_extension(path, &TABLE_EXTENSIONS) && (expect.allows_empty() || (expect.is_invalid)(&entry.text())) {
         fail!("{name}: line 1: no header with an input column; a corpus begins with a line such as case,input,answer");
     }
     Ok(Some(entry))

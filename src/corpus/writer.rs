@@ -6,17 +6,15 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::folder::has_extension;
-use super::{CellStyle, Item, Label, push_answer, push_input};
-use crate::error::fail;
-use crate::files::{self, PARTIAL};
+use super::cells::{CellStyle, push_answer, push_input};
+use super::entry::{Item, Label};
+use super::folder::UNFINISHED;
+use super::pairs::has_extension;
+use crate::files::{self, Overwrite, Ownership, PARTIAL};
 use crate::puzzle::Case;
 use crate::{Answer, Error, Result};
 
 pub(crate) const HEADER: &[u8] = b"case,input,answer\n";
-
-/// Marks a folder for the moment in which its files are moved in.
-pub(super) const UNFINISHED: &str = "UNFINISHED-CORPUS";
 
 /// Where a corpus goes, as `-o` and its companions say.
 #[derive(Debug, Clone)]
@@ -24,15 +22,41 @@ pub(crate) struct Output {
     /// Standard output if `None` or `-`.
     pub path: Option<PathBuf>,
     pub answer_extension: String,
-    pub force: bool,
+    pub overwrite: Overwrite,
+    /// Whether the same command always writes the same cases, which can then show that existing files are ours.
+    pub is_repeatable: bool,
     /// Whether these are some of a corpus's cases, so that a folder may hold its others.
     pub is_share: bool,
 }
 
 impl Output {
     /// A whole corpus, with its answers in `.ans` files.
-    pub fn whole(path: Option<PathBuf>, force: bool) -> Self {
-        Self { path, answer_extension: "ans".into(), force, is_share: false }
+    pub fn whole(path: Option<PathBuf>, overwrite: Overwrite) -> Self {
+        Self { path, answer_extension: "ans".into(), overwrite, is_repeatable: false, is_share: false }
+    }
+
+    /// Refuses an existing file before the work starts, unless the new cases may yet show that it is ours.
+    fn check_early(&self, path: &Path) -> Result<()> {
+        let overwrite = &self.overwrite;
+        let may_be_ours = || overwrite.ownership(path) == Ownership::Unknown;
+        overwrite.check_or_prove(path, || self.is_repeatable && overwrite.is_forced() && may_be_ours())
+    }
+
+    /// The files in `folder` that a whole corpus takes the place of, inputs first.
+    fn earlier_cases(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let is_case = |path: &PathBuf| {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let is_numbered = stem.parse::<u64>().is_ok_and(|number| number.to_string() == stem);
+            let is_ours = || self.overwrite.ownership(path) == Ownership::Ours;
+            // Beside an `.ans`, an `.out` is what the user's program printed.
+            let is_printed = has_extension(path, &["out"]) && path.with_extension("ans").exists();
+            let has_case_name = is_numbered && has_extension(path, &["in", "ans", "out", &self.answer_extension]);
+            (has_case_name && !is_printed) || (has_extension(path, &["in", "ans", "out"]) && is_ours())
+        };
+        let mut found = if folder.exists() && !self.is_share { list(folder)? } else { Vec::new() };
+        found.retain(is_case);
+        found.sort_by_cached_key(|path| (!has_extension(path, &["in"]), path.clone()));
+        Ok(found)
     }
 }
 
@@ -110,12 +134,10 @@ impl Writer {
         }
         let ends_in_slash = path.as_os_str().as_encoded_bytes().ends_with(b"/");
         if !(ends_in_slash || path.is_dir() || (path.extension().is_none() && !path.exists())) {
-            files::refuse_to_replace(path, output.force)?;
+            output.check_early(path)?;
             return Ok(Sink::File(files::stage(path)?));
         }
-        if let (false, Some(earlier)) = (output.is_share, numbered_cases(path)?.first()) {
-            files::refuse_to_replace(earlier, output.force)?;
-        }
+        output.earlier_cases(path)?.iter().try_for_each(|earlier| output.check_early(earlier))?;
         let home = if path.exists() { path } else { files::parent(path) };
         files::create_folder(home)?;
         let staged = tempfile::Builder::new().suffix(PARTIAL).tempdir_in(home);
@@ -150,7 +172,8 @@ impl Writer {
             Sink::File(file) => file.as_file().write_all(&cases.rows),
             Sink::Folder(staged) => cases.files.iter().try_for_each(|(name, input, answer)| {
                 // Stored cases may share a name.
-                let (mut path, mut copy) = (staged.path().join(format!("{name}.in")), 1);
+                let mut path = staged.path().join(format!("{name}.in"));
+                let mut copy = 1;
                 while path.exists() {
                     copy += 1;
                     path = staged.path().join(format!("{name}-{copy}.in"));
@@ -168,11 +191,11 @@ impl Writer {
     pub fn finish(self) -> Result<()> {
         match self.sink {
             Sink::Stream(_) => Ok(()),
-            Sink::File(file) => {
-                files::refuse_to_replace(&self.path, self.output.force)?;
-                files::publish(file, &self.path)
+            Sink::File(file) => self.output.overwrite.publish(file, &self.path),
+            Sink::Folder(staged) if !self.path.exists() && fs::rename(staged.path(), &self.path).is_ok() => {
+                self.output.overwrite.remember(list(&self.path)?);
+                Ok(())
             }
-            Sink::Folder(staged) if !self.path.exists() && fs::rename(staged.path(), &self.path).is_ok() => Ok(()),
             Sink::Folder(staged) => move_in(staged.path(), &self.path, &self.output),
         }
     }
@@ -183,33 +206,27 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     paths.map_err(|cause| Error::io("read", folder, cause))
 }
 
-/// The files in `folder` that an earlier `gen` would have written.
-fn numbered_cases(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_numbered = |path: &PathBuf| {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        has_extension(path, &["in", "ans", "out"]) && stem.parse::<u64>().is_ok_and(|number| number.to_string() == stem)
-    };
-    let mut found = if folder.exists() { list(folder)? } else { Vec::new() };
-    found.retain(is_numbered);
-    found.sort();
-    Ok(found)
-}
-
 fn move_in(staged: &Path, folder: &Path, output: &Output) -> Result<()> {
-    let moves: Vec<_> =
-        list(staged)?.into_iter().map(|from| (folder.join(from.file_name().unwrap_or_default()), from)).collect();
-    moves.iter().try_for_each(|(to, _)| files::refuse_to_replace(to, output.force))?;
-    if let Some((to, _)) = moves.iter().find(|(to, _)| to.is_dir()) {
-        fail!("cannot write {}: it is a folder", to.display());
+    let target = |from: &PathBuf| folder.join(from.file_name().unwrap_or_default());
+    let mut new = list(staged)?;
+    // Inputs come last and go first, so that none is ever there without its answer.
+    new.sort_by_key(|path| has_extension(path, &["in"]));
+    for from in new.iter().filter(|from| target(from).symlink_metadata().is_ok()) {
+        let content = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
+        output.overwrite.check_against(&target(from), content)?;
     }
-    let stale = if output.force && !output.is_share { numbered_cases(folder)? } else { Vec::new() };
+    let earlier = output.earlier_cases(folder)?;
+    let is_replaced = |path: &&PathBuf| staged.join(path.file_name().unwrap_or_default()).exists();
+    earlier.iter().filter(|path| !is_replaced(path)).try_for_each(|stale| output.overwrite.check(stale))?;
     let marker = folder.join(UNFINISHED);
     let replace = || {
         File::create(&marker)?;
-        stale.iter().try_for_each(fs::remove_file)?;
-        moves.iter().try_for_each(|(to, from)| fs::rename(from, to))?;
+        earlier.iter().try_for_each(fs::remove_file)?;
+        new.iter().try_for_each(|from| fs::rename(from, target(from)))?;
         // Another shard that shares the folder may have removed it.
         fs::remove_file(&marker).or_else(|cause| if marker.exists() { Err(cause) } else { Ok(()) })
     };
-    replace().map_err(|cause| Error::io("write", folder, cause))
+    replace().map_err(|cause| Error::io("write", folder, cause))?;
+    output.overwrite.remember(new.iter().map(target));
+    Ok(())
 }

@@ -1,14 +1,14 @@
 //! A row of `cases.csv`, and reading them back by column name.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::{CUT, Header, omitted};
+use crate::corpus::{CUT, Header, Record, Records, omitted};
 use crate::error::fail;
-use crate::text::{byte_size, cell, decode_unmarked, digest, excerpt};
+use crate::text::{byte_size, cell, decode_marked, digest, excerpt};
 use crate::{Error, Result, Verdict};
 
 pub(crate) const HEADER: &str =
@@ -22,6 +22,9 @@ const PASSES_BY_OTHER_NAMES: [&str; 6] = ["OK", "PASS", "PASSED", "ACCEPTED", "C
 
 /// The most bytes of text in a cell; a spreadsheet's holds 32,767 characters.
 pub(crate) const CELL_LIMIT: usize = 32_000;
+
+/// The most bytes in a row that is read back: many times what its cells can hold.
+const ROW_LIMIT: usize = 16 << 20;
 
 /// Text is as it stands in the cell, so still encoded (see `text::cell`).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -106,12 +109,9 @@ pub(crate) fn cut(text: &str, limit: usize) -> String {
     format!("{}{CUT}{} hash {:032x}]", &text[..end], byte_size(text.len() as u64), digest(text.as_bytes()))
 }
 
-pub(crate) struct RowReader<R = Box<dyn Read + Send>> {
-    path: PathBuf,
-    csv: csv::Reader<R>,
-    record: csv::StringRecord,
-    /// The lines above the header.
-    skipped_lines: u64,
+pub(crate) struct RowReader<R = BufReader<Box<dyn Read + Send>>> {
+    records: Records<R>,
+    record: Record,
     /// Where each of [`HEADER`]'s columns is, and the name and place of each other one.
     places: [Option<usize>; COLUMNS],
     others: Vec<(String, usize)>,
@@ -126,46 +126,37 @@ impl RowReader {
         let unreadable = |cause| Error::io("read", path, cause);
         let file = File::open(path).map_err(unreadable)?;
         let length = if may_be_torn { whole_lines(&file).map_err(unreadable)? } else { u64::MAX };
-        let (mut file, mut start) = (File::open(path).map_err(unreadable)?.take(length), Vec::new());
+        let mut file = decode_marked(File::open(path).map_err(unreadable)?.take(length));
+        let mut start = Vec::new();
         (&mut file).take(Header::SEARCHED_BYTES).read_to_end(&mut start).map_err(unreadable)?;
         let Some(header) = Header::find(&start) else {
             if start.is_empty() {
-                return Ok(Self::new(path, Box::new(io::empty())));
+                return Ok(Self::new(path, BufReader::new(Box::new(io::empty()))));
             }
             fail!("{}: line 1: the header is not that of a report, which is {}", path.display(), HEADER.trim_end());
         };
-        let rows = header.rows(Box::new(Cursor::new(start).chain(file))).map_err(unreadable)?;
-        let mut reader = Self::with_delimiter(path, rows, header.delimiter.unwrap_or(b','));
-        reader.skipped_lines = header.line as u64 - 1;
-        reader.advance()?;
+        let whole: Box<dyn Read + Send> = Box::new(Cursor::new(start).chain(file));
+        let mut reader = Self::of(header.records(&path.to_string_lossy(), whole, ROW_LIMIT)?);
+        reader.records.read(&mut reader.record)?;
         reader.find_columns()?;
         Ok(reader)
     }
 }
 
-impl<R: Read> RowReader<R> {
+impl<R: BufRead> RowReader<R> {
     /// Reads rows that have our own columns and no header.
     pub fn new(path: &Path, rows: R) -> Self {
-        Self::with_delimiter(path, rows, b',')
+        Self::of(Records::new(&path.to_string_lossy(), rows, Some(b','), 1, ROW_LIMIT))
     }
 
-    fn with_delimiter(path: &Path, rows: R, delimiter: u8) -> Self {
-        let csv = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(rows);
-        let (record, places) = (csv::StringRecord::new(), std::array::from_fn(Some));
-        Self {
-            path: path.to_owned(),
-            csv,
-            record,
-            skipped_lines: 0,
-            places,
-            others: Vec::new(),
-            widths: (COLUMNS, COLUMNS),
-        }
+    fn of(records: Records<R>) -> Self {
+        let places = std::array::from_fn(Some);
+        Self { records, record: Record::default(), places, others: Vec::new(), widths: (COLUMNS, COLUMNS) }
     }
 
     /// Takes the columns from the record last read.
     fn find_columns(&mut self) -> Result<()> {
-        let names: Vec<&str> = self.record.iter().map(str::trim).collect();
+        let names: Vec<&str> = self.record.cells().map(str::trim).collect();
         for (own, place) in HEADER.trim_end().split(',').zip(&mut self.places) {
             let mut found = (0..names.len()).filter(|&at| names[at].eq_ignore_ascii_case(own));
             *place = found.next();
@@ -186,50 +177,26 @@ impl<R: Read> RowReader<R> {
         self.others.iter().map(|(name, _)| name.as_str())
     }
 
-    /// Reads the next record that is not blank.
-    fn advance(&mut self) -> Result<bool> {
-        loop {
-            let mut bytes = std::mem::take(&mut self.record).into_byte_record();
-            if !self.csv.read_byte_record(&mut bytes).map_err(|cause| Error::new(cause).within(self.path.display()))? {
-                return Ok(false);
-            }
-            self.record = csv::StringRecord::from_byte_record(bytes).unwrap_or_else(|error| {
-                let bytes = error.into_byte_record();
-                let mut record: csv::StringRecord = bytes.iter().map(decode_unmarked).collect();
-                record.set_position(bytes.position().cloned());
-                record
-            });
-            if !self
-                .record
-                .as_slice()
-                .trim_matches(|character: char| character.is_whitespace() || character == '\u{1a}')
-                .is_empty()
-            {
-                return Ok(true);
-            }
-        }
-    }
-
     /// The bytes read so far.
     pub fn offset(&self) -> u64 {
-        self.csv.position().byte()
+        self.records.offset()
     }
 
     /// An error about the row last read.
     pub fn fault(&self, cause: String) -> Error {
-        let line = self.record.position().map_or(0, csv::Position::line) + self.skipped_lines;
-        Error::new(format!("{}: line {line}: {cause}", self.path.display()))
+        self.records.error_at(self.record.line, cause)
     }
 
     pub fn read(&mut self) -> Result<Option<Row<&str>>> {
-        if !self.advance()? {
+        if !self.records.read(&mut self.record)? {
             return Ok(None);
         }
-        let (record, (least, most)) = (&self.record, self.widths);
-        if record.len() < least || record.iter().skip(most).any(|text| !text.trim().is_empty()) {
+        let record = &self.record;
+        let (least, most) = self.widths;
+        if record.len() < least || record.cells().skip(most).any(|text| !text.trim().is_empty()) {
             return Err(self.fault(format!("the row has {} cells, not {most}", record.len())));
         }
-        let text = |place: Option<usize>| place.and_then(|at| record.get(at)).unwrap_or_default();
+        let text = |place: Option<usize>| place.map_or("", |at| record.cell(at));
         let [
             puzzle,
             profile,

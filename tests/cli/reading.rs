@@ -18,7 +18,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
         windows.clone(),
         marked.clone(),
     ];
-    let wide = [utf16(&format!("\u{feff}{windows}"), false), utf16(&marked, true), utf16(text, false)];
+    let wide = [utf16(&format!("\u{feff}{windows}"), false), utf16(&marked, true)];
     plain.map(String::into_bytes).into_iter().chain(wide).collect()
 }
 
@@ -37,6 +37,7 @@ fn a_case_reads_the_same_however_it_was_saved() {
             assert_eq!(workdir.feed("solve tag-chess", &bytes).exits(0).stdout, "33\n");
         }
     }
+    workdir.feed("solve tag-chess", utf16(&clean, false)).exits(2).says("UTF-16 with no byte order mark");
     for bytes in savings(&clean) {
         workdir.feed("validate tag-chess -", &bytes).exits(0);
         workdir.feed("validate tag-chess - --strict", &bytes).exits(i32::from(bytes != clean.as_bytes()));
@@ -108,7 +109,7 @@ fn validate_lists_every_fault_and_only_duplicates_are_harmless() {
         .says("wrong answer: c.csv: line 5: the answer \"133.5\" is not a whole number")
         .says("duplicate: c.csv: line 5: the same input as case 1")
         .says("4 cases, 3 answers checked: 1 invalid, 2 wrong answers, 1 duplicate");
-    workdir.feed("validate dice-yut -", corpus("input,output\nONES,1\n")).exits(0).says("\"output\" is not read");
+    workdir.feed("validate dice-yut -", corpus("input,result\nONES,1\n")).exits(0).says("\"result\" is not read");
     workdir.feed("validate dice-yut -", corpus("input\nONES\n ONES\n")).exits(0).says("1 duplicate");
     workdir
         .feed("validate dice-yut - --strict", corpus("ONES\r\n"))
@@ -233,4 +234,30 @@ fn stress_says_when_inputs_repeat_and_when_a_stored_answer_is_disputed() {
         ""
     );
     workdir.run("stress p.toml size --time 1000s -j 1").exits(0).says("passed 10 cases").says("every valid input");
+}
+
+#[test]
+fn answers_are_found_under_their_usual_names_in_csv_and_json() {
+    let workdir = Workdir::new();
+    for template in [
+        "input,expected_output\nONES,133\nFIVES,131\n",
+        "Test Input;Expected Output;Output\nONES;133;0\nFIVES;131;0\n",
+        "stdin,output\nONES,133\nFIVES,131\n",
+        "{\"input\":\"ONES\\n\",\"output\":\"133\\n\"}\n\n{\"Input\":\"FIVES\",\"more\":[{}],\"expected\":131}\n",
+        "[\n{\"input\": \"ONES\", \"output\": \"133\"},\n{\"input\": \"FIVES\", \"output\": \"131\"}\n]\n",
+    ] {
+        let text = corpus(template);
+        for bytes in [text.replace('\n', "\r\n").into_bytes(), utf16(&format!("\u{feff}{text}"), false)] {
+            workdir.feed("validate dice-yut -", bytes).exits(1).says("2 answers checked").says("130 but got 131");
+        }
+    }
+    for (template, message) in [
+        ("{\"input\":\"ONES\"}\n{\"input\":\"FIVES\"\n", "c.jsonl: line 2, column"),
+        ("{\"question\":\"ONES\"}\n", "the object has no \"input\""),
+        ("{\"input\":\"ONES\",\"output\":[133]}\n", "expected a string"),
+        ("\n", "c.jsonl: no cases"),
+    ] {
+        workdir.write("c.jsonl", corpus(template));
+        workdir.run("validate dice-yut c.jsonl").exits(2).says(message);
+    }
 }
