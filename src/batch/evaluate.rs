@@ -8,11 +8,13 @@ use super::cases::{Cases, Pending};
 use super::rows::{self, RowFormat};
 use crate::corpus::Item;
 use crate::error::fail;
+use crate::files::Overwrite;
 use crate::judge::{Cause, Evaluator, Outcome, Solution};
 use crate::pipeline::{self, Buffer, Task};
 use crate::problem::Problem;
+use crate::report::migrate::puzzle_hash;
 use crate::report::plan::{Plan, Rows};
-use crate::report::row::{KEPT_BYTES, RowReader};
+use crate::report::row::{CELL_LIMIT, KEPT_BYTES, RowReader};
 use crate::report::saved::{CASES, Part, SavedSolution};
 use crate::report::score::Score;
 use crate::report::store::Store;
@@ -69,7 +71,7 @@ impl<'a> Evaluation<'a> {
             |solution: &Solution<'_>| SavedSolution { name: solution.name.clone(), hash: solution.fingerprint.clone() };
         let part = Part {
             puzzle: problem.name.clone(),
-            puzzle_hash: problem.fingerprint()?,
+            puzzle_hash: puzzle_hash(problem)?,
             source: cases.description.clone(),
             source_hash: cases.hash.clone(),
             cases: cases.total,
@@ -112,10 +114,16 @@ impl<'a> Evaluation<'a> {
         }
         let progress = lock(store).run.progress[index].clone();
         let saved_inputs = lock(store).run.manifest.plan.saved_inputs.clone();
+        let is_saved = lock(store).folder.is_some();
+        let inputs = saved_inputs.map(|folder| InputKeeper {
+            folder,
+            is_saved,
+            overwrite: crate::report::store::overwrite(true),
+        });
         let filters = Mutex::new(progress.tallies.iter().map(Tally::filter).collect());
         pipeline::stream(
             self.cases.pending(progress.cases_done)?,
-            &Recorder { evaluation: self, store, index, filters, saved_inputs },
+            &Recorder { evaluation: self, store, index, filters, inputs },
             tick,
         )
     }
@@ -153,7 +161,31 @@ struct Recorder<'a> {
     store: &'a Mutex<Store>,
     index: usize,
     filters: Mutex<Vec<RowFilter>>,
-    saved_inputs: Option<PathBuf>,
+    inputs: Option<InputKeeper>,
+}
+
+/// Keeps the inputs that no seed would make again, and that the report does not hold in full.
+struct InputKeeper {
+    folder: PathBuf,
+    /// Whether the rows are saved, and do not go to a pipe.
+    is_saved: bool,
+    overwrite: Overwrite,
+}
+
+impl InputKeeper {
+    fn keep(&self, item: &Item, results: &Results, rows: Rows) -> Result<()> {
+        let input = item.case.bytes();
+        // An escape takes up to four bytes in a cell.
+        let may_pass = |limit: usize| 4 * input.len() > limit;
+        let mut outcomes = results.outcomes.iter().zip(&results.filters);
+        let is_needed = outcomes.any(|(outcome, filter)| {
+            let is_failure = outcome.verdict.is_failure();
+            let is_listed = filter.wants(outcome.verdict, outcome.wall_ns) && (self.is_saved || is_failure);
+            let has_row = self.is_saved && (rows == Rows::All || (rows == Rows::Failures && is_failure));
+            (is_listed && may_pass(KEPT_BYTES)) || (has_row && may_pass(CELL_LIMIT))
+        });
+        if is_needed { self.overwrite.write(&self.folder.join(format!("{}.in", item.label)), input) } else { Ok(()) }
+    }
 }
 
 impl Recorder<'_> {
@@ -174,14 +206,8 @@ impl Recorder<'_> {
         {
             return Err(Error::new(words));
         }
-        if let Some(folder) = self.saved_inputs.as_ref().filter(|_| item.case.bytes().len() > KEPT_BYTES / 4)
-            && results
-                .outcomes
-                .iter()
-                .zip(&results.filters)
-                .any(|(outcome, filter)| filter.wants(outcome.verdict, outcome.wall_ns))
-        {
-            crate::files::write_whole(&folder.join(format!("{}.in", item.label)), item.case.bytes())?;
+        if let Some(inputs) = &self.inputs {
+            inputs.keep(item, results, plan.rows)?;
         }
         let mut shared_cells = None;
         for (solver, outcome) in results.outcomes.iter().enumerate() {

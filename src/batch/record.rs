@@ -7,11 +7,13 @@ use crate::Result;
 use crate::corpus::Item;
 use crate::judge::{Outcome, Solution};
 use crate::problem::Problem;
-use crate::report::html::{Illustrate, Verification};
+use crate::report::html::Illustrate;
+use crate::report::migrate::puzzle_hash;
 use crate::report::plan::Plan;
 use crate::report::row::RowReader;
 use crate::report::saved::{CASES, Manifest, Part, SavedRun, SavedSolution};
 use crate::report::store::{Destination, Store};
+use crate::report::verification::Verification;
 use crate::text::{count, digest};
 
 pub(crate) struct Recording<'a> {
@@ -39,7 +41,7 @@ pub(crate) fn record(
     let part = Part {
         puzzle: problem.name.clone(),
         // A program that is missing is among the faults.
-        puzzle_hash: problem.fingerprint().unwrap_or_default(),
+        puzzle_hash: puzzle_hash(problem).unwrap_or_default(),
         source: count(items.len() as u64, "test"),
         source_hash: format!("{:032x}", digest(&hashes)),
         cases: items.len() as u64,

@@ -25,6 +25,7 @@ const SLOW_RUN_BYTES: u64 = 4 << 20;
 pub(crate) struct Ready<'a> {
     parts: Vec<Evaluation<'a>>,
     store: Store,
+    ignores_seed: bool,
 }
 
 /// A run that has ended, early if there is an `error`.
@@ -48,16 +49,21 @@ impl<'a> Ready<'a> {
         destination.check(plan.selection.corpus.as_deref())?;
         let parts = prepare(problems, plan)?;
         let manifest = Manifest::new(arguments, plan.clone(), parts.iter().map(|part| part.part.clone()).collect());
-        let mut store = Store::create(destination, SavedRun::new(manifest))?;
-        if plan.selection.corpus.is_none()
-            && !plan.selection.all
-            && !problems.iter().try_fold(true, |all, problem| problem.is_seeded().map(|one| all && one))?
-        {
-            let elsewhere = || std::env::temp_dir().join(format!("puzzlefuzz-inputs-{}", std::process::id()));
-            store.run.manifest.plan.saved_inputs =
-                Some(store.folder.as_ref().map_or_else(elsewhere, |folder| folder.join("inputs")));
+        Self::new(problems, parts, Store::create(destination, SavedRun::new(manifest))?)
+    }
+
+    fn new(problems: &[Problem<'_>], parts: Vec<Evaluation<'a>>, mut store: Store) -> Result<Self> {
+        let plan = &store.run.manifest.plan;
+        let mut ignores_seed = false;
+        if plan.selection.corpus.is_none() && !plan.selection.all && plan.saved_inputs.is_none() {
+            for problem in problems {
+                ignores_seed |= !problem.is_seeded()?;
+            }
+            if ignores_seed || problems.iter().any(Problem::generates_by_inference) {
+                store.keep_inputs()?;
+            }
         }
-        Ok(Self { parts, store })
+        Ok(Self { parts, store, ignores_seed })
     }
 
     /// Takes up the run in `folder`, unless something that its rows depend on has changed.
@@ -68,13 +74,13 @@ impl<'a> Ready<'a> {
         if let Some(difference) = pairs.find_map(|(then, now)| then.difference(&now.part)) {
             fail!("cannot resume {}: {difference} changed since the run began", folder.display());
         }
-        Ok(Self { parts, store: Store::reopen(folder, rows, manifest.clone())? })
+        Self::new(problems, parts, Store::reopen(folder, rows, manifest.clone())?)
     }
 
     /// Evaluates what is left. However that ends, the report says what ran.
     pub fn execute(self, illustrate: Illustrate, observer: Observer<'_>) -> Ended {
         self.parts.iter().flat_map(|part| part.opening_notes()).for_each(|note| observer(Event::Note(&note)));
-        if self.store.run.manifest.plan.saved_inputs.is_some() {
+        if self.ignores_seed {
             observer(Event::Note(
                 "note: the generator ignores its seed, so no seed names a case; replay commands use the input itself",
             ));

@@ -107,7 +107,7 @@ pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) ->
         rows: args.rows,
         no_reference: args.no_reference,
         command: super::OWN_NAME.with_borrow(Clone::clone).filter(|_| args.resume.is_none()),
-        saved_inputs: None,
+        ..Plan::default()
     };
     if let Some(folder) = &args.resume {
         if plan != Plan::default() {

@@ -115,7 +115,7 @@ impl Comparison {
     }
 
     /// What stands for it in a problem's fingerprint, which never changes.
-    pub(super) fn hash_key(self) -> Option<serde_json::Value> {
+    pub(crate) fn hash_key(self) -> Option<serde_json::Value> {
         match (self.layout, self.ignores_case) {
             (Layout::Tokens, false) if self.absolute == self.relative => self.absolute.map(Into::into),
             (Layout::Exact, false) if !self.has_tolerance() => Some((-1.0).into()),

@@ -48,6 +48,7 @@ pub(crate) struct Change {
 /// A solver of run A and its counterpart in run B.
 #[derive(Debug, Default)]
 pub(crate) struct Pair {
+    /// As run A calls it, if that has it.
     pub puzzle: String,
     pub solvers: [Option<String>; 2],
     pub matched: u64,
@@ -107,10 +108,18 @@ struct CaseRows {
     results: Vec<Observed>,
 }
 
+/// A solver on a puzzle, as the cells of one run name them.
+struct Known {
+    puzzle: String,
+    solver: String,
+    pair: usize,
+    /// What both runs' rows of the puzzle are matched under.
+    shared_puzzle: String,
+}
+
 struct Side {
     rows: RowReader,
-    /// The pair of each encoded puzzle and solver.
-    pairs: Vec<(String, String, usize)>,
+    solvers: Vec<Known>,
     failures_only: bool,
     rows_read: u64,
     /// The case being gathered, and its key.
@@ -126,14 +135,13 @@ impl Side {
                 continue;
             }
             let Row { puzzle, solver, input, case, verdict, score, wall_ns, .. } = row;
-            let Some(&(.., pair)) = self.pairs.iter().find(|known| known.0 == puzzle && known.1 == solver) else {
+            let Some(known) = self.solvers.iter().find(|known| known.puzzle == puzzle && known.solver == solver) else {
                 let cause = format!("run.json has no solver {solver} for {puzzle}");
                 return Err(self.rows.fault(cause));
             };
-            let (key, result) = (
-                digest([puzzle, ",", input].concat().as_bytes()),
-                Observed { pair, verdict: verdict.into(), score: score.into(), wall_ns },
-            );
+            let pair = known.pair;
+            let key = digest([&known.shared_puzzle, ",", input].concat().as_bytes());
+            let result = Observed { pair, verdict: verdict.into(), score: score.into(), wall_ns };
             match &mut self.current {
                 Some((known, current))
                     if *known == key
@@ -203,7 +211,15 @@ fn record(pairs: &mut [Pair], cases: [Option<&CaseRows>; 2], absent_passed: bool
 }
 
 pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
-    let manifests = [Manifest::load(folders[0])?, Manifest::load(folders[1])?];
+    let mut manifests = [Manifest::load(folders[0])?, Manifest::load(folders[1])?];
+    // A problem that is found beside a solution is named after it, so `old.py` and `new.py` give it two names.
+    let [a, b] = &mut manifests;
+    let name_in_b = match (&a.puzzles[..], &mut b.puzzles[..]) {
+        ([a], [b]) if a.is_from_files() && b.is_from_files() => {
+            Some(std::mem::replace(&mut b.puzzle, a.puzzle.clone()))
+        }
+        _ => None,
+    };
     if let Some(side) = (0..2).find(|&side| manifests[side].plan.rows == Rows::None) {
         fail!("{} ran with --rows none, so it has no rows to compare", folders[side].display());
     }
@@ -216,11 +232,18 @@ pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
     let mut pairs = pair_up(&manifests);
     let open = |side: usize| -> Result<Side> {
         let encoded = |text: &String| cell::encode(text.as_bytes());
-        let own =
-            |(index, pair): (usize, &Pair)| Some((encoded(&pair.puzzle), encoded(pair.solvers[side].as_ref()?), index));
+        let known = |(index, pair): (usize, &Pair)| {
+            let own_name = if side == 1 { name_in_b.as_ref() } else { None };
+            Some(Known {
+                puzzle: encoded(own_name.unwrap_or(&pair.puzzle)),
+                solver: encoded(pair.solvers[side].as_ref()?),
+                pair: index,
+                shared_puzzle: pair.puzzle.clone(),
+            })
+        };
         let rows = RowReader::open(&folders[side].join(CASES), !manifests[side].completed)?;
-        let pairs = pairs.iter().enumerate().filter_map(own).collect();
-        Ok(Side { rows, pairs, failures_only, rows_read: 0, current: None, waiting: FxHashMap::default() })
+        let solvers = pairs.iter().enumerate().filter_map(known).collect();
+        Ok(Side { rows, solvers, failures_only, rows_read: 0, current: None, waiting: FxHashMap::default() })
     };
     let mut sides = [open(0)?, open(1)?];
     for step in 0.. {

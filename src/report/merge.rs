@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use super::plan::Shard;
 use super::row::{RowReader, is_torn};
 use super::saved::{CASES, Manifest, SavedRun};
-use super::store::{Destination, Store};
-use crate::Result;
+use super::store::{Destination, Store, kept_inputs, overwrite};
+use crate::corpus::INPUTS;
 use crate::error::fail;
 use crate::text::cell;
+use crate::{Error, Result};
 
 /// Rows are copied in blocks of about this size.
 const BLOCK_BYTES: usize = 1 << 20;
@@ -121,6 +122,14 @@ pub(crate) fn merge(
         }
     }
     let mut store = Store::create(destination, run)?;
+    if let Some(folder) = store.folder.clone().filter(|_| store.run.manifest.plan.saved_inputs.is_some()) {
+        store.keep_inputs()?;
+        let overwrite = overwrite(true);
+        for input in folders.iter().flat_map(|shard| kept_inputs(shard)).filter(|input| input.is_file()) {
+            let bytes = std::fs::read(&input).map_err(|cause| Error::io("read", &input, cause))?;
+            overwrite.write(&folder.join(INPUTS).join(input.file_name().unwrap_or_default()), &bytes)?;
+        }
+    }
     for part in 0..store.run.progress.len() {
         shares.iter().try_for_each(|share| share.copy(part, &mut store))?;
     }

@@ -3,6 +3,7 @@
 pub(crate) mod compare;
 pub(crate) mod html;
 pub(crate) mod merge;
+pub(crate) mod migrate;
 pub(crate) mod plan;
 pub(crate) mod replay;
 pub(crate) mod row;
@@ -11,3 +12,4 @@ pub(crate) mod score;
 pub(crate) mod store;
 pub(crate) mod summary;
 pub(crate) mod tally;
+pub(crate) mod verification;

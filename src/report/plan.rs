@@ -32,7 +32,9 @@ pub(crate) struct Plan {
     /// The command's name, where a library user's program stands in for `puzzlefuzz`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
-    /// Where long failing inputs are kept, if the generator ignores its seed and cannot make them again.
+    /// Whether a seed may not make a case again: the format is a guess, or the generator ignores its seed.
+    pub replays_by_input: bool,
+    /// Where such a run keeps its long inputs.
     #[serde(skip_serializing_if = "Option::is_none", with = "any_optional_path")]
     pub saved_inputs: Option<PathBuf>,
 }

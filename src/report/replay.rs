@@ -16,7 +16,7 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     let profile = row.profile.split('+').next().unwrap_or_default();
     // A pipe is gone by now, and the strong profile may give other cases in another release.
     let is_fleeting = |path: &Path| path == Path::new("-") || path.starts_with("/dev") || path.starts_with("/proc");
-    let is_unnamed = profile == "strong" || plan.saved_inputs.is_some();
+    let is_unnamed = profile == "strong" || plan.replays_by_input;
     let by_input = !input.starts_with(OMITTED) && plan.selection.corpus.as_deref().map_or(is_unnamed, is_fleeting);
     let saved = plan.saved_inputs.as_ref().map(|folder| folder.join(format!("{case}.in")));
     match (saved.as_ref().or(plan.selection.corpus.as_ref()), row.seed) {

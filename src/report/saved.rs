@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::migrate::{self, FORMAT_VERSION};
 use super::plan::{Plan, Rows};
 use super::row::{HEADER, RowReader};
 use super::tally::Tally;
+use super::verification::Verification;
 use crate::error::fail;
 use crate::text::{self, cell};
 use crate::{Error, Result};
@@ -18,8 +20,8 @@ pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const TALLIES: &str = "tally.json";
 pub(crate) const PAGE: &str = "report.html";
 
-/// The version of the whole folder's layout. Every later release reads every earlier version.
-const FORMAT_VERSION: u32 = 1;
+/// Many times what the tallies of a thousand solvers take.
+const JSON_LIMIT: usize = 1 << 30;
 
 /// `run.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,7 +39,7 @@ pub(crate) struct Manifest {
     pub puzzles: Vec<Part>,
     /// What `verify` found.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub verification: Option<super::html::Verification>,
+    pub verification: Option<Verification>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -103,7 +105,7 @@ impl Manifest {
             completed: false,
             started: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
             arguments,
-            working_directory: std::env::current_dir().ok().filter(|_| plan.names_files()),
+            working_directory: if plan.names_files() { std::env::current_dir().ok() } else { None },
             machine: Machine::this(),
             plan,
             puzzles,
@@ -112,18 +114,14 @@ impl Manifest {
     }
 
     pub fn load(folder: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            format_version: u32,
-        }
         let path = folder.join(MANIFEST);
         if !path.is_file() {
             fail!("{} is not the folder of a run: there is no {}", folder.display(), path.display());
         }
-        match read_json::<Version>(&path)?.format_version {
-            ..=FORMAT_VERSION => read_json(&path),
-            newer => fail!("{}: format version {newer} needs a newer puzzlefuzz than this", path.display()),
-        }
+        let upgraded = migrate::upgrade(read_json(&path)?);
+        upgraded
+            .and_then(|json| serde_json::from_value(json).map_err(Error::new))
+            .map_err(|error| error.within(path.display()))
     }
 
     /// The command that made the report.
@@ -182,6 +180,11 @@ impl Part {
             let changed = self.solvers.iter().zip(&other.solvers).find(|(ours, theirs)| ours != theirs);
             changed.map(|(solver, _)| format!("the program {}", solver.name))
         }
+    }
+
+    /// Whether the puzzle was loaded from files, and so is not built in.
+    pub fn is_from_files(&self) -> bool {
+        !self.puzzle_hash.is_empty()
     }
 
     pub fn has_same_cases(&self, other: &Self) -> bool {
@@ -299,5 +302,5 @@ impl SavedRun {
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&text::read_text(path, 1 << 30)?).map_err(|cause| Error::new(cause).within(path.display()))
+    serde_json::from_str(&text::read_text(path, JSON_LIMIT)?).map_err(|cause| Error::new(cause).within(path.display()))
 }

@@ -7,16 +7,20 @@ use std::cell::LazyCell;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::plan::Rows;
 use super::row::HEADER;
 use super::saved::{CASES, MANIFEST, Manifest, PAGE, SUMMARY, SavedRun, TALLIES};
 use super::{html, summary};
+use crate::corpus::INPUTS;
 use crate::error::fail;
 use crate::exec::os;
 use crate::files::{self, Overwrite, Ownership};
 use crate::{Error, Result};
 
+/// How far apart the times of the files in a copied or cloned report may lie.
+const COPY_TIME: Duration = Duration::from_secs(1);
 const FILES: [&str; 5] = [CASES, MANIFEST, SUMMARY, TALLIES, PAGE];
 
 /// Where a run's report goes.
@@ -69,11 +73,11 @@ pub(crate) fn overwrite(force: bool) -> Overwrite {
 }
 
 /// Whether a file of a report that the ledger does not know still agrees with the report's checkpoint.
-pub(crate) fn is_unedited(run: &SavedRun, folder: &Path, name: &str) -> bool {
+fn is_unedited(run: &SavedRun, folder: &Path, name: &str) -> bool {
     let path = folder.join(name);
     let changed = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    // A run writes its manifest last.
-    let is_older_than_manifest = changed(&path) <= changed(&folder.join(MANIFEST));
+    // A run writes its manifest last, and a copy of the folder is made in a moment.
+    let is_older_than_manifest = changed(&path) <= changed(&folder.join(MANIFEST)).map(|time| time + COPY_TIME);
     match name {
         // A run that was killed has rows past its checkpoint.
         CASES if !run.manifest.completed => true,
@@ -86,6 +90,21 @@ pub(crate) fn is_unedited(run: &SavedRun, folder: &Path, name: &str) -> bool {
         // These two were read to give `run`.
         _ => true,
     }
+}
+
+/// Makes the page of the run in `folder` again, unless that page was edited.
+pub(crate) fn rewrite_page(run: &SavedRun, folder: &Path, page: &[u8]) -> Result<()> {
+    let overwrite = overwrite(true);
+    let path = folder.join(PAGE);
+    if overwrite.ownership(&path) == Ownership::Unknown && is_unedited(run, folder, PAGE) {
+        return files::write_whole(&path, page).map(|()| overwrite.remember([path]));
+    }
+    overwrite.write(&path, page)
+}
+
+/// The files in a report's folder of long inputs.
+pub(super) fn kept_inputs(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder.join(INPUTS)).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 pub(crate) struct Store {
@@ -131,7 +150,8 @@ pub(crate) fn lock(folder: &Path) -> Result<File> {
 fn dated_folder() -> Result<PathBuf> {
     files::create_folder(Path::new("reports"))?;
     let time = jiff::Zoned::now().strftime("reports/%Y-%m-%d_%H%M%S").to_string();
-    let (mut path, mut number) = (PathBuf::from(&time), 1);
+    let mut path = PathBuf::from(&time);
+    let mut number = 1;
     loop {
         match fs::create_dir(&path) {
             Ok(()) => return Ok(path),
@@ -167,9 +187,12 @@ impl Store {
         if let Some(earlier) = Manifest::load(&folder).ok().filter(|earlier| earlier.maker() != run.manifest.maker()) {
             let (shown, maker) = (folder.display(), earlier.maker());
             fail!(
-                "{shown} holds a report of `{maker}`, so even --force keeps it; delete it, or give another folder to -o"
+                "{shown} holds a report of `{maker}`, so --force will not change it; delete it, or give another folder to -o"
             );
         }
+        let overwrite = overwrite(true);
+        let is_ours = |input: &PathBuf| overwrite.ownership(input) == Ownership::Ours;
+        kept_inputs(&folder).filter(is_ours).try_for_each(|input| remove(&input))?;
         [MANIFEST, TALLIES].iter().try_for_each(|name| remove(&folder.join(name)))?;
         Self::begin(folder, rows, run)
     }
@@ -226,6 +249,15 @@ impl Store {
         store.save_manifest()?;
         store.checkpoint()?.map_or(Ok(()), |checkpoint| checkpoint.save(false))?;
         Ok(store)
+    }
+
+    /// From now on, the run keeps its long inputs, and its replay commands name no seed.
+    pub fn keep_inputs(&mut self) -> Result<()> {
+        let elsewhere = || std::env::temp_dir().join(format!("puzzlefuzz-inputs-{}", std::process::id()));
+        let plan = &mut self.run.manifest.plan;
+        plan.saved_inputs = Some(self.folder.as_ref().map_or_else(elsewhere, |folder| folder.join(INPUTS)));
+        plan.replays_by_input = true;
+        self.save_manifest()
     }
 
     /// Drops whatever follows the rows that are counted.

@@ -7,9 +7,9 @@ mod grid;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub(crate) use super::verification::{GridRow, Verification};
 pub(crate) use card::Card;
 pub(crate) use cost::{Curve, worst_case_page};
-pub(crate) use grid::{GridRow, Verification};
 
 use super::row::Row;
 use super::saved::{Part, Progress, SavedRun};
