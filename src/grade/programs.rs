@@ -4,6 +4,7 @@ use super::mutants::Original;
 use crate::exec::{Language, ProgramOptions, Target};
 use crate::judge::Solution;
 use crate::problem::{Problem, Submission};
+use crate::text::byte_size;
 use crate::{Result, Verdict, pipeline};
 
 /// The most mutants of the first program, and of all the others together.
@@ -75,6 +76,14 @@ pub(crate) fn originals(problem: &Problem<'_>, options: &ProgramOptions, most: u
     let mut numbered = sources.iter().enumerate();
     let first = numbered.next().map(build).transpose()?;
     Ok(first.into_iter().chain(pipeline::map(numbered, build)?).flatten().collect())
+}
+
+/// Names the right programs that get no mutants because of their size, if there are any.
+pub(crate) fn too_long_to_mutate(problem: &Problem<'_>) -> Option<String> {
+    let mut programs = right(problem);
+    programs.retain(|program| matches!(&program.target, Target::File(path) if Original::is_too_long(path)));
+    let names = programs.into_iter().map(|program| program.name).reduce(|all, name| format!("{all}, {name}"))?;
+    Some(format!("no mutants are made of {names}: a source has a limit of {}", byte_size(Original::MOST_BYTES as u64)))
 }
 
 /// A right solution to search with, and whether it is another than the reference.

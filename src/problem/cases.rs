@@ -47,18 +47,23 @@ impl Problem<'_> {
         if let Some(source) = self.inputs.code() {
             return source.parse(text);
         }
-        let tidied = self.read(text)?;
-        // Blanks may be part of a case that no format describes, so a validator sees it both ways.
-        let verbatim = self.inputs.stated_format().is_none().then(|| Case::from(unformatted::verbatim(text)));
-        let (case, other) = match verbatim.filter(|verbatim| verbatim.bytes() != tidied.bytes()) {
-            Some(verbatim) if self.inputs.keeps_blanks => (verbatim, Some(tidied)),
-            verbatim => (tidied, verbatim),
-        };
-        match (self.objection(&case, None)?, other) {
-            (None, _) => Ok(case),
-            (_, Some(other)) if self.objection(&other, None)?.is_none() => Ok(other),
-            (Some((_, why)), _) => Err(Error::of_kind(Kind::InvalidCase, format!("the validator rejects it ({why})"))),
+        let format = self.inputs.stated_format();
+        let case = Case::from(match format {
+            Some(format) => format.parse(text)?,
+            None if self.inputs.keeps_blanks => unformatted::verbatim(text),
+            None => unformatted::verbatim(&unformatted::tidy(text)),
+        });
+        let Some((_, why)) = self.objection(&case, None)? else { return Ok(case) };
+        // Only a validator can tell whether odd blanks are part of a case that no format describes.
+        if format.is_none() {
+            let others = unformatted::read(text).into_iter().chain([unformatted::verbatim(text)]).map(Case::from);
+            for other in others.filter(|other| other.bytes() != case.bytes()) {
+                if self.objection(&other, None)?.is_none() {
+                    return Ok(other);
+                }
+            }
         }
+        Err(Error::of_kind(Kind::InvalidCase, format!("the validator rejects it ({why})")))
     }
 
     /// The case for an input that keeps to the format, unless something else rejects it.
@@ -198,6 +203,11 @@ impl Problem<'_> {
     /// Whether a seed names a case. A generator may ignore its seed, and take the time for one.
     pub fn is_seeded(&self) -> Result<bool> {
         self.inputs.generator.as_ref().map_or(Ok(true), Generator::is_seeded)
+    }
+
+    /// Whether its cases come from a guessed or derived format, and so may be others in the next release.
+    pub fn generates_by_inference(&self) -> bool {
+        self.inputs.inference().is_some() && self.inputs.generator.is_none()
     }
 
     /// Every valid input, or why they cannot be listed.

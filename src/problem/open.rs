@@ -2,28 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Description, FILE_NAME, Parts, Problem, discover, is_program, package, puzzle_file};
+use super::{Description, FILE_NAME, Problem, Settings, discover, is_program, package, puzzle_file};
 use crate::error::fail;
-use crate::exec::Toolchain;
 use crate::{Error, Result};
-
-/// What the command line adds to a problem that is loaded from files.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Settings {
-    pub caps: Vec<(String, i64)>,
-    pub toolchain: Toolchain,
-    pub parts: Parts,
-}
-
-impl Settings {
-    pub fn new(caps: &[(String, i64)], toolchain: &Toolchain) -> Self {
-        Self { caps: caps.to_vec(), toolchain: toolchain.clone(), parts: Parts::default() }
-    }
-}
 
 /// Whether a folder says what its problem is, so that nothing in it need be guessed from names.
 pub(crate) fn defines_problem(folder: &Path) -> bool {
     folder.join(FILE_NAME).exists() || package::is_at(folder)
+}
+
+/// The files that `init` writes for the samples in a folder, each with its path there. `None` if it has no samples.
+pub(crate) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result<Option<Vec<(PathBuf, Vec<u8>)>>> {
+    if package::is_at(folder) {
+        fail!("{} is a package, which every command takes as it is", folder.join(".").display());
+    }
+    discover::puzzle_files_for(folder, solution)
 }
 
 impl Problem<'_> {

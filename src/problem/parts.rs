@@ -8,13 +8,27 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Problem, Role,
-    Tool, discover,
+    Tool, samples,
 };
 use crate::error::fail;
 use crate::exec::{Language, Toolchain};
 use crate::format::{Format, MAX_CASE_BYTES, Origin};
 use crate::text::{any_optional_path, flag_words, path_text, read_text, shell_word};
 use crate::{Error, Result};
+
+/// What the command line adds to a problem that is loaded from files.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Settings {
+    pub caps: Vec<(String, i64)>,
+    pub toolchain: Toolchain,
+    pub parts: Parts,
+}
+
+impl Settings {
+    pub fn new(caps: &[(String, i64)], toolchain: &Toolchain) -> Self {
+        Self { caps: caps.to_vec(), toolchain: toolchain.clone(), parts: Parts::default() }
+    }
+}
 
 /// Each is named as its flag is. `run.json` keeps them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -72,7 +86,7 @@ impl Parts {
             problem.inputs.description = Description::stated(Format::compile(text, origin, &[], MAX_CASE_BYTES)?);
         }
         if let Some(path) = &self.samples {
-            discover::use_samples_at(problem, path)?;
+            samples::use_samples_at(problem, path)?;
         }
         let mut commands = Vec::new();
         for text in &self.generator {

@@ -8,7 +8,7 @@ use super::{
     Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Problem, Role,
     Settings, Submission, Tool, USUAL_LIMITS,
 };
-use crate::corpus::{Entry, Reader};
+use crate::corpus::{Reader, files_below, is_saved_by_stress, pair_up};
 use crate::error::fail;
 use crate::exec::{Target, check_file_name, parse_memory, parse_time};
 use crate::format::{Format, MAX_CASE_BYTES, invariants};
@@ -152,33 +152,42 @@ fn add_samples(file: &TomlFile<'_>, problem: &mut Problem<'_>) -> Result<()> {
         let folder = file.folder.join(file.path("samples", value)?);
         return read_samples(&folder, problem).map_err(|error| file.error(value, error));
     }
-    let is_input =
-        |entry: walkdir::DirEntry| entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("in"));
-    let has_cases = |folder: &PathBuf| walkdir::WalkDir::new(folder).into_iter().flatten().any(is_input);
-    if let Some(folder) = SAMPLE_FOLDERS.map(|name| file.folder.join(name)).into_iter().find(has_cases)
-        && let Err(error) = read_samples(&folder, problem)
-    {
+    let has_cases = |folder: &PathBuf| files_below(folder).is_ok_and(|files| !pair_up(folder, files).pairs.is_empty());
+    let mut folders = SAMPLE_FOLDERS.map(|name| file.folder.join(name)).into_iter().filter(has_cases);
+    let Some(folder) = folders.next() else { return Ok(()) };
+    if let Err(error) = read_samples(&folder, problem) {
         problem.provenance.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
+    }
+    for other in folders {
+        let [folder, other] = [&folder, &other].map(|path| path.display());
+        problem.provenance.notes.push(format!("the samples are those in {folder}; --corpus takes those in {other}"));
     }
     Ok(())
 }
 
 fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
-    let (mut samples, mut bytes) = (Vec::<Entry>::new(), 0);
-    let reader = Reader::open(&problem.expectations(), folder)?;
-    for entry in reader {
+    let mut reader = Reader::open(&problem.expectations(), folder)?;
+    let mut samples = Vec::new();
+    let mut saved = Vec::new();
+    let mut bytes = 0;
+    for entry in &mut reader {
         let entry = entry?;
+        if folder.is_dir() && is_saved_by_stress(entry.file().as_ref(), entry.answer.is_some()) {
+            saved.push(entry.file().into());
+            continue;
+        }
         bytes += entry.size();
         if bytes > MAX_SAMPLE_BYTES && !samples.is_empty() {
-            let (size, folder) = (byte_size(MAX_SAMPLE_BYTES as u64), folder.display());
-            problem
-                .provenance
-                .notes
-                .push(format!("only the first {size} of {folder} are taken as samples; --corpus takes all"));
+            let size = byte_size(MAX_SAMPLE_BYTES as u64);
+            let note =
+                format!("only the first {size} of {} are taken as samples; --corpus takes all", folder.display());
+            problem.provenance.notes.push(note);
             break;
         }
         samples.push(entry);
     }
+    problem.provenance.notes.extend(reader.note());
+    problem.note_saved_by_stress(&saved);
     problem.material.samples = samples;
     Ok(())
 }

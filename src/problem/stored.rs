@@ -2,16 +2,43 @@
 
 use std::path::Path;
 
-use super::Problem;
+use super::{Problem, unformatted};
 use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, Respelled, omitted, profile_label};
 use crate::error::{Kind, fail};
 use crate::puzzle::Case;
 use crate::text::{self, excerpt};
 use crate::{Answer, Draw, Error, Result};
 
-/// The most cases and bytes that [`Problem::read_all`] holds.
+/// The most cases that [`Problem::read_all`] holds.
 const HELD_CASES: usize = 1_000_000;
-const HELD_BYTES: usize = 2 << 30;
+
+/// The most bytes of tests that a command holds at once.
+fn held_bytes() -> u64 {
+    const MOST: u64 = 2 << 30;
+    #[cfg(unix)]
+    if let Some(cap) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        // Tests are held as read and as parsed, and threads' stacks and heaps count against the cap too.
+        return MOST.min(cap / 8);
+    }
+    MOST
+}
+
+/// Collects at most `most` entries, and fails before they fill the memory.
+pub(crate) fn hold(entries: impl Iterator<Item = Result<Entry>>, most: usize) -> Result<Vec<Entry>> {
+    let limit = held_bytes();
+    let mut held = Vec::new();
+    let mut bytes = 0;
+    for entry in entries {
+        let entry = entry?;
+        bytes += entry.size() as u64;
+        if held.len() == most || bytes > limit {
+            let limits = format!("{} and {}", text::count(most as u64, "case"), text::byte_size(limit));
+            fail!("{}: past the limit of {limits} for this command; `run` takes more", entry.location());
+        }
+        held.push(entry);
+    }
+    Ok(held)
+}
 
 impl Problem<'_> {
     /// What the reader of corpora needs to know.
@@ -36,16 +63,7 @@ impl Problem<'_> {
     /// Every case of a corpus, and what [`Reader::note`] has to say.
     pub fn read_all(&self, path: &Path) -> Result<(Vec<Item>, Option<String>)> {
         let mut reader = Reader::open(&self.expectations(), path)?;
-        let (mut entries, mut bytes) = (Vec::new(), 0);
-        for entry in &mut reader {
-            let entry = entry?;
-            bytes += entry.size();
-            if entries.len() == HELD_CASES || bytes > HELD_BYTES {
-                let (cases, size) = (text::count(HELD_CASES as u64, "case"), text::byte_size(HELD_BYTES as u64));
-                fail!("{}: past the limit of {cases} and {size} for this command; `run` takes more", entry.location());
-            }
-            entries.push(entry);
-        }
+        let entries = hold(&mut reader, HELD_CASES)?;
         Ok((crate::pipeline::map(entries, |entry| self.load(&entry))?, reader.note()))
     }
 
@@ -79,9 +97,22 @@ impl Problem<'_> {
         let profile = profile.ok_or_else(|| lost(format!("its profile is {}: give the same --max", origin.profile)))?;
         let case = self.generate(&Draw::new(profile, origin.seed, index))?;
         if omitted(case.bytes()).as_bytes() != entry.input {
-            return Err(lost("the puzzle has changed: its seed now gives another case".to_owned()));
+            return Err(lost(
+                "the puzzle has changed, or its format is guessed otherwise now: its seed gives another case"
+                    .to_owned(),
+            ));
         }
         Ok(case)
+    }
+
+    /// Does to an answer what [`Problem::parse`] does to its `input`.
+    fn tidy_answer(&self, answer: &[u8], input: &[u8]) -> Vec<u8> {
+        let Some(text) = text::decode_like(answer, input) else {
+            // A program's output is compared as bytes, and it may well print these.
+            let is_kept = |&(index, &byte): &(usize, &u8)| byte != b'\r' || answer.get(index + 1) != Some(&b'\n');
+            return answer.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect();
+        };
+        if self.inputs.keeps_blanks { text.replace("\r\n", "\n") } else { unformatted::tidy(&text).into_owned() }.into()
     }
 
     pub fn stored_answer(&self, entry: &Entry, case: &Case) -> Result<Option<Answer>> {
@@ -106,19 +137,13 @@ impl Problem<'_> {
             return value.map(|value| Some(value.into())).ok_or_else(|| unreadable("is not a whole number"));
         }
         if !entry.is_row() {
-            // Programs' output is compared as bytes, so only a marked encoding is undone.
-            let decoded = text::evident_encoding(bytes).map(|_| text::decode(bytes));
-            let bytes = decoded.as_deref().map_or(&bytes[..], str::as_bytes);
-            let is_kept = |&(index, &byte): &(usize, &u8)| byte != b'\r' || bytes.get(index + 1) != Some(&b'\n');
-            return Ok(Some(
-                bytes.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect::<Vec<u8>>().into(),
-            ));
+            return Ok(Some(self.tidy_answer(bytes, &entry.input).into()));
         }
         if entry.in_report() && memchr::memmem::find(bytes, CUT.as_bytes()).is_some() {
             return Ok(None);
         }
-        let answer = Answer::from([bytes, &b"\n"[..]].concat());
-        let Some(respelled) = Respelled::of(&text::decode_unmarked(bytes)) else { return Ok(Some(answer)) };
+        let answer = Answer::from(self.tidy_answer(&[bytes, &b"\n"[..]].concat(), &entry.input));
+        let Some(respelled) = Respelled::of(&text::decode(bytes)) else { return Ok(Some(answer)) };
         // Only the reference can tell whether `7.0` is the answer, or what a spreadsheet made of 7.
         let right = self.judging.solvers.first().and_then(|reference| reference.solve(case).ok());
         if right

@@ -1,5 +1,6 @@
 //! Cases that no format describes, about which little is known.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::{ControlFlow, Range};
 
@@ -18,10 +19,29 @@ const COUNT_GUESSES: usize = 4;
 const MAX_CUT_LINES: usize = 12;
 const MAX_LOWERED_TOKENS: usize = 100;
 
-/// Keeps the text as it is but for its line breaks and blanks at the ends of lines, since any of it may matter.
+/// Undoes what editors and web pages do to a text: other line breaks, no-break spaces, and DOS's end-of-file mark.
+pub(super) fn tidy(text: &str) -> Cow<'_, str> {
+    let text = text.trim_end_matches('\u{1a}');
+    if text.is_ascii() && !text.contains('\r') {
+        return Cow::Borrowed(text);
+    }
+    let mut tidied = String::with_capacity(text.len());
+    let mut previous = ' ';
+    for character in text.chars() {
+        match character {
+            '\n' if previous == '\r' => {}
+            '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => tidied.push('\n'),
+            '\u{a0}' => tidied.push(' '),
+            _ => tidied.push(character),
+        }
+        previous = character;
+    }
+    Cow::Owned(tidied)
+}
+
+/// Tidies the text, and drops the blanks at the ends of its lines.
 pub(super) fn read(text: &str) -> Result<Input> {
-    let text =
-        text.replace("\r\n", "\n").replace(['\r', '\u{85}', '\u{2028}', '\u{2029}'], "\n").replace('\u{a0}', " ");
+    let text = tidy(text);
     // A last line that is empty stays: it may be an array of no elements.
     let text = text.trim_end_matches(['\u{1a}', ' ', '\t']);
     if text.trim().is_empty() {
@@ -32,7 +52,9 @@ pub(super) fn read(text: &str) -> Result<Input> {
 
 /// Keeps all of the text, with LF at the end of each line.
 pub(super) fn verbatim(text: &str) -> Input {
-    Input::unchecked(text.lines().flat_map(|line| [line, "\n"]).collect())
+    let mut kept = String::with_capacity(text.len() + 1);
+    kept.extend(text.lines().flat_map(|line| [line, "\n"]));
+    Input::unchecked(kept)
 }
 
 /// The case with one or two of its numbers changed, which only a validator can tell to be valid.

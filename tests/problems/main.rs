@@ -14,6 +14,7 @@ mod language;
 mod own_programs;
 mod packages;
 mod shrinking;
+mod stored_tests;
 mod verdicts;
 
 #[test]

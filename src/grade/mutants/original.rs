@@ -75,6 +75,13 @@ impl Builder<'_> {
 }
 
 impl Original {
+    /// Longer source is taken for generated.
+    pub const MOST_BYTES: usize = 256 << 10;
+
+    pub fn is_too_long(path: &Path) -> bool {
+        Self::can_mutate(path) && path.metadata().is_ok_and(|file| file.len() > Self::MOST_BYTES as u64)
+    }
+
     pub fn can_mutate(path: &Path) -> bool {
         Language::of_file(path).and_then(Dialect::of).is_some()
     }
@@ -88,7 +95,10 @@ impl Original {
         most: usize,
     ) -> Result<Option<Self>> {
         let Some(dialect) = Language::of_file(path).and_then(Dialect::of) else { return Ok(None) };
-        let source = read_text(path, 16 << 20)?.replace("\r\n", "\n");
+        if Self::is_too_long(path) {
+            return Ok(None);
+        }
+        let source = read_text(path, Self::MOST_BYTES)?.replace("\r\n", "\n");
         let all = select(syntax::mutants(&source, dialect), most.min(schema::BASE - 1));
         let builder = Builder { problem, path, options, dialect };
         let fixed = all.iter().enumerate().filter(|(_, mutant)| mutant.form == Form::Fixed).map(Some);

@@ -6,8 +6,7 @@ use tree_sitter::{Node, Parser};
 use super::{Family, Form, Mutant};
 use crate::exec::Language;
 
-/// Longer source is taken for generated, and deeper nodes are left alone.
-const MOST_BYTES: usize = 256 << 10;
+/// Deeper nodes are left alone.
 const MOST_DEPTH: usize = 200;
 /// Nothing in these is run, or can be chosen at run time.
 const UNTOUCHED: [&str; 18] = [
@@ -103,7 +102,7 @@ pub(super) struct Walk<'s> {
 /// Every mutant of a program.
 pub(super) fn mutants(source: &str, dialect: Dialect) -> Vec<Mutant> {
     let mut parser = Parser::new();
-    let is_ready = source.len() <= MOST_BYTES && parser.set_language(&dialect.grammar()).is_ok();
+    let is_ready = parser.set_language(&dialect.grammar()).is_ok();
     let Some(tree) = is_ready.then(|| parser.parse(source, None)).flatten() else { return Vec::new() };
     let mut walk = Walk {
         source,

@@ -245,7 +245,7 @@ impl Guess {
             seen if seen.is_empty() => format!("{}\n", line.text),
             seen => format!("{:width$}  # EDIT: the examples have {seen}\n", line.text),
         };
-        format!("input = '''\n{}'''\n", lines.iter().map(marked).collect::<String>())
+        format!("input = {}\n", toml::Value::from(lines.iter().map(marked).collect::<String>()))
     }
 
     fn kept(&self) -> impl Iterator<Item = &Property> {

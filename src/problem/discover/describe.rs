@@ -2,26 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Folder, TOLERANCE, file_name, has_real_answers, load};
+use super::{Folder, TOLERANCE, file_name, has_real_answers, list, load};
+use crate::Result;
+use crate::corpus::{files_below, pair_up};
 use crate::error::fail;
-use crate::problem::{Calling, Content, Convention, FILE_NAME, Problem, Role, Settings, USUAL_LIMITS, package};
-use crate::{Result, files};
+use crate::problem::{Calling, Content, Convention, FILE_NAME, Problem, Role, Settings, Test, USUAL_LIMITS};
+use crate::text::read_bytes;
 
 /// Each file's path within the folder, and its bytes.
 type Files = Vec<(PathBuf, Vec<u8>)>;
 
 /// The puzzle file, and copies of the samples unless they lie where it finds them. `None` if there are no samples.
-pub(crate) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result<Option<Files>> {
-    if package::is_at(folder) {
-        fail!("{} is a package, which every command takes as it is", folder.join(".").display());
-    }
+pub(in crate::problem) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result<Option<Files>> {
     if !folder.join(".").is_dir() {
         return Ok(None);
     }
     let mut programs = Folder::read(folder, None)?.programs;
     programs.retain(|(_, name)| name.role.is_none());
-    let only = programs.pop().filter(|_| programs.is_empty()).map(|(path, _)| path);
-    let problem = load(folder, solution.or(only.as_deref()), &Settings::default())?;
+    let only = if let [(only, _)] = &programs[..] { Some(only.as_path()) } else { None };
+    let problem = load(folder, solution.or(only), &Settings::default())?;
     if problem.material.samples.is_empty() {
         return Ok(None);
     }
@@ -32,38 +31,69 @@ pub(crate) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result
         )
     };
     let place = samples_folder(&problem, folder);
-    let text =
-        format!("{}{}\n", keys(&problem, place.as_deref().unwrap_or("samples")), guess.puzzle_input().trim_end());
+    let text = format!(
+        "{}{}\n",
+        keys(&problem, folder, place.as_deref().unwrap_or("samples")),
+        guess.puzzle_input().trim_end()
+    );
     let mut written = vec![(FILE_NAME.into(), text.into_bytes())];
-    for (sample, number) in problem.material.samples.iter().zip(1..).filter(|_| place.is_none()) {
-        written.push((format!("samples/{number}.in").into(), sample.input.clone()));
-        written.extend(sample.answer.clone().map(|answer| (format!("samples/{number}.ans").into(), answer)));
+    if place.is_none() {
+        written.extend(copies(&problem, &folder.join("samples")));
     }
     Ok(Some(written))
 }
 
-/// The one folder below `top` that holds all the tests as `.in` files.
-fn samples_folder(problem: &Problem<'_>, top: &Path) -> Option<String> {
-    let mut folders = problem.material.tests.iter().map(|test| match &test.input {
-        Content::File(path) if path.extension()? == "in" => files::parent(path).strip_prefix(top).ok(),
-        _ => None,
-    });
-    let first = folders.next()?.filter(|first| first.file_name().is_some())?;
-    folders.all(|folder| folder == Some(first)).then(|| first.to_string_lossy().replace('\\', "/"))
+/// The samples that are not yet in `target`, under numbers that are free there.
+fn copies(problem: &Problem<'_>, target: &Path) -> Files {
+    let taken: Vec<String> = list(target).unwrap_or_default().iter().map(|path| file_name(path).into_owned()).collect();
+    let free = (1..).filter(|number| !taken.iter().any(|name| name.starts_with(&format!("{number}."))));
+    let samples = problem.material.samples.iter();
+    let is_there = |input: &[u8]| {
+        taken.iter().any(|name| {
+            name.ends_with(".in") && read_bytes(&target.join(name), input.len()).is_ok_and(|held| held == input)
+        })
+    };
+    let mut copies = Vec::new();
+    for (sample, number) in
+        samples.filter(|sample| !Path::new(sample.file()).starts_with(target) && !is_there(&sample.input)).zip(free)
+    {
+        copies.push((format!("samples/{number}.in").into(), sample.input.clone()));
+        copies.extend(sample.answer.clone().map(|answer| (format!("samples/{number}.ans").into(), answer)));
+    }
+    copies
 }
 
-fn keys(problem: &Problem<'_>, samples: &str) -> String {
-    let key = |name: &str, value: &str| format!("{name} = {}\n", serde_json::Value::from(value));
+/// The one folder in `top` that holds all the tests, and no other problem's.
+fn samples_folder(problem: &Problem<'_>, top: &Path) -> Option<String> {
+    let inputs = problem.material.tests.iter().map(|test| match &test.input {
+        Content::File(path) => Some(path.as_path()),
+        Content::Made(_) => None,
+    });
+    let inputs: Vec<&Path> = inputs.collect::<Option<_>>()?;
+    let mut folders = inputs.first()?.ancestors().skip(1).take_while(|&folder| folder != top);
+    let folder = folders.find(|folder| inputs.iter().all(|input| input.starts_with(folder)))?;
+    let found = pair_up(folder, files_below(folder).ok()?).pairs;
+    let answered = |test: &&Test| test.answer.is_some();
+    let is_same = found.len() == inputs.len()
+        && found.iter().filter(|pair| !pair.answers.is_empty()).count()
+            == problem.material.tests.iter().filter(answered).count();
+    is_same.then(|| Some(folder.strip_prefix(top).ok()?.to_string_lossy().replace('\\', "/")))?
+}
+
+fn keys(problem: &Problem<'_>, folder: &Path, samples: &str) -> String {
+    let key = |name: &str, value: &str| format!("{name} = {}\n", toml::Value::from(value));
     let mut text = key("name", &problem.name) + &key("samples", samples);
     for tool in problem.tools() {
-        let line = key(tool.role.as_str(), &file_name(&tool.path));
+        let line = key(tool.role.as_str(), &tool.path.strip_prefix(folder).unwrap_or(&tool.path).to_string_lossy());
         // A generator would take the place of the format that is about to be edited.
-        text += &if tool.role == Role::Generator { format!("# {line}") } else { line };
+        text +=
+            &if tool.role == Role::Generator { line.lines().map(|line| format!("# {line}\n")).collect() } else { line };
     }
     if problem.judging.reference.is_none() && problem.interactor().is_none() {
         text += "# EDIT: name a right solution, however slow\n# reference = \"brute.py\"\n";
     }
-    let (time, memory) = (problem.limits.base.time, problem.limits.base.memory_bytes);
+    let time = problem.limits.base.time;
+    let memory = problem.limits.base.memory_bytes;
     let (input_file, output_file) = match problem.calling.clone() {
         Calling::Files { input, output } => (input, output),
         _ => (None, None),

@@ -17,6 +17,8 @@ const MAX_FILE_BYTES: usize = 64 << 20;
 pub(super) struct Stored {
     pub tests: Vec<Test>,
     pub is_interactive: bool,
+    /// The checker's path as it was saved, perhaps on another machine.
+    pub checker: Option<String>,
     time: Option<Duration>,
     memory_bytes: Option<u64>,
     input_file: Option<String>,
@@ -31,6 +33,9 @@ struct CphProblem {
     time_limit: Option<f64>,
     memory_limit: Option<f64>,
     interactive: Option<bool>,
+    custom_checker_path: Option<String>,
+    /// Only some of CPH's ports have this switch.
+    use_custom_checker: Option<bool>,
     input: Option<CphStream>,
     output: Option<CphStream>,
 }
@@ -58,8 +63,18 @@ impl Stored {
 
 /// A case that was added by hand often has a blank answer, which stands for none.
 fn test(name: String, input: &[u8], answer: &[u8]) -> Option<Test> {
-    let content = |bytes: &[u8]| (!bytes.trim_ascii().is_empty()).then(|| Content::of(bytes));
-    Some(Test { name, input: content(input)?, answer: content(answer) })
+    let answer = (!answer.trim_ascii().is_empty()).then(|| Content::of(answer));
+    (answer.is_some() || !input.trim_ascii().is_empty()).then(|| Test { name, input: Content::of(input), answer })
+}
+
+/// The checker that a saved problem names. Its `folder` may have moved since, so the longest end of the path that
+/// lies there counts.
+pub(super) fn find_checker(saved: &str, folder: &Path) -> Result<PathBuf> {
+    let parts: Vec<&str> = saved.trim().split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+    let moved = (0..parts.len()).map(|start| folder.join(PathBuf::from_iter(&parts[start..])));
+    let found = [folder.join(saved.trim())].into_iter().chain(moved).find(|path| path.is_file());
+    let advice = "give it with --checker, or a comparison with --compare";
+    found.ok_or_else(|| Error::new(format!("the checker {saved} that CPH has saved is not a file; {advice}")))
 }
 
 pub(super) fn read(solution: &Path) -> Result<Stored> {
@@ -92,6 +107,9 @@ fn parse_cph(bytes: &[u8]) -> Result<Stored> {
         tests: tests
             .filter_map(|(case, number)| test(format!("cph-{number}"), case.input.as_bytes(), case.output.as_bytes()))
             .collect(),
+        checker: saved
+            .custom_checker_path
+            .filter(|path| !path.trim().is_empty() && saved.use_custom_checker != Some(false)),
         is_interactive: saved.interactive == Some(true),
         time: usable(saved.time_limit).map(|milliseconds| Duration::from_secs_f64(milliseconds / 1e3)),
         memory_bytes: usable(saved.memory_limit).map(|megabytes| (megabytes as u64) << 20),
@@ -120,7 +138,9 @@ fn parse_competitest(mut bytes: &[u8]) -> Result<Stored> {
 /// For the fuzzer: any bytes give an error, or cases that are not blank.
 pub(in crate::problem) fn read_any(bytes: &[u8]) -> Result<(), String> {
     let mut tests = [parse_cph(bytes), parse_competitest(bytes)].into_iter().flatten().flat_map(|stored| stored.tests);
-    match tests.find(|test| test.input.read().map_or(true, |input| input.trim_ascii().is_empty())) {
+    match tests
+        .find(|test| test.answer.is_none() && test.input.read().map_or(true, |input| input.trim_ascii().is_empty()))
+    {
         Some(test) => Err(format!("the case {} is blank", test.name)),
         None => Ok(()),
     }

@@ -7,11 +7,11 @@ mod samples;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use describe::puzzle_files_for;
+pub(super) use describe::puzzle_files_for;
 pub(super) use editors::read_any;
-pub(super) use samples::use_samples_at;
 
 use self::names::{Key, Name};
+use super::samples::use_samples_at;
 use super::{Checker, Fact, Parts, Problem, Role, Settings};
 use crate::error::fail;
 use crate::exec::{Language, is_executable_program};
@@ -20,6 +20,9 @@ use crate::{Error, Result};
 
 /// How answers that are real numbers are compared, unless the user says otherwise.
 const TOLERANCE: &str = "float:1e-6";
+
+/// The extensions of files that are surely no programs, though they may be named after one.
+const NO_PROGRAMS: &str = "txt in inp out ans md csv json jsonl toml yaml log html pdf h hpp o obj class pyc pdb bak";
 
 /// Whether a path names a program, and so not a puzzle file.
 pub(crate) fn is_program(path: &Path) -> bool {
@@ -78,7 +81,8 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         _ => folder_name(path),
     };
     let mut problem = Problem::new(name, "found in a folder");
-    let (given, mut found) = (&settings.parts, Parts::default());
+    let given = &settings.parts;
+    let mut found = Parts::default();
     let stored = solution.map(editors::read).transpose()?.unwrap_or_default();
     stored.set_limits(&mut problem);
     match &given.samples {
@@ -87,8 +91,12 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     }
     let choose = |role, is_given: bool| if is_given { Ok(Vec::new()) } else { folder.choose(role) };
     found.reference = choose(Role::Reference, given.reference.is_some())?.pop();
-    found.checker = choose(Role::Checker, given.checker.is_some() || given.compare.is_some())?.pop();
-    if found.checker.is_none() && given.checker.is_none() && given.compare.is_none() && has_real_answers(&problem) {
+    let is_judging_given = given.checker.is_some() || given.compare.is_some();
+    found.checker = match &stored.checker {
+        Some(named) if !is_judging_given => Some(editors::find_checker(named, path)?),
+        _ => choose(Role::Checker, is_judging_given)?.pop(),
+    };
+    if found.checker.is_none() && !is_judging_given && has_real_answers(&problem) {
         problem.judging.checker = Checker::Compare(Fact::assumed(TOLERANCE.parse()?));
         problem.provenance.notes.push(format!(
             "the samples' answers have long decimals, so real numbers are compared as {TOLERANCE}; --compare sets another way"
@@ -106,6 +114,7 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         );
     }
     found.apply(&mut problem, &settings.toolchain)?;
+    folder.note_unused_programs(given, &mut problem)?;
     if !found.is_empty() || !problem.material.tests.is_empty() {
         problem.provenance.found = Some(match solution {
             Some(solution) => format!("Found beside {}", solution.display()),
@@ -176,6 +185,39 @@ impl<'p> Folder<'p> {
         self.neighbours().find(|(_, name)| is_rival(&name.key)).map(|(path, _)| path.as_path())
     }
 
+    /// Names the files whose names suggest a role that nothing fills.
+    fn note_unused_programs(&self, given: &Parts, problem: &mut Problem<'_>) -> Result<()> {
+        let is_filled = |role| match role {
+            _ if problem.tools().any(|tool| tool.role == role) => true,
+            Role::Reference => given.reference.is_some(),
+            Role::Generator => !given.generator.is_empty() || given.format.is_some(),
+            Role::Checker => given.checker.is_some() || given.compare.is_some(),
+            Role::Validator => given.validator.is_some(),
+            Role::Interactor => given.interactor.is_some(),
+        };
+        let mut notes = Vec::new();
+        for file in list(self.path)?.into_iter().filter(|file| file.is_file() && !file_name(file).starts_with('.')) {
+            let name = Name::of(&file);
+            let is_solution = self.solution.is_some_and(|solution| solution.file_stem() == file.file_stem());
+            let Some(role) = name.role.filter(|&role| !is_filled(role)) else { continue };
+            let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            let role = role.as_str();
+            if is_solution || self.owner(&name.key) == Owner::Other {
+                continue;
+            } else if is_program(&file) {
+                let flag = format!("--{role} {}", shell_word(&file.to_string_lossy()));
+                notes.push((file, format!("its name may not mean a {role}; if it is one, give {flag}")));
+            } else if name.is_sure && !NO_PROGRAMS.split_whitespace().any(|known| known == extension) {
+                notes.push((
+                    file,
+                    format!("it is named as a {role}, but is neither executable nor in a known language"),
+                ));
+            }
+        }
+        notes.into_iter().for_each(|(file, reason)| problem.note_left_out(&[file], &reason));
+        Ok(())
+    }
+
     /// The programs with this role: at most one, except for generators.
     fn choose(&self, role: Role) -> Result<Vec<PathBuf>> {
         let owned_by = |owner| -> Vec<PathBuf> {
@@ -184,7 +226,8 @@ impl<'p> Folder<'p> {
             self.programs.iter().filter(|(_, name)| fits(name)).map(|(path, _)| path.clone()).collect()
         };
         let mut choices = owned_by(Owner::Solution);
-        let (mut doubt, mut may_be_several) = (String::new(), role == Role::Generator);
+        let mut doubt = String::new();
+        let mut may_be_several = role == Role::Generator;
         if choices.is_empty() {
             choices = owned_by(Owner::Unsaid);
             if let Some(rival) = self.rival() {
@@ -192,14 +235,17 @@ impl<'p> Folder<'p> {
             }
         }
         if choices.is_empty() && self.key.is_empty() {
-            (choices, may_be_several) = (owned_by(Owner::Other), false);
+            choices = owned_by(Owner::Other);
+            may_be_several = false;
         }
         if choices.is_empty() || (doubt.is_empty() && (choices.len() == 1 || may_be_several)) {
             return Ok(choices);
         }
         let names: Vec<String> = choices.iter().map(|path| shell_word(&path.to_string_lossy())).collect();
-        let (role, of) = (role.as_str(), self.solution.map_or_else(|| self.shown(), |path| path.display().to_string()));
-        let (all, first) = (names.join(" or "), &names[0]);
+        let role = role.as_str();
+        let of = self.solution.map_or_else(|| self.shown(), |path| path.display().to_string());
+        let all = names.join(" or ");
+        let first = &names[0];
         let unless = if names.len() == 1 { ", or rename it if it is another's" } else { "" };
         fail!("{doubt}the {role} of {of} may be {all}; say so with --{role} {first}{unless}")
     }

@@ -55,9 +55,13 @@ impl Key {
         Self(words.iter().filter(|word| !lists(COMMON_WORDS, word) && role_of(word).is_none()).cloned().collect())
     }
 
+    pub fn of_name(name: &str) -> Self {
+        Self::of(&words(name))
+    }
+
     /// A case's own number is no part of it.
     pub fn of_case(file_name: &str) -> Self {
-        let mut key = Self::of(&words(file_name));
+        let mut key = Self::of_name(file_name);
         key.0.pop_if(|word| is_number(word));
         key
     }
@@ -101,7 +105,7 @@ pub(super) struct Name {
 impl Name {
     pub fn of(path: &Path) -> Self {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let words: Vec<String> = words(&stem).into_iter().flat_map(part_letter).collect();
+        let words: Vec<String> = words(&stem).into_iter().flat_map(split_letter).collect();
         let roles = words.iter().enumerate().filter_map(|(at, word)| Some((at, role_of(word)?)));
         let (role, is_sure) = match roles.min_by_key(|&(_, (_, is_sure))| !is_sure) {
             _ if path.extension().is_some_and(|extension| extension == "ctd") => (Some(Role::Validator), true),
@@ -119,10 +123,12 @@ impl Name {
     }
 }
 
-/// Parts a problem's letter from a role, as in `abrute` and `gena`.
-fn part_letter(word: String) -> Vec<String> {
+/// Splits a problem's letter from a role, as in `abrute` and `gena`.
+fn split_letter(word: String) -> Vec<String> {
     let is_sure = |word: &str| role_of(word).is_some_and(|(_, is_sure)| is_sure);
-    let splits = [1, word.len() - 1].into_iter().filter_map(|at| word.split_at_checked(at));
-    let parted = splits.filter(|_| role_of(&word).is_none()).find(|(a, b)| is_sure(a) || is_sure(b));
-    parted.map_or_else(|| vec![word.clone()], |(a, b)| vec![a.to_owned(), b.to_owned()])
+    let mut splits = [1, word.len() - 1].into_iter().filter_map(|at| word.split_at_checked(at));
+    match splits.find(|(a, b)| is_sure(a) || is_sure(b)) {
+        Some((a, b)) if role_of(&word).is_none() => vec![a.to_owned(), b.to_owned()],
+        _ => vec![word.clone()],
+    }
 }

@@ -1,125 +1,153 @@
-//! Finds the cases that judges' tools save as pairs of files, such as `test/sample-1.in` and `a_input0.txt`.
+//! Finds the tests in and below a folder, and tells a solution's own from those of its neighbours.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::names::Key;
-use super::{Folder, Owner, file_name, is_program, list};
+use super::{Folder, Owner, file_name, is_source, list};
 use crate::Result;
-use crate::error::fail;
-use crate::problem::{Content, Problem, Test};
+use crate::corpus::{Pair, files_below, pair_up};
+use crate::problem::samples::{adopt, test_of, without_our_own};
+use crate::problem::{Problem, Role, Test};
 use crate::text::shell_word;
 
-const CASE_FOLDERS: [&str; 6] = ["test", "tests", "sample", "samples", "testcases", "examples"];
-/// What `stress` saves, whose answers are only as good as the reference was then.
-const OUR_OWN: [&str; 2] = ["counterexample", "warning"];
-/// Of the tests, this many of at most this size are samples: a slow reference must answer them all.
-const MOST_SAMPLES: usize = 50;
-const SAMPLE_BYTES: u64 = 32 << 10;
+/// In lower case, and with no `-` or `_`.
+const CASE_FOLDERS: &str = "test tests sample samples example examples testcase testcases cases testdata \
+    in input inputs out output outputs ans answer answers expected";
+/// How many other folders, and how many entries of each, are looked at to name tests that are left out.
+const PEEKED: usize = 100;
 
-/// The parts of an input's name before and after the word that makes it one.
-static INPUT_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^(|.*[^a-z])(?:input|inp|in)((?:[-_.]?\d+)?(?:\.txt)?)$").expect("a valid pattern")
-});
-
-/// The case whose input this file is.
-fn test_at(input: &Path, root: &Path) -> Option<Test> {
-    let name = file_name(input);
-    let parts = INPUT_NAME.captures(&name).filter(|_| input.is_file())?;
-    if name.starts_with('.') || name.starts_with("Makefile") || OUR_OWN.iter().any(|own| name.starts_with(own)) {
-        return None;
-    }
-    // A lone `output.txt` or `x.out` beside a solution is most likely what that solution wrote.
-    let is_stored = name.contains(|character: char| character.is_ascii_digit()) || input.parent() != Some(root);
-    let words =
-        ["ans", "answer", "expected", "exp"].into_iter().chain(["out", "output"].into_iter().filter(|_| is_stored));
-    let mut answers = words.map(|word| input.with_file_name(format!("{}{word}{}", &parts[1], &parts[2])));
-    let answer = answers.find(|path| path.is_file() && !is_program(path)).map(Content::File);
-    let name = input.strip_prefix(root).unwrap_or(input).with_extension("").to_string_lossy().replace('\\', "/");
-    input.metadata().ok().filter(|file| file.len() > 0)?;
-    Some(Test { name, input: Content::File(input.to_owned()), answer })
+fn is_case_folder(path: &Path) -> bool {
+    let name = file_name(path).to_lowercase().replace(['-', '_'], "");
+    CASE_FOLDERS.split_whitespace().any(|known| known == name)
 }
 
-/// Gives the problem its tests: those that an editor `stored`, and the files in and beside its folder.
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The files that may be tests, and the other folders that seem to hold some.
+fn candidates(folder: &Folder<'_>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let (subfolders, mut files): (Vec<_>, Vec<_>) = list(folder.path)?.into_iter().partition(|path| path.is_dir());
+    let is_own = |path: &Path| folder.solution.is_some_and(|solution| file_name(path).to_lowercase() == stem(solution));
+    let mut others = Vec::new();
+    for subfolder in subfolders.into_iter().filter(|path| !file_name(path).starts_with('.')) {
+        if is_case_folder(&subfolder) || is_own(&subfolder) {
+            files.extend(files_below(&subfolder)?);
+        } else if others.len() < PEEKED {
+            others.push(subfolder);
+        }
+    }
+    files.retain(|path| path.is_file() && !file_name(path).starts_with('.'));
+    // A folder with programs is another problem's.
+    others.retain(|other| {
+        let inside: Vec<_> =
+            other.read_dir().into_iter().flatten().flatten().take(PEEKED).map(|entry| entry.path()).collect();
+        !inside.iter().any(|path| is_source(path))
+            && pair_up(other, inside).pairs.iter().any(|pair| !pair.answers.is_empty())
+    });
+    Ok((files, others))
+}
+
+impl Folder<'_> {
+    /// The program that a test is named after, as in `a_input0.txt`, `a.in` and `tests/a/1.in`.
+    fn named_after<'f>(&'f self, relative: &Path) -> Option<&'f Path> {
+        let name = file_name(relative).to_lowercase();
+        let mut names: Vec<String> = subfolders(relative).map(|folder| file_name(folder).to_lowercase()).collect();
+        names.push(name.rsplit_once("_input").map_or_else(|| stem(relative), |(start, _)| start.to_owned()));
+        // A reference reads the same inputs as the solution.
+        let others = self.programs.iter().filter(|(_, name)| name.role != Some(Role::Reference));
+        let mut programs = self.solution.into_iter().chain(others.map(|(path, _)| path.as_path()));
+        programs.find(|program| names.contains(&stem(program)))
+    }
+
+    fn owner_of_test(&self, relative: &Path) -> Owner {
+        match self.named_after(relative) {
+            Some(program) if Some(program) == self.solution => return Owner::Solution,
+            Some(_) => return Owner::Other,
+            None => {}
+        }
+        let is_contest = self.key.label().is_some() || self.neighbours().any(|(_, name)| name.key.label().is_some());
+        let is_below = relative.components().count() > 1;
+        let mut owners = keys(relative).map(|key| match self.owner(&key) {
+            // Where no program has a letter, those in `tests/a.in` and `tests/b.in` only count the tests.
+            Owner::Other if key.is_letter() && is_below && !is_contest => Owner::Unsaid,
+            owner => owner,
+        });
+        owners.find(|&owner| owner != Owner::Unsaid).unwrap_or(Owner::Unsaid)
+    }
+
+    /// Whether a solution whose name tells no problem may take the only tests there are, though named for another.
+    fn may_borrow(&self, relative: &Path) -> bool {
+        let is_scratch = |program: &Path| stem(program) == "test";
+        let is_helper =
+            |program: &Path| self.programs.iter().any(|(path, name)| path == program && name.role.is_some());
+        let named = self.named_after(relative);
+        self.key.is_empty() && !self.solution.into_iter().chain(named).any(is_scratch) && !named.is_some_and(is_helper)
+    }
+}
+
+/// The folders on a test's path whose names may tell its problem, the innermost first.
+fn subfolders(relative: &Path) -> impl Iterator<Item = &Path> {
+    relative.ancestors().skip(1).filter(|folder| folder.file_name().is_some() && !is_case_folder(folder))
+}
+
+/// What the folders on a test's path, and then its name, say of its problem.
+fn keys(relative: &Path) -> impl Iterator<Item = Key> {
+    let folders = subfolders(relative).map(|folder| Key::of_name(&file_name(folder)));
+    folders.chain([Key::of_case(&file_name(relative))])
+}
+
+/// Whether a file such as `out.txt` beside a solution may be what that solution wrote, and so no answer.
+fn may_be_printed(pair: &Pair) -> bool {
+    let name = pair.name.to_lowercase();
+    let is_numbered = name.contains(|character: char| character.is_ascii_digit());
+    pair.may_be_output && !is_numbered && !["/", "sample", "example"].iter().any(|sign| name.contains(sign))
+}
+
+/// Gives the problem its tests: those that an editor `stored`, and the files in and below its folder.
 pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem<'_>) -> Result<()> {
-    let below = |parent: &Path| CASE_FOLDERS.map(|name| parent.join(name));
-    let mut places: Vec<(PathBuf, bool)> = vec![(folder.path.to_owned(), false)];
-    places.extend(below(folder.path).map(|place| (place, false)));
-    if let Some(stem) = folder.solution.and_then(Path::file_stem) {
-        let own = folder.path.join(stem);
-        let named = below(folder.path).map(|place| place.join(stem));
-        places.extend(named.into_iter().chain(below(&own)).chain([own]).map(|place| (place, true)));
-    }
-    let (mut own, mut unsaid, mut others) = (stored, Vec::new(), Vec::new());
-    let mut shared_place = None;
-    for (place, is_own) in &places {
-        for input in list(place).unwrap_or_default() {
-            let Some(test) = test_at(&input, folder.path) else { continue };
-            let key = Key::of_case(&file_name(&input));
-            match if *is_own { Owner::Solution } else { folder.owner(&key) } {
-                Owner::Solution => own.push(test),
-                Owner::Unsaid => {
-                    shared_place.get_or_insert(if place == folder.path { input } else { place.clone() });
-                    unsaid.push(test);
-                }
-                Owner::Other => others.push((key, input, test)),
-            }
-        }
-    }
-    let doubt = |what: &Path, why: &str| {
-        let what = shell_word(&what.to_string_lossy());
-        format!("{what} is left out, as it may be another problem's ({why}); to use it, give --samples {what}")
-    };
-    match (folder.rival(), shared_place) {
-        (None, _) => own.append(&mut unsaid),
-        (Some(rival), Some(place)) if own.is_empty() => {
-            problem.provenance.notes.push(doubt(&place, &rival.to_string_lossy()))
-        }
-        _ => {}
-    }
-    if let Some((first, input, _)) = others.first().filter(|_| own.is_empty() && folder.key.is_empty()) {
-        match others.iter().find(|(key, ..)| key != first) {
-            Some((_, other, _)) => {
-                problem.provenance.notes.push(doubt(input, &format!("there is {} too", other.display())))
-            }
-            None => own.extend(others.into_iter().map(|(.., test)| test)),
-        }
-    }
-    // An input with no answer may be a leftover, so it is the last resort.
-    if own.iter().any(|test| test.answer.is_some()) {
-        own.retain(|test| test.answer.is_some());
-    }
-    adopt(problem, own)
-}
+    let relative = |pair: &Pair| pair.input.strip_prefix(folder.path).unwrap_or(&pair.input).to_owned();
+    let word = |path: &Path| shell_word(&path.to_string_lossy());
+    let inputs = |pairs: &[Pair]| Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));
+    let (files, other_folders) = candidates(folder)?;
+    let mut own = without_our_own(pair_up(folder.path, files), problem);
+    let mut others: Vec<Pair> =
+        own.extract_if(.., |pair| folder.owner_of_test(&relative(pair)) == Owner::Other).collect();
 
-/// Makes the cases in a folder, or the one case in a file, the problem's samples.
-pub(in crate::problem) fn use_samples_at(problem: &mut Problem<'_>, path: &Path) -> Result<()> {
-    let tests: Vec<Test> = if path.is_file() {
-        let alone = || Test { name: file_name(path).into_owned(), input: Content::File(path.to_owned()), answer: None };
-        vec![test_at(path, Path::new("/")).unwrap_or_else(alone)]
-    } else {
-        list(path)?.iter().filter_map(|input| test_at(input, path.parent().unwrap_or(Path::new("/")))).collect()
-    };
-    if tests.is_empty() {
-        fail!("--samples: {} holds no input, such as 1.in or input1.txt", path.display());
-    }
-    problem.material.samples.clear();
-    adopt(problem, tests)
-}
-
-fn adopt(problem: &mut Problem<'_>, tests: Vec<Test>) -> Result<()> {
-    let smallest = tests.iter().filter_map(Test::stored_size).min().unwrap_or(0);
-    let is_small = |test: &&Test| test.stored_size().is_none_or(|size| size <= SAMPLE_BYTES.max(smallest));
-    for test in tests.iter().filter(is_small).take(MOST_SAMPLES) {
-        let entry = test.entry()?;
-        if !problem.material.samples.iter().any(|sample| sample.input == entry.input && sample.answer == entry.answer) {
-            problem.material.samples.push(entry);
+    if let Some(rival) = folder.rival() {
+        let unsaid: Vec<Pair> =
+            own.extract_if(.., |pair| folder.owner_of_test(&relative(pair)) == Owner::Unsaid).collect();
+        if let Some(first) = unsaid.first() {
+            let place = first.input.parent().filter(|&place| place != folder.path).unwrap_or(&first.input);
+            let reason = format!("it may be {}'s; to use it, give --samples {}", rival.display(), word(place));
+            problem.note_left_out(&inputs(&unsaid), &reason);
         }
     }
-    if problem.material.tests.is_empty() {
-        problem.material.tests = tests;
+    let problem_of = |pair: &Pair| keys(&relative(pair)).find(|key| !key.is_empty());
+    let is_borrowed = |pair: &Pair| folder.may_borrow(&relative(pair)) && problem_of(pair) == problem_of(&others[0]);
+    if own.is_empty() && stored.is_empty() && others.iter().all(is_borrowed) {
+        own.append(&mut others);
     }
-    Ok(())
+    if let Some(first) = others.first() {
+        let reason = format!("the name is another problem's; to use one, give --samples {}", word(&first.input));
+        problem.note_left_out(&inputs(&others), &reason);
+    }
+    if let Some(first) = other_folders.first() {
+        let reason = format!("tests are sought in folders such as tests/; to use one, give --samples {}", word(first));
+        problem.note_left_out(&other_folders, &reason);
+    }
+
+    for pair in own.iter_mut().filter(|pair| may_be_printed(pair)) {
+        let reason =
+            format!("it may be what a program wrote; if it is the answer, give --samples {}", word(&pair.input));
+        problem.note_left_out(&std::mem::take(&mut pair.answers), &reason);
+    }
+    // A loose input with no answer may be a leftover, so it is the last resort.
+    if own.iter().any(|pair| !pair.answers.is_empty()) || stored.iter().any(|test| test.answer.is_some()) {
+        let loose: Vec<Pair> = own.extract_if(.., |pair| pair.answers.is_empty() && !pair.name.contains('/')).collect();
+        problem
+            .note_left_out(&inputs(&loose), "beside tests with answers, an input needs one too, or a place in tests/");
+    }
+    let tests = stored.into_iter().map(Ok).chain(own.into_iter().map(test_of));
+    adopt(problem, tests.collect::<Result<_>>()?)
 }

@@ -1,0 +1,91 @@
+//! Turns pairs of files into a problem's tests and samples.
+
+use std::path::{Path, PathBuf};
+
+use super::stored::hold;
+use super::{Content, Problem, Test};
+use crate::Result;
+use crate::corpus::{Pair, Paired, files_below, is_saved_by_stress, left_out, pair_up};
+use crate::error::fail;
+use crate::files::{self, take_guessed};
+
+/// Of the tests, this many of at most this size are samples: a slow reference must answer them all.
+const MOST_SAMPLES: usize = 50;
+const SAMPLE_BYTES: u64 = 32 << 10;
+
+impl Problem<'_> {
+    /// Names files that look as if they were part of the problem, and says why they are not.
+    pub(super) fn note_left_out(&mut self, files: &[PathBuf], reason: &str) {
+        self.provenance.notes.extend(left_out(files, reason));
+    }
+
+    /// Names the inputs that `stress` saved among the tests.
+    pub(super) fn note_saved_by_stress(&mut self, inputs: &[PathBuf]) {
+        self.note_left_out(inputs, "what stress saves is not trusted as a test; rename it to make it one");
+    }
+
+    /// The files that hold its tests and samples.
+    pub fn test_files(&self) -> Vec<PathBuf> {
+        let contents = self.material.tests.iter().flat_map(|test| [Some(&test.input), test.answer.as_ref()]).flatten();
+        let tests =
+            contents.filter_map(|content| if let Content::File(path) = content { Some(path.clone()) } else { None });
+        tests.chain(self.material.samples.iter().map(|sample| sample.file().into())).collect()
+    }
+}
+
+/// Leaves out the pairs that are no tests of the user's, and names them.
+pub(super) fn without_our_own(paired: Paired, problem: &mut Problem<'_>) -> Vec<Pair> {
+    let Paired { mut pairs, mut unpaired } = paired;
+    let inputs = |pairs: Vec<Pair>| Vec::from_iter(pairs.into_iter().map(|pair| pair.input));
+    let saved = pairs.extract_if(.., |pair| is_saved_by_stress(&pair.input, !pair.answers.is_empty()));
+    problem.note_saved_by_stress(&inputs(saved.collect()));
+    let guessed = take_guessed(&mut pairs, |pair| &pair.input);
+    problem.note_left_out(&inputs(guessed), "what gen made from a guessed format may be invalid; --corpus takes it");
+    let is_empty = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() == 0);
+    let blank = pairs.extract_if(.., |pair| is_empty(&pair.input) && pair.answers.iter().all(is_empty));
+    problem.note_left_out(&inputs(blank.collect()), "an empty input is a test only if it has an answer");
+    unpaired.retain(|path| !path.ends_with("a.out") && !path.ends_with("nohup.out") && !is_empty(path));
+    problem.note_left_out(&unpaired, "no input has a matching name");
+    pairs
+}
+
+/// Fails if it has two answers that differ.
+pub(super) fn test_of(pair: Pair) -> Result<Test> {
+    pair.check_answers_agree(crate::format::MAX_CASE_BYTES)?;
+    let answer = pair.answers.into_iter().next().map(Content::File);
+    Ok(Test { name: pair.name, input: Content::File(pair.input), answer })
+}
+
+/// Makes the cases in and below a folder, or the one case in a file, the problem's samples.
+pub(super) fn use_samples_at(problem: &mut Problem<'_>, path: &Path) -> Result<()> {
+    let pairs = if path.is_file() {
+        vec![Pair::of(path)]
+    } else {
+        let root = if path.file_name().is_some() { path.parent().unwrap_or(path) } else { files::parent(path) };
+        without_our_own(pair_up(root, files_below(path)?), problem)
+    };
+    if pairs.is_empty() {
+        fail!("--samples: {} holds no input, such as 1.in or input1.txt", path.display());
+    }
+    problem.material.samples.clear();
+    adopt(problem, pairs.into_iter().map(test_of).collect::<Result<_>>()?)
+}
+
+/// Makes the small ones the samples, or else the smallest; and all of them the tests, unless the problem has some.
+pub(super) fn adopt(problem: &mut Problem<'_>, tests: Vec<Test>) -> Result<()> {
+    let is_small = |test: &&Test| test.stored_size().is_none_or(|size| size <= SAMPLE_BYTES);
+    let mut chosen: Vec<&Test> = tests.iter().filter(is_small).take(MOST_SAMPLES).collect();
+    if chosen.is_empty() {
+        chosen.extend(tests.iter().min_by_key(|test| test.stored_size()));
+    }
+    let samples = &mut problem.material.samples;
+    for entry in hold(chosen.into_iter().map(Test::entry), MOST_SAMPLES)? {
+        if !samples.iter().any(|sample| sample.input == entry.input && sample.answer == entry.answer) {
+            samples.push(entry);
+        }
+    }
+    if problem.material.tests.is_empty() {
+        problem.material.tests = tests;
+    }
+    Ok(())
+}
