@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Status, console};
+use crate::Result;
 use crate::error::fail;
+use crate::files::Overwrite;
 use crate::problem::{FILE_NAME, is_program, puzzle_files_for};
 use crate::text::shell_word;
-use crate::{Result, files};
 
 const TEMPLATE: [(&str, &str); 3] = [
     (FILE_NAME, include_str!("../../examples/puzzles/range-sum/puzzle.toml")),
@@ -26,7 +27,7 @@ pub(super) struct Args {
     /// A folder or a solution with samples, or a new folder for the example [default: the current folder]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// Replace the files if they exist
+    /// Replace the files that an earlier init wrote, unless they were edited
     #[arg(long)]
     force: bool,
 }
@@ -46,6 +47,11 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
             (written, format!("Wrote {puzzle} with a format guessed from the samples{copies}.\n{advice}"))
         }
         (None, Some(solution)) => fail!("found no sample beside {} to guess its format from", solution.display()),
+        (None, None) if has_other_programs(folder) => fail!(
+            "{} has programs but no sample to guess their format from; add one as 1.in and 1.out, \
+             or write the example to a new folder with `init example`",
+            if given.as_os_str().is_empty() { "this folder".into() } else { given.to_string_lossy() }
+        ),
         (None, None) => (
             TEMPLATE.map(|(name, text)| (name.into(), text.into())).into(),
             format!(
@@ -55,7 +61,16 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
             ),
         ),
     };
-    written.iter().try_for_each(|(name, _)| files::refuse_to_replace(&folder.join(name), args.force))?;
-    written.iter().try_for_each(|(name, bytes)| files::write_whole(&folder.join(name), bytes))?;
+    let paths: Vec<PathBuf> = written.iter().map(|(name, _)| folder.join(name)).collect();
+    let files: Vec<(&Path, &[u8])> = paths.iter().zip(&written).map(|(path, (_, bytes))| (&**path, &**bytes)).collect();
+    Overwrite::new("init", args.force).write_all(&files, &[])?;
     console::say(message).map(|()| Status::Fine)
+}
+
+/// Whether the example would pass for the problem of some program in the folder.
+fn has_other_programs(folder: &Path) -> bool {
+    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+    entries
+        .filter(|entry| TEMPLATE.iter().all(|(name, _)| entry.file_name() != *name))
+        .any(|entry| is_program(&entry.path()))
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Status, console};
+use crate::Result;
+use crate::files::Overwrite;
 use crate::report::saved::{PAGE, SavedRun};
-use crate::report::{html, replay, summary};
+use crate::report::{html, replay, store, summary};
 use crate::text::{cell, count};
-use crate::{Result, files};
 
 /// How many solvers get their first failure printed.
 const FAILURES_SHOWN: usize = 5;
@@ -21,22 +22,24 @@ pub(super) struct Args {
     /// Write the page here [default: DIR/report.html]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace an existing FILE
+    /// Replace the page that an earlier report wrote to FILE, unless it was edited
     #[arg(long)]
     force: bool,
 }
 
 pub(super) fn perform(args: &Args) -> Result<Status> {
     let path = args.output.clone().unwrap_or_else(|| args.folder.join(PAGE));
-    // The run's own page holds nothing that is not made again here.
-    files::refuse_to_replace(&path, args.force || args.output.is_none())?;
-    let page = html::run_page(&SavedRun::load(&args.folder)?, crate::builtin::picture);
-    if path == Path::new("-") {
-        console::emit(page.as_bytes())?;
-    } else {
-        files::write_whole(&path, page.as_bytes())?;
-        console::say(path.to_string_lossy())?;
+    let run = SavedRun::load(&args.folder)?;
+    let page = html::run_page(&run, crate::builtin::picture);
+    let is_own_page = path.exists() && path.canonicalize().ok() == args.folder.join(PAGE).canonicalize().ok();
+    match &args.output {
+        Some(path) if path == Path::new("-") => return console::emit(page.as_bytes()).map(|()| Status::Fine),
+        Some(path) if !(args.force && is_own_page) => {
+            Overwrite::new("page", args.force).write(path, page.as_bytes())?;
+        }
+        _ => store::rewrite_page(&run, &args.folder, page.as_bytes())?,
     }
+    console::say(path.to_string_lossy())?;
     Ok(Status::Fine)
 }
 

@@ -6,11 +6,13 @@ use super::Status;
 use super::arguments::{PuzzleName, Threads};
 use super::console::{self, ticker};
 use super::puzzles::Registry;
-use crate::corpus::{Item, Label, Output, Writer};
+use crate::corpus::{Encoded, Encoder, HEADER, Item, Label, Output, Writer};
 use crate::error::fail;
+use crate::files::Overwrite;
 use crate::grade::suite::{LeftOut, Survey};
 use crate::problem::Settings;
-use crate::text::{count, table};
+use crate::puzzle::Case;
+use crate::text::{count, read_text, table};
 use crate::{Draw, Result, interrupt};
 
 /// Uniform cases: candidates like any other, and the yardstick of `--leave-out`.
@@ -35,7 +37,7 @@ pub(super) struct Args {
     /// Print how each family of mistakes fares against a suite built without it, in place of the CSV
     #[arg(long)]
     leave_out: bool,
-    /// Replace existing output
+    /// Replace what an earlier suite wrote there, unless it was edited
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -47,7 +49,26 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let Some(catalogue) = problem.mistakes() else {
         fail!("{} has no modelled mistakes; `grade --minimize` picks cases by its wrong programs", problem.name);
     };
-    let output = Output::whole(args.output.clone(), args.force);
+    let overwrite = Overwrite::new("suite", args.force);
+    let items = |cases: Vec<Case>| -> Vec<Item> {
+        let answer = |case: &Case| Some(i64::from(catalogue.right_answer(case)).into());
+        (1..)
+            .zip(cases)
+            .map(|(number, case)| Item { label: Label::Number(number), answer: answer(&case), case })
+            .collect()
+    };
+    // The built-in suite is this command's output, wherever it was made.
+    if let Some(path) = args.output.as_ref().filter(|path| path.is_file()) {
+        let mut built_in = Encoded { rows: HEADER.to_vec(), ..Encoded::default() };
+        for Item { label, case, answer } in items(catalogue.suite().to_vec()) {
+            Encoder::rows(problem.cell_style()).encode(&label, &case, answer.as_ref(), &mut built_in);
+        }
+        let held = read_text(path, 2 * built_in.rows.len());
+        if held.is_ok_and(|held| held.replace("\r\n", "\n").as_bytes() == built_in.rows) {
+            overwrite.remember([path]);
+        }
+    }
+    let output = Output { is_repeatable: true, ..Output::whole(args.output.clone(), overwrite) };
     let writer = (args.output.is_some() || !args.leave_out).then(|| Writer::create(&output)).transpose()?;
     interrupt::watch()?;
     let uniform =
@@ -57,12 +78,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let survey = Survey::take(catalogue, samples, uniform, &|| bar.inc(1))?;
     drop(bar);
     if let Some(writer) = writer {
-        let item = |(number, case)| Item {
-            label: Label::Number(number),
-            answer: Some(i64::from(catalogue.right_answer(&case)).into()),
-            case,
-        };
-        let suite: Vec<_> = (1..).zip(survey.suite()).map(item).collect();
+        let suite = items(survey.suite());
         writer.write_all(problem.cell_style(), &suite)?;
         let (all, unexposed) = (catalogue.mistakes().len(), survey.unexposed());
         let (cases, exposed) = (count(suite.len() as u64, "case"), count((all - unexposed) as u64, "model"));

@@ -11,16 +11,15 @@ use crate::batch::record::{Recording, record};
 use crate::corpus::{Entry, Reader};
 use crate::error::fail;
 use crate::grade::verify::{Limit, Verified, verify};
-use crate::problem::{Problem, Settings};
-use crate::report::html::Verification;
+use crate::problem::{Problem, Settings, hold};
 use crate::report::plan::{Plan, Selection};
 use crate::report::store::Destination;
-use crate::text::{byte_size, count, duration, table};
+use crate::report::verification::Verification;
+use crate::text::{count, duration, table};
 use crate::{Result, interrupt};
 
 /// All the tests are held at once.
 const MOST_TESTS: usize = 100_000;
-const MOST_BYTES: usize = 2 << 30;
 const FAULTS_SHOWN: usize = 30;
 
 const EXAMPLES: &str = "\
@@ -66,21 +65,10 @@ impl ProblemArgs {
         if self.corpus.is_none() && !problem.material.tests.is_empty() {
             return problem.read_tests();
         }
-        let (mut tests, mut bytes) = (Vec::new(), 0);
+        let mut tests = Vec::new();
         if let Some(path) = &self.corpus {
             let mut reader = Reader::open(&problem.expectations(), path)?;
-            for entry in &mut reader {
-                let entry = entry?;
-                bytes += entry.size();
-                if tests.len() == MOST_TESTS || bytes > MOST_BYTES {
-                    let (tests, size) = (count(MOST_TESTS as u64, "test"), byte_size(MOST_BYTES as u64));
-                    fail!(
-                        "{}: past the limit of {tests} and {size} for this command; `run` takes more",
-                        entry.location()
-                    );
-                }
-                tests.push(entry);
-            }
+            tests = hold(&mut reader, MOST_TESTS)?;
             reader.note().iter().for_each(console::note);
         }
         // A folder of tests beside a puzzle file is its samples too, and is not taken twice.
@@ -94,7 +82,8 @@ impl ProblemArgs {
         if samples.is_empty() && tests.is_empty() {
             fail!("{} has no tests of its own; give them with --corpus PATH", problem.name);
         }
-        Ok([samples, tests].concat())
+        samples.append(&mut tests);
+        Ok(samples)
     }
 
     pub fn verify(&self, problem: &Problem<'_>, rule: Limit) -> Result<Verified> {

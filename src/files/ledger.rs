@@ -75,18 +75,20 @@ fn record_of(path: &Path) -> io::Result<Record> {
     Ok([place(path)?, content, hash(&[&content, name, time])])
 }
 
-/// Notes that `command` wrote these files as they are now.
-pub(super) fn remember(command: &str, paths: impl Iterator<Item = impl AsRef<Path>>) {
+/// Notes these files, as they are now, in the ledger of each of the `commands`.
+pub(super) fn remember(commands: &[&str], paths: impl Iterator<Item = impl AsRef<Path>>) {
+    let records: Vec<Record> = paths.filter_map(|path| record_of(path.as_ref()).ok()).collect();
     // The files are written, so a ledger that cannot be kept is no reason to fail.
-    let _ = append(command, paths.filter_map(|path| record_of(path.as_ref()).ok()).collect());
+    commands.iter().for_each(|command| _ = append(command, &records));
 }
 
 /// Notes that these files are about to change, in steps that the ledger does not follow.
 pub(super) fn forget(command: &str, paths: impl Iterator<Item = impl AsRef<Path>>) {
-    let _ = append(command, paths.filter_map(|path| Some([place(path.as_ref()).ok()?, NOTHING, NOTHING])).collect());
+    let records: Vec<Record> = paths.filter_map(|path| Some([place(path.as_ref()).ok()?, NOTHING, NOTHING])).collect();
+    let _ = append(command, &records);
 }
 
-fn append(command: &str, records: Vec<Record>) -> io::Result<()> {
+fn append(command: &str, records: &[Record]) -> io::Result<()> {
     let [older, current] = ledger_paths(command).ok_or(io::ErrorKind::NotFound)?;
     fs::create_dir_all(parent(&current))?;
     if current.metadata().is_ok_and(|file| file.len() > LEDGER_BYTES) {
@@ -118,6 +120,10 @@ impl Ledger {
             }
         }
         ledger
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.portable.is_empty()
     }
 
     pub fn ownership(&self, path: &Path) -> Ownership {

@@ -1,5 +1,6 @@
 //! The rule of `--force`: a command replaces only what it wrote itself, if nobody has edited that and it is no input.
 
+use std::cell::LazyCell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -12,25 +13,39 @@ use super::write::{followed, is_stream, publish, write_together, write_whole};
 use crate::Result;
 use crate::error::fail;
 
+/// The ledger of the files whose cases only keep to a guessed format.
+const GUESSED: &str = "guessed";
+
+/// Takes from `inputs` those that we made from a guessed format, which must never pass for a user's own tests.
+pub(crate) fn take_guessed<T>(inputs: &mut Vec<T>, path: impl Fn(&T) -> &Path) -> Vec<T> {
+    let ledger = LazyCell::new(|| Ledger::read(GUESSED));
+    inputs.extract_if(.., |input| !ledger.is_empty() && ledger.ownership(path(input)) == Ownership::Ours).collect()
+}
+
 /// What one run of a command may replace. Every file that a user asked for is written through it.
 #[derive(Debug, Clone)]
 pub(crate) struct Overwrite {
     command: &'static str,
     force: bool,
     inputs: Vec<PathBuf>,
+    writes_guesses: bool,
     ledger: OnceLock<Ledger>,
 }
 
-#[allow(dead_code)]
 impl Overwrite {
     pub fn new(command: &'static str, force: bool) -> Self {
-        Self { command, force, inputs: Vec::new(), ledger: OnceLock::new() }
+        Self { command, force, inputs: Vec::new(), writes_guesses: false, ledger: OnceLock::new() }
     }
 
     /// Adds files that the command reads. A folder stands for the `.in`, `.ans` and `.out` files below it.
     pub fn reading(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         self.inputs.extend(inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()));
         self
+    }
+
+    /// Says whether the cases that the command writes come from a guessed format.
+    pub fn writing_guesses(self, writes_guesses: bool) -> Self {
+        Self { writes_guesses, ..self }
     }
 
     pub fn is_forced(&self) -> bool {
@@ -72,7 +87,7 @@ impl Overwrite {
             Ownership::Edited => "was edited after it was written",
             _ => "is not known to be this command's own, unedited output",
         };
-        fail!("{shown} already exists and {cause}, so even --force keeps it; delete it, or write to another path")
+        fail!("{shown} already exists and {cause}, so --force will not change it; delete it, or write to another path")
     }
 
     /// As [`Self::check`], once the `new` content is known: a file is also ours if the command now writes the same
@@ -121,7 +136,8 @@ impl Overwrite {
 
     /// For files that the command checked and then wrote in its own way: notes that they are its output.
     pub fn remember(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
-        ledger::remember(self.command, paths.into_iter());
+        let ledgers: &[&str] = if self.writes_guesses { &[self.command, GUESSED] } else { &[self.command] };
+        ledger::remember(ledgers, paths.into_iter());
     }
 
     /// For files that are about to be written in steps: a kill must not make them look edited.

@@ -130,3 +130,23 @@ pub(super) fn write_together(files: &[(&Path, &[u8])], earlier: &[&Path]) -> Res
     }
     result
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_that_are_written_together_all_change_or_none_does() {
+        let folder = tempfile::tempdir().unwrap();
+        let [answer, input, stale] = ["1.ans", "1.in", "2.ans"].map(|name| folder.path().join(name));
+        let contents = || [&answer, &input, &stale].map(|path| fs::read_to_string(path).unwrap_or_default());
+        [&answer, &input, &stale].iter().for_each(|path| fs::write(path, "old").unwrap());
+        let files = [(&*answer, &b"new"[..]), (&input, b"new")];
+        // The input is in the way, which shows only after the answer has been moved in.
+        assert!(write_together(&files, &[&answer, &stale]).is_err());
+        assert_eq!(contents(), ["old"; 3]);
+        write_together(&files, &[&answer, &input, &stale]).unwrap();
+        assert_eq!(contents(), ["new", "new", ""]);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    }
+}

@@ -100,6 +100,8 @@ fn nothing_is_replaced_without_force() {
     workdir.write("mine.csv", "precious");
     workdir.run("gen dice-yut -n 3 -o mine.csv").exits(2).says("--force");
     assert_eq!(workdir.read("mine.csv"), "precious");
+    workdir.run("gen dice-yut -n 3 -o mine.csv --force").exits(2);
+    workdir.shell("rm mine.csv; puzzlefuzz gen dice-yut -n 5 --seed 1 -o mine.csv").exits(0);
     workdir.run("gen dice-yut -n 3 -o mine.csv --force").exits(0);
     assert_eq!(workdir.read("mine.csv"), workdir.run("gen dice-yut -n 3").stdout);
 

@@ -7,6 +7,7 @@ mod compare;
 mod generate;
 mod layers;
 mod library;
+mod overwriting;
 mod page;
 mod reading;
 mod readme;

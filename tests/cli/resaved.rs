@@ -40,7 +40,9 @@ fn a_report_that_has_lost_rows_is_not_compared() {
     let workdir = Workdir::new();
     workdir.run("run dice-yut -n 3 --cmd 'puzzlefuzz solve dice-yut' -o before").exits(0);
     for rows in ["all", "failures"] {
-        workdir.run(&format!("run dice-yut -n 3 --cmd 'echo 0' --rows {rows} -o after --force")).exits(1);
+        workdir
+            .shell(&format!("rm -rf after; puzzlefuzz run dice-yut -n 3 --cmd 'echo 0' --rows {rows} -o after"))
+            .exits(1);
         workdir.shell("sed -i '2,$d' after/cases.csv");
         workdir.run("compare before after").exits(2).says("it has 0 rows, and its run wrote 3");
     }

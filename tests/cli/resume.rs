@@ -139,7 +139,7 @@ fn rows_that_a_power_cut_took_are_made_again_and_the_rest_kept() {
 fn it_leaves_edited_rows_alone() {
     let workdir = Workdir::new();
     for edit in ["s/$/,note/", "s/$/\\r/", "5s/$/checked/", "$p"] {
-        workdir.shell(&format!("puzzlefuzz run -n 50 -o r --force; sed -i '{edit}' r/cases.csv")).exits(0);
+        workdir.shell(&format!("rm -rf r; puzzlefuzz run -n 50 -o r; sed -i '{edit}' r/cases.csv")).exits(0);
         let before = workdir.read("r/cases.csv");
         workdir.run("run --resume r").exits(2).says("r/cases.csv: it was edited");
         assert_eq!(workdir.read("r/cases.csv"), before);

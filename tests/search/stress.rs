@@ -74,6 +74,10 @@ fn saved_files_are_never_replaced_without_force() {
     }
     workdir.run("stress dice-yut --cmd 'echo 0' --html page.html").exits(2).says("--force");
     assert_eq!([workdir.read("counterexample.ans"), workdir.read("page.html")], ["mine", "mine"]);
+    workdir.run("stress dice-yut --cmd 'echo 0' --html page.html --force").exits(2);
+    workdir
+        .shell("rm page.html counterexample.ans; puzzlefuzz stress dice-yut --cmd 'echo 133' --html page.html")
+        .exits(1);
     workdir.run("stress dice-yut --cmd 'echo 0' --html page.html --force").exits(1);
     assert_eq!(
         [workdir.read("counterexample.in"), workdir.read("counterexample.ans")],

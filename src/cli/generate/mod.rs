@@ -15,7 +15,8 @@ use crate::batch::generate::generate;
 use crate::corpus::{Output, Writer};
 use crate::error::fail;
 use crate::exec::parse_time;
-use crate::problem::Settings;
+use crate::files::Overwrite;
+use crate::problem::{Problem, Settings};
 use crate::report::plan::Selection;
 use crate::{Result, interrupt};
 
@@ -45,7 +46,7 @@ pub(super) struct Args {
     /// The extension of answer files in a folder
     #[arg(long, value_name = "EXT", default_value = "ans", value_parser = parse_extension)]
     answer_ext: String,
-    /// Replace existing output
+    /// Replace what an earlier gen wrote there, unless it was edited
     #[arg(long)]
     force: bool,
     /// With --profile strong: add to the folder only what its tests lack, up to N cases
@@ -58,6 +59,15 @@ pub(super) struct Args {
     pub threads: Threads,
     #[command(flatten, next_help_heading = "The puzzle's programs")]
     tools: ToolFlags,
+}
+
+impl Args {
+    fn overwrite(&self, problem: &Problem<'_>) -> Overwrite {
+        // Tests that an earlier `gen` wrote beside a puzzle are loaded too, but new cases rest on them only by a guess.
+        let examples = if problem.generates_by_inference() { problem.test_files() } else { Vec::new() };
+        let is_guess = !problem.inputs.validity(problem.inputs.author_of_profiles()).is_known();
+        Overwrite::new("gen", self.force).reading(examples).writing_guesses(is_guess)
+    }
 }
 
 fn parse_extension(text: &str) -> Result<String, &'static str> {
@@ -80,7 +90,8 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let writer = Writer::create(&Output {
         path: args.output.clone(),
         answer_extension: args.answer_ext.clone(),
-        force: args.force,
+        overwrite: args.overwrite(&problem),
+        is_repeatable: true,
         is_share: selection.shard.is_some() || selection.case.is_some(),
     })?;
     // A stream leaves nothing to clean up, and Ctrl-C must work even while its reader stalls.

@@ -9,6 +9,7 @@ use crate::cli::console::{self, ticker};
 use crate::corpus::{Item, Label, Output, Writer};
 use crate::error::fail;
 use crate::exec::ProgramOptions;
+use crate::files::{Overwrite, Ownership};
 use crate::grade::strong::{Request, STAGES, strong_set};
 use crate::grade::{Budget, Grader};
 use crate::problem::Problem;
@@ -33,15 +34,18 @@ pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection)
     let output = Output {
         path: args.output.clone(),
         answer_extension: args.answer_ext.clone(),
-        force: args.force,
+        overwrite: args.overwrite(problem),
+        is_repeatable: false,
         is_share: args.append,
     };
     let given = path.filter(|_| args.append).map(|path| problem.read_all(path)).transpose()?.map(|(items, _)| items);
     interrupt::watch()?;
     let writer = Writer::create(&output)?;
     let reasons = path.map(|path| if writer.is_folder() { path.join(REASONS) } else { path.with_extension(REASONS) });
-    reasons.iter().try_for_each(|reasons| files::refuse_to_replace(reasons, args.force || args.append))?;
-    let earlier_reasons = earlier_reasons(reasons.as_ref().filter(|_| args.append))?;
+    if let (Some(reasons), false) = (&reasons, args.append) {
+        output.overwrite.check(reasons)?;
+    }
+    let earlier_reasons = earlier_reasons(if args.append { reasons.as_ref() } else { None })?;
     let last = given.iter().flatten().filter_map(|item| item.label.to_string().parse::<u32>().ok()).max().unwrap_or(0);
     let grader = Grader::new(problem, given.unwrap_or_default())?;
 
@@ -70,7 +74,13 @@ pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection)
     (u64::from(last) + 1..).zip(&mut cases).for_each(|(number, (item, _))| item.label = Label::Number(number));
     writer.write_all(problem.cell_style(), cases.iter().map(|(item, _)| item))?;
     if let Some(path) = reasons.filter(|_| !cases.is_empty()) {
-        files::write_whole(&path, &with_reasons(earlier_reasons, problem, &cases))?;
+        let rows = with_reasons(earlier_reasons, problem, &cases);
+        if args.append && output.overwrite.ownership(&path) != Ownership::Ours && path.exists() {
+            // The user's edits stay in it, so it does not become ours.
+            files::write_whole(&path, &rows)?;
+        } else {
+            Overwrite::new("gen", true).write(&path, &rows)?;
+        }
         ending += &format!(" {} says why each is there.", path.display());
     }
     console::note(match (args.append, cases.len() as u64) {

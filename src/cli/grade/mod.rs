@@ -14,10 +14,11 @@ use super::puzzles::Registry;
 use crate::corpus::{Output, Writer};
 use crate::error::fail;
 use crate::exec::parse_time;
+use crate::files::Overwrite;
 use crate::grade::{Budget, Catch, Grader, programs};
 use crate::problem::{Problem, Settings, Submission};
 use crate::text::{count, excerpt};
-use crate::{Result, files, interrupt};
+use crate::{Result, interrupt};
 
 /// How many cases that kill it are sought for each mutant, for `--minimize` to choose from.
 const KILLS_TO_CHOOSE_FROM: usize = 8;
@@ -50,7 +51,7 @@ pub(super) struct Args {
     /// Where the subset goes: a .csv file, or a folder (DIR/) for .in and .ans pairs
     #[arg(short, long, value_name = "PATH", requires = "minimize")]
     output: Option<PathBuf>,
-    /// Replace existing output
+    /// Replace what an earlier grade wrote there, unless it was edited
     #[arg(long)]
     force: bool,
     /// How long to search for an input for each program that is missed, and for all surviving mutants
@@ -89,11 +90,13 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         fail!("--csv and -o name the same place; give each its own");
     }
     let csv_file = args.csv.as_ref().filter(|_| !is_stdout(&args.csv));
-    csv_file.map_or(Ok(()), |path| files::refuse_to_replace(path, args.force))?;
+    let overwrite = Overwrite::new("grade", args.force).reading([corpus]);
+    csv_file.map_or(Ok(()), |path| overwrite.check(path))?;
     let (items, note) = problem.read_all(corpus)?;
     note.iter().for_each(console::note);
     interrupt::watch()?;
-    let writer = args.minimize.then(|| Writer::create(&Output::whole(args.output.clone(), args.force))).transpose()?;
+    let writer =
+        args.minimize.then(|| Writer::create(&Output::whole(args.output.clone(), overwrite.clone()))).transpose()?;
     let grader = Grader::new(&problem, items)?;
     warn_of_wrong_answers(&grader);
 
@@ -101,6 +104,12 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let bar = ticker("building mutants", None);
     let originals = if wants_mutants { programs::originals(&problem, &options, usize::MAX)? } else { Vec::new() };
     drop(bar);
+    let too_long = if wants_mutants { programs::too_long_to_mutate(&problem) } else { None };
+    match too_long {
+        Some(cause) if originals.is_empty() => fail!("{cause}"),
+        Some(cause) => console::note(format!("note: {cause}")),
+        None => {}
+    }
     if wants_mutants && originals.is_empty() {
         let cause =
             "mutants need a reference or an accepted solution in C, C++, Java, Python or Rust with something to change";
@@ -139,7 +148,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let sheet = Sheet { problem: &problem, items: &grader.items, entries, gaps };
     match csv_file {
         _ if is_stdout(&args.csv) => console::emit(&sheet.csv())?,
-        Some(path) => files::write_whole(path, &sheet.csv())?,
+        Some(path) => overwrite.write(path, &sheet.csv())?,
         None => {}
     }
     if is_stdout(&args.csv) || is_stdout(&args.output) {

@@ -1,5 +1,6 @@
 //! `stress`.
 
+mod case_files;
 mod json;
 mod operands;
 mod save;
@@ -17,11 +18,12 @@ use super::program_flags::ProgramFlags;
 use super::puzzles::Registry;
 use crate::error::fail;
 use crate::exec::{Target, parse_time};
+use crate::files::Overwrite;
 use crate::judge::{Evaluator, Solution};
 use crate::problem::{Problem, Settings};
 use crate::search::{self, Event, Searched, StopReason};
 use crate::text::count;
-use crate::{Error, Result, Verdict, files, interrupt, pipeline};
+use crate::{Error, Result, Verdict, interrupt, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,7 +95,7 @@ pub(super) struct Args {
     /// Also write the counterexample, or else the worst case, as a web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Replace existing files; without it, the saved case takes the next free name
+    /// Replace the unedited files of an earlier stress; without it, the saved case takes the next free name
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -114,6 +116,12 @@ impl Args {
         self.target().map(|target| target.name()).or(self.solver.clone()).unwrap_or_default()
     }
 
+    fn overwrite(&self) -> Overwrite {
+        // A case's answer is read with it.
+        let given = [self.corpus.clone(), self.puzzle.parts.get().samples].into_iter().flatten();
+        Overwrite::new("stress", self.force).reading(given.flat_map(|path| [path.clone(), path.with_extension("ans")]))
+    }
+
     /// Refuses now whatever would fail only after the search.
     fn check_paths(&self) -> Result<()> {
         if let Some(Target::File(path)) =
@@ -127,7 +135,7 @@ impl Args {
         match &self.html {
             Some(page) if page.as_os_str() == "-" => fail!("--html takes a file; standard output has the result"),
             Some(page) if page.is_dir() => fail!("--html takes a file, and {} is a folder", page.display()),
-            Some(page) => files::refuse_to_replace(page, self.force),
+            Some(page) => self.overwrite().check(page),
             None => Ok(()),
         }
     }
@@ -176,7 +184,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         cases: args.count,
         time: args.time,
         only: args.only,
-        saved: save::earlier(&problem, args),
+        saved: case_files::earlier(&problem, args),
         corpus,
         shrink_time: if args.no_shrink { Some(Duration::ZERO) } else { args.shrink_time },
     };
@@ -205,7 +213,7 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
     searched.notes.iter().map(tell::note).for_each(console::note);
     // A full disk must not lose the result, which is printed next.
     let keep = |stem: &str, case, answer| {
-        let saved = save::save_case(stem, case, answer, args);
+        let saved = case_files::save_case(stem, case, answer, args);
         saved.map_or_else(|error| format!("nothing ({error})"), |path| path.display().to_string())
     };
     let mut warning_files = Vec::new();

@@ -1,47 +1,14 @@
-//! Saves a search's cases as files, finds them again, and builds the command that replays one.
+//! Saves a counterexample with its page, and builds the command that replays it.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Args;
+use super::case_files::{COUNTEREXAMPLE, save_case};
 use super::tell::Found;
-use crate::corpus::{Entry, Reader};
-use crate::problem::Problem;
-use crate::puzzle::Case;
 use crate::report::html::{Card, counterexample_page};
 use crate::report::row::{CELL_LIMIT, cut};
 use crate::text::{flag_words, printable, shell_word};
-use crate::{Answer, Error, Result, files};
-
-const COUNTEREXAMPLE: &str = "counterexample";
-
-/// The counterexamples that earlier searches saved in the output folder, oldest first.
-pub(super) fn earlier(problem: &Problem<'_>, args: &Args) -> Vec<Entry> {
-    let folder = args.output.clone().unwrap_or_else(|| ".".into());
-    let number = |path: &Path| match path.file_name()?.to_str()?.strip_prefix(COUNTEREXAMPLE)?.strip_suffix(".in")? {
-        "" => Some(1),
-        suffix => suffix.strip_prefix('-')?.parse::<u64>().ok(),
-    };
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> =
-        paths.filter_map(|path| Some((number(&path)?, path))).filter(|(_, path)| path.is_file()).collect();
-    paths.sort();
-    paths.iter().filter_map(|(_, path)| Reader::open(&problem.expectations(), path).ok()?.next()?.ok()).collect()
-}
-
-/// Writes `STEM.in` and any `STEM.ans` in the output folder, or under the next free name.
-pub(super) fn save_case(stem: &str, case: &Case, answer: Option<&Answer>, args: &Args) -> Result<PathBuf> {
-    let (folder, answer) = (args.output.clone().unwrap_or_default(), answer.map(Answer::to_bytes));
-    let mut path = folder.join(format!("{stem}.in"));
-    for number in 2.. {
-        if write_pair(&path, case.bytes(), answer.as_deref(), args.force)? {
-            break;
-        }
-        path = folder.join(format!("{stem}-{number}.in"));
-    }
-    Ok(path)
-}
+use crate::{Answer, Result};
 
 /// Writes the `.in`, the `.ans` and any page, and says so.
 pub(super) fn save(found: &Found<'_>, args: &Args) -> Result<String> {
@@ -51,48 +18,10 @@ pub(super) fn save(found: &Found<'_>, args: &Args) -> Result<String> {
     let mut saved = format!("Saved {}", input_path.display());
     saved.extend(minimized.expected.as_ref().map(|_| format!(" and {}", input_path.with_extension("ans").display())));
     if let Some(path) = &args.html {
-        files::refuse_to_replace(path, args.force)?;
-        files::write_whole(path, page(found, &replay).as_bytes())?;
+        args.overwrite().write(path, page(found, &replay).as_bytes())?;
         saved += &format!(", and the page {}", path.display());
     }
     Ok(format!("{saved}. Replay it with:\n  {replay}"))
-}
-
-/// Says whether the files now hold this case. Other files of those names stay, unless `force`.
-fn write_pair(input_path: &Path, input: &[u8], answer: Option<&[u8]>, force: bool) -> Result<bool> {
-    let pair = [(input_path.to_owned(), Some(input)), (input_path.with_extension("ans"), answer)];
-    let exists = |path: &Path| path.symlink_metadata().is_ok();
-    if force {
-        for (path, bytes) in &pair {
-            match bytes {
-                Some(bytes) => files::write_whole(path, bytes)?,
-                // An older answer would pass for this input's.
-                None if exists(path) => fs::remove_file(path).map_err(|cause| Error::io("replace", path, cause))?,
-                None => {}
-            }
-        }
-        return Ok(true);
-    }
-    let holds = |(path, bytes): &(PathBuf, Option<&[u8]>)| {
-        bytes.map_or(!exists(path), |bytes| {
-            path.metadata().is_ok_and(|file| file.is_file() && file.len() == bytes.len() as u64)
-                && fs::read(path).is_ok_and(|held| held == bytes)
-        })
-    };
-    if pair.iter().any(|(path, _)| exists(path)) {
-        return Ok(pair.iter().all(holds));
-    }
-    for (path, bytes) in pair.iter().filter_map(|(path, bytes)| Some((path, (*bytes)?))) {
-        let staged = files::stage(path)?;
-        staged.as_file().write_all(bytes).map_err(|cause| Error::io("write", path, cause))?;
-        match staged.persist_noclobber(path) {
-            Ok(_) => {}
-            // Another `stress` in this folder was faster.
-            Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => return Ok(false),
-            Err(failure) => return Err(Error::io("write", path, failure.error)),
-        }
-    }
-    Ok(true)
 }
 
 fn replay(input_path: &Path, found: &Found<'_>) -> String {

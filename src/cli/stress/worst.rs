@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use super::Args;
-use super::save::save_case;
+use super::case_files::save_case;
+use crate::Result;
 use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::report::html::{Card, worst_case_page};
 use crate::search::{Recursion, Searched, WorstCase};
 use crate::text::{abridged, byte_size, count, duration};
-use crate::{Result, files};
 
 /// A longer case is described in place of being shown.
 const HUGE_BYTES: usize = 2000;
@@ -116,9 +116,8 @@ impl<'a> Worst<'a> {
     /// Writes the page of a search that found no failure, if one was asked for, and says so.
     pub fn write_page(&self, puzzle: &str, args: &Args) -> Result<Option<String>> {
         let Some(path) = &args.html else { return Ok(None) };
-        files::refuse_to_replace(path, args.force)?;
         let opening = vec![format!("No failure of {} was found.", args.tested())];
-        files::write_whole(path, self.page(puzzle, opening, None).as_bytes())?;
+        args.overwrite().write(path, self.page(puzzle, opening, None).as_bytes())?;
         Ok(Some(format!("Saved the page {}.", path.display())))
     }
 }

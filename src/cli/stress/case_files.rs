@@ -1,0 +1,61 @@
+//! Saves a search's cases as files, and finds them again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Args;
+use crate::corpus::{Entry, Reader};
+use crate::problem::Problem;
+use crate::puzzle::Case;
+use crate::text::read_bytes;
+use crate::{Answer, Result};
+
+pub(super) const COUNTEREXAMPLE: &str = "counterexample";
+
+/// The counterexamples that earlier searches saved in the output folder, oldest first.
+pub(super) fn earlier(problem: &Problem<'_>, args: &Args) -> Vec<Entry> {
+    let folder = args.output.clone().unwrap_or_else(|| ".".into());
+    let number = |path: &Path| match path.file_name()?.to_str()?.strip_prefix(COUNTEREXAMPLE)?.strip_suffix(".in")? {
+        "" => Some(1),
+        suffix => suffix.strip_prefix('-')?.parse::<u64>().ok(),
+    };
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> =
+        paths.filter_map(|path| Some((number(&path)?, path))).filter(|(_, path)| path.is_file()).collect();
+    paths.sort();
+    paths.iter().filter_map(|(_, path)| Reader::open(&problem.expectations(), path).ok()?.next()?.ok()).collect()
+}
+
+/// Writes `STEM.in` and any `STEM.ans` in the output folder, both or neither. Where a file of either name must stay,
+/// it takes the next name.
+pub(super) fn save_case(stem: &str, case: &Case, answer: Option<&Answer>, args: &Args) -> Result<PathBuf> {
+    let folder = args.output.clone().unwrap_or_default();
+    let answer = answer.map(Answer::to_bytes);
+    let overwrite = args.overwrite();
+    let exists = |path: &Path| path.symlink_metadata().is_ok();
+    let holds = |&(path, bytes): &(&Path, &[u8])| {
+        path.is_file() && read_bytes(path, bytes.len()).is_ok_and(|held| held == bytes)
+    };
+    let mut number = 0;
+    loop {
+        number += 1;
+        let input_path = folder.join(if number == 1 { format!("{stem}.in") } else { format!("{stem}-{number}.in") });
+        let answer_path = input_path.with_extension("ans");
+        let mut files = Vec::from_iter(answer.as_deref().map(|answer| (&*answer_path, answer)));
+        files.push((&input_path, case.bytes()));
+        // An older answer would pass for this input's.
+        let stale = Vec::from_iter((answer.is_none() && exists(&answer_path)).then_some(&*answer_path));
+        if stale.is_empty() && files.iter().all(holds) {
+            return Ok(input_path);
+        }
+        let paths = [&input_path, &answer_path];
+        if paths.iter().any(|path| exists(path) && !(path.is_file() && overwrite.check(path).is_ok())) {
+            continue;
+        }
+        match overwrite.write_all(&files, &stale) {
+            // Another `stress` in this folder was faster.
+            Err(_) if !args.force && paths.iter().any(|path| exists(path)) => {}
+            written => return written.map(|()| input_path),
+        }
+    }
+}
