@@ -12,7 +12,6 @@ mod options;
 pub(crate) mod os;
 mod probe;
 mod runner;
-pub(crate) mod scan;
 mod scratch;
 mod slot;
 mod target;
@@ -25,7 +24,7 @@ use std::time::Duration;
 #[allow(unused_imports)]
 pub(crate) use build::{
     BuildMode, Built, Cache, Digest, Language, Toolchain, build_command, build_edited, build_file, check_configuration,
-    end_precompiling, is_executable, is_precompiling, read_any_source,
+    end_precompiling, is_executable, is_precompiling, read_any_source, scan,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Recording, Side};

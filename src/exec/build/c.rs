@@ -8,12 +8,13 @@ use super::dialects::first_accepted;
 use super::inputs::{Inputs, listed_in};
 use super::native_steps::{Build, Mode, executable, stack_flag};
 use super::precompiled::{self, Header, Precompiled};
+use super::scan;
 use super::tool::compile;
 use super::{Compiled, Language, headers};
 use crate::Result;
 use crate::error::fail;
+use crate::exec::Launch;
 use crate::exec::os::path_bytes;
-use crate::exec::{Launch, scan};
 
 const C_DIALECTS: [&str; 3] = ["-std=gnu11", "-std=gnu2x", "-std=gnu89"];
 const CPP_DIALECTS: [&str; 4] = ["-std=gnu++17", "-std=gnu++20", "-std=gnu++2b", "-std=gnu++14"];

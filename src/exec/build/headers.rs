@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
 use super::digest::Digest;
+use super::scan;
 use super::{SOURCE_LIMIT, Source, write};
-use crate::exec::scan;
 use crate::{Error, Result, text};
 
 /// For libc++, which has no such header.

@@ -9,11 +9,12 @@ use regex::NoExpand;
 use super::cache::Cache;
 use super::digest::Digest;
 use super::java_names::{names, undeclared};
+use super::scan;
 use super::tool::{Tool, compile};
 use super::words::on_path;
 use super::{BuildMode, Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, pattern, real_path, write};
 use crate::error::fail;
-use crate::exec::{Isolation, Program, scan};
+use crate::exec::{Isolation, Program};
 use crate::{Result, text};
 
 const SERVER: [(&str, &str); 3] = [

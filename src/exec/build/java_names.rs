@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Language;
-use crate::exec::scan::{self, is_name_character};
+use super::scan::{self, is_name_character};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Names {

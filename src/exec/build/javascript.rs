@@ -5,10 +5,11 @@ use std::path::{Component, Path, PathBuf};
 
 use super::cache::Cache;
 use super::digest::Digest;
+use super::scan;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
 use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern, write};
-use crate::exec::{Program, scan};
+use crate::exec::Program;
 use crate::{Result, text};
 
 /// Node.js crashes if it is promised more than the system gives its main thread.

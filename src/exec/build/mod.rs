@@ -20,6 +20,7 @@ pub(super) mod native_steps;
 mod precompiled;
 pub(super) mod python;
 mod rust;
+pub(crate) mod scan;
 mod script;
 mod seal;
 mod tool;
@@ -43,7 +44,7 @@ use self::named_files::OpenedFiles;
 use self::native_steps::Mode;
 pub(crate) use super::os::is_executable;
 use super::os::path_from_bytes;
-use super::{Launch, Program, scan};
+use super::{Launch, Program};
 use crate::error::fail;
 use crate::{Error, Result, text};
 

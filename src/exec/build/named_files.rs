@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use regex::Regex;
 
 use super::Language;
-use crate::exec::{check_file_name, scan};
+use super::scan;
+use crate::exec::check_file_name;
 
 /// A longer source is a table, not worth searching.
 const MOST_BYTES: usize = 1 << 20;

@@ -13,10 +13,10 @@ use std::thread::{self, JoinHandle};
 use super::cache::Cache;
 use super::digest::Digest;
 use super::inputs::{Inputs, listed_in};
+use super::scan::{self, Include};
 use super::tool::compile;
 use super::{Language, Source, write};
 use crate::exec::Launch;
-use crate::exec::scan::{self, Include};
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::digest::Digest;
+use super::scan;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
 use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern};
-use crate::exec::{Isolation, Program, scan};
+use crate::exec::{Isolation, Program};
 use crate::{Result, text};
 
 const FORK_SERVER: &str = include_str!("../servers/fork_server.py");

@@ -2,8 +2,8 @@
 //!
 //! Only the source's own tokens change, so library headers and `main` keep their types.
 
+use super::scan::{self, Token, TokenKind};
 use super::{Compiled, Language};
-use crate::exec::scan::{self, Token, TokenKind};
 
 const PRELUDE: &str = include_str!("wide.h");
 const TYPE_WORDS: [&str; 7] = ["signed", "unsigned", "char", "short", "int", "long", "double"];
