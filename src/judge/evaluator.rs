@@ -6,7 +6,7 @@ use super::{Cause, Effort, Outcome, Solution};
 use crate::corpus::Item;
 use crate::error::{Kind, fail};
 use crate::pipeline::{self, catch_panic};
-use crate::problem::{Checker, Problem, Source, Validity, on_case};
+use crate::problem::{Checker, Problem, Role, Source, Validity, on_case};
 use crate::puzzle::{Assumption, Case, Judgement, first_difference};
 use crate::text::abridged;
 use crate::{Answer, Error, Result, Solver, Verdict};
@@ -50,7 +50,9 @@ impl<'a> Evaluator<'a> {
 
     /// Builds the reference and all of the problem's programs, so that no case is timed with that.
     pub fn prepare(&self) -> Result<()> {
-        pipeline::map(Vec::from_iter(self.problem.tools()), |tool| tool.prepare())?;
+        let tools = self.problem.tools().filter(|tool| tool.role != Role::Reference);
+        let reference = self.reference.and(self.problem.reference_tool());
+        pipeline::map(Vec::from_iter(reference.into_iter().chain(tools)), |tool| tool.prepare())?;
         self.reference.map_or(Ok(()), Solver::prepare)
     }
 
@@ -233,8 +235,12 @@ impl<'a> Evaluator<'a> {
         } else {
             expected
         };
+        let is_blank = expected.as_ref().is_some_and(Answer::is_blank) && !self.checks_without_answer();
         for outcome in outcomes {
             outcome.set_validity(validity);
+            if is_blank && outcome.verdict == Verdict::Ac {
+                outcome.assumption = Some(Assumption::NothingPrinted);
+            }
         }
         Ok(expected)
     }

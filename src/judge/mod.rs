@@ -3,6 +3,7 @@
 mod evaluator;
 #[cfg(test)]
 mod interactive_tests;
+mod left_out;
 mod outcome;
 mod solution;
 mod source;
@@ -11,5 +12,6 @@ mod stack;
 mod tests;
 
 pub(crate) use evaluator::{Dispute, Evaluator, Stored};
+pub(crate) use left_out::LeftOut;
 pub(crate) use outcome::{Cause, Outcome};
 pub(crate) use solution::{Effort, Solution};

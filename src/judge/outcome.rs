@@ -134,9 +134,10 @@ impl Outcome {
         }
     }
 
-    /// Whether the program failed, on no assumption.
-    pub fn is_certain_failure(&self) -> bool {
-        self.verdict.is_failure() && self.assumption.is_none()
+    /// Whether it has the same verdict as `other`, and its output is as surely wrong.
+    pub fn fails_like(&self, other: &Self) -> bool {
+        let doubt = |outcome: &Self| outcome.assumption.filter(|&assumption| assumption != Assumption::GuessedInput);
+        self.verdict == other.verdict && doubt(self) == doubt(other)
     }
 
     /// As the `detail` column has it.

@@ -42,10 +42,12 @@ pub(crate) enum Assumption {
     UnknownBounds,
     NothingPrinted,
     Unchecked,
+    /// A search had a reference, and ended before that answered a new case.
+    TooShort,
 }
 
 impl Assumption {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::GuessedInput,
         Self::Spelling,
         Self::ManyAnswers,
@@ -56,6 +58,7 @@ impl Assumption {
         Self::UnknownBounds,
         Self::NothingPrinted,
         Self::Unchecked,
+        Self::TooShort,
     ];
 
     /// Its name in JSON and in the `detail` column.
@@ -71,6 +74,7 @@ impl Assumption {
             Self::UnknownBounds => "unknown_bounds",
             Self::NothingPrinted => "nothing_printed",
             Self::Unchecked => "unchecked",
+            Self::TooShort => "too_short",
         }
     }
 
@@ -88,9 +92,10 @@ impl Assumption {
             Self::UndefinedBehaviour => {
                 "the program has undefined behaviour on a valid input, so a judge may get another answer"
             }
-            Self::UnknownBounds => "the bounds of the input are not known",
+            Self::UnknownBounds => "nothing states the bounds and rules of the input",
             Self::NothingPrinted => "the programs agree only by printing nothing",
             Self::Unchecked => "answers went unchecked",
+            Self::TooShort => "the search ended before the reference answered any new case",
         }
     }
 
@@ -102,6 +107,7 @@ impl Assumption {
             Self::ManyAnswers => "Give one with --checker, or --compare tokens if only one answer is right",
             Self::TimeLimit => "Give the real one with --time-limit",
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
+            Self::TooShort => "Give it a longer --time or a larger -n",
             Self::UndefinedBehaviour => "Mend the line that the warning names",
             Self::UnknownBounds => "State them with --format",
             Self::NothingPrinted => "Make them print their answers, or name the file that they write as output_file",

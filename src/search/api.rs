@@ -9,7 +9,7 @@ use crate::exec::{ProgramOptions, Target};
 use crate::judge::{Evaluator, Solution};
 use crate::problem::{Problem, Settings, Validity};
 use crate::threads::cores;
-use crate::{Answer, Puzzle, Result, Verdict, pipeline};
+use crate::{Answer, Conclusion, Puzzle, Result, Verdict, pipeline};
 
 /// A search for a case that one solution fails, as `puzzlefuzz stress` does it. It prints and saves nothing.
 ///
@@ -41,6 +41,8 @@ pub struct Stressed {
     pub is_guessed: bool,
     /// The first failure, shrunk.
     pub counterexample: Option<Counterexample>,
+    /// What the search has shown.
+    pub conclusion: Conclusion,
 }
 
 /// A case that a solution fails.
@@ -117,9 +119,11 @@ impl<'p> Stress<'p> {
 
     fn run(&self, evaluator: &Evaluator<'_>, solution: &Solution<'_>) -> Result<Stressed> {
         let searched = pipeline::with_jobs(self.threads, || search(evaluator, solution, &self.options, &|_| ()))?;
+        let conclusion = searched.ruling().conclusion();
         let (cases, found) = (searched.cases(), searched.finding.map(|finding| finding.minimized));
         Ok(Stressed {
             cases,
+            conclusion,
             checked: searched.checked,
             is_guessed: found.as_ref().is_some_and(|found| found.validity == Validity::Guessed),
             counterexample: found.map(|found| Counterexample::of(&found.case, found.expected, &found.outcome)),

@@ -1,5 +1,5 @@
 //! The strategy that looks past a format guessed from samples, which seldom show a statement's limits. A wrong answer
-//! out there is most often an overflow, but the input may be invalid, so it is a warning and no failure.
+//! out there is most often an overflow, but the input may be invalid, so it leaves the search undecided.
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
@@ -15,7 +15,7 @@ use crate::infer::guess::Stretch;
 use crate::judge::Effort;
 use crate::problem::Source;
 use crate::puzzle::Case;
-use crate::{Answer, Attempt, Result, Rng, Verdict, interrupt, pipeline};
+use crate::{Answer, Attempt, Result, Rng, Verdict, pipeline};
 
 /// How many cases within the guess come first.
 const CASES_BEFORE: u64 = 300;
@@ -96,18 +96,20 @@ impl Beyond {
 
 fn probe(context: &Context<'_>, input: &Input, time: Duration) -> Result<Probed> {
     let case = Case::from(input.clone());
+    let reason = "the reference or the checker failed on those inputs past the guessed bounds";
+    let left_out = |error| context.left_out.add_error(reason, error).map(|()| Probed::Harmless);
     let expected = match context.evaluator.answer_within(&case, time) {
         Ok(Some(expected)) => expected,
         Ok(None) => return Ok(Probed::TooSlow),
-        Err(_) => return interrupt::check().map(|()| Probed::Harmless),
+        Err(error) => return left_out(error),
     };
     let effort = Effort { time: Some(time), ..Effort::SCREEN };
-    // A checker, too, may fail on an invalid input.
-    let Ok(outcome) = context.evaluator.judge(context.solution, &case, Some(&expected), effort) else {
-        return interrupt::check().map(|()| Probed::Harmless);
+    let outcome = match context.evaluator.judge(context.solution, &case, Some(&expected), effort) {
+        Ok(outcome) => outcome,
+        Err(error) => return left_out(error),
     };
     Ok(match outcome.verdict {
-        Verdict::Wa => Probed::Differs(Suspicion { case, expected, got: outcome.output }),
+        Verdict::Wa if outcome.assumption.is_none() => Probed::Differs(Suspicion { case, expected, got: outcome.output }),
         Verdict::Tle | Verdict::Mle => Probed::TooSlow,
         _ => Probed::Harmless,
     })

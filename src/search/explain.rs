@@ -42,20 +42,12 @@ pub(super) fn explain(context: &mut Context<'_>, failure: &Minimized) -> Explana
 
 /// How many tokens must be changed, added or dropped, and then how far the changed numbers move.
 fn distance(one: &[&[u8]], other: &[&[u8]]) -> (usize, u64) {
-    let mut row = Vec::from_iter(0..=other.len());
-    for (done, token) in one.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for at in 0..other.len() {
-            let changed = diagonal + usize::from(*token != other[at]);
-            diagonal = row[at + 1];
-            row[at + 1] = changed.min(row[at] + 1).min(diagonal + 1);
-        }
-    }
+    let edits = strsim::generic_levenshtein(&one.to_vec(), &other.to_vec());
     let gap = |(a, b): (&&[u8], &&[u8])| match number(a).zip(number(b)) {
         Some((a, b)) => a.abs_diff(b),
         None => (a.len().abs_diff(b.len()) + a.iter().zip(*b).filter(|(a, b)| a != b).count()) as u64,
     };
-    (row[other.len()], one.iter().zip(other).map(gap).fold(0, u64::saturating_add))
+    (edits, one.iter().zip(other).map(gap).fold(0, u64::saturating_add))
 }
 
 fn number(token: &[u8]) -> Option<i64> {
@@ -99,8 +91,7 @@ fn nearest_pass(context: &Context<'_>, failure: &Minimized) -> Result<Option<(Ca
 fn failing_lines(context: &mut Context<'_>, failing: &Case, passes: &[&Case]) -> Result<Option<Vec<(u32, String)>>> {
     let solution = context.solution;
     let Some(source) = solution.source().map(|path| read_text(path, 16 << 20)).transpose()? else { return Ok(None) };
-    // With this header a probe takes longer to compile than an easy bug took to find.
-    if context.instruments.is_none() && !source.contains("bits/stdc++") {
+    if context.instruments.is_none() {
         let mut instruments = Instruments::default();
         instruments.solution = Instruments::probe_of(solution)?;
         context.instruments = Some(instruments);

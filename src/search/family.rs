@@ -2,6 +2,7 @@
 
 use super::strategy::Context;
 use crate::format::{Format, Recipe, Variable};
+use crate::judge::LeftOut;
 use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::text::byte_size;
@@ -33,6 +34,7 @@ pub(super) struct Families<'p> {
     pub problem: &'p Problem<'p>,
     pub constants: Vec<i64>,
     pub seed: u64,
+    left_out: LeftOut,
     /// As of the last call of [`Self::new_recipes`].
     format: Option<&'p Format>,
 }
@@ -40,7 +42,7 @@ pub(super) struct Families<'p> {
 impl<'p> Families<'p> {
     pub fn of(context: &Context<'p>) -> Self {
         let constants = context.dictionary.numbers().to_vec();
-        Self { problem: context.problem, constants, seed: context.options.seed, format: None }
+        Self { problem: context.problem, constants, seed: context.options.seed, left_out: context.left_out.clone(), format: None }
     }
 
     /// The classic recipes, once for each format: a guessed one comes during the search, and widens.
@@ -147,8 +149,10 @@ impl<'p> Families<'p> {
                 let largest = profiles.iter().find(|profile| has_size && profile.name == "max");
                 let draw = Draw::new(largest.unwrap_or(&profiles[0]).name, self.seed, *index);
                 let case = self.problem.generate(&Draw { size: (size != AT_LIMITS).then_some(size), ..draw });
-                // A fault of the generator is reported by the search that depends on it.
-                Ok(case.map(Some).or_else(|_| crate::interrupt::check().map(|()| None))?.map(|case| (case, Vec::new())))
+                match case {
+                    Ok(case) => Ok(Some((case, Vec::new()))),
+                    Err(error) => self.left_out.add_error("they could not be made at a large size", error).map(|()| None),
+                }
             }
         }
     }

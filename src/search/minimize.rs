@@ -28,6 +28,8 @@ pub(crate) struct Minimized {
     pub expected: Option<Answer>,
     pub outcome: Outcome,
     pub validity: Validity,
+    /// The case as it was found, with its answer, if that is known to be valid and the shrunk one is not.
+    pub valid_original: Option<(Case, Option<Answer>)>,
     pub is_like_judge: bool,
     pub mistake: Option<Mistake>,
     /// Whether the program was compared with the modelled mistakes to the end.
@@ -65,6 +67,7 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
         expected: trial.expected,
         outcome,
         validity: trial.validity,
+        valid_original: None,
         is_like_judge: trial.is_like_judge,
         mistake: None,
         was_examined: false,
@@ -98,6 +101,24 @@ fn reply(outcome: &Outcome) -> Reply {
     }
 }
 
+impl Minimized {
+    /// Takes a smaller case. The failure stays as certain as it was, since the case that was found still shows it.
+    fn replace(&mut self, context: &Context<'_>, case: Case, expected: Option<Answer>, outcome: Outcome) {
+        let earlier = (std::mem::replace(&mut self.case, case), std::mem::replace(&mut self.expected, expected));
+        // With no format at all, the smaller case is another of the generator's.
+        let validity = match context.format() {
+            Some(_) => context.problem.inputs.validity(Author::Harness),
+            None => self.validity,
+        };
+        if self.validity.is_known() && !validity.is_known() {
+            self.valid_original = Some(earlier);
+        }
+        self.validity = validity;
+        self.outcome = Outcome { assumption: self.outcome.assumption, ..outcome };
+        self.was_shrunk = true;
+    }
+}
+
 impl Minimizer<'_> {
     fn note(&mut self, done: Result<()>) {
         if let Err(error) = done.or_else(|error| error.unless(Kind::Interrupted)) {
@@ -108,10 +129,8 @@ impl Minimizer<'_> {
     /// Takes the case in place of the one that was found, if it fails in the same way for certain.
     fn confirm(&mut self, case: Case, expected: Option<Answer>) -> Result<Outcome> {
         let outcome = self.context.evaluator.judge(self.solution, &case, expected.as_ref(), Effort::FULL)?;
-        if outcome.verdict == self.result.outcome.verdict {
-            let result = &mut self.result;
-            (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome.clone(), true);
-            result.validity = self.context.problem.inputs.validity(Author::Harness);
+        if outcome.fails_like(&self.result.outcome) {
+            self.result.replace(self.context, case, expected, outcome.clone());
         }
         Ok(outcome)
     }
@@ -180,12 +199,15 @@ impl Minimizer<'_> {
             } else {
                 None
             };
-            if verdict == Verdict::Wa && expected.is_none() && problem.interactor().is_none() {
+            if verdict == Verdict::Wa && expected.is_none() && !evaluator.checks_without_answer() {
                 return Ok(Attempt::Passes);
             }
             let effort = Effort { time: Some(most.min(left + REFERENCE_LIMIT / 4)), ..Effort::SCREEN };
-            let outcome = evaluator.judge(solution, case, expected.as_ref(), effort)?;
-            if outcome.verdict == verdict {
+            let outcome = match verdict {
+                Verdict::Wa => evaluator.judge(solution, case, expected.as_ref(), effort)?,
+                _ => evaluator.run(solution, case, effort)?,
+            };
+            if outcome.fails_like(&result.outcome) {
                 hangs += u32::from(verdict == Verdict::Tle);
                 smallest = Some((case.clone(), expected, outcome));
                 return Ok(Attempt::StillFails);
@@ -205,8 +227,7 @@ impl Minimizer<'_> {
         match smallest {
             // After Ctrl-C no program starts, so the quick run has to stand.
             Some((case, expected, outcome)) if interrupt::requested() && verdict != Verdict::Tle => {
-                (result.case, result.expected, result.outcome, result.was_shrunk) = (case, expected, outcome, true);
-                result.validity = problem.inputs.validity(Author::Harness);
+                result.replace(context, case, expected, outcome);
             }
             Some((case, expected, _)) => _ = self.confirm(case, expected)?,
             None => {}

@@ -8,6 +8,7 @@ mod beyond;
 mod explain;
 mod extremes;
 mod family;
+mod forecast;
 mod fuzz;
 mod gauge;
 mod instruments;
@@ -25,6 +26,7 @@ use std::time::Duration;
 pub use api::{Counterexample, Stress, Stressed};
 pub(crate) use beyond::Suspicion;
 pub(crate) use explain::Explanation;
+pub(crate) use forecast::Forecast;
 pub(crate) use minimize::Minimized;
 pub(crate) use strategy::Origin;
 pub(crate) use trial::{Trial, Warning};
@@ -34,8 +36,10 @@ use self::instruments::Instruments;
 use self::schedule::Schedule;
 use self::strategy::{Context, Strategy};
 use crate::corpus::{Entry, Item};
-use crate::judge::{Evaluator, Solution};
-use crate::problem::{Role, Tool};
+use crate::error::Kind;
+use crate::judge::{Evaluator, LeftOut, Solution};
+use crate::problem::{Role, Source, Tool};
+use crate::puzzle::{Assumption, Ruling};
 use crate::{Error, Result, Verdict, pipeline};
 
 pub(crate) const USUAL_TIME: Duration = Duration::from_secs(30);
@@ -54,6 +58,8 @@ pub(crate) struct Options {
     pub corpus: Vec<Item>,
     /// `None` for the usual time, and zero to leave a finding as it is.
     pub shrink_time: Option<Duration>,
+    /// Whether the user has asked for answers to go unchecked.
+    pub no_reference: bool,
 }
 
 impl Options {
@@ -106,8 +112,6 @@ pub(crate) enum Note {
     SlowReference(Vec<(String, u64)>),
     /// How many of the inputs that were made were valid.
     FewValid { accepted: u64, made: u64 },
-    /// The format that was guessed for a problem that states none, and whether a validator checks its cases.
-    Guessed { format: String, is_checked: bool },
     /// How many failures had another verdict than the one sought.
     PassedOver(u64),
     /// The time ran out during a case, which had then run for this long.
@@ -131,6 +135,8 @@ pub(crate) struct Searched {
     pub tried: Vec<(Origin, u64)>,
     /// On how many of them the answer was checked.
     pub checked: u64,
+    /// The same, less those that came with their answers.
+    pub newly_checked: u64,
     /// Without the time for builds and for shrinking.
     pub took: Duration,
     pub finding: Option<Finding>,
@@ -143,11 +149,23 @@ pub(crate) struct Searched {
     pub unreached: Option<(Vec<u32>, usize)>,
     /// The costliest case at the limits, unless something else was found.
     pub worst: Option<WorstCase>,
+    /// Where the time limit would be reached, if that was sought and the bounds are not known.
+    pub forecast: Option<Forecast>,
+    pub left_out: LeftOut,
+    /// What keeps a search with no finding from being a pass.
+    assumptions: Vec<Assumption>,
 }
 
 impl Searched {
     pub fn cases(&self) -> u64 {
         self.tried.iter().map(|&(_, cases)| cases).sum()
+    }
+
+    pub fn ruling(&self) -> Ruling {
+        match self.finding.as_ref().map(|finding| finding.minimized.outcome.assumption) {
+            Some(assumption) => Ruling::new(assumption.is_none(), assumption),
+            None => Ruling::new(false, self.assumptions.iter().copied()),
+        }
     }
 }
 
@@ -167,7 +185,7 @@ pub(crate) fn search(
     }
     solution.prepare()?;
     let mut schedule = Schedule::new(Context::new(evaluator, solution, options), observer);
-    let seeds = seeds::Seeds::gather(evaluator, options, &mut schedule.searched.notes)?;
+    let seeds = seeds::Seeds::gather(evaluator, options, &mut schedule.searched.notes, &schedule.context.left_out)?;
     let mut strategies: Vec<Box<dyn Strategy>> = vec![Box::new(fuzz::Fuzzer::new(&schedule.context))];
     if let Some(climber) = worst::Climber::new(&schedule.context) {
         strategies.push(Box::new(climber));
@@ -193,12 +211,27 @@ pub(crate) fn search(
                 return Err(Error::new(silence));
             }
             searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
+            searched.assumptions = assumptions(&context, &searched);
+            if options.only == Some(Verdict::Tle) && searched.assumptions.contains(&Assumption::UnknownBounds) {
+                searched.forecast = forecast::forecast(&context).or_else(|error| error.unless(Kind::Interrupted).map(|()| None))?;
+            }
         }
     }
-    // A finding that a validator has confirmed owes nothing to the guess.
-    let is_checked = !context.problem.inputs.validators.is_empty();
-    if let Some(format) = context.format().filter(|_| !is_checked || searched.finding.is_none()) {
-        searched.notes.push(Note::Guessed { format: format.description().to_owned(), is_checked });
-    }
+    searched.left_out = context.left_out;
     Ok(searched)
+}
+
+/// What a search that found nothing has not been able to check.
+fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
+    let Context { problem, options, .. } = context;
+    let is_complete = searched.ending == StopReason::Exhausted && searched.checked == searched.cases();
+    let lacks_answers = options.seeks(Verdict::Wa) && !options.no_reference && searched.newly_checked == 0 && !is_complete;
+    let lacks_bounds = problem.inputs.rules_source() == Source::Assumed && problem.inputs.generator.is_none();
+    let open = [
+        (searched.suspicion.is_some(), Assumption::GuessedInput),
+        (options.seeks_only_cost() && lacks_bounds, Assumption::UnknownBounds),
+        (lacks_answers && context.evaluator.reference.is_none(), Assumption::Unchecked),
+        (lacks_answers, Assumption::TooShort),
+    ];
+    open.into_iter().filter_map(|(applies, assumption)| applies.then_some(assumption)).collect()
 }

@@ -11,7 +11,7 @@ use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TI
 use crate::error::Kind;
 use crate::exec::{Detail, Language};
 use crate::infer::guess::Reach;
-use crate::puzzle::Case;
+use crate::puzzle::{Assumption, Case};
 use crate::{Result, Verdict, pipeline};
 
 /// So many small cases come before any large one, as they find most bugs at no cost.
@@ -28,6 +28,8 @@ const UNANSWERED_BYTES: usize = 256;
 /// A generator whose cases are long leaves no time for many before the format is worked out.
 const ENOUGH_GENERATED_BYTES: usize = 2 << 20;
 const SEEDS_A_GENERATION: usize = 64;
+/// How many more cases are tried after a failure that rests on an assumption, in the hope of one that does not.
+const CASES_FOR_CERTAINTY: u64 = 1000;
 const MOST_WARNINGS: usize = 10;
 /// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
 const WIDENINGS: [(Reach, u64, f64); 2] = [(Reach::Likely, 200, 0.25), (Reach::Wide, 600, 0.6)];
@@ -49,8 +51,10 @@ pub(super) struct Schedule<'a> {
     /// How many candidates there have been, repeats included, and their length in all.
     proposed: u64,
     bytes: usize,
-    /// With its number.
+    /// With its number. One that rests on an assumption may yet give way to a more certain one.
     failure: Option<(u64, Trial)>,
+    /// The number of cases at which the search for a more certain one ends.
+    last_chance: Option<u64>,
 }
 
 /// Who proposed a generation.
@@ -71,6 +75,16 @@ impl Proposer {
     }
 }
 
+/// Whether this is a failure of the kind sought, and no more certain one can be hoped for.
+fn ends_search(context: &Context<'_>, trial: &Trial) -> bool {
+    context.options.seeks(trial.verdict())
+        && match trial.assumption() {
+            Some(Assumption::GuessedInput) => context.problem.inputs.generator.is_none(),
+            Some(Assumption::ManyAnswers | Assumption::CheckerCrashed) => false,
+            _ => true,
+        }
+}
+
 impl<'a> Schedule<'a> {
     pub fn new(context: Context<'a>, observer: Observer<'a>) -> Self {
         Self {
@@ -87,6 +101,7 @@ impl<'a> Schedule<'a> {
             proposed: 0,
             bytes: 0,
             failure: None,
+            last_chance: None,
         }
     }
 
@@ -97,6 +112,9 @@ impl<'a> Schedule<'a> {
             Err(error) if error.kind() == Kind::Interrupted => StopReason::Interrupted,
             ending => ending?,
         };
+        if self.failure.is_some() {
+            self.searched.ending = StopReason::Found;
+        }
         self.searched.took = self.started.elapsed();
         self.searched.notes.extend((self.passed_over > 0).then_some(Note::PassedOver(self.passed_over)));
         let failures = self.doubted.len() as u64;
@@ -243,7 +261,7 @@ impl<'a> Schedule<'a> {
             }
         }
         loop {
-            let limit = self.context.options.cases.filter(|_| !proposer.replays());
+            let limit = if proposer.replays() { None } else { self.context.options.cases.into_iter().chain(self.last_chance).min() };
             let room = limit.map_or(u64::MAX, |cases| cases.saturating_sub(self.context.tried));
             if room == 0 || self.is_late() {
                 return Ok(Break(StopReason::BudgetSpent));
@@ -272,7 +290,7 @@ impl<'a> Schedule<'a> {
         };
         let ended = pipeline::in_order(candidates, work, |result| {
             let Some((tag, tried)) = result else { return Ok(Break(())) };
-            let is_last = matches!(&tried, Tried::Ran(trial) if context.options.seeks(trial.verdict()));
+            let is_last = matches!(&tried, Tried::Ran(trial) if ends_search(context, trial));
             results.push((tag, tried));
             observer(Event::Tried(context.tried + results.len() as u64));
             Ok(if is_last { Break(()) } else { Continue(()) })
@@ -306,17 +324,33 @@ impl<'a> Schedule<'a> {
                 _ => {}
             }
         }
-        match trial {
-            Some(trial) if self.context.options.seeks(trial.verdict()) => {
-                self.failure = Some((if proposer.replays() { tag as u64 } else { self.context.tried }, trial));
-                Break(StopReason::Found)
-            }
-            trial => Continue(trial.map_or(Duration::from_millis(1), |trial| trial.cost)),
+        let Some(trial) = trial else { return Continue(Duration::from_millis(1)) };
+        let number = if proposer.replays() { tag as u64 } else { self.context.tried };
+        let cost = trial.cost;
+        if ends_search(&self.context, &trial) {
+            self.failure = Some((number, trial));
+            return Break(StopReason::Found);
+        }
+        if trial.outcome.as_ref().is_some_and(|outcome| self.context.options.seeks(outcome.verdict)) {
+            self.set_aside(number, trial);
+        }
+        Continue(cost)
+    }
+
+    /// Keeps a failure that rests on an assumption, unless a weightier one is kept already.
+    fn set_aside(&mut self, number: u64, trial: Trial) {
+        let assumption = trial.assumption();
+        if assumption != Some(Assumption::Spelling) {
+            self.last_chance.get_or_insert(self.context.tried + CASES_FOR_CERTAINTY);
+        }
+        self.context.needs_known_validity |= assumption == Some(Assumption::GuessedInput);
+        if self.failure.as_ref().is_none_or(|(_, kept)| assumption < kept.assumption()) {
+            self.failure = Some((number, trial));
         }
     }
 
     fn record(&mut self, trial: &Trial, proposer: Proposer) {
-        let Searched { tried, warnings, checked, .. } = &mut self.searched;
+        let Searched { tried, warnings, checked, newly_checked, .. } = &mut self.searched;
         for crate::exec::Warning { line, message } in &trial.warnings {
             if warnings.len() < MOST_WARNINGS && warnings.iter().all(|known| known.line != *line) {
                 warnings.push(Warning { line: *line, message: message.clone(), case: trial.case.clone() });
@@ -329,6 +363,7 @@ impl<'a> Schedule<'a> {
         }
         let is_checked = matches!(trial.verdict(), Verdict::Ac | Verdict::Wa);
         *checked += u64::from(is_checked && proposer != Proposer::Probes);
+        *newly_checked += u64::from(is_checked && proposer != Proposer::Probes && !trial.is_answer_stored);
         self.unanswered.1 -= u64::from(is_checked && proposer == Proposer::Answers);
         if proposer.replays() {
             return;

@@ -6,7 +6,7 @@ use super::strategy::{Candidate, Expected, Proposal, Runs};
 use super::{Note, Options, Origin};
 use crate::corpus::{Entry, Item};
 use crate::error::Kind;
-use crate::judge::{Evaluator, Stored};
+use crate::judge::{Evaluator, LeftOut, Stored};
 use crate::problem::{Problem, Source, Test};
 use crate::puzzle::Case;
 use crate::{Answer, Result, Verdict, interrupt, pipeline};
@@ -18,7 +18,7 @@ pub(super) struct Seeds(pub Vec<Candidate>);
 
 impl Seeds {
     /// Fails if the reference contradicts a stored answer.
-    pub fn gather(evaluator: &Evaluator<'_>, options: &Options, notes: &mut Vec<Note>) -> Result<Self> {
+    pub fn gather(evaluator: &Evaluator<'_>, options: &Options, notes: &mut Vec<Note>, left_out: &LeftOut) -> Result<Self> {
         let problem = evaluator.problem;
         let mut samples = Vec::new();
         for loaded in pipeline::map(&problem.material.samples, |entry| Ok(problem.load(entry)))? {
@@ -37,15 +37,22 @@ impl Seeds {
 
         let saved = pipeline::map(&options.saved, |entry| Ok(earlier_counterexample(evaluator, entry)))?;
         interrupt::check()?;
+        for (entry, _) in options.saved.iter().zip(&saved).filter(|(_, case)| case.is_none()) {
+            left_out.add("they were saved earlier, and are not known to be valid cases of this problem", entry.location());
+        }
         let stored =
             |item: &Item| (item.case.clone(), item.answer.clone().map_or(Expected::Required, Expected::Stored));
         let suite = problem.mistakes().into_iter().flat_map(|catalogue| catalogue.suite());
-        let groups: [(Origin, Vec<(Case, Expected)>); 4] = [
+        let mut groups: [(Origin, Vec<(Case, Expected)>); 4] = [
             (Origin::Saved, saved.into_iter().flatten().collect()),
             (Origin::Corpus, corpus.iter().map(stored).collect()),
             (Origin::Sample, samples.iter().map(stored).collect()),
             (Origin::Suite, suite.map(|case| (case.clone(), Expected::Required)).collect()),
         ];
+        if problem.inputs.rules_source() != Source::Stated {
+            // A saved case may be a guessed one, and must not hide a failure on the user's own.
+            groups[..3].rotate_left(1);
+        }
         // Only the first of equal inputs runs, and it must not lose the answer that a later one has.
         let answers: FxHashMap<&[u8], &Answer> =
             samples.iter().chain(corpus).filter_map(|item| Some((item.case.bytes(), item.answer.as_ref()?))).collect();

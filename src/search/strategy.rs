@@ -10,7 +10,7 @@ use crate::exec::{Detail, Language, Probe};
 use crate::format::mutate::Dictionary;
 use crate::format::{Format, Input};
 use crate::infer::guess::Reach;
-use crate::judge::{Evaluator, Solution};
+use crate::judge::{Evaluator, LeftOut, Solution};
 use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::text::read_text;
@@ -68,6 +68,9 @@ pub(crate) struct Context<'a> {
     pub(super) seen: Seen,
     /// How far from the examples a guessed format may go. It widens as the search finds nothing.
     pub(super) reach: Reach,
+    /// Whether only the cases of the problem's generator can still change the conclusion.
+    pub(super) needs_known_validity: bool,
+    pub(super) left_out: LeftOut,
 }
 
 impl<'a> Context<'a> {
@@ -91,6 +94,8 @@ impl<'a> Context<'a> {
             instruments: None,
             seen: Seen::default(),
             reach: Reach::ALL[0],
+            needs_known_validity: false,
+            left_out: LeftOut::default(),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::error::Kind;
 use crate::exec::{Detail, Ending, Job, Observation, Probe};
 use crate::judge::{Cause, Effort, Outcome, Solution};
 use crate::problem::{Author, Checker, Validity};
-use crate::puzzle::Case;
+use crate::puzzle::{Assumption, Case};
 use crate::{Answer, Result, Verdict};
 
 /// The longest that the search waits for the reference on a case that it can do without.
@@ -25,6 +25,8 @@ const SLOW_RUN: Duration = Duration::from_millis(500);
 /// About how many times as long a step takes when it is recorded in full.
 const RECORDING_SLOWDOWN: u64 = 6;
 
+const REFERENCE_FAILS_ON_GUESS: &str = "the reference failed on those guessed inputs, which suggests that they are invalid";
+
 /// All that was seen of one case.
 #[derive(Debug, Clone)]
 pub(crate) struct Trial {
@@ -32,6 +34,8 @@ pub(crate) struct Trial {
     pub origin: Origin,
     pub validity: Validity,
     pub expected: Option<Answer>,
+    /// Whether that answer came with the case.
+    pub is_answer_stored: bool,
     /// Whether the reference was asked, and gave up.
     pub is_too_slow_for_reference: bool,
     /// Of the plain build.
@@ -70,6 +74,7 @@ impl Trial {
             origin,
             validity,
             expected: None,
+            is_answer_stored: false,
             is_too_slow_for_reference: false,
             outcome: None,
             is_like_judge: false,
@@ -80,8 +85,17 @@ impl Trial {
         }
     }
 
+    /// An output that is only spelled otherwise counts as right here, so that the search goes on from it.
     pub fn verdict(&self) -> Verdict {
-        self.outcome.as_ref().map_or(Verdict::Ref, |outcome| outcome.verdict)
+        match &self.outcome {
+            Some(outcome) if outcome.assumption == Some(Assumption::Spelling) => Verdict::Ac,
+            Some(outcome) => outcome.verdict,
+            None => Verdict::Ref,
+        }
+    }
+
+    pub fn assumption(&self) -> Option<Assumption> {
+        self.outcome.as_ref()?.assumption
     }
 
     pub fn output(&self) -> Option<&Answer> {
@@ -149,6 +163,7 @@ impl Context<'_> {
         let runs = &candidate.runs;
         match self.ask_reference(&mut trial, &runs.expected, time_left()) {
             Err(error) if validity == Validity::Guessed && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => {
+                self.left_out.add(REFERENCE_FAILS_ON_GUESS, error);
                 return Ok(Tried::Invalid);
             }
             asked => asked?,
@@ -160,6 +175,7 @@ impl Context<'_> {
             if let Some(answer) = trial.expected.as_ref().filter(|_| has_failed && !is_given)
                 && self.evaluator.has_no_right_answer(&trial.case, answer)?
             {
+                self.left_out.add("the checker rejects the reference's own answer, so they may be invalid", "");
                 return Ok(Tried::Invalid);
             }
             let outcome = outcome?;
@@ -173,11 +189,18 @@ impl Context<'_> {
         if !trial.verdict().is_failure() {
             self.run_other_builds(&mut trial, runs, time_left())?;
         }
+        if let Some(outcome) = &mut trial.outcome {
+            outcome.set_validity(validity);
+        }
         if validity == Validity::Guessed && trial.verdict().is_failure() && self.evaluator.reference.is_some() {
             match self.evaluator.answer_within(&trial.case, LARGE_CASE_LIMIT) {
                 Ok(Some(_)) => {}
                 Ok(None) => return Ok(Tried::Doubted(trial.verdict())),
-                Err(error) => return error.unless(Kind::Crashed).map(|()| Tried::Invalid),
+                Err(error) if error.kind() == Kind::Crashed => {
+                    self.left_out.add(REFERENCE_FAILS_ON_GUESS, error);
+                    return Ok(Tried::Invalid);
+                }
+                Err(error) => return Err(error),
             }
         }
         Ok(Tried::Ran(Box::new(trial)))
@@ -185,6 +208,9 @@ impl Context<'_> {
 
     /// The answer of the reference's probe only screens: the plain reference decides that an output is wrong.
     fn judge(&self, build: &Solution<'_>, trial: &mut Trial, effort: Effort) -> Result<Outcome> {
+        if !self.options.seeks(Verdict::Wa) {
+            return self.evaluator.run(build, &trial.case, effort);
+        }
         let outcome = self.evaluator.judge(build, &trial.case, trial.expected.as_ref(), effort)?;
         if trial.reference.is_some() && outcome.verdict == Verdict::Wa {
             let answer = self.evaluator.answer_within(&trial.case, Duration::MAX)?;
@@ -209,7 +235,8 @@ impl Context<'_> {
     fn ask_reference(&self, trial: &mut Trial, expected: &Expected, time_left: Option<Duration>) -> Result<()> {
         let mut time = match expected {
             Expected::Stored(answer) => {
-                trial.expected = Some(answer.clone()).filter(|_| self.options.seeks(Verdict::Wa));
+                trial.expected = self.options.seeks(Verdict::Wa).then(|| answer.clone());
+                trial.is_answer_stored = true;
                 return Ok(());
             }
             Expected::Required if self.checks_answers() => None,
@@ -243,8 +270,9 @@ impl Context<'_> {
             Ok(answer) => trial.expected = answer,
             Err(error) if time.is_some() && error.kind() == Kind::OverLimit => trial.is_too_slow_for_reference = true,
             // A brute force often has no room for the largest cases.
-            Err(error) if trial.origin == Origin::Large && error.kind() != Kind::Interrupted => {
-                trial.is_too_slow_for_reference = true
+            Err(error) if trial.origin == Origin::Large && error.kind() == Kind::Crashed => {
+                self.left_out.add("the reference failed on those large ones; they ran with no answer", error);
+                trial.is_too_slow_for_reference = true;
             }
             Err(error) => return Err(error),
         }
@@ -291,17 +319,22 @@ impl Context<'_> {
 
     /// With no reference, a difference between two builds is the only sign of a wrong answer.
     fn compare_builds(&self, trial: &mut Trial, other: &Answer) -> Result<()> {
-        let (Checker::Compare(comparison), Some(output)) = (&self.problem.judging.checker, trial.output()) else {
+        let (Checker::Compare(_), Some(output)) = (&self.problem.judging.checker, trial.output()) else { return Ok(()) };
+        let judgement = self.problem.judge_output(&trial.case, other, output)?;
+        // Builds may round reals differently.
+        if !judgement.is_rejected() || judgement.assumption == Some(Assumption::Spelling) {
             return Ok(());
-        };
-        let Some(fault) = comparison.value.find_fault(other, output) else { return Ok(()) };
+        }
         // A program that picks among answers at random differs even from itself.
         for _ in 0..3 {
             if self.evaluator.run(self.solution, &trial.case, Effort::SCREEN)?.output.as_ref() != Some(output) {
                 return Ok(());
             }
         }
-        trial.outcome.iter_mut().for_each(|outcome| outcome.blame(Cause::BuildsDisagree(fault.clone())));
+        if let Some(outcome) = &mut trial.outcome {
+            outcome.blame(Cause::BuildsDisagree(judgement.message));
+            outcome.assumption = judgement.assumption;
+        }
         Ok(())
     }
 }

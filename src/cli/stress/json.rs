@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use crate::cli::console;
 use crate::problem::{Turn, Validity};
-use crate::puzzle::Case;
+use crate::puzzle::{Assumption, Case};
 use crate::search::{Searched, StopReason};
 use crate::text::is_unsafe;
-use crate::{Answer, Error, Result, Verdict};
+use crate::{Answer, Conclusion, Error, Result, Verdict};
 
 #[derive(Default, Serialize)]
 pub(super) struct Json {
@@ -30,6 +30,11 @@ pub(super) struct Json {
     pub exchange: Option<Vec<Turn>>,
     pub worst_case: Option<super::worst::Json>,
     pub beyond_guess: Option<Suspicion>,
+    pub conclusion: Option<Conclusion>,
+    pub assumption: Option<Assumption>,
+    pub valid_input: Option<String>,
+    pub forecast: Option<String>,
+    pub left_out: u64,
 }
 
 #[derive(Serialize)]
@@ -75,6 +80,10 @@ impl Json {
             answers_checked: searched.checked,
             exhaustive: searched.ending == StopReason::Exhausted,
             unreached_lines: searched.unreached.as_ref().map(|(lines, _)| lines.clone()),
+            conclusion: (searched.ending != StopReason::Interrupted).then(|| searched.ruling().conclusion()),
+            assumption: searched.ruling().assumption(),
+            forecast: searched.forecast.as_ref().map(super::tell::forecast),
+            left_out: searched.left_out.total(),
             ..Self::default()
         };
         if let Some(finding) = &searched.finding {
@@ -83,6 +92,7 @@ impl Json {
             (json.input, json.validity) = (Some(found.case.text().into_owned()), Some(found.validity));
             [json.expected, json.got] =
                 [&found.expected, &found.outcome.output].map(|answer| answer.as_ref().map(Answer::to_string));
+            json.valid_input = found.valid_original.as_ref().and_then(|(case, _)| unless_long(case));
             json.exchange = found.outcome.transcript.as_ref().map(|transcript| transcript.turns());
             json.mistake = found.mistake.as_ref().map(|mistake| mistake.name.clone());
             json.nearest_passing = explanation.nearest_pass.as_ref().map(|(case, _)| case.text().into_owned());

@@ -4,7 +4,7 @@ use super::Args;
 use super::worst::{Worst, shown_input};
 use crate::exec::Language;
 use crate::problem::{Problem, Validity};
-use crate::search::{Finding, Note, Origin, Searched, StopReason, Suspicion, Warning};
+use crate::search::{Finding, Forecast, Note, Origin, Searched, StopReason, Suspicion, Warning};
 use crate::text::{abridged, count, duration, grouped, printable};
 use crate::{Answer, Verdict};
 
@@ -34,14 +34,6 @@ pub(super) fn note(note: &Note) -> String {
             grouped(*accepted),
             grouped(*made)
         ),
-        Note::Guessed { format, is_checked } => format!(
-            "note: this input format was {}:\n{}",
-            match is_checked {
-                true => "worked out from the validator; if it is too narrow, give --format",
-                false => "guessed from examples; `puzzlefuzz init` writes it down for you to correct",
-            },
-            format.lines().map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n")
-        ),
         Note::PassedOver(failures) => {
             format!("note: --only passed over {} with another verdict", count(*failures, "failure"))
         }
@@ -64,7 +56,7 @@ pub(super) fn warning(Warning { line, message, case }: &Warning, tested: &str, s
 
 pub(super) fn suspicion(problem: &Problem<'_>, suspicion: &Suspicion, tested: &str, saved: &str) -> String {
     format!(
-        "\nWarning: {tested} disagrees with the reference on an input past the guessed bounds, saved as {saved}.\n\
+        "\n{tested} disagrees with the reference on an input past the guessed bounds, saved as {saved}.\n\
          If the statement allows it, this is a counterexample; an overflow is the usual cause.\n\n{}\n{}{}",
         shown_input(problem, &suspicion.case, None),
         labelled("Expected:", &suspicion.expected.to_bytes()),
@@ -111,7 +103,8 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
         parts.join(", ")
     )];
     let seeks_answers = args.only.is_none_or(|only| only == Verdict::Wa);
-    if seeks_answers && !problem.has_reference() && searched.checked < cases {
+    let can_check = (problem.has_reference() && !args.no_reference) || searched.newly_checked > 0;
+    if seeks_answers && !can_check && searched.checked < cases {
         let stored = if searched.checked == 0 {
             String::new()
         } else {
@@ -151,6 +144,32 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
     lines.join("\n")
 }
 
+pub(super) fn forecast(Forecast { variable, limit, growth, largest }: &Forecast) -> String {
+    let limit = duration(limit.as_nanos() as u64);
+    let Some((exponent, value)) = growth else {
+        return format!("Forecast: far under {limit} up to {variable} = {}.", grouped(*largest));
+    };
+    let growth = match exponent {
+        ..1.5 => variable.clone(),
+        // No loops are nested so deep.
+        5.0.. => format!("c^{variable}"),
+        _ => format!("{variable}^{exponent}"),
+    };
+    format!("Forecast: about {growth}: {limit} near {variable} = {}.", grouped(*value))
+}
+
+/// What was seen, for the last line.
+pub(super) fn summary(searched: &Searched, args: &Args) -> String {
+    let (tested, cases) = (args.tested(), count(searched.cases(), "case"));
+    match (searched.finding.as_ref().map(|finding| &finding.minimized.outcome), args.only) {
+        (Some(outcome), _) if outcome.assumption.is_none() => format!("{tested} gets {}", outcome.verdict),
+        (Some(outcome), _) if outcome.verdict != Verdict::Wa => format!("{tested} would get {}", outcome.verdict),
+        (None, Some(verdict)) if searched.suspicion.is_none() => format!("no {verdict} of {tested} in {cases}"),
+        (None, None) if searched.suspicion.is_none() => format!("no failure of {tested} in {cases}"),
+        _ => format!("{tested} disagrees with the expected answer"),
+    }
+}
+
 /// A counterexample, ready to be told.
 pub(super) struct Found<'a> {
     pub problem: &'a Problem<'a>,
@@ -169,11 +188,18 @@ impl Found<'_> {
             (false, false) => "",
         };
         let (source, number) = (origin(self.finding.origin, 1, self.args.seed).1, grouped(self.finding.number));
-        let doubt = match found.validity {
-            Validity::Guessed => " Its format was guessed, so check that the statement allows it.",
+        let doubt = match (found.validity, &found.valid_original) {
+            (_, Some(_)) => " The case as found is valid; it was shrunk within a guessed format.",
+            (Validity::Guessed, None) => " Its format was guessed, so check that the statement allows it.",
             _ => "",
         };
-        format!("{}: {} fails case {number} ({source}){shrunk}.{doubt}", found.outcome.verdict, self.args.tested())
+        let (verdict, tested) = (found.outcome.verdict, self.args.tested());
+        let opening = match (found.outcome.assumption, verdict) {
+            (None, _) => format!("{verdict}: {tested} fails case"),
+            (Some(_), Verdict::Wa) => format!("Disagreement: {tested} gives another answer on case"),
+            (Some(_), _) => format!("Disagreement: {tested} would get {verdict} on case"),
+        };
+        format!("{opening} {number} ({source}){shrunk}.{doubt}")
     }
 
     /// The mistake, or that none matches; nothing where no comparison was made.

@@ -182,6 +182,7 @@ impl Fuzzer {
         let problem = context.problem;
         let own_share = match format {
             None => size,
+            _ if context.needs_known_validity => size,
             _ if problem.inputs.code().is_some()
                 || problem.inputs.generator.is_some()
                 || (problem.inputs.stated_format().is_none() && !problem.inputs.validators.is_empty()) =>
