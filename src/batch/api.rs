@@ -11,7 +11,7 @@ use crate::report::saved::SavedRun;
 use crate::report::store::Destination;
 use crate::report::summary;
 use crate::threads::cores;
-use crate::{Puzzle, Result, pipeline};
+use crate::{Conclusion, Puzzle, Result, pipeline};
 
 /// A batch evaluation, as `puzzlefuzz run` does it. What is not set has the command's default.
 #[must_use]
@@ -96,6 +96,11 @@ impl Summary {
     /// How many cases were evaluated.
     pub fn cases(&self) -> u64 {
         self.0.cases_done()
+    }
+
+    /// What the batch has shown.
+    pub fn conclusion(&self) -> Conclusion {
+        self.0.ruling().conclusion()
     }
 
     /// How many rows have a failing verdict.

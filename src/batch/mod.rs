@@ -34,5 +34,6 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
 /// Why a finished batch shows less than it seems to.
 fn warnings(evaluator: &Evaluator<'_>, cases: &cases::Cases<'_>) -> impl Iterator<Item = String> + use<> {
     let shortfall = cases.shortfall.warning().map(str::to_owned);
-    evaluator.silence().into_iter().chain(shortfall).map(|warning| format!("warning: {warning}"))
+    let warnings = evaluator.silence().into_iter().chain(shortfall).map(|warning| format!("warning: {warning}"));
+    evaluator.problem.note_on_guess().into_iter().chain(warnings)
 }

@@ -11,7 +11,7 @@ use crate::error::{Kind, fail};
 use crate::judge::Evaluator;
 use crate::problem::Problem;
 use crate::text::{count, digest, excerpt};
-use crate::{Error, Result, pipeline};
+use crate::{Error, Result, Verdict, pipeline};
 
 /// Bounds the memory that finding duplicates takes, to about 150 MB.
 const REMEMBERED: usize = 1_500_000;
@@ -23,6 +23,8 @@ const INVALID_LIMIT: u64 = 100_000;
 pub(crate) struct Findings {
     pub cases: u64,
     pub answers: u64,
+    /// Stored answers that nothing could check.
+    pub unchecked: u64,
     pub invalid: u64,
     pub wrong: u64,
     pub duplicates: u64,
@@ -34,6 +36,7 @@ struct Checked {
     invalid: Option<Error>,
     /// Whether its stored answer was checked, and what is wrong with that.
     answer: Option<Option<String>>,
+    has_answer: bool,
     /// A hash of the case, with its name and place.
     identity: Option<(u128, String, String)>,
 }
@@ -52,12 +55,24 @@ fn check(evaluator: &Evaluator<'_>, entry: &Entry, strict: bool) -> Result<Check
             let dispute = evaluator.dispute(&case, &stored, None).map_err(|error| error.within(entry.location()))?;
             Some(dispute.map(|dispute| format!("{}: {}", entry.answer_location(), dispute.fault)))
         }
+        Ok(Some(stored)) if problem.interactor().is_none() => {
+            let judged =
+                problem.judging.checker.judge(&case, None, &stored).map_err(|error| error.within(entry.location()))?;
+            match judged.verdict {
+                Verdict::Ac => Some(None),
+                Verdict::Wa if judged.assumption.is_none() => {
+                    Some(Some(format!("{}: {}", entry.answer_location(), judged.message)))
+                }
+                _ => None,
+            }
+        }
         Ok(_) => None,
         Err(error) => Some(Some(error.to_string())),
     };
     Ok(Checked {
         invalid: strict.then(|| entry.departure_from(case.bytes(), problem.cell_style().flat_inputs)).flatten(),
         answer,
+        has_answer: entry.answer.is_some(),
         identity: Some((digest(case.bytes()), excerpt(&entry.stored.name), entry.location())),
     })
 }
@@ -81,7 +96,7 @@ pub(crate) fn validate(
     if let (Some(reference), Some(Ok(Entry { answer: Some(_), .. }))) = (evaluator.reference, opening.first()) {
         reference.prepare()?;
     }
-    let take = |Checked { invalid, answer, identity }| {
+    let take = |Checked { invalid, answer, has_answer, identity }| {
         found.cases += 1;
         if let Some(error) = invalid {
             if found.invalid >= INVALID_LIMIT && identity.is_none() {
@@ -91,6 +106,7 @@ pub(crate) fn validate(
             report(&format!("invalid: {error}"))?;
         }
         found.answers += u64::from(answer.is_some());
+        found.unchecked += u64::from(has_answer && answer.is_none());
         if let Some(fault) = answer.flatten() {
             found.wrong += 1;
             report(&format!("wrong answer: {fault}"))?;

@@ -30,6 +30,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::puzzles::Registry;
 use crate::error::Kind;
 use crate::problem::Problem;
+use crate::puzzle::Ruling;
 use crate::text::path_text;
 use crate::{Puzzle, Result, pipeline};
 
@@ -42,7 +43,7 @@ Examples:
   puzzlefuzz gen tag-chess -n 50 -o tests/   write .in and .ans files
   puzzlefuzz init my-puzzle                  start a puzzle of your own
 
-Exit status: 0 all is well; 1 a solver or case is wrong;
+Exit status: 0 pass; 1 fail; 3 undecided, as the result rests on an assumption;
 2 bad usage, bad input or a failure of puzzlefuzz.";
 
 /// Batch testing, stress testing and fuzzing for puzzle solvers
@@ -103,11 +104,23 @@ enum Status {
     Fine,
     /// A solver or a case was found wrong.
     Wrong,
+    /// The result rests on an assumption.
+    Undecided,
 }
 
 impl Status {
     fn wrong_if(is_wrong: bool) -> Self {
         if is_wrong { Self::Wrong } else { Self::Fine }
+    }
+}
+
+impl From<Ruling> for Status {
+    fn from(ruling: Ruling) -> Self {
+        match ruling {
+            Ruling::Pass => Self::Fine,
+            Ruling::Fail => Self::Wrong,
+            Ruling::Undecided(_) => Self::Undecided,
+        }
     }
 }
 
@@ -156,6 +169,7 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
     match crate::exec::os::with_utf8_console(work) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Wrong) => ExitCode::from(1),
+        Ok(Status::Undecided) => ExitCode::from(3),
         Err(error) if error.kind() == Kind::ClosedPipe => ExitCode::SUCCESS,
         Err(error) => {
             console::note(format!("error: {error}"));
@@ -165,6 +179,7 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
+    crate::exec::check_configuration()?;
     match command {
         Command::Run(args) => run::perform(args, registry, words),
         Command::Stress(args) => stress::perform(&args.resolved(registry)?, registry),

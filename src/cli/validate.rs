@@ -9,7 +9,8 @@ use super::{Status, console};
 use crate::Result;
 use crate::batch::validate::{Findings, validate};
 use crate::error::fail;
-use crate::problem::Settings;
+use crate::problem::{Settings, Source};
+use crate::puzzle::{Assumption, Ruling};
 use crate::text::count;
 
 const EXAMPLES: &str = "\
@@ -39,13 +40,17 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let Some(path) = args.path.as_deref().or(problem.own_corpus()) else {
         fail!("{} has no tests of its own; give the <PATH> of a corpus after it", problem.name)
     };
-    let Findings { cases, answers, invalid, wrong, duplicates } =
+    let Findings { cases, answers, unchecked, invalid, wrong, duplicates } =
         validate(&problem, path, args.strict, &|line| console::say(line))?;
-    let (cases, answers) = (count(cases, "case"), count(answers, "answer"));
-    console::say(format!(
-        "{cases}, {answers} checked: {invalid} invalid, {}, {}",
+    let finding = format!(
+        "{}, {} checked: {invalid} invalid, {}, {}",
+        count(cases, "case"),
+        count(answers, "answer"),
         count(wrong, "wrong answer"),
         count(duplicates, "duplicate")
-    ))?;
-    Ok(Status::wrong_if(invalid + wrong > 0))
+    );
+    let lacks_rules = (problem.inputs.rules_source() == Source::Assumed).then_some(Assumption::UnknownBounds);
+    let lacks_answers = (unchecked > 0).then_some(Assumption::Unchecked);
+    let ruling = Ruling::new(invalid + wrong > 0, lacks_rules.into_iter().chain(lacks_answers));
+    console::say(ruling.line(finding)).map(|()| ruling.into())
 }

@@ -19,11 +19,12 @@ pub use api::{Grade, Graded};
 
 use self::cover::{Exposure, small_cover};
 use crate::corpus::Item;
+use crate::error::Kind;
 use crate::exec::{ProgramOptions, Target};
-use crate::judge::{Cause, Dispute, Effort, Evaluator, Outcome, Solution, Stored};
+use crate::judge::{Cause, Dispute, Effort, Evaluator, LeftOut, Outcome, Solution, Stored};
 use crate::problem::Problem;
 use crate::problem::mistakes::{Catalogue, Likelihood, Mistake, NO_GAME, Score};
-use crate::puzzle::Case;
+use crate::puzzle::{Assumption, Case};
 use crate::search::{self, StopReason, search};
 use crate::{Answer, Error, Result, pipeline};
 
@@ -93,18 +94,25 @@ pub(crate) struct Grader<'a> {
     pub items: Vec<Item>,
     /// The stored answers that a proven reference has replaced: the position, and what was stored.
     pub corrected: Vec<(usize, Answer)>,
+    pub left_out: LeftOut,
 }
 
 impl<'a> Grader<'a> {
     /// Fails if the reference contradicts a stored answer or a sample, unless it is proven right.
     pub fn new(problem: &'a Problem<'a>, mut items: Vec<Item>) -> Result<Self> {
         let (evaluator, mut corrected) = (Evaluator::new(problem, None)?, Vec::new());
+        let left_out = LeftOut::default();
         if problem.game.is_some() {
             for (at, Dispute { reference, .. }) in evaluator.disputes(&items, Stored::Tests)? {
                 corrected.extend(items[at].answer.replace(reference).map(|stored| (at, stored)));
             }
         } else {
-            let samples = pipeline::map(&problem.material.samples, |entry| Ok(problem.load(entry).ok()))?;
+            let samples = pipeline::map(&problem.material.samples, |entry| match problem.load(entry) {
+                Err(error) if error.kind() == Kind::InvalidCase => {
+                    left_out.add_error("they are invalid samples", error).map(|()| None)
+                }
+                loaded => loaded.map(Some),
+            })?;
             evaluator.refuse_disputes(&Vec::from_iter(samples.into_iter().flatten()), Stored::Samples)?;
             evaluator.refuse_disputes(&items, Stored::Tests)?;
         }
@@ -113,7 +121,7 @@ impl<'a> Grader<'a> {
             item.answer = answer.map_err(|error| error.within(format_args!("case {}", item.label)))?;
             Ok(())
         })?;
-        Ok(Self { evaluator, items, corrected })
+        Ok(Self { evaluator, items, corrected, left_out })
     }
 
     fn cases_and_scores(&self, positions: impl Iterator<Item = usize>) -> (Vec<Case>, Vec<Score>) {
@@ -193,7 +201,9 @@ impl<'a> Grader<'a> {
         let outcome = self.evaluator.judge(solution, case, answer.as_ref(), Effort::FULL);
         let outcome = outcome.map_err(|error| error.within(format_args!("case {label}")))?;
         let witness = |outcome| Witness { case: case.clone(), expected: answer.clone(), outcome };
-        Ok(outcome.verdict.is_failure().then(|| Catch::Caught(at, witness(outcome))))
+        // A judge may well accept an output that is only spelled otherwise.
+        let is_caught = outcome.verdict.is_failure() && outcome.assumption != Some(Assumption::Spelling);
+        Ok(is_caught.then(|| Catch::Caught(at, witness(outcome))))
     }
 
     fn expose(&self, solution: &Solution<'_>, Budget { seed, time }: Budget) -> Result<Catch> {

@@ -10,7 +10,7 @@ use super::coverage::kinds_of;
 use crate::corpus::{Item, Label};
 use crate::error::Kind;
 use crate::format::{Bound, Recipe};
-use crate::judge::{Effort, Evaluator, Solution};
+use crate::judge::{Effort, Evaluator, LeftOut, Solution};
 use crate::problem::Source;
 use crate::puzzle::Case;
 use crate::search::{self, Event, Searched, StopReason, Trial, search};
@@ -66,7 +66,8 @@ pub(super) struct Pool<'a> {
     positions: FxHashMap<u128, usize>,
     bytes: usize,
     /// For the user.
-    pub notes: Vec<String>,
+    notes: Vec<String>,
+    left_out: LeftOut,
 }
 
 /// How to make a case of some size.
@@ -79,8 +80,17 @@ enum Maker<'f> {
 impl<'a> Pool<'a> {
     /// `guide_answers` says whether the guide is another program than the reference.
     pub fn new(evaluator: Evaluator<'a>, guide: &'a Solution<'a>, guide_answers: bool, seed: u64) -> Self {
-        let (items, sorts, positions, bytes, notes) = Default::default();
-        Self { evaluator, guide, guide_answers, seed, items, sorts, positions, bytes, notes }
+        let (items, sorts, positions, bytes, notes, left_out) = Default::default();
+        Self { evaluator, guide, guide_answers, seed, items, sorts, positions, bytes, notes, left_out }
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.notes.push(format!("warning: {warning}"));
+    }
+
+    /// What the user should know of the cases.
+    pub fn notes(&self) -> Vec<String> {
+        [self.notes.clone(), self.left_out.notes()].concat()
     }
 
     /// Gives the case's position, unless there is no room for it.
@@ -117,8 +127,11 @@ impl<'a> Pool<'a> {
         if let Some(&known) = self.positions.get(&digest(case.bytes())) {
             return Ok(Some(self.items[known].clone()));
         }
-        let by_reference = |time| {
-            self.evaluator.answer_within(&case, time).or_else(|error| error.unless(Kind::Crashed).map(|()| None))
+        let by_reference = |time| match self.evaluator.answer_within(&case, time) {
+            Err(error) if error.kind() == Kind::Crashed => {
+                self.left_out.add_error("the reference failed on them", error).map(|()| None)
+            }
+            answer => answer,
         };
         let answer = match by_reference(if self.guide_answers { time.min(REFERENCE_LIMIT) } else { time })? {
             None if self.guide_answers => {
@@ -127,7 +140,11 @@ impl<'a> Pool<'a> {
             answer => answer,
         };
         let Some(answer) = answer else { return Ok(None) };
-        Ok((!self.evaluator.has_no_right_answer(&case, &answer)?).then(|| item(case, Some(answer))))
+        if self.evaluator.has_no_right_answer(&case, &answer)? {
+            self.left_out.add("the checker rejects the reference's own answer, so they may be invalid", "");
+            return Ok(None);
+        }
+        Ok(Some(item(case, Some(answer))))
     }
 
     /// Searches as `stress` does, and shows `listen` each valid case.
@@ -195,7 +212,9 @@ impl<'a> Pool<'a> {
             // A validator that rejects whatever is large leaves the other makers.
             (Maker::Profile(profile), _) => {
                 let made = problem.generate(&Draw { size, ..Draw::new(profile, self.seed, index + 1) });
-                return made.map(Some).or_else(|_| crate::interrupt::check().map(|()| None));
+                return made
+                    .map(Some)
+                    .or_else(|error| self.left_out.add_error("they could not be made", error).map(|()| None));
             }
         };
         input.map_or(Ok(None), |input| problem.accept(input))

@@ -102,7 +102,7 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
             } else {
                 "`stress` can search for longer"
             };
-            pool.notes.push(format!("warning: no case exposes {}; {cause}", program.name));
+            pool.warn(format!("no case exposes {}; {cause}", program.name));
         }
         choice.aims.push(Aim { worth: Worth::Program, name: program.name.clone(), cases });
     }
@@ -131,7 +131,7 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
     matrix.fill(&shortlist, |row| is_whole && is_unsure(row), Some(clock.after(0.8)))?;
     let chosen = choice.choose(&pool, &matrix, request.count, is_whole);
     let mut set = choice.explain(&pool, &matrix, chosen);
-    set.notes = std::mem::take(&mut pool.notes);
+    set.notes = pool.notes();
     Ok(set)
 }
 
@@ -184,12 +184,7 @@ fn time_right_programs(
         if let Some((_, outcome)) =
             outcomes.iter().find(|(_, outcome)| outcome.verdict.is_failure() && outcome.verdict != Verdict::Wa)
         {
-            pool.notes.push(format!(
-                "warning: {} gets {} on a large case: {}",
-                solution.name,
-                outcome.verdict,
-                outcome.detail()
-            ));
+            pool.warn(format!("{} gets {} on a large case: {}", solution.name, outcome.verdict, outcome.detail()));
         }
         let mut aim_at = |noun: &str, cost: fn(&Outcome) -> Option<u64>, noise: u64, show: &dyn Fn(u64) -> String| {
             let Some(most) =

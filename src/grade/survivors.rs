@@ -46,7 +46,7 @@ impl<'a> Grader<'a> {
             let subject = Subject::Mutant { family: row.mutant().family.as_str(), before, after, kills };
             entries.push(Entry { name, subject, catch });
         }
-        Ok((entries, pool.notes))
+        Ok((entries, pool.notes()))
     }
 
     /// The pool's cases are numbered after the tests.

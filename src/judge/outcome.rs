@@ -43,6 +43,8 @@ pub(crate) enum Cause {
     DisputedMismatch(String),
     /// Two builds of one source print different things.
     BuildsDisagree(String),
+    /// It overflows, and a build with wider integers gives another answer.
+    Overflow(String),
     /// The case breaks an invariant of the problem's solvers.
     Breach(String),
     /// There is no reference, and no answer that most programs share.
@@ -60,7 +62,7 @@ impl Cause {
             Self::Failed(Failure::Memory(_)) => Verdict::Mle,
             Self::Failed(Failure::Output(_)) => Verdict::Ole,
             Self::Mismatch(_) | Self::DisputedMismatch(_) | Self::BuildsDisagree(_) | Self::Breach(_) => Verdict::Wa,
-            Self::Rejected(_) => Verdict::Wa,
+            Self::Rejected(_) | Self::Overflow(_) => Verdict::Wa,
             Self::NoMajority => Verdict::Ref,
             Self::NeedsLargeStack => Verdict::Ac,
         }
@@ -78,6 +80,9 @@ impl Display for Cause {
                 write!(formatter, "{fault}; the reference agrees with this output, so the stored answer may be wrong")
             }
             Self::BuildsDisagree(fault) => write!(formatter, "two builds of it disagree ({fault})"),
+            Self::Overflow(fault) => {
+                write!(formatter, "it overflows, and with wider integers its answer changes ({fault})")
+            }
             Self::Breach(breach) => write!(formatter, "invariant broken: {breach}"),
             Self::NoMajority => formatter.write_str("unchecked: no majority of the programs agrees on an answer"),
             Self::NeedsLargeStack => formatter.write_str(

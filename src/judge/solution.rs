@@ -8,15 +8,15 @@ use super::source::{is_recursive, shows_identity_hashes};
 use super::stack::StackCheck;
 use super::{Cause, Outcome};
 use crate::exec::{
-    Bounds, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor, Run, Runner,
-    Start, Target, Toolchain, build_command, build_edited, build_file, check_file_name, first_error,
+    Bounds, BuildMode, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor,
+    Run, Runner, Start, Target, Toolchain, build_command, build_edited, build_file, check_file_name, first_error,
 };
 use crate::pipeline::catch_panic;
 use crate::problem::{Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem};
-use crate::puzzle::{Case, Judgement};
+use crate::puzzle::{Assumption, Case, Judgement};
 use crate::text::read_text;
 use crate::threads::lock;
-use crate::{Answer, Result, Solver};
+use crate::{Answer, Error, Result, Solver};
 
 /// A program that misses more files than this wants something other than its case.
 const MOST_INPUT_FILES: usize = 4;
@@ -123,10 +123,10 @@ impl<'a> Solution<'a> {
         if let (Target::File(path), None) = (target, edited)
             && text_in(&[Language::Java, Language::JavaScript]).is_some_and(|text| is_recursive(&text))
         {
-            let (path, toolchain) = (path.clone(), Toolchain { usual_stack: true, ..toolchain.clone() });
+            let (path, toolchain) = (path.clone(), Toolchain { mode: BuildMode::UsualStack, ..toolchain.clone() });
             solution.stack_check = Some(StackCheck::new(move || {
-                let program = build_file(&path, &toolchain, bounds.memory_bytes).ok()?.program.ok()?;
-                Some(Box::new(Runner::new(path.display().to_string(), program, bounds)))
+                let program = build_file(&path, &toolchain, bounds.memory_bytes)?.program.map_err(Error::new)?;
+                Ok(Box::new(Runner::new(path.display().to_string(), program, bounds)))
             }));
         }
         Ok(Self {
@@ -137,6 +137,14 @@ impl<'a> Solution<'a> {
             is_interactive: problem.interactor().is_some(),
             ..solution
         })
+    }
+
+    /// The same program in another build, unless that does not compile.
+    pub fn rebuilt(&self, problem: &Problem<'_>, mode: BuildMode) -> Result<Option<Solution<'static>>> {
+        let Some(target) = &self.target else { return Ok(None) };
+        let toolchain = Toolchain { mode, ..self.options.toolchain.clone() };
+        let built = Solution::build(problem, target, &ProgramOptions { toolchain, ..self.options.clone() })?;
+        Ok(built.compile_error().is_none().then_some(built))
     }
 
     /// Does a solver's one-off work, so that no case is timed with it.
@@ -249,7 +257,9 @@ impl<'a> Solution<'a> {
         };
         let bounds = program.executor.bounds();
         let Confirmed { mut run, start, is_flaky } = files.with_job(case, |job| {
-            let mut passes = |run: &Run| Ok(run.ending == Ending::Exited(0) && !judge_run(run)?.is_rejected());
+            // An output that is only spelled otherwise is not worth a second run on every case.
+            let is_fine = |judged: Judgement| !judged.is_rejected() || judged.assumption == Some(Assumption::Spelling);
+            let mut passes = |run: &Run| Ok(run.ending == Ending::Exited(0) && is_fine(judge_run(run)?));
             effort.apply(job, bounds, |job| program.run(job, effort.rigor, &mut passes))
         })?;
         let mut outcome = measured(&run, start, is_flaky);

@@ -15,8 +15,8 @@ const MOST_CHECKS: usize = 40;
 
 /// Runs a few of the largest passing cases again with the runtime's own stack.
 pub(super) struct StackCheck {
-    build: Box<dyn Fn() -> Option<Box<dyn Executor>> + Send + Sync>,
-    program: OnceLock<Option<Box<dyn Executor>>>,
+    build: Box<dyn Fn() -> Result<Box<dyn Executor>> + Send + Sync>,
+    program: OnceLock<Result<Box<dyn Executor>>>,
     /// The largest size so far, and how many cases have come near it.
     record: Mutex<(usize, usize)>,
     checks: AtomicUsize,
@@ -24,7 +24,7 @@ pub(super) struct StackCheck {
 }
 
 impl StackCheck {
-    pub fn new(build: impl Fn() -> Option<Box<dyn Executor>> + Send + Sync + 'static) -> Self {
+    pub fn new(build: impl Fn() -> Result<Box<dyn Executor>> + Send + Sync + 'static) -> Self {
         let (program, record, checks, overflowed) = Default::default();
         Self { build: Box::new(build), program, record, checks, overflowed }
     }
@@ -38,7 +38,7 @@ impl StackCheck {
         if self.has_overflowed() || !self.is_due(job.stdin) || self.checks.fetch_add(1, Relaxed) >= MOST_CHECKS {
             return Ok(false);
         }
-        let Some(program) = self.program.get_or_init(&self.build) else { return Ok(false) };
+        let program = self.program.get_or_init(&self.build).as_ref().map_err(Clone::clone)?;
         let said = text::printable(program.cold(job, Sharing::Shared)?.stderr);
         Ok(OVERFLOW_SIGNS.iter().any(|sign| said.contains(sign)) && self.overflowed.set(()).is_ok())
     }

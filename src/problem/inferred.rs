@@ -76,6 +76,18 @@ impl Problem<'_> {
         Ok(self.inferred()?.guess.as_ref())
     }
 
+    /// Names the format that has been worked out, if one has.
+    pub fn note_on_guess(&self) -> Option<String> {
+        let format = self.inputs.inference()?.format(Reach::Wide)?;
+        let how = if self.inputs.validators.is_empty() {
+            "guessed from examples; `puzzlefuzz init` writes it down for you to correct"
+        } else {
+            "worked out from the validator; if it is too narrow, give --format"
+        };
+        let lines = Vec::from_iter(format.description().lines().map(|line| format!("    {line}")));
+        Some(format!("note: this input format was {how}:\n{}", lines.join("\n")))
+    }
+
     pub(super) fn inferred(&self) -> Result<&Inferred> {
         static NOTHING: LazyLock<Inferred> = LazyLock::new(Inferred::default);
         let Some(inference) = self.inputs.inference() else { return Ok(&NOTHING) };
@@ -128,7 +140,12 @@ impl Problem<'_> {
             .filter(|_| self.inputs.generator.is_some())
             .map_while(|index| self.generate(&draw(index)).ok());
         let (mut examples, mut bytes) = (Vec::new(), 0);
-        for case in samples.filter_map(Result::ok).chain(printed).chain(tests.filter_map(Result::ok)) {
+        for case in samples.chain(printed.map(Ok)).chain(tests) {
+            let case = match case {
+                // Whatever judges the stored cases names those that are invalid.
+                Err(error) if error.kind() == Kind::InvalidCase => continue,
+                case => case?,
+            };
             bytes += case.bytes().len();
             examples.push(case.text().into_owned());
             if bytes > ENOUGH_BYTES {

@@ -109,7 +109,9 @@ fn probe(context: &Context<'_>, input: &Input, time: Duration) -> Result<Probed>
         Err(error) => return left_out(error),
     };
     Ok(match outcome.verdict {
-        Verdict::Wa if outcome.assumption.is_none() => Probed::Differs(Suspicion { case, expected, got: outcome.output }),
+        Verdict::Wa if outcome.assumption.is_none() => {
+            Probed::Differs(Suspicion { case, expected, got: outcome.output })
+        }
         Verdict::Tle | Verdict::Mle => Probed::TooSlow,
         _ => Probed::Harmless,
     })

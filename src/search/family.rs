@@ -42,7 +42,13 @@ pub(super) struct Families<'p> {
 impl<'p> Families<'p> {
     pub fn of(context: &Context<'p>) -> Self {
         let constants = context.dictionary.numbers().to_vec();
-        Self { problem: context.problem, constants, seed: context.options.seed, left_out: context.left_out.clone(), format: None }
+        Self {
+            problem: context.problem,
+            constants,
+            seed: context.options.seed,
+            left_out: context.left_out.clone(),
+            format: None,
+        }
     }
 
     /// The classic recipes, once for each format: a guessed one comes during the search, and widens.
@@ -151,7 +157,9 @@ impl<'p> Families<'p> {
                 let case = self.problem.generate(&Draw { size: (size != AT_LIMITS).then_some(size), ..draw });
                 match case {
                     Ok(case) => Ok(Some((case, Vec::new()))),
-                    Err(error) => self.left_out.add_error("they could not be made at a large size", error).map(|()| None),
+                    Err(error) => {
+                        self.left_out.add_error("they could not be made at a large size", error).map(|()| None)
+                    }
                 }
             }
         }

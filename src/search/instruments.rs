@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::exec::{Probe, ProgramOptions, Sanitized, Toolchain};
+use crate::exec::{BuildMode, Probe, Sanitized, Toolchain};
 use crate::judge::{Evaluator, Solution};
 use crate::{Result, pipeline};
 
@@ -51,12 +51,7 @@ impl Instruments {
 
     /// Our plain build is linked for speed, which can hide undefined behaviour that this one shows.
     pub fn like_judge(&self, evaluator: &Evaluator<'_>, solution: &Solution<'_>) -> Result<Option<&Solution<'static>>> {
-        let build = || {
-            let toolchain = Toolchain { like_judge: true, ..solution.options.toolchain.clone() };
-            let options = ProgramOptions { toolchain, ..solution.options.clone() };
-            let built = solution.target.as_ref().map(|target| Solution::build(evaluator.problem, target, &options));
-            Ok(built.transpose()?.filter(|built| built.compile_error().is_none()))
-        };
+        let build = || solution.rebuilt(evaluator.problem, BuildMode::LikeJudge);
         self.like_judge.get_or_init(build).as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 

@@ -58,8 +58,9 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
     let time = context.options.shrink_time.unwrap_or(if is_slow { TIME_FOR_A_SLOW_PROGRAM } else { USUAL_TIME });
     let is_too_large = trial.origin == Origin::Large && matches!(outcome.verdict, Verdict::Tle | Verdict::Mle);
     // A case that fails only now and then, or only for its size, would be lost rather than made smaller.
-    let is_fragile =
-        outcome.is_flaky || is_too_large || matches!(outcome.cause.as_deref(), Some(Cause::BuildsDisagree(_)));
+    let is_fragile = outcome.is_flaky
+        || is_too_large
+        || matches!(outcome.cause.as_deref(), Some(Cause::BuildsDisagree(_) | Cause::Overflow(_)));
     let instruments = context.instruments.as_ref().filter(|_| trial.is_like_judge);
     let like_judge = instruments.and_then(|built| built.like_judge(context.evaluator, context.solution).ok().flatten());
     let result = Minimized {

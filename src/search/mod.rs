@@ -19,6 +19,7 @@ mod seeds;
 mod seen;
 pub(crate) mod strategy;
 mod trial;
+mod undefined;
 mod worst;
 
 use std::time::Duration;
@@ -29,7 +30,8 @@ pub(crate) use explain::Explanation;
 pub(crate) use forecast::Forecast;
 pub(crate) use minimize::Minimized;
 pub(crate) use strategy::Origin;
-pub(crate) use trial::{Trial, Warning};
+pub(crate) use trial::Trial;
+pub(crate) use undefined::{Harm, Warning, Warnings};
 pub(crate) use worst::{Recursion, WorstCase};
 
 use self::instruments::Instruments;
@@ -140,8 +142,7 @@ pub(crate) struct Searched {
     /// Without the time for builds and for shrinking.
     pub took: Duration,
     pub finding: Option<Finding>,
-    /// The first case for each piece of undefined behaviour.
-    pub warnings: Vec<Warning>,
+    pub warnings: Warnings,
     /// With no finding: a wrong answer past the bounds of a guessed format.
     pub suspicion: Option<Suspicion>,
     pub notes: Vec<Note>,
@@ -213,7 +214,8 @@ pub(crate) fn search(
             searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
             searched.assumptions = assumptions(&context, &searched);
             if options.only == Some(Verdict::Tle) && searched.assumptions.contains(&Assumption::UnknownBounds) {
-                searched.forecast = forecast::forecast(&context).or_else(|error| error.unless(Kind::Interrupted).map(|()| None))?;
+                searched.forecast =
+                    forecast::forecast(&context).or_else(|error| error.unless(Kind::Interrupted).map(|()| None))?;
             }
         }
     }
@@ -225,9 +227,12 @@ pub(crate) fn search(
 fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
     let Context { problem, options, .. } = context;
     let is_complete = searched.ending == StopReason::Exhausted && searched.checked == searched.cases();
-    let lacks_answers = options.seeks(Verdict::Wa) && !options.no_reference && searched.newly_checked == 0 && !is_complete;
+    let lacks_answers =
+        options.seeks(Verdict::Wa) && !options.no_reference && searched.newly_checked == 0 && !is_complete;
     let lacks_bounds = problem.inputs.rules_source() == Source::Assumed && problem.inputs.generator.is_none();
+    let may_be_harmed = searched.warnings.seen.iter().any(|warning| warning.harm == Harm::Possible);
     let open = [
+        (may_be_harmed && options.only.is_none(), Assumption::UndefinedBehaviour),
         (searched.suspicion.is_some(), Assumption::GuessedInput),
         (options.seeks_only_cost() && lacks_bounds, Assumption::UnknownBounds),
         (lacks_answers && context.evaluator.reference.is_none(), Assumption::Unchecked),

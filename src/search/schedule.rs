@@ -7,7 +7,7 @@ use super::instruments::Instruments;
 use super::seeds::Seeds;
 use super::strategy::{Candidate, Context, Expected, Fate, Generation, Proposal, Runs, Strategy};
 use super::trial::{REFERENCE_LIMIT, Tried, steps_in};
-use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, Warning, gauge};
+use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, gauge};
 use crate::error::Kind;
 use crate::exec::{Detail, Language};
 use crate::infer::guess::Reach;
@@ -30,7 +30,6 @@ const ENOUGH_GENERATED_BYTES: usize = 2 << 20;
 const SEEDS_A_GENERATION: usize = 64;
 /// How many more cases are tried after a failure that rests on an assumption, in the hope of one that does not.
 const CASES_FOR_CERTAINTY: u64 = 1000;
-const MOST_WARNINGS: usize = 10;
 /// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
 const WIDENINGS: [(Reach, u64, f64); 2] = [(Reach::Likely, 200, 0.25), (Reach::Wide, 600, 0.6)];
 
@@ -202,6 +201,9 @@ impl<'a> Schedule<'a> {
         if ending == StopReason::Found || (!self.is_late() && self.instrument()? == Break(StopReason::Found)) {
             return Ok(StopReason::Found);
         }
+        if self.failure.is_none() && self.context.options.only.is_none() {
+            self.failure = self.searched.warnings.settle(&self.context)?;
+        }
         if !self.strategies.iter().any(|strategy| strategy.has_tried_everything(&self.context)) {
             return Ok(ending);
         }
@@ -261,7 +263,11 @@ impl<'a> Schedule<'a> {
             }
         }
         loop {
-            let limit = if proposer.replays() { None } else { self.context.options.cases.into_iter().chain(self.last_chance).min() };
+            let limit = if proposer.replays() {
+                None
+            } else {
+                self.context.options.cases.into_iter().chain(self.last_chance).min()
+            };
             let room = limit.map_or(u64::MAX, |cases| cases.saturating_sub(self.context.tried));
             if room == 0 || self.is_late() {
                 return Ok(Break(StopReason::BudgetSpent));
@@ -351,11 +357,7 @@ impl<'a> Schedule<'a> {
 
     fn record(&mut self, trial: &Trial, proposer: Proposer) {
         let Searched { tried, warnings, checked, newly_checked, .. } = &mut self.searched;
-        for crate::exec::Warning { line, message } in &trial.warnings {
-            if warnings.len() < MOST_WARNINGS && warnings.iter().all(|known| known.line != *line) {
-                warnings.push(Warning { line: *line, message: message.clone(), case: trial.case.clone() });
-            }
-        }
+        warnings.add(trial, self.context.tried + 1);
         if let (Some(instruments), Some(seen)) = (&mut self.context.instruments, &trial.solution)
             && !trial.verdict().is_failure()
         {

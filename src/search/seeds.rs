@@ -18,7 +18,12 @@ pub(super) struct Seeds(pub Vec<Candidate>);
 
 impl Seeds {
     /// Fails if the reference contradicts a stored answer.
-    pub fn gather(evaluator: &Evaluator<'_>, options: &Options, notes: &mut Vec<Note>, left_out: &LeftOut) -> Result<Self> {
+    pub fn gather(
+        evaluator: &Evaluator<'_>,
+        options: &Options,
+        notes: &mut Vec<Note>,
+        left_out: &LeftOut,
+    ) -> Result<Self> {
         let problem = evaluator.problem;
         let mut samples = Vec::new();
         for loaded in pipeline::map(&problem.material.samples, |entry| Ok(problem.load(entry)))? {
@@ -38,7 +43,8 @@ impl Seeds {
         let saved = pipeline::map(&options.saved, |entry| Ok(earlier_counterexample(evaluator, entry)))?;
         interrupt::check()?;
         for (entry, _) in options.saved.iter().zip(&saved).filter(|(_, case)| case.is_none()) {
-            left_out.add("they were saved earlier, and are not known to be valid cases of this problem", entry.location());
+            left_out
+                .add("they were saved earlier, and are not known to be valid cases of this problem", entry.location());
         }
         let stored =
             |item: &Item| (item.case.clone(), item.answer.clone().map_or(Expected::Required, Expected::Stored));

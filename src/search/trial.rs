@@ -25,7 +25,8 @@ const SLOW_RUN: Duration = Duration::from_millis(500);
 /// About how many times as long a step takes when it is recorded in full.
 const RECORDING_SLOWDOWN: u64 = 6;
 
-const REFERENCE_FAILS_ON_GUESS: &str = "the reference failed on those guessed inputs, which suggests that they are invalid";
+const REFERENCE_FAILS_ON_GUESS: &str =
+    "the reference failed on those guessed inputs, which suggests that they are invalid";
 
 /// All that was seen of one case.
 #[derive(Debug, Clone)]
@@ -48,14 +49,6 @@ pub(crate) struct Trial {
     pub warnings: Vec<crate::exec::Warning>,
     /// About how long all this took; the same on every run, unless a program is very slow.
     pub cost: Duration,
-}
-
-/// Undefined behaviour, with the first case that showed it.
-#[derive(Debug, Clone)]
-pub(crate) struct Warning {
-    pub line: Option<u32>,
-    pub message: String,
-    pub case: Case,
 }
 
 pub(super) enum Tried {
@@ -319,7 +312,9 @@ impl Context<'_> {
 
     /// With no reference, a difference between two builds is the only sign of a wrong answer.
     fn compare_builds(&self, trial: &mut Trial, other: &Answer) -> Result<()> {
-        let (Checker::Compare(_), Some(output)) = (&self.problem.judging.checker, trial.output()) else { return Ok(()) };
+        let (Checker::Compare(_), Some(output)) = (&self.problem.judging.checker, trial.output()) else {
+            return Ok(());
+        };
         let judgement = self.problem.judge_output(&trial.case, other, output)?;
         // Builds may round reals differently.
         if !judgement.is_rejected() || judgement.assumption == Some(Assumption::Spelling) {

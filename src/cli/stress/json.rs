@@ -76,7 +76,7 @@ impl Json {
         let mut json = Self {
             cases_tried: searched.cases(),
             seed,
-            warnings: searched.warnings.iter().enumerate().map(warning).collect(),
+            warnings: searched.warnings.seen.iter().enumerate().map(warning).collect(),
             answers_checked: searched.checked,
             exhaustive: searched.ending == StopReason::Exhausted,
             unreached_lines: searched.unreached.as_ref().map(|(lines, _)| lines.clone()),

@@ -4,7 +4,7 @@ use super::Args;
 use super::worst::{Worst, shown_input};
 use crate::exec::Language;
 use crate::problem::{Problem, Validity};
-use crate::search::{Finding, Forecast, Note, Origin, Searched, StopReason, Suspicion, Warning};
+use crate::search::{Finding, Forecast, Harm, Note, Origin, Searched, StopReason, Suspicion, Warning};
 use crate::text::{abridged, count, duration, grouped, printable};
 use crate::{Answer, Verdict};
 
@@ -44,14 +44,15 @@ pub(super) fn note(note: &Note) -> String {
     }
 }
 
-pub(super) fn warning(Warning { line, message, case }: &Warning, tested: &str, saved: &str) -> String {
+pub(super) fn warning(Warning { line, message, case, harm, .. }: &Warning, tested: &str, saved: &str) -> String {
     let place = line.map_or_else(|| tested.to_owned(), |line| format!("{tested}:{line}"));
     let input = if case.bytes().len() <= 200 {
         format!("On this input, saved as {saved}:\n{}", abridged(case.bytes()))
     } else {
         format!("The input is saved as {saved}.\n")
     };
-    format!("Warning: undefined behaviour at {place}: {message}\n{input}")
+    let note = if *harm == Harm::None { "It changed no answer that was seen.\n" } else { "" };
+    format!("Warning: undefined behaviour at {place}: {message}\n{input}{note}")
 }
 
 pub(super) fn suspicion(problem: &Problem<'_>, suspicion: &Suspicion, tested: &str, saved: &str) -> String {

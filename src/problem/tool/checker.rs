@@ -12,6 +12,9 @@ use crate::{Answer, Error, Result};
 
 /// No problem takes this for an answer.
 const GARBLED: &[u8] = b"k#7q !?\n@@ -x-\n";
+/// A checker that reads the answer file objects beside one of these: it cannot parse the first, the second says that there
+/// is a solution, and the third is a better optimum than a failed read leaves.
+const DECOY_ANSWERS: [&[u8]; 3] = [GARBLED, b"YES\n", b"999999999\n"];
 const HOW_TO_SIGNAL: &str = "It must exit with 0 to accept and 1 to reject, or print 1 and 0 as a CMS checker does.";
 /// With this status, testlib says that the answer file or the checker itself is at fault.
 const TESTLIB_FAIL: Ending = Ending::Exited(3);
@@ -99,7 +102,7 @@ impl CheckerProgram {
         }
     }
 
-    /// An output that passes beside a garbled answer file owes nothing to that file, and one that fails even as its own
+    /// An output that passes beside every decoy owes nothing to the answer file, and one that fails even as its own
     /// answer is wrong whatever the answer. Any other needs a real answer.
     fn judge_alone(&self, case: &Case, output: &[u8]) -> Result<Judgement> {
         let signal = self.signal(case, output)?;
@@ -107,13 +110,17 @@ impl CheckerProgram {
             Reply::Objects(objection) => objection.is_full_score(),
             reply => matches!(reply, Reply::Accepts),
         };
-        if accepts(&self.ask(signal, case, GARBLED, output)?) {
+        let mut decoys = DECOY_ANSWERS.iter().map(|decoy| self.ask(signal, case, decoy, output));
+        let Some(first_doubt) = decoys.find(|reply| !reply.as_ref().is_ok_and(accepts)) else {
             return Ok(Judgement::ACCEPTED);
+        };
+        first_doubt?;
+        if self.takes_hints {
+            // No output can stand in for a hint.
+            return Ok(Judgement::UNCHECKED);
         }
         match self.ask(signal, case, output, output)? {
             reply if accepts(&reply) => Ok(Judgement::UNCHECKED),
-            // A hint is no output, so this says nothing.
-            Reply::Crashes(_) | Reply::Fails(..) if self.takes_hints => Ok(Judgement::UNCHECKED),
             Reply::Objects(objection) => Ok(rejection(objection)),
             Reply::Crashes(why) => Ok(Judgement { assumption: Some(Assumption::CheckerCrashed), ..rejected_for(&why) }),
             Reply::Fails(error, TESTLIB_FAIL) if self.tool.convention == Convention::Testlib => {
