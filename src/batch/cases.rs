@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
 use super::shortfall::Shortfall;
-use crate::corpus::{Entry, Item, Label, Origin, Reader, profile_label};
+use crate::corpus::{Entry, Item, Label, Origin, Reader, is_saved_by_stress, profile_label};
 use crate::error::fail;
 use crate::format::Counts;
 use crate::problem::{Author, Domain, Problem, Validity};
@@ -165,12 +165,13 @@ impl<'p> Cases<'p> {
         Some(Origin { profile: profile_label(profile, self.problem.inputs.caps()), seed })
     }
 
-    /// A report's row that names its profile and seed is as valid as a case made from those.
+    /// A case that a report names by its seed, or that `stress` saved, is as valid as a new one of ours.
     #[inline]
     pub(super) fn validity(&self, item: &Item) -> Validity {
         let inputs = &self.problem.inputs;
+        let is_saved = |name: &str| is_saved_by_stress(Path::new(&format!("{name}.in")), item.answer.is_some());
         inputs.validity(match &item.label {
-            Label::Stored(stored) if stored.origin.is_none() => Author::User,
+            Label::Stored(stored) if stored.origin.is_none() && !is_saved(&stored.name) => Author::User,
             _ => inputs.author_of_profiles(),
         })
     }

@@ -211,8 +211,13 @@ impl Recorder<'_> {
         }
         let mut shared_cells = None;
         for (solver, outcome) in results.outcomes.iter().enumerate() {
-            let Outcome { verdict, wall_ns, .. } = *outcome;
-            results.marks.push(Mark { verdict, score: rows::score(outcome, expected).and_then(Score::of), wall_ns });
+            let Outcome { verdict, wall_ns, assumption, .. } = *outcome;
+            results.marks.push(Mark {
+                verdict,
+                score: rows::score(outcome, expected).and_then(Score::of),
+                wall_ns,
+                assumption,
+            });
             if plan.rows == Rows::All || (plan.rows == Rows::Failures && verdict.is_failure()) {
                 let start = results.rows.len();
                 match shared_cells.clone() {

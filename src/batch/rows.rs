@@ -97,7 +97,7 @@ impl RowFormat {
             out.extend_from_slice(start.as_str().as_bytes());
         }
         out.push(b',');
-        if outcome.cause.is_some() {
+        if outcome.cause.is_some() || outcome.assumption.is_some() {
             // What it quotes has its escapes spelled out already, and must not get them twice.
             cell::push_quoted(out, &cut(&cell::encode(&cell::decode(outcome.detail().trim_end())), CELL_LIMIT));
         }

@@ -7,6 +7,7 @@ use indicatif::HumanCount;
 use super::{Status, console};
 use crate::Result;
 use crate::error::fail;
+use crate::puzzle::{Assumption, Ruling};
 use crate::report::compare::{Change, ChangeKind, Comparison, Observed, Pair, compare};
 use crate::text::{self, cell, count, excerpt};
 
@@ -34,16 +35,18 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
         parts.push(format!("{} not listed.", count(all - listed, "more change")));
     }
     let new: u64 = pairs.iter().map(|pair| pair.counts[ChangeKind::NewFailure as usize]).sum();
-    parts.push(if new == 0 { "No new failures.".to_owned() } else { format!("{}.", count(new, "new failure")) });
-    if comparison.unmatched.is_some() && pairs.iter().all(|pair| pair.matched == 0) {
-        parts.push("No row is in both runs, so nothing was compared.".to_owned());
-    }
+    let has_compared = comparison.unmatched.is_none() || pairs.iter().any(|pair| pair.matched > 0);
     parts.retain(|part| !part.is_empty());
     console::say(parts.join("\n\n"))?;
-    if new == 0 && !comparison.manifests[1].completed {
+    let later = &comparison.manifests[1];
+    if new == 0 && !later.completed {
         fail!("{} is incomplete, so it may have new failures yet; run --resume completes it", args.dir_b.display());
     }
-    Ok(Status::wrong_if(new > 0))
+    // A later run that is undecided has no certain failure, and may have unchecked ones.
+    let unmatched = (!has_compared).then_some(Assumption::NothingCompared);
+    let ruling = Ruling::new(new > 0 && later.assumption.is_none(), later.assumption.into_iter().chain(unmatched));
+    let finding = if new == 0 { "no new failures".to_owned() } else { count(new, "new failure") };
+    console::say(format!("\n{}", ruling.line(finding))).map(|()| ruling.into())
 }
 
 fn caveats(comparison: &Comparison, args: &Args) -> Vec<String> {

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use super::{Status, console};
 use crate::Result;
 use crate::files::Overwrite;
+use crate::puzzle::Assumption;
+use crate::report::row::Row;
 use crate::report::saved::{PAGE, SavedRun};
+use crate::report::tally::Tally;
 use crate::report::{html, replay, store, summary};
-use crate::text::{cell, count};
+use crate::text::cell;
 
 /// How many solvers get their first failure printed.
 const FAILURES_SHOWN: usize = 5;
@@ -46,20 +49,30 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
 /// Prints the table and the first failures; on standard error if the rows went to standard output.
 pub(super) fn conclude(run: &SavedRun, folder: Option<&Path>) -> Result<Status> {
     let mut lines = vec![summary::table(run)];
-    for row in run.tallies().filter_map(|(_, _, tally)| tally.failures.first()).take(FAILURES_SHOWN) {
+    for row in run.tallies().filter_map(|(_, _, tally)| first_failure(tally)).take(FAILURES_SHOWN) {
         let [solver, case, detail] = [&row.solver, &row.case, &row.detail].map(|text| cell::decode_text(text));
         let cause: String = detail.lines().next().unwrap_or_default().chars().take(200).collect();
-        lines.push(format!("\n{solver} first fails on case {case}: {}, {cause}", row.verdict));
+        let verb = if Assumption::of_detail(&detail).is_some() { "disagrees" } else { "fails" };
+        lines.push(format!("\n{solver} first {verb} on case {case}: {}, {cause}", row.verdict));
         lines.push(format!("  {}", replay::command(&run.manifest.plan, row)));
     }
-    let failures = if run.failures() == 0 { "No failures".to_owned() } else { count(run.failures(), "failure") };
-    let mut ending = format!("\n{failures} in {}", count(run.cases_done(), "case"));
-    if run.cases_done() < run.cases() {
-        ending += &format!(" of {}; the run is incomplete", crate::text::grouped(run.cases()));
-    }
+    lines.push(String::new());
+    lines.extend(folder.map(|folder| format!("Report: {}", folder.display())));
+    let ruling = run.ruling();
+    let is_complete = run.cases_done() == run.cases();
+    lines.push(if is_complete {
+        ruling.line(run.finding())
+    } else {
+        format!("So far, {}; the run is incomplete.", run.finding())
+    });
     match folder {
-        Some(folder) => console::say(format!("{}\n{ending}. Report: {}", lines.join("\n"), folder.display()))?,
-        None => console::note(format!("{}\n{ending}.", lines.join("\n"))),
+        Some(_) => console::say(lines.join("\n"))?,
+        None => console::note(lines.join("\n")),
     }
-    Ok(Status::wrong_if(run.failures() > 0))
+    Ok(ruling.into())
+}
+
+/// The first that is certain, or else the first.
+fn first_failure(tally: &Tally) -> Option<&Row> {
+    tally.failures.iter().min_by_key(|row| Assumption::of_detail(&row.detail).is_some())
 }

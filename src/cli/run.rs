@@ -146,7 +146,7 @@ fn execute(ready: Ready<'_>, streams_rows: bool) -> Result<Status> {
     drop(progress);
     let Some(error) = error else { return report::conclude(&run, folder.as_deref()) };
     if error.kind() == Kind::ClosedPipe {
-        return Ok(Status::wrong_if(run.failures() > 0));
+        return Ok(run.ruling().into());
     }
     // The first error is the one to report.
     let _ = report::conclude(&run, folder.as_deref());

@@ -19,7 +19,7 @@ static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// The names under which `stress` saves cases. The first two may have an answer.
 static SAVED_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:(counterexample|beyond-guess)|worst-case|warning|warning-line-[0-9]+)(?:-[0-9]+)?\.in$")
+    Regex::new(r"^(?:(counterexample|counterexample-unshrunk|beyond-guess)|worst-case|warning|warning-line-[0-9]+)(?:-[0-9]+)?\.in$")
         .expect("the pattern is valid")
 });
 

@@ -44,10 +44,11 @@ pub(crate) enum Assumption {
     Unchecked,
     /// A search had a reference, and ended before that answered a new case.
     TooShort,
+    NothingCompared,
 }
 
 impl Assumption {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::GuessedInput,
         Self::Spelling,
         Self::ManyAnswers,
@@ -59,6 +60,7 @@ impl Assumption {
         Self::NothingPrinted,
         Self::Unchecked,
         Self::TooShort,
+        Self::NothingCompared,
     ];
 
     /// Its name in JSON and in the `detail` column.
@@ -75,6 +77,7 @@ impl Assumption {
             Self::NothingPrinted => "nothing_printed",
             Self::Unchecked => "unchecked",
             Self::TooShort => "too_short",
+            Self::NothingCompared => "nothing_compared",
         }
     }
 
@@ -96,6 +99,7 @@ impl Assumption {
             Self::NothingPrinted => "the programs agree only by printing nothing",
             Self::Unchecked => "answers went unchecked",
             Self::TooShort => "the search ended before the reference answered any new case",
+            Self::NothingCompared => "no row is in both runs, so nothing was compared",
         }
     }
 
@@ -108,6 +112,7 @@ impl Assumption {
             Self::TimeLimit => "Give the real one with --time-limit",
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
             Self::TooShort => "Give it a longer --time or a larger -n",
+            Self::NothingCompared => "Run both on the same cases",
             Self::UndefinedBehaviour => "Mend the line that the warning names",
             Self::UnknownBounds => "State them with --format",
             Self::NothingPrinted => "Make them print their answers, or name the file that they write as output_file",

@@ -1,6 +1,7 @@
 //! Reports: their files, and everything that is computed from them.
 
 pub(crate) mod compare;
+mod conclude;
 pub(crate) mod html;
 pub(crate) mod merge;
 pub(crate) mod migrate;

@@ -11,8 +11,9 @@ use super::row::{HEADER, RowReader};
 use super::tally::Tally;
 use super::verification::Verification;
 use crate::error::fail;
+use crate::puzzle::Assumption;
 use crate::text::{self, cell};
-use crate::{Error, Result};
+use crate::{Conclusion, Error, Result};
 
 pub(crate) const CASES: &str = "cases.csv";
 pub(crate) const SUMMARY: &str = "summary.csv";
@@ -37,6 +38,12 @@ pub(crate) struct Manifest {
     pub machine: Machine,
     pub plan: Plan,
     pub puzzles: Vec<Part>,
+    /// Null until the run is complete, and in reports from before there were conclusions.
+    #[serde(default)]
+    pub conclusion: Option<Conclusion>,
+    /// What leaves it undecided.
+    #[serde(default)]
+    pub assumption: Option<Assumption>,
     /// What `verify` found.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verification: Option<Verification>,
@@ -109,6 +116,8 @@ impl Manifest {
             machine: Machine::this(),
             plan,
             puzzles,
+            conclusion: None,
+            assumption: None,
             verification: None,
         }
     }

@@ -319,6 +319,12 @@ impl Store {
     /// Writes the summary and the page for what has run. `run.json` says "completed" last of all.
     pub fn finish(&mut self, illustrate: html::Illustrate) -> Result<()> {
         let completed = self.run.cases_done() == self.run.cases();
+        // `verify` expects some programs to fail, and has drawn its own conclusion.
+        if completed && self.run.manifest.verification.is_none() {
+            let ruling = self.run.ruling();
+            self.run.manifest.conclusion = Some(ruling.conclusion());
+            self.run.manifest.assumption = ruling.assumption();
+        }
         if let (Some(folder), Some(checkpoint)) = (&self.folder, self.checkpoint()?) {
             checkpoint.save(false)?;
             files::write_whole(&folder.join(SUMMARY), &summary::csv(&self.run))?;

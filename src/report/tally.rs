@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::row::{Row, is_failure};
 use super::score::{Score, Scores};
 use crate::Verdict;
+use crate::puzzle::Assumption;
 use crate::text::cell;
 
 /// How many failures of each verdict, and how many of the slowest cases, are kept whole.
@@ -63,6 +64,7 @@ pub(crate) struct Mark {
     pub verdict: Verdict,
     pub score: Option<Score>,
     pub wall_ns: Option<u64>,
+    pub assumption: Option<Assumption>,
 }
 
 /// Which rows a tally would still keep whole. It only ever narrows.
@@ -86,6 +88,11 @@ pub(crate) struct Tally {
     /// Those that this release does not know. Each counts as a failure.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub other_verdicts: BTreeMap<String, u64>,
+    /// How many rows rest on each assumption, and how many of all those are failures.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub assumptions: BTreeMap<Assumption, u64>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub assumed_failures: u64,
     pub scores: Scores,
     wall_ns: Spread,
     /// The first of each verdict, in case order.
@@ -94,11 +101,23 @@ pub(crate) struct Tally {
     pub slowest: Vec<Row>,
 }
 
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 impl Tally {
     #[inline]
     pub fn count(&mut self, mark: &Mark) {
         self.verdicts[mark.verdict as usize] += 1;
         self.measure(mark.score, mark.wall_ns);
+        if let Some(assumption) = mark.assumption {
+            self.count_assumption(assumption, mark.verdict.is_failure());
+        }
+    }
+
+    fn count_assumption(&mut self, assumption: Assumption, is_failure: bool) {
+        *self.assumptions.entry(assumption).or_default() += 1;
+        self.assumed_failures += u64::from(is_failure);
     }
 
     #[inline]
@@ -148,6 +167,9 @@ impl Tally {
     pub fn add(&mut self, row: &Row<&str>) {
         self.count_verdict(row.verdict, 1);
         self.measure(Score::parse(row.score), row.wall_ns);
+        if let Some(assumption) = Assumption::of_detail(row.detail) {
+            self.count_assumption(assumption, is_failure(row.verdict));
+        }
         self.consider(row);
     }
 
@@ -171,6 +193,10 @@ impl Tally {
     /// Adds the tally of the cases that come next.
     pub fn absorb(&mut self, next: &Self) {
         next.counts().for_each(|(verdict, count)| self.count_verdict(verdict, count));
+        for (&assumption, count) in &next.assumptions {
+            *self.assumptions.entry(assumption).or_default() += count;
+        }
+        self.assumed_failures += next.assumed_failures;
         self.scores.absorb(&next.scores);
         next.wall_counts().for_each(|(value, count)| self.wall_ns.add(value, count));
         for row in &next.failures {

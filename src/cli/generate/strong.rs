@@ -60,7 +60,7 @@ pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection)
             bar.set_position(stage as u64);
             bar.set_message(STAGES[stage]);
         })?;
-        bar.suspend(|| set.notes.iter().for_each(console::note));
+        bar.suspend(|| problem.note_on_guess().iter().chain(&set.notes).for_each(console::note));
         let scores =
             [(set.programs, "wrong program"), (set.mutants, "mutant")].into_iter().filter(|((_, all), _)| *all > 0);
         let scores: Vec<_> = scores.map(|((met, all), noun)| format!("{met} of {}", count(all as u64, noun))).collect();

@@ -15,8 +15,9 @@ use crate::corpus::{Output, Writer};
 use crate::error::fail;
 use crate::exec::parse_time;
 use crate::files::Overwrite;
-use crate::grade::{Budget, Catch, Grader, programs};
+use crate::grade::{Budget, Catch, Entry, Grader, Subject, programs};
 use crate::problem::{Problem, Settings, Submission};
+use crate::puzzle::{Assumption, Ruling};
 use crate::text::{count, excerpt};
 use crate::{Result, interrupt};
 
@@ -143,6 +144,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     bar.set_message("minimizing");
     let subset = if args.minimize { grader.minimize(&entries)? } else { Vec::new() };
     drop(bar);
+    problem.note_on_guess().into_iter().chain(grader.left_out.notes()).for_each(console::note);
     grader.evaluator.silence().inspect(|silence| console::note(format!("warning: {silence}")));
 
     let sheet = Sheet { problem: &problem, items: &grader.items, entries, gaps };
@@ -151,7 +153,8 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         Some(path) => overwrite.write(path, &sheet.csv())?,
         None => {}
     }
-    if is_stdout(&args.csv) || is_stdout(&args.output) {
+    let is_stdout_taken = is_stdout(&args.csv) || is_stdout(&args.output);
+    if is_stdout_taken {
         sheet.gaps.iter().for_each(console::note);
         console::note(sheet.totals());
     } else {
@@ -161,7 +164,31 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         writer.write_all(problem.cell_style(), subset.iter().map(|&at| &grader.items[at]))?;
         console::note(format!("Kept {} of {}.", subset.len(), count(grader.items.len() as u64, "case")));
     }
-    Ok(Status::wrong_if(sheet.has_miss() || !grader.corrected.is_empty()))
+    let ruling = ruling(&sheet, &grader);
+    let finding = match (sheet.misses_held_against().count() as u64, grader.corrected.len() as u64) {
+        (0, 0) => "the tests miss nothing".to_owned(),
+        (0, wrong) => format!("the tests hold {}", count(wrong, "wrong answer")),
+        (missed, _) => format!("the tests miss {}", count(missed, "wrong solution")),
+    };
+    if is_stdout_taken {
+        console::note(ruling.line(finding));
+    } else {
+        console::say(ruling.line(finding))?;
+    }
+    Ok(ruling.into())
+}
+
+fn ruling(sheet: &Sheet<'_>, grader: &Grader<'_>) -> Ruling {
+    let inputs = &sheet.problem.inputs;
+    // A mutant is known to be wrong only by an input that is known to be valid.
+    let exposes_by_guess = !inputs.validity(inputs.author_of_profiles()).is_known();
+    let is_assumed = |entry: &&Entry<'_>| exposes_by_guess && matches!(entry.subject, Subject::Mutant { .. });
+    let (assumed, certain): (Vec<_>, Vec<_>) = sheet.misses_held_against().partition(is_assumed);
+    let catches = sheet.entries.iter().filter(|entry| entry.is_caught());
+    let open = catches.filter_map(|entry| entry.witness()?.outcome.assumption);
+    let guessed = (!assumed.is_empty()).then_some(Assumption::GuessedInput);
+    let silent = grader.evaluator.silence().map(|_| Assumption::NothingPrinted);
+    Ruling::new(!certain.is_empty() || !grader.corrected.is_empty(), open.chain(guessed).chain(silent))
 }
 
 fn warn_of_wrong_answers(grader: &Grader<'_>) {

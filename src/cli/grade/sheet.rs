@@ -81,8 +81,8 @@ pub(super) struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
-    pub fn has_miss(&self) -> bool {
-        self.entries.iter().any(|entry| entry.counts() && !entry.is_caught())
+    pub fn misses_held_against(&self) -> impl Iterator<Item = &Entry<'_>> {
+        self.entries.iter().filter(|entry| entry.counts() && !entry.is_caught())
     }
 
     fn catcher(&self, entry: &Entry<'_>) -> String {

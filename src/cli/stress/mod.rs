@@ -21,9 +21,10 @@ use crate::exec::{Target, parse_time};
 use crate::files::Overwrite;
 use crate::judge::{Evaluator, Solution};
 use crate::problem::{Problem, Settings};
+use crate::puzzle::Ruling;
 use crate::search::{self, Event, Searched, StopReason};
 use crate::text::count;
-use crate::{Error, Result, Verdict, interrupt, pipeline};
+use crate::{Conclusion, Error, Result, Verdict, interrupt, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +37,7 @@ Examples:
   puzzlefuzz stress puzzle.toml my.py --max n=8 --html found.html
   puzzlefuzz stress puzzle.toml my.py --corpus failing.in";
 
-/// Find a case that a solution fails, shrink it, and name the mistake; exits 1 if there is one
+/// Find a case that a solution fails, shrink it, and name the mistake; exits 1 if there is one, and 3 if in doubt
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(
@@ -80,6 +81,9 @@ pub(super) struct Args {
     /// Seek only this verdict, such as TLE, and pass over other failures
     #[arg(long, value_name = "VERDICT", value_parser = parse_failure)]
     only: Option<Verdict>,
+    /// Do not ask the reference: seek only crashes, passed limits and wrong answers to stored cases
+    #[arg(long, conflicts_with = "solver")]
+    no_reference: bool,
     /// Stop shrinking after this long [default: 10s, or 5s for a slow program]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     shrink_time: Option<Duration>,
@@ -122,6 +126,15 @@ impl Args {
         Overwrite::new("stress", self.force).reading(given.flat_map(|path| [path.clone(), path.with_extension("ans")]))
     }
 
+    /// Prints text for people; on standard error if standard output is for JSON.
+    fn say(&self, text: &str) -> Result<()> {
+        if !self.json {
+            return console::say(text);
+        }
+        console::note(text);
+        Ok(())
+    }
+
     /// Refuses now whatever would fail only after the search.
     fn check_paths(&self) -> Result<()> {
         if let Some(Target::File(path)) =
@@ -158,7 +171,10 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     note.iter().for_each(console::note);
     interrupt::watch()?;
     let bar = ticker("building", None);
-    let evaluator = Evaluator::new(&problem, args.solver.as_deref())?;
+    let mut evaluator = Evaluator::new(&problem, args.solver.as_deref())?;
+    if args.no_reference {
+        evaluator.reference = None;
+    }
     let solution = match args.target() {
         Some(target) => {
             // The problem's programs compile meanwhile; the search reports their errors.
@@ -175,9 +191,10 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         drop(bar);
         console::note(format!("CE: {} does not compile:\n{}", args.tested(), words.trim_end()));
         if args.json {
-            Json { verdict: Some(Verdict::Ce), seed: args.seed, ..Json::default() }.print()?;
+            let conclusion = Some(Conclusion::Fail);
+            Json { verdict: Some(Verdict::Ce), seed: args.seed, conclusion, ..Json::default() }.print()?;
         }
-        return Ok(Status::Wrong);
+        return args.say(&Ruling::Fail.line(format_args!("{} gets CE", args.tested()))).map(|()| Status::Wrong);
     }
     let options = search::Options {
         seed: args.seed,
@@ -186,6 +203,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         only: args.only,
         saved: case_files::earlier(&problem, args),
         corpus,
+        no_reference: args.no_reference,
         shrink_time: if args.no_shrink { Some(Duration::ZERO) } else { args.shrink_time },
     };
     let searched = search::search(&evaluator, &solution, &options, &|event| {
@@ -203,21 +221,22 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
 
 /// Tells the result, and saves its cases.
 fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<Status> {
-    let say = |text: &str| {
-        if !args.json {
-            return console::say(text);
-        }
-        console::note(text);
-        Ok(())
-    };
+    let say = |text: &str| args.say(text);
+    let ruling = searched.ruling();
+    let last_line = || say(&ruling.line(tell::summary(searched, args))).map(|()| ruling.into());
     searched.notes.iter().map(tell::note).for_each(console::note);
+    searched.left_out.notes().iter().for_each(console::note);
+    // A finding that a validator has confirmed owes nothing to the guess.
+    if problem.inputs.validators.is_empty() || searched.finding.is_none() {
+        problem.note_on_guess().iter().for_each(console::note);
+    }
     // A full disk must not lose the result, which is printed next.
     let keep = |stem: &str, case, answer| {
         let saved = case_files::save_case(stem, case, answer, args);
         saved.map_or_else(|error| format!("nothing ({error})"), |path| path.display().to_string())
     };
     let mut warning_files = Vec::new();
-    for warning in &searched.warnings {
+    for warning in &searched.warnings.seen {
         let stem = warning.line.map_or("warning".to_owned(), |line| format!("warning-line-{line}"));
         warning_files.push(keep(&stem, &warning.case, None));
         say(&tell::warning(warning, &args.tested(), &warning_files[warning_files.len() - 1]))?;
@@ -238,13 +257,16 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
             say(&format!("\n{}", worst.sentences().join("\n")))?;
             worst.write_page(&problem.name, args)?.map_or(Ok(()), |written| say(&written))?;
         }
+        if let Some(forecast) = &searched.forecast {
+            say(&tell::forecast(forecast))?;
+        }
         if let Some((found, file)) = &suspicion {
             say(&tell::suspicion(problem, found, &args.tested(), file))?;
         }
         if searched.ending == StopReason::Interrupted {
             return Err(Error::interrupted().within(format_args!("after {}", count(searched.cases(), "case"))));
         }
-        return Ok(Status::Fine);
+        return last_line();
     };
     if let Some(error) = &finding.minimized.trouble {
         console::note(format!("warning: while shrinking, {error}"));
@@ -253,5 +275,6 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
     if !args.json {
         console::say(found.text())?;
     }
-    say(&save::save(&found, args)?).map(|()| Status::Wrong)
+    say(&save::save(&found, args)?)?;
+    last_line()
 }

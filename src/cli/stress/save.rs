@@ -7,6 +7,7 @@ use super::case_files::{COUNTEREXAMPLE, save_case};
 use super::tell::Found;
 use crate::report::html::{Card, counterexample_page};
 use crate::report::row::{CELL_LIMIT, cut};
+use crate::search::Origin;
 use crate::text::{flag_words, printable, shell_word};
 use crate::{Answer, Result};
 
@@ -17,6 +18,12 @@ pub(super) fn save(found: &Found<'_>, args: &Args) -> Result<String> {
     let replay = replay(&input_path, found);
     let mut saved = format!("Saved {}", input_path.display());
     saved.extend(minimized.expected.as_ref().map(|_| format!(" and {}", input_path.with_extension("ans").display())));
+    if let Some((case, answer)) = &minimized.valid_original
+        && found.finding.origin > Origin::Sample
+    {
+        let path = save_case(&format!("{COUNTEREXAMPLE}-unshrunk"), case, answer.as_ref(), args)?;
+        saved += &format!(", and the case as found as {}", path.display());
+    }
     if let Some(path) = &args.html {
         args.overwrite().write(path, page(found, &replay).as_bytes())?;
         saved += &format!(", and the page {}", path.display());

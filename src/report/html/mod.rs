@@ -76,6 +76,7 @@ pub(crate) fn run_page(run: &SavedRun, illustrate: Illustrate) -> String {
             p.brand { "puzzlefuzz report" }
             h1 {
                 @if let Some(verification) = &manifest.verification { (verification.headline()) }
+                @else if let Some(assumption) = run.ruling().assumption() { span.bad { "Undecided: " (run.finding()) ", but " (assumption.doubt()) } }
                 @else if failures == 0 { span.good { "No failures" } } @else { span.bad { (count(failures, "failure")) } }
                 " in " (cases) " of " (printable(&puzzles))
             }
