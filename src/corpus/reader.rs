@@ -94,7 +94,7 @@ impl Reader {
         decode_marked(&raw[..]).read_to_end(&mut start).map_err(unreadable)?;
         let whole = Cursor::new(raw).chain(stream);
         // A row holds an input and its answer.
-        let row_limit = 2 * expect.case_limit;
+        let row_limit = crate::files::item_limit(2 * expect.case_limit);
         // Further down a file, a line that says only "input" may be part of a case that has words.
         let is_surely_a_table = expect.cases_are_numbers || has_extension(path, &TABLE_EXTENSIONS);
         let header = Header::find(&start).filter(|header| is_surely_a_table || !header.is_lone_word_below_text());

@@ -11,6 +11,9 @@ use super::records::{Record, Records};
 use crate::text::{cell, count, excerpt, read_bytes};
 use crate::{Result, files};
 
+/// As many as a spreadsheet has.
+const MOST_COLUMNS: usize = 16_384;
+
 struct Columns {
     input: usize,
     case: Option<usize>,
@@ -26,6 +29,9 @@ struct Columns {
 
 impl Columns {
     fn of(header: &Record) -> Result<Self, String> {
+        if header.len() > MOST_COLUMNS {
+            return Err(format!("the header is past the limit of {}", count(MOST_COLUMNS as u64, "column")));
+        }
         let keys: Vec<String> = header.cells().map(column_key).collect();
         let first = |name: &str| keys.iter().position(|key| key == name);
         Ok(Self {

@@ -1,10 +1,12 @@
-//! Writing files: whole or not at all, and never over a user's own.
+//! Writing files whole or not at all, and never over a user's own; and the limits on reading them.
 
 mod ledger;
+mod limits;
 mod overwrite;
 mod write;
 
 pub(crate) use ledger::Ownership;
+pub(crate) use limits::{held_limit, item_limit};
 pub(crate) use overwrite::{Overwrite, take_guessed};
 pub(crate) use write::{
     PARTIAL, create_folder, is_stream, open_stream, parent, publish, read_exact_at, refuse_to_replace, rename, stage,

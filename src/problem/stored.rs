@@ -12,27 +12,16 @@ use crate::{Answer, Draw, Error, Result};
 /// The most cases that [`Problem::read_all`] holds.
 const HELD_CASES: usize = 1_000_000;
 
-/// The most bytes of tests that a command holds at once.
-fn held_bytes() -> u64 {
-    const MOST: u64 = 2 << 30;
-    #[cfg(unix)]
-    if let Some(cap) = rustix::process::getrlimit(rustix::process::Resource::As).current {
-        // Tests are held as read and as parsed, and threads' stacks and heaps count against the cap too.
-        return MOST.min(cap / 8);
-    }
-    MOST
-}
-
 /// Collects at most `most` entries, and fails before they fill the memory.
 pub(crate) fn hold(entries: impl Iterator<Item = Result<Entry>>, most: usize) -> Result<Vec<Entry>> {
-    let limit = held_bytes();
+    let limit = crate::files::held_limit();
     let mut held = Vec::new();
     let mut bytes = 0;
     for entry in entries {
         let entry = entry?;
-        bytes += entry.size() as u64;
+        bytes += entry.size();
         if held.len() == most || bytes > limit {
-            let limits = format!("{} and {}", text::count(most as u64, "case"), text::byte_size(limit));
+            let limits = format!("{} and {}", text::count(most as u64, "case"), text::byte_size(limit as u64));
             fail!("{}: past the limit of {limits} for this command; `run` takes more", entry.location());
         }
         held.push(entry);

@@ -9,6 +9,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::files::item_limit;
 use crate::{Error, Result};
 
 /// The detector gets this much from the first byte that is not UTF-8: it is slow, and by then it is sure.
@@ -56,6 +57,7 @@ pub(crate) fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
 
 /// Reads a stream that messages call `name`, stopping as soon as it passes `limit` bytes.
 pub(crate) fn read_limited(source: impl Read, name: &str, limit: usize) -> Result<Vec<u8>> {
+    let limit = item_limit(limit);
     let mut bytes = Vec::new();
     source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|cause| Error::io("read", name, cause))?;
     if bytes.len() > limit {

@@ -63,7 +63,7 @@ fn what_is_left_out_is_named_with_its_reason() {
             &[("tests/b/1.in", "9\n"), ("tests/b/1.out", "9\n")],
             "tests/b/1.in is left out: the name is another problem's",
         ),
-        (&[("big/1.in", "9\n"), ("big/1.out", "9\n")], "big is left out: tests are sought in"),
+        (&[("big/1.in", "9\n"), ("big/1.out", "9\n")], "big is left out: unless --corpus or --samples big"),
         (&[("in.txt", "9\n"), ("out.txt", "9\n")], "out.txt is left out: it may be what a program wrote"),
         (&[("tests/7.ans", "9\n")], "tests/7.ans is left out: no input has a matching name"),
         (&[("beyond-guess.in", "9\n"), ("beyond-guess.ans", "9\n")], "beyond-guess.in is left out: what stress saves"),
@@ -152,4 +152,19 @@ fn a_problem_has_the_hash_that_stored_runs_hold() {
         workdir.run("run p.toml -n 1 -o r --force").exits(0);
         assert_eq!(workdir.json("r/run.json")["puzzles"][0]["puzzle_hash"], hash);
     }
+}
+
+#[test]
+fn tests_too_large_for_a_cap_on_memory_are_refused_by_its_limit() {
+    let workdir = summing(&[("p.toml", "input = 'a:1..9 b:1..9'\nreference = 'sum'")]);
+    workdir.shell("mkdir one many; truncate -s 200M one/1.in; for k in 1 2 3; do truncate -s 100M many/$k.in; done");
+    for (command, message) in [
+        ("run p.toml --corpus one", "one/1.in: longer than the limit of 128 MiB"),
+        ("run sum --samples one", "one/1.in: longer than the limit of 128 MiB"),
+        ("stress p.toml sum --corpus many", "many/3.in: past the limit of 1,000,000 cases and 256 MiB"),
+    ] {
+        workdir.shell(&format!("ulimit -v 2097152; puzzlefuzz {command}")).exits(2).says(message);
+    }
+    workdir.write("wide.csv", format!("input{}\n1 2\n", ",a".repeat(20_000)));
+    workdir.run("run sum --corpus wide.csv").exits(2).says("line 1: the header is past the limit of 16,384 columns");
 }

@@ -11,7 +11,9 @@ use crate::problem::{Content, Problem, Test};
 use crate::text::{decode, read_bytes};
 use crate::{Error, Result};
 
-const MAX_FILE_BYTES: usize = 64 << 20;
+/// Once parsed, a file may take some 20 times its size as JSON, and 90 times as MessagePack.
+const MAX_CPH_BYTES: usize = 32 << 20;
+const MAX_COMPETITEST_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct Stored {
@@ -79,20 +81,20 @@ pub(super) fn find_checker(saved: &str, folder: &Path) -> Result<PathBuf> {
 
 pub(super) fn read(solution: &Path) -> Result<Stored> {
     let folder = solution.parent().unwrap_or(Path::new(""));
-    let load = |path: &Path, parse: fn(&[u8]) -> Result<Stored>| {
-        parse(&read_bytes(path, MAX_FILE_BYTES)?).map_err(|error| error.within(path.display()))
+    let load = |path: &Path, limit: usize, parse: fn(&[u8]) -> Result<Stored>| {
+        parse(&read_bytes(path, limit)?).map_err(|error| error.within(path.display()))
     };
     // The rest of the name is a hash of where the solution lay, so a folder that was moved has several.
     let prefix = format!(".{}_", file_name(solution));
     let is_own = |path: &PathBuf| file_name(path).starts_with(&prefix) && file_name(path).ends_with(".prob");
     let saved = list(&folder.join(".cph")).unwrap_or_default().into_iter().filter(is_own);
     let newest = saved.max_by_key(|path| path.metadata().and_then(|file| file.modified()).ok());
-    let mut stored = newest.map(|path| load(&path, parse_cph)).transpose()?.unwrap_or_default();
+    let mut stored = newest.map(|path| load(&path, MAX_CPH_BYTES, parse_cph)).transpose()?.unwrap_or_default();
 
     let packed = solution.with_extension("testcases");
     let places = ["", "test", "tests", "testcases"].map(|place| folder.join(place).join(&*file_name(&packed)));
     if let Some(path) = places.iter().find(|path| path.is_file()) {
-        stored.tests.extend(load(path, parse_competitest)?.tests);
+        stored.tests.extend(load(path, MAX_COMPETITEST_BYTES, parse_competitest)?.tests);
     }
     Ok(stored)
 }

@@ -133,7 +133,8 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
         problem.note_left_out(&inputs(&others), &reason);
     }
     if let Some(first) = other_folders.first() {
-        let reason = format!("tests are sought in folders such as tests/; to use one, give --samples {}", word(first));
+        let reason =
+            format!("unless --corpus or --samples {} names one, only folders such as tests/ count", word(first));
         problem.note_left_out(&other_folders, &reason);
     }
 
