@@ -87,7 +87,7 @@ impl Compiler<'_> {
     fn testlib_flags(&self) -> &'static [&'static str] {
         let Build { source, flags, .. } = self.build;
         let applies = !self.is_clang && headers::includes_testlib(&source.text);
-        let is_alone = flags.iter().all(|flag| flag.starts_with('-'));
+        let is_alone = self.build.units.is_empty() && flags.iter().all(|flag| flag.starts_with('-'));
         if applies && is_alone { &["-O1", "-fwhole-program", "-ftoplevel-reorder"] } else { &[] }
     }
 
@@ -165,7 +165,30 @@ impl Compiler<'_> {
             headers.retain(|path| !precompiled.contains(path) && !is_ours(path));
             headers.splice(..0, ready.inputs);
         }
-        self.inputs(headers, front_end).map(Ok)
+        let mut inputs = self.inputs(headers, front_end)?;
+        Ok(self.compile_units(dialect)?.map(|files| {
+            inputs.local.extend(files);
+            inputs
+        }))
+    }
+
+    fn unit_object(&self, number: usize) -> PathBuf {
+        self.folder.join(format!("unit-{number}.o"))
+    }
+
+    /// Compiles the program's other sources, with no probe in them. Gives them and their own headers.
+    fn compile_units(&self, dialect: &str) -> Result<Compiled<Vec<PathBuf>>> {
+        let rule = self.folder.join("unit-dependencies");
+        let mut files = self.build.units.to_vec();
+        for (number, unit) in self.build.units.iter().enumerate() {
+            let launch = self.front_end(dialect)?.with(&self.search.words).with(["-MMD", "-MF"]).with([&rule]);
+            let launch = launch.with(["-c"]).with(self.kind()).with([Path::new(".").join(unit)]);
+            if let Err(words) = compile(launch.with(["-o"]).with([self.unit_object(number)]))? {
+                return Ok(Err(words));
+            }
+            files.extend(listed_in(&rule, unit));
+        }
+        Ok(Ok(files))
     }
 
     /// Tells the user's headers from the system's, asking the compiler unless that is plain to see.
@@ -200,6 +223,7 @@ impl Compiler<'_> {
         let stack = stack_bytes.map(stack_flag);
         let linked = self.build.link(&links, self.folder, |link| {
             let launch = self.driver().with(&link.words).with(&stack).with([self.folder.join("program.o")]);
+            let launch = launch.with((0..self.build.units.len()).map(|number| self.unit_object(number)));
             launch.with(flags).with(["-lm", "-o"]).with([executable(self.folder)])
         })?;
         match linked {

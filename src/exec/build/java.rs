@@ -58,9 +58,14 @@ pub(super) fn build(
         return Ok(Err("the name of the public class is too long for a file".to_owned()));
     }
     // A folder of solutions may hold a `Stack.java`, so other files are used only if the source needs some.
-    let files =
-        [vec![(names.file.clone(), source.text.clone())], other_files(source, &toolchain.include_folders)].concat();
-    let needs_others = files.len() > 1 && cache.find(&files_key(&key, &files)).is_some();
+    let others = if toolchain.units.is_empty() {
+        other_files(source, &toolchain.include_folders)
+    } else {
+        read_units(toolchain)?
+    };
+    let files = [vec![(names.file.clone(), source.text.clone())], others].concat();
+    let needs_others =
+        !toolchain.units.is_empty() || (files.len() > 1 && cache.find(&files_key(&key, &files)).is_some());
     let mut used = if needs_others { &files } else { &files[..1] };
     let mut compiled = compile_all(&cache, &javac, &key, used)?;
     if compiled.is_err() && used.len() < files.len() {
@@ -88,6 +93,15 @@ pub(super) fn build(
         (launch.with([&names.main_class]), Isolation::ClassLoader)
     });
     Ok(Ok(Program { cold: jvm.with([classes]).with([names.main_class]), warm, ..Program::default() }))
+}
+
+/// Each gets a folder of its own, as two packages may have classes of one name.
+fn read_units(toolchain: &Toolchain) -> Result<Vec<File>> {
+    let read = |(number, path): (usize, &PathBuf)| {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        Ok((format!("other/{number}/{name}"), text::read_text(path, SOURCE_LIMIT)?))
+    };
+    toolchain.units.iter().enumerate().map(read).collect()
 }
 
 /// The files of the classes that the source names but does not declare, directly or not.

@@ -4,6 +4,7 @@ mod c;
 mod cache;
 mod command;
 mod config;
+mod data_files;
 mod dialects;
 mod digest;
 mod headers;
@@ -88,6 +89,12 @@ pub(crate) struct Toolchain {
     /// More folders to search for headers and modules, after the usual ones.
     #[serde(skip)]
     pub include_folders: Vec<PathBuf>,
+    /// More C, C++ or Java sources of the same program, each compiled by itself.
+    #[serde(skip)]
+    pub units: Vec<PathBuf>,
+    /// Files that the program may read, beside its source and in its working folder.
+    #[serde(skip)]
+    pub data_files: Vec<PathBuf>,
 }
 
 impl Toolchain {
@@ -102,6 +109,11 @@ impl Toolchain {
             _ => self.mode,
         };
         Self { mode, ..config::config().complete(self) }
+    }
+
+    /// The Python that a flag or the user's configuration names.
+    pub fn chosen_python(&self) -> Option<String> {
+        self.completed().python
     }
 
     /// Each flag that takes a value, and that value.
@@ -229,7 +241,10 @@ fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result
         Language::Java => java::build(&source, toolchain, memory_bytes, &mut fingerprint),
         Language::Listed(_) => listed::build(&source, toolchain, memory_bytes),
     };
-    let program = program.map_err(|error| error.within(source.path.display()))?;
+    let mut program = program.map_err(|error| error.within(source.path.display()))?;
+    if let Ok(program) = &mut program {
+        data_files::link(program, &source, &toolchain.data_files)?;
+    }
     let flags = if language == Language::C { &toolchain.cflags } else { &toolchain.cxxflags };
     let files = named_files::find(&source.text, language, flags.as_deref().unwrap_or_default());
     Ok(Built { program, fingerprint: fingerprint.hex(), files })

@@ -45,7 +45,8 @@ pub(in crate::exec) fn build(
         library_folders = super::headers::library_folders(source, &toolchain.include_folders);
     }
     let stack_bytes = cfg!(any(windows, target_os = "macos")).then(|| memory_bytes.clamp(8 << 20, 512 << 20));
-    let build = Build { source, mode, compiler, flags, library_folders, stack_bytes, cache: Cache::open()? };
+    let units = &toolchain.units;
+    let build = Build { source, mode, compiler, flags, library_folders, units, stack_bytes, cache: Cache::open()? };
     Ok(build.cached()?.map(|Entry { folder, local_hash, .. }| {
         let launch = judge_launch([executable(&folder)])
             .setting("RUST_BACKTRACE", "0")
@@ -69,7 +70,7 @@ impl Build<'_> {
             mode => key.add(format!("{mode:?}")),
         };
         let here = std::env::current_dir().unwrap_or_default();
-        for place in self.library_folders.iter().chain([folder, &here, &path.to_path_buf()]) {
+        for place in self.library_folders.iter().chain(self.units).chain([folder, &here, &path.to_path_buf()]) {
             key.add(path_bytes(place));
         }
         for file in inputs::named_by_flags(&self.flags) {

@@ -54,6 +54,8 @@ pub(super) struct Build<'a> {
     pub flags: Vec<String>,
     /// Where the libraries that the source includes were found.
     pub library_folders: Vec<PathBuf>,
+    /// The program's other sources.
+    pub units: &'a [PathBuf],
     /// Some systems fix a program's stack when it is linked.
     pub stack_bytes: Option<u64>,
     pub cache: Cache,

@@ -41,6 +41,7 @@ pub(super) fn build(
     let bundle = Bundle::gather(source, "py", |text, _| imports(text, &source.folder, &libraries, &python))?;
     let mut bundle = bundle.decoded(readable);
     bundle.add_to(fingerprint);
+    bundle.files.extend(super::data_files::read(source, &tools.data_files)?);
     bundle.files.insert(SERVER.into(), FORK_SERVER.into());
     if let Some(probe) = probe {
         bundle.files.insert("puzzlefuzz-probe.py".into(), probe.runtime.into());
