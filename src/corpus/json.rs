@@ -180,7 +180,7 @@ impl<R: BufRead> JsonCases<R> {
 fn locate(name: &str, first_line: usize, error: &serde_json::Error) -> Error {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    let hint = if error.is_eof() { "; JSON Lines has one whole object on each line" } else { "" };
+    let hint = if error.is_data() { "" } else { "; JSON Lines has one whole object on each line, and nothing else" };
     let line = first_line + error.line().saturating_sub(1);
     Error::new(format!("{name}: line {line}, column {}: {cause}{hint}", error.column()))
 }

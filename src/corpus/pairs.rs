@@ -73,6 +73,10 @@ pub(crate) fn is_saved_by_stress(input: &Path, has_answer: bool) -> bool {
     SAVED_NAME.captures(&name).is_some_and(|found| found.get(1).is_some() || !has_answer)
 }
 
+fn is_number(text: &str) -> bool {
+    text.parse::<u32>().is_ok()
+}
+
 /// The role of a file, and what its path has in common with the other files of its test.
 fn role_and_key(relative: &Path) -> Option<(Role, String)> {
     let name = relative.file_name()?.to_string_lossy();
@@ -86,13 +90,12 @@ fn role_and_key(relative: &Path) -> Option<(Role, String)> {
         folders += if role.is_some() { "*" } else { &folder };
         folders += "/";
     }
-    let is_number = |text: &str| text.parse::<u32>().is_ok();
     let (role, rest) = match (FILE_NAME.captures(&name), name.strip_suffix(".a")) {
         (Some(parts), _) => (Role::of(&parts[2])?, format!("{}*{}", &parts[1], &parts[3])),
         _ if folder_role.is_some() && (relative.extension().is_none() || has_extension(relative, &["txt"])) => {
             (folder_role?, relative.file_stem()?.to_string_lossy().into_owned())
         }
-        // Polygon has `01` and `01.a`.
+        // Polygon has `01` and `01.a`. Any other file with a number for its name may be a compiled `1000.cpp`.
         (None, Some(number)) if is_number(number) => (Role::Answer, number.to_owned()),
         _ if is_number(&name) => (Role::Input, name.into_owned()),
         _ => return None,
@@ -106,7 +109,7 @@ fn is_litter(path: &Path, role: Role) -> bool {
     let mut magic = [0; 4];
     name.starts_with("._")
         || matches!(&*name, "Makefile.in" | "MANIFEST.in" | "config.h.in" | "requirements.in")
-        || (role == Role::Output
+        || ((role == Role::Output || path.extension().is_none())
             && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
             && matches!(&magic, b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"MZ\x90\0"))
 }
@@ -149,6 +152,9 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
             // `a.in` and `A.in` are two tests, each with its own answer.
             let own: Vec<_> = answers.iter().filter(|(_, other, _)| inputs.len() == 1 || other == key).collect();
             let best = own.first().map(|(role, ..)| *role);
+            if best.is_none() && is_number(&input.file_name().unwrap_or_default().to_string_lossy()) {
+                continue;
+            }
             paired.pairs.push(Pair {
                 name: relative(input).with_extension("").to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
                 input: input.clone(),
@@ -220,7 +226,7 @@ mod tests {
             ("in.in", "in.out"),
             ("01", "01.a"),
         ] {
-            let files = [input, answer, "main.txt", "layout.txt", "9.ans"].map(PathBuf::from);
+            let files = [input, answer, "1000", "layout.txt", "9.ans"].map(PathBuf::from);
             let Paired { pairs, unpaired } = pair_up(Path::new(""), files.to_vec());
             let found: Vec<_> = pairs.iter().map(|pair| (&pair.input, &pair.answers[..])).collect();
             assert_eq!((&found[..], &unpaired[..]), (&[(&files[0], &files[1..2])][..], &files[4..]));

@@ -8,9 +8,10 @@ use super::{
     Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Problem, Role,
     Settings, Submission, Tool, USUAL_LIMITS,
 };
-use crate::corpus::{Reader, files_below, is_saved_by_stress, pair_up};
+use crate::corpus::{Entry, Reader, files_below, is_saved_by_stress, pair_up};
 use crate::error::fail;
 use crate::exec::{Target, check_file_name, parse_memory, parse_time};
+use crate::files::take_guessed;
 use crate::format::{Format, MAX_CASE_BYTES, invariants};
 use crate::text::{byte_size, decode, excerpt, is_unsafe, read_text};
 use crate::{Error, Limits, Result, Verdict};
@@ -167,7 +168,7 @@ fn add_samples(file: &TomlFile<'_>, problem: &mut Problem<'_>) -> Result<()> {
 
 fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
     let mut reader = Reader::open(&problem.expectations(), folder)?;
-    let mut samples = Vec::new();
+    let mut samples: Vec<Entry> = Vec::new();
     let mut saved = Vec::new();
     let mut bytes = 0;
     for entry in &mut reader {
@@ -185,6 +186,10 @@ fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
             break;
         }
         samples.push(entry);
+    }
+    if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
+        let guessed = take_guessed(&mut samples, |sample| sample.file().as_ref());
+        problem.note_guessed(&Vec::from_iter(guessed.iter().map(|sample| sample.file().into())));
     }
     problem.provenance.notes.extend(reader.note());
     problem.note_saved_by_stress(&saved);

@@ -24,6 +24,11 @@ impl Problem<'_> {
         self.note_left_out(inputs, "what stress saves is not trusted as a test; rename it to make it one");
     }
 
+    /// Names the inputs that `gen` made from a guess among the tests.
+    pub(super) fn note_guessed(&mut self, inputs: &[PathBuf]) {
+        self.note_left_out(inputs, "what gen made from a guessed format may be invalid; --corpus takes it");
+    }
+
     /// The files that hold its tests and samples.
     pub fn test_files(&self) -> Vec<PathBuf> {
         let contents = self.material.tests.iter().flat_map(|test| [Some(&test.input), test.answer.as_ref()]).flatten();
@@ -40,7 +45,7 @@ pub(super) fn without_our_own(paired: Paired, problem: &mut Problem<'_>) -> Vec<
     let saved = pairs.extract_if(.., |pair| is_saved_by_stress(&pair.input, !pair.answers.is_empty()));
     problem.note_saved_by_stress(&inputs(saved.collect()));
     let guessed = take_guessed(&mut pairs, |pair| &pair.input);
-    problem.note_left_out(&inputs(guessed), "what gen made from a guessed format may be invalid; --corpus takes it");
+    problem.note_guessed(&inputs(guessed));
     let is_empty = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() == 0);
     let blank = pairs.extract_if(.., |pair| is_empty(&pair.input) && pair.answers.iter().all(is_empty));
     problem.note_left_out(&inputs(blank.collect()), "an empty input is a test only if it has an answer");

@@ -22,7 +22,9 @@ pub(crate) const TALLIES: &str = "tally.json";
 pub(crate) const PAGE: &str = "report.html";
 
 /// Many times what the tallies of a thousand solvers take.
-const JSON_LIMIT: usize = 1 << 30;
+const TALLIES_LIMIT: usize = 1 << 30;
+/// A manifest takes up to 20 times its size while it is upgraded.
+const MANIFEST_LIMIT: usize = 64 << 20;
 
 /// `run.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -127,7 +129,7 @@ impl Manifest {
         if !path.is_file() {
             fail!("{} is not the folder of a run: there is no {}", folder.display(), path.display());
         }
-        let upgraded = migrate::upgrade(read_json(&path)?);
+        let upgraded = migrate::upgrade(read_json(&path, MANIFEST_LIMIT)?);
         upgraded
             .and_then(|json| serde_json::from_value(json).map_err(Error::new))
             .map_err(|error| error.within(path.display()))
@@ -215,7 +217,7 @@ impl SavedRun {
         if !manifest.completed && !path.exists() {
             return Ok(Self::new(manifest));
         }
-        let run = Self { progress: read_json(&path)?, manifest, other_columns: Vec::new() };
+        let run = Self { progress: read_json(&path, TALLIES_LIMIT)?, manifest, other_columns: Vec::new() };
         let fits = |(part, progress): (&Part, &Progress)| {
             progress.tallies.len() == part.solvers.len() && progress.cases_done <= run.manifest.share(part)
         };
@@ -310,6 +312,6 @@ impl SavedRun {
     }
 }
 
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&text::read_text(path, JSON_LIMIT)?).map_err(|cause| Error::new(cause).within(path.display()))
+fn read_json<T: DeserializeOwned>(path: &Path, limit: usize) -> Result<T> {
+    serde_json::from_str(&text::read_text(path, limit)?).map_err(|cause| Error::new(cause).within(path.display()))
 }

@@ -54,7 +54,7 @@ fn an_input_is_kept_as_it_is_or_tidied_like_its_answer() {
 #[test]
 fn what_is_left_out_is_named_with_its_reason() {
     let own = [("a.py", ""), ("a_input0.txt", "1 2\n"), ("a_output0.txt", "3\n")];
-    let cases: [(&[(&str, &str)], &str); 9] = [
+    let cases: [(&[(&str, &str)], &str); 10] = [
         (
             &[("test.py", ""), ("test_input0.txt", "9\n"), ("test_output0.txt", "9\n")],
             "test_input0.txt is left out: the name is another problem's",
@@ -68,6 +68,10 @@ fn what_is_left_out_is_named_with_its_reason() {
         (&[("tests/7.ans", "9\n")], "tests/7.ans is left out: no input has a matching name"),
         (&[("beyond-guess.in", "9\n"), ("beyond-guess.ans", "9\n")], "beyond-guess.in is left out: what stress saves"),
         (&[("tests/worst-case-2.in", "9\n")], "tests/worst-case-2.in is left out: what stress saves"),
+        (
+            &[("examples/two/sol.py", ""), ("examples/two/t/1.in", "9\n")],
+            "examples/two is left out: a folder with a solution",
+        ),
         (&[("check_sum.py", "")], "check_sum.py is left out: its name may not mean a checker"),
         (&[("brute.zzz", "")], "brute.zzz is left out: it is named as a reference"),
     ];
@@ -117,7 +121,7 @@ fn runs_of_two_differently_named_solutions_are_compared() {
         .shell("cp sum old; cp sum new; for name in old new; do puzzlefuzz run $name --samples t -o $name-run; done");
     workdir.run("compare old-run new-run").exits(0).prints(
         "puzzle  solver      matched  newly failing  fixed  changed  median time B/A  [..]\n\
-         old     old -> new        1              0      0        0  [..]\n\nNo new failures.\n",
+         old     old -> new        1              0      0        0  [..]\n\nPass: no new failures.\n",
     );
 }
 

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::names::Key;
+use super::names::{Key, Name};
 use super::{Folder, Owner, file_name, is_source, list};
 use crate::Result;
 use crate::corpus::{Pair, files_below, pair_up};
 use crate::problem::samples::{adopt, test_of, without_our_own};
-use crate::problem::{Problem, Role, Test};
+use crate::problem::{FILE_NAME, Problem, Role, Test};
 use crate::text::shell_word;
 
 /// In lower case, and with no `-` or `_`.
@@ -25,8 +25,16 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The files that may be tests, and the other folders that seem to hold some.
-fn candidates(folder: &Folder<'_>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+struct Candidates {
+    /// The files that may be tests.
+    files: Vec<PathBuf>,
+    /// The folders that seem to hold tests, though their names do not say so.
+    other_folders: Vec<PathBuf>,
+    /// The folders among the tests that hold another problem.
+    other_problems: Vec<PathBuf>,
+}
+
+fn candidates(folder: &Folder<'_>) -> Result<Candidates> {
     let (subfolders, mut files): (Vec<_>, Vec<_>) = list(folder.path)?.into_iter().partition(|path| path.is_dir());
     let is_own = |path: &Path| folder.solution.is_some_and(|solution| file_name(path).to_lowercase() == stem(solution));
     let mut others = Vec::new();
@@ -38,14 +46,27 @@ fn candidates(folder: &Folder<'_>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         }
     }
     files.retain(|path| path.is_file() && !file_name(path).starts_with('.'));
-    // A folder with programs is another problem's.
+    // A folder with a solution or a definition of its own is another problem's.
+    let is_sign = |path: &Path| {
+        matches!(&*file_name(path), FILE_NAME | "problem.yaml" | "problem.xml")
+            || (is_source(path) && Name::of(path).role.is_none())
+    };
+    let is_nested = |place: &&Path| *place != folder.path && !is_case_folder(place) && !is_own(place);
+    let homes = files.iter().filter(|path| is_sign(path)).flat_map(|path| path.parent());
+    let mut nested: Vec<PathBuf> = homes.filter(is_nested).map(Path::to_owned).collect();
+    nested.dedup();
+    let nested_home =
+        |path: &Path| path.ancestors().find(|place| nested.iter().any(|home| home == place)).map(Path::to_owned);
+    let foreign = pair_up(folder.path, files.extract_if(.., |path| nested_home(path).is_some()).collect());
+    let mut foreign: Vec<PathBuf> = foreign.pairs.iter().filter_map(|pair| nested_home(&pair.input)).collect();
+    foreign.dedup();
     others.retain(|other| {
         let inside: Vec<_> =
             other.read_dir().into_iter().flatten().flatten().take(PEEKED).map(|entry| entry.path()).collect();
-        !inside.iter().any(|path| is_source(path))
+        !inside.iter().any(|path| is_sign(path))
             && pair_up(other, inside).pairs.iter().any(|pair| !pair.answers.is_empty())
     });
-    Ok((files, others))
+    Ok(Candidates { files, other_folders: others, other_problems: foreign })
 }
 
 impl Folder<'_> {
@@ -109,7 +130,8 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
     let relative = |pair: &Pair| pair.input.strip_prefix(folder.path).unwrap_or(&pair.input).to_owned();
     let word = |path: &Path| shell_word(&path.to_string_lossy());
     let inputs = |pairs: &[Pair]| Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));
-    let (files, other_folders) = candidates(folder)?;
+    let Candidates { files, other_folders, other_problems } = candidates(folder)?;
+    problem.note_left_out(&other_problems, "a folder with a solution or a puzzle file is a problem of its own");
     let mut own = without_our_own(pair_up(folder.path, files), problem);
     let mut others: Vec<Pair> =
         own.extract_if(.., |pair| folder.owner_of_test(&relative(pair)) == Owner::Other).collect();
