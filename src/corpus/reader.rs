@@ -57,7 +57,8 @@ pub(crate) struct Reader {
 impl Reader {
     /// Opens a folder, a CSV or JSON corpus, a report or its folder, or one case; `-` is standard input.
     pub fn open(expect: &Expectations<'_>, path: &Path) -> Result<Self> {
-        let (name, case_limit) = (source_name(path), expect.case_limit);
+        let name = source_name(path);
+        let case_limit = expect.case_limit;
         if let Some((_, tests)) = expect.own_tests.as_ref().filter(|(own, _)| *own == path) {
             return Ok(Self { name, source: Source::Own(tests()), case_limit, has_yielded: false });
         }
@@ -176,7 +177,8 @@ fn single(expect: &Expectations<'_>, path: &Path, stream: Stream) -> Result<Opti
 
 /// Reads one case as a judge sends it, from a file or from standard input for `-`.
 pub(crate) fn read_one(path: &Path, limit: usize) -> Result<Entry> {
-    let (name, input) = (source_name(path), text::read_bytes(path, limit)?);
+    let name = source_name(path);
+    let input = text::read_bytes(path, limit)?;
     refuse_binary(&name, &input)?;
     Ok(Entry::new("", name, input, None))
 }

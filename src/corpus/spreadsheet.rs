@@ -75,9 +75,10 @@ impl Respelled {
         let token = |answer: &Answer| {
             String::from_utf8_lossy(&words(&answer.to_bytes()).collect::<Vec<_>>().join(&b' ')).into_owned()
         };
-        let (written, right) = (token(cell), right.map(token));
-        let (right_number, answer) =
-            (right.as_ref().and_then(|right| right.parse::<i128>().ok()), |text| Ok(Answer::from(format!("{text}\n"))));
+        let written = token(cell);
+        let right = right.map(token);
+        let right_number = right.as_ref().and_then(|right| right.parse::<i128>().ok());
+        let answer = |text| Ok(Answer::from(format!("{text}\n")));
         match *self {
             Self::Exact(number) if right_number.is_some() => answer(number.to_string()),
             Self::Exact(_) if right.is_none() && !written.ends_with(".0") && !written.ends_with(".00") => {

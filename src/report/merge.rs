@@ -24,7 +24,8 @@ struct Share<'a> {
 
 impl<'a> Share<'a> {
     fn load(folder: &'a Path) -> Result<Self> {
-        let (name, manifest) = (folder.display(), Manifest::load(folder)?);
+        let name = folder.display();
+        let manifest = Manifest::load(folder)?;
         let Some(shard) = manifest.plan.selection.shard else { fail!("{name} is not a shard: it ran without --shard") };
         if !manifest.completed {
             fail!("{name} (shard {shard}) is incomplete; run --resume completes it");
@@ -32,7 +33,8 @@ impl<'a> Share<'a> {
         if is_torn(&folder.join(CASES))? {
             fail!("{name}/{CASES} is incomplete: it stops in the middle of a row");
         }
-        let (mut rows, mut count) = (RowReader::open(&folder.join(CASES), false)?, 0);
+        let mut rows = RowReader::open(&folder.join(CASES), false)?;
+        let mut count = 0;
         while rows
             .read()
             .map_err(|error| error.noting(format_args!("{name}/{CASES} is incomplete or was edited.")))?
@@ -67,7 +69,8 @@ impl<'a> Share<'a> {
 
     /// Adds one puzzle's rows and tallies to the whole.
     fn copy(&self, part: usize, store: &mut Store) -> Result<()> {
-        let (mut rows, mut block) = (RowReader::open(&self.folder.join(CASES), false)?, Vec::new());
+        let mut rows = RowReader::open(&self.folder.join(CASES), false)?;
+        let mut block = Vec::new();
         let puzzle = cell::encode(self.run.manifest.puzzles[part].puzzle.as_bytes());
         while let Some(row) = rows.read()? {
             if row.puzzle == puzzle {
@@ -122,7 +125,9 @@ pub(crate) fn merge(
         }
     }
     let mut store = Store::create(destination, run)?;
-    if let Some(folder) = store.folder.clone().filter(|_| store.run.manifest.plan.saved_inputs.is_some()) {
+    if let Some(folder) = store.folder.clone()
+        && store.run.manifest.plan.saved_inputs.is_some()
+    {
         store.keep_inputs()?;
         let overwrite = overwrite(true);
         for input in folders.iter().flat_map(|shard| kept_inputs(shard)).filter(|input| input.is_file()) {

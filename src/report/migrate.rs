@@ -30,6 +30,13 @@ pub(super) fn upgrade(mut manifest: Value) -> Result<Value> {
     Ok(manifest)
 }
 
+/// Whether a `saved` summary says what `today`'s does, which may have more columns at its end.
+pub(super) fn is_same_summary(saved: &[u8], today: &[u8]) -> bool {
+    let [saved, today] = [saved, today].map(|text| Vec::from_iter(text.split(|&byte| byte == b'\n')));
+    let is_start = |(old, new): (&&[u8], &&[u8])| matches!(new.strip_prefix(*old), Some([] | [b',', ..]));
+    saved.len() == today.len() && saved.iter().zip(&today).all(is_start)
+}
+
 /// A hash of everything that defines a problem's cases and answers, wherever its files lie.
 pub(crate) fn puzzle_hash(problem: &Problem<'_>) -> Result<String> {
     if problem.provenance.path.is_none() {
@@ -83,6 +90,12 @@ fn conventions_key(problem: &Problem<'_>) -> Result<Vec<Value>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_older_summary_may_lack_only_the_last_columns() {
+        let saved = ["a,b\n1,22\n", "a\n1\n", "a,b\n1,2\n", "a,b\n1,22\nmine\n", "a,b,c\n1,22,3\n"];
+        assert_eq!(saved.map(|old| is_same_summary(old.as_bytes(), b"a,b\n1,22\n")), [true, true, false, false, false]);
+    }
 
     #[test]
     fn an_older_run_is_replayed_by_input_unless_its_seeds_surely_name_its_cases() {

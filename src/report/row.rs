@@ -219,7 +219,8 @@ impl<R: BufRead> RowReader<R> {
             // A spreadsheet or a data frame writes these as `1234.0` or `1.2E+11`.
             Err(_) => match text.trim().replace(',', ".").parse::<f64>() {
                 Ok(real) if real.fract() == 0.0 && real >= 0.0 && !text.ends_with(",000") => {
-                    Ok(Some(real as u64).filter(|_| column != "seed" || real < 1e11))
+                    // A longer seed may have been rounded, and would name another case.
+                    Ok((column != "seed" || real < 1e11).then_some(real as u64))
                 }
                 _ => Err(self.fault(format!("{column}: \"{}\" is not a whole number", excerpt(text)))),
             },

@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::plan::Rows;
 use super::row::HEADER;
 use super::saved::{CASES, MANIFEST, Manifest, PAGE, SUMMARY, SavedRun, TALLIES};
-use super::{html, summary};
+use super::{html, migrate, summary};
 use crate::corpus::INPUTS;
 use crate::error::fail;
 use crate::exec::os;
@@ -85,7 +85,7 @@ fn is_unedited(run: &SavedRun, folder: &Path, name: &str) -> bool {
             let adds_up = || SavedRun::load(folder).is_ok_and(|rows| summary::csv(&rows) == summary::csv(run));
             path.metadata().is_ok_and(|file| file.len() == run.csv_length()) && adds_up()
         }
-        SUMMARY => fs::read(&path).is_ok_and(|saved| saved == summary::csv(run)),
+        SUMMARY => fs::read(&path).is_ok_and(|saved| migrate::is_same_summary(&saved, &summary::csv(run))),
         PAGE => fs::read(&path).is_ok_and(|page| is_older_than_manifest && html::is_our_page(&page)),
         // These two were read to give `run`.
         _ => true,
@@ -185,7 +185,8 @@ impl Store {
         let rows = lock(&folder)?;
         destination.check([])?;
         if let Some(earlier) = Manifest::load(&folder).ok().filter(|earlier| earlier.maker() != run.manifest.maker()) {
-            let (shown, maker) = (folder.display(), earlier.maker());
+            let shown = folder.display();
+            let maker = earlier.maker();
             fail!(
                 "{shown} holds a report of `{maker}`, so --force will not change it; delete it, or give another folder to -o"
             );

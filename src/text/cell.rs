@@ -43,12 +43,13 @@ pub(crate) fn encode(bytes: &[u8]) -> String {
 
 /// Undoes [`encode`].
 pub(crate) fn decode(cell: &str) -> Cow<'_, [u8]> {
-    let cell = cell.strip_prefix('\'').filter(|_| looks_like_formula(cell)).unwrap_or(cell);
+    let cell = if looks_like_formula(cell) { cell.strip_prefix('\'').unwrap_or(cell) } else { cell };
     if !cell.contains('\\') {
         return Cow::Borrowed(cell.as_bytes());
     }
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    let (mut bytes, mut rest) = (Vec::with_capacity(cell.len()), cell.as_bytes());
+    let mut bytes = Vec::with_capacity(cell.len());
+    let mut rest = cell.as_bytes();
     loop {
         let (byte, length) = match rest {
             [] => return Cow::Owned(bytes),
@@ -145,7 +146,8 @@ mod tests {
             let alphabet: &[u8] = if round % 2 == 0 { b"\\nx5c'=- \n\r\",\xff\xc2\x9b" } else { b"123 \n" };
             let bytes: Vec<u8> = (0..rng.below(8)).map(|_| rng.pick(alphabet)).collect();
             assert_eq!(*decode(&encode(&bytes)), *bytes, "{}", encode(&bytes));
-            let (mut in_place, mut pushed) = (bytes.clone(), Vec::new());
+            let mut in_place = bytes.clone();
+            let mut pushed = Vec::new();
             rewrite_lines(&mut in_place, 0, true);
             push(&mut pushed, &encode_lines(&bytes, true));
             assert_eq!(in_place, pushed);

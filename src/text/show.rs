@@ -92,7 +92,8 @@ pub(crate) fn duration(nanoseconds: u64) -> String {
 }
 
 fn scaled(value: u64, step: f64, units: &[&str]) -> String {
-    let (mut value, mut unit) = (value as f64, 0);
+    let mut value = value as f64;
+    let mut unit = 0;
     while value >= step && unit + 1 < units.len() {
         value /= step;
         unit += 1;

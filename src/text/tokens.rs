@@ -59,7 +59,9 @@ impl<'a> Tokens<'a> {
         match token.text.parse() {
             Ok(value) if range.contains(&value) => Ok(value),
             _ => {
-                let (shown, low, high) = (excerpt(token.text), range.start(), range.end());
+                let shown = excerpt(token.text);
+                let low = range.start();
+                let high = range.end();
                 let cause = format!("{} is \"{shown}\"; it must be a whole number from {low} to {high}", what());
                 Err(self.error_at(token.offset, cause))
             }

@@ -35,7 +35,8 @@ fn is_number(word: &str) -> bool {
 
 /// `bruteForce_1234A` is `brute`, `force`, `1234` and `a`.
 fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut previous) = (String::new(), ' ');
+    let mut spaced = String::new();
+    let mut previous = ' ';
     for character in name.chars() {
         if character.is_numeric() != previous.is_numeric() || (previous.is_lowercase() && character.is_uppercase()) {
             spaced.push(' ');
