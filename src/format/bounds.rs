@@ -1,14 +1,16 @@
-//! The ends of a format's ranges: which of them a case reaches, and a case that reaches one.
+//! The bounds of a format's ranges: which of them a case reaches, and a case that reaches a given one.
 
 use super::expr::Expr;
-use super::spec::{Demand, FieldId, Kind, Node, RuleId, Spec};
-use super::tape::Tape;
-use super::walk::{Source, State, Step, realise};
+use super::repair::repaired_text;
+use super::spec::{FieldId, FieldSet, Kind, Node, RuleId, RuleKind, Spec, grouped_signed};
+use super::tape::{Cell, Tape};
+use super::walk::{Source, State, Step};
 use super::{Format, Input};
 use crate::Rng;
-use crate::text::grouped;
+/// A count or total above this makes a case too long to read, so it is left to the large tests.
+const LARGE: i128 = 100;
 
-/// Something that a good set of tests reaches.
+/// A bound that some case of a good test set reaches.
 #[derive(Debug, Clone)]
 pub(crate) struct Bound {
     /// Such as `n = 200,000`.
@@ -20,21 +22,18 @@ pub(crate) struct Bound {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum End {
-    /// The ends of a field's range, where the case has it.
+    /// The ends of the range that a field has at some place in the case.
     Low(FieldId),
     High(FieldId),
     /// The highest value of a count whose range depends on other fields.
     Peak(FieldId),
-    /// The limit on a sum over the whole case.
-    Total(RuleId),
-}
-
-fn number(value: i128) -> String {
-    format!("{}{}", if value < 0 { "-" } else { "" }, grouped(value.unsigned_abs() as u64))
+    /// The sum of a rule, and its limit.
+    Total(RuleId, i128),
 }
 
 fn field_bounds(spec: &Spec, id: FieldId) -> Vec<Bound> {
-    let (field, range) = (&spec.fields[id], spec.ranges[id]);
+    let field = &spec.fields[id];
+    let range = spec.ranges[id];
     let name = match field.kind {
         _ if field.low == field.high => return Vec::new(),
         Kind::Length => format!("|{}|", field.name),
@@ -42,23 +41,22 @@ fn field_bounds(spec: &Spec, id: FieldId) -> Vec<Bound> {
         _ => return Vec::new(),
     };
     let equals = |value: i128| match field.kind {
-        Kind::Integer | Kind::Length => format!("{name} = {}", number(value)),
+        Kind::Integer | Kind::Length => format!("{name} = {}", grouped_signed(value)),
         _ => format!("{name} = {}", spec.show(id, value as i64)),
     };
     let named = |bound: &Expr, side| match bound {
         Expr::Number(value) => equals(*value),
         _ => format!("{name} at its {side} bound"),
     };
-    let (is_large, is_fixed) = (field.is_size && range.high > 100, matches!(field.high, Expr::Number(_)));
+    let is_large = field.is_size && range.high > LARGE;
+    let is_fixed = matches!(field.high, Expr::Number(_));
     let mut bounds = vec![
         Bound { name: named(&field.low, "lower"), is_large: false, end: End::Low(id) },
         Bound { name: named(&field.high, "upper"), is_large: is_large && is_fixed, end: End::High(id) },
     ];
-    bounds.extend((field.is_size && !is_fixed).then(|| Bound {
-        name: equals(range.high),
-        is_large,
-        end: End::Peak(id),
-    }));
+    if field.is_size && !is_fixed {
+        bounds.push(Bound { name: equals(range.high), is_large, end: End::Peak(id) });
+    }
     bounds
 }
 
@@ -67,11 +65,10 @@ impl Format {
         let spec = &self.spec;
         let totals = spec.body.iter().filter_map(|node| {
             let &Node::Begin(id) = node else { return None };
-            let Demand::Sum { limit: Expr::Number(limit), .. } = spec.rules[id].demand else { return None };
-            let names: Vec<&str> =
-                spec.rules[id].fields.iter().map(|&field| spec.fields[field].name.as_str()).collect();
-            let name = format!("the sum over {} = {}", names.join(" and "), number(limit));
-            Some(Bound { name, is_large: limit > 100, end: End::Total(id) })
+            let RuleKind::Sum { limit: Expr::Number(limit), .. } = spec.rules[id].kind else { return None };
+            let names = Vec::from_iter(spec.rules[id].fields.iter().map(|&field| spec.fields[field].name.as_str()));
+            let name = format!("the sum over {} = {}", names.join(" and "), grouped_signed(limit));
+            Some(Bound { name, is_large: limit > LARGE, end: End::Total(id, limit) })
         });
         (0..spec.fields.len()).flat_map(|field| field_bounds(spec, field)).chain(totals).collect()
     }
@@ -80,31 +77,29 @@ impl Format {
     pub(crate) fn reaches(&self, text: &str, bounds: &[Bound]) -> Vec<bool> {
         let spec = &self.spec;
         let cells = Tape::read(spec, text).map(|tape| tape.cells).unwrap_or_default();
-        let (mut values, mut totals) = (vec![0; spec.fields.len()], vec![0; spec.rules.len()]);
-        let mut ends = vec![[false; 3]; spec.fields.len()];
-        for cell in cells {
-            let [low, high, peak] = &mut ends[cell.field];
+        let mut values = vec![0; spec.fields.len()];
+        let mut totals = vec![0; spec.rules.len()];
+        let [mut lows, mut highs, mut peaks] = [FieldSet::default(); 3];
+        for Cell { field, value, low, high } in cells {
+            let field_if = |is_reached: bool| if is_reached { FieldSet::of(field) } else { FieldSet::default() };
             // A range of one value says nothing of either end.
-            *low |=
-                cell.value == cell.low && (cell.low < cell.high || i128::from(cell.low) == spec.ranges[cell.field].low);
-            *high |= cell.value == cell.high && cell.low < cell.high;
-            *peak |= i128::from(cell.value) == spec.ranges[cell.field].high;
-            values[cell.field] = cell.value;
-            for &rule in &spec.fields[cell.field].rules {
-                if let Demand::Sum { term, .. } = &spec.rules[rule].demand
-                    && spec.rules[rule].fields.last() == Some(&cell.field)
+            lows |= field_if(value == low && (low < high || i128::from(low) == spec.ranges[field].low));
+            highs |= field_if(value == high && low < high);
+            peaks |= field_if(i128::from(value) == spec.ranges[field].high);
+            values[field] = value;
+            for &rule in &spec.fields[field].rules {
+                if let RuleKind::Sum { term, .. } = &spec.rules[rule].kind
+                    && spec.rules[rule].fields.last() == Some(&field)
                 {
                     totals[rule] = term.wide_value(&values).saturating_add(totals[rule]);
                 }
             }
         }
         let is_reached = |bound: &Bound| match bound.end {
-            End::Low(field) => ends[field][0],
-            End::High(field) => ends[field][1] || ends[field][2],
-            End::Peak(field) => ends[field][2],
-            End::Total(rule) => {
-                matches!(spec.rules[rule].demand, Demand::Sum { limit: Expr::Number(limit), .. } if limit == totals[rule])
-            }
+            End::Low(field) => lows.has(field),
+            End::High(field) => (highs | peaks).has(field),
+            End::Peak(field) => peaks.has(field),
+            End::Total(rule, limit) => totals[rule] == limit,
         };
         bounds.iter().map(is_reached).collect()
     }
@@ -112,10 +107,11 @@ impl Format {
     /// A random case that aims at this bound, and is otherwise small.
     pub(crate) fn aim_at(&self, bound: &Bound, rng: &mut Rng) -> Option<Input> {
         let is_whole = rng.one_in(2);
-        realise(&self.spec, &mut Aim { end: bound.end, is_whole, rng }).map(Input)
+        repaired_text(&self.spec, &mut Aim { end: bound.end, is_whole, rng }).map(Input)
     }
 }
 
+/// Puts values at one bound, keeps other counts within 7 of their least, and draws the rest uniformly.
 struct Aim<'r> {
     end: End,
     /// Whether all of a field's values go to the bound, or a third of them.
@@ -131,7 +127,7 @@ impl Source for Aim<'_> {
             End::Low(target) if target == id && is_taken => low,
             End::High(target) if target == id && is_taken => high,
             End::Peak(target) if target == id || state.spec.fields[target].high.fields().has(id) => high,
-            End::Total(rule) if field.rules.contains(&rule) => high,
+            End::Total(rule, _) if field.rules.contains(&rule) => high,
             _ if field.is_size => low.saturating_add(self.rng.between(0, 7)),
             _ => self.rng.between(low, high),
         })

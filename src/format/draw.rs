@@ -15,6 +15,25 @@ impl Profile {
         Self { name, about }
     }
 }
+pub(super) const PROFILES: &[Profile] = &[
+    Profile::new("mixed", "counts up to 2,000; bounds, ties, orders and shapes where bugs live"),
+    Profile::new("small", "counts up to about 5 and values near zero, to trace by hand"),
+    Profile::new("max", "every count as large as the format allows"),
+];
+
+/// The profiles that every format has, in the order of `PROFILES`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ProfileKind {
+    Mixed,
+    Small,
+    Max,
+}
+
+impl ProfileKind {
+    pub fn of(draw: &Draw<'_>) -> Option<Self> {
+        Some([Self::Mixed, Self::Small, Self::Max][PROFILES.iter().position(|known| known.name == draw.profile)?])
+    }
+}
 
 /// Everything that one generated case may depend on.
 #[derive(Debug, Clone, Copy)]

@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::condition::{Lookahead, text_key};
-use super::spec::{FieldId, Spec};
-use super::walk::{Source, State, Step};
+use super::read::check_unambiguous;
+use super::spec::{FieldId, Spec, text_key};
+use super::walk::{Lookahead, Source, State, Step};
 use crate::error::fail;
 use crate::text::count;
 use crate::{Result, interrupt};
 
+/// All the cases are kept in memory.
 const MAX_BYTES: usize = 128 << 20;
 /// Bounds the time that goes on a format whose rules reject most combinations.
 const MAX_STEPS: usize = 30_000_000;
@@ -33,12 +34,15 @@ impl Domain {
 
 /// In lexicographic order of their values.
 pub(super) fn enumerate(spec: &Spec, limit: usize) -> Result<Domain> {
-    let (mut domain, mut odometer, mut state) = (Domain::default(), Odometer::default(), State::new(spec));
+    let mut domain = Domain::default();
+    let mut odometer = Odometer::default();
+    let mut state = State::new(spec);
     let mut seen = FxHashSet::default();
     loop {
         // An ambiguous format reaches one case in several ways.
         if state.walk(&mut odometer).is_ok()
-            && (!spec.has_choices || (seen.insert(text_key(&state.text)) && state.confirm().is_ok()))
+            && (!spec.has_choices || seen.insert(text_key(&state.text)))
+            && check_unambiguous(spec, &state.text).is_ok()
         {
             domain.text.push_str(&state.text);
             domain.ends.push(domain.text.len());
@@ -46,9 +50,8 @@ pub(super) fn enumerate(spec: &Spec, limit: usize) -> Result<Domain> {
         odometer.steps += odometer.position + state.rows + state.history.work();
         if domain.len() > limit || domain.text.len() > MAX_BYTES || odometer.steps > MAX_STEPS {
             let limit = count(limit as u64, "short case");
-            fail!(
-                "too many inputs to list (the limit is {limit}); cap variables as in --max n=3, or use -n in place of --all"
-            );
+            let advice = "cap variables as in --max n=3, or use -n in place of --all";
+            fail!("too many inputs to list (the limit is {limit}); {advice}");
         }
         interrupt::check()?;
         if !odometer.advance() {
@@ -57,7 +60,7 @@ pub(super) fn enumerate(spec: &Spec, limit: usize) -> Result<Domain> {
     }
 }
 
-/// Each value chosen so far, with the highest that it may take.
+/// Counts through all cases as an odometer does. A wheel is a value chosen so far, and the highest that it may take.
 #[derive(Default)]
 struct Odometer {
     wheels: Vec<(i64, i64)>,
@@ -78,7 +81,7 @@ impl Source for Odometer {
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
         if self.position == self.wheels.len() {
             let (first, last) = state.in_order(field, low, high);
-            // Where the order leaves nothing, one try is enough for the walk to say so.
+            // Where `sorted` leaves no value, one try is enough for the walk to fail.
             self.wheels.push(if first <= last { (first, last) } else { (low, low) });
         }
         let is_newest = self.position + 1 == self.wheels.len();

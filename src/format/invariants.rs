@@ -1,10 +1,11 @@
-//! What must hold of any format, for the fuzz targets and the property tests.
+//! What must hold of any format, for the fuzz targets and the property tests. An `Err` describes a violation.
 
+use super::mutate::{Dictionary, Hint, Spread, Structure};
 use super::{Format, Input, Origin};
 use crate::text::decode;
 use crate::{Attempt, Draw, Rng};
 
-/// Keeps every case, and so every fuzz run, short.
+/// These keep every fuzz run short.
 pub(crate) const FUZZ_CASE_BYTES: usize = 32 << 10;
 const SHRINK_ATTEMPTS: usize = 60;
 
@@ -33,19 +34,21 @@ pub fn generated_and_shrunk_validate(bytes: &[u8]) -> Result<(), String> {
     let Ok(format) = compile(&decode(bytes)).or_else(|_| compile(&assemble(&mut rng))) else { return Ok(()) };
     let size = rng.pick(&[None, Some(1), Some(3), Some(9), Some(40)]);
     let draw = Draw { size, ..Draw::new(rng.pick(Format::PROFILES).name, seed, 1 + rng.below(3)) };
-    let breach = |breach: String| format!("{breach}\nformat:\n{}\n{draw:?}", format.text);
-    // A format may have no valid case at all, which is an error and no breach.
+    let violation = |violation: String| format!("{violation}\nformat:\n{}\n{draw:?}", format.text);
+    // A format may have no valid case at all, which is an error and no violation.
     let Ok(input) = format.generate(&draw) else { return Ok(()) };
     if format.generate(&draw).as_ref() != Ok(&input) {
-        return Err(breach("the same draw gave two cases".to_owned()));
+        return Err(violation("the same draw gave two cases".to_owned()));
     }
     validates(&format, &input, "a generated case")
         .and_then(|()| shrinks_validly(&format, input, &mut rng))
-        .map_err(breach)
+        .map_err(violation)
 }
 
 fn shrinks_validly(format: &Format, input: Input, rng: &mut Rng) -> Result<(), String> {
-    let (mut outcome, mut last_failing, mut attempts) = (Ok(()), input.clone(), 0);
+    let mut outcome = Ok(());
+    let mut last_failing = input.clone();
+    let mut attempts = 0;
     let rarity = rng.pick(&[2, 5, 30]);
     let shrunk = format.shrink(input, &mut |candidate| {
         attempts += 1;
@@ -60,11 +63,48 @@ fn shrinks_validly(format: &Format, input: Input, rng: &mut Rng) -> Result<(), S
         Attempt::StillFails
     });
     outcome?;
-    if shrunk == last_failing {
-        Ok(())
-    } else {
-        Err(format!("the shrinker returned a case that did not fail:\n{shrunk}"))
+    if shrunk != last_failing {
+        return Err(format!("the shrinker returned a case that did not fail:\n{shrunk}"));
     }
+    Ok(())
+}
+
+/// The bytes are a format, or else choose one. Every mutant of one of its cases is valid, in the format's own layout.
+pub(crate) fn mutants_are_valid(bytes: &[u8]) -> Result<(), String> {
+    mutants(bytes).map(drop)
+}
+
+/// Says how many mutants there were.
+fn mutants(bytes: &[u8]) -> Result<usize, String> {
+    let (text, seed) = (decode(bytes), crate::text::digest(bytes) as u64);
+    let mut rng = Rng::new("mutants", seed, 0);
+    let Ok(format) = compile(&text).or_else(|_| compile(&assemble(&mut rng))) else { return Ok(0) };
+    let mut dictionary = Dictionary::default();
+    dictionary.add_source(&format!("{text} 'ab' 9223372036854775807 7"));
+    let generated = format.generate(&Draw { size: Some(rng.pick(&[2, 6, 20])), ..Draw::new("mixed", seed, 1) });
+    let Some(first) = generated.ok().and_then(|input| format.structure(input.as_str())) else { return Ok(0) };
+    let mut cases: Vec<Structure<'_>> = vec![first];
+    for _ in 0..30 {
+        let [one, other] = [(); 2].map(|()| &cases[rng.index(cases.len())]);
+        let mutant = match rng.below(10) {
+            0 => format.sample(rng.pick(&[1, 5, 30]), Spread::Mixed, &dictionary, &mut rng),
+            1 => one.halfway(other).or_else(|| one.along(other, 3, 2, 1)),
+            2 => one.follow(
+                &Hint::Numbers(rng.between(-2, 9), rng.pick(&[i64::MIN, -1, 0, 97, i64::MAX])),
+                &dictionary,
+                &mut rng,
+            ),
+            3 => one.follow(&Hint::Texts("a".into(), "ba".into()), &dictionary, &mut rng),
+            _ => one.mutate(Some(other), &dictionary, &mut rng),
+        };
+        if let Some(mutant) = &mutant
+            && !format.parse(mutant.text()).is_ok_and(|read| read.as_str() == mutant.text())
+        {
+            return Err(format!("a mutant is not valid:\n{}\nformat:\n{}", mutant.text(), format.description()));
+        }
+        cases.extend(mutant);
+    }
+    Ok(cases.len() - 1)
 }
 
 fn validates(format: &Format, input: &Input, what: &str) -> Result<(), String> {
@@ -75,7 +115,7 @@ fn validates(format: &Format, input: &Input, what: &str) -> Result<(), String> {
     }
 }
 
-/// A format put together from the language's parts, so that bytes which are none still test something.
+/// A random format made of the language's constructs, so that fuzz input which is no format still tests something.
 pub(crate) fn assemble(rng: &mut Rng) -> String {
     const COUNTS: &[&str] = &["n", "n", "m", "n-1", "2*n", "n*m", "3", "n/2", "min(n,m)"];
     const RANGES: &[&str] =
@@ -166,8 +206,16 @@ mod tests {
     #[test]
     fn whatever_is_generated_or_shrunk_validates() {
         for seed in 0..250_u32 {
-            generated_and_shrunk_validate(&seed.to_le_bytes()).unwrap_or_else(|breach| panic!("{breach}"));
+            generated_and_shrunk_validate(&seed.to_le_bytes()).unwrap_or_else(|violation| panic!("{violation}"));
         }
+    }
+
+    #[test]
+    fn every_mutant_of_a_valid_case_is_valid() {
+        let made =
+            (0..400).map(|seed| mutants(format!("?{seed}").as_bytes()).unwrap_or_else(|reason| panic!("{reason}")));
+        let made: usize = made.sum();
+        assert!(made > 2000, "only {made} mutants");
     }
 
     #[test]
@@ -189,14 +237,14 @@ mod tests {
                 let at = rng.index(bytes.len());
                 bytes[at] = rng.pick(b" \n\t:.*^-()[]{}|09nm\xff;~/%=<'+");
             }
-            parse_any(&bytes).unwrap_or_else(|breach| panic!("{breach}"));
+            parse_any(&bytes).unwrap_or_else(|violation| panic!("{violation}"));
             let description = bytes.get(..description.len()).unwrap_or_default();
-            generated_and_shrunk_validate(description).unwrap_or_else(|breach| panic!("{breach}"));
+            generated_and_shrunk_validate(description).unwrap_or_else(|violation| panic!("{violation}"));
         }
     }
 
     #[test]
-    fn an_invalid_or_untidy_case_is_a_breach() {
+    fn an_invalid_or_untidy_case_is_a_violation() {
         let format = compile("n:1..3").unwrap();
         assert!(validates(&format, &Input("4\n".to_owned()), "it").unwrap_err().contains("is invalid"));
         assert!(validates(&format, &Input("2".to_owned()), "it").unwrap_err().contains("changed"));

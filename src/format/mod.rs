@@ -1,21 +1,26 @@
 //! The input language of user-defined puzzles: one description of an input gives its reader,
-//! generator, enumerator and shrinker.
+//! generator, enumerator, mutator and shrinker. `docs/architecture.md` lists the layers of this module.
+
+#[macro_use]
+mod error;
 
 mod bounds;
 mod compile;
-mod condition;
 mod draw;
 mod enumerate;
+mod export;
 mod expr;
 mod generate;
+mod graph;
 pub(crate) mod invariants;
 pub(crate) mod mutate;
-mod operation;
 mod read;
 mod recipe;
+mod repair;
+mod shapes;
 mod shrink;
+mod shuffle;
 mod spec;
-mod standalone;
 mod syntax;
 mod tape;
 mod walk;
@@ -23,27 +28,34 @@ mod walk;
 use std::fmt::{self, Display};
 
 pub(crate) use bounds::Bound;
+pub(crate) use draw::ProfileKind;
 pub use draw::{Attempt, Draw, Profile};
 pub(crate) use enumerate::Domain;
+use error::FormatError;
+pub(crate) use error::Origin;
+pub(crate) use expr::around_zero;
 pub(crate) use generate::Counts;
-pub(crate) use operation::is_prime;
-pub(crate) use read::parse_decimal;
 pub(crate) use recipe::{Recipe, Variable};
+pub(crate) use shrink::driver as shrinking;
+pub(crate) use spec::parse_decimal;
 use spec::{Kind, Spec};
 pub(crate) use syntax::KEYWORDS;
 
-use crate::error::{Place, fail};
-use crate::text::{byte_size, excerpt, printable, suggestion};
-use crate::{Error, Result, Rng};
+use crate::error::fail;
+use crate::text::{byte_size, excerpt, suggestion};
+use crate::{Result, Rng};
 
+// The limits that the manual states. They bound the memory and the stack that a hostile format can take.
 const MAX_FORMAT_BYTES: usize = 64 << 10;
 pub(crate) const MAX_CASE_BYTES: usize = 256 << 20;
 /// The most rows of a repeat, letters of a string, or vertices.
 const MAX_COUNT: i64 = 20_000_000;
 const MAX_NESTING: usize = 16;
-/// The most terms and brackets of one bound.
+/// The most terms and brackets of one bound, and of one condition.
 const MAX_TERMS: usize = 64;
 const MAX_CONDITION_TERMS: usize = 256;
+/// The most letters of one class, such as `[a-z]`.
+const MAX_LETTERS: usize = 20_000;
 
 /// A description of a puzzle's input, in the language of a puzzle file's `input`.
 ///
@@ -71,57 +83,11 @@ pub struct Format {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Input(String);
 
-/// Where the text of a format came from, for its errors.
-#[derive(Debug, Clone)]
-pub(crate) struct Origin {
-    pub name: String,
-    /// The place of each byte of the format, and of its end.
-    pub places: Vec<Place>,
-    /// Whether it is a flag, in which `;` is likelier to end a line than to be a part of a word.
-    pub is_flag: bool,
-}
-
-/// A mistake in a format, at a byte offset.
-#[derive(Debug)]
-struct FormatError {
-    at: usize,
-    message: String,
-}
-
-impl FormatError {
-    fn new(at: usize, message: impl ToString) -> Self {
-        Self { at, message: message.to_string() }
-    }
-}
-
-impl Origin {
-    /// The places of a text that is a whole file.
-    pub fn of(name: &str, text: &str) -> Self {
-        let (mut places, mut place) = (Vec::with_capacity(text.len() + 1), Place { line: 1, column: 1 });
-        for (offset, character) in text.char_indices() {
-            places.resize(offset + character.len_utf8(), place);
-            let ends_line = character == '\n' || (character == '\r' && !text[offset..].starts_with("\r\n"));
-            place = if ends_line {
-                Place { line: place.line + 1, column: 1 }
-            } else {
-                Place { column: place.column + 1, ..place }
-            };
-        }
-        places.push(place);
-        Self { name: name.to_owned(), places, is_flag: false }
-    }
-
-    pub fn error(&self, at: usize, message: impl Display) -> Error {
-        let Place { line, column } = self.places[at.min(self.places.len() - 1)];
-        Error::new(printable(format!("{}: line {line}, column {column}: {message}", self.name)))
-    }
-}
-
 impl Format {
     /// The profiles that [`Format::generate`] knows: `mixed`, `small` and `max`.
-    pub const PROFILES: &'static [Profile] = generate::PROFILES;
+    pub const PROFILES: &'static [Profile] = draw::PROFILES;
 
-    /// Compiles a description. An error gives its line and column, and says how to mend it.
+    /// Compiles a description. An error gives its line and column, and says how to fix it.
     pub fn new(description: &str) -> Result<Self> {
         Self::compile(description, Origin::of("format", description), &[], MAX_CASE_BYTES)
     }
@@ -131,11 +97,9 @@ impl Format {
             let limit = byte_size(MAX_FORMAT_BYTES as u64);
             return Err(origin.error(0, format!("the format is longer than the limit of {limit}; use repeat")));
         }
-        match syntax::parse(text, origin.is_flag).and_then(|statements| compile::compile(&statements, caps, byte_limit))
-        {
-            Ok(spec) => Ok(Self { spec, text: text.to_owned(), origin }),
-            Err(FormatError { at, message }) => Err(origin.error(at, message)),
-        }
+        let compiled = syntax::parse(text, origin.is_flag).and_then(|lines| compile::compile(&lines, caps, byte_limit));
+        let spec = compiled.map_err(|error| origin.error(error.at, error.message))?;
+        Ok(Self { spec, text: text.to_owned(), origin })
     }
 
     /// The same format with these variables, or lengths of strings, no higher than their caps.
@@ -154,7 +118,7 @@ impl Format {
             .map_err(|error| error.within("--max"))
     }
 
-    /// Whether a case can be read from its tokens alone. Where it leaves counts unsaid, its line breaks matter.
+    /// Whether a case can be read from its tokens alone, so that its line breaks do not matter.
     pub(crate) fn ignores_layout(&self) -> bool {
         !self.spec.has_choices
     }
@@ -173,7 +137,7 @@ impl Format {
         self.generate_again(draw, 0, &mut Counts::default(), &mut draw.rng())
     }
 
-    /// Makes another input for a draw of which `rejected` were turned down.
+    /// Makes another input for a draw, after a validator has turned down `rejected` of them.
     pub(crate) fn generate_again(
         &self,
         draw: &Draw<'_>,
@@ -181,12 +145,11 @@ impl Format {
         counts: &mut Counts,
         rng: &mut Rng,
     ) -> Result<Input> {
-        if !Self::PROFILES.iter().any(|profile| profile.name == draw.profile) {
+        if ProfileKind::of(draw).is_none() {
             fail!("unknown profile \"{}\"; a format has mixed, small and max", excerpt(draw.profile));
         }
-        generate::generate(&self.spec, draw, rejected, counts, rng)
-            .map(Input)
-            .map_err(|flaw| self.origin.error(flaw.at, flaw.message))
+        let text = generate::generate(&self.spec, draw, rejected, counts, rng);
+        text.map(Input).map_err(|error| self.origin.error(error.at, error.message))
     }
 
     /// Returns the simplest valid input found that still fails. `attempt` sees only valid inputs, each once.

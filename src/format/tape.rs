@@ -1,11 +1,12 @@
-//! A case with its structure, and the replay that turns an edit of it into a valid case.
+//! A tape: a case as its values and the rows that they stand in. Replay turns any edit of it into a valid case.
 
 use rustc_hash::FxHashMap;
 
-use crate::format::expr::{Expr, Op};
-use crate::format::read::Reader;
-use crate::format::spec::{FieldId, FieldSet, RepeatId, Spec};
-use crate::format::walk::{Repaired, Source, State, Step, realise};
+use super::expr::{Expr, Op};
+use super::read::{Reader, check_unambiguous};
+use super::repair::{Repaired, repaired_text};
+use super::spec::{FieldId, FieldSet, RepeatId, Spec};
+use super::walk::{Source, State, Step};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tape {
@@ -34,25 +35,26 @@ pub(super) struct List {
     pub marks: Vec<Mark>,
 }
 
+/// A place on the tape, as the indices of the next cell and the next list.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Mark {
     pub cell: usize,
     pub list: usize,
 }
 
-/// Changes to a tape. They need not be consistent: replay mends what it can.
+/// Changes to a tape. They may break constraints: replay repairs what it can.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Edit {
     /// A value for each cell. Cells past the end keep their own.
     pub values: Vec<i64>,
-    /// For some lists, which rows go.
+    /// For some lists, whether each row is removed.
     pub dropped: FxHashMap<usize, Vec<bool>>,
     pub cuts: Vec<Cut>,
     /// For some lists, the rows to take in place of their own, which may repeat.
     pub orders: FxHashMap<usize, Vec<usize>>,
 }
 
-/// Where lists lose their rows when `field`, their count, goes down by `length` from `extent`.
+/// Which rows the lists counted by `field` lose, when it goes down from `extent`: `length` of them, from `start`.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cut {
     pub field: FieldId,
@@ -71,66 +73,61 @@ impl List {
     pub fn cells(&self, row: usize) -> std::ops::Range<usize> {
         self.marks[row].cell..self.marks[row + 1].cell
     }
+
+    pub fn all_cells(&self) -> std::ops::Range<usize> {
+        self.marks[0].cell..self.marks[self.len()].cell
+    }
 }
 
 impl Tape {
     pub fn read(spec: &Spec, text: &str) -> Option<Self> {
-        record(spec, Reader::new(spec, text).ok()?, false)
+        record(spec, Reader::new(spec, text).ok()?)
     }
 
-    /// As `walk::realise`, with the case's structure.
-    pub fn realise(spec: &Spec, source: &mut impl Source) -> Option<Self> {
-        record(spec, Repaired::new(spec, source), true)
+    /// The tape of the valid case that is nearest to the source's values.
+    pub fn repaired(spec: &Spec, source: &mut impl Source) -> Option<Self> {
+        record(spec, Repaired::new(spec, source)).filter(|tape| check_unambiguous(spec, &tape.text).is_ok())
     }
 
+    /// An edit that changes nothing yet.
     pub fn edit(&self) -> Edit {
-        Edit {
-            values: self.cells.iter().map(|cell| cell.value).collect(),
-            dropped: FxHashMap::default(),
-            cuts: Vec::new(),
-            orders: FxHashMap::default(),
-        }
+        Edit { values: self.cells.iter().map(|cell| cell.value).collect(), ..Edit::default() }
     }
 
     /// The edited case, if it can be made valid.
     pub fn replay(&self, spec: &Spec, edit: &Edit) -> Option<Self> {
-        Self::realise(spec, &mut self.source(edit, i64::MAX))
+        Self::repaired(spec, &mut self.source(edit, i64::MAX))
     }
 
     /// The text of the edited case, which takes much less time and memory than its tape.
     pub fn replay_text(&self, spec: &Spec, edit: &Edit) -> Option<String> {
-        realise(spec, &mut self.source(edit, i64::MAX))
+        repaired_text(spec, &mut self.source(edit, i64::MAX))
     }
 
     /// The case with no count above `most`, if the format allows. The work grows only with the result.
     pub fn truncated(&self, spec: &Spec, most: i64) -> Option<Self> {
-        Self::realise(spec, &mut self.source(&Edit::default(), most))
+        Self::repaired(spec, &mut self.source(&Edit::default(), most))
     }
 
     fn source<'t>(&'t self, edit: &'t Edit, most: i64) -> Replay<'t> {
         let end = Mark { cell: self.cells.len(), list: self.lists.len() };
         Replay { tape: self, edit, most, next: Mark::default(), end, open: Vec::new() }
     }
-
-    /// Fewer values are simpler; then values nearer to zero, the earlier ones first.
-    pub fn is_simpler_than(&self, other: &Self) -> bool {
-        let key = |cell: &Cell| (cell.value.unsigned_abs(), cell.value < 0);
-        let by_values = || self.cells.iter().map(key).cmp(other.cells.iter().map(key));
-        self.cells.len().cmp(&other.cells.len()).then_with(by_values).is_lt()
-    }
 }
 
-fn record(spec: &Spec, source: impl Source, is_new: bool) -> Option<Tape> {
-    let mut recorder =
-        Recorder { source, tape: Tape::default(), open: Vec::new(), latest: vec![None; spec.fields.len()] };
+fn record(spec: &Spec, source: impl Source) -> Option<Tape> {
+    let latest = vec![None; spec.fields.len()];
+    let mut recorder = Recorder { source, tape: Tape::default(), open: Vec::new(), latest };
     let mut state = State::new(spec);
-    state.walk(&mut recorder).and_then(|()| if is_new { state.confirm() } else { Ok(()) }).ok()?;
+    state.walk(&mut recorder).ok()?;
     Some(Tape { text: state.text, ..recorder.tape })
 }
 
+/// Writes the values of another source to a tape.
 struct Recorder<S> {
     source: S,
     tape: Tape,
+    /// The lists that have begun and not ended.
     open: Vec<usize>,
     /// Each field's latest cell.
     latest: Vec<Option<usize>>,
@@ -176,11 +173,11 @@ impl<S: Source> Source for Recorder<S> {
     }
 }
 
-/// Gives the tape's values, moved into their new ranges, and the simplest where it has none.
+/// Gives the edited tape's values, and 0 where it has none. They may be out of range.
 struct Replay<'t> {
     tape: &'t Tape,
     edit: &'t Edit,
-    /// The highest wish for a count.
+    /// A cap on every count.
     most: i64,
     /// The unread part of the current row.
     next: Mark,
@@ -196,14 +193,16 @@ struct OpenList<'t> {
 }
 
 impl Replay<'_> {
+    /// The rows of list number `index` to replay, now that its count is `count`.
     fn surviving_rows(&self, spec: &Spec, index: usize, count: usize) -> Vec<u32> {
-        let (list, dropped) = (&self.tape.lists[index], self.edit.dropped.get(&index));
+        let list = &self.tape.lists[index];
+        let dropped = self.edit.dropped.get(&index);
         if let Some(order) = self.edit.orders.get(&index) {
             return order.iter().map(|&row| row as u32).collect();
         }
         let kept = (0..list.len()).filter(|&row| dropped.is_none_or(|dropped| !dropped[row]));
-        let mut rows: Vec<_> =
-            kept.map(|row| row as u32).take(if self.edit.cuts.is_empty() { count } else { usize::MAX }).collect();
+        let most = if self.edit.cuts.is_empty() { count } else { usize::MAX };
+        let mut rows: Vec<_> = kept.map(|row| row as u32).take(most).collect();
         let Some(surplus @ 1..) = rows.len().checked_sub(count) else { return rows };
         let named = spec.repeats[list.repeat].count.fields();
         let cut_in = |fields: FieldSet| self.edit.cuts.iter().find(|cut| fields.has(cut.field));
@@ -219,7 +218,7 @@ impl Replay<'_> {
             };
             return (0..rows.len()).filter(stays).map(|at| rows[at]).collect();
         }
-        if let Some(cut) = cut_in(named).or_else(|| cut_in(spec.with_causes(named))) {
+        if let Some(cut) = cut_in(named).or_else(|| cut_in(spec.with_dependencies(named))) {
             let lacking =
                 if cut.ends_align && surplus == cut.length { cut.extent.saturating_sub(rows.len()) } else { 0 };
             let start = (cut.start.saturating_sub(lacking).saturating_mul(surplus) / cut.length).min(count);
@@ -231,16 +230,16 @@ impl Replay<'_> {
 
 impl Source for Replay<'_> {
     fn value(&mut self, state: &State<'_>, field: FieldId, _: i64, _: i64) -> Step<i64> {
-        // Fields rise through a row, so those of another branch can be passed over.
-        let mut wish = 0;
+        // Field numbers rise through a row, so the cells of a branch that is no longer taken can be skipped.
+        let mut preferred = 0;
         while let Some(cell) = self.tape.cells[..self.end.cell].get(self.next.cell).filter(|cell| cell.field <= field) {
             self.next.cell += 1;
             if cell.field == field {
-                wish = self.edit.values.get(self.next.cell - 1).copied().unwrap_or(cell.value);
+                preferred = self.edit.values.get(self.next.cell - 1).copied().unwrap_or(cell.value);
                 break;
             }
         }
-        Ok(if state.spec.fields[field].is_size { wish.min(self.most) } else { wish })
+        Ok(if state.spec.fields[field].is_size { preferred.min(self.most) } else { preferred })
     }
 
     fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {

@@ -1,21 +1,23 @@
-//! Cases that no format describes, about which little is known.
+//! Cases that no format describes: reading, mutating and shrinking them as plain lines of tokens.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use primal_check::miller_rabin;
 
+use crate::format::Input;
 use crate::format::mutate::log_uniform;
-use crate::format::{Input, is_prime};
+use crate::format::shrinking::{Blocks, Candidate, Driver, Progress, lower};
 use crate::{Attempt, Error, Result, Rng};
 
+// Every attempt runs the user's programs, and without a format most are invalid. These limits keep their number down.
 /// How many other cases of the generator are looked through for a shorter one that fails.
 const OTHER_CASES: usize = 60;
 /// How many blocks in a row may fail to go before smaller ones are tried.
-const MOST_FAILED_REMOVALS: usize = 12;
+const PATIENCE: usize = 12;
 /// How many earlier numbers are tried as the count of what is removed.
 const COUNT_GUESSES: usize = 4;
+/// How many lines have their tokens cut, and the most tokens of a case whose numbers are lowered.
 const MAX_CUT_LINES: usize = 12;
 const MAX_LOWERED_TOKENS: usize = 100;
 
@@ -65,7 +67,8 @@ pub(super) fn mutate(text: &str, rng: &mut Rng) -> Option<String> {
     for _ in 0..rng.pick(&[1, 1, 2]).min(numbers.len()) {
         let [(at, old), (_, other)] = [(); 2].map(|()| rng.pick(&numbers));
         let any = log_uniform(old.unsigned_abs().clamp(10, 1 << 56) * 100, rng);
-        let [any, prime] = [any, (2..=any).rev().find(|&value| is_prime(value)).unwrap_or(2)].map(|value| value as i64);
+        let prime = (2..=any).rev().find(|&value| miller_rabin(value)).unwrap_or(2) as i64;
+        let any = any as i64;
         let near = old.saturating_add(rng.pick(&[-2, -1, 1, 2]));
         let value = rng.pick(&[near, near, any, any, prime, other, other.saturating_sub(1), 0, old / 2]);
         pieces[at] = format!("{value}{}", &pieces[at][pieces[at].trim_end().len()..]);
@@ -80,141 +83,110 @@ pub(super) fn shrink(
     validates: bool,
     attempt: &mut dyn FnMut(&Input) -> Attempt,
 ) -> Input {
-    let mut shrinker = Shrinker { best: case, attempt, tried: FxHashSet::default() };
-    let _ = shrinker.run(others, validates);
-    shrinker.best
+    let mut others = Vec::from_iter(others.take(OTHER_CASES).filter(|other| other.text().len() < case.text().len()));
+    others.sort_by_key(|other| other.text().len());
+    let mut driver = Driver::new(case, attempt);
+    if others.into_iter().all(|other| driver.offer(other).is_ok()) && validates {
+        while edit_once(&mut driver) == Ok(true) {}
+    }
+    driver.best
 }
 
+impl Candidate for Input {
+    fn text(&self) -> &str {
+        self.as_str()
+    }
+
+    fn is_simpler_than(&self, other: &Self) -> bool {
+        !self.text().trim().is_empty() && (self.text().len(), self.text()) < (other.text().len(), other.text())
+    }
+}
+
+type Shrinker<'a> = Driver<'a, Input>;
 type Lines = Vec<Vec<String>>;
-/// Breaks when the budget is spent; otherwise says whether a simpler case was found.
-type Shrunk = ControlFlow<(), bool>;
 
-struct Shrinker<'a> {
-    best: Input,
-    attempt: &'a mut dyn FnMut(&Input) -> Attempt,
-    tried: FxHashSet<u64>,
+fn edit_once(driver: &mut Shrinker<'_>) -> Progress {
+    let mut progress = in_blocks(driver, Vec::len, |driver, mut lines, block| {
+        let total = lines.len();
+        lines.drain(block.clone());
+        offer_recounted(driver, lines, block.start, block.len(), |number| number <= total)
+    })?;
+    for row in 0..lines_of(driver).len().min(MAX_CUT_LINES) {
+        // Parallel arrays and the rows of a grid have to lose their tokens together.
+        progress |= cut_tokens(driver, row, usize::MAX)?;
+        progress |= cut_tokens(driver, row, 1)?;
+    }
+    Ok(progress || lower_numbers(driver)?)
 }
 
-impl Shrinker<'_> {
-    fn run(&mut self, others: impl Iterator<Item = Input>, validates: bool) -> ControlFlow<()> {
-        let length = self.best.as_str().len();
-        let mut others: Vec<Input> = others.take(OTHER_CASES).filter(|other| other.as_str().len() < length).collect();
-        others.sort_by_key(|other| other.as_str().len());
-        for other in others {
-            self.try_case(other)?;
+fn lines_of(driver: &Shrinker<'_>) -> Lines {
+    driver.best.text().lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect()
+}
+
+fn offer(driver: &mut Shrinker<'_>, lines: &Lines) -> Progress {
+    driver.offer(Input::unchecked(lines.iter().map(|line| line.join(" ") + "\n").collect()))
+}
+
+/// Offers `lines` with an earlier number, which may count the `removed` things, lowered to match, and then as they are.
+fn offer_recounted(
+    driver: &mut Shrinker<'_>,
+    mut lines: Lines,
+    before: usize,
+    removed: usize,
+    could_count: impl Fn(usize) -> bool,
+) -> Progress {
+    let numbers =
+        |row: usize| (0..).zip(&lines[row]).filter_map(move |(column, token)| Some((row, column, token.parse().ok()?)));
+    let headers = (0..before).filter(|&row| row == 0 || lines[row].len() != lines.get(before).map_or(0, Vec::len));
+    let is_likely = |&(_, _, number): &(usize, usize, usize)| number >= removed && could_count(number);
+    let guesses: Vec<_> = headers.flat_map(numbers).filter(is_likely).take(COUNT_GUESSES).collect();
+    for (row, column, number) in guesses {
+        let original = std::mem::replace(&mut lines[row][column], (number - removed).to_string());
+        if offer(driver, &lines)? {
+            return Ok(true);
         }
-        while validates && (self.cut_lines()? | self.cut_tokens()? || self.lower_numbers()?) {}
-        ControlFlow::Continue(())
+        lines[row][column] = original;
     }
+    offer(driver, &lines)
+}
 
-    fn try_case(&mut self, case: Input) -> Shrunk {
-        let order = |case: &Input| (case.as_str().len(), case.as_str().to_owned());
-        let is_simpler = !case.as_str().trim().is_empty() && order(&case) < order(&self.best);
-        if !is_simpler || !self.tried.insert(rustc_hash::FxBuildHasher.hash_one(&case)) {
-            return ControlFlow::Continue(false);
+/// Calls `cut` on blocks of however many things `count` finds. One of them always stays.
+fn in_blocks<'a>(
+    driver: &mut Shrinker<'a>,
+    count: impl Fn(&Lines) -> usize,
+    cut: impl Fn(&mut Shrinker<'a>, Lines, Range<usize>) -> Progress,
+) -> Progress {
+    let extent = &|driver: &Shrinker<'a>| Some(count(&lines_of(driver)) as i64).filter(|&n| n > 1).map(|n| (n, n - 1));
+    let remove =
+        &|driver: &mut _, block: Range<i64>| cut(driver, lines_of(driver), block.start as usize..block.end as usize);
+    Blocks { extent, remove, patience: PATIENCE }.sweep(driver, 0)
+}
+
+/// Cuts tokens from a line, and from later lines of the same length, `most_lines` in all.
+fn cut_tokens(driver: &mut Shrinker<'_>, row: usize, most_lines: usize) -> Progress {
+    let count = |lines: &Lines| lines[row].len();
+    in_blocks(driver, count, |driver, mut lines, block| {
+        let width = lines[row].len();
+        for line in lines[row..].iter_mut().filter(|line| line.len() == width).take(most_lines) {
+            line.drain(block.clone());
         }
-        match (self.attempt)(&case) {
-            Attempt::StillFails => self.best = case,
-            Attempt::Passes => return ControlFlow::Continue(false),
-            Attempt::Stop => return ControlFlow::Break(()),
-        }
-        ControlFlow::Continue(true)
-    }
+        offer_recounted(driver, lines, row, block.len(), |number| number == width)
+    })
+}
 
-    fn lines(&self) -> Lines {
-        self.best.as_str().lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect()
+fn lower_numbers(driver: &mut Shrinker<'_>) -> Progress {
+    let lines = lines_of(driver);
+    if lines.iter().map(Vec::len).sum::<usize>() > MAX_LOWERED_TOKENS {
+        return Ok(false);
     }
-
-    fn try_lines(&mut self, lines: &Lines) -> Shrunk {
-        self.try_case(Input::unchecked(lines.iter().map(|line| line.join(" ") + "\n").collect()))
+    let mut progress = false;
+    for (row, column) in (0..lines.len()).flat_map(|row| (0..lines[row].len()).map(move |column| (row, column))) {
+        let Ok(value) = lines[row][column].parse::<i64>().map(i128::from) else { continue };
+        progress |= lower(value.abs(), |magnitude| {
+            let mut lines = lines_of(driver);
+            lines[row][column] = (magnitude * value.signum()).to_string();
+            offer(driver, &lines)
+        })?;
     }
-
-    /// Tries `lines` with a number that may count the `removed` things lowered to match, then as they are.
-    fn try_recounted(
-        &mut self,
-        mut lines: Lines,
-        before: usize,
-        removed: usize,
-        could_count: impl Fn(usize) -> bool,
-    ) -> Shrunk {
-        let numbers = |row: usize| {
-            (0..).zip(&lines[row]).filter_map(move |(column, token)| Some((row, column, token.parse().ok()?)))
-        };
-        let headers = (0..before).filter(|&row| row == 0 || lines[row].len() != lines.get(before).map_or(0, Vec::len));
-        let is_likely = |&(_, _, number): &(usize, usize, usize)| number >= removed && could_count(number);
-        let guesses: Vec<_> = headers.flat_map(numbers).filter(is_likely).take(COUNT_GUESSES).collect();
-        for (row, column, number) in guesses {
-            let original = std::mem::replace(&mut lines[row][column], (number - removed).to_string());
-            if self.try_lines(&lines)? {
-                return ControlFlow::Continue(true);
-            }
-            lines[row][column] = original;
-        }
-        self.try_lines(&lines)
-    }
-
-    /// Calls `cut` on halves, quarters and so on of however many things `count` finds.
-    fn in_blocks(
-        &mut self,
-        count: impl Fn(&Lines) -> usize,
-        cut: impl Fn(&mut Self, Lines, Range<usize>) -> Shrunk,
-    ) -> Shrunk {
-        let (mut length, mut progress) = (count(&self.lines()), false);
-        while length > 1 {
-            length /= 2;
-            let (mut end, mut misses) = (count(&self.lines()), 0);
-            while end > 0 && misses < MOST_FAILED_REMOVALS {
-                let start = end.saturating_sub(length);
-                let was_cut = cut(self, self.lines(), start..end)?;
-                (end, misses, progress) = (start, if was_cut { 0 } else { misses + 1 }, progress || was_cut);
-            }
-        }
-        ControlFlow::Continue(progress)
-    }
-
-    fn cut_lines(&mut self) -> Shrunk {
-        self.in_blocks(Vec::len, |this, mut lines, block| {
-            let total = lines.len();
-            lines.drain(block.clone());
-            this.try_recounted(lines, block.start, block.len(), |number| number <= total)
-        })
-    }
-
-    /// Cuts from all lines of one length at once, as parallel arrays and the rows of a grid need, then from one.
-    fn cut_tokens(&mut self) -> Shrunk {
-        let mut progress = false;
-        for (row, together) in (0..self.lines().len().min(MAX_CUT_LINES)).flat_map(|row| [(row, true), (row, false)]) {
-            progress |= self.in_blocks(
-                |lines| lines[row].len(),
-                |this, mut lines, block| {
-                    let width = lines[row].len();
-                    let alike = lines[row..].iter_mut().filter(|line| line.len() == width);
-                    alike.take(if together { usize::MAX } else { 1 }).for_each(|line| drop(line.drain(block.clone())));
-                    this.try_recounted(lines, row, block.len(), |number| number == width)
-                },
-            )?;
-        }
-        ControlFlow::Continue(progress)
-    }
-
-    fn lower_numbers(&mut self) -> Shrunk {
-        let (mut lines, mut progress) = (self.lines(), false);
-        let places: Vec<_> =
-            (0..lines.len()).flat_map(|row| (0..lines[row].len()).map(move |column| (row, column))).collect();
-        for &(row, column) in places.iter().filter(|_| places.len() <= MAX_LOWERED_TOKENS) {
-            let Ok(value) = lines[row][column].parse::<i64>() else { continue };
-            let (mut passing, mut failing, mut kept) = (-1, i128::from(value).abs(), lines[row][column].clone());
-            while failing - passing > 1 {
-                let middle = if passing < 1 { passing + 1 } else { (passing + failing) / 2 };
-                lines[row][column] = (middle * i128::from(value.signum())).to_string();
-                if self.try_lines(&lines)? {
-                    (failing, progress, kept) = (middle, true, lines[row][column].clone());
-                } else {
-                    passing = middle;
-                }
-            }
-            lines[row][column] = kept;
-        }
-        ControlFlow::Continue(progress)
-    }
+    Ok(progress)
 }

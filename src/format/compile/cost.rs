@@ -1,7 +1,6 @@
-//! Bounds the length of a case.
+//! Works out an upper bound on the bytes of a case.
 
 use super::Compiler;
-use crate::format::FormatError;
 use crate::format::expr::{Expr, Interval, Op};
 use crate::format::spec::{FieldId, Kind, Node, Repeat, Shape};
 use crate::format::syntax::Parsed;
@@ -14,10 +13,7 @@ impl Compiler<'_> {
         let least = count.clone().then(Op::Multiply, cost.clone()).interval(&self.spec.ranges).low;
         if least > self.spec.byte_limit as i128 {
             let limit = byte_size(self.spec.byte_limit as u64);
-            return Err(FormatError::new(
-                at,
-                format!("even the smallest case can pass the limit of {limit}; lower the counts"),
-            ));
+            reject!(at, "even the smallest case can pass the limit of {limit}; lower the counts");
         }
         Ok(cost)
     }

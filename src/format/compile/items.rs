@@ -1,9 +1,8 @@
 //! Compiles what stands on a line of input.
 
 use super::{Compiler, last_of};
-use crate::format::FormatError;
 use crate::format::expr::{Expr, Op};
-use crate::format::spec::{FieldId, FieldSet, Kind, Node, Shape};
+use crate::format::spec::{FieldId, Kind, Node, Shape, Spelling};
 use crate::format::syntax::{Formula, Item, Name, Number, Parsed, Pattern};
 
 impl Compiler<'_> {
@@ -39,8 +38,8 @@ impl Compiler<'_> {
             Item::Text(name, letters, length) => {
                 let (length, count) = self.length(*name, length)?;
                 self.nodes.push(Node::Field(length));
-                return self
-                    .rows(name.at, count, "", |this| this.letter(*name, letters).map(|()| Shape::Letters(length)));
+                let row = |this: &mut Self| this.letter(*name, letters).map(|()| Shape::Letters(length));
+                return self.rows(name.at, count, "", row);
             }
             Item::Pattern(name, pattern) => {
                 self.nodes.push(Node::BeginPattern);
@@ -51,7 +50,7 @@ impl Compiler<'_> {
             Item::Repeat(at, times, inner, separator) => {
                 let separator = if self.is_joined { separator.unwrap_or(" ") } else { "" };
                 self.spec.has_commas |= separator.contains(',');
-                return self.repeat(*at, times, separator, |this| this.items(inner));
+                return self.repeat(*at, times, separator, &|this| this.items(inner));
             }
             Item::Joined(form, parts) => return self.joined(*form, parts),
         };
@@ -73,7 +72,8 @@ impl Compiler<'_> {
         self.nodes.extend(is_outermost.then(|| Node::BeginToken(form.text.to_owned())));
         parts.iter().try_for_each(|part| self.items(part))?;
         self.nodes.extend(is_outermost.then_some(Node::EndToken));
-        (self.is_joined, self.spec.has_choices) = (!is_outermost, true);
+        self.is_joined = !is_outermost;
+        self.spec.has_choices = true;
         Ok(())
     }
 
@@ -81,12 +81,10 @@ impl Compiler<'_> {
         let &Number { ref bounds, digits, fewest_digits, width } = number;
         let [low, high] = self.bounds(bounds)?;
         let high = self.capped(name, &low, high, digits)?;
-        let shown = (fewest_digits < digits)
-            .then(|| self.choice(name, Kind::Hidden, i128::from(fewest_digits).into(), i128::from(digits).into()))
-            .transpose()?;
+        let [fewest, most] = [fewest_digits, digits].map(|digits| Expr::Number(digits.into()));
+        let shown = if fewest == most { None } else { Some(self.choice(name, Kind::Hidden, fewest, most)?) };
         let field = self.declare(name, if digits == 0 { Kind::Integer } else { Kind::Decimal(digits) }, low, high)?;
-        let spelling = &mut self.spec.fields[field].spelling;
-        (spelling.width, spelling.digits) = (width, shown);
+        self.spec.fields[field].spelling = Spelling { is_joined: self.is_joined, width, digits: shown };
         self.nodes.extend(shown.into_iter().chain([field]).map(Node::Field));
         shown.map_or(Ok(()), |shown| self.limit_digits(field, shown, digits))
     }
@@ -101,10 +99,7 @@ impl Compiler<'_> {
         }
         if matches!(low, Expr::Number(..=0)) && !self.is_joined {
             let advice = "start at 1, or for a line that may be empty write /[a-z]{0,9}/";
-            return Err(FormatError::new(
-                bounds[0].at,
-                format!("an empty string cannot be told from a missing one; {advice}"),
-            ));
+            reject!(bounds[0].at, "an empty string cannot be told from a missing one; {advice}");
         }
         let length = self.declare(name, Kind::Length, low.then(Op::Max, i128::from(!self.is_joined)), high)?;
         Ok((length, Expr::Variable(length)))
@@ -117,7 +112,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// A field that the reader has to work out.
+    /// Adds a field that the input does not state, so that the reader has to find it.
     pub(super) fn choice(&mut self, name: Name<'_>, kind: Kind, low: Expr, high: Expr) -> Parsed<FieldId> {
         self.spec.has_choices = true;
         self.add_field(name, kind, low, high)
@@ -125,9 +120,10 @@ impl Compiler<'_> {
 
     /// Adds the field of a count that the input does not state.
     pub(super) fn unstated(&mut self, name: Name<'_>, low: Expr, high: Expr) -> Parsed<Expr> {
-        // A cap leaves each count its least value, as one name stands for many.
-        let cap = self.caps.iter().filter(|cap| cap.0 == name.text).map(|cap| i128::from(cap.1)).min();
-        let high = cap.into_iter().fold(high, |high, cap| high.then(Op::Min, low.clone().then(Op::Max, cap)));
+        // A cap never goes below a count's least value, since `--max count=3` applies to many counts at once.
+        let floor = low.clone();
+        let high =
+            self.cap_of(name).map_or(high.clone(), |cap| high.then(Op::Min, floor.then(Op::Max, i128::from(cap))));
         let field = self.choice(name, Kind::Count, low.then(Op::Max, 0), high)?;
         self.nodes.push(Node::Field(field));
         Ok(Expr::Variable(field))
@@ -140,7 +136,7 @@ impl Compiler<'_> {
             Pattern::Sequence(parts) => parts.iter().try_for_each(|part| self.pattern(name, part))?,
             Pattern::Either(choices) => {
                 let field = self.choice(name, Kind::Hidden, 0.into(), last_of(choices))?;
-                let branch = |choice| self.branch(name.at, FieldSet::of(field), |this| this.pattern(name, choice));
+                let branch = |choice| self.branch(name.at, field, &|this| this.pattern(name, choice));
                 let branches = choices.iter().map(branch).collect::<Parsed<_>>()?;
                 self.nodes.push(Node::Branch(field, branches));
             }

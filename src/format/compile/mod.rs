@@ -11,16 +11,16 @@ mod terms;
 
 use super::expr::{Expr, Interval, Op};
 use super::spec::{Field, FieldId, FieldSet, Kind, Node, Repeat, RepeatId, Requirement, Shape, Spec, Spelling};
-use super::syntax::{Count, Form, Item, Name, Parsed, Statement, Times, too_deep};
+use super::syntax::{Count, Item, Name, Parsed, Repetition, Statement, StatementKind, too_deep};
 use super::{FormatError, MAX_COUNT, MAX_NESTING};
 use crate::text::count;
 
 /// `caps` lower the upper bounds of the variables that they name.
 pub(super) fn compile(statements: &[Statement<'_>], caps: &[(String, i64)], byte_limit: usize) -> Parsed<Spec> {
     let mut compiler = Compiler { caps, spec: Spec { byte_limit, ..Spec::default() }, ..Compiler::default() };
-    let body = compiler.nested(|this| this.block(statements))?.1;
-    compiler.spec.cost = Some(compiler.cost(&body, &Expr::Number(1), 0)?);
-    compiler.spec.body = body;
+    compiler.block(statements)?;
+    compiler.spec.cost = compiler.cost(&compiler.nodes, &Expr::Number(1), 0)?;
+    compiler.spec.body = std::mem::take(&mut compiler.nodes);
     compiler.mark_sizes();
     compiler.settle_rules();
     for series in &compiler.spec.series {
@@ -48,24 +48,29 @@ struct Compiler<'a> {
     branch: Option<usize>,
     /// The graphs whose blocks are open.
     graphs: Vec<graph::OpenGraph>,
+    /// What the names in the current condition can mean.
+    scope: terms::Scope,
 }
+
+/// Compiles what stands inside a repeat or a branch.
+type Block<'a, C> = &'a dyn Fn(&mut C) -> Parsed<()>;
 
 impl Compiler<'_> {
     fn block(&mut self, statements: &[Statement<'_>]) -> Parsed<()> {
         let first_field = self.spec.fields.len();
         for Statement { at, form } in statements {
             match form {
-                Form::Line(items) => self.line(items)?,
-                Form::Repeat(times, body) => self.repeat(*at, times, "", |this| this.block(body))?,
-                Form::OneOf(lines) => self.one_of(*at, lines)?,
-                Form::Where(line, formula, loops) => self.condition(*line, formula, loops, first_field)?,
-                Form::If(arms, rest) => self.branches(arms, rest)?,
-                Form::Rule(_) => {}
+                StatementKind::Line(items) => self.line(items)?,
+                StatementKind::Repeat(times, body) => self.repeat(*at, times, "", &|this| this.block(body))?,
+                StatementKind::OneOf(lines) => self.one_of(*at, lines)?,
+                StatementKind::Where(clause) => self.condition(clause, first_field)?,
+                StatementKind::If(arms, rest) => self.branches(arms, rest)?,
+                StatementKind::Rule(_) => {}
             }
         }
         // Rules come last, as they may stand before the variables that they name.
         for Statement { at, form } in statements {
-            if let Form::Rule(form) = form {
+            if let StatementKind::Rule(form) = form {
                 let rule = self.rule(*at, form, first_field)?;
                 self.nodes.insert(0, Node::Begin(rule));
                 self.nodes.push(Node::End(rule));
@@ -74,20 +79,22 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// What `inside` gives, and the nodes that it adds.
-    fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, Vec<Node>)> {
-        let outer = std::mem::take(&mut self.nodes);
-        Ok((inside(self)?, std::mem::replace(&mut self.nodes, outer)))
+    /// The nodes of a block that `guards` decide on. Its variables are not visible after it.
+    fn nested<T>(&mut self, guards: FieldSet, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, Vec<Node>)> {
+        let outer_nodes = std::mem::take(&mut self.nodes);
+        let outer_guards = self.guards;
+        let visible = self.visible.len();
+        self.guards |= self.spec.with_dependencies(guards);
+        let result = inside(self)?;
+        self.visible.truncate(visible);
+        self.guards = outer_guards;
+        Ok((result, std::mem::replace(&mut self.nodes, outer_nodes)))
     }
 
-    fn branch(
-        &mut self,
-        at: usize,
-        guards: FieldSet,
-        inside: impl FnOnce(&mut Self) -> Parsed<()>,
-    ) -> Parsed<Vec<Node>> {
+    /// The nodes of one of the branches that `field` chooses from.
+    fn branch(&mut self, at: usize, field: FieldId, inside: Block<'_, Self>) -> Parsed<Vec<Node>> {
         let outer = self.branch.replace(at);
-        let nodes = self.scoped(guards, |this| this.nested(inside))?.1;
+        let ((), nodes) = self.nested(FieldSet::of(field), inside)?;
         self.branch = outer;
         Ok(nodes)
     }
@@ -95,32 +102,28 @@ impl Compiler<'_> {
     fn one_of(&mut self, at: usize, lines: &[Statement<'_>]) -> Parsed<()> {
         let (mut words, mut kinds) = (Vec::new(), Vec::new());
         for line in lines {
-            let Form::Line(items) = &line.form else {
-                return Err(FormatError::new(
-                    line.at,
-                    "\"one of\" holds single lines; to choose between blocks, use if",
-                ));
+            let StatementKind::Line(items) = &line.form else {
+                reject!(line.at, "\"one of\" holds single lines; to choose between blocks, use if");
             };
             match items.first() {
                 Some(Item::Literal(word)) if word.is_empty() || word.contains(' ') => {}
                 Some(Item::Literal(word)) if words.iter().any(|known| known == word) => {
-                    let advice =
-                        "begin each line of \"one of\" with a number or quoted word of its own, as in 1 x:1..9";
-                    return Err(FormatError::new(line.at, advice));
+                    let advice = "with a number or quoted word of its own, as in 1 x:1..9";
+                    reject!(line.at, "begin each line of \"one of\" {advice}");
                 }
                 Some(Item::Literal(word)) => words.push((*word).to_owned()),
                 _ => {}
             }
             kinds.push((line.at, items));
         }
-        let (name, last) = (Name { text: "the kind of line", at }, last_of(&kinds));
+        let name = Name { text: "the kind of line", at };
+        let last = last_of(&kinds);
         let field = match words.len() == kinds.len() {
             true => self.add_field(name, Kind::Branch(words), 0.into(), last)?,
             false => self.choice(name, Kind::Hidden, 0.into(), last)?,
         };
-        let branch =
-            |(at, items): (usize, &Vec<Item<'_>>)| self.branch(at, FieldSet::of(field), |this| this.line(items));
-        let branches = kinds.into_iter().map(branch).collect::<Parsed<_>>()?;
+        let branches = kinds.into_iter().map(|(at, items)| self.branch(at, field, &|this| this.line(items)));
+        let branches = branches.collect::<Parsed<_>>()?;
         self.nodes.push(Node::Branch(field, branches));
         Ok(())
     }
@@ -136,15 +139,9 @@ impl Compiler<'_> {
         }
     }
 
-    fn repeat(
-        &mut self,
-        at: usize,
-        times: &Times<'_>,
-        separator: &str,
-        body: impl FnOnce(&mut Self) -> Parsed<()>,
-    ) -> Parsed<()> {
+    fn repeat(&mut self, at: usize, times: &Repetition<'_>, separator: &str, body: Block<'_, Self>) -> Parsed<()> {
         match times {
-            Times::For(name, bounds) => {
+            Repetition::For(name, bounds) => {
                 let [low, high] = self.bounds(bounds)?;
                 self.rows(bounds[1].at, Expr::span(&low, &high), separator, |this| {
                     // Unlike a value, a counter may have an empty range: then there are no rows.
@@ -153,21 +150,19 @@ impl Compiler<'_> {
                     body(this).map(|()| Shape::Counted(counter))
                 })
             }
-            Times::Edges(form) => self.graph(at, form, body),
-            Times::Count(count) => {
+            Repetition::Edges(form) => self.graph(at, form, body),
+            Repetition::Count(count) => {
                 let (count, at) = self.count_of(count)?;
                 self.rows(at, count, separator, |this| body(this).map(|()| Shape::Plain))
             }
         }
     }
 
-    fn rows(
-        &mut self,
-        at: usize,
-        count: Expr,
-        separator: &str,
-        row: impl FnOnce(&mut Self) -> Parsed<Shape>,
-    ) -> Parsed<()> {
+    /// Adds a repeat. `row` compiles what is inside it, and gives its shape.
+    fn rows<F>(&mut self, at: usize, count: Expr, separator: &str, row: F) -> Parsed<()>
+    where
+        F: FnOnce(&mut Self) -> Parsed<Shape>,
+    {
         if self.path.len() >= MAX_NESTING {
             return Err(too_deep(at));
         }
@@ -175,93 +170,70 @@ impl Compiler<'_> {
             return Err(too_many(at, "repeats"));
         }
         self.check_count(at, &count)?;
-        let (id, first_field, separator) = (self.spec.repeats.len(), self.spec.fields.len(), separator.to_owned());
-        let (inner, body, logs) = Default::default();
-        let (shape, cost) = (Shape::Plain, (separator.len() as i128).into());
-        self.spec.repeats.push(Repeat { at, count: count.clone(), body, shape, inner, cost, separator, logs });
+        let id = self.spec.repeats.len();
+        let first_field = self.spec.fields.len();
+        self.spec.repeats.push(Repeat { at, count: count.clone(), ..Repeat::default() });
         self.path.push(id);
-        let (shape, body) = self.scoped(count.fields(), |this| this.nested(row))?;
+        let (shape, body) = self.nested(count.fields(), row)?;
         self.path.pop();
-        let (fields, cost) = (&self.spec.fields, self.cost(&body, &count, at)?);
+        let cost = Expr::Number(separator.len() as i128).then(Op::Add, self.cost(&body, &count, at)?);
+        let fields = &self.spec.fields;
         let inner = (first_field..fields.len()).filter(|&field| fields[field].kind != Kind::Counter).collect();
-        let repeat = &mut self.spec.repeats[id];
-        (repeat.cost, repeat.body, repeat.shape, repeat.inner) =
-            (repeat.cost.clone().then(Op::Add, cost), body, shape, inner);
+        let separator = separator.to_owned();
+        self.spec.repeats[id] = Repeat { at, count, body, shape, inner, cost, separator, logs: Vec::new() };
         self.nodes.push(Node::Repeat(id));
         Ok(())
-    }
-
-    fn scoped<T>(&mut self, guards: FieldSet, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let (visible, outer_guards) = (self.visible.len(), self.guards);
-        self.guards |= self.spec.with_causes(guards);
-        let result = inside(self);
-        self.visible.truncate(visible);
-        self.guards = outer_guards;
-        result
     }
 
     fn check_count(&self, at: usize, expr: &Expr) -> Parsed<()> {
         let most = expr.interval(&self.spec.ranges).high;
         if most > MAX_COUNT.into() {
             let limit = count(MAX_COUNT as u64, "item");
-            return Err(FormatError::new(
-                at,
-                format!("this count can reach {most}, past the limit of {limit}; lower its bound"),
-            ));
+            reject!(at, "this count can reach {most}, past the limit of {limit}; lower its bound");
         }
         if most < 0 && self.caps.is_empty() {
-            return Err(FormatError::new(at, "this count is always negative; raise it"));
+            reject!(at, "this count is always negative; raise it");
         }
         Ok(())
     }
 
-    fn add_field(&mut self, name: Name<'_>, kind: Kind, low: Expr, high: Expr) -> Parsed<FieldId> {
-        let Name { text, at } = name;
+    fn add_field(&mut self, Name { text, at }: Name<'_>, kind: Kind, low: Expr, high: Expr) -> Parsed<FieldId> {
         if self.spec.fields.len() >= FieldSet::CAPACITY {
             return Err(too_many(at, "variables"));
         }
         let range = Interval::new(low.interval(&self.spec.ranges).low, high.interval(&self.spec.ranges).high);
-        self.need(at, high.clone().then(Op::Subtract, low.clone()), || {
-            format!("the range of {text} is empty: its lower bound is above its upper one; write low..high")
-        })?;
-        let causes = self.guards | self.spec.with_causes(low.fields() | high.fields());
-        let (name, path, branch) = (text.to_owned(), self.path.clone(), self.branch);
-        self.spec.fields.push(Field {
-            name,
-            at,
-            kind,
-            low,
-            high,
-            path,
-            branch,
-            causes,
-            rules: Vec::new(),
-            is_size: false,
-            computed: None,
-            spelling: Spelling { is_joined: self.is_joined, ..Spelling::default() },
-            conditions: Vec::new(),
-            series: Vec::new(),
-        });
+        let message = format!("the range of {text} is empty: its lower bound is above its upper one; write low..high");
+        self.require(at, high.clone().then(Op::Subtract, low.clone()), &message)?;
+        let dependencies = self.guards | self.spec.with_dependencies(low.fields() | high.fields());
+        let spelling = Spelling { is_joined: self.is_joined, ..Spelling::default() };
+        let field = Field { name: text.to_owned(), at, kind, low, high, dependencies, spelling, ..Field::default() };
+        self.spec.fields.push(Field { path: self.path.clone(), branch: self.branch, ..field });
         self.spec.ranges.push(Interval::new(range.low, range.high.max(range.low)));
         Ok(self.spec.fields.len() - 1)
     }
 
+    /// Whether `--max` may rightly make this part of the format unreachable, so that it need not be satisfiable.
+    fn may_be_capped_away(&self) -> bool {
+        !self.caps.is_empty() && !self.guards.is_empty()
+    }
+
     /// Records that `slack` must not be negative, and fails if it always is.
-    fn need(&mut self, at: usize, slack: Expr, message: impl FnOnce() -> String) -> Parsed<()> {
+    fn require(&mut self, at: usize, slack: Expr, message: &str) -> Parsed<()> {
         let slack = slack.collected(&self.spec.ranges);
         let possible = slack.interval(&self.spec.ranges);
-        // Under a cap, a part of the format may rightly go unused.
-        if possible.high < 0 && (self.caps.is_empty() || self.guards == FieldSet::default()) {
-            return Err(FormatError::new(at, message()));
+        if possible.high < 0 && !self.may_be_capped_away() {
+            reject!(at, "{message}");
         }
         if possible.low < 0 && self.branch.is_none() {
             let may_be_empty = |&repeat: &RepeatId| self.spec.repeats[repeat].count.interval(&self.spec.ranges).low < 1;
             let depth = self.path.iter().rposition(may_be_empty).map_or(0, |level| level + 1);
-            self.spec.needs.push(Requirement { causes: self.spec.with_causes(slack.fields()), slack, depth });
+            let dependencies = self.spec.with_dependencies(slack.fields());
+            self.spec.requirements.push(Requirement { slack, dependencies, depth });
         }
         Ok(())
     }
 
+    /// Marks the fields that counts depend on, directly or through the bounds of other such fields.
     fn mark_sizes(&mut self) {
         let mut sizes = FieldSet::default();
         for repeat in &self.spec.repeats {
@@ -275,9 +247,8 @@ impl Compiler<'_> {
                 let field = &self.spec.fields[id];
                 sizes |= field.low.fields() | field.high.fields();
                 let named = field.computed.iter().flat_map(|term| self.named_fields(term).iter());
-                sizes |= named
-                    .filter(|&named| matches!(self.spec.fields[named].kind, Kind::Integer | Kind::Length))
-                    .collect();
+                let is_quantity = |&id: &FieldId| matches!(self.spec.fields[id].kind, Kind::Integer | Kind::Length);
+                sizes |= named.filter(is_quantity).collect();
                 self.spec.fields[id].is_size = true;
             }
         }
@@ -289,8 +260,6 @@ fn last_of<T>(choices: &[T]) -> Expr {
 }
 
 fn too_many(at: usize, what: &str) -> FormatError {
-    FormatError::new(
-        at,
-        format!("more {what} than the limit of {}; use a generator for such input", FieldSet::CAPACITY),
-    )
+    let limit = FieldSet::CAPACITY;
+    FormatError::new(at, format!("more {what} than the limit of {limit}; use a generator for such input"))
 }

@@ -1,21 +1,21 @@
-//! Finds what the names in a formula mean, and proves that the formula can always be worked out.
+//! Resolves the names in a bound or a count, and proves that evaluating it never fails.
 
 use super::Compiler;
 use super::terms::Scope;
 use crate::format::FormatError;
 use crate::format::expr::{Expr, Interval, Op};
 use crate::format::spec::{FieldId, Kind, Node};
-use crate::format::syntax::{Formula, Mention, Name, Parsed, Written};
+use crate::format::syntax::{Atom, Formula, Name, Parsed, RawExpr};
 use crate::text::suggestion;
 
-/// Steps on the way may pass 64 bits, as in `min(10^18,a*b)`, but not this.
+/// Intermediate results may pass 64 bits, as in `min(10^18,a*b)`, but not this.
 const WIDEST_STEP: i128 = i128::MAX - 1;
 
 impl Compiler<'_> {
     /// Adds a field that later formulas can name.
     pub(super) fn declare(&mut self, name: Name<'_>, kind: Kind, low: Expr, high: Expr) -> Parsed<FieldId> {
         if self.find_visible(name).is_some() {
-            return Err(FormatError::new(name.at, format!("the name {} is in use here; choose another", name.text)));
+            reject!(name.at, "the name {} is in use here; choose another", name.text);
         }
         let field = self.add_field(name, kind, low, high)?;
         self.visible.push(field);
@@ -45,26 +45,21 @@ impl Compiler<'_> {
 
     pub(super) fn bound(&mut self, formula: &Formula<'_>) -> Parsed<Expr> {
         let expr = self.resolve(&formula.expr, formula.at, None)?;
-        let possible = expr.interval(&self.spec.ranges);
-        if possible.low < i64::MIN.into() || possible.high > i64::MAX.into() {
-            return Err(overflow(formula.at));
-        }
-        Ok(expr)
+        check_width(expr.interval(&self.spec.ranges), formula.at).map(|()| expr)
     }
 
     /// In a rule, whose block has the fields from `rule_from` on, a name may be that of a repeated variable.
-    pub(super) fn resolve(&mut self, written: &Written<'_>, at: usize, rule_from: Option<FieldId>) -> Parsed<Expr> {
+    /// What is more than arithmetic on fields, such as `a[i]`, becomes a hidden field that is computed first.
+    pub(super) fn resolve(&mut self, written: &RawExpr<'_>, at: usize, rule_from: Option<FieldId>) -> Parsed<Expr> {
         match written {
             Expr::Number(number) => Ok(Expr::Number(*number)),
-            Expr::Variable(Mention::Variable(name, indices)) if indices.is_empty() => {
-                self.plain(*name, false, rule_from)
-            }
-            Expr::Variable(mention) => {
-                if let Mention::Call(function, arguments, loops) = mention
+            Expr::Variable(Atom::Variable(name, indices)) if indices.is_empty() => self.plain(*name, false, rule_from),
+            Expr::Variable(atom) => {
+                if let Atom::Call(function, arguments, loops) = atom
                     && let ([only], []) = (&arguments[..], &loops[..])
                 {
                     let plain = match (function.text, only) {
-                        ("len", Expr::Variable(Mention::Variable(name, indices))) if indices.is_empty() => {
+                        ("len", Expr::Variable(Atom::Variable(name, indices))) if indices.is_empty() => {
                             Some(self.plain(*name, true, rule_from))
                         }
                         ("min" | "max", _)
@@ -79,12 +74,10 @@ impl Compiler<'_> {
                     }
                 }
                 if rule_from.is_some() {
-                    return Err(FormatError::new(
-                        at,
-                        "a rule takes plain arithmetic; write this as a where, as in: where sum(a) <= n",
-                    ));
+                    reject!(at, "a rule takes plain arithmetic; write this as a where, as in: where sum(a) <= n");
                 }
-                let term = self.whole_number(written, &mut Scope { at, ..Scope::default() })?;
+                self.scope = Scope::at(at);
+                let term = self.whole_number(written)?;
                 let field = self.computed(Name { text: "a bound", at }, Kind::Hidden, term)?;
                 self.nodes.push(Node::Field(field));
                 Ok(Expr::Variable(field))
@@ -94,17 +87,14 @@ impl Compiler<'_> {
                 let is_truth =
                     |side: &Expr| matches!(side.interval(&self.spec.ranges), Interval { low: 0.., high: ..=1 });
                 if matches!(op, Op::And | Op::Or) && !(is_truth(&left) && is_truth(&right)) {
-                    return Err(FormatError::new(at, "and and or take comparisons, as in a > 0 or b > 0"));
+                    reject!(at, "and and or take comparisons, as in a > 0 or b > 0");
                 }
                 let second = right.interval(&self.spec.ranges);
                 if matches!(op, Op::Divide | Op::Remainder) && second.contains(0) {
-                    return Err(FormatError::new(at, "this can divide by zero; divide by max(1,...) instead"));
+                    reject!(at, "this can divide by zero; divide by max(1,...) instead");
                 }
                 if *op == Op::Power && second.low < 0 {
-                    return Err(FormatError::new(
-                        at,
-                        "this exponent can be negative; use max(0,...), or a decimal such as 0.001",
-                    ));
+                    reject!(at, "this exponent can be negative; use max(0,...), or a decimal such as 0.001");
                 }
                 let result = op.over(left.interval(&self.spec.ranges), second);
                 if result.low < -WIDEST_STEP || result.high > WIDEST_STEP {
@@ -115,21 +105,21 @@ impl Compiler<'_> {
         }
     }
 
-    /// Whether this names values that have no single one here.
-    fn is_repeated(&self, mention: &Mention<'_>) -> bool {
-        match mention {
-            Mention::Variable(name, indices) => !indices.is_empty() || self.find_visible(*name).is_none(),
-            Mention::Call(_, arguments, _) => {
+    /// Whether this names a variable that has no single value here.
+    fn is_repeated(&self, atom: &Atom<'_>) -> bool {
+        match atom {
+            Atom::Variable(name, indices) => !indices.is_empty() || self.find_visible(*name).is_none(),
+            Atom::Call(_, arguments, _) => {
                 arguments.iter().flat_map(Expr::variables).any(|inner| self.is_repeated(inner))
             }
-            Mention::Decimal(..) | Mention::Text(_) => false,
+            Atom::Decimal(..) | Atom::Text(_) => false,
         }
     }
 
-    /// A variable, or a string's length, that a field holds as it is.
+    /// The field of a variable, or of a string's length.
     fn plain(&mut self, name: Name<'_>, is_length: bool, rule_from: Option<FieldId>) -> Parsed<Expr> {
-        let found = self.look_up(name).or_else(|flaw| rule_from.map_or(Err(flaw), |first| self.only(name, first)));
-        let (field, text) = (found?, name.text);
+        let field = self.look_up(name).or_else(|error| rule_from.map_or(Err(error), |first| self.only(name, first)))?;
+        let text = name.text;
         let advice = match (&self.spec.fields[field].kind, is_length) {
             (Kind::Length | Kind::Pattern, true) | (Kind::Integer | Kind::Counter | Kind::Vertex(_), false) => {
                 return Ok(Expr::Variable(field));
@@ -141,19 +131,25 @@ impl Compiler<'_> {
         Err(FormatError::new(name.at, advice))
     }
 
+    pub(super) fn cap_of(&self, name: Name<'_>) -> Option<i64> {
+        self.caps.iter().filter(|cap| cap.0 == name.text).map(|cap| cap.1).min()
+    }
+
     /// `high`, lowered to any cap on this name.
     pub(super) fn capped(&self, name: Name<'_>, low: &Expr, high: Expr, digits: u32) -> Parsed<Expr> {
-        let Some(cap) = self.caps.iter().filter(|cap| cap.0 == name.text).map(|cap| cap.1).min() else {
-            return Ok(high);
-        };
+        let Some(cap) = self.cap_of(name) else { return Ok(high) };
         let units = i128::from(cap) * 10_i128.pow(digits);
         if units < low.interval(&self.spec.ranges).low {
-            return Err(FormatError::new(name.at, format!("{} is never as low as {cap}; raise the cap", name.text)));
+            reject!(name.at, "{} is never as low as {cap}; raise the cap", name.text);
         }
         Ok(high.then(Op::Min, units))
     }
 }
 
-pub(super) fn overflow(at: usize) -> FormatError {
+pub(super) fn check_width(range: Interval, at: usize) -> Parsed<()> {
+    if range.low < i64::MIN.into() || range.high > i64::MAX.into() { Err(overflow(at)) } else { Ok(()) }
+}
+
+fn overflow(at: usize) -> FormatError {
     FormatError::new(at, "this can overflow: values lie from -2^63 to 2^63-1; lower it, or cap it with min()")
 }

@@ -3,47 +3,43 @@
 use super::{Compiler, too_many};
 use crate::format::FormatError;
 use crate::format::expr::{Expr, Op};
-use crate::format::read::scan_value;
-use crate::format::spec::{Demand, Field, FieldId, FieldSet, Kind, Rule, RuleId};
-use crate::format::syntax::{Formula, Name, Parsed, RuleForm};
+use crate::format::spec::{Field, FieldId, FieldSet, Kind, Rule, RuleId, RuleKind};
+use crate::format::syntax::{Formula, Name, Parsed, RuleSyntax};
 use crate::text::{excerpt, suggestion};
 
 impl Compiler<'_> {
     /// The rule's block has the fields from `first` on.
-    pub(super) fn rule(&mut self, at: usize, form: &RuleForm<'_>, first: FieldId) -> Parsed<RuleId> {
+    pub(super) fn rule(&mut self, at: usize, form: &RuleSyntax<'_>, first: FieldId) -> Parsed<RuleId> {
         if self.spec.rules.len() >= FieldSet::CAPACITY {
             return Err(too_many(at, "rules"));
         }
-        let (demand, fields) = match form {
-            RuleForm::Distinct { names, as_tuple: false } => (Demand::Distinct, self.pool(names, first)?),
-            RuleForm::Distinct { names, as_tuple: true } => (Demand::DistinctTuples, self.tuple(names, first)?),
-            RuleForm::Sorted { names, descending } => {
+        let (kind, fields) = match form {
+            RuleSyntax::Distinct { names, as_tuple: false } => (RuleKind::Distinct, self.pool(names, first)?),
+            RuleSyntax::Distinct { names, as_tuple: true } => (RuleKind::DistinctTuples, self.tuple(names, first)?),
+            RuleSyntax::Sorted { names, descending } => {
                 let fields = self.pool(names, first)?;
                 if !self.spec.fields[fields[0]].kind.is_number() {
-                    return Err(FormatError::new(names[0].at, "only numbers can be sorted; use a generator for this"));
+                    reject!(names[0].at, "only numbers can be sorted; use a generator for this");
                 }
-                (Demand::Sorted { descending: *descending, strictly: false }, fields)
+                (RuleKind::Sorted { descending: *descending, strictly: false }, fields)
             }
-            RuleForm::Sum { term, limit } => self.sum(term, limit, first)?,
-            RuleForm::Once { values, name } => self.once(values, *name, first)?,
+            RuleSyntax::Sum { term, limit } => self.sum(term, limit, first)?,
+            RuleSyntax::Once { values, name } => self.once(values, *name, first)?,
         };
         // A tuple or a term counts once, when its last field is known.
-        let counted = match demand {
-            Demand::DistinctTuples | Demand::Sum { .. } => &fields[fields.len() - 1..],
+        let counted = match kind {
+            RuleKind::DistinctTuples | RuleKind::Sum { .. } => &fields[fields.len() - 1..],
             _ => &fields[..],
         };
         let total = counted.iter().fold(Expr::Number(0), |total, &field| total.then(Op::Add, self.occurrences(field)));
         let is_repeated = counted.len() > 1 || self.spec.fields[counted[0]].path.len() > self.path.len();
-        if !is_repeated && !matches!(demand, Demand::Sum { .. }) {
+        if !is_repeated && !matches!(kind, RuleKind::Sum { .. }) {
             let name = &self.spec.fields[fields[0]].name;
-            return Err(FormatError::new(
-                at,
-                format!("{name} occurs once in this block; put this line outside its repeat"),
-            ));
+            reject!(at, "{name} occurs once in this block; put this line outside its repeat");
         }
         let total_is_known =
             self.is_settled(&total, fields[0]) && fields.iter().all(|&id| self.spec.fields[id].branch == self.branch);
-        let mut rule = Rule { at, demand, depth: self.path.len(), fields, total, total_is_known, dealt: false };
+        let mut rule = Rule { at, kind, depth: self.path.len(), fields, total, total_is_known, has_sampler: false };
         self.check_capacity(&mut rule)?;
         for &field in &rule.fields {
             self.spec.fields[field].rules.push(self.spec.rules.len());
@@ -71,10 +67,7 @@ impl Compiler<'_> {
     pub(super) fn only(&self, name: Name<'_>, first: FieldId) -> Parsed<FieldId> {
         match self.named(name, first)?[..] {
             [field] => Ok(field),
-            _ => Err(FormatError::new(
-                name.at,
-                format!("this block has several variables named {}; rename one", name.text),
-            )),
+            _ => reject!(name.at, "this block has several variables named {}; rename one", name.text),
         }
     }
 
@@ -85,10 +78,7 @@ impl Compiler<'_> {
             pool |= self.named(*name, first)?.into_iter().collect();
             let mut kinds = pool.iter().map(|field| &self.spec.fields[field].kind);
             if kinds.next().is_some_and(|kind| kinds.any(|other| other != kind)) {
-                return Err(FormatError::new(
-                    name.at,
-                    "these values are of different kinds; give each a name and line of its own",
-                ));
+                reject!(name.at, "these values are of different kinds; give each a name and line of its own");
             }
         }
         Ok(pool.iter().collect())
@@ -108,58 +98,50 @@ impl Compiler<'_> {
                 || (pair[0].branch != self.branch && pair[0].branch.is_some_and(|line| pair[1].branch != Some(line)))
         };
         if members.windows(2).any(apart) {
-            return Err(FormatError::new(at, "these variables do not occur together; name ones from the same repeat"));
+            reject!(at, "these variables do not occur together; name ones from the same repeat");
         }
         Ok(())
     }
 
-    fn sum(&mut self, term: &Formula<'_>, limit: &Formula<'_>, first: FieldId) -> Parsed<(Demand, Vec<FieldId>)> {
+    fn sum(&mut self, term: &Formula<'_>, limit: &Formula<'_>, first: FieldId) -> Parsed<(RuleKind, Vec<FieldId>)> {
         let (term_at, limit_at) = (term.at, limit.at);
         let (term, limit) = (self.resolve(&term.expr, term.at, Some(first))?, self.bound(limit)?);
         let fields: Vec<_> = term.fields().iter().filter(|&field| field >= first).collect();
         if fields.is_empty() || fields.iter().any(|&field| matches!(self.spec.fields[field].kind, Kind::Vertex(_))) {
-            return Err(FormatError::new(term_at, "name a number of this block to add up, as in: sum n <= 200000"));
+            reject!(term_at, "name a number of this block to add up, as in: sum n <= 200000");
         }
         self.check_together(term.fields(), term_at)?;
         if term.interval(&self.spec.ranges).low < 0 {
-            return Err(FormatError::new(
-                term_at,
-                "this can be negative, which sum does not allow; write where sum(a) <= n after the values",
-            ));
+            let advice = "write where sum(a) <= n after the values";
+            reject!(term_at, "this can be negative, which sum does not allow; {advice}");
         }
         if !self.is_settled(&limit, fields[0]) {
-            return Err(FormatError::new(limit_at, "this limit comes after what it limits; use earlier values"));
+            reject!(limit_at, "this limit comes after what it limits; use earlier values");
         }
-        Ok((Demand::Sum { term, limit }, fields))
+        Ok((RuleKind::Sum { term, limit }, fields))
     }
 
-    fn once(&self, values: &[Name<'_>], name: Name<'_>, first: FieldId) -> Parsed<(Demand, Vec<FieldId>)> {
+    fn once(&self, values: &[Name<'_>], name: Name<'_>, first: FieldId) -> Parsed<(RuleKind, Vec<FieldId>)> {
         let mut field = self.only(name, first)?;
         if self.spec.fields[field].kind == Kind::Pattern {
-            return Err(FormatError::new(name.at, "for a regular expression, write: where count(s, \"x\") == 1"));
+            reject!(name.at, "for a regular expression, write: where count(s, \"x\") == 1");
         }
         field += usize::from(self.spec.fields[field].kind == Kind::Length);
         let mut wanted = Vec::new();
         for Name { text, at } in values {
-            match scan_value(&self.spec.fields[field].kind, text) {
-                Some(value) if self.spec.ranges[field].contains(value.into()) && !wanted.contains(&value) => {
-                    wanted.push(value)
-                }
-                _ => {
-                    let message =
-                        format!("list values that {} can have, each once; \"{}\" is not one", name.text, excerpt(text));
-                    return Err(FormatError::new(*at, message));
-                }
-            }
+            let value = self.spec.fields[field].kind.parse(text).filter(|value| !wanted.contains(value));
+            let Some(value) = value.filter(|&value| self.spec.ranges[field].contains(value.into())) else {
+                reject!(*at, "list values that {} can have, each once; \"{}\" is not one", name.text, excerpt(text));
+            };
+            wanted.push(value);
         }
-        Ok((Demand::Once(wanted), vec![field]))
+        Ok((RuleKind::Once(wanted), vec![field]))
     }
 
     /// How often the field occurs in the current block.
     fn occurrences(&self, field: FieldId) -> Expr {
-        let repeats = self.spec.fields[field].path[self.path.len()..].iter();
-        repeats
-            .fold(1.into(), |total, &id| total.then(Op::Multiply, self.spec.repeats[id].count.clone().then(Op::Max, 0)))
+        let counts = self.spec.fields[field].path[self.path.len()..].iter().map(|&id| &self.spec.repeats[id].count);
+        counts.fold(1.into(), |total, count| total.then(Op::Multiply, count.clone().then(Op::Max, 0)))
     }
 
     /// Whether the value is known before `field` and stays the same through the current block.
@@ -167,33 +149,32 @@ impl Compiler<'_> {
         expr.fields().iter().all(|used| used < field && self.spec.fields[used].path.len() <= self.path.len())
     }
 
+    /// Requires that the ranges have room for the rule, such as enough different values for `distinct`.
     fn check_capacity(&mut self, rule: &mut Rule) -> Parsed<()> {
         let members: Vec<&Field> = rule.fields.iter().map(|&field| &self.spec.fields[field]).collect();
-        let (Field { name, low, high, kind, .. }, first) = (members[0], rule.fields[0]);
+        let Field { name, low, high, kind, .. } = members[0];
+        let first = rule.fields[0];
         let span = |field: &Field| Expr::span(&field.low, &field.high);
         let settled = members.iter().all(|field| self.is_settled(&span(field), first));
         let alike = members.iter().all(|field| field.low == *low && field.high == *high);
         let too_few =
             format!("more distinct values of {name} than its range holds; widen the range or lower the count");
-        let (needed, available, message) = match &rule.demand {
-            Demand::Distinct if *kind == Kind::Length && members.len() == 1 => {
+        let (needed, available, message) = match &rule.kind {
+            RuleKind::Distinct if *kind == Kind::Length && members.len() == 1 => {
                 let letters = Expr::Number(self.spec.ranges[first + 1].high + 1);
-                (
-                    rule.total.clone(),
-                    letters.then(Op::Power, high.clone()).then(Op::Multiply, span(members[0])),
-                    too_few,
-                )
+                let strings = letters.then(Op::Power, high.clone()).then(Op::Multiply, span(members[0]));
+                (rule.total.clone(), strings, too_few)
             }
-            Demand::Distinct if !kind.is_string() && alike && settled => {
-                rule.dealt = true;
+            RuleKind::Distinct if !kind.is_string() && alike && settled => {
+                rule.has_sampler = true;
                 (rule.total.clone(), span(members[0]), too_few)
             }
-            Demand::DistinctTuples if settled && !members.iter().any(|field| field.kind.is_string()) => {
-                rule.dealt = members.iter().all(|field| field.path == members[0].path);
+            RuleKind::DistinctTuples if settled && !members.iter().any(|field| field.kind.is_string()) => {
+                rule.has_sampler = members.iter().all(|field| field.path == members[0].path);
                 let tuples = members.iter().fold(Expr::Number(1), |all, field| all.then(Op::Multiply, span(field)));
                 (rule.total.clone(), tuples, too_few)
             }
-            Demand::Sum { term, limit } => {
+            RuleKind::Sum { term, limit } => {
                 let least = match term {
                     Expr::Variable(_) if settled => low.clone(),
                     _ => term.interval(&self.spec.ranges).low.into(),
@@ -201,34 +182,31 @@ impl Compiler<'_> {
                 let message = "even the least values pass this sum; raise it".to_owned();
                 (rule.total.clone().then(Op::Multiply, least), limit.clone(), message)
             }
-            Demand::Once(_) if !rule.total_is_known => {
-                return Err(FormatError::new(
-                    rule.at,
-                    format!("the count of {name} is not known in advance; move this line inward"),
-                ));
+            RuleKind::Once(_) if !rule.total_is_known => {
+                reject!(rule.at, "the count of {name} is not known in advance; move this line inward");
             }
-            Demand::Once(values) => {
+            RuleKind::Once(values) => {
                 let message = format!("{name} has too few places for these values; raise its count");
                 ((values.len() as i128).into(), rule.total.clone(), message)
             }
             _ => return Ok(()),
         };
-        rule.dealt &= rule.total_is_known && available.interval(&self.spec.ranges).high <= i64::MAX.into();
-        if rule.total_is_known { self.need(rule.at, available.then(Op::Subtract, needed), || message) } else { Ok(()) }
+        rule.has_sampler &= rule.total_is_known && available.interval(&self.spec.ranges).high <= i64::MAX.into();
+        if rule.total_is_known { self.require(rule.at, available.then(Op::Subtract, needed), &message) } else { Ok(()) }
     }
 
     /// Works out what depends on all the rules and fields together.
     pub(super) fn settle_rules(&mut self) {
-        let (fields, rules) = (&self.spec.fields, self.spec.rules.clone());
-        let used = fields.iter().fold(FieldSet::default(), |used, field| used | field.causes);
+        let fields = &self.spec.fields;
+        let rules = self.spec.rules.clone();
+        let used = fields.iter().fold(FieldSet::default(), |used, field| used | field.dependencies);
         for rule in &mut self.spec.rules {
-            rule.dealt &= rule
-                .fields
-                .iter()
-                .all(|&id| fields[id].rules.len() == 1 && fields[id].conditions.is_empty() && !used.has(id));
-            if let Demand::Sorted { strictly, .. } = &mut rule.demand {
+            let is_free =
+                |&id: &FieldId| fields[id].rules.len() == 1 && fields[id].conditions.is_empty() && !used.has(id);
+            rule.has_sampler &= rule.fields.iter().all(is_free);
+            if let RuleKind::Sorted { strictly, .. } = &mut rule.kind {
                 let is_twin = |other: &&Rule| other.fields == rule.fields && other.total == rule.total;
-                *strictly = rules.iter().filter(is_twin).any(|other| matches!(other.demand, Demand::Distinct));
+                *strictly = rules.iter().filter(is_twin).any(|other| matches!(other.kind, RuleKind::Distinct));
             }
         }
     }

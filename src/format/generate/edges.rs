@@ -2,38 +2,27 @@
 //!
 //! Vertices are numbered from 0 so that a parent comes before its child, and get their labels last.
 
-use super::shuffle::{Shuffle, mix, scale};
 use crate::Rng;
 use crate::format::expr::first_where;
-use crate::format::spec::Properties;
-
-#[derive(Debug, Clone, Copy)]
-enum Form {
-    Random,
-    /// Each parent is one of the last few vertices; of one, this is a path.
-    Deep(u64),
-    Star,
-    /// Each vertex has this many children.
-    Full(u64),
-    Caterpillar,
-    Broom,
-    Spider(u64),
-}
+use crate::format::graph::Properties;
+use crate::format::shapes::Amount::Fixed;
+use crate::format::shapes::Tree;
+use crate::format::shuffle::{Shuffle, mix};
 
 #[derive(Debug, Clone)]
-pub(super) struct Edges {
+pub(super) struct EdgeGenerator {
     is: Properties,
     vertices: u64,
-    form: Form,
+    tree: Tree,
     key: u64,
-    /// Of four tree edges, how many point at the parent.
+    /// Of four tree edges, how many have the child first.
     flips: u64,
     /// The vertices from 1 to this have an edge to their parent.
     children: u64,
     child_order: Shuffle,
     children_left: u64,
     others_left: u64,
-    /// The other edges lie among this many vertices.
+    /// The edges that are not in the tree lie among this many vertices. Few make a dense part.
     core: u64,
     /// The order of the pairs in the core, and the next one to take, where none may repeat.
     pairs: Option<(Shuffle, u64)>,
@@ -44,21 +33,22 @@ pub(super) struct Edges {
     latest: [u64; 2],
 }
 
-impl Edges {
+impl EdgeGenerator {
     /// Such a graph must exist.
     pub fn new(is: Properties, vertices: u64, edges: u64, varied: bool, rng: &mut Rng) -> Self {
-        let form = match if varied { rng.below(12) } else { 0 } {
-            0..=3 => Form::Random,
-            4 | 5 => Form::Deep(1),
-            6 => Form::Deep(rng.pick(&[2, 3, 10])),
-            7 | 8 => Form::Star,
-            9 => Form::Full(rng.pick(&[2, 2, 3])),
-            10 => rng.pick(&[Form::Caterpillar, Form::Broom]),
-            _ => Form::Spider(rng.pick(&[2, 3, 5])),
+        let half = Fixed(vertices.div_ceil(2));
+        let tree = match if varied { rng.below(12) } else { 0 } {
+            0..=3 => Tree::Random,
+            4 | 5 => Tree::PATH,
+            6 => Tree::Deep(Fixed(rng.pick(&[2, 3, 10]))),
+            7 | 8 => Tree::STAR,
+            9 => Tree::Full(Fixed(rng.pick(&[2, 2, 3]))),
+            10 => rng.pick(&[Tree::Comb(half), Tree::Broom(half)]),
+            _ => Tree::Spider(Fixed(rng.pick(&[2, 3, 5]))),
         };
         let children =
             if is.connected || (varied && rng.one_in(3)) { edges.min(vertices.saturating_sub(1)) } else { 0 };
-        let pairs_among = |core: u64| core * core.saturating_sub(1) / if is.two_way() { 1 } else { 2 };
+        let pairs_among = |core: u64| is.pairs_among(core);
         let densest = first_where(2, vertices.max(2) as i64, |core| pairs_among(core as u64) >= edges) as u64;
         let core = if varied && rng.one_in(5) { densest.min(vertices) } else { vertices };
         let no_repeats = is.simple || (pairs_among(core) >= edges && rng.one_in(3));
@@ -66,10 +56,13 @@ impl Edges {
             |count, rng: &mut Rng| if varied && rng.one_in(4) { Shuffle::Identity } else { Shuffle::new(count, rng) };
         let has_root = is.rooted || is.reachable;
         let root_first = has_root || (varied && rng.one_in(2));
+        let labelled = vertices.saturating_sub(root_first.into());
+        // With ordered ends, a parent must also have the lower label.
+        let keeps_order = has_root && is.ordered;
         Self {
             is,
             vertices,
-            form,
+            tree,
             key: rng.next_u64(),
             flips: if has_root || is.acyclic { 0 } else { rng.pick(&[0, 2, 2, 2, 4]) },
             children,
@@ -78,12 +71,7 @@ impl Edges {
             others_left: edges - children,
             core,
             pairs: no_repeats.then(|| (Shuffle::new(pairs_among(core), rng), 0)),
-            // With ordered ends, a parent must also have the lower label.
-            labels: if has_root && is.ordered {
-                Shuffle::Identity
-            } else {
-                maybe_shuffled(vertices.saturating_sub(root_first.into()), rng)
-            },
+            labels: if keeps_order { Shuffle::Identity } else { maybe_shuffled(labelled, rng) },
             root_first,
             reversed: !root_first && rng.one_in(2),
             latest: [0, 1.min(vertices.saturating_sub(1))],
@@ -117,41 +105,33 @@ impl Edges {
 
     #[inline]
     fn tree_edge(&self, child: u64) -> [u64; 2] {
-        let (chance, half) = (mix(self.key, child), self.vertices.div_ceil(2));
-        let parent = match self.form {
-            Form::Random => scale(chance, child),
-            Form::Deep(reach) => child - 1 - scale(chance, reach.min(child)),
-            Form::Star => 0,
-            Form::Full(children) => (child - 1) / children,
-            Form::Caterpillar | Form::Broom if child < half => child - 1,
-            Form::Caterpillar => child - half,
-            Form::Broom => half - 1,
-            Form::Spider(legs) => child.saturating_sub(legs),
-        };
+        let chance = mix(self.key, child);
+        let parent = self.tree.parent(child, self.vertices, chance);
         if (chance >> 20) % 4 < self.flips { [child, parent] } else { [parent, child] }
     }
 
+    /// The next pair in the shuffled order that is not an edge of the tree, if edges must not repeat.
     fn unused_pair(&mut self, rng: &mut Rng) -> Option<[u64; 2]> {
         loop {
             let (order, next) = self.pairs.as_mut()?;
             let number = order.at(*next);
             *next += 1;
-            let (pair, backward) = if self.is.two_way() { (number / 2, number % 2 == 1) } else { (number, false) };
+            let (pair, backward) = if self.is.is_two_way() { (number / 2, number % 2 == 1) } else { (number, false) };
             let high = (8 * pair + 1).isqrt().div_ceil(2);
             let low = pair - high * (high - 1) / 2;
             let edge = if backward { [high, low] } else { [low, high] };
             let is_used = high <= self.children && {
                 let tree_edge = self.tree_edge(high);
-                if self.is.two_way() { tree_edge == edge } else { tree_edge.contains(&low) }
+                if self.is.is_two_way() { tree_edge == edge } else { tree_edge.contains(&low) }
             };
             if !is_used {
-                let may_turn = !self.is.two_way() && !self.is.acyclic;
+                let may_turn = !self.is.is_two_way() && !self.is.acyclic;
                 return Some(if may_turn && rng.one_in(2) { [high, low] } else { edge });
             }
         }
     }
 
-    /// Repeated edges and loops are where bugs live, so they come more often than by chance.
+    /// Repeated edges and loops often expose bugs, so they come more often than by chance.
     fn any_pair(&self, rng: &mut Rng) -> [u64; 2] {
         let from = rng.below(self.core);
         let [from, to] = match rng.below(16) {

@@ -1,35 +1,35 @@
-//! Makes random cases, aimed where bugs live.
+//! The frozen profiles `mixed`, `small` and `max`: random cases with the bounds, ties and shapes that expose bugs.
 //!
-//! Every draw from the `Rng` here is part of what a seed means. Golden tests pin the result.
+//! Every draw from the `Rng` and every number in this module is part of what a seed means, so none may be tuned.
+//! Golden tests pin the result.
 
-mod conditioned;
-mod deal;
+mod batch;
+mod conditions;
+mod distinct;
 mod edges;
-mod narrow;
 mod plan;
-mod ruled;
-mod run;
-mod shuffle;
+mod rules;
 mod style;
 
-use deal::Deal;
-use edges::Edges;
-pub(super) use narrow::narrow;
-pub(super) use plan::PROFILES;
+use distinct::DistinctSampler;
+use edges::EdgeGenerator;
 use plan::Plan;
-pub(super) use shuffle::{Shuffle, mix, scale};
-use style::{Pattern, Style, Window, around_zero};
+use style::{Style, Subrange, ValuePattern};
 
 use super::FormatError;
-use super::expr::Expr;
-use super::spec::{Demand, FieldId, Kind, Node, RepeatId, Shape, Spec};
-use super::walk::{DeadEnd, Source, State, Step};
+use super::expr::{Expr, around_zero};
+use super::read::check_unambiguous;
+use super::spec::{FieldId, Kind, Node, RepeatId, RuleKind, Shape, Spec};
+use super::walk::{DeadEnd, Generator, Source, State, Step};
 use crate::{Draw, Rng};
 
+/// How often a whole case is started again, before the format is taken to have none.
 const MAX_ATTEMPTS: u64 = 200;
-/// The rows that may be thrown away in one attempt, and in all of them, before giving up.
+/// The rows that may be thrown away in one attempt, and in all of them, so that giving up takes seconds at most.
 const ATTEMPT_WASTE: usize = 200_000;
 const TOTAL_WASTE: usize = 10_000_000;
+/// How often a row is tried again, before its failure is blamed on earlier values.
+const ROW_RETRIES: usize = 40;
 /// The sizes to fall back on when conditions take too many steps.
 const SMALLER_SIZES: [u64; 2] = [500, 20];
 
@@ -56,34 +56,34 @@ pub(super) fn generate(
     counts: &mut Counts,
     rng: &mut Rng,
 ) -> Result<String, FormatError> {
-    let (mut attempt, mut waste, mut draw) = (0, 0, *draw);
+    let mut attempt = 0;
+    let mut waste = 0;
+    let mut draw = *draw;
     loop {
-        // Costly failures count for more, so that a large case gives way before the budget ends.
+        // Costly failures count for more, so that the size is lowered before the budget ends.
         let setbacks = rejected + attempt + (waste / (ATTEMPT_WASTE / 8)) as u64;
         let mut state = State::new(spec);
         let mut source = Random::new(spec, Plan::new(spec, &draw, setbacks, rng), attempt as usize, rng);
-        let outcome = state.walk(&mut source).and_then(|()| state.confirm());
+        let outcome = state.walk(&mut source).and_then(|()| check_unambiguous(spec, &state.text));
         counts.note(&state);
-        let Err(stuck) = outcome else { return Ok(state.text) };
+        let Err(dead_end) = outcome else { return Ok(state.text) };
         // Conditions on all pairs are too slow for the largest cases, but may do for smaller ones.
-        if state.is_overworked() {
+        if state.is_over_step_limit() {
             draw.size = SMALLER_SIZES.into_iter().find(|&smaller| draw.size.is_none_or(|size| smaller < size));
             if draw.size.is_none() {
-                return Err(FormatError::new(stuck.at, stuck.why));
+                return Err(FormatError::new(dead_end.at, dead_end.reason));
             }
         }
         attempt += 1;
         waste += state.rows.min(ATTEMPT_WASTE) + state.history.work().min(4 * ATTEMPT_WASTE);
         if attempt >= MAX_ATTEMPTS || waste >= TOTAL_WASTE.min(spec.byte_limit) {
             let advice = "widen this, or narrow the values that it depends on";
-            return Err(FormatError::new(
-                stuck.at,
-                format!("found no valid case in {attempt} tries: {}; {advice}", stuck.why),
-            ));
+            reject!(dead_end.at, "found no valid case in {attempt} tries: {}; {advice}", dead_end.reason);
         }
     }
 }
 
+/// The source of random values for one attempt at a case.
 struct Random<'r> {
     rng: &'r mut Rng,
     plan: Plan,
@@ -94,69 +94,56 @@ struct Random<'r> {
     work: usize,
     styles: Vec<Option<Style>>,
     /// For each repeat, its graph and the number and ends of its current edge.
-    graphs: Vec<Option<(Edges, usize, [u64; 2])>>,
-    /// For each rule, its dealt values, or the places of those that occur once.
-    deals: Vec<Option<Deal>>,
-    /// For each field that a condition adds up, the range of a fair share and for how many more values it stands.
+    graphs: Vec<Option<(EdgeGenerator, usize, [u64; 2])>>,
+    /// For each rule, the sampler of its distinct values, or of the places of those that occur once.
+    samplers: Vec<Option<DistinctSampler>>,
+    /// For each field that a condition adds up: its share of the sum as a range, and for how many more values it holds.
     shares: Vec<((i64, i64), usize)>,
 }
 
 impl<'r> Random<'r> {
     fn new(spec: &Spec, plan: Plan, attempt: usize, rng: &'r mut Rng) -> Self {
-        let (styles, graphs) = (vec![None; spec.fields.len()], vec![None; spec.repeats.len()]);
-        Self {
-            rng,
-            plan,
-            attempt,
-            waste: 0,
-            work: 0,
-            styles,
-            graphs,
-            deals: vec![None; spec.rules.len()],
-            shares: Vec::new(),
-        }
+        let styles = vec![None; spec.fields.len()];
+        let graphs = vec![None; spec.repeats.len()];
+        let samplers = vec![None; spec.rules.len()];
+        Self { rng, plan, attempt, waste: 0, work: 0, styles, graphs, samplers, shares: Vec::new() }
     }
 
     #[inline]
     fn style(&mut self, state: &State<'_>, field: FieldId) -> Style {
-        match self.styles[field] {
-            Some(style) => style,
-            None => {
-                let style = self.new_style(state, field);
-                *self.styles[field].insert(style)
-            }
-        }
+        let style = self.styles[field].unwrap_or_else(|| self.new_style(state, field));
+        *self.styles[field].insert(style)
     }
 
     fn new_style(&mut self, state: &State<'_>, id: FieldId) -> Style {
         let field = &state.spec.fields[id];
         let mut style = match (&field.kind, self.plan.shared) {
             _ if self.plan.largest && field.path.is_empty() && (!self.plan.varied || self.rng.one_in(2)) => {
-                return Style { window: Window::High(0), ..Style::UNIFORM };
+                return Style { subrange: Subrange::High(0), ..Style::UNIFORM };
             }
             _ if !self.plan.varied => Style::UNIFORM,
             (Kind::Integer | Kind::Decimal(_), Some(shared)) if self.rng.one_in(3) => shared,
             (Kind::Integer | Kind::Decimal(_), Some(shared)) => {
-                Style { key: shared.key, ..Style::random(shared.window, self.rng) }
+                Style { key: shared.key, ..Style::random(shared.subrange, self.rng) }
             }
-            (Kind::Integer | Kind::Decimal(_), None) => Style::random(Window::random(self.rng), self.rng),
+            (Kind::Integer | Kind::Decimal(_), None) => Style::random(Subrange::random(self.rng), self.rng),
             // An even mix of walls and floor leaves a maze with no long routes.
             (Kind::Letter(_), _) if self.rng.one_in(3) => {
                 let key = self.rng.pick(&[0, 0, 0, u64::MAX]);
-                Style { window: self.plan.letters, pattern: Pattern::Mostly(2), key }
+                Style { subrange: self.plan.letters, pattern: ValuePattern::Mostly(2), key }
             }
             (Kind::Letter(_), _) if !self.rng.one_in(6) => Style::random(self.plan.letters, self.rng),
-            _ => Style::random(Window::Whole, self.rng),
+            _ => Style::random(Subrange::Whole, self.rng),
         };
-        for &rule in &field.rules {
-            if let Demand::Sorted { descending, .. } = state.spec.rules[rule].demand
-                && !(self.plan.varied && self.rng.one_in(4))
-            {
-                style.pattern = if descending { Pattern::Descending } else { Pattern::Ascending };
+        let sorted = field.rules.iter().filter_map(|&rule| match state.spec.rules[rule].kind {
+            RuleKind::Sorted { descending, .. } => Some(descending),
+            _ => None,
+        });
+        // Values that must be in order are mostly drawn in order. Otherwise clamping them makes long runs of ties.
+        for descending in sorted.chain(state.trend(id).map(|(descending, _)| descending)) {
+            if !(self.plan.varied && self.rng.one_in(4)) {
+                style.pattern = if descending { ValuePattern::Descending } else { ValuePattern::Ascending };
             }
-        }
-        if let Some((descending, _)) = state.trend(id).filter(|_| !(self.plan.varied && self.rng.one_in(4))) {
-            style.pattern = if descending { Pattern::Descending } else { Pattern::Ascending };
         }
         style
     }
@@ -173,31 +160,29 @@ impl<'r> Random<'r> {
         let (low, high) = self.within_reach(state, field, range);
         // A style that has led to a dead end would lead there again.
         if self.waste > 0 && state.frames.iter().any(|frame| frame.failures > 0) {
-            let window = if self.rng.one_in(4) { Window::random(self.rng) } else { Window::Whole };
-            return window.at(self.rng.next_u64(), low, high);
+            let subrange = if self.rng.one_in(4) { Subrange::random(self.rng) } else { Subrange::Whole };
+            return subrange.at(self.rng.next_u64(), low, high);
         }
         let style = self.style(state, field);
-        style.window.at(style.fraction(index, count, self.rng), low, high)
+        style.subrange.at(style.fraction(index, count, self.rng), low, high)
     }
 
     /// A value on which the size of the case depends.
     fn size(&mut self, state: &State<'_>, id: FieldId, (low, high): (i64, i64)) -> i64 {
-        let (spec, failures) = (state.spec, self.failures(state));
+        let spec = state.spec;
+        let failures = self.failures(state);
         if spec.fields[id].kind != Kind::Length && !spec.fields[id].spelling.is_joined {
             // Each test of a file gets styles of its own.
             self.styles[id + 1..].fill(None);
         }
         let size = self.size_for(spec, id).min(i64::MAX as u64) as i64;
         let mut high = high.min(size.max(low.saturating_add((size - 1) / 2)));
-        if let Some(room) = self.plan.room {
-            let share = state.frames.iter().fold(room, |share, frame| share / frame.count) as i128;
-            let cost = state.frames.last().map_or(spec.cost.as_ref(), |frame| Some(&spec.repeats[frame.repeat].cost));
-            let fits = |ranges: &[_]| cost.is_none_or(|cost| cost.interval(ranges).low <= share);
-            high = narrow(state, id, (low, high), fits).map_or(low, |range| range.1);
+        if let Some(bytes) = self.plan.room {
+            high = state.highest_within(bytes, id, (low, high));
         }
         // Under a limit on their sum, one long test is as large as many short ones.
         let shares_a_sum =
-            || spec.rules.iter().any(|rule| matches!(rule.demand, Demand::Sum { .. }) && rule.total.fields().has(id));
+            || spec.rules.iter().any(|rule| matches!(rule.kind, RuleKind::Sum { .. }) && rule.total.fields().has(id));
         if self.plan.largest && failures < 2 {
             return if self.plan.varied && shares_a_sum() { self.rng.pick(&[low, high, high]) } else { high };
         }
@@ -210,9 +195,13 @@ impl<'r> Random<'r> {
         }
     }
 
+    /// The plan's size, changed for the counts of a dense graph: it gets fewer vertices and more edges.
     fn size_for(&self, spec: &Spec, field: FieldId) -> u64 {
         let size = self.plan.size;
-        for repeat in spec.repeats.iter().filter(|_| self.plan.dense) {
+        if !self.plan.dense {
+            return size;
+        }
+        for repeat in &spec.repeats {
             match &repeat.shape {
                 Shape::Edges(graph) if graph.is.tree => {}
                 Shape::Edges(graph) if graph.vertices.fields().has(field) => {
@@ -231,25 +220,22 @@ impl<'r> Random<'r> {
         state.frames.last().map_or(self.attempt, |frame| frame.failures)
     }
 
-    /// After a failure, the part of the range that the rest of the format can follow.
+    /// After a failure, the part of the range with which the format's requirements can still be met.
     #[cold]
     fn feasible(&self, state: &State<'_>, field: FieldId, range: (i64, i64)) -> (i64, i64) {
-        let needs = || state.spec.needs.iter().filter(|need| need.causes.has(field));
-        // A need inside a repeat of no rows does not apply, so some tries ignore them.
-        // Rows mostly fail on repeated values, where looking ahead is only a cost.
+        // A requirement inside a repeat of no rows does not apply, so one attempt in eight ignores them.
+        // Rows mostly fail on duplicates, where looking ahead does not help, so they seldom look.
         let failures = self.failures(state);
-        let is_due = if state.frames.is_empty() { !failures.is_multiple_of(8) } else { failures.is_power_of_two() };
-        if !is_due || needs().next().is_none() {
-            return range;
-        }
-        narrow(state, field, range, |ranges| needs().all(|need| need.slack.interval(ranges).high >= 0)).unwrap_or(range)
+        let looks = if state.frames.is_empty() { !failures.is_multiple_of(8) } else { failures.is_power_of_two() };
+        if looks { state.meeting_requirements(field, usize::MAX, range) } else { range }
     }
 
     fn vertex(&mut self, state: &State<'_>, end: usize) -> u64 {
         let Some(frame) = state.frames.last() else { return 0 };
         let Some((edges, made, ends)) = &mut self.graphs[frame.repeat] else { return 0 };
         if *made <= frame.index {
-            (*made, *ends) = (frame.index + 1, edges.next(self.rng));
+            *made = frame.index + 1;
+            *ends = edges.next(self.rng);
         }
         ends[end]
     }
@@ -266,8 +252,6 @@ impl<'r> Random<'r> {
 }
 
 impl Source for Random<'_> {
-    const TRUSTED: bool = true;
-
     #[inline]
     fn value(&mut self, state: &State<'_>, id: FieldId, low: i64, high: i64) -> Step<i64> {
         let field = &state.spec.fields[id];
@@ -277,57 +261,64 @@ impl Source for Random<'_> {
         let range = if self.failures(state) > 0 { self.feasible(state, id, (low, high)) } else { (low, high) };
         match field.rules[..] {
             _ if field.computed.is_some() || matches!(field.kind, Kind::Pattern) => Ok(low),
-            _ if !field.conditions.is_empty() => self.conditioned(state, id, range),
+            _ if !field.conditions.is_empty() => self.draw_by_conditions(state, id, range),
             [] if low == high && !field.is_size => Ok(low),
             [] => Ok(self.free(state, id, range)),
-            [rule] if state.spec.rules[rule].dealt => self.dealt(state, id, rule),
-            _ => self.ruled(state, id, range),
+            [rule] if state.spec.rules[rule].has_sampler => self.next_distinct(state, id, rule),
+            _ => self.draw_by_rules(state, id, range),
         }
     }
 
     fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {
         if let Shape::Edges(graph) = &state.spec.repeats[repeat].shape {
-            let vertices = graph.vertices.value(&state.values).max(0) as u64;
-            let edges = Edges::new(graph.is, vertices, count as u64, self.plan.varied, self.rng);
+            let edges =
+                EdgeGenerator::new(graph.is, state.vertices(graph) as u64, count as u64, self.plan.varied, self.rng);
             self.graphs[repeat] = Some((edges, 0, [0; 2]));
         }
     }
 
+    fn as_generator(&mut self) -> Option<&mut dyn Generator> {
+        Some(self)
+    }
+}
+
+impl Generator for Random<'_> {
     fn fill(&mut self, state: &State<'_>, id: FieldId, count: usize, text: &mut String) -> bool {
         let field = &state.spec.fields[id];
         let (low, high) = (field.low.value(&state.values), field.high.value(&state.values));
         if low >= high || self.waste > 0 {
             return false;
         }
-        let ((low, high), style) = (self.within_reach(state, id, (low, high)), self.style(state, id));
+        let (low, high) = self.within_reach(state, id, (low, high));
+        let style = self.style(state, id);
         for index in 0..count as u64 {
-            field.write(style.window.at(style.fraction(index, count as u64, self.rng), low, high), &state.values, text);
+            let value = style.subrange.at(style.fraction(index, count as u64, self.rng), low, high);
+            field.write(value, &state.values, text);
         }
         true
     }
 
-    fn run(&mut self, state: &State<'_>, field: FieldId) -> Vec<i64> {
-        self.stretch(state, field).inspect(|_| self.shares.clear()).unwrap_or_default()
+    fn batch(&mut self, state: &State<'_>, field: FieldId) -> Vec<i64> {
+        self.draw_batch(state, field).inspect(|_| self.shares.clear()).unwrap_or_default()
     }
 
-    fn retry(&mut self, state: &State<'_>, stuck: &DeadEnd) -> bool {
+    fn retry(&mut self, state: &State<'_>, dead_end: &DeadEnd) -> bool {
         // A search that took long counts as many rows.
         let work = std::mem::replace(&mut self.work, state.history.work());
         self.waste += 1 + (self.work - work).min(ATTEMPT_WASTE / 64) / 16;
+        let Some(frame) = state.frames.last() else { return false };
+        let repeat = &state.spec.repeats[frame.repeat];
         // The search for a value was thorough, so only other values before it in the row can help a condition.
-        if let Some(frame) = state.frames.last().filter(|_| state.spec.conditions.iter().any(|one| one.at == stuck.at))
-        {
+        if state.spec.conditions.iter().any(|condition| condition.at == dead_end.at) {
             self.waste += frame.failures;
-            if frame.failures >= 40 || matches!(state.spec.repeats[frame.repeat].body[..], [Node::Field(_)]) {
+            if frame.failures >= ROW_RETRIES || matches!(repeat.body[..], [Node::Field(_)]) {
                 return false;
             }
         }
-        // The last of many distinct values takes many tries to find.
-        state.frames.last().is_some_and(|frame| {
-            !state.is_overworked()
-                && stuck.blame.meets(state.spec.repeats[frame.repeat].inner)
-                && frame.failures < 40 + 20 * frame.index
-                && self.waste < (ATTEMPT_WASTE + 2 * frame.index).min(state.spec.byte_limit / 16)
-        })
+        // The limits grow with the row's index, since the last of many distinct values takes many tries to find.
+        !state.is_over_step_limit()
+            && dead_end.blame.intersects(repeat.inner)
+            && frame.failures < ROW_RETRIES + 20 * frame.index
+            && self.waste < (ATTEMPT_WASTE + 2 * frame.index).min(state.spec.byte_limit / 16)
     }
 }

@@ -1,12 +1,12 @@
-//! The patterns in which one variable's values are drawn.
+//! Styles: the part of its range that a variable's values come from, and the pattern that they make.
 
-use super::shuffle::{mix, scale};
 use crate::Rng;
-use crate::format::expr::simplest;
+use crate::format::expr::{around_zero, simplest};
+use crate::format::shuffle::{mix, scale, within};
 
 /// The part of a range that values come from.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Window {
+pub(super) enum Subrange {
     Whole,
     /// Within this distance of the lower bound.
     Low(u64),
@@ -14,13 +14,13 @@ pub(super) enum Window {
     AroundZero(u64),
     /// The bounds, zero, and their neighbours.
     Edges,
-    /// Every number of digits alike, often next to a power of two or ten.
+    /// Each order of magnitude is equally likely, and values are often next to a power of two or ten.
     Magnitudes,
 }
 
 /// How values relate to each other.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Pattern {
+pub(super) enum ValuePattern {
     Independent,
     /// This many different values; one makes all equal.
     Few(u64),
@@ -36,12 +36,13 @@ pub(super) enum Pattern {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Style {
-    pub window: Window,
-    pub pattern: Pattern,
+    pub subrange: Subrange,
+    pub pattern: ValuePattern,
+    /// The seed of the pattern's own choices.
     pub key: u64,
 }
 
-impl Window {
+impl Subrange {
     pub fn random(rng: &mut Rng) -> Self {
         match rng.below(16) {
             0..=4 => Self::Whole,
@@ -53,7 +54,7 @@ impl Window {
         }
     }
 
-    /// The value that lies `fraction / 2^64` of the way up the window.
+    /// The value that lies `fraction / 2^64` of the way up this part of the range.
     #[inline(always)]
     pub fn at(self, fraction: u64, low: i64, high: i64) -> i64 {
         let zero = simplest(low, high);
@@ -69,15 +70,8 @@ impl Window {
             }
             Self::Magnitudes => return of_any_magnitude(fraction, low, high),
         };
-        low.wrapping_add_unsigned(scale(fraction, high.abs_diff(low).saturating_add(1)))
+        within(fraction, low, high)
     }
-}
-
-/// The part of the range within `reach` of its simplest value.
-#[inline]
-pub(super) fn around_zero(reach: u64, low: i64, high: i64) -> (i64, i64) {
-    let zero = simplest(low, high);
-    (low.max(zero.saturating_sub_unsigned(reach)), high.min(zero.saturating_add_unsigned(reach)))
 }
 
 fn of_any_magnitude(fraction: u64, low: i64, high: i64) -> i64 {
@@ -94,24 +88,24 @@ fn of_any_magnitude(fraction: u64, low: i64, high: i64) -> i64 {
 }
 
 impl Style {
-    pub const UNIFORM: Self = Self { window: Window::Whole, pattern: Pattern::Independent, key: 0 };
+    pub const UNIFORM: Self = Self { subrange: Subrange::Whole, pattern: ValuePattern::Independent, key: 0 };
 
-    pub fn random(window: Window, rng: &mut Rng) -> Self {
+    pub fn random(subrange: Subrange, rng: &mut Rng) -> Self {
         let pattern = match rng.below(20) {
-            0..=9 => Pattern::Independent,
-            10 => Pattern::Few(1),
-            11 | 12 => Pattern::Few(rng.pick(&[2, 2, 3, 5])),
-            13 => Pattern::Ascending,
-            14 => Pattern::Descending,
-            15 => Pattern::Periodic(rng.pick(&[2, 2, 3, 4])),
-            16 | 17 => Pattern::Mostly(rng.pick(&[2, 3, 8, 50])),
-            18 => Pattern::Runs(rng.pick(&[2, 3, 10, 100])),
-            _ => rng.pick(&[Pattern::Mirrored, Pattern::Hill]),
+            0..=9 => ValuePattern::Independent,
+            10 => ValuePattern::Few(1),
+            11 | 12 => ValuePattern::Few(rng.pick(&[2, 2, 3, 5])),
+            13 => ValuePattern::Ascending,
+            14 => ValuePattern::Descending,
+            15 => ValuePattern::Periodic(rng.pick(&[2, 2, 3, 4])),
+            16 | 17 => ValuePattern::Mostly(rng.pick(&[2, 3, 8, 50])),
+            18 => ValuePattern::Runs(rng.pick(&[2, 3, 10, 100])),
+            _ => rng.pick(&[ValuePattern::Mirrored, ValuePattern::Hill]),
         };
-        Self { window, pattern, key: rng.next_u64() }
+        Self { subrange, pattern, key: rng.next_u64() }
     }
 
-    /// How far up its window the value at `index` of `count` lies.
+    /// How far up its subrange, out of 2^64, the value at `index` of `count` lies.
     #[inline(always)]
     pub fn fraction(&self, index: u64, count: u64, rng: &mut Rng) -> u64 {
         let rising = |step: u64, steps: u64, rng: &mut Rng| {
@@ -120,17 +114,19 @@ impl Style {
         };
         let from_the_end = count.saturating_sub(index + 1);
         match self.pattern {
-            Pattern::Independent => rng.next_u64(),
-            Pattern::Few(kinds) => mix(self.key, rng.below(kinds)),
-            Pattern::Ascending => rising(index, count, rng),
-            Pattern::Descending => rising(from_the_end, count, rng),
-            Pattern::Periodic(period) => mix(self.key, index % period),
-            Pattern::Mostly(rarity) if rng.one_in(rarity) => rng.next_u64(),
-            Pattern::Mostly(_) => self.key,
-            Pattern::Runs(length) => mix(self.key, index / length),
-            Pattern::Mirrored => mix(self.key, index.min(from_the_end)),
+            ValuePattern::Independent => rng.next_u64(),
+            ValuePattern::Few(kinds) => mix(self.key, rng.below(kinds)),
+            ValuePattern::Ascending => rising(index, count, rng),
+            ValuePattern::Descending => rising(from_the_end, count, rng),
+            ValuePattern::Periodic(period) => mix(self.key, index % period),
+            ValuePattern::Mostly(rarity) if rng.one_in(rarity) => rng.next_u64(),
+            ValuePattern::Mostly(_) => self.key,
+            ValuePattern::Runs(length) => mix(self.key, index / length),
+            ValuePattern::Mirrored => mix(self.key, index.min(from_the_end)),
             // Half of the hills are valleys.
-            Pattern::Hill => rising(index.min(from_the_end), count.div_ceil(2), rng) ^ (self.key & 1).wrapping_neg(),
+            ValuePattern::Hill => {
+                rising(index.min(from_the_end), count.div_ceil(2), rng) ^ (self.key & 1).wrapping_neg()
+            }
         }
     }
 }

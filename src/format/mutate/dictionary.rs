@@ -1,10 +1,10 @@
-//! The numbers and strings in programs' source, which are likelier than any others to matter to them.
+//! A fuzzing dictionary: the numbers and strings in programs' source, which are the likeliest to matter to them.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Beyond this a source holds tables, of which a few entries serve as well as all.
+/// A source with more than this holds tables, of which a few entries serve as well as all.
 const MOST_ENTRIES: usize = 400;
 const MOST_SOURCE_BYTES: usize = 200_000;
 
@@ -25,16 +25,13 @@ static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
 
 impl Dictionary {
     pub fn add_source(&mut self, source: &str) {
-        let is_code = |line: &&str| {
-            !["#include", "import ", "from ", "use ", "//", "# "]
-                .iter()
-                .any(|start| line.trim_start().starts_with(start))
-        };
-        let mut room = MOST_SOURCE_BYTES;
-        let lines = source
-            .lines()
-            .filter(is_code)
-            .take_while(|line| room.checked_sub(line.len()).map(|left| room = left).is_some());
+        let skipped = ["#include", "import ", "from ", "use ", "//", "# "];
+        let is_code = |line: &&str| !skipped.iter().any(|start| line.trim_start().starts_with(start));
+        let mut bytes = 0;
+        let lines = source.lines().filter(is_code).take_while(|line| {
+            bytes += line.len();
+            bytes <= MOST_SOURCE_BYTES
+        });
         for found in lines.flat_map(|line| LITERAL.captures_iter(line)) {
             let part = |group: usize| found.get(group).map(|part| part.as_str());
             if let Some(text) = part(1).or(part(2)) {
@@ -44,19 +41,16 @@ impl Dictionary {
             let [factor, base, operand, offset] = [3, 4, 6, 8].map(|group| part(group).and_then(number));
             let applied = match (part(5), base, operand.and_then(|operand| u32::try_from(operand).ok())) {
                 (Some("**"), Some(base), Some(exponent)) => base.checked_pow(exponent),
-                (Some("<<"), Some(base), Some(shift)) => {
-                    2_i64.checked_pow(shift).and_then(|power| power.checked_mul(base))
-                }
+                (Some("<<"), Some(base), Some(shift)) => 2_i64.checked_pow(shift).and_then(|two| two.checked_mul(base)),
                 (Some(_), Some(base), _) => operand.and_then(|operand| operand.checked_mul(base)),
                 _ => base,
             };
             let scaled = applied.and_then(|value| value.checked_mul(factor.unwrap_or(1)));
             let sign = if part(7) == Some("-") { -1 } else { 1 };
             let whole = scaled.zip(offset).and_then(|(value, offset)| value.checked_add(sign * offset));
-            [factor, base, operand, offset, scaled, whole]
-                .into_iter()
-                .flatten()
-                .for_each(|value| self.add_number(value));
+            for value in [factor, base, operand, offset, scaled, whole].into_iter().flatten() {
+                self.add_number(value);
+            }
         }
     }
 
@@ -92,19 +86,17 @@ impl Dictionary {
     }
 }
 
+/// The word as positions among these letters, if it has no others.
 pub(super) fn spell(word: impl Iterator<Item = char>, letters: &[char]) -> Option<Vec<i64>> {
     word.map(|letter| letters.iter().position(|&known| known == letter).map(|at| at as i64)).collect()
 }
 
 fn number(text: &str) -> Option<i64> {
     let digits = text.replace(['_', '\''], "");
-    match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
-        Some(hex) => i64::from_str_radix(hex, 16).ok(),
-        None => digits
-            .parse()
-            .ok()
-            .or_else(|| digits.parse::<f64>().ok().filter(|real| real.abs() < 9e18).map(|real| real as i64)),
+    if let Some(hex) = digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+        return i64::from_str_radix(hex, 16).ok();
     }
+    digits.parse().ok().or_else(|| digits.parse().ok().filter(|real: &f64| real.abs() < 9e18).map(|real| real as i64))
 }
 
 #[cfg(test)]

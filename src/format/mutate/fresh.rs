@@ -1,11 +1,12 @@
-//! Random cases for a search, in which counts and values have independent scales.
+//! Random cases for a search, in which counts and values have independent scales. Unlike a profile, they may change.
 
+use super::dictionary::Dictionary;
 use super::values::notable;
-use super::{Dictionary, Structure, log_uniform};
+use super::{Structure, log_uniform};
 use crate::Rng;
 use crate::format::Format;
-use crate::format::expr::{Interval, simplest};
-use crate::format::spec::{Field, FieldId, Kind, Node, Shape, Spec};
+use crate::format::expr::{Interval, around_zero, simplest};
+use crate::format::spec::{Field, FieldId, Kind, Node, Repeat, Shape, Spec};
 use crate::format::tape::Tape;
 use crate::format::walk::{Source, State, Step};
 
@@ -25,7 +26,7 @@ pub(crate) enum Spread {
     Notable,
     /// This many different ones.
     Few(usize),
-    /// One value, but for `one_in` so many: those are its neighbour, or if `is_wild` any.
+    /// One value, but for one in `one_in`: that is its neighbour, or if `is_wild` any value.
     Mostly {
         one_in: u64,
         is_wild: bool,
@@ -44,14 +45,15 @@ pub(crate) enum Spread {
     Mixed,
 }
 
-struct Wishes<'a> {
+struct Sampler<'a> {
     rng: &'a mut Rng,
     dictionary: &'a Dictionary,
     size: u64,
-    /// For each field: the most for a count, and else its spread and the values that it has had.
+    /// For each field: the cap if it is a count, its spread, and the values that the spread remembers.
     sizes: Vec<i64>,
     spreads: Vec<Spread>,
     known: Vec<Vec<i64>>,
+    /// For each field that a count bounds, whether it stays small, as a length might.
     are_short: Vec<bool>,
     /// The field with which each of several tests begins, if they are to differ in their spreads.
     test_start: Option<FieldId>,
@@ -66,24 +68,28 @@ impl Format {
         dictionary: &Dictionary,
         rng: &mut Rng,
     ) -> Option<Structure<'_>> {
-        let (spec, size) = (&self.spec, affordable(&self.spec, size.max(1)));
+        let spec = &self.spec;
+        let size = affordable(&self.spec, size.max(1));
         let spreads = if spread == Spread::Mixed { mixed(spec, size, rng) } else { vec![spread; spec.fields.len()] };
         let mut own_size =
             || if spread == Spread::Mixed && rng.one_in(3) { log_uniform(size, rng) } else { size } as i64;
         let mut sizes: Vec<i64> = spec.fields.iter().map(|_| own_size()).collect();
-        // Many queries or tests are many chances in one run, however small each is.
+        // Many queries or tests are many chances in one run, so small cases get more: 300 to 600 values' worth of tests.
         let mut test_start = None;
         if (2..=40).contains(&size) && (spread != Spread::Mixed || !rng.one_in(4)) {
             if let Some((count, start)) = tests(spec) {
-                (sizes[count], test_start) = (rng.between(300, 600) / size.max(6) as i64, Some(start));
-            } else if let Some(count) = queries(spec).filter(|_| !rng.one_in(4)) {
+                sizes[count] = rng.between(300, 600) / size.max(6) as i64;
+                test_start = Some(start);
+            } else if let Some(count) = queries(spec)
+                && !rng.one_in(4)
+            {
                 sizes[count] = sizes[count].max(rng.between(10, 60));
             }
         }
         let known = vec![Vec::new(); spec.fields.len()];
         let are_short = spec.fields.iter().map(|_| spread == Spread::Mixed && rng.one_in(2)).collect();
-        let mut wishes = Wishes { rng, dictionary, size, sizes, spreads, known, are_short, test_start };
-        Tape::realise(spec, &mut wishes).map(|tape| Structure { spec, tape })
+        let mut sampler = Sampler { rng, dictionary, size, sizes, spreads, known, are_short, test_start };
+        Tape::repaired(spec, &mut sampler).map(|tape| Structure { spec, tape })
     }
 }
 
@@ -98,7 +104,7 @@ fn tests(spec: &Spec) -> Option<(FieldId, FieldId)> {
     let [count, inner @ ..] = &spec.fields[..] else { return None };
     let outermost = |field: &Field| field.path.first().copied();
     let repeat = outermost(inner.first()?).filter(|&repeat| spec.repeats[repeat].count.fields().has(0))?;
-    // Rows of plain numbers may as well be points or items, unless their count has the usual name.
+    // Rows of plain numbers could be points or items, so they count as tests only under a usual name.
     let has_counts = inner.iter().any(|field| field.is_size && field.kind == Kind::Integer);
     let are_tests = has_counts || ["t", "tc", "tests"].contains(&&*count.name.to_lowercase());
     let start = inner.iter().position(|field| field.kind != Kind::Counter)?;
@@ -107,28 +113,21 @@ fn tests(spec: &Spec) -> Option<(FieldId, FieldId)> {
 
 /// The count of the last block of lines, if other counts give the size of what those lines are about.
 fn queries(spec: &Spec) -> Option<FieldId> {
-    let last = spec
-        .body
-        .iter()
-        .rev()
-        .find_map(|node| if let Node::Repeat(repeat) = node { Some(&spec.repeats[*repeat]) } else { None })?;
-    let count = last.count.fields().iter().next().filter(|_| matches!(last.shape, Shape::Plain | Shape::Counted(_)))?;
-    let is_other_count = |(id, field): (FieldId, &Field)| {
-        id != count && field.is_size && field.low != field.high && !matches!(field.kind, Kind::Branch(_))
-    };
+    let last = spec.body.iter().rev().find_map(|node| if let Node::Repeat(id) = node { Some(*id) } else { None })?;
+    let Repeat { count, shape: Shape::Plain | Shape::Counted(_), .. } = &spec.repeats[last] else { return None };
+    let count = count.fields().iter().next()?;
+    let is_other_count = |(id, field): (FieldId, &Field)| id != count && field.is_count() && field.low != field.high;
     spec.fields.iter().enumerate().any(is_other_count).then_some(count)
 }
 
-/// Lowers `size` until nested counts multiply to no more than a long list of it would have.
+/// Lowers `size` until nested counts take no more bytes than one list of that size would, at 60 bytes a row.
 fn affordable(spec: &Spec, mut size: u64) -> u64 {
     let budget = 20_000 + 60 * i128::from(size);
     let bytes = |size: u64| {
         let value = |(field, range): (&Field, &Interval)| {
             (if field.is_size { range.high.min(size.into()).max(range.low) } else { range.high }) as i64
         };
-        spec.cost
-            .as_ref()
-            .map_or(0, |cost| cost.wide_value(&Vec::from_iter(spec.fields.iter().zip(&spec.ranges).map(value))))
+        spec.cost.wide_value(&Vec::from_iter(spec.fields.iter().zip(&spec.ranges).map(value)))
     };
     while size > 4 && bytes(size) > budget {
         size = size * 3 / 4;
@@ -136,6 +135,7 @@ fn affordable(spec: &Spec, mut size: u64) -> u64 {
     size
 }
 
+/// Small values come most often: they make ties, and the slow reference can answer them.
 fn any_spread(size: u64, rng: &mut Rng) -> Spread {
     match rng.below(24) {
         0..=1 => Spread::Near(rng.pick(&[1, 2, 3])),
@@ -156,18 +156,20 @@ fn any_spread(size: u64, rng: &mut Rng) -> Spread {
     }
 }
 
-impl Wishes<'_> {
+impl Sampler<'_> {
     /// The next value of an earlier list like this field's, if there is one.
     fn echo(&mut self, spec: &Spec, id: FieldId, is_shuffled: bool) -> Option<i64> {
         let field = &spec.fields[id];
-        let is_kin = |other: &Field| other.kind == field.kind && other.path.len() == field.path.len();
-        let source = (0..id).rev().find(|&other| is_kin(&spec.fields[other]) && !self.known[other].is_empty())?;
+        let is_alike = |other: &Field| other.kind == field.kind && other.path.len() == field.path.len();
+        let source = (0..id).rev().find(|&other| is_alike(&spec.fields[other]) && !self.known[other].is_empty())?;
         let at = if is_shuffled { self.rng.index(self.known[source].len()) } else { 0 };
-        Some(self.known[source].remove(at)).filter(|_| is_shuffled || !self.rng.one_in(self.size + 1))
+        let value = self.known[source].remove(at);
+        // A copy in order differs from its original in about one place.
+        (is_shuffled || !self.rng.one_in(self.size + 1)).then_some(value)
     }
 }
 
-impl Source for Wishes<'_> {
+impl Source for Sampler<'_> {
     fn value(&mut self, state: &State<'_>, id: FieldId, low: i64, high: i64) -> Step<i64> {
         if self.test_start == Some(id) && state.frames.first().is_some_and(|tests| tests.index > 0) {
             self.spreads = mixed(state.spec, self.size, self.rng);
@@ -179,17 +181,20 @@ impl Source for Wishes<'_> {
         {
             return Ok(value);
         }
-        let (field, rng) = (&state.spec.fields[id], &mut *self.rng);
-        if field.is_size && !matches!(field.kind, Kind::Branch(_)) {
+        let field = &state.spec.fields[id];
+        let rng = &mut *self.rng;
+        if field.is_count() {
             let most = high.min(self.sizes[id].max(low.saturating_add(self.sizes[id] / 2)));
             // Each test of a case has a size of its own, so that one case holds many kinds.
             return Ok(rng.between(if field.path.is_empty() { low.max(most - most / 3) } else { low }, most));
         }
-        // A position in a list, a vertex or a kind of query: its range is that of the case itself.
+        // A position in a list or a vertex: its range is already as small as the case.
         let is_position = field.high.fields().iter().any(|other| state.spec.fields[other].is_size);
         let reach = |distance: u64| distance.min(1 << 62) as i64;
-        let (base, is_number) = (simplest(low, high), field.kind.is_number());
-        let (last, span) = (self.known[id].last().copied(), high.min(base.saturating_add(self.size as i64)));
+        let base = simplest(low, high);
+        let is_number = field.kind.is_number();
+        let last = self.known[id].last().copied();
+        let span = high.min(base.saturating_add(self.size as i64));
         let value = match self.spreads[id] {
             Spread::Echo { .. } => rng.between(base, if is_number { span } else { high.min(base.saturating_add(2)) }),
             // A length or a distance may have the same range as a position, and matter only when it is short.
@@ -198,13 +203,14 @@ impl Source for Wishes<'_> {
             }
             _ if is_position || matches!(field.kind, Kind::Branch(_) | Kind::Vertex(_)) => rng.between(low, high),
             // Values that must differ or rise need the room.
-            Spread::Near(distance) if !field.rules.is_empty() && is_number => rng.between(
-                low.max(base.saturating_sub(reach(distance) + self.sizes[id])),
-                high.min(base.saturating_add(reach(distance) + 2 * self.sizes[id])),
-            ),
+            Spread::Near(distance) if !field.rules.is_empty() && is_number => {
+                let (below, above) = (reach(distance) + self.sizes[id], reach(distance) + 2 * self.sizes[id]);
+                rng.between(low.max(base.saturating_sub(below)), high.min(base.saturating_add(above)))
+            }
             Spread::Near(distance) => {
-                let distance = if is_number || distance < 10 { reach(distance) } else { 2 };
-                rng.between(low.max(base.saturating_sub(distance)), high.min(base.saturating_add(distance)))
+                // A wide reach would cover a whole alphabet, so letters keep to three.
+                let (low, high) = around_zero(if is_number || distance < 10 { distance } else { 2 }, low, high);
+                rng.between(low, high)
             }
             Spread::Top(distance) if low < 0 && rng.one_in(3) => {
                 rng.between(low, high.min(low.saturating_add(reach(distance))))
@@ -224,7 +230,8 @@ impl Source for Wishes<'_> {
                 rng.pick(known)
             }
             Spread::Mostly { one_in, is_wild } => {
-                let (known, any) = (&mut self.known[id], rng.between(low, high));
+                let known = &mut self.known[id];
+                let any = rng.between(low, high);
                 if known.is_empty() {
                     known.push(rng.pick(&[base, base, high, any]));
                 }

@@ -1,7 +1,9 @@
 //! Mutations that add, drop and move rows, and keep counts and parallel lists in step.
 
+use rustc_hash::FxHashSet;
+
 use super::{MOST_CELLS, Mutator, log_uniform};
-use crate::format::spec::{FieldSet, Kind};
+use crate::format::spec::{FieldSet, Kind, Repeat};
 use crate::format::tape::{Cell, Tape};
 
 /// The latest cell, before this one, of any of these fields.
@@ -14,16 +16,13 @@ impl Mutator<'_> {
     /// The cell that decides a list's count. In `s:[a-z]{n}` that is `n`, and not the string's own length.
     pub(super) fn count_cell(&self, list: usize) -> Option<usize> {
         let mut cell = self.tape.lists[list].count_cell?;
-        loop {
-            let field = &self.spec.fields[self.tape.cells[cell].field];
-            if field.low != field.high {
-                return Some(cell);
-            }
-            cell = latest(&self.tape, field.high.fields(), cell)?;
+        while self.field(cell).low == self.field(cell).high {
+            cell = latest(&self.tape, self.field(cell).high.fields(), cell)?;
         }
+        Some(cell)
     }
 
-    /// Gives a list these of its rows. If that changes their number, the lists that share its count follow.
+    /// Gives a list these of its rows. Lists with the same count follow if the length changes, and else half the time.
     pub(super) fn reorder(&mut self, list: usize, order: Vec<usize>) -> Option<()> {
         let length = self.tape.lists[list].len();
         let change = order.len() as i64 - length as i64;
@@ -35,11 +34,11 @@ impl Mutator<'_> {
             }
             self.set_count(count, cell.value + change)?;
         }
-        let count = self.count_cell(list).filter(|_| change != 0 || self.rng.one_in(2));
+        let count = self.count_cell(list);
+        let others_follow = count.is_some() && (change != 0 || self.rng.one_in(2));
         for other in 0..self.tape.lists.len() {
-            if other == list
-                || (count.is_some() && self.tape.lists[other].len() == length && self.count_cell(other) == count)
-            {
+            let is_parallel = self.tape.lists[other].len() == length && self.count_cell(other) == count;
+            if other == list || (others_follow && is_parallel) {
                 self.edit.orders.insert(other, order.clone());
             }
         }
@@ -48,12 +47,12 @@ impl Mutator<'_> {
 
     /// Changes a count. The lists that grow by it repeat their rows, in turn or at random.
     pub(super) fn set_count(&mut self, count: usize, value: i64) -> Option<()> {
-        let (old, in_turn) = (self.tape.cells[count].value.max(1), self.rng.one_in(2));
+        let old = self.tape.cells[count].value.max(1);
+        let in_turn = self.rng.one_in(2);
         let lists: Vec<usize> =
             (0..self.tape.lists.len()).filter(|&list| self.count_cell(list) == Some(count)).collect();
-        // A count that governs two levels, as that of a square grid does, grows the case by its square.
-        let levels =
-            lists.iter().map(|&list| self.tape.lists[list].repeat).collect::<std::collections::BTreeSet<_>>().len();
+        // A count of both rows and columns grows the case by its square.
+        let levels = FxHashSet::from_iter(lists.iter().map(|&list| self.tape.lists[list].repeat)).len();
         let growth = (value as f64 / old as f64).powi(if lists.len() > levels { 2 } else { 1 });
         if value > old && growth * self.tape.cells.len() as f64 > 2.0 * MOST_CELLS as f64 {
             return None;
@@ -69,19 +68,21 @@ impl Mutator<'_> {
     }
 
     /// A list that is not empty. Each repeat of the format is as likely as any other.
-    pub(super) fn choose_list(&mut self, is_wanted: impl Fn(&crate::format::spec::Repeat) -> bool) -> Option<usize> {
+    pub(super) fn choose_list(&mut self, is_wanted: impl Fn(&Repeat) -> bool) -> Option<usize> {
         let repeat =
             self.choose(&Vec::from_iter((0..self.spec.repeats.len()).filter(|&at| is_wanted(&self.spec.repeats[at]))))?;
         let lists = &self.tape.lists;
         self.choose(&Vec::from_iter((0..lists.len()).filter(|&at| lists[at].repeat == repeat && lists[at].len() > 0)))
     }
 
+    /// Drops, keeps, copies, repeats, swaps or reverses some rows.
     pub(super) fn change_rows(&mut self) -> Option<()> {
         let list = self.choose_list(|_| true)?;
         let mut order = Vec::from_iter(0..self.tape.lists[list].len());
         let length = order.len();
         let size = log_uniform(length as u64, self.rng) as usize;
-        let (start, at) = (self.rng.index(length - size + 1), self.rng.index(length + 1));
+        let start = self.rng.index(length - size + 1);
+        let at = self.rng.index(length + 1);
         let piece = start..start + size;
         match self.rng.below(10) {
             0..=1 => drop(order.drain(piece)),
@@ -101,19 +102,19 @@ impl Mutator<'_> {
     /// Adds new rows, most often at the end, where they cannot make the earlier ones invalid.
     pub(super) fn add_rows(&mut self) -> Option<()> {
         let list = self.choose_list(|_| true)?;
-        let (length, count) = (self.tape.lists[list].len(), self.rng.pick(&[1, 1, 1, 2, 4, 12]));
+        let length = self.tape.lists[list].len();
+        let count = self.rng.pick(&[1, 1, 1, 2, 4, 12]);
         let at = if self.rng.one_in(3) { self.rng.index(length + 1) } else { length };
         let copies: Vec<usize> = (0..count).map(|_| self.rng.index(length)).collect();
         self.reorder(list, (0..at).chain(copies).chain(at..length).collect())?;
-        // Twice, since a row's kind decides which values it has.
+        // Twice, since a new kind of row brings new cells.
         for _ in 0..2 {
             self.commit()?;
             let marks = &self.tape.lists.get(list)?.marks;
             for cell in marks.get(at)?.cell..marks.get(at + count)?.cell {
-                let Cell { field, low, high, .. } = self.tape.cells[cell];
-                let is_count = self.spec.fields[field].is_size && !matches!(self.kind(cell), Kind::Branch(_));
-                if low < high && !is_count && self.rng.one_in(2) {
-                    let is_position = self.spec.fields[field].high.fields().iter().next().is_some();
+                let Cell { low, high, .. } = self.tape.cells[cell];
+                if low < high && !self.field(cell).is_count() && self.rng.one_in(2) {
+                    let is_position = !self.field(cell).high.fields().is_empty();
                     self.edit.values[cell] =
                         if is_position { self.rng.between(low, high) } else { self.new_value(cell) };
                 }
@@ -123,26 +124,24 @@ impl Mutator<'_> {
     }
 
     pub(super) fn change_count(&mut self) -> Option<()> {
-        let is_count = |&cell: &usize| {
-            let cell = self.tape.cells[cell];
-            cell.low < cell.high && self.spec.fields[cell.field].is_size
-        };
-        let counts: Vec<usize> = (0..self.tape.cells.len()).filter(is_count).collect();
-        let first = counts.first().copied();
-        let count = if self.rng.one_in(3) { first } else { self.choose(&counts) }?;
-        let (old, low, high) = (self.tape.cells[count].value, self.tape.cells[count].low, self.tape.cells[count].high);
+        let mut counts = self.cells_where(|field| field.is_size);
+        counts.retain(|&cell| self.tape.cells[cell].low < self.tape.cells[cell].high);
+        // The first count is usually that of the whole case.
+        let count = if self.rng.one_in(3) { counts.first().copied() } else { self.choose(&counts) }?;
+        let Cell { value: old, low, high, .. } = self.tape.cells[count];
         let most = high.min(low.saturating_add(MOST_CELLS as i64 / 4));
         let constant =
             self.choose(self.dictionary.numbers_within(low.max(3), most)).unwrap_or(old) + self.rng.between(-1, 1);
-        let (any, other) = (log_uniform(most as u64, self.rng) as i64, self.some_number().unwrap_or(old));
+        let any = log_uniform(most as u64, self.rng) as i64;
+        let other = self.some_number().unwrap_or(old);
         let value = self.rng.pick(&[old - 1, old + 1, old + 1, old / 2, 2 * old, low, most, constant, any, other]);
         self.set_count(count, value.clamp(low, most.max(old)))
     }
 
     /// Splits a number in two, or merges two neighbours, which keeps the sum of a list.
     pub(super) fn split_or_merge(&mut self) -> Option<()> {
-        let run = self.choose_run(Kind::is_number).filter(|run| run.list.is_some())?;
-        let mut values = run.values(&self.tape);
+        let column = self.choose_column(Kind::is_number).filter(|column| column.list.is_some())?;
+        let mut values = column.values(&self.tape);
         let at = self.rng.index(values.len());
         if at > 0 && self.rng.one_in(2) {
             let merged = values.remove(at);
@@ -153,6 +152,6 @@ impl Mutator<'_> {
             values[at] -= part;
             values.insert(at, part);
         }
-        self.set_run(&run, &values)
+        self.set_column(&column, &values)
     }
 }

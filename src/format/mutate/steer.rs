@@ -1,8 +1,8 @@
-//! Mutations with an aim: to make a comparison come out equal, or to land between two cases.
+//! Targeted mutations: to make a comparison in the program come out equal, or to bisect between two cases.
 
-use super::dictionary::spell;
-use super::runs::Run;
-use super::{Dictionary, Mutator, Structure};
+use super::columns::Column;
+use super::dictionary::{Dictionary, spell};
+use super::{Mutator, Structure, list_of};
 use crate::Rng;
 use crate::format::spec::Kind;
 
@@ -14,7 +14,7 @@ pub(crate) enum Hint {
 }
 
 impl<'f> Structure<'f> {
-    /// A case that may meet the hint, on the guess that its first operand comes from the input.
+    /// A case that may make the hint's operands equal, on the guess that the first comes from the input.
     pub fn follow(&self, hint: &Hint, dictionary: &Dictionary, rng: &mut Rng) -> Option<Self> {
         let mut mutator = Mutator::new(self, dictionary, rng);
         match hint {
@@ -39,7 +39,7 @@ impl<'f> Structure<'f> {
         self.spec.fields[cell.field].kind.is_number().then(|| cell.value.abs_diff(other.tape.cells[at].value))
     }
 
-    /// The case at `steps / of` of the way to `other`, or beyond it, and then `offset` further.
+    /// The case at the fraction `steps / of` of the way to `other`, or beyond it, and then `offset` further.
     pub fn along(&self, other: &Self, steps: i128, of: i128, offset: i64) -> Option<Self> {
         let mut edit = self.tape.edit();
         for at in self.differences(other)? {
@@ -52,19 +52,18 @@ impl<'f> Structure<'f> {
 
     /// A case halfway to `other`; `None` if they are neighbours, or differ in shape.
     pub fn halfway(&self, other: &Self) -> Option<Self> {
-        let (differences, mut edit) = (self.differences(other)?, self.tape.edit());
+        let differences = self.differences(other)?;
+        let mut edit = self.tape.edit();
         // First the values that differ are narrowed down to one, and then that one's range.
         if let &[at] = &differences[..] {
             let (from, to) = (i128::from(edit.values[at]), i128::from(other.tape.cells[at].value));
+            // Far apart, the geometric mean finds the order of magnitude first.
             let is_lopsided = from.min(to) > 0 && from.max(to) > 64 * from.min(to);
             edit.values[at] = if is_lopsided { (from * to).isqrt() } else { (from + to) / 2 } as i64;
         }
         differences[..differences.len() / 2].iter().for_each(|&at| edit.values[at] = other.tape.cells[at].value);
-        let tape = self
-            .tape
-            .replay(self.spec, &edit)
-            .filter(|tape| tape.text != self.tape.text && tape.text != other.tape.text)?;
-        Some(Self { spec: self.spec, tape })
+        let tape = self.tape.replay(self.spec, &edit)?;
+        (tape.text != self.tape.text && tape.text != other.tape.text).then_some(Self { spec: self.spec, tape })
     }
 }
 
@@ -77,59 +76,62 @@ impl Mutator<'_> {
             2 => wanted.saturating_add(1),
             _ => wanted,
         };
-        // What a program compares is often a value that it has counted from 0, or a letter's code.
+        // A program often compares a value minus 1, or a letter's code.
         let code = |cell: usize| match self.kind(cell) {
             Kind::Letter(letters) => letters[self.edit.values[cell] as usize] as i64,
             _ => self.edit.values[cell],
         };
-        let is_source = |&cell: &usize| {
-            self.tape.cells[cell].low < self.tape.cells[cell].high
-                && (0..=1).contains(&code(cell).saturating_sub(found))
-        };
-        let sources: Vec<usize> = (0..self.tape.cells.len()).filter(is_source).collect();
-        let Some(cell) = self.choose(&sources).filter(|_| !self.rng.one_in(4)) else {
-            // Else it may be a sum, a difference or a product, of which any term can make up the gap.
-            let cell = self.choose_cell(Kind::is_number)?;
-            let (old, gap) = (i128::from(self.edit.values[cell]), i128::from(wanted) - i128::from(found));
-            let scaled = (old * i128::from(wanted)).checked_div(found.into()).unwrap_or(old);
-            self.edit.values[cell] = self.rng.pick(&[old + gap, old + gap, old - gap, scaled]).try_into().ok()?;
-            return Some(());
+        let can_vary = |&cell: &usize| self.tape.cells[cell].low < self.tape.cells[cell].high;
+        let is_operand = |&cell: &usize| (0..=1).contains(&code(cell).saturating_sub(found));
+        let sources = Vec::from_iter((0..self.tape.cells.len()).filter(can_vary).filter(is_operand));
+        let cell = match self.choose(&sources) {
+            Some(cell) if !self.rng.one_in(4) => cell,
+            _ => return self.close_gap(found.into(), wanted.into()),
         };
         let old = self.edit.values[cell];
         let value = match self.kind(cell) {
             Kind::Letter(letters) => letters.iter().position(|&letter| letter as i64 == wanted)? as i64,
             _ => old.saturating_add(wanted.saturating_sub(found)),
         };
-        if self.spec.fields[self.tape.cells[cell].field].is_size {
+        if self.field(cell).is_size {
             return self.set_count(cell, value.clamp(self.tape.cells[cell].low, self.tape.cells[cell].high));
         }
-        let equals = sources
-            .into_iter()
-            .filter(|&other| other == cell || (self.edit.values[other] == old && self.rng.one_in(2)));
-        Vec::from_iter(equals).into_iter().for_each(|cell| self.edit.values[cell] = value);
+        // Equal values may have to stay equal.
+        for other in sources {
+            if other == cell || (self.edit.values[other] == old && self.rng.one_in(2)) {
+                self.edit.values[other] = value;
+            }
+        }
+        Some(())
+    }
+
+    /// The operand may be a sum, a difference or a product, of which any term can make up the gap.
+    fn close_gap(&mut self, found: i128, wanted: i128) -> Option<()> {
+        let cell = self.choose_cell(Kind::is_number)?;
+        let old = i128::from(self.edit.values[cell]);
+        let gap = wanted - found;
+        let scaled = (old * wanted).checked_div(found).unwrap_or(old);
+        self.edit.values[cell] = self.rng.pick(&[old + gap, old + gap, old - gap, scaled]).try_into().ok()?;
         Some(())
     }
 
     fn follow_texts(&mut self, found: &str, wanted: &str) -> Option<()> {
         let cell = self.choose_cell(|kind| matches!(kind, Kind::Letter(_) | Kind::Word(_)))?;
-        let letters = match self.kind(cell) {
-            Kind::Letter(letters) => letters,
-            Kind::Word(words) => {
-                return words.iter().position(|word| word == wanted).map(|at| self.edit.values[cell] = at as i64);
-            }
-            _ => return None,
+        let Kind::Letter(letters) = self.kind(cell) else {
+            return self.kind(cell).parse(wanted).map(|word| self.edit.values[cell] = word);
         };
-        let (run, wanted) =
-            (Run::around(&self.tape, cell, false), spell(wanted.chars(), letters).filter(|word| !word.is_empty())?);
-        let (mut values, found) = (run.values(&self.tape), spell(found.chars(), letters).unwrap_or_default());
+        let column = Column::of(&self.tape, cell, list_of(&self.tape, cell));
+        let wanted = spell(wanted.chars(), letters).filter(|word| !word.is_empty())?;
+        let mut values = column.values(&self.tape);
+        let found = spell(found.chars(), letters).unwrap_or_default();
         let places: Vec<usize> =
             (0..values.len()).filter(|&at| !found.is_empty() && values[at..].starts_with(&found)).collect();
-        match self.choose(&places).filter(|_| !self.rng.one_in(3)) {
-            Some(at) => {
+        match self.choose(&places) {
+            Some(at) if !self.rng.one_in(3) => {
                 values.splice(at..at + found.len(), wanted);
-                self.set_run(&run, &values)
+                self.set_column(&column, &values)
             }
-            None => self.write_word(&run, &wanted),
+            _ => self.write_word(&column, &wanted),
         }
     }
 }

@@ -1,30 +1,22 @@
 //! Chooses single values: near a bound, a constant or another value, or special to arithmetic.
 
-use super::{Dictionary, Mutator, log_uniform};
+use super::dictionary::Dictionary;
+use super::{Mutator, log_uniform};
 use crate::Rng;
 use crate::format::expr::simplest;
 use crate::format::recipe::Family;
 use crate::format::spec::Kind;
+use crate::format::tape::Cell;
 
+/// The moduli that problems and hashes commonly use.
 const MODULI: [i64; 6] = [998_244_353, 1_000_000_007, 1_000_000_009, 10_007, 1_000_003, 65_537];
-/// Where integers of 8 to 64 bits, and floats' exact integers, end.
+/// The powers of two at which integers of 8 to 64 bits overflow, and floats stop holding every integer.
 const TYPE_BITS: [u32; 9] = [7, 8, 15, 16, 24, 31, 32, 53, 62];
 /// Composites that pass the usual quick tests for primes: Carmichael numbers and strong pseudoprimes.
+#[rustfmt::skip]
 const PSEUDOPRIMES: [i64; 14] = [
-    341,
-    561,
-    1105,
-    1729,
-    2047,
-    2821,
-    1_373_653,
-    25_326_001,
-    56_052_361,
-    3_215_031_751,
-    4_759_123_141,
-    2_152_302_898_747,
-    341_550_071_728_321,
-    3_825_123_056_546_413_051,
+    341, 561, 1105, 1729, 2047, 2821, 1_373_653, 25_326_001, 56_052_361, 3_215_031_751, 4_759_123_141,
+    2_152_302_898_747, 341_550_071_728_321, 3_825_123_056_546_413_051,
 ];
 
 impl Mutator<'_> {
@@ -34,9 +26,10 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Another value for a cell. It may be out of range, which replay mends.
+    /// Another value for a cell. A few draws are made for one in range; replay clamps one that is not.
     pub(super) fn new_value(&mut self, cell: usize) -> i64 {
-        let (old, low, high) = (self.edit.values[cell], self.tape.cells[cell].low, self.tape.cells[cell].high);
+        let old = self.edit.values[cell];
+        let Cell { low, high, .. } = self.tape.cells[cell];
         if !self.kind(cell).is_number() || high.abs_diff(low) < 8 {
             let other = self.rng.between(low, high.max(low + 1) - 1);
             return other + i64::from(other >= old);
@@ -45,17 +38,14 @@ impl Mutator<'_> {
         for _ in 0..6 {
             value = match self.rng.below(12) {
                 0..=1 => old.saturating_add(self.rng.pick(&[-1, 1, -1, 1, -2, 2])),
-                2 => old.saturating_add(
-                    self.rng.pick(&[-1, 1]) * log_uniform(high.abs_diff(low).min(1 << 62), self.rng) as i64,
-                ),
-                3 => self.rng.pick(&[
-                    old / 2,
-                    old.saturating_mul(2),
-                    old / 10,
-                    old.saturating_mul(10),
-                    old.saturating_neg(),
-                    old.saturating_mul(old),
-                ]),
+                2 => {
+                    let sign = self.rng.pick(&[-1, 1]);
+                    old.saturating_add(sign * log_uniform(high.abs_diff(low).min(1 << 62), self.rng) as i64)
+                }
+                3 => {
+                    let times = |factor| old.saturating_mul(factor);
+                    self.rng.pick(&[old / 2, times(2), old / 10, times(10), times(-1), times(old)])
+                }
                 4..=6 => self.related_value(cell),
                 7 => other_digits(old, self.rng),
                 _ => notable(self.kind(cell), low, high, self.dictionary, self.rng),
@@ -67,7 +57,7 @@ impl Mutator<'_> {
         value
     }
 
-    /// A value that makes a tie with others of the case, or nearly.
+    /// A value that ties with others of the case, or with their sum, difference or product, or nearly does.
     fn related_value(&mut self, cell: usize) -> i64 {
         let [one, other] = [(); 2].map(|()| self.some_number().unwrap_or(1));
         let old = self.edit.values[cell];
@@ -78,9 +68,10 @@ impl Mutator<'_> {
             6 => one.saturating_mul(self.rng.pick(&[other, 2, 3])),
             7 => one.checked_div(self.rng.pick(&[other, 2])).unwrap_or(0),
             8 => old - old.checked_rem(one).unwrap_or(0),
-            _ => self
-                .choose_run(Kind::is_number)
-                .map_or(one, |run| run.cells.iter().fold(0_i64, |sum, &at| sum.saturating_add(self.edit.values[at]))),
+            _ => {
+                let cells = self.choose_column(Kind::is_number).map(|column| column.cells);
+                cells.map_or(one, |cells| cells.iter().map(|&at| self.edit.values[at]).fold(0, i64::saturating_add))
+            }
         };
         nudged(value, self.rng)
     }
@@ -88,11 +79,8 @@ impl Mutator<'_> {
     /// One of the case's numbers, counts included.
     pub(super) fn some_number(&mut self) -> Option<i64> {
         let anywhere = self.rng.index(self.tape.cells.len());
-        let cell = if self.rng.one_in(2) && self.kind(anywhere).is_number() {
-            anywhere
-        } else {
-            self.choose_cell(Kind::is_number)?
-        };
+        let takes_any = self.rng.one_in(2) && self.kind(anywhere).is_number();
+        let cell = if takes_any { anywhere } else { self.choose_cell(Kind::is_number)? };
         Some(self.edit.values[cell])
     }
 }
@@ -102,7 +90,7 @@ pub(super) fn nudged(value: i64, rng: &mut Rng) -> i64 {
     value.saturating_add(rng.pick(&[0, 0, 0, -1, 1]))
 }
 
-/// A value with no regard to the rest of the case: by a bound, from the source, special, or of any magnitude.
+/// A value that ignores the rest of the case: near a bound, from the dictionary, special, or of any magnitude.
 pub(super) fn notable(kind: &Kind, low: i64, high: i64, dictionary: &Dictionary, rng: &mut Rng) -> i64 {
     let unit = if let Kind::Decimal(digits) = kind { 10_i64.pow(*digits) } else { 1 };
     let most = low.unsigned_abs().max(high.unsigned_abs()).min(1 << 62);
@@ -128,7 +116,7 @@ pub(super) fn notable(kind: &Kind, low: i64, high: i64, dictionary: &Dictionary,
     }
 }
 
-/// A number up to about `ceiling` that arithmetic treats apart.
+/// A number up to about `ceiling` that is a special case for arithmetic.
 fn special(ceiling: i64, rng: &mut Rng) -> i64 {
     let largest = |family: Family| family.largest(1, ceiling, 1).pop().unwrap_or(ceiling);
     let among = |values: &mut dyn Iterator<Item = i64>, rng: &mut Rng| {
@@ -157,7 +145,8 @@ fn special(ceiling: i64, rng: &mut Rng) -> i64 {
 /// The number with its decimal or binary digits changed.
 fn other_digits(value: i64, rng: &mut Rng) -> i64 {
     let mut digits = value.unsigned_abs().to_string().into_bytes();
-    let (length, at) = (digits.len(), rng.index(digits.len()));
+    let length = digits.len();
+    let at = rng.index(digits.len());
     let digit = b'0' + rng.below(10) as u8;
     match rng.below(9) {
         0 => digits[at] = digit,

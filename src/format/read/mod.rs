@@ -9,11 +9,27 @@ use super::walk::{DeadEnd, Source, State, Step};
 use crate::text::{Token, Tokens, count, excerpt};
 use crate::{Error, Result};
 
+/// Up to this length a generated case is read back. Ambiguity shows in short cases too, and reading can be slow.
+const MAX_READ_BACK: usize = 64 << 10;
+
 /// The case in the exact layout of its format.
 pub(super) fn read(spec: &Spec, text: &str) -> Result<String> {
     let (mut state, mut reader) = (State::new(spec), Reader::new(spec, text)?);
     let outcome = state.walk(&mut reader);
     reader.finish(outcome).map(|()| state.text)
+}
+
+/// Fails if a generated or repaired case does not read back as itself, which only unstated values can cause.
+pub(super) fn check_unambiguous(spec: &Spec, text: &str) -> Step {
+    if !spec.has_choices || text.len() > MAX_READ_BACK {
+        return Ok(());
+    }
+    let outcome = match read(spec, text) {
+        Ok(again) if again == text => return Ok(()),
+        Ok(_) => "in another layout".to_owned(),
+        Err(error) => format!("as invalid ({error})"),
+    };
+    Err(invalid(format!("the format is ambiguous, as a case reads back {outcome}")))
 }
 
 pub(super) struct Reader<'a> {
@@ -22,30 +38,25 @@ pub(super) struct Reader<'a> {
     latest: Option<usize>,
     /// What is left of the current string.
     letters: &'a str,
-    /// For a format that leaves things unsaid, all the values and how many of them are taken.
-    matched: Option<(Values, usize)>,
+    /// For a format with unstated values, the values that the matcher found and the walk has yet to take.
+    matched: Option<std::vec::IntoIter<(i64, usize)>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(spec: &Spec, text: &'a str) -> Result<Self> {
         let tokens = Tokens::new(text, !spec.has_commas);
         let matched = spec.has_choices.then(|| match_case(spec, text)).transpose();
-        let matched = matched.map_err(|(offset, why)| tokens.error_at(offset, why))?.map(|values| (values, 0));
+        let matched = matched.map_err(|(offset, reason)| tokens.error_at(offset, reason))?.map(Values::into_iter);
         Ok(Self { tokens, latest: Some(0), letters: "", matched })
     }
 
     fn finish(mut self, outcome: Step) -> Result<()> {
-        let Err(stuck) = outcome else {
-            return self
-                .tokens
-                .next()
-                .filter(|_| self.matched.is_none())
-                .map_or(Ok(()), |extra| Err(self.too_many(extra)));
-        };
-        Err(match self.latest {
-            Some(offset) => self.tokens.error_at(offset, stuck.why),
-            None => self.tokens.error_at_end(stuck.why),
-        })
+        match (outcome, self.latest) {
+            (Ok(()), _) if self.matched.is_some() => Ok(()),
+            (Ok(()), _) => self.tokens.next().map_or(Ok(()), |extra| Err(self.too_many(extra))),
+            (Err(dead_end), Some(offset)) => Err(self.tokens.error_at(offset, dead_end.reason)),
+            (Err(dead_end), None) => Err(self.tokens.error_at_end(dead_end.reason)),
+        }
     }
 
     fn too_many(&self, extra: Token<'_>) -> Error {
@@ -75,10 +86,9 @@ impl<'a> Reader<'a> {
 impl Source for Reader<'_> {
     #[inline]
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
-        if let Some((Values { values, offsets }, taken)) = &mut self.matched {
-            *taken += 1;
-            self.latest = Some(offsets[*taken - 1]);
-            return Ok(values[*taken - 1]);
+        if let Some((value, offset)) = self.matched.as_mut().and_then(Iterator::next) {
+            self.latest = Some(offset);
+            return Ok(value);
         }
         let text = match state.spec.fields[field].kind {
             Kind::Hidden => return Ok(low),
@@ -121,69 +131,41 @@ fn wrong_length(state: &State<'_>, field: FieldId, length: i64, low: i64, high: 
     format!("{} has {}; it must have {allowed}", state.describe(field), count(length as u64, "letter"))
 }
 
-/// Why this text is no value of the field.
+/// The message for a text that is not a value of the field.
 fn refusal(state: &State<'_>, id: FieldId, text: &str, low: i64, high: i64) -> String {
-    let (spec, name, text) = (state.spec, state.describe(id), excerpt(text));
-    let (field, show) = (&spec.fields[id], |value| spec.show(id, value));
-    let demand = match &field.kind {
+    let Spec { fields, ranges, .. } = state.spec;
+    let (name, text) = (state.describe(id), excerpt(text));
+    let show = |value| state.spec.show(id, value);
+    let allowed = match &fields[id].kind {
         Kind::Letter(letters) => {
             return format!("{name} has \"{text}\"; its letters must be among {}", excerpt(String::from_iter(letters)));
         }
         Kind::Word(words) | Kind::Branch(words) => format!("one of {}", excerpt(words.join(", "))),
-        _ if field.computed.is_some() => show(low),
+        _ if fields[id].computed.is_some() => show(low),
         Kind::Decimal(digits) => {
-            let fewest =
-                field.spelling.digits.map_or("at most".to_owned(), |shown| format!("{} to", spec.ranges[shown].low));
-            format!(
-                "from {} to {}, with {fewest} {} after the point",
-                show(low),
-                show(high),
-                count((*digits).into(), "digit")
-            )
+            let shown = fields[id].spelling.digits;
+            let fewest = shown.map_or("at most".to_owned(), |shown| format!("{} to", ranges[shown].low));
+            let digits = count((*digits).into(), "digit");
+            format!("from {} to {}, with {fewest} {digits} after the point", show(low), show(high))
         }
         _ => format!("a whole number from {} to {}", show(low), show(high)),
     };
-    format!("{name} is \"{text}\"; it must be {demand}")
+    format!("{name} is \"{text}\"; it must be {allowed}")
 }
 
 /// The value that this text stands for. Where the format says how it is spelled, no other spelling will do.
 #[inline]
 fn scan_spelled(state: &State<'_>, field: FieldId, text: &str) -> Option<i64> {
     let field = &state.spec.fields[field];
-    scan_value(&field.kind, text).filter(|&value| {
-        field.spelling == Spelling::default() || matches!(field.kind, Kind::Letter(_)) || {
-            let mut spelled = String::new();
-            field.write(value, &state.values, &mut spelled);
-            spelled.trim_end() == text
-        }
-    })
-}
-
-fn invalid(why: String) -> Box<DeadEnd> {
-    Box::new(DeadEnd { at: 0, blame: FieldSet::default(), why })
-}
-
-/// The value that this text stands for, whatever the field's bounds.
-#[inline]
-pub(super) fn scan_value(kind: &Kind, text: &str) -> Option<i64> {
-    match kind {
-        Kind::Word(words) | Kind::Branch(words) => words.iter().position(|word| word == text).map(|index| index as i64),
-        Kind::Letter(letters) => {
-            let found: char = text.parse().ok()?;
-            letters.iter().position(|&letter| letter == found).map(|index| index as i64)
-        }
-        Kind::Decimal(digits) => {
-            let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-            let (fraction, width) = (fraction.trim_end_matches('0'), *digits as usize);
-            let is_plain =
-                text.bytes().any(|byte| byte.is_ascii_digit()) && fraction.bytes().all(|byte| byte.is_ascii_digit());
-            (is_plain && fraction.len() <= width).then(|| format!("{whole}{fraction:0<width$}").parse().ok())?
-        }
-        _ => text.parse().ok(),
+    let value = field.kind.parse(text)?;
+    if field.spelling == Spelling::default() || matches!(field.kind, Kind::Letter(_)) {
+        return Some(value);
     }
+    let mut spelled = String::new();
+    field.write(value, &state.values, &mut spelled);
+    (spelled.trim_end() == text).then_some(value)
 }
 
-/// A decimal in units of digit number `digits` after the point, unless it has more digits than that.
-pub(crate) fn parse_decimal(text: &str, digits: u32) -> Option<i64> {
-    scan_value(&Kind::Decimal(digits), text)
+fn invalid(reason: String) -> Box<DeadEnd> {
+    DeadEnd::new(0, FieldSet::default(), reason)
 }

@@ -1,26 +1,28 @@
-//! The recipes that problem setters know, with those likeliest to hurt first.
+//! The classic worst cases that problem setters know, as recipes. In every table the likeliest to be slow come first.
 
-use super::flood::Table;
-use super::graph::{Arrangement, Network};
+use super::flood::HashTable::{Libstdcxx, LibstdcxxReserved, PythonDict, PythonSet};
+use super::graph::{Arrangement, GraphRecipe};
 use super::numbers::Family;
 use super::palette::Anchor::{self, High, Low, Near, Part};
 use super::palette::Palette::{self, Flood, From, Multiples, Parents, Scattered, Special, Spread};
 use super::roles::{Role, is_start, roles};
 use super::sequence::Order::{self, Ascending, Equal, Random, Sawtooth, Shuffled};
 use super::sequence::{Defect, Layout, Sequence};
-use super::shapes::{Form, Tree};
+use super::shapes::GraphShape::{self, Band, Cliques, Cycles, Diamonds, Grid, Hub, Layers, Triangles};
 use super::sizes::Scale;
-use super::{Amount, Amount::Fixed, Amount::Root, Parts, Recipe};
+use super::{Parameters, Recipe};
 use crate::format::Format;
-use crate::format::spec::{Demand, FieldId, RepeatId, Shape, Spec};
+use crate::format::shapes::Amount::{self, Fixed, Root};
+use crate::format::shapes::Tree;
+use crate::format::spec::{FieldId, RepeatId, RuleKind, Shape, Spec};
 
-/// A change to one aspect of a recipe.
+/// A change to one aspect of a recipe, such as its values, its queries or its graph.
 #[derive(Debug, Clone)]
 pub(super) enum Change {
     Sequences(Vec<(FieldId, Sequence)>),
     /// The scales of some counts, the others fitting them, and whether the first test is greedy.
     Scales(Vec<(FieldId, Scale)>, bool),
-    Network(RepeatId, Network),
+    Graph(RepeatId, GraphRecipe),
     Both(Box<[Change; 2]>),
 }
 
@@ -38,7 +40,7 @@ const TWO: Amount = Fixed(2);
 #[rustfmt::skip]
 const VALUES: &[Sequence] = &[
     equal(High), of(Ascending, Spread), of(Ascending, Spread).flip(), equal(Near(1)), of(Order::OrganPipe, Spread),
-    of(Random, Flood(Table::Libstdcxx)), of(Random, Flood(Table::PythonDict)), of(Random, Flood(Table::PythonSet)),
+    of(Random, Flood(Libstdcxx)), of(Random, Flood(PythonDict)), of(Random, Flood(PythonSet)),
     of(Shuffled, From(Near(1))), of(Random, Spread).with_kinds(TWO), of(Random, Special(Family::Primes)),
     of(Ascending, From(Near(1))), of(Ascending, From(Near(1))).flip(), equal(Low(0)), of(Order::Zigzag, Spread),
     of(Equal, Special(Family::Divisors)), of(Random, From(Near(1))).with_kinds(Root), of(Shuffled, From(High)),
@@ -49,7 +51,7 @@ const VALUES: &[Sequence] = &[
     of(Sawtooth(Root), Spread), of(Order::Rotated(Fixed(1)), Spread), of(Sawtooth(Amount::HALF), Spread),
     of(Order::Palindrome, Scattered), of(Random, Special(Family::Divisors)), of(Order::Ruler, From(Near(1))),
     of(Equal, Special(Family::Powers(2, -1))), of(Random, Special(Family::Semiprimes)), equal(Near(2)),
-    of(Random, Flood(Table::LibstdcxxReserved)), of(Ascending, Special(Family::Fibonacci)), Sequence::RANDOM,
+    of(Random, Flood(LibstdcxxReserved)), of(Ascending, Special(Family::Fibonacci)), Sequence::RANDOM,
 ];
 
 #[rustfmt::skip]
@@ -67,12 +69,12 @@ const LETTERS: &[Sequence] = &[
 /// For values and letters in rows.
 #[rustfmt::skip]
 const GRIDS: &[Sequence] = &[
-    of(Equal, LOW).laid(Layout::Corridor), of(Equal, LOW).laid(Layout::Corridor).flip(),
-    of(Ascending, Spread).laid(Layout::Snake), Sequence::RANDOM.laid(Layout::Copies),
-    of(Sawtooth(TWO), LOW).laid(Layout::Diagonals), of(Ascending, Spread).laid(Layout::Diagonals),
-    of(Ascending, Spread).laid(Layout::Spiral), of(Ascending, Spread).laid(Layout::Spiral).flip(),
-    of(Ascending, Spread).laid(Layout::Diagonals).flip(), of(Ascending, Spread).laid(Layout::Columns),
-    Sequence::RANDOM.laid(Layout::Copies).with_defect(Defect::Tail),
+    of(Equal, LOW).with_layout(Layout::Corridor), of(Equal, LOW).with_layout(Layout::Corridor).flip(),
+    of(Ascending, Spread).with_layout(Layout::Snake), Sequence::RANDOM.with_layout(Layout::Copies),
+    of(Sawtooth(TWO), LOW).with_layout(Layout::Diagonals), of(Ascending, Spread).with_layout(Layout::Diagonals),
+    of(Ascending, Spread).with_layout(Layout::Spiral), of(Ascending, Spread).with_layout(Layout::Spiral).flip(),
+    of(Ascending, Spread).with_layout(Layout::Diagonals).flip(), of(Ascending, Spread).with_layout(Layout::Columns),
+    Sequence::RANDOM.with_layout(Layout::Copies).with_defect(Defect::Tail),
 ];
 
 #[rustfmt::skip]
@@ -104,39 +106,40 @@ pub(super) const TREES: &[Tree] = &[
 ];
 
 #[rustfmt::skip]
-pub(super) const GRAPHS: &[Form] = &[
-    Form::Tree(Tree::PATH), Form::Grid(Fixed(10)), Form::Cliques(Amount::ALL), Form::Tree(Tree::STAR), Form::Hub,
-    Form::Diamonds(2), Form::Triangles, Form::Cycles(Amount::ALL), Form::Layers(TWO), Form::Grid(Root),
-    Form::Band(Fixed(3)), Form::Layers(Root), Form::Layers(Amount::HALF), Form::Band(Root), Form::Cycles(Fixed(3)),
-    Form::Cliques(TWO), Form::Cliques(Root), Form::Tree(Tree::Broom(Amount::HALF)), Form::Grid(TWO), Form::Random,
+pub(super) const GRAPHS: &[GraphShape] = &[
+    GraphShape::Tree(Tree::PATH), Grid(Fixed(10)), Cliques(Amount::ALL), GraphShape::Tree(Tree::STAR), Hub, Diamonds(2),
+    Triangles, Cycles(Amount::ALL), Layers(TWO), Grid(Root), Band(Fixed(3)), Layers(Root), Layers(Amount::HALF),
+    Band(Root), Cycles(Fixed(3)), Cliques(TWO), Cliques(Root), GraphShape::Tree(Tree::Broom(Amount::HALF)), Grid(TWO),
+    GraphShape::Random,
 ];
 
-/// At most how many of a source's constants are tried as a step.
+/// At most how many of a source's constants are tried as the modulus of a hand-written hash table.
 const MOST_STEPS: usize = 12;
-/// How many of each aspect's first changes are also tried in pairs, and at most how many pairs.
+/// How many of each aspect's first changes are also tried in pairs, and at most how many pairs. Each costs a run.
 const PAIRED: usize = 3;
 const MOST_PAIRS: usize = 60;
 
 impl Format {
-    /// The first of the classics.
+    /// The first of the classic recipes.
     pub(crate) fn plain_recipe(&self) -> Recipe<'_> {
         Recipe::plain(self)
     }
 
-    /// The classic recipes, likeliest to hurt first. `constants` are numbers from the program's source.
+    /// The classic recipes, likeliest to be slow first. `constants` are numbers from the program's source.
     pub(crate) fn recipes(&self, constants: &[i64]) -> Vec<Recipe<'_>> {
         let plain = Recipe::plain(self);
-        let mut strained = plain.clone();
-        // Most variations hurt only where queries are wide and trees are deep.
+        let mut adversarial = plain.clone();
+        // Most variations are slow only where queries are wide and trees are deep.
         let roles = roles(&self.spec);
-        strained.parts.apply(&self.spec, &positions(&self.spec, &roles, WIDE));
+        adversarial.parameters.apply(&self.spec, &positions(&self.spec, &roles, WIDE));
         if roles.contains(&Role::Position) {
-            strained.parts.apply(&self.spec, &each(&with_role(&roles, Role::Parent), of(Equal, Parents(Tree::PATH))));
-            strained.parts.networks.fill(Network::of(Form::Tree(Tree::PATH)));
+            let chain = each(&with_role(&roles, Role::Parent), of(Equal, Parents(Tree::PATH)));
+            adversarial.parameters.apply(&self.spec, &chain);
+            adversarial.parameters.networks.fill(GraphRecipe::of(GraphShape::Tree(Tree::PATH)));
         }
-        let variations = strained.variations(constants);
+        let variations = adversarial.variations(constants);
         let mut recipes = vec![plain];
-        for recipe in std::iter::once(strained).chain(variations) {
+        for recipe in std::iter::once(adversarial).chain(variations) {
             if !recipes.contains(&recipe) {
                 recipes.push(recipe);
             }
@@ -149,32 +152,24 @@ impl<'f> Recipe<'f> {
     /// Random values and the highest counts and parameters.
     pub(super) fn plain(format: &'f Format) -> Self {
         let spec = &format.spec;
-        let sequence = |(field, role)| Sequence {
-            key: 2 * field as u64,
-            ..match role {
-                Role::Parameter if is_start(spec, field) => equal(Low(0)),
-                Role::Parameter => equal(High),
-                _ => Sequence::RANDOM,
-            }
+        let sequence = |(field, role)| match role {
+            Role::Parameter if is_start(spec, field) => equal(Low(0)).keyed_for(field),
+            Role::Parameter => equal(High).keyed_for(field),
+            _ => Sequence::RANDOM.keyed_for(field),
         };
-        let network =
-            Network { labels: Arrangement::Shuffled, lines: Arrangement::Shuffled, ..Network::of(Form::Random) };
-        let parts = Parts {
-            scales: vec![Scale::Fit; spec.fields.len()],
-            sequences: roles(spec).into_iter().enumerate().map(sequence).collect(),
-            networks: vec![network; spec.repeats.len()],
-            greedy: false,
-            level: false,
-            caps: Vec::new(),
-        };
-        Self { format, parts }
+        let shuffled = Arrangement::Shuffled;
+        let network = GraphRecipe { labels: shuffled, lines: shuffled, ..GraphRecipe::of(GraphShape::Random) };
+        let scales = vec![Scale::Fit; spec.fields.len()];
+        let sequences = roles(spec).into_iter().enumerate().map(sequence).collect();
+        let networks = vec![network; spec.repeats.len()];
+        Self { format, parameters: Parameters { scales, sequences, networks, ..Parameters::default() } }
     }
 
-    /// This recipe with each classic change in turn, the likeliest of every aspect first.
+    /// This recipe with each classic change in turn: first the best of every aspect, then the second best, and so on.
     fn variations(&self, constants: &[i64]) -> Vec<Self> {
         let aspects = aspects(&self.format.spec, constants);
         let mut changes: Vec<_> = aspects.iter().flat_map(|aspect| aspect.iter().cloned().enumerate()).collect();
-        // Many a program is slow only when two things go wrong for it at once.
+        // Many programs are slow only when two things go wrong at once. Such pairs are ranked among the later changes.
         let leading = |aspect: usize| aspects[aspect].iter().cloned().enumerate().take(PAIRED);
         let mut pairs = Vec::new();
         for (one, other) in (0..aspects.len()).flat_map(|other| (0..other).map(move |one| (one, other))) {
@@ -186,23 +181,25 @@ impl<'f> Recipe<'f> {
         pairs.sort_by_key(|pair| pair.0);
         changes.extend(pairs.into_iter().take(MOST_PAIRS));
         changes.sort_by_key(|change| change.0);
-        let changed = changes.into_iter().map(|(_, change)| {
-            let mut recipe = self.clone();
-            recipe.parts.apply(&self.format.spec, &change);
-            recipe
-        });
+        let changed = changes.into_iter().map(|(_, change)| self.with(&change));
         changed.filter(|recipe| recipe != self).collect()
+    }
+
+    pub(super) fn with(&self, change: &Change) -> Self {
+        let mut recipe = self.clone();
+        recipe.parameters.apply(&self.format.spec, change);
+        recipe
     }
 }
 
-impl Parts {
+impl Parameters {
     pub(super) fn apply(&mut self, spec: &Spec, change: &Change) {
         match change {
             Change::Sequences(sequences) => {
                 for &(field, sequence) in sequences {
                     // Random values differ between variables; patterns are shared, so that strings match.
-                    let key = if sequence.order == Random || sequence.order == Shuffled { 2 * field as u64 } else { 0 };
-                    self.sequences[field] = Sequence { key, ..sequence };
+                    let is_random = matches!(sequence.order, Random | Shuffled);
+                    self.sequences[field] = if is_random { sequence.keyed_for(field) } else { sequence };
                 }
             }
             Change::Scales(scales, greedy) => {
@@ -211,9 +208,9 @@ impl Parts {
                 self.greedy = *greedy;
             }
             Change::Both(changes) => changes.iter().for_each(|change| self.apply(spec, change)),
-            Change::Network(repeat, network) => {
+            Change::Graph(repeat, network) => {
                 self.networks[*repeat] = *network;
-                let is_shaped = !matches!(network.form, Form::Random | Form::Tree(_));
+                let is_shaped = !matches!(network.shape, GraphShape::Random | GraphShape::Tree(_));
                 for field in spec.repeats[*repeat].inner.iter() {
                     let sequence = &mut self.sequences[field];
                     if is_shaped || sequence.palette == Palette::Weights {
@@ -236,8 +233,8 @@ fn each(fields: &[FieldId], sequence: Sequence) -> Change {
 
 /// Gives the positions of each line these two sequences in turn.
 fn positions(spec: &Spec, roles: &[Role], pair: [Sequence; 2]) -> Change {
-    let (fields, line) =
-        (with_role(roles, Role::Position), |field: FieldId| (&spec.fields[field].path, spec.fields[field].branch));
+    let fields = with_role(roles, Role::Position);
+    let line = |field: FieldId| (&spec.fields[field].path, spec.fields[field].branch);
     let turn = |field: FieldId| {
         let on_line: Vec<_> = fields.iter().filter(|&&other| line(other) == line(field)).collect();
         // A position alone is most costly at the far end.
@@ -246,16 +243,17 @@ fn positions(spec: &Spec, roles: &[Role], pair: [Sequence; 2]) -> Change {
     Change::Sequences(fields.iter().map(|&field| (field, pair[turn(field)])).collect())
 }
 
-/// For each thing that can vary, its changes in order.
+/// For each aspect of the format that can vary, its classic changes in order.
 pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
     let roles = roles(spec);
     let fields = |role| with_role(&roles, role);
     let all = |fields: &[FieldId], sequences: &[Sequence]| -> Vec<Change> {
-        sequences.iter().filter(|_| !fields.is_empty()).map(|&sequence| each(fields, sequence)).collect()
+        if fields.is_empty() { Vec::new() } else { sequences.iter().map(|&sequence| each(fields, sequence)).collect() }
     };
-    let (values, letters, parameters) = (fields(Role::Value), fields(Role::Letter), fields(Role::Parameter));
+    let [values, letters, parameters] = [Role::Value, Role::Letter, Role::Parameter].map(fields);
     let in_rows: Vec<_> = values.iter().chain(&letters).copied().filter(|&id| spec.fields[id].path.len() > 1).collect();
     let parents: Vec<_> = TREES.iter().map(|&tree| of(Equal, Parents(tree))).collect();
+    let queries = if roles.contains(&Role::Position) { POSITIONS } else { &[] };
     let mut aspects = vec![
         all(&values, VALUES),
         all(&letters, LETTERS),
@@ -264,25 +262,23 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
         all(&fields(Role::Weight), &[&VALUES[..4], &[Sequence::RANDOM]].concat()),
         all(&in_rows, GRIDS),
         all(&values, &multiples(spec, &values, constants)),
-        POSITIONS
-            .iter()
-            .filter(|_| roles.contains(&Role::Position))
-            .map(|&pair| positions(spec, &roles, pair))
-            .collect(),
+        queries.iter().map(|&pair| positions(spec, &roles, pair)).collect(),
         related(spec, &values, &letters),
     ];
     // Where several variables have a role, each also varies alone.
     for (fields, sequences) in [(&values, &VALUES[..5]), (&parameters, &PARAMETERS[..5]), (&letters, &LETTERS[..4])] {
-        let alone = |&sequence| fields.iter().map(move |&field| each(&[field], sequence));
-        aspects.push(sequences.iter().filter(|_| fields.len() > 1).flat_map(alone).collect());
+        if fields.len() > 1 {
+            let alone = |&sequence| fields.iter().map(move |&field| each(&[field], sequence));
+            aspects.push(sequences.iter().flat_map(alone).collect());
+        }
     }
     for field in fields(Role::Choice) {
         let kinds = spec.ranges[field].high as u64 + 1;
         let only = (0..kinds.min(8)).rev().map(|kind| equal(Low(kind as u8)));
         let mixed = [of(Ascending, LOW), of(Ascending, LOW).flip(), of(Sawtooth(Fixed(kinds)), LOW), Sequence::RANDOM];
-        // Among many kinds, the first mostly adds and the last asks, while those between undo the adding.
+        // Among three or more kinds of query, the first mostly inserts and the last asks, while those between delete.
         let ends = [Ascending, Sawtooth(TWO)].map(|order| of(order, Spread).with_kinds(TWO));
-        let ends = ends.into_iter().filter(|_| kinds > 2);
+        let ends = ends.into_iter().take(if kinds > 2 { 2 } else { 0 });
         aspects.push(all(&[field], &ends.chain(only).chain(mixed).collect::<Vec<_>>()));
     }
     for (id, repeat) in spec.repeats.iter().enumerate() {
@@ -295,7 +291,7 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
     aspects
 }
 
-/// Multiples of the constants, such as the size of a hand-written table, of which the range holds the most useful.
+/// Multiples of each constant that may be a hash table's size: over 60, with 8 multiples in range, round ones last.
 fn multiples(spec: &Spec, fields: &[FieldId], constants: &[i64]) -> Vec<Sequence> {
     let highest = fields.iter().map(|&field| spec.ranges[field].high).max().unwrap_or(0);
     let mut steps: Vec<i64> =
@@ -309,19 +305,17 @@ fn multiples(spec: &Spec, fields: &[FieldId], constants: &[i64]) -> Vec<Sequence
 fn related(spec: &Spec, values: &[FieldId], letters: &[FieldId]) -> Vec<Change> {
     let mut changes = Vec::new();
     let mut last_differs = |fields: &[FieldId], most: Sequence, last: Sequence| {
-        if let [others @ .., field] = fields
-            && !others.is_empty()
-        {
-            let change = Change::Sequences(others.iter().map(|&other| (other, most)).chain([(*field, last)]).collect());
-            // A pattern half as long as its text has the most letters to compare at the most places.
-            let length = spec.fields[*field].path.last().map(|&repeat| spec.repeats[repeat].count.fields());
-            let own = length.filter(|&length| others.iter().all(|&other| !spec.fields[other].causes.meets(length)));
-            if let Some(count) = own.filter(|_| last.defect != Defect::None).and_then(|own| own.iter().next()) {
-                let halved = Change::Scales(vec![(count, Scale::Part(Amount::HALF))], false);
-                changes.push(Change::Both(Box::new([change.clone(), halved])));
-            }
-            changes.push(change);
+        let Some((field, others @ [_, ..])) = fields.split_last() else { return };
+        let change = Change::Sequences(others.iter().map(|&other| (other, most)).chain([(*field, last)]).collect());
+        // A pattern half as long as its text has the most letters to compare at the most places.
+        let length = spec.fields[*field].path.last().map(|&repeat| spec.repeats[repeat].count.fields());
+        let own =
+            length.filter(|&length| others.iter().all(|&other| !spec.fields[other].dependencies.intersects(length)));
+        if let (true, Some(count)) = (last.defect != Defect::None, own.and_then(|own| own.iter().next())) {
+            let halved = Change::Scales(vec![(count, Scale::Part(Amount::HALF))], false);
+            changes.push(Change::Both(Box::new([change.clone(), halved])));
         }
+        changes.push(change);
     };
     let copy = of(Order::Periodic(Amount::ALL), Scattered);
     for pattern in [equal(Low(0)), of(Sawtooth(TWO), LOW), copy] {
@@ -342,7 +336,7 @@ fn related(spec: &Spec, values: &[FieldId], letters: &[FieldId]) -> Vec<Change> 
 }
 
 fn scales(spec: &Spec, counts: &[FieldId]) -> Vec<Change> {
-    let has_total = spec.rules.iter().any(|rule| matches!(rule.demand, Demand::Sum { .. }));
+    let has_total = spec.rules.iter().any(|rule| matches!(rule.kind, RuleKind::Sum { .. }));
     let highest: Vec<_> = counts.iter().map(|&field| (field, Scale::Part(Amount::ALL))).collect();
     let mut changes = Vec::new();
     if counts.len() > 1 {
@@ -364,12 +358,13 @@ fn scales(spec: &Spec, counts: &[FieldId]) -> Vec<Change> {
 /// Each shape as it is numbered naturally, and then shuffled and reversed.
 fn networks(repeat: RepeatId, is_tree: bool) -> [Vec<Change>; 2] {
     use Arrangement::{Natural, Reversed, Shuffled, ShuffledInside};
-    let forms = if is_tree { TREES.iter().map(|&tree| Form::Tree(tree)).collect() } else { GRAPHS.to_vec() };
-    let arranged = |form, [labels, lines, ends]: [Arrangement; 3]| {
-        Change::Network(repeat, Network { labels, lines, ends, ..Network::of(form) })
+    let shapes = if is_tree { TREES.iter().map(|&tree| GraphShape::Tree(tree)).collect() } else { GRAPHS.to_vec() };
+    let arranged = |shape, [labels, lines, ends]: [Arrangement; 3]| {
+        Change::Graph(repeat, GraphRecipe { labels, lines, ends, ..GraphRecipe::of(shape) })
     };
-    let mut others: Vec<_> = forms.iter().map(|&form| arranged(form, [ShuffledInside, Shuffled, Shuffled])).collect();
+    let mut others: Vec<_> =
+        shapes.iter().map(|&shape| arranged(shape, [ShuffledInside, Shuffled, Shuffled])).collect();
     let turned = [[Natural, Reversed, Natural], [Natural, Natural, Reversed], [Reversed, Natural, Natural]];
-    others.splice(2..2, forms[..2].iter().flat_map(|&form| turned.map(|ways| arranged(form, ways))));
-    [forms.iter().map(|&form| arranged(form, [Natural; 3])).collect(), others]
+    others.splice(2..2, shapes[..2].iter().flat_map(|&shape| turned.map(|ways| arranged(shape, ways))));
+    [shapes.iter().map(|&shape| arranged(shape, [Natural; 3])).collect(), others]
 }

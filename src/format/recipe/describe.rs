@@ -2,17 +2,19 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Parts;
+use super::Parameters;
 use super::palette::Palette;
-use super::shapes::{Form, Tree};
+use super::shapes::GraphShape;
 use crate::format::read::Reader;
-use crate::format::spec::{FieldId, Graph, Kind, RepeatId, Shape, Spec};
+use crate::format::shapes::Tree;
+use crate::format::spec::{FieldId, Graph, Kind, RepeatId, Shape, Spec, grouped_signed};
 use crate::format::walk::{Source, State, Step};
 use crate::format::{Format, Input};
 use crate::text::{byte_size, count, excerpt, grouped, printable};
 
-/// A pattern is claimed only for a list that was kept whole.
+/// The most values of a variable that are kept in memory. A pattern is claimed only for a list that was kept whole.
 const MOST_KEPT: usize = 2_000_000;
+/// More would not fit on a line or two.
 const MOST_PHRASES: usize = 8;
 
 impl Format {
@@ -22,21 +24,22 @@ impl Format {
     }
 }
 
-/// A recipe's `parts` name the shapes that cannot be told from the values at a glance.
-pub(super) fn describe(spec: &Spec, text: &str, parts: Option<&Parts>) -> String {
+/// A recipe's parameters name the shapes that cannot be told from the values at a glance.
+pub(super) fn describe(spec: &Spec, text: &str, parameters: Option<&Parameters>) -> String {
     let Ok(reader) = Reader::new(spec, text) else { return byte_size(text.len() as u64) };
     let mut survey = Survey { reader, columns: vec![Column::default(); spec.fields.len()] };
     if State::new(spec).walk(&mut survey).is_err() {
         return byte_size(text.len() as u64);
     }
     let mut phrases: Vec<_> =
-        (0..spec.fields.len()).filter_map(|id| phrase(spec, id, &survey.columns, parts)).collect();
+        (0..spec.fields.len()).filter_map(|id| phrase(spec, id, &survey.columns, parameters)).collect();
     if phrases.len() > MOST_PHRASES {
         phrases.splice(MOST_PHRASES - 1.., [format!("{} in all", byte_size(text.len() as u64))]);
     }
     printable(phrases.join("; "))
 }
 
+/// The values of one field, how many there are, and the least and the highest.
 #[derive(Clone, Default)]
 struct Column {
     values: Vec<i64>,
@@ -51,7 +54,8 @@ struct Survey<'a> {
 
 impl Source for Survey<'_> {
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
-        let (value, column) = (self.reader.value(state, field, low, high)?, &mut self.columns[field]);
+        let value = self.reader.value(state, field, low, high)?;
+        let column = &mut self.columns[field];
         column.total += 1;
         column.bounds = Some(column.bounds.map_or((value, value), |(least, most)| (least.min(value), most.max(value))));
         if column.values.len() < MOST_KEPT {
@@ -65,20 +69,19 @@ impl Source for Survey<'_> {
     }
 }
 
-fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parts: Option<&Parts>) -> Option<String> {
+fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parameters: Option<&Parameters>) -> Option<String> {
     let (field, column) = (&spec.fields[id], &columns[id]);
-    let (name, (least, most)) = (excerpt(&field.name), column.bounds?);
+    let name = excerpt(&field.name);
+    let (least, most) = column.bounds?;
     let show = |value: i64| match field.kind {
-        Kind::Integer if value.unsigned_abs() > 999 => {
-            format!("{}{}", if value < 0 { "-" } else { "" }, grouped(value.unsigned_abs()))
-        }
+        Kind::Integer if value.unsigned_abs() > 999 => grouped_signed(value.into()),
         _ => excerpt(spec.show(id, value)),
     };
     let noun = match field.kind {
         Kind::Vertex(0) => {
             let repeat = *field.path.last()?;
             let Shape::Edges(graph) = &spec.repeats[repeat].shape else { return None };
-            return Some(network(repeat, graph, columns, parts));
+            return Some(network(repeat, graph, columns, parameters));
         }
         Kind::Letter(_) => "letter",
         Kind::Word(_) => "word",
@@ -91,7 +94,7 @@ fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parts: Option<&Parts>) -
     if least == most {
         return Some(format!("{name}: {} ({})", count(column.total, &format!("equal {noun}")), show(least)));
     }
-    let palette = parts.map(|parts| parts.sequences[id].palette).filter(|_| !field.is_size);
+    let palette = if field.is_size { None } else { parameters.map(|parameters| parameters.sequences[id].palette) };
     let named = match palette {
         Some(Palette::Flood(table)) => Some(table.name().to_owned()),
         Some(Palette::Special(family)) => Some(family.name()),
@@ -99,7 +102,7 @@ fn phrase(spec: &Spec, id: FieldId, columns: &[Column], parts: Option<&Parts>) -
         _ => None,
     };
     let is_whole = column.values.len() as u64 == column.total;
-    let pattern = named.or_else(|| pattern(&column.values, field.kind == Kind::Integer).filter(|_| is_whole));
+    let pattern = named.or_else(|| if is_whole { pattern(&column.values, field.kind == Kind::Integer) } else { None });
     let pattern = pattern.map_or_else(String::new, |pattern| format!(", {pattern}"));
     let range = if field.kind.is_number() {
         format!("from {} to {}", show(least), show(most))
@@ -117,11 +120,11 @@ fn pattern(values: &[i64], are_numbers: bool) -> Option<String> {
     let mut sorted = values.to_vec();
     sorted.sort_unstable();
     let commonest = sorted.chunk_by(|a, b| a == b).map(<[i64]>::len).max()?;
-    let divisor =
-        values.iter().try_fold(0, |divisor, value| Some(gcd(divisor, value.unsigned_abs())).filter(|&d| d != 1));
+    let divisor = values.iter().fold(0, |divisor, value| num_integer::gcd(divisor, value.unsigned_abs()));
     let period = (2..=(values.len() / 3).min(1000)).find(|&period| values[period..] == values[..values.len() - period]);
     let (hill, valley) = (rises(values), falls(values));
     let pattern = match () {
+        // A few values make a pattern by chance.
         _ if values.len() < 5 => return None,
         _ if commonest == last => "all equal but one",
         _ if hill == last => "ascending",
@@ -130,29 +133,24 @@ fn pattern(values: &[i64], are_numbers: bool) -> Option<String> {
         _ if valley + rises(&values[valley..]) == last => "falling and then rising",
         _ if period.is_some() => return period.map(|period| format!("with period {period}")),
         _ if values.iter().eq(values.iter().rev()) => "a palindrome",
-        _ if are_numbers && divisor.is_some() => {
-            return divisor.map(|step| format!("multiples of {}", grouped(step)));
-        }
+        _ if are_numbers && divisor != 1 => return Some(format!("multiples of {}", grouped(divisor))),
         _ if commonest == 1 => "all different",
         _ => return None,
     };
     Some(pattern.to_owned())
 }
 
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
-fn network(repeat: RepeatId, graph: &Graph, columns: &[Column], parts: Option<&Parts>) -> String {
+fn network(repeat: RepeatId, graph: &Graph, columns: &[Column], parameters: Option<&Parameters>) -> String {
     let [from, to] = graph.ends.map(|end| &columns[end]);
     let mut ends: Vec<i64> = from.values.iter().chain(&to.values).copied().collect();
     ends.sort_unstable();
     let degree = ends.chunk_by(|a, b| a == b).map(<[i64]>::len).max().unwrap_or(0) as u64;
-    let (edges, is_whole) = (count(from.total, "edge"), from.values.len() as u64 == from.total);
-    match parts.map(|parts| parts.networks[repeat].form_for(graph.is)) {
-        Some(Form::Tree(Tree::Random)) if !graph.is.tree => format!("a random graph of {edges}"),
-        Some(form) if graph.is.tree || form == Form::Random => format!("{} of {edges}", form.name()),
-        Some(form) => format!("{edges} built on {}", form.name()),
+    let edges = count(from.total, "edge");
+    let is_whole = from.values.len() as u64 == from.total;
+    match parameters.map(|parameters| parameters.networks[repeat].shape_for(graph.is)) {
+        Some(GraphShape::Tree(Tree::Random)) if !graph.is.tree => format!("a random graph of {edges}"),
+        Some(shape) if graph.is.tree || shape == GraphShape::Random => format!("{} of {edges}", shape.name()),
+        Some(shape) => format!("{edges} built on {}", shape.name()),
         None if !is_whole => edges,
         None if graph.is.tree && degree <= 2 => format!("a path of {edges}"),
         None if degree == from.total => format!("a star of {edges}"),

@@ -1,34 +1,35 @@
-//! Walks a format, wishing for each value as a recipe says.
+//! Expands a recipe into a case: proposes each value as the recipe says, and lets repair make them valid.
 
-use super::Parts;
-use super::palette::{Palette, Pool};
+use super::palette::{Palette, PaletteCache};
 use super::roles::{Role, roles};
-use super::sequence::{Defect, Layout, Order, Permutation, Sequence, Spot};
+use super::sequence::{Defect, Layout, Order, Permutation, Sequence};
 use super::shapes::{Edge, Weight};
 use super::sizes::Sizes;
+use super::{Parameters, Position};
 use crate::Rng;
 use crate::format::Format;
 use crate::format::expr::Expr;
-use crate::format::spec::{Demand, FieldId, Kind, RepeatId, RuleId, Shape, Spec};
-use crate::format::walk::{Source, State, Step, realise};
+use crate::format::repair::repaired_text;
+use crate::format::spec::{FieldId, Kind, RepeatId, RuleId, RuleKind, Shape, Spec};
+use crate::format::walk::{Source, State, Step};
 
 /// The case, and the highest value of each field in it.
-pub(super) fn expand(format: &Format, parts: &Parts, size: u64) -> Option<(String, Vec<i64>)> {
+pub(super) fn expand(format: &Format, parameters: &Parameters, size: u64) -> Option<(String, Vec<i64>)> {
     let spec = &format.spec;
-    let columns = roles(spec).into_iter().enumerate().map(|(field, role)| Column::new(spec, parts, field, role));
+    let columns = roles(spec).into_iter().enumerate().map(|(field, role)| Column::new(spec, parameters, field, role));
     let mut source = Expander {
-        parts,
-        sizes: Sizes::new(spec, parts, size, format.largest_size()),
+        parameters,
+        sizes: Sizes::new(spec, parameters, size, format.largest_size()),
         columns: columns.collect(),
         graphs: vec![Vec::new(); spec.repeats.len()],
-        rng: Rng::new("recipe", parts.networks.iter().fold(0, |key, network| key ^ network.key), 0),
+        rng: Rng::new("recipe", parameters.networks.iter().fold(0, |key, network| key ^ network.key), 0),
     };
-    let text = realise(spec, &mut source)?;
+    let text = repaired_text(spec, &mut source)?;
     Some((text, source.columns.iter().map(|column| column.peak).collect()))
 }
 
 struct Expander<'a> {
-    parts: &'a Parts,
+    parameters: &'a Parameters,
     sizes: Sizes<'a>,
     columns: Vec<Column>,
     /// The edges of each repeat that is a graph.
@@ -36,72 +37,74 @@ struct Expander<'a> {
     rng: Rng,
 }
 
-/// One field's sequence, fitted to its rules, and what it remembers between values.
+/// One field's sequence, adapted to its rules, and its state between values.
 struct Column {
     role: Role,
     sequence: Sequence,
-    /// The `sorted` or `distinct` whose values make one list, whatever their lines.
-    pooled: Option<RuleId>,
-    /// The `once` that governs it.
+    /// The `sorted` or `distinct` whose values count as one list, whatever lines they are on.
+    list_rule: Option<RuleId>,
+    /// The `once` that restricts it.
     once: Option<RuleId>,
     cap: i64,
     /// How many values it has had in its list.
     seen: u64,
     peak: i64,
     permutation: Permutation,
-    pool: Pool,
+    cache: PaletteCache,
 }
 
 impl Column {
-    fn new(spec: &Spec, parts: &Parts, field: FieldId, role: Role) -> Self {
-        let (mut sequence, mut pooled, mut once) = (parts.sequences[field], None, None);
+    fn new(spec: &Spec, parameters: &Parameters, field: FieldId, role: Role) -> Self {
+        let mut sequence = parameters.sequences[field];
+        let mut list_rule = None;
+        let mut once = None;
         for &id in &spec.fields[field].rules {
             let rule = &spec.rules[id];
+            let first = parameters.sequences[rule.fields[0]].with_layout(Layout::Rows);
             // A rule among the few values of a row, such as u != v, is left to repair.
             let is_long = !matches!(rule.total, Expr::Number(..=4));
-            match rule.demand {
-                Demand::Once(_) => once = Some(id),
-                Demand::Sorted { descending, strictly } if is_long => {
-                    let first = parts.sequences[rule.fields[0]];
+            match rule.kind {
+                RuleKind::Once(_) => once = Some(id),
+                RuleKind::Sorted { descending, strictly } if is_long => {
                     let order = if first.order == Order::Equal && !strictly { Order::Equal } else { Order::Ascending };
-                    let (kinds, defect) = (first.kinds.filter(|_| !strictly), Defect::None);
-                    sequence = Sequence { order, flipped: descending, kinds, defect, ..first }.laid(Layout::Rows);
-                    pooled = Some(id);
+                    let kinds = if strictly { None } else { first.kinds };
+                    sequence = Sequence { order, flipped: descending, kinds, defect: Defect::None, ..first };
+                    list_rule = Some(id);
                 }
-                Demand::Distinct if is_long && pooled.is_none() => {
-                    let first = parts.sequences[rule.fields[0]];
+                RuleKind::Distinct if is_long && list_rule.is_none() => {
                     let order = if first.order.is_distinct() { first.order } else { Order::Shuffled };
-                    sequence = Sequence { order, kinds: None, ..first }.laid(Layout::Rows);
-                    pooled = Some(id);
+                    sequence = Sequence { order, kinds: None, ..first };
+                    list_rule = Some(id);
                 }
                 _ => {}
             }
         }
-        let cap = parts.caps.iter().find(|cap| cap.0 == field).map_or(i64::MAX, |cap| cap.1);
-        let (permutation, pool) = Default::default();
-        Self { role, sequence, pooled, once, cap, seen: 0, peak: 0, permutation, pool }
+        let cap = parameters.caps.iter().find(|cap| cap.0 == field).map_or(i64::MAX, |cap| cap.1);
+        let (permutation, cache) = Default::default();
+        Self { role, sequence, list_rule, once, cap, seen: 0, peak: 0, permutation, cache }
     }
 
-    fn value(&mut self, row: Spot, place: Spot, range: (i64, i64)) -> i64 {
-        let (sequence, key) = (&self.sequence, self.sequence.key_of(row));
-        let rank = sequence.rank(row, place, &mut self.permutation);
-        sequence.marred(sequence.palette.value(rank, place, key, range, &mut self.pool), row, place, range)
+    fn value(&mut self, row: Position, place: Position, range: (i64, i64)) -> i64 {
+        let rank = self.sequence.rank(row, place, &mut self.permutation);
+        let value = self.sequence.palette.value(rank, place, self.sequence.key_of(row), range, &mut self.cache);
+        self.sequence.apply_defect(value, row, place, range)
     }
 
-    /// Spreads the values that occur once from the first place to the last, and keeps the others clear of them.
-    fn around_once(&mut self, once: &[i64], spot: Spot, row: Spot, place: Spot, (low, high): (i64, i64)) -> i64 {
-        let gaps = (once.len() as u64 - 1).max(1);
-        let spot = if self.sequence.order == Order::Random {
-            Spot { index: (spot.index + self.sequence.key_of(Spot::ALONE) % spot.count) * 7919 % spot.count, ..spot }
-        } else {
-            spot
-        };
-        if let Some((_, &value)) = (0..).zip(once).find(|(which, _)| which * (spot.count - 1) / gaps == spot.index) {
-            return value;
+    /// The value of a `once` that belongs at this position, if any does. They spread from the first place to the last.
+    fn once_value_at(&self, once: &[i64], Position { mut index, count }: Position) -> Option<i64> {
+        if self.sequence.order == Order::Random {
+            // Multiplying by a prime scatters the places.
+            index = (index + self.sequence.key_of(Position::ALONE) % count) * 7919 % count;
         }
-        let wish = self.value(row, place, (low, high.saturating_sub(once.len() as i64).max(low)));
-        let passed = |value: i64| once.iter().filter(|&&reserved| reserved <= value).count() as i64;
-        (0..once.len()).fold(wish, |value, _| wish.saturating_add(passed(value)))
+        let gaps = (once.len() as u64 - 1).max(1);
+        (0..).zip(once).find(|(which, _)| which * (count - 1) / gaps == index).map(|(_, &value)| value)
+    }
+
+    /// As `value`, but skipping the `reserved` values.
+    fn value_without(&mut self, reserved: &[i64], row: Position, place: Position, (low, high): (i64, i64)) -> i64 {
+        let preferred = self.value(row, place, (low, high.saturating_sub(reserved.len() as i64).max(low)));
+        let passed = |value: i64| reserved.iter().filter(|&&other| other <= value).count() as i64;
+        (0..reserved.len()).fold(preferred, |value, _| preferred.saturating_add(passed(value)))
     }
 }
 
@@ -110,10 +113,10 @@ impl Expander<'_> {
         state.frames.iter().rev().find_map(|frame| self.graphs[frame.repeat].get(frame.index).copied())
     }
 
-    fn wish(&mut self, state: &State<'_>, id: FieldId, (low, high): (i64, i64)) -> i64 {
+    fn propose(&mut self, state: &State<'_>, id: FieldId, (low, high): (i64, i64)) -> i64 {
         let field = &state.spec.fields[id];
-        let mut spots = state.frames.iter().rev().map(|frame| Spot::new(frame.index as u64, frame.count as u64));
-        let (mut place, mut row) = (spots.next().unwrap_or(Spot::ALONE), spots.next().unwrap_or(Spot::ALONE));
+        let mut frames = state.frames.iter().rev().map(|frame| Position::new(frame.index as u64, frame.count as u64));
+        let [mut place, mut row] = [(); 2].map(|()| frames.next().unwrap_or(Position::ALONE));
         if let Kind::Vertex(end) = field.kind {
             return low + self.edge(state).map_or(0, |edge| edge.ends[end].into());
         }
@@ -132,33 +135,34 @@ impl Expander<'_> {
         let high = if field.rules.is_empty() { high } else { self.sizes.affordable(state, id, (low, high)) };
         let column = &mut self.columns[id];
         let range = (low.max(-column.cap).min(high), high.min(column.cap).max(low));
-        let in_rule = |rule: RuleId| {
-            Spot::new(state.tallies.of(rule).count as u64, state.spec.rules[rule].total.value(&state.values) as u64)
-        };
-        if let Some(rule) = column.pooled {
-            let outside = state.frames.len().checked_sub(2).filter(|_| in_rule(rule).count == place.count);
-            (place, row) = (in_rule(rule), outside.map_or(Spot::ALONE, |_| row));
+        let total = |rule: RuleId| state.spec.rules[rule].total.value(&state.values) as u64;
+        let in_rule = |rule: RuleId| Position::new(state.rule_states.of(rule).count as u64, total(rule));
+        if let Some(rule) = column.list_rule {
+            let is_one_row = state.frames.len() >= 2 && in_rule(rule).count == place.count;
+            place = in_rule(rule);
+            row = if is_one_row { row } else { Position::ALONE };
         } else if field.branch.is_some() {
             // Each kind of query follows its own pattern, however the kinds are mixed.
-            place = Spot::new(column.seen, place.count);
+            place = Position::new(column.seen, place.count);
             column.seen += 1;
         }
-        match column.once.map(|rule| (rule, &state.spec.rules[rule].demand)) {
-            Some((rule, Demand::Once(once))) => column.around_once(once, in_rule(rule), row, place, range),
-            _ => column.value(row, place, range),
-        }
+        let Some((rule, RuleKind::Once(once))) = column.once.map(|rule| (rule, &state.spec.rules[rule].kind)) else {
+            return column.value(row, place, range);
+        };
+        column.once_value_at(once, in_rule(rule)).unwrap_or_else(|| column.value_without(once, row, place, range))
     }
 }
 
 impl Source for Expander<'_> {
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
-        let (wish, column) = (self.wish(state, field, (low, high)).clamp(low, high), &mut self.columns[field]);
-        if wish > column.peak {
-            // A count often has to give way to the rest of the format.
-            let value = if column.role == Role::Count { state.repair(field, wish, low, high) } else { wish };
+        let preferred = self.propose(state, field, (low, high)).clamp(low, high);
+        let column = &mut self.columns[field];
+        if preferred > column.peak {
+            // Repair often lowers a count, to fit the rest of the format.
+            let value = if column.role == Role::Count { state.repair(field, preferred, low, high) } else { preferred };
             column.peak = column.peak.max(value);
         }
-        Ok(wish)
+        Ok(preferred)
     }
 
     fn open(&mut self, state: &State<'_>, id: RepeatId, count: usize) {
@@ -167,8 +171,8 @@ impl Source for Expander<'_> {
             self.columns[field].seen = 0;
         }
         if let Shape::Edges(graph) = &repeat.shape {
-            let vertices = graph.vertices.value(&state.values).max(0) as u64;
-            self.graphs[id] = self.parts.networks[id].edges(graph.is, vertices, count, &mut self.rng);
+            let vertices = state.vertices(graph) as u64;
+            self.graphs[id] = self.parameters.networks[id].edges(graph.is, vertices, count, &mut self.rng);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::iter::{repeat, successors};
 use rustc_hash::FxHashSet;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Table {
+pub(super) enum HashTable {
     /// libstdc++'s unordered containers, as they grow from empty.
     Libstdcxx,
     /// The same after `reserve` for the list's length, or as older releases grow.
@@ -22,7 +22,7 @@ const BUCKETS: [u64; 19] = [
 /// The bucket counts that `reserve` gives for 1, 2 and 5 times a power of ten, and for 300,000.
 const RESERVED: [u64; 11] = [1031, 2029, 5087, 10273, 20753, 53201, 107897, 202409, 324503, 520241, 1056323];
 
-impl Table {
+impl HashTable {
     pub const ALL: [Self; 4] = [Self::Libstdcxx, Self::PythonDict, Self::PythonSet, Self::LibstdcxxReserved];
 
     /// `count` keys from `low` to `high`, or none if the range is too narrow for collisions.

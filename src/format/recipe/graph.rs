@@ -1,15 +1,15 @@
-//! Fits a tree's or graph's shape to what the format asks: the count of edges, its properties, and labels.
+//! Adapts the shape of a tree or graph to the format: its number of edges, its properties, and its labels.
 
 use rustc_hash::FxHashSet;
 
-use super::shapes::{Edge, Form, Tree, Weight};
+use super::shapes::{Edge, GraphShape, Weight};
 use crate::Rng;
-use crate::format::spec::Properties;
-use crate::format::walk::Components;
+use crate::format::graph::{Properties, UnionFind};
+use crate::format::shapes::Tree;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Network {
-    pub form: Form,
+pub(super) struct GraphRecipe {
+    pub shape: GraphShape,
     pub labels: Arrangement,
     /// The order of the lines.
     pub lines: Arrangement,
@@ -39,26 +39,26 @@ impl Arrangement {
     }
 }
 
-impl Network {
-    pub const fn of(form: Form) -> Self {
+impl GraphRecipe {
+    pub const fn of(shape: GraphShape) -> Self {
         let natural = Arrangement::Natural;
-        Self { form, labels: natural, lines: natural, ends: natural, repeats: false, key: 0 }
+        Self { shape, labels: natural, lines: natural, ends: natural, repeats: false, key: 0 }
     }
 
-    /// The form, or a tree in its place where it must be one or needs one to be connected.
-    pub fn form_for(&self, is: Properties) -> Form {
-        match self.form {
-            Form::Random if is.connected => Form::Tree(Tree::Random),
-            form @ Form::Tree(_) => form,
-            _ if is.tree => Form::Tree(Tree::PATH),
-            form => form,
+    /// The shape, or a tree in its place where the graph must be one or needs one to be connected.
+    pub fn shape_for(&self, is: Properties) -> GraphShape {
+        match self.shape {
+            GraphShape::Random if is.connected => GraphShape::Tree(Tree::Random),
+            shape @ GraphShape::Tree(_) => shape,
+            _ if is.tree => GraphShape::Tree(Tree::PATH),
+            shape => shape,
         }
     }
 
     /// `count` edges with labels from 0. Such a graph must exist.
     pub fn edges(&self, is: Properties, vertices: u64, count: usize, rng: &mut Rng) -> Vec<Edge> {
         let key = self.key ^ rng.next_u64();
-        let mut edges: Vec<Edge> = self.form_for(is).edges(vertices, key).take(count).collect();
+        let mut edges: Vec<Edge> = self.shape_for(is).edges(vertices, key).take(count).collect();
         if is.connected && !is.tree {
             connect(&mut edges, vertices, count);
         }
@@ -90,7 +90,7 @@ impl Network {
 
 /// Joins the components, dropping the last edges that close cycles to make room.
 fn connect(edges: &mut Vec<Edge>, vertices: u64, count: usize) {
-    let mut components = Components::new(vertices as usize);
+    let mut components = UnionFind::new(vertices as usize);
     let mut spare = (count + 1).saturating_sub(vertices as usize);
     edges.retain(|&Edge { ends: [from, to], .. }| {
         components.join(from as usize, to as usize) || spare.checked_sub(1).map(|left| spare = left).is_some()
@@ -101,7 +101,8 @@ fn connect(edges: &mut Vec<Edge>, vertices: u64, count: usize) {
 
 /// Adds edges up to `count`. They are heavy, so that they leave the shape's shortest paths alone.
 fn pad(edges: &mut Vec<Edge>, is: Properties, vertices: u64, count: usize, repeats: bool, rng: &mut Rng) {
-    let (own, weight) = (edges.len(), if edges.is_empty() { Weight::Random } else { Weight::Highest });
+    let own = edges.len();
+    let weight = if edges.is_empty() { Weight::Random } else { Weight::Highest };
     if own >= count {
         return;
     }
@@ -112,9 +113,9 @@ fn pad(edges: &mut Vec<Edge>, is: Properties, vertices: u64, count: usize, repea
         return (own..count).for_each(|index| edges.push(edges[index - own]));
     }
     let identity = |&Edge { ends: [from, to], .. }: &Edge| {
-        if is.two_way() { [from, to] } else { [from.min(to), from.max(to)] }
+        if is.is_two_way() { [from, to] } else { [from.min(to), from.max(to)] }
     };
-    let mut seen: FxHashSet<_> = edges.iter().filter(|_| is.simple).map(identity).collect();
+    let mut seen: FxHashSet<_> = if is.simple { edges.iter().map(identity).collect() } else { FxHashSet::default() };
     let random = (0..3 * count).map(|_| (rng.below(vertices), 1 + rng.below(vertices - 1)));
     // Chance finds the last free pairs of a dense graph too slowly.
     let all = (1..vertices).flat_map(|skip| (0..vertices).map(move |from| (from, skip)));

@@ -16,34 +16,34 @@ mod sizes;
 mod tests;
 mod vary;
 
-use std::fmt;
-
-use graph::Network;
+use graph::GraphRecipe;
 pub(super) use numbers::Family;
 use sequence::Sequence;
 use sizes::Scale;
 
+use super::shuffle::scale;
 use super::spec::{FieldId, Kind};
 use super::{Format, Input};
 
 /// How to make a family of cases, one of each size.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(crate) struct Recipe<'f> {
     format: &'f Format,
-    parts: Parts,
+    parameters: Parameters,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-struct Parts {
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+struct Parameters {
     /// For each field. Only those that decide a size use their scale, and only the others their sequence.
     scales: Vec<Scale>,
     sequences: Vec<Sequence>,
     /// For each repeat; only trees and graphs use it.
-    networks: Vec<Network>,
+    networks: Vec<GraphRecipe>,
     /// Whether the first test takes all that it can of a total such as `sum n`.
     greedy: bool,
     /// Whether every count aims at the size itself. Otherwise they keep the proportions of their limits.
-    level: bool,
+    equal_counts: bool,
+    /// Upper bounds on some fields, with which a search finds out which variable a cost depends on.
     caps: Vec<(FieldId, i64)>,
 }
 
@@ -76,8 +76,7 @@ impl Variable {
 impl Format {
     /// The size at which a recipe reaches the format's limits: its highest count, or 1 if it has none.
     pub(crate) fn largest_size(&self) -> u64 {
-        let counts = self.spec.fields.iter().zip(&self.spec.ranges).filter(|(field, _)| field.is_size);
-        counts.map(|(_, range)| range.high).max().unwrap_or(1).clamp(1, super::MAX_COUNT.into()) as u64
+        self.spec.highest_count().unwrap_or(1).clamp(1, super::MAX_COUNT.into()) as u64
     }
 }
 
@@ -88,7 +87,7 @@ impl Recipe<'_> {
     }
 
     pub fn expansion(&self, size: u64) -> Option<Expansion> {
-        let (text, peaks) = expand::expand(self.format, &self.parts, size)?;
+        let (text, peaks) = expand::expand(self.format, &self.parameters, size)?;
         let variable = |(field, peak): (FieldId, i64)| {
             let spec = &self.format.spec.fields[field];
             let name = match spec.kind {
@@ -96,8 +95,8 @@ impl Recipe<'_> {
                 Kind::Count => "count".to_owned(),
                 Kind::Integer if spec.low == spec.high || spec.computed.is_some() => return None,
                 Kind::Integer if spec.is_size || roles::is_parameter(&self.format.spec, field) => spec.name.clone(),
-                // One that counts bound, such as a position, says nothing more than they do.
-                Kind::Integer if spec.high.fields().iter().next().is_none() => format!("max({})", spec.name),
+                // A variable that counts bound, such as a position, says nothing more than they do.
+                Kind::Integer if spec.high.fields().is_empty() => format!("max({})", spec.name),
                 _ => return None,
             };
             (peak > 1).then_some(Variable { field, name, peak, is_count: spec.is_size })
@@ -108,50 +107,50 @@ impl Recipe<'_> {
     /// The same recipe with this variable no higher than `cap`, as far as its range allows.
     pub fn capped(&self, variable: &Variable, cap: i64) -> Self {
         let mut capped = self.clone();
-        capped.parts.caps.retain(|known| known.0 != variable.field);
-        capped.parts.caps.push((variable.field, cap));
+        capped.parameters.caps.retain(|known| known.0 != variable.field);
+        capped.parameters.caps.push((variable.field, cap));
         capped
     }
 
     /// The case of this size in a line, such as `n = 200,000; a: 200,000 equal values (1)`.
     pub fn describe(&self, size: u64) -> Option<String> {
-        Some(describe::describe(&self.format.spec, self.expand(size)?.as_str(), Some(&self.parts)))
+        Some(describe::describe(&self.format.spec, self.expand(size)?.as_str(), Some(&self.parameters)))
     }
 }
 
 impl PartialEq for Recipe<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.parts == other.parts
+        self.parameters == other.parameters
     }
 }
 
-impl fmt::Debug for Recipe<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.parts.fmt(formatter)
+/// Number `index`, from 0, of `count`: a place in a list, or a rank among values.
+#[derive(Debug, Clone, Copy)]
+struct Position {
+    index: u64,
+    count: u64,
+}
+
+/// The number of ranks of a random order. It is so high that equal ranks practically never occur.
+const RANDOM_RANKS: u64 = 1 << 63;
+
+impl Position {
+    pub const ALONE: Self = Self { index: 0, count: 1 };
+
+    pub fn new(index: u64, count: u64) -> Self {
+        Self { index, count: count.max(index + 1) }
     }
-}
 
-/// A number that may depend on a whole, such as the period of a list or the width of a grid.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Amount {
-    Fixed(u64),
-    /// The whole's square root.
-    Root,
-    /// This many sixteenths of the whole.
-    Share(u64),
-}
+    /// The index, scaled to a list of `count`.
+    #[inline]
+    pub fn among(self, count: u64) -> u64 {
+        match self.count {
+            RANDOM_RANKS => scale(self.index << 1, count),
+            _ => (u128::from(self.index) * u128::from(count) / u128::from(self.count)) as u64,
+        }
+    }
 
-impl Amount {
-    const ALL: Self = Self::Share(16);
-    const HALF: Self = Self::Share(8);
-
-    /// From 1 to the whole.
-    fn of(self, whole: u64) -> u64 {
-        let amount = match self {
-            Self::Fixed(amount) => amount,
-            Self::Root => whole.isqrt(),
-            Self::Share(sixteenths) => ((u128::from(whole) * u128::from(sixteenths)) >> 4) as u64,
-        };
-        amount.min(whole).max(1)
+    fn mirrored(self) -> u64 {
+        self.count - 1 - self.index
     }
 }

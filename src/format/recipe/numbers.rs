@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use crate::format::operation::is_prime;
+use primal_check::miller_rabin;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::format) enum Family {
@@ -19,12 +19,13 @@ pub(in crate::format) enum Family {
 
 /// Finding more primes than this would cost more than the rest of a case.
 const MOST_PRIMES: usize = 20_000;
+/// Their product passes 2^64, so a number with the most divisors has no other factors.
 const SMALL_PRIMES: [u64; 16] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53];
 
 impl Family {
     /// Up to `wanted` of the largest members from `low` to `high`, in ascending order.
     pub fn largest(self, low: i64, high: i64, wanted: usize) -> Vec<i64> {
-        let primes = |from: i64| (2..=from).rev().filter(|&number| is_prime(number as u64)).take(MOST_PRIMES);
+        let primes = |from: i64| (2..=from).rev().filter(|&number| miller_rabin(number as u64)).take(MOST_PRIMES);
         let root = high.max(0).isqrt();
         let descending = |mut numbers: Vec<i64>| {
             numbers.sort_unstable_by(|a, b| b.cmp(a));
@@ -65,7 +66,7 @@ impl Family {
     }
 }
 
-/// The most divisors of a product of `primes` up to `limit`, and that product. Exponents never rise.
+/// The most divisors that a product of `primes` up to `limit` has, and that product. Its exponents never rise.
 fn most_divisors(limit: u64, primes: &[u64], most_exponent: u64) -> (u64, u64) {
     let Some((&prime, rest)) = primes.split_first() else { return (1, 1) };
     let powers = successors(Some(prime), |power| power.checked_mul(prime)).take_while(|&power| power <= limit);

@@ -1,11 +1,10 @@
-//! The values that a variable's ranks stand for.
+//! Palettes: how the ranks that a sequence gives to a variable's places become values of its range.
 
-use super::Amount;
-use super::flood::Table;
+use super::Position;
+use super::flood::HashTable;
 use super::numbers::Family;
-use super::sequence::Spot;
-use super::shapes::Tree;
-use crate::format::generate::{mix, scale};
+use crate::format::shapes::{Amount, Tree};
+use crate::format::shuffle::{mix, scale};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Palette {
@@ -18,12 +17,12 @@ pub(super) enum Palette {
     Multiples(i64),
     /// Rising ever faster, from the lower bound to the upper one.
     Parabola,
-    /// Once round a circle, from this many quarters in. Two of them put points in convex position.
+    /// A sine wave that starts this many quarter turns in. Two of them put points on a circle, in convex position.
     Wave(u8),
     /// The largest numbers of a family.
     Special(Family),
     /// The keys that collide in a hash table. This and the next two ignore the order.
-    Flood(Table),
+    Flood(HashTable),
     /// The parent of each place, in a tree.
     Parents(Tree),
     /// The weights that the graph's shape asks for.
@@ -41,18 +40,19 @@ pub(super) enum Anchor {
     Part(Amount),
 }
 
-/// The numbers of a palette, kept from one value to the next.
+/// The numbers of a palette that are costly to find, kept from one value to the next.
 #[derive(Default)]
-pub(super) struct Pool {
+pub(super) struct PaletteCache {
     made_for: Option<(i64, i64, u64)>,
     numbers: Vec<i64>,
 }
 
-impl Pool {
-    /// A list keeps the numbers of its first place, even where its bounds move.
-    fn get(&mut self, place: Spot, need: (i64, i64, u64), make: impl FnOnce() -> Vec<i64>) -> &[i64] {
-        if self.made_for.is_none() || (place.index == 0 && self.made_for != Some(need)) {
-            (self.made_for, self.numbers) = (Some(need), make());
+impl PaletteCache {
+    /// A list keeps the numbers made at its first place, even if its bounds change later.
+    fn get(&mut self, place: Position, key: (i64, i64, u64), make: impl FnOnce() -> Vec<i64>) -> &[i64] {
+        if self.made_for.is_none() || (place.index == 0 && self.made_for != Some(key)) {
+            self.made_for = Some(key);
+            self.numbers = make();
         }
         &self.numbers
     }
@@ -61,16 +61,17 @@ impl Pool {
 impl Palette {
     /// The value for `rank`, at `place` in its list.
     #[inline]
-    pub fn value(self, rank: Spot, place: Spot, key: u64, (low, high): (i64, i64), pool: &mut Pool) -> i64 {
+    pub fn value(self, rank: Position, place: Position, key: u64, range: (i64, i64), cache: &mut PaletteCache) -> i64 {
+        let (low, high) = range;
         let span = high.abs_diff(low).saturating_add(1);
         let offset = match self {
             Self::Special(family) => {
                 let wanted = rank.count.min(place.count);
-                let numbers = pool.get(place, (low, high, wanted), || family.largest(low, high, wanted as usize));
+                let numbers = cache.get(place, (low, high, wanted), || family.largest(low, high, wanted as usize));
                 return numbers.get(rank.among(numbers.len() as u64) as usize).copied().unwrap_or(high);
             }
             Self::Flood(table) => {
-                let keys = pool.get(place, (low, high, place.count), || table.keys(low, high, place.count));
+                let keys = cache.get(place, (low, high, place.count), || table.keys(low, high, place.count));
                 return keys.get(place.index as usize).copied().unwrap_or(high);
             }
             Self::Multiples(step) => {
@@ -83,14 +84,15 @@ impl Palette {
                 let turns = rank.index as f64 / rank.count as f64 + f64::from(quarters) / 4.0;
                 ((1.0 + (turns * std::f64::consts::TAU).sin()) / 2.0 * (span - 1) as f64).round() as u64
             }
-            Self::Parents(tree) => tree.parent(place.index + 1, place.count + 1, key),
+            Self::Parents(tree) => tree.keyed_parent(place.index + 1, place.count + 1, key),
             Self::From(Anchor::Low(skipped)) if rank.count > span => rank.among(span) + u64::from(skipped),
             _ if rank.count > span => rank.among(span),
             Self::From(anchor) => anchor.offset(low, span).min(span - rank.count) + rank.index,
             Self::Spread if rank.count == 1 => return high,
-            Self::Spread => Spot { count: rank.count - 1, ..rank }.among(span - 1),
+            Self::Spread => Position { count: rank.count - 1, ..rank }.among(span - 1),
             Self::Scattered | Self::Weights => {
-                let (first, next) = (rank.among(span), Spot { index: rank.index + 1, ..rank });
+                let first = rank.among(span);
+                let next = Position { index: rank.index + 1, ..rank };
                 let end = if next.index == next.count { span } else { next.among(span) };
                 first + scale(mix(key, rank.index), end - first)
             }

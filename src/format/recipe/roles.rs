@@ -4,7 +4,7 @@ use crate::format::spec::{Field, FieldId, Kind, Shape, Spec};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
-    /// It has no choice, or a graph chooses it.
+    /// It has only one possible value, or a graph chooses it.
     Fixed,
     Count,
     /// One number for a case, or for each of its tests.
@@ -28,6 +28,9 @@ fn role(spec: &Spec, id: FieldId) -> Role {
     let field = &spec.fields[id];
     let bounds = || (field.low.fields() | field.high.fields()).iter().map(|bound| &spec.fields[bound]);
     let repeat = field.path.last().map(|&repeat| &spec.repeats[repeat]);
+    // A position is the left end of a range, as in `l:1..n r:l..n`, or one of several values in a row that a count bounds.
+    let is_left_end = spec.fields[id + 1..].iter().any(|end| end.path == field.path && end.low.fields().has(id));
+    let is_bounded = bounds().any(|bound| bound.kind == Kind::Length || bound.is_size || bound.path == field.path);
     match field.kind {
         Kind::Counter | Kind::Vertex(_) => Role::Fixed,
         _ if field.low == field.high || field.computed.is_some() || field.kind == Kind::Pattern => Role::Fixed,
@@ -38,14 +41,7 @@ fn role(spec: &Spec, id: FieldId) -> Role {
         _ if is_parameter(spec, id) => Role::Parameter,
         _ if repeat.is_some_and(|repeat| matches!(repeat.shape, Shape::Edges(_))) => Role::Weight,
         _ if bounds().any(|bound| bound.kind == Kind::Counter) => Role::Parent,
-        _ if spec.fields[id + 1..].iter().any(|end| end.path == field.path && end.low.fields().has(id)) => {
-            Role::Position
-        }
-        _ if bounds().any(|bound| bound.kind == Kind::Length || bound.is_size || bound.path == field.path)
-            && repeat.is_some_and(|repeat| repeat.body.len() > 1) =>
-        {
-            Role::Position
-        }
+        _ if is_left_end || (is_bounded && repeat.is_some_and(|repeat| repeat.body.len() > 1)) => Role::Position,
         _ => Role::Value,
     }
 }
@@ -57,7 +53,7 @@ pub(super) fn is_start(spec: &Spec, id: FieldId) -> bool {
         let Field { low, high, .. } = &spec.fields[end];
         role(spec, end) == Role::Parameter && *high == field.high && (*low == field.low || low.fields().has(id))
     };
-    let is_placed = |end: FieldId| (field.high.fields() | spec.fields[end].low.fields()).iter().next().is_some();
+    let is_placed = |end: FieldId| !(field.high.fields() | spec.fields[end].low.fields()).is_empty();
     (id + 1..spec.fields.len()).any(|end| is_end(end) && is_placed(end))
 }
 

@@ -1,14 +1,15 @@
 //! The order of one variable's values: each place gets a rank, which a palette then turns into a value.
 
-use super::Amount;
 use super::palette::Palette;
+use super::{Position, RANDOM_RANKS};
 use crate::Rng;
-use crate::format::generate::{Shuffle, mix, scale};
+use crate::format::shapes::Amount;
+use crate::format::shuffle::{Shuffle, mix, scale, within};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Sequence {
     pub order: Order,
-    /// Whether high and low ranks change places, which makes ascending descending and a hill a valley.
+    /// Whether high and low ranks are swapped, which makes ascending descending and a hill a valley.
     pub flipped: bool,
     /// How many different values there are at most, out of the list's length.
     pub kinds: Option<Amount>,
@@ -78,43 +79,12 @@ pub(super) enum Defect {
     Tail,
 }
 
-/// Number `index`, from 0, of `count`.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Spot {
-    pub index: u64,
-    pub count: u64,
-}
-
-/// The ranks of a random order, more than any range has values to tell apart in practice.
-const RANDOM_RANKS: u64 = 1 << 63;
-
-impl Spot {
-    pub const ALONE: Self = Self { index: 0, count: 1 };
-
-    pub fn new(index: u64, count: u64) -> Self {
-        Self { index, count: count.max(index + 1) }
-    }
-
-    /// The number under `count` that lies as far up.
-    #[inline]
-    pub fn among(self, count: u64) -> u64 {
-        match self.count {
-            RANDOM_RANKS => scale(self.index << 1, count),
-            _ => (u128::from(self.index) * u128::from(count) / u128::from(self.count)) as u64,
-        }
-    }
-
-    fn mirrored(self) -> u64 {
-        self.count - 1 - self.index
-    }
-}
-
 /// The latest permutation that a variable used, with its length and key.
 #[derive(Default)]
 pub(super) struct Permutation(Option<(u64, u64, Shuffle)>);
 
 impl Permutation {
-    fn at(&mut self, Spot { index, count }: Spot, key: u64) -> u64 {
+    fn at(&mut self, Position { index, count }: Position, key: u64) -> u64 {
         self.0.take_if(|known| (known.0, known.1) != (count, key));
         self.0.get_or_insert_with(|| (count, key, Shuffle::new(count, &mut Rng::new("recipe", key, 0)))).2.at(index)
     }
@@ -139,31 +109,37 @@ impl Sequence {
         Self { defect, ..self }
     }
 
-    pub const fn laid(self, layout: Layout) -> Self {
+    pub const fn with_layout(self, layout: Layout) -> Self {
         Self { layout, ..self }
+    }
+
+    /// With a key of the field's own. It is even, as the lowest bit chooses the kind of defect.
+    pub const fn keyed_for(self, field: usize) -> Self {
+        Self { key: 2 * field as u64, ..self }
     }
 
     /// The key for the list at `row`.
     #[inline]
-    pub fn key_of(&self, row: Spot) -> u64 {
+    pub fn key_of(&self, row: Position) -> u64 {
         mix(self.key, if self.layout == Layout::Rows { row.index + 1 } else { 1 })
     }
 
     /// The rank of the value at `column` of the list at `row`.
     #[inline]
-    pub fn rank(&self, row: Spot, column: Spot, permutation: &mut Permutation) -> Spot {
-        let spot = self.layout.spot(row, column);
-        let mut rank =
-            if self.layout == Layout::Corridor { spot } else { self.order.rank(spot, self.key_of(row), permutation) };
-        if let Some(kinds) = self.kinds.map(|kinds| kinds.of(spot.count.max(2))).filter(|&kinds| kinds < rank.count) {
-            rank = Spot { index: rank.among(kinds), count: kinds };
+    pub fn rank(&self, row: Position, column: Position, permutation: &mut Permutation) -> Position {
+        let position = self.layout.position(row, column);
+        let is_final = self.layout == Layout::Corridor;
+        let mut rank = if is_final { position } else { self.order.rank(position, self.key_of(row), permutation) };
+        let kinds = self.kinds.map_or(u64::MAX, |kinds| kinds.of(position.count.max(2)));
+        if kinds < rank.count {
+            rank = Position { index: rank.among(kinds), count: kinds };
         }
-        if self.flipped { Spot { index: rank.mirrored(), ..rank } } else { rank }
+        if self.flipped { Position { index: rank.mirrored(), ..rank } } else { rank }
     }
 
-    /// The value, changed if this is a place of the defect.
+    /// The value, changed if this place has the defect.
     #[inline]
-    pub fn marred(&self, value: i64, row: Spot, column: Spot, (low, high): (i64, i64)) -> i64 {
+    pub fn apply_defect(&self, value: i64, row: Position, column: Position, (low, high): (i64, i64)) -> i64 {
         let chance = || mix(mix(!self.key, row.index), column.index);
         let is_here = match self.defect {
             Defect::None => false,
@@ -172,16 +148,16 @@ impl Sequence {
             Defect::Last => column.mirrored() == 0,
             Defect::Somewhere => column.index == scale(mix(!self.key, row.index), column.count),
             Defect::Sparse(rarity) => scale(chance(), rarity) == 0,
-            Defect::Tail if column.mirrored() < 6 => {
-                return low.wrapping_add_unsigned(scale(chance(), high.abs_diff(low).saturating_add(1)));
-            }
+            Defect::Tail if column.mirrored() < 6 => return within(chance(), low, high),
             Defect::Tail => false,
         };
+        let is_low = value.abs_diff(low) <= value.abs_diff(high);
         // The key's lowest bit chooses between the far end of the range and a neighbour.
-        match (is_here, self.key & 1 == 0, value.abs_diff(low) <= value.abs_diff(high)) {
-            (false, ..) => value,
-            (_, true, is_low) => [low, high][usize::from(is_low)],
-            (_, false, is_low) => value.saturating_add(if is_low { 1 } else { -1 }),
+        match (is_here, self.key & 1 == 0) {
+            (false, _) => value,
+            (true, true) if is_low => high,
+            (true, true) => low,
+            (true, false) => value.saturating_add(if is_low { 1 } else { -1 }),
         }
     }
 }
@@ -194,14 +170,14 @@ impl Order {
     }
 
     #[inline]
-    fn rank(self, spot @ Spot { index, count }: Spot, key: u64, permutation: &mut Permutation) -> Spot {
-        let random = |index| Spot { index: mix(mix(key, index), key) >> 1, count: RANDOM_RANKS };
-        let one_of_two = |is_high: bool| Spot { index: is_high.into(), count: 2 };
-        let organ_pipe = if index <= spot.mirrored() { 2 * index } else { 2 * spot.mirrored() + 1 };
+    fn rank(self, position @ Position { index, count }: Position, key: u64, permutation: &mut Permutation) -> Position {
+        let random = |index| Position { index: mix(mix(key, index), key) >> 1, count: RANDOM_RANKS };
+        let one_of_two = |is_high: bool| Position { index: is_high.into(), count: 2 };
+        let organ_pipe = if index <= position.mirrored() { 2 * index } else { 2 * position.mirrored() + 1 };
         let index = match self {
-            Self::Equal => return Spot::ALONE,
+            Self::Equal => return Position::ALONE,
             Self::Random => return random(index),
-            Self::Shuffled => permutation.at(spot, key),
+            Self::Shuffled => permutation.at(position, key),
             Self::Ascending => index,
             Self::Rotated(by) => (index + by.of(count)) % count,
             Self::OrganPipe => organ_pipe,
@@ -213,10 +189,10 @@ impl Order {
                 half if index >= half => 2 * (index - half) + 1,
                 half => index + (half - 1) * (index % 2),
             },
-            Self::Sawtooth(period) => return Spot { index: index % period.of(count), count: period.of(count) },
+            Self::Sawtooth(period) => return Position { index: index % period.of(count), count: period.of(count) },
             Self::Periodic(period) => return random(index % period.of(count)),
-            Self::Palindrome => return random(index.min(spot.mirrored())),
-            Self::Ruler => return Spot::new((index + 1).trailing_zeros().into(), u64::from(count.ilog2()) + 1),
+            Self::Palindrome => return random(index.min(position.mirrored())),
+            Self::Ruler => return Position::new((index + 1).trailing_zeros().into(), u64::from(count.ilog2()) + 1),
             Self::Stairs => return one_of_two((8 * index + 17).isqrt().pow(2) == 8 * index + 17),
             Self::ThueMorse => return one_of_two(index.count_ones() % 2 == 1),
             // The multiples of the golden ratio, as fractions of 2^64, spell this word.
@@ -225,21 +201,21 @@ impl Order {
                 return one_of_two((index + 2).wrapping_mul(GOLDEN) >= GOLDEN);
             }
         };
-        Spot { index, count }
+        Position { index, count }
     }
 }
 
 impl Layout {
     #[inline]
-    fn spot(self, row: Spot, column: Spot) -> Spot {
+    fn position(self, row: Position, column: Position) -> Position {
         let (height, width) = (row.count, column.count);
         let index = match self {
             Self::Rows | Self::Copies => return column,
             Self::Columns => return row,
-            Self::Diagonals => return Spot { index: row.index + column.index, count: height + width - 1 },
+            Self::Diagonals => return Position { index: row.index + column.index, count: height + width - 1 },
             Self::Corridor => {
                 let gap = if row.index % 4 == 1 { width - 1 } else { 0 };
-                return Spot { index: (row.index % 2 == 1 && column.index != gap).into(), count: 2 };
+                return Position { index: (row.index % 2 == 1 && column.index != gap).into(), count: 2 };
             }
             Self::Snake if row.index % 2 == 1 => row.index * width + column.mirrored(),
             Self::Flat | Self::Snake => row.index * width + column.index,
@@ -252,7 +228,7 @@ impl Layout {
                 height * width - tall * wide + along
             }
         };
-        Spot { index, count: height * width }
+        Position { index, count: height * width }
     }
 }
 
@@ -261,7 +237,7 @@ mod tests {
     use super::*;
 
     fn ranks(order: Order, count: u64) -> Vec<u64> {
-        (0..count).map(|index| order.rank(Spot { index, count }, 0, &mut Permutation::default()).index).collect()
+        (0..count).map(|index| order.rank(Position { index, count }, 0, &mut Permutation::default()).index).collect()
     }
 
     #[test]
@@ -287,7 +263,7 @@ mod tests {
 
     #[test]
     fn a_spiral_winds_inward() {
-        let at = |cell: u64| Layout::Spiral.spot(Spot::new(cell / 4, 3), Spot::new(cell % 4, 4)).index;
+        let at = |cell: u64| Layout::Spiral.position(Position::new(cell / 4, 3), Position::new(cell % 4, 4)).index;
         assert_eq!((0..12).map(at).collect::<Vec<_>>(), [0, 1, 2, 3, 9, 10, 11, 4, 8, 7, 6, 5]);
     }
 }

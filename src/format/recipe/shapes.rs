@@ -1,33 +1,15 @@
-//! The classic trees and graphs, on vertices numbered from 0 in their natural order.
+//! The classic graphs, on vertices numbered from 0 in their natural order, with weights that slow down shortest paths.
 
-use super::Amount;
-use crate::format::generate::{mix, scale};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Tree {
-    Random,
-    /// Each parent is one of this many latest vertices; of one, it is a path.
-    Deep(Amount),
-    /// Each vertex has this many children; with all of them, it is a star.
-    Full(Amount),
-    /// A path of this length with all the other vertices at its end.
-    Broom(Amount),
-    /// A path of this length with legs of equal length; half of the vertices make a caterpillar.
-    Comb(Amount),
-    /// This many legs from one centre.
-    Spider(Amount),
-    /// A path with a star at each end.
-    Dumbbell,
-}
+use crate::format::shapes::{Amount, Tree};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Form {
+pub(super) enum GraphShape {
     /// No edges of its own.
     Random,
     Tree(Tree),
     /// Cycles of this length, each sharing a vertex with the next.
     Cycles(Amount),
-    /// A grid of this width, cheap across and dear along.
+    /// A grid of this width, with light edges across and random weights along.
     Grid(Amount),
     /// Layers of this width, each joined fully to the next.
     Layers(Amount),
@@ -43,7 +25,7 @@ pub(super) enum Form {
     Hub,
 }
 
-/// The weight that makes shortest paths hardest to find, counted from the least.
+/// An edge's weight. An exact one is counted from the least that the format allows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Weight {
     Exact(u32),
@@ -65,51 +47,14 @@ impl Edge {
     }
 }
 
-impl Tree {
-    pub const PATH: Self = Self::Deep(Amount::Fixed(1));
-    pub const STAR: Self = Self::Full(Amount::ALL);
-
-    /// The parent of a vertex other than 0. It is always a lower one.
-    #[inline]
-    pub fn parent(self, child: u64, vertices: u64, key: u64) -> u64 {
-        let chance = |choices| scale(mix(mix(key, child), key), choices);
-        match self {
-            Self::Random => chance(child),
-            Self::Deep(reach) => child - 1 - chance(reach.of(vertices).min(child)),
-            Self::Full(children) => (child - 1) / children.of(vertices),
-            Self::Broom(handle) => child.min(handle.of(vertices)) - 1,
-            Self::Comb(spine) => child.checked_sub(spine.of(vertices)).unwrap_or(child - 1),
-            Self::Spider(legs) => child.saturating_sub(legs.of(vertices)),
-            Self::Dumbbell if child <= vertices / 3 => 0,
-            Self::Dumbbell => (child - 1).min(2 * vertices / 3),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PATH => "a path",
-            Self::STAR => "a star",
-            Self::Random => "a random tree",
-            Self::Deep(_) => "a deep tree",
-            Self::Full(Amount::Fixed(2)) => "a binary tree",
-            Self::Full(_) => "a balanced tree",
-            Self::Broom(_) => "a broom",
-            Self::Comb(Amount::HALF) => "a caterpillar",
-            Self::Comb(_) => "a comb",
-            Self::Spider(_) => "a spider",
-            Self::Dumbbell => "two stars joined by a path",
-        }
-    }
-}
-
-impl Form {
+impl GraphShape {
     /// Its edges, of which none repeats or is a loop. Only one that closes a cycle leads to a lower vertex.
     pub fn edges(self, n: u64, key: u64) -> Box<dyn Iterator<Item = Edge>> {
         let exact = |weight: u64| Weight::Exact(weight.min(u32::MAX.into()) as u32);
         let step = |to: u64| Edge::new(to - 1, to, LIGHT);
         match self {
             Self::Random => Box::new(std::iter::empty()),
-            Self::Tree(tree) => Box::new((1..n).map(move |to| Edge::new(tree.parent(to, n, key), to, LIGHT))),
+            Self::Tree(tree) => Box::new((1..n).map(move |to| Edge::new(tree.keyed_parent(to, n, key), to, LIGHT))),
             Self::Cycles(length) => {
                 let steps = length.of(n).max(3) - 1;
                 let back = move |to: u64| to.is_multiple_of(steps).then(|| Edge::new(to, to - steps, Weight::Highest));
@@ -139,15 +84,15 @@ impl Form {
                 Box::new((1..n).flat_map(move |to| before(to).map(move |from| Edge::new(from, to, LIGHT))))
             }
             Self::Triangles => {
-                // Each shortcut loses more than all the later ones together.
+                // Each shortcut costs more than all the later ones together, which makes SPFA exponential.
                 let loss = move |to: u64| exact(2 + (1 << ((n - to) / 2).min(31)));
                 let shortcut = move |to: u64| to.is_multiple_of(2).then(|| Edge::new(to - 2, to, loss(to)));
                 Box::new((1..n).flat_map(move |to| [shortcut(to), Some(step(to))]).flatten())
             }
-            Self::Band(reach) => Box::new(
-                (1..=reach.of(n))
-                    .flat_map(move |skip| (skip..n).map(move |to| Edge::new(to - skip, to, exact(skip * skip - 1)))),
-            ),
+            Self::Band(reach) => {
+                let edge = move |skip: u64, to: u64| Edge::new(to - skip, to, exact(skip * skip - 1));
+                Box::new((1..=reach.of(n)).flat_map(move |skip| (skip..n).map(move |to| edge(skip, to))))
+            }
             Self::Cliques(size) => {
                 let size = size.of(n);
                 let weight =

@@ -15,15 +15,16 @@ fn classics(description: &str, constants: &[i64], size: u64) -> Vec<Vec<i64>> {
 
 #[test]
 fn every_recipe_gives_a_valid_case_or_none_and_most_give_one() {
-    let (mut asked, mut given) = (0, 0);
+    let mut asked = 0;
+    let mut given = 0;
     for seed in 0..150 {
         let mut rng = Rng::new("test", seed, 0);
         let Ok(format) = compile(&assemble(&mut rng)) else { continue };
         let constants = [i64::MIN, -7, 0, 3, 1000, i64::MAX];
         let classics = format.recipes(&constants);
         for _ in 0..4 {
-            let (classic, random) =
-                (&classics[rng.index(classics.len())], Recipe::random(&format, &constants, &mut rng));
+            let classic = &classics[rng.index(classics.len())];
+            let random = Recipe::random(&format, &constants, &mut rng);
             for recipe in [classic, &random, &random.cross(classic, &mut rng).vary(&constants, &mut rng)] {
                 let size = rng.pick(&[0, 1, 2, 3, 7, 20, 60, u64::MAX]);
                 asked += 1;

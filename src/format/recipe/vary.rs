@@ -1,17 +1,19 @@
-//! Random recipes, and random changes to one.
+//! Random recipes, and the mutation and crossover with which a search tunes them. In each `match` on a random number,
+//! the width of an arm is its weight; the shapes that are slow for more programs have more.
 
+use super::Recipe;
 use super::classic::{GRAPHS, TREES, aspects};
-use super::flood::Table;
-use super::graph::{Arrangement, Network};
+use super::flood::HashTable;
+use super::graph::{Arrangement, GraphRecipe};
 use super::numbers::Family;
 use super::palette::{Anchor, Palette};
 use super::roles::{Role, roles};
 use super::sequence::{Defect, Layout, Order, Sequence};
-use super::shapes::{Form, Tree};
+use super::shapes::GraphShape;
 use super::sizes::Scale;
-use super::{Amount, Recipe};
 use crate::Rng;
 use crate::format::Format;
+use crate::format::shapes::{Amount, Tree};
 use crate::format::spec::{FieldId, Kind, Shape};
 
 impl<'f> Recipe<'f> {
@@ -21,30 +23,32 @@ impl<'f> Recipe<'f> {
         let aspects = aspects(&format.spec, constants);
         let mut changes: Vec<_> = aspects.iter().map(|aspect| &aspect[rng.index(aspect.len())]).collect();
         rng.shuffle(&mut changes);
+        // Two thirds of the aspects change, so that some stay random.
         for change in &changes[changes.len() / 3..] {
-            recipe.parts.apply(&format.spec, change);
+            recipe.parameters.apply(&format.spec, change);
         }
         let key = rng.next_u64();
-        recipe.parts.sequences.iter_mut().for_each(|sequence| sequence.key ^= key);
-        recipe.parts.networks.iter_mut().for_each(|network| network.key = rng.next_u64());
-        recipe.parts.level = rng.one_in(2);
+        recipe.parameters.sequences.iter_mut().for_each(|sequence| sequence.key ^= key);
+        recipe.parameters.networks.iter_mut().for_each(|network| network.key = rng.next_u64());
+        recipe.parameters.equal_counts = rng.one_in(2);
         (0..rng.below(4)).fold(recipe, |recipe, _| recipe.mutate(constants, rng))
     }
 
     /// The recipe with one of its aspects, such as its graph or its queries, in a classic shape.
     pub fn vary(&self, constants: &[i64], rng: &mut Rng) -> Self {
-        let (aspects, mut varied) = (aspects(&self.format.spec, constants), self.clone());
-        if !aspects.is_empty() {
-            let aspect = &aspects[rng.index(aspects.len())];
-            // The lower of two draws favours the likelier shapes.
-            varied.parts.apply(&self.format.spec, &aspect[rng.index(aspect.len()).min(rng.index(aspect.len()))]);
+        let aspects = aspects(&self.format.spec, constants);
+        if aspects.is_empty() {
+            return self.clone();
         }
-        varied
+        let aspect = &aspects[rng.index(aspects.len())];
+        // The lower of two draws favours the likelier shapes.
+        self.with(&aspect[rng.index(aspect.len()).min(rng.index(aspect.len()))])
     }
 
     /// The recipe with one parameter changed.
     pub fn mutate(&self, constants: &[i64], rng: &mut Rng) -> Self {
-        let (spec, mut mutant) = (&self.format.spec, self.clone());
+        let spec = &self.format.spec;
+        let mut mutant = self.clone();
         let roles = roles(spec);
         let is_open =
             |&field: &FieldId| roles[field] != Role::Fixed || matches!(spec.fields[field].kind, Kind::Vertex(_));
@@ -52,26 +56,28 @@ impl<'f> Recipe<'f> {
         if fields.is_empty() {
             return mutant;
         }
-        let (id, parts) = (rng.pick(&fields), &mut mutant.parts);
-        let (field, range) = (&spec.fields[id], spec.ranges[id]);
+        let id = rng.pick(&fields);
+        let parameters = &mut mutant.parameters;
+        let field = &spec.fields[id];
+        let range = spec.ranges[id];
         let mut chooser = Chooser { constants, span: (range.high - range.low).min(1 << 62) as u64 + 1, rng };
         let others: Vec<_> = fields.iter().copied().filter(|&other| other != id && roles[other] == roles[id]).collect();
         match (roles[id], field.path.last()) {
             (Role::Fixed, Some(&repeat)) => {
                 let is_tree = matches!(&spec.repeats[repeat].shape, Shape::Edges(graph) if graph.is.tree);
-                chooser.vary_network(&mut parts.networks[repeat], is_tree);
+                chooser.vary_network(&mut parameters.networks[repeat], is_tree);
             }
-            (Role::Count, _) if !field.rules.is_empty() && chooser.rng.one_in(4) => parts.greedy ^= true,
-            (Role::Count, _) => parts.scales[id] = chooser.scale(),
+            (Role::Count, _) if !field.rules.is_empty() && chooser.rng.one_in(4) => parameters.greedy ^= true,
+            (Role::Count, _) => parameters.scales[id] = chooser.scale(),
             _ if !others.is_empty() && chooser.rng.one_in(4) => {
-                parts.sequences[id] = parts.sequences[chooser.rng.pick(&others)];
+                parameters.sequences[id] = parameters.sequences[chooser.rng.pick(&others)];
                 match chooser.rng.below(3) {
-                    0 => parts.sequences[id].defect = chooser.defect(),
-                    1 => parts.sequences[id].flipped ^= true,
+                    0 => parameters.sequences[id].defect = chooser.defect(),
+                    1 => parameters.sequences[id].flipped ^= true,
                     _ => {}
                 }
             }
-            (role, _) => chooser.vary_sequence(&mut parts.sequences[id], role, field.path.len() > 1),
+            (role, _) => chooser.vary_sequence(&mut parameters.sequences[id], role, field.path.len() > 1),
         }
         mutant
     }
@@ -79,12 +85,14 @@ impl<'f> Recipe<'f> {
     /// A recipe that has each variable and graph from this one or the other.
     pub fn cross(&self, other: &Self, rng: &mut Rng) -> Self {
         fn blend<T: Copy>(own: &mut [T], other: &[T], rng: &mut Rng) {
-            own.iter_mut().zip(other).filter(|_| rng.one_in(2)).for_each(|(own, other)| *own = *other);
+            for (own, other) in own.iter_mut().zip(other) {
+                *own = if rng.one_in(2) { *other } else { *own };
+            }
         }
         let mut child = self.clone();
-        blend(&mut child.parts.scales, &other.parts.scales, rng);
-        blend(&mut child.parts.sequences, &other.parts.sequences, rng);
-        blend(&mut child.parts.networks, &other.parts.networks, rng);
+        blend(&mut child.parameters.scales, &other.parameters.scales, rng);
+        blend(&mut child.parameters.sequences, &other.parameters.sequences, rng);
+        blend(&mut child.parameters.networks, &other.parameters.networks, rng);
         child
     }
 }
@@ -157,20 +165,13 @@ impl Chooser<'_> {
             8 => Palette::From(Anchor::Near(self.number())),
             9 => Palette::Multiples(self.number().saturating_abs().max(2)),
             10 if role == Role::Parameter => Palette::Multiples(1 << self.rng.below(32)),
-            10 => self.rng.pick(&Table::ALL.map(Palette::Flood)),
+            10 => self.rng.pick(&HashTable::ALL.map(Palette::Flood)),
             14 => self.rng.pick(&[Palette::Parabola, Palette::Wave(0), Palette::Wave(1)]),
             11 if role == Role::Position => Palette::Parents(self.tree()),
             _ => {
                 let powers = Powers(self.rng.pick(&[2, 2, 3, 10]), self.rng.between(-1, 1));
-                Palette::Special(self.rng.pick(&[
-                    Primes,
-                    PrimeSquares,
-                    Semiprimes,
-                    powers,
-                    powers,
-                    Fibonacci,
-                    Divisors,
-                ]))
+                let families = [Primes, PrimeSquares, Semiprimes, powers, powers, Fibonacci, Divisors];
+                Palette::Special(self.rng.pick(&families))
             }
         }
     }
@@ -183,7 +184,8 @@ impl Chooser<'_> {
             3..=5 => sequence.palette = self.palette(role),
             6 => sequence.flipped ^= true,
             7 | 8 => {
-                let (amount, all_but_one) = (self.amount(), Amount::Fixed(self.span - 1));
+                let amount = self.amount();
+                let all_but_one = Amount::Fixed(self.span - 1);
                 sequence.kinds = self.rng.pick(&[None, Some(amount), Some(amount), Some(all_but_one)]);
             }
             9 => sequence.defect = self.defect(),
@@ -195,29 +197,35 @@ impl Chooser<'_> {
     }
 
     fn tree(&mut self) -> Tree {
-        let (amount, classic) = (self.amount(), self.rng.pick(TREES));
+        let amount = self.amount();
+        let classic = self.rng.pick(TREES);
         let shapes = [Tree::Deep, Tree::Full, Tree::Broom, Tree::Comb, Tree::Spider];
         if self.rng.one_in(2) { classic } else { self.rng.pick(&shapes)(amount) }
     }
 
-    fn vary_network(&mut self, network: &mut Network, is_tree: bool) {
+    fn vary_network(&mut self, network: &mut GraphRecipe, is_tree: bool) {
         use Arrangement::*;
-        let (amount, arrangement) = (self.amount(), self.rng.pick(&[Natural, Reversed, ShuffledInside, Shuffled]));
+        use GraphShape::{Band, Cliques, Cycles, Diamonds, Grid, Layers};
+        let amount = self.amount();
+        let arrangement = self.rng.pick(&[Natural, Reversed, ShuffledInside, Shuffled]);
         match self.rng.below(10) {
-            0..=3 if is_tree => network.form = Form::Tree(self.tree()),
-            0 => network.form = Form::Tree(self.tree()),
-            1 => network.form = self.rng.pick(GRAPHS),
+            0..=3 if is_tree => network.shape = GraphShape::Tree(self.tree()),
+            0 => network.shape = GraphShape::Tree(self.tree()),
+            1 => network.shape = self.rng.pick(GRAPHS),
             2 | 3 => {
-                network.form = match network.form {
-                    Form::Grid(_) => Form::Grid(amount),
-                    Form::Diamonds(_) => Form::Diamonds(2 + self.rng.below(3)),
-                    _ => self.rng.pick(&[Form::Cycles, Form::Grid, Form::Layers, Form::Band, Form::Cliques])(amount),
+                network.shape = match network.shape {
+                    Grid(_) => Grid(amount),
+                    Diamonds(_) => Diamonds(2 + self.rng.below(3)),
+                    _ => self.rng.pick(&[Cycles, Grid, Layers, Band, Cliques])(amount),
                 }
             }
             4 | 5 => network.labels = arrangement,
             6 | 7 => network.lines = arrangement,
             8 => network.ends = arrangement,
-            _ => (network.repeats, network.key) = (self.rng.one_in(2), self.rng.next_u64()),
+            _ => {
+                network.repeats = self.rng.one_in(2);
+                network.key = self.rng.next_u64();
+            }
         }
     }
 }

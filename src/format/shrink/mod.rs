@@ -1,45 +1,32 @@
 //! Makes a failing case as simple as it can be while it stays valid and still fails.
 //!
-//! Each attempt runs programs, so passes go from the cheap and coarse to the costly and fine,
-//! and no case is tried twice.
+//! Each attempt runs programs, so passes go from the cheap and coarse to the costly and fine. They edit the case's
+//! tape, and replay repairs each edit into a valid case.
 
+pub(crate) mod driver;
 mod escape;
 mod removal;
 mod sizes;
 mod small;
 mod values;
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
-use rustc_hash::FxHashSet;
+use driver::{Candidate, Driver, Halt, Progress};
 
 use super::Input;
 use super::spec::Spec;
-use super::tape::{Edit, Tape};
-use crate::{Attempt, interrupt};
+use super::tape::{Cell, Edit, Tape};
+use crate::Attempt;
 
 /// A bug that depends on remainders or hashes could otherwise give up one unit a round for ever.
 const MAX_VALUE_ROUNDS: usize = 4;
-/// From this many values on, a candidate gets a tape only once it is known to fail.
+/// From this many values on, a candidate gets a tape only once it is known to fail, to save memory.
 const HUGE: usize = 100_000;
-
-/// Why a pass ends early.
-#[derive(PartialEq)]
-enum Halt {
-    /// The budget is spent.
-    Stopped,
-    /// A new value changed which values follow, so the pass no longer knows the cells.
-    Reshaped,
-}
-
-/// Whether a simpler failing case was found.
-type Progress = Result<bool, Halt>;
+/// How many combinations of small values are tried at the start, where they may spare all the work, and at the end.
+const SMALL_VALUES: [usize; 2] = [12, 120];
 
 struct Shrinker<'a> {
     spec: &'a Spec,
-    best: Tape,
-    attempt: &'a mut dyn FnMut(&Input) -> Attempt,
-    tried: FxHashSet<u64>,
+    driver: Driver<'a, Tape>,
     /// The values replayed since the last attempt. The caller's budget cannot stop that work.
     idle_work: usize,
     /// The highest count for which fresh cases have been tried.
@@ -49,31 +36,44 @@ struct Shrinker<'a> {
 }
 
 pub(super) fn shrink(spec: &Spec, input: Input, attempt: &mut dyn FnMut(&Input) -> Attempt) -> Input {
-    let Some(best) = Tape::read(spec, &input.0) else { return input };
-    let mut shrinker =
-        Shrinker { spec, best, attempt, tried: FxHashSet::default(), idle_work: 0, fresh_count: 0, can_generate: true };
-    while shrinker.run() == Err(Halt::Reshaped) {}
-    Input(shrinker.best.text)
+    let Some(tape) = Tape::read(spec, &input.0) else { return input };
+    let driver = Driver::new(tape, attempt);
+    let mut shrinker = Shrinker { spec, driver, idle_work: 0, fresh_count: 0, can_generate: true };
+    while shrinker.run() == Err(Halt::Restart) {}
+    Input(shrinker.driver.best.text)
+}
+
+impl Candidate for Tape {
+    fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Fewer values are simpler; then values nearer to zero, the earlier ones first.
+    fn is_simpler_than(&self, other: &Self) -> bool {
+        let key = |cell: &Cell| (cell.value.unsigned_abs(), cell.value < 0);
+        let by_values = || self.cells.iter().map(key).cmp(other.cells.iter().map(key));
+        self.cells.len().cmp(&other.cells.len()).then_with(by_values).is_lt()
+    }
 }
 
 impl Shrinker<'_> {
     fn run(&mut self) -> Result<(), Halt> {
         let mut value_rounds = 0;
-        self.try_small_values(12)?;
+        self.try_small_values(SMALL_VALUES[0])?;
         self.try_small_counts(8)?;
         loop {
             while self.remove_blocks()? {}
-            let length = self.best.cells.len();
+            let length = self.driver.best.cells.len();
             if self.try_small_counts(2)?
-                || self.remove_in_other_manners()?
+                || self.remove_in_other_modes()?
                 || (self.simplify_fields()? && self.remove_blocks()?)
-                || self.remove_patiently()?
+                || self.remove_pairs_and_singles()?
             {
                 continue;
             }
             if value_rounds < MAX_VALUE_ROUNDS && self.lower_values()? {
-                value_rounds = if self.best.cells.len() < length { 0 } else { value_rounds + 1 };
-            } else if self.try_small_values(120)? || self.try_factors()? || self.escape()? {
+                value_rounds = if self.driver.best.cells.len() < length { 0 } else { value_rounds + 1 };
+            } else if self.try_small_values(SMALL_VALUES[1])? || self.try_factors()? || self.escape()? {
                 value_rounds = 0;
             } else {
                 return Ok(());
@@ -82,47 +82,42 @@ impl Shrinker<'_> {
     }
 
     fn try_edit(&mut self, edit: &Edit) -> Progress {
-        if self.best.cells.len() < HUGE {
-            return self.try_case(self.best.replay(self.spec, edit));
+        if self.driver.best.cells.len() < HUGE {
+            return self.try_case(self.driver.best.replay(self.spec, edit));
         }
-        let text = self.best.replay_text(self.spec, edit).filter(|text| text.len() < self.best.text.len());
-        let Some(text) = self.failing(text)? else { return Ok(false) };
-        let tape = self.best.replay(self.spec, edit);
-        self.best = Tape { text, ..tape.unwrap_or_default() };
-        Ok(true)
+        let text =
+            self.driver.best.replay_text(self.spec, edit).filter(|text| text.len() < self.driver.best.text.len());
+        let fails = self.counting_work(|driver| text.map_or(Ok(false), |text| driver.still_fails(text)))?;
+        if fails && let Some(tape) = self.driver.best.replay(self.spec, edit) {
+            self.driver.best = tape;
+        }
+        Ok(fails)
     }
 
-    /// As `try_edit`, for a pass that goes on using the numbers of the cells.
+    /// As `try_edit`, for a pass that holds indices of cells. A new value may change which cells follow.
     fn try_values(&mut self, edit: &Edit) -> Progress {
-        let candidate = self.best.replay(self.spec, edit);
+        let candidate = self.driver.best.replay(self.spec, edit);
         let fields = |tape: &Tape| tape.cells.iter().map(|cell| cell.field).collect::<Vec<_>>();
-        let is_reshaped = candidate.as_ref().is_some_and(|candidate| fields(candidate) != fields(&self.best));
-        match self.try_case(candidate)? {
-            true if is_reshaped => Err(Halt::Reshaped),
-            progress => Ok(progress),
-        }
+        let is_reshaped = candidate.as_ref().is_some_and(|candidate| fields(candidate) != fields(&self.driver.best));
+        let progress = self.try_case(candidate)?;
+        if progress && is_reshaped { Err(Halt::Restart) } else { Ok(progress) }
     }
 
-    /// Keeps the candidate if it is simpler and still fails.
     fn try_case(&mut self, candidate: Option<Tape>) -> Progress {
-        let mut candidate = candidate.filter(|candidate| candidate.is_simpler_than(&self.best));
-        let text = self.failing(candidate.as_mut().map(|candidate| std::mem::take(&mut candidate.text)))?;
-        Ok(text.zip(candidate).map(|(text, candidate)| self.best = Tape { text, ..candidate }).is_some())
+        self.counting_work(|driver| candidate.map_or(Ok(false), |tape| driver.offer(tape)))
     }
 
-    /// The text, if it is new and the failure remains.
-    fn failing(&mut self, text: Option<String>) -> Result<Option<String>, Halt> {
-        self.idle_work += text.as_ref().map_or(self.best.cells.len(), |text| text.len().min(self.best.cells.len())) + 1;
-        if self.idle_work > (self.spec.byte_limit / 8).max(40 * self.best.cells.len()) || interrupt::requested() {
+    /// Stops shrinking once many replays in a row have given nothing new to attempt.
+    fn counting_work(&mut self, offer: impl FnOnce(&mut Driver<'_, Tape>) -> Progress) -> Progress {
+        self.idle_work += self.driver.best.cells.len() + 1;
+        if self.idle_work > (self.spec.byte_limit / 8).max(40 * self.driver.best.cells.len()) {
             return Err(Halt::Stopped);
         }
-        let is_new = |text: &String| self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(text));
-        let Some(input) = text.filter(is_new).map(Input) else { return Ok(None) };
-        self.idle_work = 0;
-        match (self.attempt)(&input) {
-            Attempt::StillFails => Ok(Some(input.0)),
-            Attempt::Passes => Ok(None),
-            Attempt::Stop => Err(Halt::Stopped),
+        let attempts = self.driver.attempts();
+        let progress = offer(&mut self.driver);
+        if self.driver.attempts() > attempts {
+            self.idle_work = 0;
         }
+        progress
     }
 }

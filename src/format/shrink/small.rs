@@ -2,33 +2,36 @@
 //!
 //! These attempts are quick even for a slow program, and one that fails skips most of the work.
 
-use super::sizes::slack;
-use super::{Progress, Shrinker};
+use super::Shrinker;
+use super::driver::Progress;
+use super::removal::removable;
 use crate::format::generate::{Counts, generate};
 use crate::format::tape::Tape;
 use crate::{Draw, Rng};
 
-/// The counts that a large case is cut down to, in the order of trying.
+/// The counts that a large case is truncated to, in the order of trying. Most bugs show at the first few.
 const LADDER: [i64; 14] = [1, 2, 3, 4, 5, 6, 8, 12, 16, 64, 512, 4096, 32_768, 262_144];
-/// Up to this count, fresh cases are tried too.
+/// Fresh cases are tried only up to this count, since a longer one would need much shrinking itself.
 const MAX_FRESH: i64 = 16;
-/// The most values whose small combinations are all tried.
+/// The most values whose small combinations are tried. Their number grows exponentially.
 const MAX_TOGETHER: usize = 4;
+/// The most large numbers whose factors are tried, and the attempts that they share.
 const MAX_DIVIDED: usize = 8;
+const FACTOR_ATTEMPTS: usize = 24;
 
 impl Shrinker<'_> {
     pub(super) fn longest_axis(&self) -> i64 {
-        let counts = (0..self.best.cells.len()).filter_map(|axis| slack(self.spec, &self.best, axis));
+        let counts = (0..self.driver.best.cells.len()).filter_map(|axis| removable(self.spec, &self.driver.best, axis));
         counts.map(|(count, _)| count).max().unwrap_or(0)
     }
 
-    /// The start of the case, and fresh cases, with counts at least `gain` times less than its longest.
+    /// Tries the start of the case, and fresh cases, with counts at least `gain` times less than its longest.
     pub(super) fn try_small_counts(&mut self, gain: i64) -> Progress {
         let longest = self.longest_axis();
-        // A short case costs little to shrink in the usual way.
-        let fresh_cases = (self.best.cells.len().max(1).ilog10() as usize).saturating_sub(1).min(3);
+        // A case of under 100 values costs little to shrink in the usual way. Each further digit buys one fresh case.
+        let fresh_cases = (self.driver.best.cells.len().max(1).ilog10() as usize).saturating_sub(1).min(3);
         for count in LADDER.into_iter().take_while(|count| count * gain < longest) {
-            if self.try_case(self.best.truncated(self.spec, count))? {
+            if self.try_case(self.driver.best.truncated(self.spec, count))? {
                 return Ok(true);
             }
             if count > MAX_FRESH || count <= self.fresh_count {
@@ -52,10 +55,10 @@ impl Shrinker<'_> {
         Tape::read(self.spec, &text?)
     }
 
-    /// For a case of a few numbers, up to this many of the simplest combinations of them.
+    /// For a case of a few numbers, tries up to this many of the simplest combinations of them.
     pub(super) fn try_small_values(&mut self, attempts: usize) -> Progress {
         let cells = self.cells_where(|_, kind| kind.is_number());
-        if cells.len() > MAX_TOGETHER || self.best.cells.len() > 2 * MAX_TOGETHER || cells.is_empty() {
+        if cells.len() > MAX_TOGETHER || self.driver.best.cells.len() > 2 * MAX_TOGETHER || cells.is_empty() {
             return Ok(false);
         }
         let attempts = if cells.len() > 2 { attempts / 2 } else { attempts };
@@ -64,9 +67,9 @@ impl Shrinker<'_> {
         let mut combinations: Vec<usize> = (0..side.pow(cells.len() as u32)).collect();
         combinations.sort_by_key(|&number| ranks(number).sum::<i64>());
         for number in combinations.into_iter().take(attempts) {
-            let mut edit = self.best.edit();
+            let mut edit = self.driver.best.edit();
             for (&cell, rank) in cells.iter().zip(ranks(number)) {
-                let offset = match self.spec.ranges[self.best.cells[cell].field] {
+                let offset = match self.spec.ranges[self.driver.best.cells[cell].field] {
                     range if range.high <= 0 => -rank,
                     range if range.low < 0 && rank % 2 == 0 => -rank / 2,
                     range if range.low < 0 => (rank + 1) / 2,
@@ -81,19 +84,22 @@ impl Shrinker<'_> {
         Ok(false)
     }
 
-    /// For each of a few large numbers: small values, and its factors, since many bugs go by divisibility.
+    /// For each of a few large numbers, tries small values and its divisors, since many bugs depend on divisibility.
     pub(super) fn try_factors(&mut self) -> Progress {
         let mut cells = self.cells_where(|_, kind| kind.is_number());
-        cells.retain(|&cell| self.best.cells[cell].value.abs_diff(self.target(cell)) > 8);
-        for &cell in cells.iter().filter(|_| cells.len() <= MAX_DIVIDED) {
-            let (value, target) = (self.best.cells[cell].value, self.target(cell));
-            let small =
-                (3..=(24 / cells.len()).max(6) as i64).map(|offset| target.saturating_add(offset * value.signum()));
-            let factors = (3..1000).filter(|factor| value % factor == 0).take(24 / cells.len());
-            let mut wishes: Vec<i64> = small.chain(factors.map(|factor| value / factor)).collect();
-            wishes.sort_unstable_by_key(|wish| wish.unsigned_abs());
-            for wish in wishes {
-                if self.map(&[cell], |_| wish)? {
+        cells.retain(|&cell| self.driver.best.cells[cell].value.abs_diff(self.target(cell)) > 8);
+        if cells.len() > MAX_DIVIDED {
+            return Ok(false);
+        }
+        for &cell in &cells {
+            let (value, target) = (self.driver.best.cells[cell].value, self.target(cell));
+            let share = FACTOR_ATTEMPTS / cells.len();
+            let small = (3..=share.max(6) as i64).map(|offset| target.saturating_add(offset * value.signum()));
+            let factors = (3..1000).filter(|factor| value % factor == 0).take(share);
+            let mut simpler: Vec<i64> = small.chain(factors.map(|factor| value / factor)).collect();
+            simpler.sort_unstable_by_key(|value| value.unsigned_abs());
+            for value in simpler {
+                if self.map(&[cell], |_| value)? {
                     return Ok(true);
                 }
             }

@@ -1,12 +1,11 @@
 //! Parses what stands on a line of input.
 
 use super::scanner::{Scanner, is_space};
-use super::{Formula, Item, KEYWORDS, Name, Number, Parsed, Times, too_deep};
+use super::{Formula, Item, KEYWORDS, Name, Number, Parsed, Repetition, too_deep};
 use crate::format::expr::Expr;
-use crate::format::{FormatError, MAX_NESTING};
+use crate::format::{FormatError, MAX_LETTERS, MAX_NESTING};
 use crate::text::suggestion;
 
-pub(super) const MAX_LETTERS: usize = 20_000;
 const SPACING: &str = "a bound has no spaces, and a * that repeats has a space on each side";
 
 impl<'a> Scanner<'a> {
@@ -18,10 +17,7 @@ impl<'a> Scanner<'a> {
         match first {
             Some(Name { text, at }) if is_header && items.is_err() => {
                 let hint = suggestion(text, KEYWORDS);
-                Err(FormatError::new(
-                    at,
-                    format!("a block begins with repeat, for, if, tree, graph or one of, not \"{text}\"{hint}"),
-                ))
+                reject!(at, "a block begins with repeat, for, if, tree, graph or one of, not \"{text}\"{hint}")
             }
             _ => items,
         }
@@ -32,7 +28,7 @@ impl<'a> Scanner<'a> {
         while !self.at_end() && !self.rest().starts_with(')') {
             let at = self.position();
             if self.rest().starts_with('-') && !matches!(items.last(), None | Some(Item::Literal(_))) {
-                return Err(self.flaw(format!("{SPACING}; for a fixed negative number here, put it in quotes")));
+                return Err(self.error(format!("{SPACING}; for a fixed negative number here, put it in quotes")));
             }
             let mut latest = self.joined(depth)?;
             let mut repeats = 0;
@@ -77,13 +73,13 @@ impl<'a> Scanner<'a> {
         self.skip_spaces();
         let inner = self.group(depth + 1)?;
         if inner.is_empty() || !self.eat(")") {
-            return Err(FormatError::new(at, "this bracket needs values and an end, as in (x:1..9 y:1..9) * n"));
+            reject!(at, "this bracket needs values and an end, as in (x:1..9 y:1..9) * n");
         }
         Ok(inner)
     }
 
     /// The `* n` or `for i in 1..n` after an item, if there is one.
-    fn times(&mut self) -> Parsed<Option<Times<'a>>> {
+    fn times(&mut self) -> Parsed<Option<Repetition<'a>>> {
         if !self.ends_item() {
             return Err(self.unexpected("a space", self.advice()));
         }
@@ -97,7 +93,7 @@ impl<'a> Scanner<'a> {
         if !self.skip_spaces() {
             return Err(self.unexpected("a space and a count", SPACING));
         }
-        Ok(Some(Times::Count(self.count()?)))
+        Ok(Some(Repetition::Count(self.count()?)))
     }
 
     fn separator(&mut self) -> Parsed<Option<&'a str>> {
@@ -108,7 +104,7 @@ impl<'a> Scanner<'a> {
         Ok(Some(text.text))
     }
 
-    /// For the notations that people try first.
+    /// Advice on the notations that people often try first.
     fn advice(&self) -> &'static str {
         match self.rest().chars().next() {
             Some(',') => "write a number without commas, and only spaces between values",
@@ -121,7 +117,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn item(&mut self) -> Parsed<Item<'a>> {
-        let (at, rest) = (self.position(), self.rest());
+        let at = self.position();
+        let rest = self.rest();
         if let Some(word) = self.quoted()? {
             return Ok(Item::Literal(word.text));
         }
@@ -133,7 +130,7 @@ impl<'a> Scanner<'a> {
             self.eat("-");
             self.digits();
             if self.rest().starts_with("..") {
-                return Err(FormatError::new(at, "this range has no name; write it as in x:1..100"));
+                reject!(at, "this range has no name; write it as in x:1..100");
             }
             return Ok(Item::Literal(&rest[..self.position() - at]));
         }
@@ -164,7 +161,7 @@ impl<'a> Scanner<'a> {
         let is_bad =
             |(index, word): (usize, &String)| word.is_empty() || word.contains("..") || words[..index].contains(word);
         if words.iter().enumerate().any(is_bad) {
-            return Some(Err(self.flaw("list single words, each once, with no spaces, as in add|remove")));
+            return Some(Err(self.error("list single words, each once, with no spaces, as in add|remove")));
         }
         *self = ahead;
         Some(Ok(words))
@@ -176,43 +173,40 @@ impl<'a> Scanner<'a> {
         if !self.keyword("digits") {
             return Ok(Number { bounds, digits, fewest_digits: digits, width });
         }
-        let (at, fewest) = (self.position(), self.digits());
+        let at = self.position();
+        let fewest = self.digits();
         let most = if self.eat("..") { self.digits() } else { fewest };
         match [fewest, most].map(str::parse::<u32>) {
             [Ok(fewest_digits), Ok(most @ ..=18)] if fewest_digits <= most && digits <= most && width == 0 => {
-                Ok(Number {
-                    bounds: bounds.map(|bound| bound.scaled(most - digits)),
-                    digits: most,
-                    fewest_digits,
-                    width,
-                })
+                let bounds = bounds.map(|bound| bound.scaled(most - digits));
+                Ok(Number { bounds, digits: most, fewest_digits, width })
             }
-            _ => Err(FormatError::new(at, "write it as: digits 0..6, with at most 18 and no fewer than a bound has")),
+            _ => reject!(at, "write it as: digits 0..6, with at most 18 and no fewer than a bound has"),
         }
     }
 
     /// What stands in `[a-z#]`, after the opening bracket.
     fn letters(&mut self) -> Parsed<Vec<char>> {
         let at = self.position() - 1;
-        let flaw = |message: &str| FormatError::new(at, message);
+        let error = |message: &str| FormatError::new(at, message);
         let next = |scanner: &mut Self| {
             scanner.eat("\\");
-            scanner.next_character().ok_or_else(|| flaw("this [ is never closed; write a string as in s:[a-z]{n}"))
+            scanner.next_character().ok_or_else(|| error("this [ is never closed; write a string as in s:[a-z]{n}"))
         };
         let (mut letters, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         while !self.eat("]") {
             let first = next(self)?;
             let last = if !self.rest().starts_with("-]") && self.eat("-") { next(self)? } else { first };
             if last < first {
-                return Err(flaw("a range of letters here runs backwards; to allow - itself, put it last"));
+                return Err(error("a range of letters here runs backwards; to allow - itself, put it last"));
             }
             letters.extend((first..=last).filter(|&letter| seen.insert(letter)).take(MAX_LETTERS + 1));
             if letters.len() > MAX_LETTERS {
-                return Err(flaw(&format!("more letters than the limit of {MAX_LETTERS}; list fewer")));
+                return Err(error(&format!("more letters than the limit of {MAX_LETTERS}; list fewer")));
             }
         }
         if letters.is_empty() || letters.iter().any(|&letter| is_space(letter) || letter.is_control()) {
-            return Err(flaw("list at least one letter, and no spaces; for several words write w:[a-z]{1..9} * n"));
+            return Err(error("list at least one letter, and no spaces; for several words write w:[a-z]{1..9} * n"));
         }
         Ok(letters)
     }

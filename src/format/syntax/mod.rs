@@ -10,26 +10,28 @@ use scanner::Scanner;
 pub(super) use scanner::is_space;
 
 use super::expr::Expr;
-use super::spec::Properties;
+use super::graph::Properties;
 use super::{FormatError, MAX_NESTING};
 use crate::text::suggestion;
 
 pub(super) type Parsed<T> = Result<T, FormatError>;
 
+/// A piece of the format's text, and its byte offset.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Name<'a> {
     pub text: &'a str,
     pub at: usize,
 }
 
-pub(super) type Written<'a> = Expr<Mention<'a>>;
+/// A formula whose names are not yet looked up.
+pub(super) type RawExpr<'a> = Expr<Atom<'a>>;
 
 /// A part of a formula that is neither a whole number nor an operation.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Mention<'a> {
+pub(super) enum Atom<'a> {
     /// A name and its indices.
-    Variable(Name<'a>, Vec<Written<'a>>),
-    Call(Name<'a>, Vec<Written<'a>>, Vec<Loop<'a>>),
+    Variable(Name<'a>, Vec<RawExpr<'a>>),
+    Call(Name<'a>, Vec<RawExpr<'a>>, Vec<ForClause<'a>>),
     /// In units of its last digit, and how many digits follow the point.
     Decimal(i128, u32),
     Text(Name<'a>),
@@ -37,40 +39,50 @@ pub(super) enum Mention<'a> {
 
 /// A `for` within a condition.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Loop<'a> {
+pub(super) struct ForClause<'a> {
     pub name: Name<'a>,
-    pub bounds: [Written<'a>; 2],
+    pub bounds: [RawExpr<'a>; 2],
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Formula<'a> {
-    pub expr: Written<'a>,
+    pub expr: RawExpr<'a>,
     pub at: usize,
 }
 
 #[derive(Debug)]
 pub(super) struct Statement<'a> {
     pub at: usize,
-    pub form: Form<'a>,
+    pub form: StatementKind<'a>,
 }
 
 #[derive(Debug)]
-pub(super) enum Form<'a> {
+pub(super) enum StatementKind<'a> {
     Line(Vec<Item<'a>>),
-    Repeat(Times<'a>, Vec<Statement<'a>>),
+    Repeat(Repetition<'a>, Vec<Statement<'a>>),
     OneOf(Vec<Statement<'a>>),
-    Rule(RuleForm<'a>),
-    /// The whole line as written, and its parts.
-    Where(Name<'a>, Formula<'a>, Vec<Loop<'a>>),
-    /// Each condition with its block, and the block of `else`.
-    If(Vec<(Formula<'a>, Vec<Statement<'a>>)>, Vec<Statement<'a>>),
+    Rule(RuleSyntax<'a>),
+    Where(Where<'a>),
+    /// The `if` and each `elif`, and the block of `else`.
+    If(Vec<Arm<'a>>, Vec<Statement<'a>>),
 }
 
 #[derive(Debug)]
-pub(super) enum Times<'a> {
+pub(super) struct Where<'a> {
+    /// The whole line as written.
+    pub line: Name<'a>,
+    pub formula: Formula<'a>,
+    pub loops: Vec<ForClause<'a>>,
+}
+
+/// A condition and its block.
+pub(super) type Arm<'a> = (Formula<'a>, Vec<Statement<'a>>);
+
+#[derive(Debug)]
+pub(super) enum Repetition<'a> {
     Count(Count<'a>),
     For(Name<'a>, [Formula<'a>; 2]),
-    Edges(Box<GraphForm<'a>>),
+    Edges(Box<GraphSyntax<'a>>),
 }
 
 #[derive(Debug)]
@@ -81,7 +93,7 @@ pub(super) enum Count<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct GraphForm<'a> {
+pub(super) struct GraphSyntax<'a> {
     pub ends: [Name<'a>; 2],
     pub first_vertex: Option<Formula<'a>>,
     pub last_vertex: Formula<'a>,
@@ -91,7 +103,7 @@ pub(super) struct GraphForm<'a> {
 }
 
 #[derive(Debug)]
-pub(super) enum RuleForm<'a> {
+pub(super) enum RuleSyntax<'a> {
     Distinct { names: Vec<Name<'a>>, as_tuple: bool },
     Sorted { names: Vec<Name<'a>>, descending: bool },
     Sum { term: Formula<'a>, limit: Formula<'a> },
@@ -121,7 +133,7 @@ pub(super) enum Item<'a> {
     /// A name with no range: one end of an edge.
     Bare(Name<'a>),
     /// The last part is what `sep` puts between rows.
-    Repeat(usize, Times<'a>, Vec<Item<'a>>, Option<&'a str>),
+    Repeat(usize, Repetition<'a>, Vec<Item<'a>>, Option<&'a str>),
     /// One token, as written and as the parts that `~` joins.
     Joined(Name<'a>, Vec<Vec<Item<'a>>>),
 }
@@ -129,15 +141,15 @@ pub(super) enum Item<'a> {
 pub(crate) const KEYWORDS: [&str; 12] =
     ["repeat", "for", "tree", "graph", "one", "distinct", "sorted", "sum", "once", "where", "if", "elif"];
 
-/// The indentation that a block gains by following its colon on the same line.
+/// A block that follows its colon on the same line counts as indented by this much, which no real line is.
 const INLINE: usize = 1 << 20;
 
 pub(super) fn parse(text: &str, prefers_splitting: bool) -> Parsed<Vec<Statement<'_>>> {
-    // A word may hold a semicolon, as in op:+|; so in a file, one ends a line only if the format needs it to.
+    // A word may hold a semicolon, as in `op:+|;`. So in a file, `;` ends a line only if the format fails otherwise.
     match (text.contains(';'), prefers_splitting) {
         (false, _) => parse_lines(text, false),
         (true, false) => parse_lines(text, false).or_else(|_| parse_lines(text, true)),
-        (true, true) => parse_lines(text, true).or_else(|flaw| parse_lines(text, false).map_err(|_| flaw)),
+        (true, true) => parse_lines(text, true).or_else(|error| parse_lines(text, false).map_err(|_| error)),
     }
 }
 
@@ -153,7 +165,7 @@ fn parse_lines(text: &str, splits: bool) -> Parsed<Vec<Statement<'_>>> {
         start += line.len();
     }
     let Some(indent) = lines.first().map(|line| line.0) else {
-        return Err(FormatError::new(0, "the format is empty; describe a line of input, such as n:1..100"));
+        reject!(0, "the format is empty; describe a line of input, such as n:1..100");
     };
     lines.reverse();
     let statements = block(&mut lines, indent, 0)?;
@@ -164,7 +176,7 @@ fn parse_lines(text: &str, splits: bool) -> Parsed<Vec<Statement<'_>>> {
 type Lines<'a> = Vec<(usize, Scanner<'a>)>;
 
 fn misaligned(line: &Scanner<'_>) -> FormatError {
-    line.flaw("this line's indentation matches no block; line it up with the lines that it belongs with")
+    line.error("this line's indentation matches no block; line it up with the lines that it belongs with")
 }
 
 fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<Statement<'a>>> {
@@ -173,7 +185,8 @@ fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<S
         if found > indent {
             return Err(misaligned(&line));
         }
-        let (at, whole) = (line.position(), line.clone());
+        let at = line.position();
+        let whole = line.clone();
         let mut body = |line: &mut Scanner<'a>| {
             line.expect(":", "end this line with a colon; a count has no spaces in it")?;
             if line.has_more() {
@@ -183,37 +196,42 @@ fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<S
             match lines.last() {
                 _ if depth >= MAX_NESTING => Err(too_deep(at)),
                 Some(&(inner, _)) if inner > indent => block(lines, inner, depth + 1),
-                _ => Err(FormatError::new(at, "this block is empty; indent the lines that belong to it")),
+                _ => reject!(at, "this block is empty; indent the lines that belong to it"),
             }
         };
         if let Some(has_condition) = alternative(&mut line) {
             let ends_block = indent >= INLINE && !statements.is_empty();
             match statements.last_mut().map(|last| &mut last.form) {
-                Some(Form::If(arms, rest)) if rest.is_empty() && has_condition => {
+                Some(StatementKind::If(arms, rest)) if rest.is_empty() && has_condition => {
                     arms.push((test(&mut line)?, body(&mut line)?))
                 }
-                Some(Form::If(_, rest)) if rest.is_empty() => *rest = body(&mut line)?,
+                Some(StatementKind::If(_, rest)) if rest.is_empty() => *rest = body(&mut line)?,
                 _ if ends_block => lines.push((indent - INLINE, whole)),
-                _ => return Err(FormatError::new(at, "this has no if; line it up with the if above it")),
+                _ => reject!(at, "this has no if; line it up with the if above it"),
             }
             continue;
         }
         let form = match KEYWORDS.into_iter().find(|keyword| line.keyword(keyword)) {
-            Some("repeat") => Form::Repeat(Times::Count(line.count()?), body(&mut line)?),
-            Some("for") => Form::Repeat(line.counter()?, body(&mut line)?),
-            Some(kind @ ("tree" | "graph")) => Form::Repeat(graph(&mut line, kind == "tree")?, body(&mut line)?),
+            Some("repeat") => StatementKind::Repeat(Repetition::Count(line.count()?), body(&mut line)?),
+            Some("for") => StatementKind::Repeat(line.counter()?, body(&mut line)?),
+            Some(kind @ ("tree" | "graph")) => {
+                StatementKind::Repeat(graph(&mut line, kind == "tree")?, body(&mut line)?)
+            }
             Some("one") => {
                 line.expect("of", "write \"one of:\", with a line for each kind below it")?;
-                Form::OneOf(body(&mut line)?)
+                StatementKind::OneOf(body(&mut line)?)
             }
-            Some("if") => Form::If(vec![(test(&mut line)?, body(&mut line)?)], Vec::new()),
+            Some("if") => StatementKind::If(vec![(test(&mut line)?, body(&mut line)?)], Vec::new()),
             Some("where") => {
                 let (formula, loops) = line.condition()?;
                 line.finish("join conditions with and or or")?;
-                Form::Where(line.since(at), formula, loops)
+                StatementKind::Where(Where { line: line.since(at), formula, loops })
             }
-            Some(keyword) => Form::Rule(rule(&mut line, keyword)?),
-            None => Form::Line(line.items()?),
+            Some("distinct") => StatementKind::Rule(distinct(&mut line)?),
+            Some("sorted") => StatementKind::Rule(sorted(&mut line)?),
+            Some("sum") => StatementKind::Rule(sum(&mut line)?),
+            Some("once") => StatementKind::Rule(once(&mut line)?),
+            _ => StatementKind::Line(line.items()?),
         };
         statements.push(Statement { at, form });
         let end = line.position();
@@ -226,7 +244,7 @@ fn block<'a>(lines: &mut Lines<'a>, indent: usize, depth: usize) -> Parsed<Vec<S
     Ok(statements)
 }
 
-/// Passes an `elif`, `else if` or `else`, and says whether a condition follows. `else:1..9` is a variable.
+/// Consumes an `elif`, `else if` or `else`, and says whether a condition follows. `else:1..9` is a variable.
 fn alternative(line: &mut Scanner<'_>) -> Option<bool> {
     let mut ahead = line.clone();
     if ahead.eat("else:") && ahead.ends_item() {
@@ -237,19 +255,18 @@ fn alternative(line: &mut Scanner<'_>) -> Option<bool> {
 
 /// The condition of an `if`.
 fn test<'a>(line: &mut Scanner<'a>) -> Parsed<Formula<'a>> {
-    match line.condition()? {
-        (formula, loops) if loops.is_empty() => Ok(formula),
-        (formula, _) => {
-            Err(FormatError::new(formula.at, "put this inside all() or any(), as in all(a[i] > 0 for i in 1..n)"))
-        }
+    let (formula, loops) = line.condition()?;
+    if !loops.is_empty() {
+        reject!(formula.at, "put this inside all() or any(), as in all(a[i] > 0 for i in 1..n)");
     }
+    Ok(formula)
 }
 
 pub(super) fn too_deep(at: usize) -> FormatError {
     FormatError::new(at, format!("nested deeper than the limit of {MAX_NESTING}; join two repeats into one, as in n*m"))
 }
 
-fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Times<'a>> {
+fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Repetition<'a>> {
     let usage = if tree { "write it as: tree u v on n:" } else { "write it as: graph u v on n edges m:" };
     let ends = [line.name(usage)?, line.name(usage)?];
     line.expect("on", usage)?;
@@ -261,68 +278,58 @@ fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Times<'a>> {
     } else {
         &["simple", "loopless", "connected", "acyclic", "directed", "ordered", "reachable"]
     };
-    let mut is = Properties { tree, connected: tree, ..Properties::default() };
-    while let Ok(word) = line.name("") {
-        *match word.text {
-            other if !known.contains(&other) => {
-                let (known, hint) = (known.join(", "), suggestion(other, known.iter().copied()));
-                return Err(FormatError::new(
-                    word.at,
-                    format!("unknown property \"{other}\" (there are {known}){hint}"),
-                ));
-            }
-            "rooted" => &mut is.rooted,
-            "simple" => &mut is.simple,
-            "loopless" => &mut is.loopless,
-            "connected" => &mut is.connected,
-            "acyclic" => &mut is.acyclic,
-            "directed" => &mut is.directed,
-            "reachable" => &mut is.reachable,
-            _ => &mut is.ordered,
-        } = true;
+    let mut words = Vec::new();
+    while let Ok(Name { text, at }) = line.name("") {
+        if !known.contains(&text) {
+            let hint = suggestion(text, known.iter().copied());
+            reject!(at, "unknown property \"{text}\" (there are {}){hint}", known.join(", "));
+        }
+        words.push(text);
     }
-    is.connected |= is.reachable;
-    Ok(Times::Edges(Box::new(GraphForm { ends, first_vertex, last_vertex, edges, is })))
+    let [rooted, simple, loopless, acyclic, directed, ordered, reachable] =
+        ["rooted", "simple", "loopless", "acyclic", "directed", "ordered", "reachable"].map(|is| words.contains(&is));
+    let connected = tree || reachable || words.contains(&"connected");
+    let is = Properties { tree, rooted, simple, loopless, connected, acyclic, directed, ordered, reachable };
+    Ok(Repetition::Edges(Box::new(GraphSyntax { ends, first_vertex, last_vertex, edges, is })))
 }
 
-fn rule<'a>(line: &mut Scanner<'a>, keyword: &str) -> Parsed<RuleForm<'a>> {
-    let usage = match keyword {
-        "distinct" => "write it as: distinct a, or for pairs: distinct (x y)",
-        "sorted" => "write it as: sorted a, or: sorted a descending",
-        "sum" => "write it as: sum n <= 200000",
-        _ => "write it as: once S E in row",
-    };
-    let names = |line: &mut Scanner<'a>| {
-        let mut names = vec![line.name(usage)?];
-        names.extend(std::iter::from_fn(|| line.name("").ok()));
-        Ok(names)
-    };
-    let form = match keyword {
-        "distinct" => {
-            let as_tuple = line.eat("(");
-            let names = names(line)?;
-            if as_tuple {
-                line.expect(")", usage)?;
-            }
-            RuleForm::Distinct { as_tuple: as_tuple && names.len() > 1, names }
-        }
-        "sorted" => {
-            let mut names = names(line)?;
-            let descending = names.len() > 1 && names.pop_if(|name| name.text == "descending").is_some();
-            RuleForm::Sorted { names, descending }
-        }
-        "sum" => {
-            let term = line.formula()?;
-            line.expect("<=", usage)?;
-            RuleForm::Sum { term, limit: line.formula()? }
-        }
-        _ => {
-            let mut values = vec![line.word(usage)?];
-            while !line.keyword("in") {
-                values.push(line.word(usage)?);
-            }
-            RuleForm::Once { values, name: line.name(usage)? }
-        }
-    };
-    line.finish(usage).map(|()| form)
+/// One or more names.
+fn names<'a>(line: &mut Scanner<'a>, usage: &str) -> Parsed<Vec<Name<'a>>> {
+    let first = line.name(usage)?;
+    Ok([first].into_iter().chain(std::iter::from_fn(|| line.name("").ok())).collect())
+}
+
+fn distinct<'a>(line: &mut Scanner<'a>) -> Parsed<RuleSyntax<'a>> {
+    let usage = "write it as: distinct a, or for pairs: distinct (x y)";
+    let has_brackets = line.eat("(");
+    let names = names(line, usage)?;
+    if has_brackets {
+        line.expect(")", usage)?;
+    }
+    line.finish(usage).map(|()| RuleSyntax::Distinct { as_tuple: has_brackets && names.len() > 1, names })
+}
+
+fn sorted<'a>(line: &mut Scanner<'a>) -> Parsed<RuleSyntax<'a>> {
+    let usage = "write it as: sorted a, or: sorted a descending";
+    let mut names = names(line, usage)?;
+    let descending = names.len() > 1 && names.pop_if(|name| name.text == "descending").is_some();
+    line.finish(usage).map(|()| RuleSyntax::Sorted { names, descending })
+}
+
+fn sum<'a>(line: &mut Scanner<'a>) -> Parsed<RuleSyntax<'a>> {
+    let usage = "write it as: sum n <= 200000";
+    let term = line.formula()?;
+    line.expect("<=", usage)?;
+    let limit = line.formula()?;
+    line.finish(usage).map(|()| RuleSyntax::Sum { term, limit })
+}
+
+fn once<'a>(line: &mut Scanner<'a>) -> Parsed<RuleSyntax<'a>> {
+    let usage = "write it as: once S E in row";
+    let mut values = vec![line.word(usage)?];
+    while !line.keyword("in") {
+        values.push(line.word(usage)?);
+    }
+    let name = line.name(usage)?;
+    line.finish(usage).map(|()| RuleSyntax::Once { values, name })
 }

@@ -1,4 +1,4 @@
-//! Parses regular expressions into the few forms that a token is built from.
+//! Parses a regular expression into the few constructs that the compiler turns into fields.
 
 use regex_syntax::ast::{
     AssertionKind, Ast, ClassPerl, ClassPerlKind, ClassSet, ClassSetItem, GroupKind, RepetitionKind, RepetitionRange,
@@ -6,12 +6,12 @@ use regex_syntax::ast::{
 };
 
 use super::Parsed;
-use super::item::MAX_LETTERS;
 use super::scanner::{Scanner, is_space};
-use crate::format::FormatError;
+use crate::format::{FormatError, MAX_LETTERS};
 
-/// How many more times than their least `*`, `+` and `{n,}` repeat at most.
+/// `*`, `+` and `{n,}` repeat at most this many times more than their least, since every count needs a bound.
 const OPEN_REPEATS: u32 = 1000;
+/// Bounds the recursion over an expression.
 const MAX_DEPTH: u32 = 48;
 
 #[derive(Debug)]
@@ -26,17 +26,15 @@ pub(in crate::format) enum Pattern {
 impl Pattern {
     /// The fewest and the most letters that it matches.
     pub fn lengths(&self) -> [i128; 2] {
+        let of_each = |parts: &[Self]| Vec::from_iter(parts.iter().map(Self::lengths)).into_iter();
         match self {
             Self::Text(text) => [text.chars().count() as i128; 2],
             Self::Letter(_) => [1, 1],
-            Self::Sequence(parts) => parts
-                .iter()
-                .map(Self::lengths)
-                .fold([0, 0], |sum, part| [sum[0].saturating_add(part[0]), sum[1].saturating_add(part[1])]),
-            Self::Either(choices) => choices
-                .iter()
-                .map(Self::lengths)
-                .fold([i128::MAX, 0], |all, choice| [all[0].min(choice[0]), all[1].max(choice[1])]),
+            Self::Sequence(parts) => of_each(parts)
+                .fold([0, 0], |sum, [low, high]| [low.saturating_add(sum[0]), high.saturating_add(sum[1])]),
+            Self::Either(parts) => {
+                of_each(parts).fold([i128::MAX, 0], |all, [low, high]| [low.min(all[0]), high.max(all[1])])
+            }
             Self::Repeat(least, most, inner) => {
                 let [low, high] = inner.lengths();
                 [low.saturating_mul((*least).into()), high.saturating_mul((*most).into())]
@@ -48,7 +46,8 @@ impl Pattern {
 impl Scanner<'_> {
     /// The `/.../` here, unless this is a list of words that happens to begin with a slash, such as `/|*|+`.
     pub fn pattern(&mut self) -> Parsed<Option<Pattern>> {
-        let (at, mut ahead) = (self.position() + 1, self.clone());
+        let at = self.position() + 1;
+        let mut ahead = self.clone();
         if !ahead.eat("/") {
             return Ok(None);
         }
@@ -66,9 +65,9 @@ impl Scanner<'_> {
         let is_closed = ahead.eat("/") && ahead.ends_item();
         let has_operators = source.contains(['[', '(', '{', '\\', '*', '+', '?']);
         let parsed = match ParserBuilder::new().nest_limit(MAX_DEPTH).build().parse(source) {
-            _ if !is_closed => Err(self.flaw("end this regular expression with / and a space; write \\/ for a slash")),
+            _ if !is_closed => Err(self.error("end this regular expression with / and a space; write \\/ for a slash")),
             Ok(ast) => Translator { at }.pattern(&ast),
-            Err(error) => Err(Translator { at }.flaw(error.span(), &error.kind().to_string())),
+            Err(error) => Err(Translator { at }.error(error.span(), &error.kind().to_string())),
         };
         if may_be_words && (parsed.is_err() || !has_operators || source.starts_with('|') || source.ends_with('|')) {
             return Ok(None);
@@ -100,12 +99,12 @@ fn named_class(class: &ClassPerl) -> Vec<char> {
 }
 
 impl Translator {
-    fn flaw(&self, span: &Span, message: &str) -> FormatError {
+    fn error(&self, span: &Span, message: &str) -> FormatError {
         FormatError::new(self.at + span.start.offset, format!("in this regular expression: {message}"))
     }
 
     fn unsupported(&self, span: &Span) -> FormatError {
-        self.flaw(span, "this is not supported; use letters, [classes], (groups), | ? * + and {counts}")
+        self.error(span, "this is not supported; use letters, [classes], (groups), | ? * + and {counts}")
     }
 
     fn pattern(&self, ast: &Ast) -> Parsed<Pattern> {
@@ -113,7 +112,7 @@ impl Translator {
         match ast {
             Ast::Empty(_) => Ok(Pattern::Text(String::new())),
             Ast::Assertion(anchor) if matches!(anchor.kind, AssertionKind::StartLine | AssertionKind::EndLine) => {
-                Err(self.flaw(ast.span(), "it always matches the whole token, so leave out ^ and $, or escape them"))
+                Err(self.error(ast.span(), "it always matches the whole token, so leave out ^ and $, or escape them"))
             }
             Ast::Literal(literal) => self.letters(vec![literal.c], false, ast.span()),
             Ast::Dot(_) => self.letters(Vec::new(), true, ast.span()),
@@ -135,9 +134,7 @@ impl Translator {
                     RepetitionKind::ZeroOrMore => (0, OPEN_REPEATS),
                     RepetitionKind::OneOrMore => (1, OPEN_REPEATS),
                     RepetitionKind::Range(RepetitionRange::Exactly(count)) => (count, count),
-                    RepetitionKind::Range(RepetitionRange::AtLeast(least)) => {
-                        (least, least.saturating_add(OPEN_REPEATS))
-                    }
+                    RepetitionKind::Range(RepetitionRange::AtLeast(low)) => (low, low.saturating_add(OPEN_REPEATS)),
                     RepetitionKind::Range(RepetitionRange::Bounded(least, most)) => (least, most),
                 };
                 Ok(Pattern::Repeat(least, most, Box::new(self.pattern(&repetition.ast)?)))
@@ -155,7 +152,7 @@ impl Translator {
             _ => return Err(self.unsupported(item.span())),
         }
         if letters.len() > MAX_LETTERS {
-            return Err(self.flaw(item.span(), &format!("more letters than the limit of {MAX_LETTERS}; list fewer")));
+            return Err(self.error(item.span(), &format!("more letters than the limit of {MAX_LETTERS}; list fewer")));
         }
         Ok(())
     }
@@ -165,10 +162,10 @@ impl Translator {
             (if negated { printable_but(&letters) } else { letters }, rustc_hash::FxHashSet::default());
         letters.retain(|&letter| seen.insert(letter));
         if letters.iter().any(|&letter| letter.is_control() || (is_space(letter) && letter != ' ')) {
-            return Err(self.flaw(span, "a token holds no line break, tab or control character"));
+            return Err(self.error(span, "a token holds no line break, tab or control character"));
         }
         match letters[..] {
-            [] => Err(self.flaw(span, "this class has no printable letter")),
+            [] => Err(self.error(span, "this class has no printable letter")),
             [letter] => Ok(Pattern::Text(letter.into())),
             _ => Ok(Pattern::Letter(letters)),
         }

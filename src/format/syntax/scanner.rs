@@ -37,12 +37,12 @@ impl<'a> Scanner<'a> {
         self.rest().chars().next().inspect(|character| self.position += character.len_utf8())
     }
 
-    /// Passes white space, and says whether there was any.
+    /// Skips white space, and says whether there was any.
     pub fn skip_spaces(&mut self) -> bool {
         !self.take_while(is_space).is_empty()
     }
 
-    /// Passes the indentation and gives its width, with a tab stop every four columns.
+    /// Skips the indentation and returns its width, with a tab stop every four columns.
     pub fn indentation(&mut self) -> usize {
         self.take_while(is_space).chars().fold(0, |width, space| match space {
             '\t' => width / 4 * 4 + 4,
@@ -50,7 +50,7 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// What was passed since this offset.
+    /// The text consumed since this offset.
     pub fn since(&self, at: usize) -> Name<'a> {
         Name { text: self.text[at..self.position].trim_end(), at }
     }
@@ -68,7 +68,7 @@ impl<'a> Scanner<'a> {
         self.rest().chars().next().is_none_or(|next| self.ends_word(next) || matches!(next, ')' | '~'))
     }
 
-    /// Passes any `;`, and says whether a statement follows.
+    /// Skips any `;`, and says whether a statement follows.
     pub fn has_more(&mut self) -> bool {
         let line = self.clone();
         self.take_while(|next| line.ends_word(next));
@@ -81,7 +81,7 @@ impl<'a> Scanner<'a> {
         let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) else { return Ok(None) };
         let text = self.take_while(|next| (next == ' ' || !is_space(next)) && !quote.contains(next));
         if !self.eat(quote) {
-            return Err(FormatError::new(at, "this quote is never closed; write a fixed word as in \"add\""));
+            reject!(at, "this quote is never closed; write a fixed word as in \"add\"");
         }
         Ok(Some(Name { text, at }))
     }
@@ -92,7 +92,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    /// Passes this word and the space after it; `sum:1..9` is a variable, not the keyword.
+    /// Consumes this word and the space after it, if it comes next. `sum:1..9` is a variable, not the keyword.
     pub fn keyword(&mut self, word: &str) -> bool {
         let mut ahead = self.clone();
         ahead.skip_spaces();
@@ -134,7 +134,7 @@ impl<'a> Scanner<'a> {
         if word.text.is_empty() { Err(self.unexpected("more", advice)) } else { Ok(word) }
     }
 
-    pub fn flaw(&self, message: impl ToString) -> FormatError {
+    pub fn error(&self, message: impl ToString) -> FormatError {
         FormatError::new(self.position, message)
     }
 
@@ -144,7 +144,7 @@ impl<'a> Scanner<'a> {
             None | Some("") => "a space".to_owned(),
             Some(word) => format!("\"{}\"", excerpt(word)),
         };
-        self.flaw(format!("expected {wanted} but found {found}; {advice}"))
+        self.error(format!("expected {wanted} but found {found}; {advice}"))
     }
 }
 

@@ -1,29 +1,23 @@
 //! Follows a format with values from a source, checking them and writing the case.
 //!
 //! With random values this is the generator, with a text the validator, with an odometer the
-//! enumerator, and with a tape the shrinker's replay.
+//! enumerator, and with a tape the replay of a mutated or shrunk case.
 
-mod crowd;
-mod edges;
+mod condition;
 mod graph;
-mod realise;
-mod repair;
-mod tally;
+mod nearest;
+mod rules;
 
-pub(super) use graph::Components;
-pub(super) use realise::{Repaired, realise};
-pub(super) use tally::Tallies;
+use condition::History;
+pub(super) use condition::{FastCheck, Lookahead, MAX_WIDTH, SlidingWindow};
+use graph::{GraphCheck, check_edge_count};
+use rules::RuleStates;
 
-use super::condition::History;
-use super::read::read;
-use super::spec::{Field, FieldId, FieldSet, Kind, Node, Repeat, RepeatId, Shape, Spec};
+use super::spec::{Field, FieldId, FieldSet, Graph, Kind, Node, Repeat, RepeatId, Shape, Spec};
 use crate::text::byte_size;
 
-/// Up to this length, a case made for a format that leaves things unsaid is read back.
-const MAX_CONFIRMED: usize = 64 << 10;
-
-/// The fewest rows left for which a source is asked for a run.
-const MIN_RUN: usize = 64;
+/// The fewest rows left for which the generator is asked for a batch. With fewer, setting one up does not pay.
+const MIN_BATCH: usize = 64;
 
 /// Why a walk cannot go on.
 #[derive(Debug)]
@@ -32,18 +26,24 @@ pub(super) struct DeadEnd {
     pub at: usize,
     /// The fields where other values might have helped.
     pub blame: FieldSet,
-    pub why: String,
+    pub reason: String,
 }
 
+impl DeadEnd {
+    pub fn new(at: usize, blame: FieldSet, reason: String) -> Box<Self> {
+        Box::new(Self { at, blame, reason })
+    }
+}
+
+/// The result of a part of a walk.
 pub(super) type Step<T = ()> = Result<T, Box<DeadEnd>>;
 
+/// Where a walk gets its values.
 pub(super) trait Source {
-    /// Whether its graphs and dealt values are right by construction, and need no checking.
-    const TRUSTED: bool = false;
-
     /// A value from `low` to `high`, which is not an empty range.
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64>;
 
+    /// A fixed token comes next.
     fn literal(&mut self, _word: &str) -> Step {
         Ok(())
     }
@@ -51,25 +51,27 @@ pub(super) trait Source {
     /// A repeat with `count` rows begins.
     fn open(&mut self, _state: &State<'_>, _repeat: RepeatId, _count: usize) {}
 
-    /// May write all the rows of a repeat at once, where each is just this field and no rule governs it.
-    fn fill(&mut self, _state: &State<'_>, _field: FieldId, _count: usize, _text: &mut String) -> bool {
-        false
-    }
-
-    /// May give the next rows of a repeat at once, where each is just this field and only conditions govern it.
-    fn run(&mut self, _state: &State<'_>, _field: FieldId) -> Vec<i64> {
-        Vec::new()
-    }
-
     /// Its next row begins.
     fn row(&mut self) {}
 
+    /// The repeat ends.
     fn close(&mut self) {}
 
-    /// Whether to try the current row again.
-    fn retry(&mut self, _state: &State<'_>, _stuck: &DeadEnd) -> bool {
-        false
+    fn as_generator(&mut self) -> Option<&mut dyn Generator> {
+        None
     }
+}
+
+/// A source that makes up its values. Its graphs and sampled distinct values are valid by construction, and unchecked.
+pub(super) trait Generator {
+    /// Writes a whole array that has no constraints. False if it must be drawn one value at a time.
+    fn fill(&mut self, state: &State<'_>, field: FieldId, count: usize, text: &mut String) -> bool;
+
+    /// The next values, perhaps none, of an array that has conditions and no rules.
+    fn batch(&mut self, state: &State<'_>, field: FieldId) -> Vec<i64>;
+
+    /// Whether to try the current row again.
+    fn retry(&mut self, state: &State<'_>, dead_end: &DeadEnd) -> bool;
 }
 
 /// A repeat in progress.
@@ -88,7 +90,7 @@ pub(super) struct State<'s> {
     /// The latest value of each field.
     pub values: Vec<i64>,
     pub frames: Vec<Frame>,
-    pub tallies: Tallies,
+    pub rule_states: RuleStates,
     pub history: History,
     pub text: String,
     /// Where the text of the latest regular expression began.
@@ -99,17 +101,9 @@ pub(super) struct State<'s> {
 
 impl<'s> State<'s> {
     pub fn new(spec: &'s Spec) -> Self {
-        let (values, tallies) = (spec.ranges.iter().map(|range| range.low as i64).collect(), Tallies::new(spec));
-        Self {
-            spec,
-            values,
-            frames: Vec::new(),
-            tallies,
-            history: History::new(spec),
-            text: String::new(),
-            pattern_start: 0,
-            rows: 0,
-        }
+        let values = spec.ranges.iter().map(|range| range.low as i64).collect();
+        let (rule_states, history) = (RuleStates::new(spec), History::new(spec));
+        Self { spec, values, frames: Vec::new(), rule_states, history, text: String::new(), pattern_start: 0, rows: 0 }
     }
 
     /// Walks the whole format, leaving the case in `text`.
@@ -123,24 +117,11 @@ impl<'s> State<'s> {
         self.nodes(&self.spec.body, source)
     }
 
-    /// Fails if the case just walked does not read back as itself, which only an ambiguous format allows.
-    pub fn confirm(&self) -> Step {
-        if !self.spec.has_choices || self.text.len() > MAX_CONFIRMED {
-            return Ok(());
-        }
-        let why = match read(self.spec, &self.text) {
-            Ok(text) if text == self.text => return Ok(()),
-            Ok(_) => "a case reads back in another layout".to_owned(),
-            Err(error) => format!("a case reads back as invalid ({error})"),
-        };
-        Err(Box::new(DeadEnd { at: 0, blame: FieldSet::default(), why: format!("the format is ambiguous, as {why}") }))
-    }
-
     /// The range of the field's next value, which is not empty.
     #[inline]
     pub fn bounds(&self, id: FieldId) -> Step<(i64, i64)> {
         let field = &self.spec.fields[id];
-        let why = match (field.low.value(&self.values), field.high.value(&self.values), &field.computed) {
+        let reason = match (field.low.value(&self.values), field.high.value(&self.values), &field.computed) {
             (low, high, None) if low <= high => return Ok((low, high)),
             (low, high, None) => format!("{} can have no value, as its range is {low}..{high} here", self.describe(id)),
             (.., Some(term)) => match self.compute(term) {
@@ -148,7 +129,11 @@ impl<'s> State<'s> {
                 None => format!("{} has an index out of range, a division by zero or too many steps", field.name),
             },
         };
-        Err(Box::new(DeadEnd { at: field.at, blame: field.causes, why }))
+        Err(DeadEnd::new(field.at, field.dependencies, reason))
+    }
+
+    pub fn vertices(&self, graph: &Graph) -> usize {
+        graph.vertices.value(&self.values).max(0) as usize
     }
 
     /// The field as a message names it, such as `a[3]`.
@@ -158,9 +143,8 @@ impl<'s> State<'s> {
         self.frames.iter().take(outside).fold(field.name.clone(), |name, frame| format!("{name}[{}]", frame.index + 1))
     }
 
-    /// A dead end at this field.
-    pub fn stuck(&self, field: FieldId, why: String) -> Box<DeadEnd> {
-        Box::new(DeadEnd { at: self.spec.fields[field].at, blame: self.spec.with_causes(FieldSet::of(field)), why })
+    pub fn dead_end(&self, field: FieldId, reason: String) -> Box<DeadEnd> {
+        DeadEnd::new(self.spec.fields[field].at, self.spec.with_dependencies(FieldSet::of(field)), reason)
     }
 
     fn nodes<S: Source>(&mut self, nodes: &'s [Node], source: &mut S) -> Step {
@@ -183,9 +167,9 @@ impl<'s> State<'s> {
                     self.field(*field, source)?;
                     self.nodes(&branches[self.values[*field] as usize], source)?;
                 }
-                Node::Begin(rule) => self.tallies.begin(*rule),
+                Node::Begin(rule) => self.rule_states.begin(*rule),
                 Node::End(rule) => self.end_rule(*rule)?,
-                Node::Check(condition) if !self.holds(*condition) => return Err(self.breach(*condition)),
+                Node::Check(condition) if !self.holds(*condition) => return Err(self.violation(*condition)),
                 Node::Piece(text) => self.text.push_str(text),
                 Node::BeginPattern => self.pattern_start = self.text.len(),
                 Node::EndToken => self.text.push(' '),
@@ -203,32 +187,33 @@ impl<'s> State<'s> {
         let (low, high) = if is_pattern { (length(), length()) } else { self.bounds(id)? };
         let value = source.value(self, id, low, high)?;
         self.put(id, value);
-        field.rules.iter().try_for_each(|&rule| self.apply_rule(rule, id, S::TRUSTED))?;
+        let is_generated = source.as_generator().is_some();
+        field.rules.iter().try_for_each(|&rule| self.apply_rule(rule, id, is_generated))?;
         if is_pattern { self.end_string(id, self.pattern_start) } else { Ok(()) }
     }
 
     fn repeat<S: Source>(&mut self, id: RepeatId, source: &mut S) -> Step {
         let repeat = &self.spec.repeats[id];
         let count = repeat.count.value(&self.values).max(0) as usize;
-        let mut edges = match &repeat.shape {
-            Shape::Edges(graph) => {
-                let check = graph::Check::new(self, repeat, graph, count)?;
-                (!S::TRUSTED).then(|| check.prepared())
-            }
-            _ => None,
-        };
+        let is_generated = source.as_generator().is_some();
+        let mut edges = None;
+        if let Shape::Edges(graph) = &repeat.shape {
+            check_edge_count(self, repeat, graph, count)?;
+            edges = (!is_generated).then(|| GraphCheck::new(self, repeat, graph));
+        }
         let (depth, start) = (self.frames.len(), self.text.len());
         source.open(self, id, count);
         self.frames.push(Frame { repeat: id, index: 0, count, failures: 0 });
-        let mut index = if S::TRUSTED && self.fill(repeat, count, source) { count } else { 0 };
-        // A run that ends early is not asked for again at once.
-        let mut next_run = if S::TRUSTED { MIN_RUN / 8 } else { count };
+        let is_filled = source.as_generator().is_some_and(|generator| self.fill(repeat, count, generator));
+        let mut index = if is_filled { count } else { 0 };
+        // A batch looks back at `MAX_WIDTH` values. After one that ends early, the next has to wait.
+        let mut next_batch = MAX_WIDTH;
         while index < count {
             self.frames[depth] = Frame { repeat: id, index, count, failures: 0 };
-            if index == next_run && count - index >= MIN_RUN {
-                let length = self.run(repeat, source);
+            if is_generated && index == next_batch && count - index >= MIN_BATCH {
+                let length = source.as_generator().map_or(0, |generator| self.batch(repeat, count - index, generator));
                 index += length;
-                next_run = index + if length < MIN_RUN / 8 { MIN_RUN } else { 1 };
+                next_batch = index + if length < MAX_WIDTH { MIN_BATCH } else { 1 };
                 continue;
             }
             if let Shape::Counted(counter) = repeat.shape {
@@ -254,7 +239,7 @@ impl<'s> State<'s> {
         edges.map_or(Ok(()), |check| check.finish(self))
     }
 
-    /// The field of a repeat whose rows are just that, with no rule, if this many fit in the case.
+    /// If each row is just one field with no rule, and `count` rows fit in the case: that field, and their bytes.
     fn array_field(&self, repeat: &Repeat, count: usize) -> Option<(FieldId, usize)> {
         let (&[Node::Field(field)], Shape::Plain | Shape::Letters(_)) = (&repeat.body[..], &repeat.shape) else {
             return None;
@@ -265,11 +250,10 @@ impl<'s> State<'s> {
         (is_plain && count > 0 && self.text.len() + bytes <= self.spec.byte_limit).then_some((field, bytes))
     }
 
-    /// The fast way through part of an array with conditions. Gives the number of rows.
-    fn run(&mut self, repeat: &Repeat, source: &mut impl Source) -> usize {
-        let left = self.frames.last().map_or(0, |frame| frame.count - frame.index);
+    /// The fast path through part of an array with conditions, which has `left` rows to go. Returns how many it took.
+    fn batch(&mut self, repeat: &Repeat, left: usize, generator: &mut dyn Generator) -> usize {
         let Some((field, _)) = self.array_field(repeat, left) else { return 0 };
-        let values = source.run(self, field);
+        let values = generator.batch(self, field);
         for &value in &values {
             self.put(field, value);
         }
@@ -284,15 +268,15 @@ impl<'s> State<'s> {
         self.history.note_value(self.spec, field, value);
     }
 
-    /// The fast way through a plain array or string, which is most of a large case.
-    fn fill(&mut self, repeat: &Repeat, count: usize, source: &mut impl Source) -> bool {
+    /// The fast path through a plain array or string, which is most of a large case.
+    fn fill(&mut self, repeat: &Repeat, count: usize, generator: &mut dyn Generator) -> bool {
         let Some((field, bytes)) = self.array_field(repeat, count) else { return false };
         if !self.spec.fields[field].conditions.is_empty() || !self.spec.fields[field].series.is_empty() {
             return false;
         }
         let mut text = std::mem::take(&mut self.text);
         text.reserve(bytes + 2);
-        let filled = source.fill(self, field, count, &mut text);
+        let filled = generator.fill(self, field, count, &mut text);
         self.text = text;
         self.rows += if filled { count } else { 0 };
         filled
@@ -302,29 +286,30 @@ impl<'s> State<'s> {
     fn row<S: Source>(&mut self, repeat: &'s Repeat, depth: usize, source: &mut S) -> Step {
         let start = self.text.len();
         // Only the generator tries a row again.
-        let saved = S::TRUSTED.then(|| (self.tallies.save(), self.history.save()));
+        let saved = source.as_generator().is_some().then(|| (self.rule_states.save(), self.history.save()));
         loop {
             self.rows += 1;
             if self.text.len() > self.spec.byte_limit || self.rows > 2 * self.spec.byte_limit {
-                let why = format!("the case is past the limit of {}", byte_size(self.spec.byte_limit as u64));
-                return Err(Box::new(DeadEnd { at: repeat.at, blame: FieldSet::default(), why }));
+                let reason = format!("the case is past the limit of {}", byte_size(self.spec.byte_limit as u64));
+                return Err(DeadEnd::new(repeat.at, FieldSet::default(), reason));
             }
             let outcome = match repeat.body[..] {
                 [Node::Field(field)] => self.field(field, source),
                 _ => self.nodes(&repeat.body, source),
             };
-            let Err(stuck) = outcome else {
-                if let Some((tallies, history)) = saved {
-                    self.tallies.forget(tallies);
+            let Err(dead_end) = outcome else {
+                if let Some((rule_states, history)) = saved {
+                    self.rule_states.forget(rule_states);
                     self.history.forget(history);
                 }
                 return Ok(());
             };
             self.frames.truncate(depth + 1);
-            let Some((tallies, history)) = saved.filter(|_| source.retry(self, &stuck)) else { return Err(stuck) };
+            let retries = source.as_generator().is_some_and(|generator| generator.retry(self, &dead_end));
+            let (true, Some((rule_states, history))) = (retries, saved) else { return Err(dead_end) };
             self.frames[depth].failures += 1;
             self.text.truncate(start);
-            self.tallies.restore(tallies);
+            self.rule_states.restore(rule_states);
             self.history.restore(history);
         }
     }

@@ -1,8 +1,8 @@
 //! Runs a validator in reverse, so that it writes the cases that it would accept.
 //!
-//! A reversed validator takes wished values and brings each within the bounds of its read. Changing values
-//! until its other checks pass then gives new cases, mutants and smaller cases alike. What it states as it
-//! reads also gives a format. Nothing here proves a case valid: the unchanged validator does that.
+//! A reversed validator takes a sequence of choices in place of an input, and brings each within its bounds.
+//! Changing choices until its other checks pass then gives new cases, mutants and smaller cases alike. The bounds that
+//! it states also give a format. Nothing here proves a case valid: the unchanged validator does that.
 
 mod ctd;
 mod native;
@@ -19,30 +19,32 @@ use std::path::Path;
 
 pub(crate) use ctd::Script;
 use native::Native;
-use rustc_hash::FxHashSet;
-use shrink::Shrinker;
 use solve::{Sites, Solver, Styles};
 use style::{Context, Hints, Style};
-use trace::{Demand, End, Reverser, Trace};
+use trace::{End, Expected, Reverser, Trace};
 
 use crate::exec::{Language, Toolchain};
+use crate::format::ProfileKind;
 use crate::infer::guess::{self, Guess, Statement};
 use crate::text::read_text;
 use crate::{Attempt, Draw, Error, Result, Rng};
 
 const SOURCE_LIMIT: usize = 1 << 20;
-/// How many valid cases are sought at the start, and with how many runs.
+/// How many valid cases are sought at the start, which is enough to guess a format from, and with how many runs.
 const EXAMPLES: usize = 32;
 const LEARNING_RUNS: usize = 4000;
-/// The runs for one new case, for one mutant, and for shrinking.
+/// The runs for one new case, for one mutant, and for shrinking. They bound the time without reading a clock.
 const CASE_RUNS: usize = 250;
 const MUTANT_RUNS: usize = 40;
 const SHRINKING_RUNS: usize = 5000;
-/// How many changes are tried before a fresh start.
+/// How many changes are tried before a fresh start, which is likelier to help after that.
 const REPAIR_STEPS: usize = 60;
-/// The most reads of a small case, and of any.
+/// The most reads of a small case, and of any. They end a list whose closing value never comes.
 const FEW_READS: usize = 12_000;
 const MAX_READS: usize = 3_000_000;
+
+/// Asks the unchanged validator about a case.
+type Accepts<'a> = &'a mut dyn FnMut(&str) -> Result<bool>;
 
 /// A validator that writes cases.
 pub(crate) struct Reversed {
@@ -61,7 +63,7 @@ impl Reversed {
         toolchain: &Toolchain,
         arguments: &[OsString],
         samples: &[&str],
-        accepts: &mut dyn FnMut(&str) -> Result<bool>,
+        accepts: Accepts<'_>,
     ) -> Result<Option<Self>> {
         if !Script::is_one(path) && Language::of_file(path) != Some(Language::Cpp) {
             return Ok(None);
@@ -78,14 +80,16 @@ impl Reversed {
         reverser: Box<dyn Reverser>,
         source: &str,
         samples: &[&str],
-        accepts: &mut dyn FnMut(&str) -> Result<bool>,
+        accepts: Accepts<'_>,
     ) -> Result<Option<Self>> {
         let mut this = Self { reverser, hints: Hints::of(source), sites: Sites::default(), examples: Vec::new() };
         for sample in samples.iter().filter(|sample| sample.len() < FEW_READS).take(EXAMPLES / 4) {
             let trace = this.reverser.read(sample)?;
             this.examples.extend(trace.is_valid().then_some((trace, Styles::new())));
         }
-        let (mut rng, mut runs_left, mut repeats) = (Rng::new("reverse", 0, 0), LEARNING_RUNS, 0);
+        let mut rng = Rng::new("reverse", 0, 0);
+        let mut runs_left = LEARNING_RUNS;
+        let mut repeats = 0;
         for round in 0.. {
             if runs_left == 0 || this.examples.len() >= EXAMPLES || repeats == EXAMPLES {
                 break;
@@ -93,64 +97,64 @@ impl Reversed {
             let size = rng.pick(if this.examples.is_empty() { &[2, 3, 4, 5] } else { &[3, 5, 7, 9] });
             let mut solver = Solver { runs_left, ..this.solver(size, &mut rng) };
             solver.runs_left -= 1;
+            // Some checks take a long climb, so every fourth round is more patient.
             let steps = if round % 4 == 3 { 4 * REPAIR_STEPS } else { REPAIR_STEPS };
-            let mut found = this.fresh(&mut solver, steps, true)?;
+            let start = this.fresh(&mut solver)?;
+            if start.end <= End::Stopped {
+                solver.find_sizes(&start)?;
+            }
+            let mut found = solver.repair(start, steps)?;
             if found.is_none() && !this.examples.is_empty() {
                 found = this.mutant(&mut solver, None)?;
             }
-            let Solver { sites, styles, runs_left: left, .. } = solver;
-            (this.sites, runs_left) = (sites, left);
+            runs_left = solver.runs_left;
+            let styles = solver.styles;
+            this.sites = solver.sites;
             match found {
                 Some(trace) if this.examples.iter().any(|known| known.0.text == trace.text) => repeats += 1,
                 Some(trace) if accepts(&trace.text)? => this.examples.push((trace, styles)),
+                // The real validator disagrees, and asking it is slow.
                 Some(_) => runs_left = runs_left.saturating_sub(20),
                 None => {}
             }
         }
-        Ok(Some(this).filter(|this| !this.examples.is_empty()))
+        Ok((!this.examples.is_empty()).then_some(this))
     }
 
     fn solver<'a>(&'a self, size: u64, rng: &'a mut Rng) -> Solver<'a> {
         let max_reads = (size.saturating_mul(30).min(MAX_READS as u64) as usize).max(FEW_READS);
         let context = Context { hints: &self.hints, size: size.max(1), rng };
-        let (reverser, sites) = (&*self.reverser, self.sites.clone());
+        let reverser = &*self.reverser;
+        let sites = self.sites.clone();
         Solver { reverser, sites, styles: Styles::new(), context, is_largest: false, max_reads, runs_left: CASE_RUNS }
     }
 
-    /// A new case in the styles of an earlier one, a few of them varied.
-    fn fresh(&self, solver: &mut Solver<'_>, steps: usize, is_learning: bool) -> Result<Option<Trace>> {
+    /// A new case, not yet repaired, in the styles of an earlier one with half of them varied.
+    fn fresh(&self, solver: &mut Solver<'_>) -> Result<Trace> {
         let rng = &mut *solver.context.rng;
-        solver.styles = self
-            .examples
-            .get(rng.index(self.examples.len().max(1)))
-            .map(|example| example.1.clone())
-            .unwrap_or_default();
-        for &site in solver.sites.demands.keys() {
+        let example = self.examples.get(rng.index(self.examples.len().max(1)));
+        solver.styles = example.map(|(_, styles)| styles.clone()).unwrap_or_default();
+        for (&site, expected) in &solver.sites.expected {
             let style = solver.styles.entry(site).or_insert(Style::PLAIN);
-            // A number that may be a count stays small.
-            let is_known = solver.sites.is_size.contains_key(&site)
-                || !matches!(solver.sites.demands[&site], Demand::Number { digits: 0, .. });
+            // A number that may yet turn out to be a count stays small.
+            let is_known =
+                solver.sites.is_size.contains_key(&site) || !matches!(expected, Expected::Number { digits: 0, .. });
             if is_known && rng.one_in(2) {
                 *style = style.varied(rng);
             }
         }
-        let mut trace = solver.fill(Trace::new(End::Finished))?;
-        // A list that never ends needs another closing value.
-        for _ in 0..if self.examples.is_empty() { 4 } else { 0 } {
-            if trace.end == End::TooManyReads {
+        let mut trace = solver.fill()?;
+        // Until a valid case is known, a list that never ends may need another closing value.
+        for _ in 0..4 {
+            if self.examples.is_empty() && trace.end == End::TooManyReads {
                 let filler = solver.context.rng.below(64);
-                solver
-                    .sites
-                    .demands
-                    .keys()
-                    .for_each(|&site| solver.styles.entry(site).or_insert(Style::PLAIN).filler = filler);
-                trace = solver.fill(Trace::new(End::Finished))?;
+                for &site in solver.sites.expected.keys() {
+                    solver.styles.entry(site).or_insert(Style::PLAIN).filler = filler;
+                }
+                trace = solver.fill()?;
             }
         }
-        if is_learning && trace.end <= End::Stopped {
-            solver.find_sizes(&trace)?;
-        }
-        solver.repair(trace, steps)
+        Ok(trace)
     }
 
     /// A valid case near this one, or near one of the examples.
@@ -160,17 +164,21 @@ impl Reversed {
         solver.styles.clone_from(styles);
         solver.max_reads = solver.max_reads.max(2 * trace.reads.len());
         let original = trace.text.clone();
-        for _ in 0..if trace.reads.is_empty() { 0 } else { 8 } {
+        if trace.reads.is_empty() {
+            return Ok(None);
+        }
+        // Up to eight changes are stacked, with an even chance to stop after each.
+        for _ in 0..8 {
             let mut reads = trace.reads.clone();
             let index = solver.context.rng.index(reads.len());
             solver.change_one(&trace, &mut reads, index, "");
-            let changed = solver.run(trace::wishes(&reads))?;
+            let changed = solver.run(trace::choices(&reads))?;
             trace = solver.repair(changed, REPAIR_STEPS / 6)?.filter(|trace| !trace.reads.is_empty()).unwrap_or(trace);
             if solver.runs_left == 0 || (trace.text != original && solver.context.rng.one_in(2)) {
                 break;
             }
         }
-        Ok(Some(trace).filter(|trace| trace.text != original))
+        Ok((trace.text != original).then_some(trace))
     }
 
     /// The valid cases that were found at the start.
@@ -180,17 +188,18 @@ impl Reversed {
 
     /// A case of about the draw's size, or as near to it as was found.
     pub fn generate(&self, draw: &Draw<'_>, rng: &mut Rng) -> Result<String> {
-        let is_largest = draw.profile == "max";
-        let size = match draw.profile {
-            "small" => draw.size.unwrap_or(5).min(5),
-            "max" => draw.size.unwrap_or(MAX_READS as u64),
+        let profile = ProfileKind::of(draw);
+        let size = match profile {
+            Some(ProfileKind::Small) => draw.size.unwrap_or(5).min(5),
+            Some(ProfileKind::Max) => draw.size.unwrap_or(MAX_READS as u64),
             _ => draw.size.unwrap_or_else(|| rng.pick(&[3, 5, 8, 8, 12, 20, 50, 100])),
         };
-        let mut solver = Solver { is_largest, ..self.solver(size, rng) };
+        let mut solver = Solver { is_largest: profile == Some(ProfileKind::Max), ..self.solver(size, rng) };
         while solver.runs_left > MUTANT_RUNS {
-            // Each step on a large case is costly, and few of them mend one.
             let size = solver.context.size;
-            if let Some(trace) = self.fresh(&mut solver, if size > 1000 { 6 } else { REPAIR_STEPS }, false)? {
+            let start = self.fresh(&mut solver)?;
+            // Each step on a large case is costly, and few of them repair one.
+            if let Some(trace) = solver.repair(start, if size > 1000 { 6 } else { REPAIR_STEPS })? {
                 return Ok(trace.text);
             }
             solver.context.size = if size > 100 { size / 8 } else { (size / 2).max(3) };
@@ -210,27 +219,25 @@ impl Reversed {
 
     /// Offers ever simpler cases to `attempt`, each once.
     pub fn shrink(&self, case: &str, attempt: &mut dyn FnMut(&str) -> Attempt) -> Result<()> {
-        let (best, mut rng) = (self.reverser.read(case)?, Rng::new("shrink", 0, 0));
-        let (max_reads, styles) = (best.reads.len() + 100, self.examples[self.examples.len() - 1].1.clone());
+        let best = self.reverser.read(case)?;
+        let mut rng = Rng::new("shrink", 0, 0);
+        let max_reads = best.reads.len() + 100;
+        let styles = self.examples[self.examples.len() - 1].1.clone();
         let solver = Solver { runs_left: SHRINKING_RUNS, max_reads, styles, ..self.solver(3, &mut rng) };
-        Shrinker { solver, best, attempt, tried: FxHashSet::default() }.run()
+        shrink::shrink(solver, best, &mut |case| attempt(case.as_str()))
     }
 
     /// The format of the examples, with the names and bounds that the validator stated.
     pub fn guess(&self, samples: &[&str]) -> Option<Guess> {
         let statements = self.examples.iter().flat_map(|(trace, _)| {
             trace.reads.iter().filter_map(|read| {
-                let (range, digits) = match &read.demand {
-                    &Demand::Number { low, high, digits } => ([low, high], Some(digits)),
-                    Demand::Text(pattern) if !pattern.is_open => (pattern.lengths(), None),
+                let (range, digits) = match &read.expected {
+                    &Expected::Number { low, high, digits } => ([low, high], Some(digits)),
+                    Expected::Text(pattern) if !pattern.is_open => (pattern.lengths(), None),
                     _ => return None,
                 };
-                Some(Statement {
-                    token: trace.text.get(read.bytes.clone())?,
-                    name: trace.names.get(&read.site)?,
-                    range,
-                    digits,
-                })
+                let token = trace.text.get(read.bytes.clone())?;
+                Some(Statement { token, name: trace.names.get(&read.site)?, range, digits })
             })
         });
         let others = samples.iter().copied().filter(|&sample| !self.examples().any(|example| example == sample));

@@ -9,8 +9,8 @@ use std::time::Duration;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::pattern::Pattern;
-use super::trace::{Budget, Demand, End, Failure, Read, Reverser, Trace, Wish, Wishes};
+use super::pattern::{Pattern, Unit};
+use super::trace::{Budget, Choice, Choices, End, Expected, Failure, Read, Reverser, Trace};
 use crate::Result;
 use crate::exec::{Bounds, Ending, Job, Run, Runner, Sharing, Toolchain, WarmRun, build_edited};
 
@@ -19,6 +19,7 @@ const TESTLIB: &str = include_str!("testlib.hpp");
 const KATTIS: &str = include_str!("kattis.hpp");
 /// validator.h leaves by `_Exit`, which would not print the case.
 const BEFORE_KATTIS: &str = "#include <cstdlib>\n#define _Exit exit\n";
+/// Generous, since `TIME` is what stops a run.
 const BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(20), memory_bytes: 1 << 30, output_bytes: 512 << 20 };
 /// A run may take this long, and as much again for each 10,000 reads that it is allowed.
 const TIME: Duration = Duration::from_millis(150);
@@ -41,7 +42,8 @@ fn with_shim(source: &str) -> Option<(String, i32)> {
     let (before, after, acceptance) =
         if &found[1] == "testlib" { ("", TESTLIB, 0) } else { (BEFORE_KATTIS, KATTIS, 42) };
     // The user's later headers come first, out of reach of the shim's macros.
-    let (head, tail) = (&source[..line.start()], &source[line.end()..]);
+    let head = &source[..line.start()];
+    let tail = &source[line.end()..];
     let is_header = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with("#include <");
     let (headers, tail) = tail.split_at(tail.split_inclusive('\n').take_while(is_header).map(str::len).sum());
     Some((format!("{head}{before}{}{headers}\n#undef _Exit\n{SHIM}{after}{tail}", line.as_str()), acceptance))
@@ -59,18 +61,19 @@ impl Native {
         Ok(program.map(|program| Self { runner: runner(program), arguments: arguments.to_vec(), acceptance }))
     }
 
-    fn run(&self, wishes: &Wishes, case: &str, budget: Budget) -> Result<Trace> {
+    /// Runs the validator on choices, or else on a case. `shim.hpp` describes the files and the records that it prints.
+    fn run(&self, choices: &Choices, case: &str, budget: Budget) -> Result<Trace> {
         let mut file = format!("R{}\nF{}\n", budget.reads, budget.failures);
-        for (site, wishes) in wishes {
+        for (site, choices) in choices {
             let _ = writeln!(file, "Q{site}");
-            for wish in wishes {
-                let _ = match wish {
-                    Wish::Number(value) => writeln!(file, "={value}"),
-                    Wish::Text(text) => writeln!(file, "={}", text.replace('\n', "\\")),
+            for choice in choices {
+                let _ = match choice {
+                    Choice::Number(value) => writeln!(file, "={value}"),
+                    Choice::Text(text) => writeln!(file, "={}", text.replace('\n', "\\")),
                 };
             }
         }
-        let files = [("wishes", file.as_bytes()), ("case", case.as_bytes())];
+        let files = [("choices", file.as_bytes()), ("case", case.as_bytes())];
         let cpu_limit = Some(TIME.saturating_mul(1 + (budget.reads / 10_000).min(1000) as u32));
         let job = Job { arguments: &self.arguments, files: &files, cpu_limit, ..Job::default() };
         // The unchanged validator confirms whatever comes of a run, so a warm one needs no cold one.
@@ -89,11 +92,8 @@ impl Native {
             _ => End::Stopped,
         });
         let output = String::from_utf8_lossy(&run.stdout);
-        let (records, text) = output
-            .strip_prefix("T\n")
-            .map(|text| ("", text))
-            .or_else(|| output.split_once("\nT\n"))
-            .unwrap_or_default();
+        let parts = output.strip_prefix("T\n").map(|text| ("", text)).or_else(|| output.split_once("\nT\n"));
+        let (records, text) = parts.unwrap_or_default();
         trace.text = text.to_owned();
         let mut patterns = FxHashMap::default();
         // The validator's own printing may stand among the records.
@@ -102,6 +102,7 @@ impl Native {
     }
 }
 
+/// Adds a line of the shim's output: `F` for a failed check, or a read of a number (`N`), a string (`S`) or an end (`E`).
 fn add_record<'a>(
     record: &'a str,
     trace: &mut Trace,
@@ -114,38 +115,39 @@ fn add_record<'a>(
     }
     let mut fields = rest.split('\t');
     let mut number = || fields.next()?.parse::<i64>().ok();
-    let (site, start, value) = (number()?, usize::try_from(number()?).ok()?, number()?);
+    let site = number()?;
+    let start = usize::try_from(number()?).ok()?;
+    let value = number()?;
     let rest = trace.text.get(start..)?;
-    let (demand, value, length) = match kind {
+    let (expected, value, length) = match kind {
         "N" => {
-            let demand = Demand::Number { low: number()?, high: number()?, digits: number()?.try_into().ok()? };
-            (demand, Wish::Number(value), rest.bytes().take_while(|byte| b"-.0123456789".contains(byte)).count())
+            let expected = Expected::Number { low: number()?, high: number()?, digits: number()?.try_into().ok()? };
+            (expected, Choice::Number(value), rest.bytes().take_while(|byte| b"-.0123456789".contains(byte)).count())
         }
         "S" => {
-            let (extent, source, text) = (number()?, fields.next()?, rest.get(..value.try_into().ok()?)?);
+            let extent = number()?;
+            let source = fields.next()?;
+            let text = rest.get(..value.try_into().ok()?)?;
+            let unit = [Unit::Token, Unit::Line, Unit::Letter].get(extent as usize).copied()?;
             let pattern = patterns.entry((source, extent)).or_insert_with(|| {
-                Arc::new(if source.is_empty() {
-                    Pattern::any(extent == 1, extent == 2)
-                } else {
-                    Pattern::testlib(source, extent == 1)
-                })
+                Arc::new(if source.is_empty() { Pattern::any(unit) } else { Pattern::testlib(source, unit) })
             });
-            (Demand::Text(Arc::clone(pattern)), Wish::Text(text.to_owned()), text.len())
+            (Expected::Text(Arc::clone(pattern)), Choice::Text(text.to_owned()), text.len())
         }
-        "E" => (Demand::End, Wish::Number(value), 0),
+        "E" => (Expected::End, Choice::Number(value), 0),
         _ => return None,
     };
     trace.names.entry(site).or_insert_with(|| fields.next().unwrap_or_default().to_owned());
-    trace.reads.push(Read { site, demand, value, bytes: start..start + length });
+    trace.reads.push(Read { site, expected, value, bytes: start..start + length });
     Some(())
 }
 
 impl Reverser for Native {
-    fn write(&self, wishes: &Wishes, budget: Budget) -> Result<Trace> {
-        self.run(wishes, "", budget)
+    fn write(&self, choices: &Choices, budget: Budget) -> Result<Trace> {
+        self.run(choices, "", budget)
     }
 
     fn read(&self, case: &str) -> Result<Trace> {
-        self.run(&Wishes::new(), case, Budget { reads: 2 * case.len() + 100, failures: 1 })
+        self.run(&Choices::new(), case, Budget { reads: 2 * case.len() + 100, failures: 1 })
     }
 }

@@ -1,6 +1,6 @@
-// Makes a validator write a case in place of reading one. Each read takes the next wish of its call site,
+// Makes a validator write a case in place of reading one. Each read takes the next choice of its call site,
 // brought within its bounds, and is reported on standard output. A failed check is reported and passed over.
-// The wishes are in the file "wishes". If the file "case" has text, that is read in their place.
+// The choices are in the file "choices". If the file "case" has text, that is read in their place.
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -20,8 +20,8 @@ typedef long long Number;
 enum Extent { TOKEN, LINE, LETTER, AT_END, AT_LINE_END };
 
 struct Queue {
-    // The last wish stands in for all that follow.
-    std::vector<std::string> wishes;
+    // The last choice stands in for all that follow.
+    std::vector<std::string> choices;
     size_t next = 0;
 };
 
@@ -60,14 +60,14 @@ inline Run& run() {
     if (state) return *state;
     state = new Run;
     state->source = file("case");
-    std::string wishes = file("wishes");
+    std::string choices = file("choices");
     Queue* queue = nullptr;
-    for (size_t start = 0, end; (end = wishes.find('\n', start)) != std::string::npos; start = end + 1) {
-        const char* rest = wishes.c_str() + start + 1;
-        if (wishes[start] == 'R') state->reads_left = std::atoll(rest);
-        if (wishes[start] == 'F') state->failures_left = std::atoll(rest);
-        if (wishes[start] == 'Q') queue = &state->queues[std::atoll(rest)];
-        if (wishes[start] == '=') queue->wishes.emplace_back(rest, end - start - 1);
+    for (size_t start = 0, end; (end = choices.find('\n', start)) != std::string::npos; start = end + 1) {
+        const char* rest = choices.c_str() + start + 1;
+        if (choices[start] == 'R') state->reads_left = std::atoll(rest);
+        if (choices[start] == 'F') state->failures_left = std::atoll(rest);
+        if (choices[start] == 'Q') queue = &state->queues[std::atoll(rest)];
+        if (choices[start] == '=') queue->choices.emplace_back(rest, end - start - 1);
     }
     std::atexit(print_text);
     // What follows a failed check may well crash.
@@ -92,35 +92,35 @@ inline void put(char letter) {
     if (state.place < state.source.size() && state.source[state.place] == letter) state.place++;
 }
 
-// False if the site has no wishes at all.
-inline bool wish(Number site, Extent extent, std::string& wished) {
+// False if the site has no choices at all.
+inline bool choice(Number site, Extent extent, std::string& chosen) {
     Run& state = run();
     if (--state.reads_left < 0) stop(2);
     const std::string& source = state.source;
     if (source.empty()) {
         Queue& queue = state.queues[site];
-        if (!queue.wishes.empty()) wished = queue.wishes[std::min(queue.next++, queue.wishes.size() - 1)];
-        return !queue.wishes.empty();
+        if (!queue.choices.empty()) chosen = queue.choices[std::min(queue.next++, queue.choices.size() - 1)];
+        return !queue.choices.empty();
     }
     size_t ink = std::min(source.find_first_not_of(" \t\r\n", state.place), source.size());
     if (extent == AT_END || extent == AT_LINE_END) {
-        wished = ink == source.size() || (extent == AT_LINE_END && source.find('\n', state.place) < ink) ? "1" : "0";
+        chosen = ink == source.size() || (extent == AT_LINE_END && source.find('\n', state.place) < ink) ? "1" : "0";
         return true;
     }
     size_t start = extent == TOKEN ? ink : state.place;
     size_t end = extent == LETTER ? start + 1 : source.find_first_of(extent == LINE ? "\n" : " \t\r\n", start);
     state.place = std::min(end, source.size());
-    wished = source.substr(start, state.place - start);
+    chosen = source.substr(start, state.place - start);
     return true;
 }
 
-// A value outside the range wraps into it, so that wishes stay varied where a bound depends on earlier values.
+// A value outside the range wraps into it, so that choices stay varied where a bound depends on earlier values.
 inline Number number(Number site, Number low, Number high, int digits, const std::string& name, bool trims = false) {
-    std::string wished;
+    std::string chosen;
     Number value = std::min(std::max(0LL, low), high), unit = std::llround(std::pow(10, digits));
-    if (wish(site, TOKEN, wished)) {
+    if (choice(site, TOKEN, chosen)) {
         bool is_decimal = digits > 0 && !run().source.empty();
-        value = is_decimal ? std::llround(std::strtold(wished.c_str(), nullptr) * unit) : std::atoll(wished.c_str());
+        value = is_decimal ? std::llround(std::strtold(chosen.c_str(), nullptr) * unit) : std::atoll(chosen.c_str());
     }
     unsigned long long count = 0ULL + high - low + 1;
     if (high < low) value = low;
@@ -149,23 +149,23 @@ inline double real(Number site, double low, double high, int fewest, int most, c
 
 // `shape` is a testlib pattern, or empty for any text.
 inline std::string text(Number site, Extent extent, const std::string& shape, const std::string& name) {
-    std::string wished;
-    bool is_known = wish(site, extent, wished);
-    // A wish cannot hold a line break, so a backslash stands for one.
-    if (extent == LETTER && wished == "\\") wished = "\n";
-    if (extent == LETTER) wished.resize(1, 'a');
-    std::printf("S\t%lld\t%d\t%d\t%d\t%s\t%s\n", site, (int)run().text.size(), (int)wished.size(), extent, one_field(shape).c_str(), one_field(name).c_str());
-    run().text += wished;
+    std::string chosen;
+    bool is_known = choice(site, extent, chosen);
+    // A choice cannot hold a line break, so a backslash stands for one.
+    if (extent == LETTER && chosen == "\\") chosen = "\n";
+    if (extent == LETTER) chosen.resize(1, 'a');
+    std::printf("S\t%lld\t%d\t%d\t%d\t%s\t%s\n", site, (int)run().text.size(), (int)chosen.size(), extent, one_field(shape).c_str(), one_field(name).c_str());
+    run().text += chosen;
     if (!is_known) stop(1);
     if (extent == LINE) put('\n');
-    return wished;
+    return chosen;
 }
 
 inline bool is_at(Number site, Extent end) {
-    std::string wished = "1";
-    wish(site, end, wished);
-    std::printf("E\t%lld\t%d\t%d\n", site, (int)run().text.size(), wished != "0");
-    return wished != "0";
+    std::string chosen = "1";
+    choice(site, end, chosen);
+    std::printf("E\t%lld\t%d\t%d\n", site, (int)run().text.size(), chosen != "0");
+    return chosen != "0";
 }
 
 template <class Read>

@@ -1,90 +1,90 @@
-//! Shrinks a case by wishing for fewer and smaller values, which the validator brings back within its bounds.
+//! Shrinks a case by making fewer and smaller choices, which the validator brings within its bounds.
 
-use rustc_hash::FxHashSet;
+use std::ops::Range;
 
 use super::solve::Solver;
-use super::trace::{self, Demand, Read, Trace, Wish};
+use super::trace::{self, Choice, Expected, Read, Site, Trace};
+use crate::format::Input;
+use crate::format::shrinking::{Blocks, Candidate, Driver, Halt, Progress, lower};
 use crate::{Attempt, Result};
 
-/// How many steps may go to mending a simpler case that fails a check.
+/// How many steps may go to repairing a case whose count was lowered, since later values often depend on that.
 const REPAIRS: usize = 6;
+/// How many blocks in a row may fail to go before smaller ones are tried.
+const PATIENCE: usize = 16;
+/// How many earlier counts are tried as that of the removed rounds, and how many letters of a string are lowered.
+const COUNT_GUESSES: usize = 3;
+const MAX_LOWERED_LETTERS: usize = 64;
 
-pub(super) struct Shrinker<'a, 's> {
-    pub solver: Solver<'s>,
-    pub best: Trace,
-    pub attempt: &'a mut dyn FnMut(&str) -> Attempt,
-    pub tried: FxHashSet<u128>,
+struct Shrinker<'a, 's> {
+    solver: Solver<'s>,
+    driver: Driver<'a, Trace>,
 }
 
-fn complexity(trace: &Trace) -> impl Ord + use<'_> {
-    let total: u128 = trace.reads.iter().map(|read| u128::from(read.value.size().unsigned_abs())).sum();
-    (trace.reads.len(), trace.text.len(), total, &trace.text)
+pub(super) fn shrink(solver: Solver<'_>, case: Trace, attempt: &mut dyn FnMut(&Input) -> Attempt) -> Result<()> {
+    let mut shrinker = Shrinker { solver, driver: Driver::new(case, attempt) };
+    loop {
+        match shrinker.run_passes() {
+            Ok(true) => {}
+            Err(Halt::Failed(error)) => return Err(error),
+            _ => return Ok(()),
+        }
+    }
 }
 
-/// A count, its half, its quarter and so on.
-fn halves(count: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(count), |&size| Some(size / 2)).take_while(|&size| size > 0)
+impl Candidate for Trace {
+    fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn is_simpler_than(&self, other: &Self) -> bool {
+        let total = |trace: &Self| trace.reads.iter().map(|read| i128::from(read.value.size()).abs()).sum::<i128>();
+        let key = |trace: &Self| (trace.reads.len(), trace.text.len(), total(trace));
+        (key(self), &self.text) < (key(other), &other.text)
+    }
 }
 
 impl Shrinker<'_, '_> {
-    pub fn run(mut self) -> Result<()> {
-        loop {
-            let before = self.best.text.clone();
-            self.cut_rounds()?;
-            self.simplify_values()?;
-            if self.best.text == before || self.solver.runs_left == 0 {
-                return Ok(());
-            }
+    fn run_passes(&mut self) -> Progress {
+        let mut progress = false;
+        for site in self.driver.best.sites().into_keys() {
+            // A round lasts from one read at a site to the next, so the last read begins none.
+            let extent = &|this: &Self| all_of(this.reads_at(site).len().saturating_sub(1));
+            progress |=
+                Blocks { extent, remove: &|this, block| this.cut(site, block), patience: PATIENCE }.sweep(self, 0)?;
         }
+        let mut index = 0;
+        while index < self.driver.best.reads.len() {
+            progress |= self.simplify(index)?;
+            index += 1;
+        }
+        Ok(progress)
     }
 
-    fn offer(&mut self, reads: &[Read], repairs: usize) -> Result<bool> {
+    fn reads_at(&self, site: Site) -> Vec<usize> {
+        self.driver.best.sites().remove(&site).unwrap_or_default()
+    }
+
+    fn offer(&mut self, reads: &[Read], repairs: usize) -> Progress {
         if self.solver.runs_left == 0 {
-            return Ok(false);
+            return Err(Halt::Stopped);
         }
-        let trace = self.solver.run(trace::wishes(reads))?;
-        let Some(trace) = self.solver.repair(trace, repairs)? else { return Ok(false) };
-        if complexity(&trace) >= complexity(&self.best)
-            || !self.tried.insert(crate::text::digest(trace.text.as_bytes()))
-        {
-            return Ok(false);
-        }
-        match (self.attempt)(&trace.text) {
-            Attempt::StillFails => {
-                self.best = trace;
-                return Ok(true);
-            }
-            Attempt::Stop => self.solver.runs_left = 0,
-            Attempt::Passes => {}
-        }
-        Ok(false)
+        let trace = self.solver.run(trace::choices(reads))?;
+        self.solver.repair(trace, repairs)?.map_or(Ok(false), |trace| self.driver.offer(trace))
     }
 
-    /// Takes out runs of a site's rounds with all that is read in them, and lowers each count that may state them.
-    fn cut_rounds(&mut self) -> Result<()> {
-        for site in self.best.sites().into_keys() {
-            let positions = |best: &Trace| best.sites().remove(&site).unwrap_or_default();
-            for size in halves(positions(&self.best).len().saturating_sub(1)) {
-                let mut start = 0;
-                while let (rounds, true) = (positions(&self.best), self.solver.runs_left > 0)
-                    && start + size < rounds.len()
-                {
-                    start += if self.cut(rounds[start], rounds[start + size], size)? { 0 } else { size };
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn cut(&mut self, start: usize, end: usize, rounds: usize) -> Result<bool> {
-        let mut reads = self.best.reads.clone();
+    /// Removes rounds of a site with all that is read in them, and lowers an earlier count that may state them.
+    fn cut(&mut self, site: Site, block: Range<i64>) -> Progress {
+        let [start, end] = [block.start, block.end].map(|round| self.reads_at(site)[round as usize]);
+        let rounds = block.end - block.start;
+        let mut reads = self.driver.best.reads.clone();
         reads.drain(start..end);
         let mut counts: Vec<usize> = (0..start).rev().filter(|&index| self.solver.is_size(reads[index].site)).collect();
         counts.dedup_by_key(|index| reads[*index].site);
-        counts.retain(|&index| reads[index].value.size() >= rounds as i64);
-        for &count in counts.iter().take(3) {
+        counts.retain(|&index| reads[index].value.size() >= rounds);
+        for &count in counts.iter().take(COUNT_GUESSES) {
             let mut reads = reads.clone();
-            reads[count].value = Wish::Number(reads[count].value.size() - rounds as i64);
+            reads[count].value = Choice::Number(reads[count].value.size() - rounds);
             if self.offer(&reads, if rounds == 1 { REPAIRS } else { 0 })? {
                 return Ok(true);
             }
@@ -92,57 +92,57 @@ impl Shrinker<'_, '_> {
         Ok(counts.is_empty() && self.offer(&reads, 0)?)
     }
 
-    fn simplify_values(&mut self) -> Result<()> {
-        let mut index = 0;
-        while let Some(read) = self.best.reads.get(index).cloned().filter(|_| self.solver.runs_left > 0) {
-            let mut has_changed = false;
-            for value in simpler(&read) {
-                let mut reads = self.best.reads.clone();
-                // Strings whose length a lower count states are cut with it.
-                let lost = read.value.size() - value.size();
-                for later in reads[index + 1..]
-                    .iter_mut()
-                    .filter(|later| self.solver.is_size(read.site) && later.value.size() == read.value.size())
-                {
-                    if let Wish::Text(text) = &mut later.value {
-                        *text = text.chars().skip(lost.max(0) as usize).collect();
-                    }
-                }
-                reads[index].value = value;
-                has_changed = self.offer(&reads, if self.solver.is_size(read.site) { REPAIRS } else { 0 })?;
-                if has_changed {
-                    break;
-                }
+    fn simplify(&mut self, index: usize) -> Progress {
+        match self.driver.best.reads[index].clone() {
+            Read { expected: Expected::Number { low, high, .. }, value: Choice::Number(value), .. } => {
+                let simplest = i128::from(0.max(low).min(high));
+                let gap = i128::from(value) - simplest;
+                lower(gap.abs(), |left| self.replace(index, Choice::Number((simplest + left * gap.signum()) as i64)))
             }
-            index += usize::from(!has_changed);
+            Read { expected: Expected::End, value: Choice::Number(0), .. } => self.replace(index, Choice::Number(1)),
+            _ => self.simplify_text(index),
         }
-        Ok(())
+    }
+
+    /// Cuts blocks out of a string, and then turns its letters into its least one.
+    fn simplify_text(&mut self, index: usize) -> Progress {
+        let text = |this: &Self| match this.driver.best.reads.get(index) {
+            Some(Read { value: Choice::Text(text), .. }) if text.is_ascii() => text.clone(),
+            _ => String::new(),
+        };
+        let splice = |this: &mut Self, block: Range<i64>, with: &str| {
+            let mut text = text(this);
+            text.replace_range(block.start as usize..block.end as usize, with);
+            this.replace(index, Choice::Text(text))
+        };
+        let extent = &|this: &Self| all_of(text(this).len());
+        let mut progress =
+            Blocks { extent, remove: &|this, block| splice(this, block, ""), patience: PATIENCE }.sweep(self, 0)?;
+        let letters = text(self);
+        let least = letters.chars().min().unwrap_or('a');
+        for (at, _) in (0..).zip(letters.chars()).filter(|&(_, letter)| letter > least).take(MAX_LOWERED_LETTERS) {
+            progress |= at < text(self).len() as i64 && splice(self, at..at + 1, &least.to_string())?;
+        }
+        Ok(progress)
+    }
+
+    /// Offers the case with another value for one read. Later strings as long as a lowered count are cut with it.
+    fn replace(&mut self, index: usize, value: Choice) -> Progress {
+        let mut reads = self.driver.best.reads.clone();
+        let Some((read, later)) = reads.get_mut(index..).and_then(<[_]>::split_first_mut) else { return Ok(false) };
+        let is_size = self.solver.is_size(read.site);
+        let lost = read.value.size().saturating_sub(value.size()).max(0) as usize;
+        for later in later.iter_mut().filter(|later| is_size && later.value.size() == read.value.size()) {
+            if let Choice::Text(text) = &mut later.value {
+                *text = text.chars().skip(lost).collect();
+            }
+        }
+        read.value = value;
+        self.offer(&reads, if is_size { REPAIRS } else { 0 })
     }
 }
 
-/// Values to try in place of a read's, the boldest first.
-fn simpler(read: &Read) -> Vec<Wish> {
-    match (&read.demand, &read.value) {
-        (&Demand::Number { low, high, .. }, &Wish::Number(value)) => {
-            let gap = value.saturating_sub(0.max(low).min(high));
-            let steps = halves(gap.unsigned_abs() as usize)
-                .map(|step| step as i64)
-                .chain([2].into_iter().filter(|_| gap.abs() > 2));
-            steps.map(|step| Wish::Number(value - step * gap.signum())).collect()
-        }
-        (Demand::End, Wish::Number(0)) => vec![Wish::Number(1)],
-        (_, Wish::Text(text)) if text.is_ascii() => {
-            let pieces = halves(text.len() / 2)
-                .flat_map(|size| (0..=text.len() - size).step_by(size).take(16).map(move |at| at..at + size));
-            let cuts = pieces.map(|piece| [&text[..piece.start], &text[piece.end..]].concat());
-            let least = text.chars().min().unwrap_or('a');
-            let plain = text
-                .char_indices()
-                .filter(|letter| letter.1 > least)
-                .take(64)
-                .map(|(at, _)| format!("{}{least}{}", &text[..at], &text[at + 1..]));
-            cuts.chain(plain).map(Wish::Text).collect()
-        }
-        _ => Vec::new(),
-    }
+/// The extent of a list of which every item may go.
+fn all_of(count: usize) -> Option<(i64, i64)> {
+    (count > 0).then_some((count as i64, count as i64))
 }

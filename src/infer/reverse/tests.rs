@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use super::*;
 
 const TREES: &str = r#"
@@ -80,7 +82,8 @@ fn a_reversed_script_writes_many_valid_cases() {
         "INT(0, 99, n) NEWLINE WHILE(n != 0) REP(n, SPACE) FLOATP(-1, 1, 2, 2) END NEWLINE INT(0, 99, n) NEWLINE END",
         r#"WHILE(!ISEOF) INT(1, 10^9, x) ASSERT(x % 3 == 1) WHILE(MATCH(" ")) SPACE REGEX("yes|no") END NEWLINE END"#,
     ] {
-        let (reversed, script) = (reversed(text), script(text));
+        let reversed = reversed(text);
+        let script = script(text);
         let case = |index| {
             reversed.generate(&Draw { size: Some(6), ..Draw::new("mixed", 0, index) }, &mut Rng::new("test", 0, index))
         };
@@ -97,7 +100,8 @@ fn a_reversed_script_writes_many_valid_cases() {
 
 #[test]
 fn a_reversed_script_shrinks_and_states_its_format() {
-    let (reversed, mut smallest) = (reversed(TREES), String::new());
+    let reversed = reversed(TREES);
+    let mut smallest = String::new();
     let mut attempt = |case: &str| {
         assert_eq!(script(TREES).objection(case.as_bytes()).unwrap(), None, "{case}");
         let fails = case.split_whitespace().any(|word| word.parse::<i64>().unwrap() > 700);

@@ -1,4 +1,4 @@
-//! What goes into a reversed validator, and what comes out.
+//! What goes into a reversed validator and what comes out. A trace is the second kind of tape: a case as its reads.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,31 +7,37 @@ use std::sync::Arc;
 use super::pattern::Pattern;
 use crate::Result;
 
-/// A place in the validator that reads.
+/// A call site in the validator that reads a value.
 pub(super) type Site = i64;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Wish {
+pub(super) enum Choice {
     /// A number in units of its last digit, or 1 or 0 for whether the line or the case ends.
     Number(i64),
     Text(String),
 }
 
-/// The values wished for at each site, in order. A site's last wish stands in for all that follow.
-pub(super) type Wishes = BTreeMap<Site, Vec<Wish>>;
+/// The choices for each site, in order. A site's last choice stands in for all that follow.
+pub(super) type Choices = BTreeMap<Site, Vec<Choice>>;
 
+/// What a read accepts.
 #[derive(Debug, Clone)]
-pub(super) enum Demand {
-    Number { low: i64, high: i64, digits: u32 },
+pub(super) enum Expected {
+    Number {
+        low: i64,
+        high: i64,
+        digits: u32,
+    },
     Text(Arc<Pattern>),
+    /// A test for the end of the line or of the case.
     End,
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Read {
     pub site: Site,
-    pub demand: Demand,
-    pub value: Wish,
+    pub expected: Expected,
+    pub value: Choice,
     /// Where it stands in the text.
     pub bytes: Range<usize>,
 }
@@ -44,10 +50,11 @@ pub(super) struct Failure {
     pub message: String,
 }
 
+/// How a run ended, from the best to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum End {
     Finished,
-    /// It gave up or crashed, or met a string for which there was no wish.
+    /// It gave up or crashed, or met a string for which there was no choice.
     Stopped,
     TooManyReads,
     TimedOut,
@@ -72,14 +79,14 @@ pub(super) struct Budget {
 
 /// A validator that can write what it would accept.
 pub(super) trait Reverser: Send + Sync {
-    /// Runs it with each read taking its site's next wish, brought within its bounds.
-    fn write(&self, wishes: &Wishes, budget: Budget) -> Result<Trace>;
+    /// Runs it with each read taking its site's next choice, brought within its bounds.
+    fn write(&self, choices: &Choices, budget: Budget) -> Result<Trace>;
 
     /// The reads that it makes of a case.
     fn read(&self, case: &str) -> Result<Trace>;
 }
 
-impl Wish {
+impl Choice {
     /// The number, or the string's length.
     pub fn size(&self) -> i64 {
         match self {
@@ -89,7 +96,7 @@ impl Wish {
     }
 }
 
-impl Demand {
+impl Expected {
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Number { low, high, .. }, Self::Number { low: least, high: most, .. }) => {
@@ -118,9 +125,9 @@ impl Trace {
     }
 }
 
-/// The wishes that give these reads again.
-pub(super) fn wishes<'a>(reads: impl IntoIterator<Item = &'a Read>) -> Wishes {
-    let mut wishes = Wishes::new();
-    reads.into_iter().for_each(|read| wishes.entry(read.site).or_default().push(read.value.clone()));
-    wishes
+/// The choices that give these reads again.
+pub(super) fn choices<'a>(reads: impl IntoIterator<Item = &'a Read>) -> Choices {
+    let mut choices = Choices::new();
+    reads.into_iter().for_each(|read| choices.entry(read.site).or_default().push(read.value.clone()));
+    choices
 }

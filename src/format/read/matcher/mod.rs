@@ -1,5 +1,6 @@
-//! Reads a case whose format leaves things unsaid: counts, the branches of a regular expression, where joined
-//! values end. It takes as many rows as it can, and goes back to the latest choice when it gets stuck.
+//! Reads a case with unstated values: counts, the branches of a regular expression, where joined values end.
+//!
+//! It is a backtracking matcher. It takes as many rows as it can, and returns to its latest choice when it fails.
 
 mod program;
 mod steps;
@@ -12,25 +13,26 @@ use crate::format::walk::{Frame, State};
 use crate::text::excerpt;
 
 /// A case's values, each with the offset of its token.
-#[derive(Default)]
-pub(super) struct Values {
-    pub values: Vec<i64>,
-    pub offsets: Vec<usize>,
-}
+pub(super) type Values = Vec<(i64, usize)>;
 
 /// The values, or the offset and cause of the failure that got furthest.
 pub(super) fn match_case(spec: &Spec, text: &str) -> Result<Values, (usize, String)> {
     let program = flatten(spec);
     // Line breaks settle which values belong together, so they are ignored only if they cannot be right.
-    let run = |keeps_lines, explained| Matcher::new(spec, &program, text, keeps_lines, explained).run();
-    run(true, None)
-        .or_else(|_| run(false, None))
-        .or_else(|(rank, ..)| run(false, Some(rank)))
-        .map_err(|(_, at, why)| (at, why))
+    let run = |keeps_lines, explained| Matcher { keeps_lines, explained, ..Matcher::new(spec, &program, text) }.run();
+    let outcome = run(true, None).or_else(|_| run(false, None)).or_else(|furthest| run(false, Some(furthest.rank)));
+    outcome.map_err(|failure| (failure.offset, failure.message))
 }
 
-/// How far a failure got, and whether it is that of a condition, which says more.
+/// Orders failures: by the offset that they got to, and then those of a condition first, since they say more.
 type Rank = (usize, bool);
+
+#[derive(Default)]
+struct Failure {
+    rank: Rank,
+    offset: usize,
+    message: String,
+}
 
 /// The matcher's registers follow the fields' in `State::values`, so that going back restores both alike.
 #[derive(Clone, Copy)]
@@ -43,6 +45,7 @@ enum Register {
     Text,
     /// 1 once the line's end is what tells where its values end.
     WholeLine,
+    /// For a repeat: its rows so far, and the least and most that it may have.
     Rows(RepeatId),
     Least(RepeatId),
     Most(RepeatId),
@@ -51,10 +54,11 @@ enum Register {
     RowStart(RepeatId),
 }
 
-/// A place to go back to, with another way to take the instruction there.
+/// A point to backtrack to: an instruction, which alternative of it to take next, and the state to restore.
 struct Choice {
     at: u32,
     way: u32,
+    /// Whether it concerns only the current line, and is dropped at the end of that.
     is_inline: bool,
     cursor: usize,
     values: usize,
@@ -65,6 +69,7 @@ struct Choice {
 struct Matcher<'m> {
     program: &'m [Instruction<'m>],
     text: &'m str,
+    /// Whether the lines of the case must be those of the format.
     keeps_lines: bool,
     state: State<'m>,
     /// The next instruction, and the offset in the text.
@@ -72,13 +77,13 @@ struct Matcher<'m> {
     cursor: usize,
     found: Values,
     choices: Vec<Choice>,
-    /// The old contents of registers. Each is noted once in an era, which lasts until the choices change.
+    /// The undo log of registers. A register is logged once in an era, which lasts until `choices` changes.
     trail: Vec<(usize, i64)>,
-    noted: Vec<usize>,
+    logged_in: Vec<usize>,
     era: usize,
-    /// The failure to put into words. That is slow, so a first run only finds out which it is.
+    /// The failure to write a message for. That is slow, so a first run only finds out which got furthest.
     explained: Option<Rank>,
-    failure: (Rank, usize, String),
+    failure: Failure,
 }
 
 fn is_break(character: char) -> bool {
@@ -86,59 +91,50 @@ fn is_break(character: char) -> bool {
 }
 
 impl<'m> Matcher<'m> {
-    fn new(
-        spec: &'m Spec,
-        program: &'m [Instruction<'m>],
-        text: &'m str,
-        keeps_lines: bool,
-        explained: Option<Rank>,
-    ) -> Self {
-        let (mut state, (found, choices, trail, failure)) = (State::new(spec), Default::default());
+    fn new(spec: &'m Spec, program: &'m [Instruction<'m>], text: &'m str) -> Self {
+        let mut state = State::new(spec);
         state.values.resize(spec.fields.len() + 4 + 5 * spec.repeats.len(), 0);
-        let (noted, cursor) = (vec![0; state.values.len()], text.len() - text.trim_start_matches('\u{feff}').len());
         Self {
             program,
             text,
-            keeps_lines,
-            state,
+            keeps_lines: true,
             next: 0,
-            cursor,
-            found,
-            choices,
-            trail,
-            noted,
+            cursor: text.len() - text.trim_start_matches('\u{feff}').len(),
+            found: Values::default(),
+            choices: Vec::new(),
+            trail: Vec::new(),
+            logged_in: vec![0; state.values.len()],
             era: 0,
-            explained,
-            failure,
+            explained: None,
+            failure: Failure::default(),
+            state,
         }
     }
 
-    fn run(mut self) -> Result<Values, (Rank, usize, String)> {
+    fn run(mut self) -> Result<Values, Failure> {
         let mut way = 0;
+        // Backtracking can take exponential time, so it gets a budget that is linear in the text.
         for _ in 0..(32 + self.program.len()) * self.text.len() + 1_000_000 {
             let Some(instruction) = self.program.get(self.next) else { return Ok(self.found) };
             self.next += 1;
             if self.execute(instruction, std::mem::take(&mut way)).is_some() {
                 continue;
             }
-            let Some(choice) = self.choices.pop().filter(|_| self.failure.2.is_empty()) else {
-                return Err(self.failure);
-            };
+            let choice = if self.failure.message.is_empty() { self.choices.pop() } else { None };
+            let Some(choice) = choice else { return Err(self.failure) };
             for (register, value) in self.trail.drain(choice.trail..).rev() {
                 self.state.values[register] = value;
             }
             self.state.history.restore(choice.history);
             self.state.history.forget(choice.history);
-            self.found.values.truncate(choice.values);
-            self.found.offsets.truncate(choice.values);
-            (self.next, self.cursor, way) = (choice.at as usize, choice.cursor, choice.way as usize);
+            self.found.truncate(choice.values);
+            self.next = choice.at as usize;
+            self.cursor = choice.cursor;
+            way = choice.way as usize;
             self.era += 1;
         }
-        Err((
-            self.failure.0,
-            self.cursor,
-            "the format can read this in too many ways; make it less ambiguous".to_owned(),
-        ))
+        let message = "the format can read this in too many ways; make it less ambiguous".to_owned();
+        Err(Failure { offset: self.cursor, message, ..self.failure })
     }
 
     fn place(&self, register: Register) -> usize {
@@ -165,37 +161,38 @@ impl<'m> Matcher<'m> {
     }
 
     fn store(&mut self, place: usize, value: i64) {
-        if std::mem::replace(&mut self.noted[place], self.era) != self.era {
+        if std::mem::replace(&mut self.logged_in[place], self.era) != self.era {
             self.trail.push((place, self.state.values[place]));
         }
         self.state.values[place] = value;
     }
 
-    /// Keeps another way to take the current instruction for later.
+    /// Adds a point to backtrack to, where the current instruction is taken in this other way.
     fn keep(&mut self, way: usize, is_inline: bool) {
-        let (values, trail, history) = (self.found.values.len(), self.trail.len(), self.state.history.save());
         let (at, way) = (self.next as u32 - 1, way as u32);
+        let history = self.state.history.save();
+        let (values, trail) = (self.found.len(), self.trail.len());
         self.choices.push(Choice { at, way, is_inline, cursor: self.cursor, values, trail, history });
         self.era += 1;
     }
 
-    fn fail<T>(&mut self, rank: Rank, field: Option<FieldId>, why: impl FnOnce(&State<'_>) -> String) -> Option<T> {
-        self.failure.0 = self.failure.0.max(rank);
+    fn fail<T>(&mut self, rank: Rank, field: Option<FieldId>, reason: impl FnOnce(&State<'_>) -> String) -> Option<T> {
+        self.failure.rank = self.failure.rank.max(rank);
         if self.explained == Some(rank) {
             let path = field.iter().flat_map(|&field| &self.state.spec.fields[field].path);
             let frame = |&repeat| Frame { repeat, index: self.get(Register::Rows(repeat)) - 1, count: 0, failures: 0 };
             self.state.frames = path.map(frame).collect();
             let start = self.get(Register::Token);
-            let why = match self.get(Register::Joined).checked_sub(1).map(|first| &self.program[first]) {
+            let reason = match self.get(Register::Joined).checked_sub(1).map(|first| &self.program[first]) {
                 Some(Instruction::Node(Node::BeginToken(form))) if !rank.1 => {
                     match &self.text[start..self.word_end(rank.0)] {
                         "" => format!("too few values: expected {form}"),
                         found => format!("\"{}\" does not match {form}", excerpt(found)),
                     }
                 }
-                _ => why(&self.state),
+                _ => reason(&self.state),
             };
-            self.failure = (rank, start, why);
+            self.failure = Failure { rank, offset: start, message: reason };
         }
         None
     }
@@ -213,10 +210,15 @@ impl<'m> Matcher<'m> {
         self.find(from, |next| self.separates(next))
     }
 
-    /// The next token or line break, and whether the line has no more tokens.
+    /// The offset of the next token or line break, and whether the line has no more tokens.
     fn rest_of_line(&self) -> (usize, bool) {
         let at = self.find(self.cursor, |next| !self.separates(next) || is_break(next));
         (at, self.text[at..].chars().next().is_none_or(is_break))
+    }
+
+    /// Whether the next token has to be on the current line.
+    fn stays_on_line(&self) -> bool {
+        (self.keeps_lines || self.get(Register::WholeLine) == 1) && !self.begins_line()
     }
 
     fn begins_line(&self) -> bool {
@@ -225,8 +227,7 @@ impl<'m> Matcher<'m> {
 
     /// Where the next token begins, or where the line ends if it may not be on a later one.
     fn token_start(&self) -> usize {
-        let stays = (self.keeps_lines || self.get(Register::WholeLine) == 1) && !self.begins_line();
-        if stays { self.rest_of_line().0 } else { self.find(self.cursor, |next| !self.separates(next)) }
+        if self.stays_on_line() { self.rest_of_line().0 } else { self.find(self.cursor, |next| !self.separates(next)) }
     }
 
     /// Moves to the start of the next token, and gives its text.
@@ -236,9 +237,8 @@ impl<'m> Matcher<'m> {
         if token.is_empty() {
             let what = if start == self.text.len() { "case" } else { "line" };
             self.set(Register::Token, self.text[..start].trim_end().len());
-            return self.fail((start, false), field, |state| {
-                format!("too few values: the {what} ends before {}", name(state))
-            });
+            let reason = |state: &State<'_>| format!("too few values: the {what} ends before {}", name(state));
+            return self.fail((start, false), field, reason);
         }
         self.cursor = start;
         self.set(Register::Token, start);
@@ -251,13 +251,6 @@ impl<'m> Matcher<'m> {
         }
         self.cursor += text.len();
         Some(())
-    }
-
-    fn accept(&mut self, field: FieldId, value: i64) {
-        self.store(field, value);
-        self.state.history.note_value(self.state.spec, field, value);
-        self.found.values.push(value);
-        self.found.offsets.push(self.get(Register::Token));
     }
 
     fn execute(&mut self, instruction: &'m Instruction<'m>, way: usize) -> Option<()> {
@@ -282,8 +275,7 @@ impl<'m> Matcher<'m> {
             return Some(());
         }
         self.set(Register::Token, at);
-        self.fail((at, false), None, |_| {
-            format!("too many values: the {what} is complete before \"{}\"", excerpt(extra))
-        })
+        let message = |_: &State<'_>| format!("too many values: the {what} is complete before \"{}\"", excerpt(extra));
+        self.fail((at, false), None, message)
     }
 }

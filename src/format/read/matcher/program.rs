@@ -1,14 +1,15 @@
-//! A format as a flat list of instructions, so that a place in it is one number.
+//! Flattens a format into a list of instructions, so that a point to backtrack to is one number.
 
 use crate::format::expr::Expr;
 use crate::format::spec::{FieldId, Kind, Node, RepeatId, Shape, Spec};
 
 pub(super) enum Instruction<'s> {
-    /// With whether it chooses nothing beyond its own line.
+    /// Reads a field. The flag says that it decides nothing beyond its own line.
     Field(FieldId, bool),
+    /// Jumps to the target that the field's value picks.
     Switch(FieldId, Vec<usize>),
     Jump(usize),
-    /// With the field of its count, where that is known only after the rows.
+    /// Begins a repeat. If its count is unstated, this is the field that gets it after the rows.
     Enter(RepeatId, Option<FieldId>),
     Row {
         repeat: RepeatId,
@@ -17,6 +18,7 @@ pub(super) enum Instruction<'s> {
     },
     Leave(RepeatId, Option<FieldId>),
     Node(&'s Node),
+    /// The end of the case. It also stands in for a jump whose target is not known yet.
     Finish,
 }
 
@@ -39,7 +41,7 @@ fn append<'s>(spec: &'s Spec, nodes: &'s [Node], program: &mut Vec<Instruction<'
                 let unstated = match (&repeat.count, &repeat.shape) {
                     (Expr::Variable(field), _) if spec.fields[*field].kind == Kind::Count => Some(*field),
                     (Expr::Variable(field), Shape::Letters(length)) if field == length => {
-                        Some(*field).filter(|&field| spec.fields[field].spelling.is_joined)
+                        spec.fields[*field].spelling.is_joined.then_some(*field)
                     }
                     _ => None,
                 };

@@ -1,4 +1,4 @@
-//! How the matcher takes each part of a format. `None` sends it back to its latest choice.
+//! How the matcher executes each instruction. `None` makes it backtrack.
 
 use super::{Matcher, Register};
 use crate::format::read::{refusal, scan_spelled, wrong_length, wrong_word};
@@ -6,7 +6,7 @@ use crate::format::spec::{FieldId, Kind, Node, RepeatId, Shape};
 use crate::format::walk::State;
 use crate::text::excerpt;
 
-/// The longest text of a number.
+/// More bytes than any number of 64 bits takes, with its sign, point and padding.
 const MAX_NUMBER: usize = 42;
 
 impl Matcher<'_> {
@@ -19,10 +19,10 @@ impl Matcher<'_> {
             Node::Piece(text) => self.piece(text)?,
             Node::EndLine => self.end_line()?,
             Node::Check(id) if !self.state.holds(*id) => {
-                return self.fail((self.cursor, true), None, |state| state.breach(*id).why);
+                return self.fail((self.cursor, true), None, |state| state.violation(*id).reason);
             }
             Node::BeginToken(_) => {
-                // A token may be empty or begin with a space, so first pass no more than the space before it.
+                // A token may be empty or begin with a space, so first try skipping only the one space before it.
                 let near = self.cursor + usize::from(!self.begins_line() && self.text[self.cursor..].starts_with(' '));
                 let far = self.token_start();
                 if way == 0 && near < far {
@@ -48,10 +48,10 @@ impl Matcher<'_> {
         if is_over {
             let rest = &self.text[at..];
             self.cursor = at + if rest.starts_with("\r\n") { 2 } else { rest.chars().next().map_or(0, char::len_utf8) };
-        } else if (self.keeps_lines || self.get(Register::WholeLine) == 1) && !self.begins_line() {
+        } else if self.stays_on_line() {
             return self.finish(at, "line");
         }
-        // A line that has been read is not read another way, or the work would multiply with every line.
+        // Never backtrack into a finished line, or the work would multiply with every line.
         while let Some(choice) = self.choices.pop_if(|choice| choice.is_inline) {
             self.state.history.forget(choice.history);
         }
@@ -63,13 +63,15 @@ impl Matcher<'_> {
     }
 
     fn bounds(&mut self, field: FieldId) -> Option<(i64, i64)> {
-        let why = |state: &State<'_>| state.bounds(field).err().map_or_else(String::new, |stuck| stuck.why);
-        self.state.bounds(field).ok().or_else(|| self.fail((self.cursor, true), Some(field), why))
+        let reason = |state: &State<'_>| state.bounds(field).err().map_or_else(String::new, |dead_end| dead_end.reason);
+        self.state.bounds(field).ok().or_else(|| self.fail((self.cursor, true), Some(field), reason))
     }
 
     pub(super) fn field(&mut self, id: FieldId, way: usize, is_inline: bool) -> Option<()> {
-        let (spec, (low, high)) = (self.state.spec, self.bounds(id)?);
-        let (field, rest) = (&spec.fields[id], &self.text[self.cursor..]);
+        let spec = self.state.spec;
+        let (low, high) = self.bounds(id)?;
+        let field = &spec.fields[id];
+        let rest = &self.text[self.cursor..];
         let value = match &field.kind {
             Kind::Pattern => {
                 let text = &self.text[self.get(Register::Text)..self.cursor];
@@ -86,8 +88,8 @@ impl Matcher<'_> {
             Kind::Length => match self.token(Some(id), |state| state.describe(id))?.chars().count() as i64 {
                 length if (low..=high).contains(&length) => length,
                 length => {
-                    return self
-                        .fail((self.cursor, false), Some(id), |state| wrong_length(state, id, length, low, high));
+                    let message = |state: &State<'_>| wrong_length(state, id, length, low, high);
+                    return self.fail((self.cursor, false), Some(id), message);
                 }
             },
             Kind::Letter(_) => self.take(id, &rest[..rest.chars().next().map_or(0, char::len_utf8)], low, high)?,
@@ -107,18 +109,21 @@ impl Matcher<'_> {
                 self.take(id, &rest[..longest - way], low, high)?
             }
             kind => {
-                let (before, token) = (self.cursor, self.token(Some(id), |state| state.describe(id))?);
+                let before = self.cursor;
+                let token = self.token(Some(id), |state| state.describe(id))?;
                 let value = self.take(id, token, low, high)?;
                 // The word of a branch is read again, as the first item of its line.
                 self.cursor = if matches!(kind, Kind::Branch(_)) { before } else { self.cursor };
                 value
             }
         };
-        self.accept(id, value);
+        self.store(id, value);
+        self.state.history.note_value(spec, id, value);
+        self.found.push((value, self.get(Register::Token)));
         Some(())
     }
 
-    /// Passes this text, if it is a value of the field.
+    /// Consumes this text, if it is a value of the field.
     fn take(&mut self, field: FieldId, text: &str, low: i64, high: i64) -> Option<i64> {
         let Some(value) = scan_spelled(&self.state, field, text).filter(|value| (low..=high).contains(value)) else {
             return self.fail((self.cursor, false), Some(field), |state| refusal(state, field, text, low, high));
@@ -129,15 +134,11 @@ impl Matcher<'_> {
 
     pub(super) fn enter(&mut self, id: RepeatId, unstated: Option<FieldId>) -> Option<()> {
         let repeat = &self.state.spec.repeats[id];
-        let stated = || repeat.count.value(&self.state.values).max(0);
-        let (least, most) = match unstated {
-            Some(field) => self.bounds(field)?,
-            None => (stated(), stated()),
-        };
+        let stated = repeat.count.value(&self.state.values).max(0);
+        let (least, most) = unstated.map_or(Some((stated, stated)), |field| self.bounds(field))?;
         if unstated.is_some() {
-            self.set(Register::Slot(id), self.found.values.len());
-            self.found.values.push(0);
-            self.found.offsets.push(self.cursor);
+            self.set(Register::Slot(id), self.found.len());
+            self.found.push((0, self.cursor));
         }
         if matches!(repeat.shape, Shape::Letters(_)) {
             self.set(Register::Text, self.cursor);
@@ -149,9 +150,11 @@ impl Matcher<'_> {
     }
 
     pub(super) fn row(&mut self, id: RepeatId, exit: usize, is_inline: bool) -> Option<()> {
-        let (spec, rows) = (self.state.spec, self.get(Register::Rows(id)));
-        let (repeat, least, most) = (&spec.repeats[id], self.get(Register::Least(id)), self.get(Register::Most(id)));
-        // A row that took no text is no reason to count one more.
+        let spec = self.state.spec;
+        let rows = self.get(Register::Rows(id));
+        let repeat = &spec.repeats[id];
+        let (least, most) = (self.get(Register::Least(id)), self.get(Register::Most(id)));
+        // An optional row that consumed no text could repeat for ever.
         let precedes_separator = rows == 1 && !repeat.separator.is_empty();
         if rows > least && self.get(Register::RowStart(id)) == self.cursor && !precedes_separator {
             return None;
@@ -178,11 +181,13 @@ impl Matcher<'_> {
     }
 
     pub(super) fn leave(&mut self, id: RepeatId, unstated: Option<FieldId>) {
-        let (spec, rows, slot) = (self.state.spec, self.get(Register::Rows(id)) as i64, self.get(Register::Slot(id)));
+        let spec = self.state.spec;
+        let rows = self.get(Register::Rows(id)) as i64;
+        let slot = self.get(Register::Slot(id));
         if let Some(field) = unstated {
             self.store(field, rows);
             self.state.history.note_value(spec, field, rows);
-            self.found.values[slot] = rows;
+            self.found[slot].0 = rows;
         }
         if let Shape::Letters(length) = spec.repeats[id].shape {
             let text = &self.text[self.get(Register::Text)..self.cursor];

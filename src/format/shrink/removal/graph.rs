@@ -1,13 +1,14 @@
 //! Removes vertices and edges so that a graph keeps its properties.
 
 use super::{Removal, RemovalMode};
+use crate::format::graph::UnionFind;
 use crate::format::spec::Graph;
-use crate::format::walk::Components;
 
 impl Removal<'_> {
     /// The cells of the ends of each edge, and the number of vertices.
     fn edges(&self, index: usize, graph: &Graph) -> (Vec<[usize; 2]>, usize) {
-        let (list, cells) = (&self.tape.lists[index], &self.tape.cells);
+        let list = &self.tape.lists[index];
+        let cells = &self.tape.cells;
         let ends = |row| graph.ends.map(|end| list.cells(row).find(|&cell| cells[cell].field == end).unwrap_or(0));
         let edges: Vec<[usize; 2]> = (0..list.len()).map(ends).collect();
         let vertices = edges.first().map_or(0, |edge| (cells[edge[0]].high - graph.first_vertex + 1) as usize);
@@ -15,13 +16,15 @@ impl Removal<'_> {
     }
 
     /// Of the edges that were to go, keeps those without which the graph would fall apart.
-    pub(super) fn spare_bridges(&mut self, index: usize, graph: &Graph) {
+    pub(super) fn keep_bridges(&mut self, index: usize, graph: &Graph) {
         let (edges, vertices) = self.edges(index, graph);
-        let (mut components, mut lost) = (Components::new(vertices), vec![false; edges.len()]);
-        let (going, staying): (Vec<_>, Vec<_>) = (0..edges.len()).partition(|&row| self.gone.contains(&(row as i64)));
+        let mut components = UnionFind::new(vertices);
+        let mut lost = vec![false; edges.len()];
+        let (going, staying): (Vec<_>, Vec<_>) =
+            (0..edges.len()).partition(|&row| self.removed.contains(&(row as i64)));
         for row in staying.into_iter().chain(going) {
             let [from, to] = edges[row].map(|cell| (self.tape.cells[cell].value - graph.first_vertex) as usize);
-            lost[row] = !components.join(from, to) && self.gone.contains(&(row as i64));
+            lost[row] = !components.join(from, to) && self.removed.contains(&(row as i64));
         }
         self.edit.values[self.axis] = self.extent - lost.iter().filter(|&&lost| lost).count() as i64;
         self.drop_rows(index, lost);
@@ -31,24 +34,25 @@ impl Removal<'_> {
     pub(super) fn contract(&mut self, index: usize, graph: &Graph) {
         let (edges, vertices) = self.edges(index, graph);
         let vertex = |cell: usize| (self.tape.cells[cell].value - graph.first_vertex) as usize;
-        let is_gone = |vertex: usize| self.gone.contains(&(vertex as i64));
+        let is_removed = |vertex: usize| self.removed.contains(&(vertex as i64));
 
-        let (mut merged, mut lost) = (Components::new(vertices), vec![false; edges.len()]);
-        for step in (0..edges.len()).filter(|_| self.manner != RemovalMode::Cascade) {
-            let row = if self.manner == RemovalMode::Bypass { edges.len() - 1 - step } else { step };
-            let [from, to] = edges[row].map(|cell| merged.leader(vertex(cell)));
+        let mut merged = UnionFind::new(vertices);
+        let mut lost = vec![false; edges.len()];
+        let merges = if self.mode == RemovalMode::Cascade { 0 } else { edges.len() };
+        for step in 0..merges {
+            let row = if self.mode == RemovalMode::Bypass { edges.len() - 1 - step } else { step };
+            let [from, to] = edges[row].map(|cell| merged.root(vertex(cell)));
             // In a rooted tree a child merges into its parent, so that edges keep their direction.
-            let from_may_go = is_gone(from) && (!graph.is.rooted || from == 0);
-            lost[row] = (is_gone(to) && merged.join(to, from)) || (from_may_go && merged.join(from, to));
+            let from_may_go = is_removed(from) && (!graph.is.rooted || from == 0);
+            lost[row] = (is_removed(to) && merged.join(to, from)) || (from_may_go && merged.join(from, to));
         }
-        let heirs: Vec<_> = (0..vertices)
-            .map(|vertex| merged.leader(vertex))
-            .map(|heir| (!is_gone(heir)).then_some(heir as i64))
-            .collect();
+        let roots = (0..vertices).map(|vertex| merged.root(vertex));
+        let survivors: Vec<_> = roots.map(|survivor| (!is_removed(survivor)).then_some(survivor as i64)).collect();
 
         let mut seen = rustc_hash::FxHashSet::default();
         for (row, edge) in edges.iter().enumerate() {
-            let [Some(from), Some(to)] = edge.map(|cell| heirs[vertex(cell)].map(|heir| self.moved(heir))) else {
+            let [Some(from), Some(to)] = edge.map(|cell| survivors[vertex(cell)].map(|survivor| self.moved(survivor)))
+            else {
                 lost[row] = true;
                 continue;
             };
@@ -60,7 +64,7 @@ impl Removal<'_> {
                 self.edit.values[*cell] = label + graph.first_vertex;
             }
         }
-        self.heirs = heirs;
+        self.survivors = survivors;
         self.drop_rows(index, lost);
     }
 }

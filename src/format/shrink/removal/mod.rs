@@ -1,14 +1,14 @@
-//! Takes a stretch of positions out of a count, and renumbers whatever refers to them.
+//! Removes a range of positions from a count, and renumbers whatever refers to them.
 //!
-//! A count such as `n` is an axis. Lists of about `n` rows lie along it, and values that `n`
-//! bounds (ends of queries, vertices, parents, a permutation) point into it.
+//! The cell of a count such as `n` is called an axis. Lists of about `n` rows lie along it, and the values that `n`
+//! bounds (ends of queries, vertices, parents, a permutation) are pointers into it.
 
 mod graph;
 
 use std::ops::Range;
 
 use crate::format::expr::Expr;
-use crate::format::spec::{Demand, FieldId, FieldSet, Kind, Shape, Spec};
+use crate::format::spec::{FieldId, FieldSet, Kind, RuleKind, Shape, Spec};
 use crate::format::tape::{Cut, Edit, List, Tape};
 
 /// What becomes of the rest of the case. Which one keeps a failure depends on the bug.
@@ -26,6 +26,7 @@ pub(super) enum RemovalMode {
     Absorb,
     /// All other values go to their upper bound, as an overflow needs when it has fewer terms.
     Raise,
+    /// All other values go to their lower bound.
     Sink,
 }
 
@@ -39,28 +40,38 @@ struct Removal<'a> {
     tape: &'a Tape,
     edit: &'a mut Edit,
     axis: usize,
+    /// The axis's count before the removal.
     extent: i64,
-    gone: Range<i64>,
-    manner: RemovalMode,
-    /// The cells that this occurrence of the axis governs.
+    removed: Range<i64>,
+    mode: RemovalMode,
+    /// The cells that this occurrence of the axis can affect.
     scope: Range<usize>,
     /// The fields that point into the axis.
     pointers: FieldSet,
     /// For a graph on the axis, the vertex that each removed one merges into.
-    heirs: Vec<Option<i64>>,
+    survivors: Vec<Option<i64>>,
 }
 
-/// Adds to `edit` the removal of `gone`, counted from 0, from the count in cell `axis`.
-pub(super) fn remove(spec: &Spec, tape: &Tape, edit: &mut Edit, axis: usize, gone: Range<i64>, manner: RemovalMode) {
-    let (field, extent) = (tape.cells[axis].field, tape.cells[axis].value);
-    let length = gone.end - gone.start;
+/// The count in this cell and how far it can go down, if it is a count that can.
+pub(super) fn removable(spec: &Spec, tape: &Tape, axis: usize) -> Option<(i64, i64)> {
+    let cell = tape.cells.get(axis).filter(|cell| spec.fields[cell.field].is_size)?;
+    Some((cell.value, cell.value.checked_sub(cell.low.max(0))?)).filter(|&(_, spare)| spare > 0)
+}
+
+/// Adds to `edit` the removal of the positions `removed`, counted from 0, from the count in cell `axis`.
+pub(super) fn remove(spec: &Spec, tape: &Tape, edit: &mut Edit, axis: usize, removed: Range<i64>, mode: RemovalMode) {
+    let field = tape.cells[axis].field;
+    let extent = tape.cells[axis].value;
+    let length = removed.end - removed.start;
     edit.values[axis] = extent - length;
-    let (start, ends_align) = (gone.start as usize, manner != RemovalMode::KeepValues);
+    let start = removed.start as usize;
+    let ends_align = mode != RemovalMode::KeepValues;
     edit.cuts.push(Cut { field, extent: extent as usize, start, length: length as usize, ends_align });
 
     let later = tape.cells[axis + 1..].iter().take_while(|cell| cell.field > field).count();
-    let (scope, pointers) = (axis + 1..axis + 1 + later, pointers(spec, field));
-    let mut removal = Removal { spec, tape, edit, axis, extent, gone, manner, scope, pointers, heirs: Vec::new() };
+    let scope = axis + 1..axis + 1 + later;
+    let pointers = pointers(spec, field);
+    let mut removal = Removal { spec, tape, edit, axis, extent, removed, mode, scope, pointers, survivors: Vec::new() };
     let first = tape.lists.partition_point(|list| list.marks[0].cell <= axis);
     let lists = first..tape.lists.partition_point(|list| list.marks[0].cell < removal.scope.end).max(first);
     let mut others = Vec::new();
@@ -69,22 +80,22 @@ pub(super) fn remove(spec: &Spec, tape: &Tape, edit: &mut Edit, axis: usize, gon
         match &repeat.shape {
             Shape::Edges(graph) if graph.vertices.fields().has(field) => removal.contract(index, graph),
             Shape::Edges(graph) if graph.is.connected && repeat.count == Expr::Variable(field) => {
-                removal.spare_bridges(index, graph);
+                removal.keep_bridges(index, graph);
             }
             _ => others.push(index),
         }
     }
     removal.renumber();
     for index in others {
-        removal.mend_list(index);
+        removal.update_list(index);
     }
 }
 
 fn pointers(spec: &Spec, axis: FieldId) -> FieldSet {
-    let (mut bounded, mut pointers) = (FieldSet::of(axis), FieldSet::default());
-    for (id, field) in spec.fields.iter().enumerate().filter(|(_, field)| !field.is_size || field.kind == Kind::Counter)
-    {
-        if field.high.fields().meets(bounded) {
+    let mut bounded = FieldSet::of(axis);
+    let mut pointers = FieldSet::default();
+    for (id, field) in spec.fields.iter().enumerate() {
+        if (!field.is_size || field.kind == Kind::Counter) && field.high.fields().intersects(bounded) {
             bounded |= FieldSet::of(id);
             if field.kind == Kind::Integer && field.computed.is_none() {
                 pointers |= FieldSet::of(id);
@@ -113,13 +124,13 @@ impl Removal<'_> {
         cell.value.saturating_sub(self.base(cell.field))
     }
 
-    /// Where a position that stays is afterwards; for a removed one, the one after the gap.
+    /// The new number of a position. For a removed one, that of the position after the gap.
     fn moved(&self, position: i64) -> i64 {
-        position - (position.clamp(self.gone.start, self.gone.end) - self.gone.start)
+        position - (position.clamp(self.removed.start, self.removed.end) - self.removed.start)
     }
 
     fn renumber(&mut self) {
-        if self.pointers == FieldSet::default() && !matches!(self.manner, RemovalMode::Raise | RemovalMode::Sink) {
+        if self.pointers.is_empty() && !matches!(self.mode, RemovalMode::Raise | RemovalMode::Sink) {
             return;
         }
         let fields = &self.spec.fields;
@@ -128,53 +139,55 @@ impl Removal<'_> {
             let cell = self.tape.cells[index];
             if !self.is_pointer(index) {
                 if fields[cell.field].kind.is_number() && !fields[cell.field].is_size {
-                    match self.manner {
+                    match self.mode {
                         RemovalMode::Raise => self.edit.values[index] = cell.high,
                         RemovalMode::Sink => self.edit.values[index] = cell.low,
                         _ => {}
                     }
                 }
-            } else if self.manner != RemovalMode::KeepValues {
+            } else if self.mode != RemovalMode::KeepValues {
                 let position = self.position(index);
-                let target = match self.heirs.get(position as usize) {
-                    _ if !self.gone.contains(&position) => self.moved(position),
-                    Some(&Some(heir)) => self.moved(heir),
+                let target = match self.survivors.get(position as usize) {
+                    _ if !self.removed.contains(&position) => self.moved(position),
+                    Some(&Some(survivor)) => self.moved(survivor),
                     // The left end of a range moves right, and anything else left.
-                    _ => self.gone.start - i64::from(left_ends.has(cell.field) == (self.manner == RemovalMode::Bypass)),
+                    _ => {
+                        self.removed.start - i64::from(left_ends.has(cell.field) == (self.mode == RemovalMode::Bypass))
+                    }
                 };
                 self.edit.values[index] = target + self.base(cell.field);
             }
         }
     }
 
-    fn mend_list(&mut self, index: usize) {
+    /// Updates a list that is no graph on the axis.
+    fn update_list(&mut self, index: usize) {
         let list = &self.tape.lists[index];
         let is_along = list.count_cell == Some(self.axis) && (0..=1).contains(&(self.extent - list.len() as i64));
         let own = |field: FieldId| self.spec.fields[field].path.last() == Some(&list.repeat);
-        if self.manner == RemovalMode::Cascade {
+        if self.mode == RemovalMode::Cascade {
             let is_lost = |cell: usize| {
-                own(self.tape.cells[cell].field) && self.is_pointer(cell) && self.gone.contains(&self.position(cell))
+                own(self.tape.cells[cell].field) && self.is_pointer(cell) && self.removed.contains(&self.position(cell))
             };
             let lost = (0..list.len()).map(|row| list.cells(row).any(is_lost)).collect();
             return self.drop_rows(index, lost);
         }
-        if !is_along || self.manner == RemovalMode::KeepValues {
+        if !is_along || self.mode == RemovalMode::KeepValues {
             return;
         }
-        if self.manner == RemovalMode::Absorb {
+        if self.mode == RemovalMode::Absorb {
             self.absorb(list);
         }
         for field in self.pointers.iter().filter(|&field| own(field)) {
-            let column: Vec<usize> = (list.marks[0].cell..list.marks[list.len()].cell)
-                .filter(|&cell| self.tape.cells[cell].field == field && self.is_pointer(cell))
-                .collect();
+            let is_member = |&cell: &usize| self.tape.cells[cell].field == field && self.is_pointer(cell);
+            let column: Vec<usize> = list.all_cells().filter(is_member).collect();
             let details = &self.spec.fields[field];
             let is_parent = details.high.fields().iter().any(|used| self.spec.fields[used].kind == Kind::Counter);
             if column.len() != list.len() {
                 continue;
-            } else if is_parent != (self.manner == RemovalMode::Bypass) {
+            } else if is_parent != (self.mode == RemovalMode::Bypass) {
                 self.bypass(&column, self.base(field));
-            } else if details.rules.iter().any(|&rule| matches!(self.spec.rules[rule].demand, Demand::Distinct)) {
+            } else if details.rules.iter().any(|&rule| matches!(self.spec.rules[rule].kind, RuleKind::Distinct)) {
                 self.keep_order(&column);
             }
         }
@@ -182,11 +195,12 @@ impl Removal<'_> {
 
     /// The rows of a list along the axis that go.
     fn lost_rows(&self, rows: usize) -> Range<usize> {
-        let length = ((self.gone.end - self.gone.start) as usize).min(rows);
-        let start = (self.gone.start as usize).saturating_sub(self.extent as usize - rows).min(rows - length);
+        let length = ((self.removed.end - self.removed.start) as usize).min(rows);
+        let start = (self.removed.start as usize).saturating_sub(self.extent as usize - rows).min(rows - length);
         start..start + length
     }
 
+    /// Closes the gaps that the removed rows leave among distinct values, so that a permutation stays one.
     fn keep_order(&mut self, column: &[usize]) {
         let mut lost: Vec<i64> =
             column[self.lost_rows(column.len())].iter().map(|&cell| self.tape.cells[cell].value).collect();
@@ -197,14 +211,16 @@ impl Removal<'_> {
         }
     }
 
+    /// Makes each pointer to a removed row point where that row did.
     fn bypass(&mut self, column: &[usize], base: i64) {
         let lacking = self.extent - column.len() as i64;
         // Where each removed position leads. Each is followed once, so that the work stays linear.
-        let mut exits: Vec<Option<i64>> = vec![None; (self.gone.end - self.gone.start) as usize];
+        let mut exits: Vec<Option<i64>> = vec![None; (self.removed.end - self.removed.start) as usize];
         for &cell in column {
-            let (mut position, mut trail) = (self.position(cell), Vec::new());
-            while self.gone.contains(&position) {
-                let slot = (position - self.gone.start) as usize;
+            let mut position = self.position(cell);
+            let mut trail = Vec::new();
+            while self.removed.contains(&position) {
+                let slot = (position - self.removed.start) as usize;
                 if let Some(exit) = exits[slot].replace(position) {
                     exits[slot] = Some(exit);
                     position = exit;
@@ -218,16 +234,15 @@ impl Removal<'_> {
         }
     }
 
+    /// Adds the numbers of the removed rows to the row beside them.
     fn absorb(&mut self, list: &List) {
         let lost = self.lost_rows(list.len());
-        let Some(heir) = lost.start.checked_sub(1).or((lost.end < list.len()).then_some(lost.end)) else { return };
-        for (to, from) in lost.flat_map(|row| list.cells(heir).zip(list.cells(row))) {
-            let (cell, field) = (self.tape.cells[from], &self.spec.fields[self.tape.cells[to].field]);
-            if self.tape.cells[to].field == cell.field
-                && field.kind.is_number()
-                && !field.is_size
-                && !self.is_pointer(to)
-            {
+        let Some(survivor) = lost.start.checked_sub(1).or((lost.end < list.len()).then_some(lost.end)) else { return };
+        for (to, from) in lost.flat_map(|row| list.cells(survivor).zip(list.cells(row))) {
+            let cell = self.tape.cells[from];
+            let field = &self.spec.fields[cell.field];
+            let is_quantity = field.kind.is_number() && !field.is_size && !self.is_pointer(to);
+            if self.tape.cells[to].field == cell.field && is_quantity {
                 self.edit.values[to] = self.edit.values[to].saturating_add(cell.value);
             }
         }

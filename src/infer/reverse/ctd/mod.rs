@@ -16,7 +16,7 @@ use limits::Stop;
 use parse::Command;
 use run::Machine;
 
-use super::trace::{Budget, End, Reverser, Trace, Wishes};
+use super::trace::{Budget, Choices, End, Reverser, Trace};
 use crate::error::Kind;
 use crate::format::Origin;
 use crate::text::read_text;
@@ -63,8 +63,8 @@ impl Script {
 }
 
 impl Reverser for Script {
-    fn write(&self, wishes: &Wishes, budget: Budget) -> Result<Trace> {
-        let mut machine = Machine::writing(wishes, budget);
+    fn write(&self, choices: &Choices, budget: Budget) -> Result<Trace> {
+        let mut machine = Machine::writing(choices, budget);
         let result = machine.run(&self.commands);
         let is_in_while = machine.open_while_loops > 0;
         let mut trace = machine.into_trace();

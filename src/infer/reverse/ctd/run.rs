@@ -11,7 +11,7 @@ use super::posix;
 use super::value::{Operator, Rounding, Value};
 use super::variables::Variables;
 use crate::infer::reverse::pattern::Pattern;
-use crate::infer::reverse::trace::{Budget, Demand, End, Failure, Read, Site, Trace, Wish, Wishes};
+use crate::infer::reverse::trace::{Budget, Choice, Choices, End, Expected, Failure, Read, Site, Trace};
 use crate::text::excerpt;
 
 /// A case is written thousands of times, so each run gets few steps: this many for each read that it may make.
@@ -22,8 +22,8 @@ const MAX_WRITTEN_BYTES: usize = 64 << 20;
 const PATTERN_COST: u64 = 256;
 
 struct Writer<'a> {
-    wishes: &'a Wishes,
-    /// How many of each site's wishes are used.
+    choices: &'a Choices,
+    /// How many of each site's choices are used.
     used: FxHashMap<Site, usize>,
     budget: Budget,
 }
@@ -63,9 +63,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn writing(wishes: &'a Wishes, budget: Budget) -> Self {
+    pub fn writing(choices: &'a Choices, budget: Budget) -> Self {
         Self {
-            writer: Some(Writer { wishes, used: FxHashMap::default(), budget }),
+            writer: Some(Writer { choices, used: FxHashMap::default(), budget }),
             meter: Meter::allowing(WRITING_STEPS_PER_READ * budget.reads as u64),
             ..Self::reading(b"", true)
         }
@@ -102,15 +102,15 @@ impl<'a> Machine<'a> {
         format!("expected {wanted} but found {}", next.map_or("the end".to_owned(), quoted))
     }
 
-    /// When writing, the current command's next wish, or `None` if it has none at all.
-    fn wish(&mut self) -> Step<Option<&'a Wish>> {
+    /// When writing, the current command's next choice, or `None` if it has none at all.
+    fn choice(&mut self) -> Step<Option<&'a Choice>> {
         let Some(writer) = &mut self.writer else { return Ok(None) };
         if self.trace.reads.len() >= writer.budget.reads {
             return Err(Stop::TooManyReads);
         }
         let site = self.at as Site;
         let used = writer.used.entry(site).and_modify(|used| *used += 1).or_default();
-        Ok(writer.wishes.get(&site).and_then(|wishes| wishes.get(*used).or(wishes.last())))
+        Ok(writer.choices.get(&site).and_then(|choices| choices.get(*used).or(choices.last())))
     }
 
     fn write(&mut self, text: &str) -> Step {
@@ -132,11 +132,11 @@ impl<'a> Machine<'a> {
     }
 
     /// Adds the next `length` bytes to the trace, as one read.
-    fn record(&mut self, length: usize, variable: Option<&Variable>, demand: Demand, value: Wish) -> Step {
+    fn record(&mut self, length: usize, variable: Option<&Variable>, expected: Expected, value: Choice) -> Step {
         let site = self.at as Site;
         let name = || variable.map(|variable| variable.name.clone()).unwrap_or_default();
         self.trace.names.entry(site).or_insert_with(name);
-        self.trace.reads.push(Read { site, demand, value, bytes: self.place..self.place + length });
+        self.trace.reads.push(Read { site, expected, value, bytes: self.place..self.place + length });
         // A writer's reads have a budget of their own.
         if self.writer.is_none() { self.meter.allocate(size_of::<Read>() as u64) } else { Ok(()) }
     }
@@ -273,7 +273,7 @@ impl<'a> Machine<'a> {
         self.check(is_allowed && is_within, mismatch)?;
         if let Some((low, high)) = range {
             let units = value.in_units(digits, Rounding::Down, &mut self.meter)?;
-            self.record(length, variable, Demand::Number { low, high, digits }, Wish::Number(units))?;
+            self.record(length, variable, Expected::Number { low, high, digits }, Choice::Number(units))?;
         }
         self.place += length;
         self.promised = None;
@@ -285,9 +285,9 @@ impl<'a> Machine<'a> {
 
     /// The bounds are in units of the last decimal that is written.
     fn write_number(&mut self, least: i64, most: i64, spelling: Spelling) -> Step {
-        let wish = self.wish()?.map_or(0.max(least).min(most), Wish::size);
+        let choice = self.choice()?.map_or(0.max(least).min(most), Choice::size);
         let count = (i128::from(most) - i128::from(least) + 1).max(1);
-        let value = i128::from(least) + (i128::from(wish) - i128::from(least)).rem_euclid(count);
+        let value = i128::from(least) + (i128::from(choice) - i128::from(least)).rem_euclid(count);
         let decimals = spelling.written_decimals() as usize;
         let mut text = format!("{:01$}", value.abs(), decimals + 1);
         if decimals > 0 {
@@ -313,10 +313,10 @@ impl<'a> Machine<'a> {
     fn regex(&mut self, source: &Expr, variable: Option<&Variable>) -> Step {
         let source = self.evaluate(source)?.into_text()?;
         let pattern = self.pattern(&source)?;
-        if let Some(Wish::Text(text)) = self.wish()? {
+        if let Some(Choice::Text(text)) = self.choice()? {
             self.write(text)?;
         }
-        let longest = pattern.longest(self.rest());
+        let longest = pattern.longest(self.rest()).map_err(|why| Stop::Fault(format!("this REGEX is wrong: {why}")))?;
         let length = if self.writer.is_some() { self.rest().len() } else { longest.unwrap_or(0) };
         let text: Arc<[u8]> = self.rest()[..length].into();
         if self.writer.is_none() {
@@ -324,8 +324,8 @@ impl<'a> Machine<'a> {
         }
         let keeps_promise = self.promised.is_none_or(|letter| text.first() == Some(&letter));
         if self.is_traced {
-            let value = Wish::Text(String::from_utf8_lossy(&text).into_owned());
-            self.record(length, variable, Demand::Text(pattern), value)?;
+            let value = Choice::Text(String::from_utf8_lossy(&text).into_owned());
+            self.record(length, variable, Expected::Text(pattern), value)?;
         }
         self.advance(length);
         self.check(longest == Some(length) && keeps_promise, |_| String::new())?;
@@ -356,12 +356,15 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// Answers a question about what comes next, of which the answer `ending` ends a list. When writing, a wish decides.
+    /// Answers a question about what comes next, of which the answer `ending` ends a list. When writing, a choice decides.
     fn look_ahead(&mut self, answer: bool, ending: bool) -> Step<bool> {
-        let ends =
-            if self.writer.is_some() { self.wish()?.is_none_or(|wish| wish.size() != 0) } else { answer == ending };
+        let ends = if self.writer.is_some() {
+            self.choice()?.is_none_or(|choice| choice.size() != 0)
+        } else {
+            answer == ending
+        };
         if self.is_traced {
-            self.record(0, None, Demand::End, Wish::Number(ends.into()))?;
+            self.record(0, None, Expected::End, Choice::Number(ends.into()))?;
         }
         Ok(ends == ending)
     }

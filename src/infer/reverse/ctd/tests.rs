@@ -66,7 +66,7 @@ fn a_script_is_held_to_its_limits_when_it_reads_and_when_it_writes() {
     ] {
         let script = Script::new("test.ctd", script).unwrap();
         let budget = Budget { reads: 100, failures: 1 };
-        for error in [script.objection(b"").unwrap_err(), script.write(&Wishes::new(), budget).unwrap_err()] {
+        for error in [script.objection(b"").unwrap_err(), script.write(&Choices::new(), budget).unwrap_err()] {
             assert!(error.to_string().contains(refusal), "{error}");
         }
     }

@@ -1,8 +1,7 @@
 //! Writes formulas and conditions as C++.
 
-use crate::format::condition::{Access, Condition, Gather, Leaf, Loop, Term};
 use crate::format::expr::{Expr, Op};
-use crate::format::spec::Spec;
+use crate::format::spec::{Access, Aggregate, Condition, Leaf, Loop, Spec, Term};
 
 /// C++ has no literals of 128 bits.
 pub(super) fn number(value: i128) -> String {
@@ -57,22 +56,22 @@ pub(super) fn term(spec: &Spec, term: &Term) -> String {
 }
 
 pub(super) fn condition(spec: &Spec, condition: &Condition) -> String {
-    fold(spec, Gather::All, &condition.loops, &condition.term)
+    fold(spec, Aggregate::All, &condition.loops, &condition.term)
 }
 
-fn name_of(gather: Gather) -> &'static str {
-    match gather {
-        Gather::Sum | Gather::Count => "SUM",
-        Gather::Min => "MIN",
-        Gather::Max => "MAX",
-        Gather::All => "ALL",
-        Gather::Any => "ANY",
+fn name_of(aggregate: Aggregate) -> &'static str {
+    match aggregate {
+        Aggregate::Sum | Aggregate::Count => "SUM",
+        Aggregate::Min => "MIN",
+        Aggregate::Max => "MAX",
+        Aggregate::All => "ALL",
+        Aggregate::Any => "ANY",
     }
 }
 
-fn fold(spec: &Spec, gather: Gather, loops: &[Loop], body: &Term) -> String {
+fn fold(spec: &Spec, aggregate: Aggregate, loops: &[Loop], body: &Term) -> String {
     loops.iter().rfold(term(spec, body), |inner, Loop { local, bounds: [low, high], .. }| {
-        format!("fold({}, {local}, {}, {}, {})", name_of(gather), term(spec, low), term(spec, high), lambda(&inner))
+        format!("fold({}, {local}, {}, {}, {})", name_of(aggregate), term(spec, low), term(spec, high), lambda(&inner))
     })
 }
 
@@ -95,22 +94,19 @@ fn leaf(spec: &Spec, leaf: &Leaf) -> String {
         Leaf::Length(whole) => format!("Int({}.size())", slice(whole)),
         Leaf::Total(total) => {
             let inputs = list(&total.inputs, |input| format!("or_else({}, HIGHEST)", lambda(&term(spec, input))));
-            let (gather, body) = (name_of(total.gather), lambda(&term(spec, &total.body)));
-            format!("total({}, {gather}, {}, {inputs}, {body})", total.cache, list(&total.arrays, slice))
+            let aggregate = name_of(total.aggregate);
+            let body = lambda(&term(spec, &total.body));
+            format!("total({}, {aggregate}, {}, {inputs}, {body})", total.cache, list(&total.arrays, slice))
         }
-        Leaf::Fold(gather, loops, body) => format!("finished({})", fold(spec, *gather, loops, body)),
+        Leaf::Fold(aggregate, loops, body) => format!("finished({})", fold(spec, *aggregate, loops, body)),
         Leaf::Occurrences(whole, value, cache) => {
             format!("occurrences({cache}, {}, {})", slice(whole), term(spec, value))
         }
         Leaf::Permutation([one, other], _) => format!("is_permutation({}, {})", slice(one), slice(other)),
         Leaf::Balanced(whole, pairs, _) => format!("is_balanced({}, {})", slice(whole), values(pairs.as_flattened())),
         Leaf::Reachable(route) => {
-            format!(
-                "is_reachable({}, {}, {})",
-                access(&route.grid, &route.grid.indices),
-                values(&route.walls),
-                terms(&route.ends)
-            )
+            let grid = access(&route.grid, &route.grid.indices);
+            format!("is_reachable({grid}, {}, {})", values(&route.walls), terms(&route.ends))
         }
     }
 }

@@ -1,12 +1,18 @@
 //! A compiled format: what the reader, the generator and the shrinker all follow.
+//!
+//! A case is a sequence of whole numbers, one for each time that a [`Field`] is reached. [`Node`]s give their order.
 
-use std::ops::{BitOr, BitOrAssign};
+mod condition;
 
-use super::condition::{Condition, ConditionId, Series, SeriesId, Term};
+pub(super) use condition::{
+    Access, Aggregate, CacheId, Condition, ConditionId, GridPath, Leaf, LinearIndex, Loop, MAX_ARRAYS, MAX_LOOPS, Part,
+    Series, SeriesId, Term, Total, Trend, text_key,
+};
+
 use super::expr::{Expr, Interval};
+pub(super) use super::expr::{FieldId, FieldSet};
+use super::graph::Properties;
 
-/// Fields are numbered in the order in which a case gives them.
-pub(super) type FieldId = usize;
 pub(super) type RepeatId = usize;
 pub(super) type RuleId = usize;
 
@@ -18,9 +24,9 @@ pub(super) struct Spec {
     pub ranges: Vec<Interval>,
     pub repeats: Vec<Repeat>,
     pub rules: Vec<Rule>,
-    pub needs: Vec<Requirement>,
-    /// At most how many bytes a case takes.
-    pub cost: Option<Expr>,
+    pub requirements: Vec<Requirement>,
+    /// An upper bound on the bytes of a case, as a formula of its counts.
+    pub cost: Expr,
     /// The most bytes that a case may take.
     pub byte_limit: usize,
     /// Whether a comma can be part of a token.
@@ -30,7 +36,7 @@ pub(super) struct Spec {
     pub series: Vec<Series>,
     /// How many parts of conditions keep a running result.
     pub caches: usize,
-    /// Whether the reader has to search for values that a case does not state.
+    /// Whether a case leaves values unstated, such as counts, so that the reader has to backtrack to find them.
     pub has_choices: bool,
 }
 
@@ -42,10 +48,11 @@ pub(super) enum Node {
     Repeat(RepeatId),
     /// The field's value picks the nodes that follow.
     Branch(FieldId, Vec<Vec<Node>>),
+    /// The block to which a rule applies begins or ends.
     Begin(RuleId),
     End(RuleId),
     Check(ConditionId),
-    /// A token made of several parts begins. This is how the format describes it.
+    /// A token made of several parts begins. The text is its description in the format, for errors.
     BeginToken(String),
     /// Fixed text within such a token.
     Piece(String),
@@ -55,7 +62,7 @@ pub(super) enum Node {
 }
 
 /// One value of a case. Whatever its kind, it is a whole number from `low` to `high`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Field {
     pub name: String,
     /// Its byte offset in the format.
@@ -68,15 +75,16 @@ pub(super) struct Field {
     /// The offset of the innermost branch in which it stands.
     pub branch: Option<usize>,
     /// The fields that decide its bounds, or whether it occurs at all.
-    pub causes: FieldSet,
+    pub dependencies: FieldSet,
     pub rules: Vec<RuleId>,
     /// Whether the size of a case depends on it.
     pub is_size: bool,
     /// Its one value, where earlier values decide it. `low` and `high` then hold all that it can ever be.
     pub computed: Option<Term>,
     pub spelling: Spelling,
-    /// The conditions to keep in view when choosing its value.
+    /// The conditions that restrict the choice of its value.
     pub conditions: Vec<ConditionId>,
+    /// The series that record its values.
     pub series: Vec<SeriesId>,
 }
 
@@ -91,8 +99,9 @@ pub(super) struct Spelling {
     pub digits: Option<FieldId>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) enum Kind {
+    #[default]
     Integer,
     /// Counted in units of its last digit.
     Decimal(u32),
@@ -115,25 +124,27 @@ pub(super) enum Kind {
     Pattern,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Repeat {
     pub at: usize,
     pub count: Expr,
     pub body: Vec<Node>,
     pub shape: Shape,
-    /// The fields that a row draws.
+    /// The fields inside a row, except for counters.
     pub inner: FieldSet,
     /// At most how many bytes a row takes.
     pub cost: Expr,
     /// Within a token, the text between rows.
     pub separator: String,
-    /// The logs of a walk's history that note where its rows begin.
+    /// The logs of a walk's history that record where its rows begin.
     pub logs: Vec<usize>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) enum Shape {
+    #[default]
     Plain,
+    /// A `for`, with its counter.
     Counted(FieldId),
     /// The letters of the string with this length.
     Letters(FieldId),
@@ -148,54 +159,25 @@ pub(super) struct Graph {
     pub is: Properties,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Properties {
-    pub tree: bool,
-    pub rooted: bool,
-    pub simple: bool,
-    pub loopless: bool,
-    pub connected: bool,
-    pub acyclic: bool,
-    pub directed: bool,
-    pub ordered: bool,
-    pub reachable: bool,
-}
-
-impl Properties {
-    pub fn allows_loops(self) -> bool {
-        !(self.tree || self.simple || self.loopless || self.acyclic || self.ordered)
-    }
-
-    /// Whether `u v` and `v u` can both occur, as different edges.
-    pub fn two_way(self) -> bool {
-        self.directed && !self.acyclic && !self.ordered
-    }
-
-    /// What two edges share if one repeats the other.
-    pub fn identity(self, [from, to]: [usize; 2]) -> [usize; 2] {
-        if self.directed { [from, to] } else { [from.min(to), from.max(to)] }
-    }
-}
-
-/// Something that holds among all the values of some fields within a block.
+/// A `distinct`, `sorted`, `sum` or `once`: a constraint on all the values of some fields within a block.
 #[derive(Debug, Clone)]
 pub(super) struct Rule {
     pub at: usize,
-    pub demand: Demand,
+    pub kind: RuleKind,
     /// How many repeats are around it.
     pub depth: usize,
     /// In ascending order.
     pub fields: Vec<FieldId>,
     /// How many values, or tuples, the block has.
     pub total: Expr,
-    /// Whether `total` is settled before the first of them.
+    /// Whether `total` is known before the first of them.
     pub total_is_known: bool,
-    /// Whether all of them can be dealt from one fixed range, with no need to remember them.
-    pub dealt: bool,
+    /// Whether they all come from one fixed range, so that the generator can draw them without remembering any.
+    pub has_sampler: bool,
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Demand {
+pub(super) enum RuleKind {
     Distinct,
     DistinctTuples,
     Sorted { descending: bool, strictly: bool },
@@ -203,62 +185,35 @@ pub(super) enum Demand {
     Once(Vec<i64>),
 }
 
-/// A condition without which a case cannot be completed: `slack` is not negative.
+/// A constraint that the format implies, such as that a later range is not empty: `slack` must not be negative.
 #[derive(Debug, Clone)]
 pub(super) struct Requirement {
     pub slack: Expr,
-    pub causes: FieldSet,
-    /// A cause inside this many repeats is sure to be followed by it.
+    pub dependencies: FieldSet,
+    /// It binds only the fields inside this many repeats. A field further out may be followed by no rows.
     pub depth: usize,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct FieldSet(u128);
-
-impl FieldSet {
-    pub const CAPACITY: usize = 128;
-
-    pub fn of(field: FieldId) -> Self {
-        Self(1 << field)
-    }
-
-    pub fn has(self, field: FieldId) -> bool {
-        self.meets(Self::of(field))
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = FieldId> {
-        (0..(u128::BITS - self.0.leading_zeros()) as usize).filter(move |&field| self.has(field))
-    }
-}
-
-impl BitOr for FieldSet {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for FieldSet {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-impl FromIterator<FieldId> for FieldSet {
-    fn from_iter<I: IntoIterator<Item = FieldId>>(fields: I) -> Self {
-        fields.into_iter().fold(Self::default(), |set, field| set | Self::of(field))
-    }
 }
 
 impl Spec {
     /// These fields, and all that they depend on.
-    pub fn with_causes(&self, fields: FieldSet) -> FieldSet {
-        fields.iter().fold(fields, |set, field| set | self.fields[field].causes)
+    pub fn with_dependencies(&self, fields: FieldSet) -> FieldSet {
+        fields.iter().fold(fields, |set, field| set | self.fields[field].dependencies)
+    }
+
+    /// The series that record the field's values.
+    #[inline]
+    pub fn series_of(&self, field: FieldId) -> impl Iterator<Item = &Series> {
+        self.fields[field].series.iter().map(|&id| &self.series[id])
+    }
+
+    /// How many logs the history of a walk has.
+    pub fn log_count(&self) -> usize {
+        self.series.last().map_or(0, |series| series.values_log() + 1)
+    }
+
+    /// The highest value that any count can have, if the format has counts.
+    pub fn highest_count(&self) -> Option<i128> {
+        self.fields.iter().zip(&self.ranges).filter(|(field, _)| field.is_size).map(|(_, range)| range.high).max()
     }
 
     /// The field's value as a case writes it.
@@ -273,7 +228,12 @@ impl Spec {
 }
 
 impl Field {
-    /// Whether the format gave it its name.
+    /// Whether it decides a size by its magnitude, and not by which branch it picks.
+    pub fn is_count(&self) -> bool {
+        self.is_size && !matches!(self.kind, Kind::Branch(_))
+    }
+
+    /// Whether it is a variable that the user named.
     pub fn is_variable(&self) -> bool {
         !matches!(self.kind, Kind::Letter(_) | Kind::Branch(_) | Kind::Count | Kind::Hidden)
     }
@@ -288,6 +248,7 @@ impl Field {
         }
     }
 
+    /// Changes the number at the end of `text` to this field's spelling.
     fn respell(&self, first_digit: usize, values: &[i64], text: &mut String) {
         if matches!(self.kind, Kind::Letter(_)) {
             return;
@@ -301,6 +262,11 @@ impl Field {
         }
         text.push_str(if self.spelling.is_joined { "" } else { " " });
     }
+}
+
+/// A number with commas between its thousands, for people to read.
+pub(super) fn grouped_signed(value: i128) -> String {
+    format!("{}{}", if value < 0 { "-" } else { "" }, crate::text::grouped(value.unsigned_abs() as u64))
 }
 
 impl Kind {
@@ -317,6 +283,20 @@ impl Kind {
         text.push(' ');
     }
 
+    /// The value that this text stands for, whatever the field's bounds.
+    #[inline]
+    pub fn parse(&self, text: &str) -> Option<i64> {
+        match self {
+            Self::Word(words) | Self::Branch(words) => Some(words.iter().position(|word| word == text)? as i64),
+            Self::Letter(letters) => {
+                let found: char = text.parse().ok()?;
+                Some(letters.iter().position(|&letter| letter == found)? as i64)
+            }
+            Self::Decimal(digits) => parse_decimal(text, *digits),
+            _ => text.parse().ok(),
+        }
+    }
+
     /// Whether the field stands for a whole string, with its length as its value.
     pub fn is_string(&self) -> bool {
         matches!(self, Self::Length | Self::Pattern)
@@ -327,8 +307,17 @@ impl Kind {
     }
 }
 
+/// A decimal in units of digit number `digits` after the point, unless it has more digits than that.
+pub(crate) fn parse_decimal(text: &str, digits: u32) -> Option<i64> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let (fraction, width) = (fraction.trim_end_matches('0'), digits as usize);
+    let is_plain = text.bytes().any(|byte| byte.is_ascii_digit()) && fraction.bytes().all(|byte| byte.is_ascii_digit());
+    if is_plain && fraction.len() <= width { format!("{whole}{fraction:0<width$}").parse().ok() } else { None }
+}
+
 fn write_decimal(units: i64, digits: u32, text: &mut String) {
-    let (one, magnitude) = (10_u64.pow(digits), units.unsigned_abs());
+    let one = 10_u64.pow(digits);
+    let magnitude = units.unsigned_abs();
     text.push_str(if units < 0 { "-" } else { "" });
     text.push_str(itoa::Buffer::new().format(magnitude / one));
     text.push('.');

@@ -1,16 +1,16 @@
-//! The fast form of a condition on each value of an array and its near neighbours: a plain formula over a window.
+//! A fast path for a condition on each value of an array and its neighbours: a plain formula over a sliding window.
 
 use std::ops::RangeInclusive;
 
-use super::eval::{Eval, Moment};
-use super::{Access, Condition, ConditionId, Gather, Leaf, SeriesId, Term};
+use super::eval::{Eval, Stage};
 use crate::format::expr::{Expr, Interval, Op};
-use crate::format::spec::FieldId;
+use crate::format::spec::{Access, Aggregate, Condition, ConditionId, FieldId, Leaf, SeriesId, Term};
 use crate::format::walk::State;
 
+/// The most neighbours that a window spans. Conditions in statements seldom compare more than three.
 pub(in crate::format) const MAX_WIDTH: usize = 8;
 
-pub(in crate::format) struct Window {
+pub(in crate::format) struct SlidingWindow {
     /// Its variables are the places in the window.
     test: Expr,
     pub width: usize,
@@ -19,7 +19,7 @@ pub(in crate::format) struct Window {
     pub series: SeriesId,
 }
 
-impl Window {
+impl SlidingWindow {
     /// Whether the last of these values pass.
     #[inline]
     pub fn passes(&self, values: &[i64]) -> bool {
@@ -27,11 +27,11 @@ impl Window {
     }
 }
 
-/// What a condition asks of the next half of an array.
-pub(in crate::format) enum Ask {
-    /// Only that they keep to their share of a sum.
+/// A simple test that lets the generator draw a batch of values without evaluating a condition in full.
+pub(in crate::format) enum FastCheck {
+    /// Each value keeps to its share of a sum.
     Share,
-    Window(Window),
+    Window(SlidingWindow),
 }
 
 fn varies(term: &Term) -> bool {
@@ -53,7 +53,7 @@ fn neighbour(leaf: &Leaf) -> Option<(&Access, i128)> {
 }
 
 impl Eval<'_> {
-    /// The term as a formula that always has a value, if there is one. `first` is the offset of the window's start.
+    /// The term as a formula over the window, if it is one that never fails. `first` is the offset of the window's start.
     fn formula(&mut self, term: &Term, first: i128, values: Interval) -> Option<Expr> {
         match term {
             Expr::Variable(Leaf::Element(_)) => Some(Expr::Variable(0)),
@@ -69,34 +69,35 @@ impl Eval<'_> {
         }
     }
 
-    fn window<'t>(&mut self, Condition { term, loops, .. }: &'t Condition) -> Option<(Window, &'t Access)> {
+    fn window<'t>(&mut self, Condition { term, loops, .. }: &'t Condition) -> Option<(SlidingWindow, &'t Access)> {
         let ([each], leaves) = (&loops[..], term.variables()) else { return None };
         let neighbours: Vec<_> = leaves.into_iter().filter_map(neighbour).collect();
-        let (access, offsets) = (neighbours.first()?.0, neighbours.iter().map(|neighbour| neighbour.1));
+        let access = neighbours.first()?.0;
+        let offsets = neighbours.iter().map(|neighbour| neighbour.1);
         let (first, last) = (offsets.clone().min()?, offsets.max()?);
         let width = (last - first + 1) as usize;
-        if width > MAX_WIDTH
-            || neighbours.iter().any(|(other, _)| (other.series, other.base) != (access.series, access.base))
-        {
+        let is_one_array =
+            neighbours.iter().all(|(other, _)| (other.series, other.base) == (access.series, access.base));
+        if width > MAX_WIDTH || !is_one_array {
             return None;
         }
         let [low, high] = each.bounds.each_ref().map(|bound| self.term(bound)?.single()?.checked_add(last - 1));
         let test = self.formula(term, first, self.state.spec.series[access.series].range)?;
-        Some((Window { test, width, ends: low?..=high?, series: access.series }, access))
+        Some((SlidingWindow { test, width, ends: low?..=high?, series: access.series }, access))
     }
 
-    /// A test that each value of the total's one array has to pass.
-    fn single(&mut self, arrays: &[Access], test: &Term) -> Option<Ask> {
+    /// A window of one value, with a test that each value of a total's only array has to pass.
+    fn single(&mut self, arrays: &[Access], test: &Term) -> Option<FastCheck> {
         let [Access { series, .. }] = *arrays else { return None };
         let test = self.formula(test, 0, self.state.spec.series[series].range)?;
-        Some(Ask::Window(Window { test, width: 1, ends: 0..=i128::MAX, series }))
+        Some(FastCheck::Window(SlidingWindow { test, width: 1, ends: 0..=i128::MAX, series }))
     }
 }
 
 impl State<'_> {
     /// True if the condition is known, by its window, to hold for a long array.
     pub(super) fn holds_by_window(&self, condition: &Condition) -> Option<bool> {
-        let mut eval = Eval::new(self, Moment::After, condition.depth);
+        let mut eval = Eval::new(self, Stage::After, condition.depth);
         let (window, access) = eval.window(condition)?;
         let span = eval.slice(&Access { indices: Vec::new(), ..access.clone() })?.span;
         let first = usize::try_from(window.ends.start() + 1 - window.width as i128).ok()?;
@@ -105,31 +106,32 @@ impl State<'_> {
         Some(values.windows(window.width).all(|values| window.passes(values)))
     }
 
-    /// What is enough for the condition to stay within reach, if that is as simple as an `Ask`.
-    pub fn ask(&self, id: ConditionId, field: FieldId) -> Option<Ask> {
+    /// The simple test that keeps the condition satisfiable while this field's array is drawn, if there is one.
+    pub fn fast_check(&self, id: ConditionId, field: FieldId) -> Option<FastCheck> {
         let condition = &self.spec.conditions[id];
-        let mut eval = Eval::new(self, Moment::Choosing(field), condition.depth);
+        let mut eval = Eval::new(self, Stage::Choosing(field), condition.depth);
         eval.candidate = self.spec.ranges[field];
         let is_sum = |leaf: &&Leaf| match leaf {
-            Leaf::Total(total) => total.gather == Gather::Sum && total.body == Term::Variable(Leaf::Element(0)),
+            Leaf::Total(total) => total.aggregate == Aggregate::Sum && total.body == Term::Variable(Leaf::Element(0)),
             other => matches!(other, Leaf::Value(_)),
         };
-        let ask = match &condition.term {
-            _ if !condition.loops.is_empty() => Ask::Window(eval.window(condition)?.0),
-            term if condition.summed.has(field) && term.variables().iter().all(is_sum) => Ask::Share,
-            Expr::Variable(Leaf::Total(total)) if total.gather == Gather::All => {
+        let fast_check = match &condition.term {
+            _ if !condition.loops.is_empty() => FastCheck::Window(eval.window(condition)?.0),
+            term if condition.summed.has(field) && term.variables().iter().all(is_sum) => FastCheck::Share,
+            Expr::Variable(Leaf::Total(total)) if total.aggregate == Aggregate::All => {
                 eval.single(&total.arrays, &total.body)?
             }
-            // Values that are not counted never pass a limit on a count.
+            // A limit on a count is safe as long as the new values are not counted.
             Expr::Apply(Op::Less | Op::AtMost, sides) if !varies(&sides[1]) => match &sides[0] {
-                Expr::Variable(Leaf::Total(total)) if total.gather == Gather::Count => {
+                Expr::Variable(Leaf::Total(total)) if total.aggregate == Aggregate::Count => {
                     eval.single(&total.arrays, &total.body.clone().then(Op::Not, 0))?
                 }
                 _ => return None,
             },
             _ => return None,
         };
-        (!matches!(&ask, Ask::Window(window) if self.spec.series[window.series].field != field)).then_some(ask)
+        (!matches!(&fast_check, FastCheck::Window(window) if self.spec.series[window.series].field != field))
+            .then_some(fast_check)
     }
 
     /// The latest values of a series, as conditions see them.

@@ -1,20 +1,20 @@
-//! Whether cells of a grid are joined.
+//! `connected` and `reachable`: a flood fill, once the whole grid is known.
 
-use super::eval::{Eval, Moment};
-use super::{Access, Route};
+use super::eval::{Eval, Stage};
 use crate::format::expr::Interval;
+use crate::format::spec::{Access, GridPath};
 
 impl Eval<'_> {
-    pub(super) fn reachable(&mut self, Route { grid, walls, ends }: &Route) -> Option<Interval> {
+    pub(super) fn reachable(&mut self, GridPath { grid, walls, ends }: &GridPath) -> Option<Interval> {
         let ends: Option<Vec<Interval>> = ends.iter().map(|end| self.term(end)).collect();
-        let (slice, ends) = (self.slice(grid)?, ends?.into_iter().map(Interval::single).collect::<Option<Vec<_>>>());
-        let is_complete = self.moment == Moment::After || (!slice.has_candidate && self.to_come(&slice).high == 0);
-        let Some(ends) = ends.filter(|_| is_complete) else { return Some(Interval::MAYBE) };
-        let (log, mut rows) = (&self.state.history.logs[slice.span.log], Vec::new());
-        let row = |number: usize| Access {
-            indices: [&grid.indices[..], &[(number as i128).into()]].concat(),
-            ..grid.clone()
-        };
+        let slice = self.slice(grid)?;
+        let ends = ends?.into_iter().map(Interval::single).collect::<Option<Vec<_>>>();
+        let is_complete = self.stage == Stage::After || (!slice.has_candidate && self.to_come(&slice).high == 0);
+        let (true, Some(ends)) = (is_complete, ends) else { return Some(Interval::MAYBE) };
+        let log = &self.state.history.logs[slice.span.log];
+        let mut rows = Vec::new();
+        let indices = |row: usize| [&grid.indices[..], &[(row as i128).into()]].concat();
+        let row = |number: usize| Access { indices: indices(number), ..grid.clone() };
         while let Some(row) = self.slice(&row(rows.len() + 1)).filter(|row| row.span.end > row.span.start) {
             rows.push(&log[row.span.start..row.span.end]);
         }

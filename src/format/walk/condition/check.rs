@@ -1,64 +1,53 @@
 //! Checks conditions, and finds the values with which they can still hold.
 
-use super::eval::{Eval, Moment};
-use super::{Condition, ConditionId, Leaf, Loop, MAX_LOOPS, Pin, SeriesId, Term, Trend};
+use super::eval::{Eval, Lookahead, Stage};
 use crate::format::expr::Interval;
-use crate::format::spec::{FieldId, Spec};
+use crate::format::spec::{
+    Aggregate, Condition, ConditionId, FieldId, Leaf, LinearIndex, Loop, MAX_LOOPS, SeriesId, Spec, Term, Trend,
+};
 use crate::format::walk::{DeadEnd, State, Step};
 use crate::text::count;
 
-/// How many stretches of values one search may test.
+/// How many intervals of values one search may test. It bounds the time that a sparse condition takes.
 const MAX_PROBES: usize = 6000;
-/// From this many rows on, it pays to look for a condition's fast form.
+/// From this many rows on, it pays to check a condition with a sliding window.
 const LONG: usize = 64;
 
-/// The share of the values to come, out of 2^32, that are taken to be like the candidate. Such a test keeps the
-/// first values from using up a sum or a count. With none, a value is refused only if no case can have it.
-#[derive(Debug, Clone, Copy, Default)]
-pub(in crate::format) struct Lookahead {
-    pub sums: u32,
-    pub counts: u32,
-}
-
 impl Term {
-    /// All that it can ever be, inside this many repeats.
+    /// An interval that holds all its values, inside this many repeats.
     pub fn range(&self, spec: &Spec, depth: usize) -> Option<Interval> {
-        Eval::new(&State::new(spec), Moment::Before, depth).term(self)
+        Eval::new(&State::new(spec), Stage::Before, depth).term(self)
     }
 }
 
 impl State<'_> {
     /// The value of a term whose values are all read.
     pub fn compute(&self, term: &Term) -> Option<i128> {
-        Eval::new(self, Moment::After, 0).term(term)?.single()
+        Eval::new(self, Stage::After, 0).term(term)?.single()
     }
 
-    /// The steps that conditions may take over one case.
-    fn work_limit(&self) -> usize {
-        self.spec.byte_limit / 8 + 16 * self.rows
-    }
-
+    /// Whether conditions have taken more steps than one case may, which the manual states.
     #[inline]
-    pub fn is_overworked(&self) -> bool {
-        self.history.work.get() > self.work_limit()
+    pub fn is_over_step_limit(&self) -> bool {
+        self.history.work.get() > self.spec.byte_limit / 8 + 16 * self.rows
     }
 
     #[inline]
     pub fn holds(&self, id: ConditionId) -> bool {
         let condition = &self.spec.conditions[id];
-        if !condition.pins.is_empty() && self.rows > LONG && self.holds_by_window(condition) == Some(true) {
+        if !condition.linear_indices.is_empty() && self.rows > LONG && self.holds_by_window(condition) == Some(true) {
             return true;
         }
-        Eval::new(self, Moment::After, condition.depth).each(&condition.term, &condition.loops, &[None; MAX_LOOPS])
+        Eval::new(self, Stage::After, condition.depth).each(&condition.term, &condition.loops, &[None; MAX_LOOPS])
     }
 
-    /// Why a condition whose values are all read does not hold.
+    /// The error for a condition that does not hold, with the values that it read.
     #[cold]
-    pub fn breach(&self, id: ConditionId) -> Box<DeadEnd> {
+    pub fn violation(&self, id: ConditionId) -> Box<DeadEnd> {
         let condition = &self.spec.conditions[id];
-        let mut eval = Eval::new(self, Moment::After, condition.depth);
+        let mut eval = Eval::new(self, Stage::After, condition.depth);
         eval.each(&condition.term, &condition.loops, &[None; MAX_LOOPS]);
-        if self.is_overworked() {
+        if self.is_over_step_limit() {
             let limit = count((self.spec.byte_limit / 8) as u64, "step");
             return self.unmet(id, format!("takes more than the limit of {limit}; use a validator for it"));
         }
@@ -69,7 +58,7 @@ impl State<'_> {
                 Leaf::Value(field) if self.spec.fields[*field].kind.is_number() => {
                     format!("{} = {}", self.spec.fields[*field].name, self.spec.show(*field, self.values[*field]))
                 }
-                Leaf::Total(total) if total.gather == super::Gather::All && condition.term.variables().len() == 1 => {
+                Leaf::Total(total) if total.aggregate == Aggregate::All && condition.term.variables().len() == 1 => {
                     let passed = self.history.caches[total.cache].borrow().results.partition_point(|&all| all == 1);
                     format!("value number {}", passed + 1)
                 }
@@ -83,28 +72,25 @@ impl State<'_> {
             Some(_) => "does not hold",
             None => "has an index out of range, a division by zero or an overflow",
         };
-        self.unmet(
-            id,
-            if facts.is_empty() { verdict.to_owned() } else { format!("{verdict} for {}", facts.join(", ")) },
-        )
+        let facts = if facts.is_empty() { String::new() } else { format!(" for {}", facts.join(", ")) };
+        self.unmet(id, format!("{verdict}{facts}"))
     }
 
-    fn unmet(&self, id: ConditionId, why: String) -> Box<DeadEnd> {
+    fn unmet(&self, id: ConditionId, reason: String) -> Box<DeadEnd> {
         let Condition { at, text, blame, .. } = &self.spec.conditions[id];
-        Box::new(DeadEnd { at: *at, blame: *blame, why: format!("\"{text}\" {why}") })
+        DeadEnd::new(*at, *blame, format!("\"{text}\" {reason}"))
     }
 
-    /// The dead end of a field that no value suits.
+    /// The error for a field whose conditions allow no value.
     #[cold]
-    pub fn no_value<T>(&self, field: FieldId, wish: i64) -> Step<T> {
+    pub fn no_value<T>(&self, field: FieldId, preferred: i64) -> Step<T> {
         let conditions = &self.spec.fields[field].conditions;
-        let refuses = |&&id: &&ConditionId| !self.may_hold(id, field, Interval::point(wish), Lookahead::default());
+        let refuses = |&&id: &&ConditionId| !self.may_hold(id, field, Interval::point(preferred), Lookahead::default());
         let id = *conditions.iter().find(refuses).unwrap_or(&conditions[0]);
-        Err(if self.is_overworked() {
-            self.breach(id)
-        } else {
-            self.unmet(id, format!("leaves no value for {}", self.describe(field)))
-        })
+        if self.is_over_step_limit() {
+            return Err(self.violation(id));
+        }
+        Err(self.unmet(id, format!("leaves no value for {}", self.describe(field))))
     }
 
     /// False only if, with any of these values next, some condition cannot hold.
@@ -115,25 +101,27 @@ impl State<'_> {
 
     fn may_hold(&self, id: ConditionId, field: FieldId, candidate: Interval, lookahead: Lookahead) -> bool {
         let condition @ Condition { term, loops, depth, .. } = &self.spec.conditions[id];
-        let mut eval = Eval::new(self, Moment::Choosing(field), *depth);
-        (eval.candidate, eval.lookahead) = (candidate, lookahead);
+        let mut eval = Eval::new(self, Stage::Choosing(field), *depth);
+        eval.candidate = candidate;
+        eval.lookahead = lookahead;
         eval.arrays_end =
             field >= condition.last_array && self.frames[*depth..].iter().all(|frame| frame.index + 1 == frame.count);
-        let mut is_pinned = false;
-        for (series, pins) in &condition.pins {
+        // Where the candidate is `a[i]`, only the counters that make the index point at it need a check.
+        let mut is_indexed = false;
+        for (series, linear_indices) in &condition.linear_indices {
             if eval.is_choosing(&self.spec.series[*series]) {
-                is_pinned = true;
+                is_indexed = true;
                 let mut counters = [None; MAX_LOOPS];
-                let applies = pins.iter().all(|pin| {
-                    counters[pin.local] = eval.counter(*series, pin);
-                    counters[pin.local].is_some()
+                let applies = linear_indices.iter().all(|linear| {
+                    counters[linear.local] = eval.counter(*series, linear);
+                    counters[linear.local].is_some()
                 });
                 if applies && !eval.each(term, loops, &counters) {
                     return false;
                 }
             }
         }
-        if is_pinned {
+        if is_indexed {
             return condition.trends.iter().all(|trend| eval.has_room(trend, &loops[0]) != Some(false));
         }
         eval.each(term, loops, &[None; MAX_LOOPS])
@@ -144,15 +132,16 @@ impl State<'_> {
         let conditions = self.spec.fields[field].conditions.iter().map(|&id| &self.spec.conditions[id]);
         let trends = conditions.flat_map(|condition| condition.trends.iter().map(|trend| (condition.depth, trend)));
         trends.filter(|(_, trend)| self.spec.series[trend.series].field == field).find_map(|(depth, trend)| {
-            let gap = Eval::new(self, Moment::Choosing(field), depth).term(&trend.gap)?.low;
+            let gap = Eval::new(self, Stage::Choosing(field), depth).term(&trend.gap)?.low;
             Some((trend.descending, i64::try_from(gap).ok().filter(|&gap| gap >= 0)?))
         })
     }
 
-    /// The first value from `from` to `to`, in either direction, that conditions allow. A search that takes too
-    /// long gives the value that it has got to.
+    /// The first value from `from` to `to`, in either direction, that conditions allow. It gallops over intervals that
+    /// they rule out. A search that takes too long returns the value that it has got to.
     pub fn first_allowed(&self, field: FieldId, from: i64, to: i64, lookahead: Lookahead) -> Option<i64> {
-        let (sign, distance) = (if from <= to { 1 } else { -1 }, i128::from(from.abs_diff(to)));
+        let sign = if from <= to { 1 } else { -1 };
+        let distance = i128::from(from.abs_diff(to));
         let at = |steps: i128| i128::from(from) + sign * steps;
         let allows =
             |first, last| self.allows(field, Interval::point(at(first)).hull(Interval::point(at(last))), lookahead);
@@ -162,10 +151,11 @@ impl State<'_> {
         if distance == 0 || !allows(1, distance) {
             return None;
         }
-        // The answer is often at or near the field's last value, or at the far end.
+        // The answer is often at the far end, or at or a little before the field's last value.
         let last = (i128::from(self.values[field]) - i128::from(from)) * sign;
         let mut leaps = [distance, last, last - 4, last - 256].into_iter().filter(|leap| (2..=distance).contains(leap));
-        let (mut passed, mut stride) = (leaps.find(|leap| !allows(1, leap - 1)).unwrap_or(1), 1);
+        let mut passed = leaps.find(|leap| !allows(1, leap - 1)).unwrap_or(1);
+        let mut stride = 1;
         for _ in 0..MAX_PROBES.min(self.spec.byte_limit / 64) {
             self.history.probes.set(self.history.probes.get() + 1);
             let end = (passed + stride - 1).min(distance);
@@ -176,7 +166,7 @@ impl State<'_> {
             } else {
                 break;
             }
-            if passed > distance || self.is_overworked() {
+            if passed > distance || self.is_over_step_limit() {
                 return None;
             }
         }
@@ -201,30 +191,35 @@ impl Eval<'_> {
             None if self.arrays_end || counters.iter().any(Option::is_some) => {
                 sure.into_iter().all(|counter| self.spend().is_some() && holds(self, counter))
             }
-            // With the arrays still to come, the two ends tell about as much as all would.
+            // While the arrays are still to come, checking the first and last counter rules out about as much as all.
             None => sure.is_empty() || (holds(self, low.high) && holds(self, high.low)),
         }
     }
 
-    /// The counter with which an index names the candidate.
+    /// The value of the loop's counter with which this index points at the candidate.
     #[inline]
-    fn counter(&mut self, series: SeriesId, pin: &Pin) -> Option<i128> {
+    fn counter(&mut self, series: SeriesId, linear: &LinearIndex) -> Option<i128> {
         let series = &self.state.spec.series[series];
         let logs = &self.state.history.logs[series.first_log..];
-        let start = pin.level.checked_sub(1).and_then(|level| logs[level].last()).copied().unwrap_or(0);
-        let position = logs[pin.level].len() as i128 - i128::from(start) + i128::from(pin.level == series.levels);
-        let rest = position.checked_sub(self.term(&pin.offset)?.single()?)?;
-        if pin.factor == 1 { Some(rest) } else { (rest.checked_rem(pin.factor)? == 0).then(|| rest / pin.factor) }
+        let start = linear.level.checked_sub(1).and_then(|level| logs[level].last()).copied().unwrap_or(0);
+        let position = logs[linear.level].len() as i128 - i128::from(start) + i128::from(linear.level == series.levels);
+        let rest = position.checked_sub(self.term(&linear.offset)?.single()?)?;
+        if linear.factor == 1 {
+            Some(rest)
+        } else {
+            (rest.checked_rem(linear.factor)? == 0).then(|| rest / linear.factor)
+        }
     }
 
-    /// Whether the range holds the steps that must follow the candidate.
+    /// Whether, after the candidate, the range has room for all the rises or falls that the trend still demands.
     fn has_room(&mut self, trend: &Trend, each: &Loop) -> Option<bool> {
         let series = &self.state.spec.series[trend.series];
         let counter = self.is_choosing(series).then(|| self.counter(trend.series, &trend.earlier))??;
         let (first, last) = (self.term(&each.bounds[0])?.high, self.term(&each.bounds[1])?.low);
         let climb =
             (first..=last).contains(&counter).then_some(last - counter + 1)?.checked_mul(self.term(&trend.gap)?.low)?;
-        let (range, value) = (self.future(series), self.candidate_of(series));
+        let range = self.future(series);
+        let value = self.candidate_of(series);
         Some(climb <= if trend.descending { value.high - range.low } else { range.high - value.low })
     }
 }

@@ -1,7 +1,10 @@
-//! Formulas, worked out exactly or over intervals of possible values.
+//! Formulas, evaluated exactly or over intervals of possible values.
 
-pub(super) use super::operation::{Interval, Op};
-use super::spec::{FieldId, FieldSet};
+mod fields;
+mod operation;
+
+pub(super) use fields::{FieldId, FieldSet};
+pub(super) use operation::{Interval, Op};
 
 /// `V` is a name as written, or the field that the name was found to mean.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -11,8 +14,8 @@ pub(super) enum Expr<V = FieldId> {
     Apply(Op, Box<[Expr<V>; 2]>),
 }
 
-impl<V> Expr<V> {
-    /// `self op other`, worked out at once where both are numbers.
+impl<V: Clone> Expr<V> {
+    /// `self op other`, with constants folded.
     pub fn then(self, op: Op, other: impl Into<Self>) -> Self {
         match (self, other.into()) {
             (Self::Number(left), Self::Number(right)) => Self::Number(op.exact(left, right)),
@@ -30,6 +33,29 @@ impl<V> Expr<V> {
             Self::Variable(name) => variable(name),
             Self::Apply(op, sides) => op.over(sides[0].over(variable), sides[1].over(variable)),
         }
+    }
+
+    /// The parts of `factor * self` that `+` and `-` join, each with its factor. `max(x, floor)` counts as `x` where
+    /// `is_above(x, floor)`.
+    pub fn addends(&self, factor: i128, is_above: &impl Fn(&Self, i128) -> bool) -> Vec<(i128, &Self)> {
+        let Self::Apply(op, sides) = self else { return vec![(factor, self)] };
+        match (op, &**sides) {
+            (Op::Add | Op::Subtract, [left, right]) => {
+                let signed = if *op == Op::Add { factor } else { factor.saturating_neg() };
+                [left.addends(factor, is_above), right.addends(signed, is_above)].concat()
+            }
+            (Op::Multiply, [Self::Number(number), other] | [other, Self::Number(number)]) => {
+                other.addends(factor.saturating_mul(*number), is_above)
+            }
+            (Op::Max, [left, Self::Number(floor)]) if is_above(left, *floor) => left.addends(factor, is_above),
+            _ => vec![(factor, self)],
+        }
+    }
+
+    /// The inverse of `addends`.
+    pub fn sum(addends: Vec<(i128, &Self)>) -> Self {
+        let products = addends.into_iter().map(|(factor, term)| Self::Number(factor).then(Op::Multiply, term.clone()));
+        products.fold(Self::Number(0), |sum, product| sum.then(Op::Add, product))
     }
 
     /// The variables that it names, from left to right.
@@ -60,6 +86,7 @@ impl Expr {
         }
     }
 
+    /// The value in 128 bits, given the latest value of each field.
     pub fn wide_value(&self, values: &[i64]) -> i128 {
         match self {
             Self::Number(number) => *number,
@@ -72,35 +99,16 @@ impl Expr {
         self.over(&|&field| ranges[field])
     }
 
-    /// The same sum with like terms joined, so that the interval of `n-(n+1)` is just -1.
+    /// The same sum with like terms collected, so that the interval of `n-(n+1)` is just -1.
     pub fn collected(&self, ranges: &[Interval]) -> Self {
-        let mut terms = Vec::new();
-        self.collect(1, ranges, &mut terms);
-        terms.into_iter().fold(0.into(), |sum, (factor, term)| {
-            sum.then(Op::Add, Self::Number(factor).then(Op::Multiply, term.clone()))
-        })
-    }
-
-    fn collect<'e>(&'e self, factor: i128, ranges: &[Interval], terms: &mut Vec<(i128, &'e Self)>) {
-        if let Self::Apply(op, sides) = self {
-            match (op, &**sides) {
-                (Op::Add | Op::Subtract, [left, right]) => {
-                    left.collect(factor, ranges, terms);
-                    return right.collect(if *op == Op::Add { factor } else { factor.saturating_neg() }, ranges, terms);
-                }
-                (Op::Multiply, [Self::Number(number), other] | [other, Self::Number(number)]) => {
-                    return other.collect(factor.saturating_mul(*number), ranges, terms);
-                }
-                (Op::Max, [left, Self::Number(floor)]) if left.interval(ranges).low >= *floor => {
-                    return left.collect(factor, ranges, terms);
-                }
-                _ => {}
+        let mut terms: Vec<(i128, &Self)> = Vec::new();
+        for (factor, term) in self.addends(1, &|term, floor| term.interval(ranges).low >= floor) {
+            match terms.iter_mut().find(|(_, known)| *known == term) {
+                Some((sum, _)) => *sum = sum.saturating_add(factor),
+                None => terms.push((factor, term)),
             }
         }
-        match terms.iter_mut().find(|(_, term)| *term == self) {
-            Some((sum, _)) => *sum = sum.saturating_add(factor),
-            None => terms.push((factor, self)),
-        }
+        Self::sum(terms)
     }
 
     /// The fields that it names.
@@ -110,6 +118,12 @@ impl Expr {
             Self::Variable(field) => FieldSet::of(*field),
             Self::Apply(_, sides) => sides[0].fields() | sides[1].fields(),
         }
+    }
+}
+
+impl<V> Default for Expr<V> {
+    fn default() -> Self {
+        Self::Number(0)
     }
 }
 
@@ -130,7 +144,14 @@ pub(super) fn simplest(low: i64, high: i64) -> i64 {
     0.max(low).min(high)
 }
 
-/// The least value from `low` to `high` that passes `test`, or `high`. Once it passes, it must go on passing.
+/// The part of the range within `reach` of its simplest value.
+#[inline]
+pub(crate) fn around_zero(reach: u64, low: i64, high: i64) -> (i64, i64) {
+    let zero = simplest(low, high);
+    (low.max(zero.saturating_sub_unsigned(reach)), high.min(zero.saturating_add_unsigned(reach)))
+}
+
+/// Binary search: the least value from `low` to `high` that passes `test`, or else `high`. `test` must be monotone.
 pub(super) fn first_where(mut low: i64, mut high: i64, mut test: impl FnMut(i64) -> bool) -> i64 {
     while low < high {
         let middle = low.wrapping_add_unsigned(high.abs_diff(low) / 2);

@@ -1,19 +1,26 @@
-//! Works out a term from the values so far, and from what the values to come can be.
+//! Evaluates a term over intervals, from the values so far and the ranges of those to come.
 
 use super::history::Span;
-use super::{Access, Gather, Leaf, Lookahead, Loop, MAX_ARRAYS, MAX_LOOPS, Part, Series, Term};
 use crate::format::expr::{Expr, Interval, Op};
-use crate::format::spec::{FieldId, Kind};
+use crate::format::spec::{Access, Aggregate, FieldId, Kind, Leaf, Loop, MAX_ARRAYS, MAX_LOOPS, Part, Series, Term};
 use crate::format::walk::State;
 
-/// While values are still to come, a longer loop is taken as a whole, not step by step.
+/// While values are still to come, a longer loop is evaluated once with its counter as an interval, to save time.
 const SHORT_LOOP: i128 = 32;
 /// Stands for the string whose length or letter is being chosen.
 pub(super) const UNFINISHED: Interval = Interval { low: -1, high: i64::MAX as i128 };
 
+/// The fraction of the values to come, out of 2^32, that are assumed to equal the candidate in a sum or in a count.
+/// This keeps the first values of an array from using up a limit. With 0, a value is refused only if no case has it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::format) struct Lookahead {
+    pub sums: u32,
+    pub counts: u32,
+}
+
 /// How much of the case is known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Moment {
+pub(super) enum Stage {
     /// Nothing.
     Before,
     /// All that comes before this field, whose next value is a candidate.
@@ -25,13 +32,15 @@ pub(super) enum Moment {
 /// Every method gives `None` where a term has no value: an index out of range, a division by zero, an overflow.
 pub(super) struct Eval<'e> {
     pub state: &'e State<'e>,
-    pub moment: Moment,
+    pub stage: Stage,
+    /// The values that are being considered for the field being chosen.
     pub candidate: Interval,
     pub lookahead: Lookahead,
     /// How many repeats are around the term.
     pub depth: usize,
     /// Whether no array gets a value after the candidate.
     pub arrays_end: bool,
+    /// The current counter of each loop, and the current value of each array of a total.
     pub locals: [Interval; MAX_LOOPS],
     pub elements: [Interval; MAX_ARRAYS],
 }
@@ -47,6 +56,7 @@ pub(super) struct Slice<'e> {
     growth: Growth,
 }
 
+/// Whether a slice can get more values.
 #[derive(Debug, Clone, Copy)]
 enum Growth {
     Ended,
@@ -65,10 +75,11 @@ impl Slice<'_> {
 
 impl<'e> Eval<'e> {
     #[inline]
-    pub fn new(state: &'e State<'e>, moment: Moment, depth: usize) -> Self {
-        let (zero, lookahead, arrays_end) = (Interval::ZERO, Lookahead::default(), moment == Moment::After);
-        let (locals, elements) = ([zero; MAX_LOOPS], [zero; MAX_ARRAYS]);
-        Self { state, moment, candidate: zero, lookahead, depth, arrays_end, locals, elements }
+    pub fn new(state: &'e State<'e>, stage: Stage, depth: usize) -> Self {
+        let candidate = Interval::ZERO;
+        let (locals, elements) = ([candidate; MAX_LOOPS], [candidate; MAX_ARRAYS]);
+        let arrays_end = stage == Stage::After;
+        Self { state, stage, candidate, lookahead: Lookahead::default(), depth, arrays_end, locals, elements }
     }
 
     #[inline]
@@ -85,7 +96,8 @@ impl<'e> Eval<'e> {
     fn apply(&mut self, op: Op, [left, right]: &[Term; 2]) -> Option<Interval> {
         if matches!(op, Op::And | Op::Or) {
             // One side can settle it even if the other has no value.
-            let (left, settled) = (self.term(left), Interval::point(op == Op::Or));
+            let left = self.term(left);
+            let settled = Interval::point(op == Op::Or);
             let right = if left == Some(settled) { left } else { self.term(right) };
             return match (left, right) {
                 (Some(left), Some(right)) => Some(op.over(left, right)),
@@ -96,7 +108,7 @@ impl<'e> Eval<'e> {
         match op {
             Op::Divide | Op::Remainder if right == Interval::ZERO => None,
             Op::Power if right.high < 0 => None,
-            _ => Gather::defined(op.over(left, right)),
+            _ => Aggregate::defined(op.over(left, right)),
         }
     }
 
@@ -111,8 +123,8 @@ impl<'e> Eval<'e> {
                 Some(Op::Add.over(Interval::point(slice.len() as i128), self.to_come(&slice)))
             }
             Leaf::Total(total) => self.total(total),
-            Leaf::Fold(gather, loops, body) => {
-                Gather::defined(self.fold(*gather, loops, body, Interval::point(gather.start()))?)
+            Leaf::Fold(aggregate, loops, body) => {
+                Aggregate::defined(self.fold(*aggregate, loops, body, Interval::point(aggregate.start()))?)
             }
             Leaf::Occurrences(access, value, cache) => self.occurrences(access, value, *cache),
             Leaf::Permutation(arrays, cache) => self.permutation(arrays, *cache),
@@ -122,8 +134,8 @@ impl<'e> Eval<'e> {
     }
 
     fn value(&self, field: FieldId) -> Interval {
-        match self.moment {
-            Moment::Choosing(chosen) if field > chosen => self.bounds(field, self.depth),
+        match self.stage {
+            Stage::Choosing(chosen) if field > chosen => self.bounds(field, self.depth),
             _ => self.known(field, usize::MAX),
         }
     }
@@ -131,9 +143,9 @@ impl<'e> Eval<'e> {
     /// The field's value if it is known and stays the same inside `depth` repeats, or else all that it can be.
     #[inline]
     fn known(&self, field: FieldId, depth: usize) -> Interval {
-        match self.moment {
-            Moment::After => Interval::point(self.state.values[field]),
-            Moment::Choosing(chosen) if field <= chosen && self.state.spec.fields[field].path.len() <= depth => {
+        match self.stage {
+            Stage::After => Interval::point(self.state.values[field]),
+            Stage::Choosing(chosen) if field <= chosen && self.state.spec.fields[field].path.len() <= depth => {
                 if field == chosen { self.candidate } else { Interval::point(self.state.values[field]) }
             }
             _ => self.state.spec.ranges[field],
@@ -141,7 +153,8 @@ impl<'e> Eval<'e> {
     }
 
     fn bounds(&self, field: FieldId, depth: usize) -> Interval {
-        let (field, known) = (&self.state.spec.fields[field], |&used: &FieldId| self.known(used, depth));
+        let field = &self.state.spec.fields[field];
+        let known = |&used: &FieldId| self.known(used, depth);
         let low = field.low.over(&known).low;
         Interval::new(low, field.high.over(&known).high.max(low))
     }
@@ -173,7 +186,7 @@ impl<'e> Eval<'e> {
     /// Whether the next value of the series is the one being chosen.
     #[inline]
     pub fn is_choosing(&self, series: &Series) -> bool {
-        let Moment::Choosing(field) = self.moment else { return false };
+        let Stage::Choosing(field) = self.stage else { return false };
         let has_letters = series.part == Part::Text && self.state.spec.fields[series.field].kind == Kind::Length;
         (series.field..=series.field + usize::from(has_letters)).contains(&field) && series.part != Part::Letters
     }
@@ -189,22 +202,22 @@ impl<'e> Eval<'e> {
         self.locate(access, &access.indices)
     }
 
+    /// Follows these indices down through the logs of row starts, to the values below them.
     fn locate(&mut self, access: &Access, indices: &[Term]) -> Option<Slice<'e>> {
         let series = &self.state.spec.series[access.series];
-        let (log, inner) = (series.values_log(), access.base + indices.len());
-        let unknown = Slice {
-            series,
-            span: Span { log, start: 0, end: 0 },
-            has_candidate: false,
-            growth: Growth::Unknown(inner),
-        };
-        if self.moment == Moment::Before {
+        let log = series.values_log();
+        let inner = access.base + indices.len();
+        let span = Span { log, start: 0, end: 0 };
+        let unknown = Slice { series, span, has_candidate: false, growth: Growth::Unknown(inner) };
+        if self.stage == Stage::Before {
             return Some(unknown);
         }
         let logs = &self.state.history.logs[series.first_log..=log];
         let below = |level: usize, row: usize| logs[level].get(row).map_or(logs[level + 1].len(), |&at| at as usize);
         let start = access.base.checked_sub(1).and_then(|level| logs[level].last()).map_or(0, |&at| at as usize);
-        let (mut start, mut end, mut is_last) = (start, logs[access.base].len(), self.moment != Moment::After);
+        let mut start = start;
+        let mut end = logs[access.base].len();
+        let mut is_last = self.stage != Stage::After;
         for (level, index) in (access.base..).zip(indices) {
             match self.term(index)?.single() {
                 Some(index) if (1..=(end - start) as i128).contains(&index) => {
@@ -219,18 +232,15 @@ impl<'e> Eval<'e> {
             (start, end) = (below(level, start), below(level, end));
         }
         let growth = if is_last { Growth::Open(inner.max(self.depth)) } else { Growth::Ended };
-        Some(Slice {
-            series,
-            span: Span { log, start, end },
-            has_candidate: is_last && self.is_choosing(series),
-            growth,
-        })
+        let has_candidate = is_last && self.is_choosing(series);
+        Some(Slice { series, span: Span { log, start, end }, has_candidate, growth })
     }
 
     /// How many values the slice gains, after any candidate, before the term is reached.
     #[inline]
     pub fn to_come(&self, slice: &Slice<'_>) -> Interval {
-        let (series, spec) = (slice.series, self.state.spec);
+        let series = slice.series;
+        let spec = self.state.spec;
         // The values in one row of the first `level` repeats, given what stays the same inside `depth` of them.
         let per_row = |level: usize, depth: usize| {
             let counts = series.path[level.min(series.path.len())..].iter().map(|&repeat| {
@@ -239,12 +249,13 @@ impl<'e> Eval<'e> {
             let each = if series.part == Part::Letters { spec.ranges[series.field] } else { Interval::point(1) };
             counts.fold(each, |all, count| Op::Multiply.over(all, count))
         };
-        let (from, chosen) = match (slice.growth, self.moment) {
+        let (from, chosen) = match (slice.growth, self.stage) {
             (Growth::Unknown(level), _) => return Interval::new(0, per_row(level, 0).high),
-            (Growth::Open(from), Moment::Choosing(chosen)) => (from, chosen),
+            (Growth::Open(from), Stage::Choosing(chosen)) => (from, chosen),
             _ => return Interval::ZERO,
         };
-        let (open, mut count) = (self.open_levels(series), Interval::ZERO);
+        let open = self.open_levels(series);
+        let mut count = Interval::ZERO;
         if open >= from && series.field >= chosen && !slice.has_candidate {
             count = per_row(open, open);
         }
@@ -260,7 +271,8 @@ impl<'e> Eval<'e> {
             Some((last, rows)) => (self.locate(access, rows)?, self.term(last)?),
             None => (self.slice(access)?, Interval::point(1)),
         };
-        let (Span { log, start, end }, length) = (slice.span, slice.len() as i128);
+        let Span { log, start, end } = slice.span;
+        let length = slice.len() as i128;
         match index.single() {
             _ if index.high < 1 => None,
             Some(index) if index <= (end - start) as i128 => {
@@ -273,18 +285,18 @@ impl<'e> Eval<'e> {
         }
     }
 
-    fn fold(&mut self, gather: Gather, loops: &[Loop], body: &Term, mut so_far: Interval) -> Option<Interval> {
+    fn fold(&mut self, aggregate: Aggregate, loops: &[Loop], body: &Term, mut so_far: Interval) -> Option<Interval> {
         let Some((Loop { local, bounds, .. }, inner)) = loops.split_first() else {
-            return Some(gather.op().over(so_far, self.term(body)?));
+            return Some(aggregate.op().over(so_far, self.term(body)?));
         };
         let (low, high) = (self.term(&bounds[0])?, self.term(&bounds[1])?);
         let count = Op::Max.over(Op::Add.over(Op::Subtract.over(high, low), Interval::point(1)), Interval::ZERO);
-        if count.single().is_some_and(|count| self.arrays_end || count <= SHORT_LOOP && self.moment != Moment::Before) {
+        if count.single().is_some_and(|count| self.arrays_end || count <= SHORT_LOOP && self.stage != Stage::Before) {
             for counter in low.low..=high.high {
                 self.spend()?;
                 self.locals[*local] = Interval::point(counter);
-                so_far = self.fold(gather, inner, body, so_far)?;
-                if matches!(gather, Gather::All | Gather::Any) && !so_far.contains(gather.start()) {
+                so_far = self.fold(aggregate, inner, body, so_far)?;
+                if matches!(aggregate, Aggregate::All | Aggregate::Any) && !so_far.contains(aggregate.start()) {
                     break;
                 }
             }
@@ -293,14 +305,14 @@ impl<'e> Eval<'e> {
         self.locals[*local] = Interval::new(low.low, high.high.max(low.low));
         // The inner loops may run no times for some counters and not for others.
         let count = if inner.is_empty() { count } else { Interval::new(0, count.high) };
-        let each = self.fold(gather, inner, body, Interval::point(gather.start())).and_then(Gather::defined);
-        Some(each.map_or(so_far, |each| gather.add(so_far, each, count)))
+        let each = self.fold(aggregate, inner, body, Interval::point(aggregate.start())).and_then(Aggregate::defined);
+        Some(each.map_or(so_far, |each| aggregate.add(so_far, each, count)))
     }
 
-    /// Counts a step of a loop, unless there have been too many.
+    /// Counts a step of a loop. `None` once there have been too many.
     #[inline]
     pub fn spend(&self) -> Option<()> {
         self.state.history.work.set(self.state.history.work.get() + 1);
-        (!self.state.is_overworked()).then_some(())
+        (!self.state.is_over_step_limit()).then_some(())
     }
 }

@@ -1,31 +1,37 @@
-//! Turns any wishes into a valid case.
+//! Takes values from any source, and replaces each one that breaks a constraint by the nearest that does not.
 
-use super::crowd::{Crowd, after};
-use super::edges::Edges;
-use super::{Source, State, Step};
-use crate::format::spec::{Demand, FieldId, Kind, RepeatId, RuleId, Shape, Spec};
+mod edges;
+mod used;
 
-/// The valid case nearest to the source's wishes, which may be any numbers at all.
-pub(in crate::format) fn realise(spec: &Spec, source: &mut impl Source) -> Option<String> {
+use edges::EdgeRepair;
+use used::{UsedValues, key_after};
+
+use super::read::check_unambiguous;
+use super::spec::{FieldId, Kind, RepeatId, RuleId, RuleKind, Shape, Spec};
+use super::walk::{Source, State, Step};
+
+/// The valid case nearest to the source's values, which may be any numbers at all.
+pub(super) fn repaired_text(spec: &Spec, source: &mut impl Source) -> Option<String> {
     let mut state = State::new(spec);
-    state.walk(&mut Repaired::new(spec, source)).and_then(|()| state.confirm()).ok().map(|()| state.text)
+    state.walk(&mut Repaired::new(spec, source)).ok()?;
+    check_unambiguous(spec, &state.text).is_ok().then_some(state.text)
 }
 
 /// A source whose values are repaired.
-pub(in crate::format) struct Repaired<'a, S> {
+pub(super) struct Repaired<'a, S> {
     source: &'a mut S,
     /// For each open repeat, its graph.
-    graphs: Vec<Option<Box<Edges>>>,
+    graphs: Vec<Option<Box<EdgeRepair>>>,
     /// For each field, the rule of the distinct tuple or string that it is a part of.
     tuple_rules: Vec<Option<RuleId>>,
     tuples: Vec<Tuples>,
 }
 
-/// The tuples or strings of one rule, as a trie: a value is used up once all that can follow it is.
+/// The distinct tuples or strings of one rule, as a trie: a prefix is used up once all its continuations are.
 #[derive(Default)]
 struct Tuples {
-    crowd: Crowd,
-    /// The current one so far: the key of each choice, its value, and the width of its range.
+    used: UsedValues,
+    /// The prefix of the current one: for each choice its key, its value, and the width of its range.
     trail: Vec<(u64, i64, u64)>,
 }
 
@@ -33,9 +39,9 @@ fn tuple_rule(spec: &Spec, field: FieldId) -> Option<RuleId> {
     spec.rules.iter().position(|rule| {
         let mut members = rule.fields.iter().map(|&member| &spec.fields[member]);
         let first = &spec.fields[rule.fields[0]];
-        let is_tuple = match rule.demand {
-            Demand::Distinct => rule.fields.len() == 1 && first.kind.is_string(),
-            Demand::DistinctTuples => {
+        let is_tuple = match rule.kind {
+            RuleKind::Distinct => rule.fields.len() == 1 && first.kind.is_string(),
+            RuleKind::DistinctTuples => {
                 members.clone().all(|member| member.path == first.path && member.branch == first.branch)
             }
             _ => false,
@@ -53,23 +59,22 @@ impl<'a, S> Repaired<'a, S> {
 }
 
 impl Tuples {
-    fn repair(&mut self, state: &State<'_>, rule: RuleId, field: FieldId, wish: i64, (low, high): (i64, i64)) -> i64 {
-        if self.trail.is_empty() && state.tallies.of(rule).count == 0 {
-            self.crowd = Crowd::default();
+    fn repair(&mut self, state: &State<'_>, rule: RuleId, field: FieldId, preferred: i64, range: (i64, i64)) -> i64 {
+        if self.trail.is_empty() && state.rule_states.of(rule).count == 0 {
+            self.used = UsedValues::default();
         }
-        let key = self.trail.last().map_or(0, |&(key, value, _)| after(key, value));
-        let value = state.repair_among(field, wish, (low, high), |value, step| self.crowd.next_free(key, value, step));
-        self.trail.push((key, value, high.abs_diff(low)));
+        let key = self.trail.last().map_or(0, |&(key, value, _)| key_after(key, value));
+        let value = state.repair_among(field, preferred, range, |value, step| self.used.next_free(key, value, step));
+        self.trail.push((key, value, range.1.abs_diff(range.0)));
         let last = state.spec.rules[rule].fields[state.spec.rules[rule].fields.len() - 1];
+        let ends_string = || state.frames.last().is_some_and(|frame| frame.index + 1 == frame.count);
         let is_complete = match state.spec.fields[last].kind {
             Kind::Length if field == last => value == 0,
-            Kind::Length => {
-                field == last + 1 && state.frames.last().is_some_and(|frame| frame.index + 1 == frame.count)
-            }
+            Kind::Length => field == last + 1 && ends_string(),
             _ => field == last,
         };
         if is_complete {
-            while self.trail.pop().is_some_and(|(key, value, width)| self.crowd.add(key, value) > width) {}
+            while self.trail.pop().is_some_and(|(key, value, width)| self.used.add(key, value) > width) {}
             self.trail.clear();
         }
         value
@@ -79,25 +84,23 @@ impl Tuples {
 impl<S: Source> Source for Repaired<'_, S> {
     #[inline]
     fn value(&mut self, state: &State<'_>, field: FieldId, low: i64, high: i64) -> Step<i64> {
-        let wish = self.source.value(state, field, low, high)?;
+        let preferred = self.source.value(state, field, low, high)?;
         if let (Kind::Vertex(end), Some(Some(edges))) = (&state.spec.fields[field].kind, self.graphs.last_mut()) {
-            let value =
-                state.repair(field, low.saturating_add(edges.repair(*end, wish.clamp(low, high) - low)), low, high);
+            let vertex = edges.repair(*end, preferred.clamp(low, high) - low);
+            let value = state.repair(field, low.saturating_add(vertex), low, high);
             edges.take(*end, value - low);
             return Ok(value);
         }
         Ok(match self.tuple_rules[field] {
-            Some(rule) => self.tuples[rule].repair(state, rule, field, wish, (low, high)),
-            None => state.repair(field, wish, low, high),
+            Some(rule) => self.tuples[rule].repair(state, rule, field, preferred, (low, high)),
+            None => state.repair(field, preferred, low, high),
         })
     }
 
     fn open(&mut self, state: &State<'_>, repeat: RepeatId, count: usize) {
         self.source.open(state, repeat, count);
         self.graphs.push(match &state.spec.repeats[repeat].shape {
-            Shape::Edges(graph) => {
-                Some(Box::new(Edges::new(graph.is, graph.vertices.value(&state.values).max(0) as usize, count)))
-            }
+            Shape::Edges(graph) => Some(Box::new(EdgeRepair::new(graph.is, state.vertices(graph), count))),
             _ => None,
         });
     }
@@ -117,7 +120,7 @@ mod tests {
     use super::*;
     use crate::Format;
 
-    /// Wishes for the largest counts, and for one value everywhere else.
+    /// Asks for the largest counts, and for one value everywhere else.
     struct Stubborn(i64);
 
     impl Source for Stubborn {
@@ -127,7 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn equal_wishes_become_a_valid_case_of_full_size() {
+    fn equal_values_are_repaired_into_a_valid_case_of_full_size() {
         for lines in [
             "distinct a; a:1..n * n",
             "distinct a; sorted a descending; a:1..2*n * n",
@@ -149,8 +152,9 @@ mod tests {
             "s:[()]{n}; where balanced(s)",
         ] {
             let format = Format::new(&format!("n:2..500; {lines}")).unwrap();
-            for wish in [i64::MIN, 7, i64::MAX] {
-                let case = realise(&format.spec, &mut Stubborn(wish)).unwrap_or_else(|| panic!("{lines} with {wish}"));
+            for preferred in [i64::MIN, 7, i64::MAX] {
+                let case = repaired_text(&format.spec, &mut Stubborn(preferred))
+                    .unwrap_or_else(|| panic!("{lines} with {preferred}"));
                 assert!(case.starts_with("500\n") && format.parse(&case).is_ok(), "{lines}\n{case}");
             }
         }

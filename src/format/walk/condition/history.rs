@@ -1,28 +1,13 @@
 //! The earlier values that conditions look at, and the running results over them.
 
+use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::Hasher;
 
-use rustc_hash::FxHashMap;
+use crate::format::spec::{FieldId, Part, Repeat, Spec, text_key};
 
-use super::Part;
-use crate::format::spec::{FieldId, Repeat, Spec};
-
-/// The longest string that is copied, letter by letter, from an earlier one.
+/// The longest string that the generator copies from an earlier one, for `x in a`. Each letter costs a lookup.
 pub(super) const MAX_COPIED: usize = 256;
-
-/// What a word, letter or string is in a condition: a letter's code, or else a hash that is no letter's code.
-pub(in crate::format) fn text_key(text: &str) -> i64 {
-    text.parse::<char>().map_or_else(
-        |_| {
-            let mut hasher = std::hash::DefaultHasher::new();
-            hasher.write(text.as_bytes());
-            (hasher.finish() >> 2 | 1 << 62) as i64
-        },
-        |letter| u32::from(letter).into(),
-    )
-}
 
 /// Logs only grow, so a walk can go back by cutting them short.
 #[derive(Default)]
@@ -30,13 +15,13 @@ pub(in crate::format) struct History {
     /// A series has a log for each level of rows, with where each begins in the next log, and then one of values.
     pub(super) logs: Vec<Vec<i64>>,
     pub(super) caches: Vec<RefCell<Cache>>,
-    /// The length and letters of the strings that others are chosen from, by key.
-    pub(super) spellings: FxHashMap<i64, Vec<i64>>,
+    /// By `text_key`, the length and then the letters of each string that others may be copied from.
+    pub(super) strings: FxHashMap<i64, Vec<i64>>,
     /// The lengths of the logs at each place that the walk may go back to.
     saved: Vec<usize>,
     /// The steps spent on loops.
     pub(super) work: Cell<usize>,
-    /// The stretches of values that searches have tested.
+    /// How many intervals of values the searches for allowed values have tested.
     pub(super) probes: Cell<usize>,
 }
 
@@ -48,20 +33,23 @@ pub(super) struct Span {
     pub end: usize,
 }
 
+/// What one total has worked out so far.
 #[derive(Default)]
 pub(super) struct Cache {
+    /// The values of its `Total::inputs`, for which the results hold.
     pub inputs: Vec<i128>,
     pub spans: Vec<Span>,
     /// The result after each value.
     pub results: Vec<i128>,
     /// How much more often each value is in the first span than in the second, if the cache counts them.
     pub counts: Option<BTreeMap<i64, i64>>,
-    pub spellings: BTreeSet<Vec<i64>>,
+    /// The counted strings, as in `History::strings`. Their order allows a search by prefix.
+    pub strings: BTreeSet<Vec<i64>>,
 }
 
 impl History {
     pub fn new(spec: &Spec) -> Self {
-        let logs = vec![Vec::new(); spec.series.last().map_or(0, |series| series.values_log() + 1)];
+        let logs = vec![Vec::new(); spec.log_count()];
         Self { logs, caches: (0..spec.caches).map(|_| RefCell::default()).collect(), ..Self::default() }
     }
 
@@ -80,7 +68,7 @@ impl History {
 
     #[inline]
     pub fn note_value(&mut self, spec: &Spec, field: FieldId, value: i64) {
-        for series in spec.fields[field].series.iter().map(|&id| &spec.series[id]) {
+        for series in spec.series_of(field) {
             if series.part == Part::Value {
                 self.logs[series.values_log()].push(series.meanings.get(value as usize).copied().unwrap_or(value));
             }
@@ -89,15 +77,15 @@ impl History {
 
     pub fn note_string(&mut self, spec: &Spec, field: FieldId, text: &str) {
         let letters = || text.chars().map(|letter| i64::from(u32::from(letter)));
-        for series in spec.fields[field].series.iter().map(|&id| &spec.series[id]) {
+        for series in spec.series_of(field) {
             match series.part {
                 Part::Value => {}
                 Part::Letters => self.logs[series.values_log()].extend(letters()),
                 Part::Text => self.logs[series.values_log()].push(text_key(text)),
             }
-            if series.is_pool && letters().count() <= MAX_COPIED {
-                self.spellings
-                    .insert(text_key(text), [letters().count() as i64].into_iter().chain(letters()).collect());
+            if series.is_copied && letters().count() <= MAX_COPIED {
+                let spelled = [letters().count() as i64].into_iter().chain(letters());
+                self.strings.insert(text_key(text), spelled.collect());
             }
         }
     }
@@ -139,18 +127,19 @@ impl History {
         let kept = if old.start == span.start { old.end.min(span.end) - span.start } else { 0 };
         cache.results.truncate(kept);
         let Some(counts) = &mut cache.counts else { return };
-        let (log, sign) = (&self.logs[span.log], if which == 0 { 1 } else { -1 });
+        let log = &self.logs[span.log];
+        let sign = if which == 0 { 1 } else { -1 };
         let part = |span: Span| log.get(span.start + kept..span.end).unwrap_or_default().iter();
         for (value, change) in part(old).map(|value| (value, -sign)).chain(part(span).map(|value| (value, sign))) {
             self.work.set(self.work.get() + 1);
             let count = counts.entry(*value).or_default();
             *count += change;
-            let spelling = self.spellings.get(value);
+            let spelling = self.strings.get(value);
             if *count == 0 {
                 counts.remove(value);
-                spelling.map(|spelling| cache.spellings.remove(spelling));
+                spelling.map(|spelling| cache.strings.remove(spelling));
             } else {
-                cache.spellings.extend(spelling.cloned());
+                cache.strings.extend(spelling.cloned());
             }
         }
     }

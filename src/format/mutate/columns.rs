@@ -1,22 +1,23 @@
-//! Mutations of a run: the values of one variable, in one list or in the whole case.
+//! Mutations of a column: the values of one variable, in one list or in the whole case.
 
 use super::values::nudged;
-use super::{Mutator, column, list_of, log_uniform};
+use super::{Mutator, cells_of, list_of, log_uniform};
 use crate::format::expr::simplest;
 use crate::format::spec::{FieldId, Kind};
-use crate::format::tape::Tape;
+use crate::format::tape::{Cell, Tape};
 
-pub(super) struct Run {
+pub(super) struct Column {
     pub field: FieldId,
     /// The list of which each row has one of its cells, if there is one.
     pub list: Option<usize>,
     pub cells: Vec<usize>,
 }
 
-impl Run {
-    pub fn around(tape: &Tape, cell: usize, is_whole: bool) -> Self {
-        let (field, list) = (tape.cells[cell].field, list_of(tape, cell).filter(|_| !is_whole));
-        let cells = column(tape, field, list);
+impl Column {
+    /// The column of this cell, within a list or else in the whole case.
+    pub fn of(tape: &Tape, cell: usize, list: Option<usize>) -> Self {
+        let field = tape.cells[cell].field;
+        let cells = cells_of(tape, field, list);
         Self { field, list: list.filter(|&list| tape.lists[list].len() == cells.len()), cells }
     }
 
@@ -25,20 +26,26 @@ impl Run {
     }
 }
 
+/// The ends of edges have mutations of their own.
+fn is_not_vertex(kind: &Kind) -> bool {
+    !matches!(kind, Kind::Vertex(_))
+}
+
 impl Mutator<'_> {
-    pub(super) fn choose_run(&mut self, is_wanted: impl Fn(&Kind) -> bool) -> Option<Run> {
+    pub(super) fn choose_column(&mut self, is_wanted: impl Fn(&Kind) -> bool) -> Option<Column> {
         let cell = self.choose_cell(is_wanted)?;
-        Some(Run::around(&self.tape, cell, self.rng.one_in(5)))
+        let list = if self.rng.one_in(5) { None } else { list_of(&self.tape, cell) };
+        Some(Column::of(&self.tape, cell, list))
     }
 
-    /// Gives a run these values, and its list their number if that can change.
-    pub(super) fn set_run(&mut self, run: &Run, values: &[i64]) -> Option<()> {
-        let mut cells = run.cells.clone();
-        if let Some(list) = run.list.filter(|_| values.len() != cells.len())
+    /// Gives a column these values, and its list that many rows if its count can change.
+    pub(super) fn set_column(&mut self, column: &Column, values: &[i64]) -> Option<()> {
+        let mut cells = column.cells.clone();
+        if let (Some(list), true) = (column.list, values.len() != cells.len())
             && self.reorder(list, (0..cells.len()).cycle().take(values.len()).collect()).is_some()
         {
             self.commit()?;
-            cells = column(&self.tape, run.field, Some(list).filter(|&list| list < self.tape.lists.len()));
+            cells = cells_of(&self.tape, column.field, Some(list).filter(|&list| list < self.tape.lists.len()));
         }
         cells.into_iter().zip(values.iter().cycle()).for_each(|(cell, &value)| self.edit.values[cell] = value);
         Some(())
@@ -55,7 +62,8 @@ impl Mutator<'_> {
     fn rearrange(&mut self, values: &mut [i64]) {
         let segment = self.segment(values.len());
         let part = &mut values[segment];
-        let (length, one, other) = (part.len(), self.rng.index(part.len()), self.rng.index(part.len()));
+        let length = part.len();
+        let [one, other] = [(); 2].map(|()| self.rng.index(length));
         match self.rng.below(10) {
             0 => part.swap(one, other),
             1 => part.swap(one, (one + 1) % length),
@@ -70,73 +78,79 @@ impl Mutator<'_> {
         }
     }
 
-    pub(super) fn rearrange_run(&mut self) -> Option<()> {
-        let run = self.choose_run(|_| true).filter(|run| run.cells.len() > 1)?;
-        let mut values = run.values(&self.tape);
+    pub(super) fn rearrange_column(&mut self) -> Option<()> {
+        let column = self.choose_column(|_| true).filter(|column| column.cells.len() > 1)?;
+        let mut values = column.values(&self.tape);
         self.rearrange(&mut values);
-        self.set_run(&run, &values)
+        self.set_column(&column, &values)
     }
 
-    pub(super) fn rewrite_run(&mut self) -> Option<()> {
-        let mut run = self.choose_run(|kind| !matches!(kind, Kind::Vertex(_)))?;
-        let first = run.cells[0];
-        if self.kind(first).is_number() && (run.cells.len() == 1 || self.rng.one_in(6)) {
+    pub(super) fn rewrite_column(&mut self) -> Option<()> {
+        let mut column = self.choose_column(is_not_vertex)?;
+        let first = column.cells[0];
+        if self.kind(first).is_number() && (column.cells.len() == 1 || self.rng.one_in(6)) {
             // Changing all the numbers alike keeps the ties between them.
-            let is_plain =
-                |&cell: &usize| self.kind(cell).is_number() && !self.spec.fields[self.tape.cells[cell].field].is_size;
-            (run.cells, run.list) = ((0..self.tape.cells.len()).filter(is_plain).collect(), None);
+            column.cells = self.cells_where(|field| field.kind.is_number() && !field.is_size);
+            column.list = None;
         }
-        let (low, high, mut values) = (self.tape.cells[first].low, self.tape.cells[first].high, run.values(&self.tape));
-        let segment = if run.list.is_some() { self.segment(values.len()) } else { 0..values.len() };
-        let (least, most) =
-            values.iter().fold((i64::MAX, i64::MIN), |(least, most), &value| (least.min(value), most.max(value)));
-        let (fresh, base, kept) = (self.new_value(first), simplest(low, high), self.rng.pick(&values));
+        let Cell { low, high, .. } = self.tape.cells[first];
+        let mut values = column.values(&self.tape);
+        let segment = if column.list.is_some() { self.segment(values.len()) } else { 0..values.len() };
+        let (least, most) = (*values.iter().min()?, *values.iter().max()?);
+        let fresh = self.new_value(first);
+        let kept = self.rng.pick(&values);
         let constant =
             self.choose(self.dictionary.numbers_within(2, high)).or_else(|| self.some_number()).unwrap_or(2).max(2);
         let headroom = (high / most.max(least.saturating_neg()).max(1)).max(2);
         let any_factor = log_uniform(headroom as u64, self.rng) as i64;
-        let (factor, step) =
-            (self.rng.pick(&[constant, headroom, any_factor]), self.rng.pick(&[1, 1, -1, 2, constant]));
-        let manner = self.rng.below(13);
-        if manner == 12 {
-            return self.use_every_value(&run, low, high);
+        let factor = self.rng.pick(&[constant, headroom, any_factor]);
+        let step = self.rng.pick(&[1, 1, -1, 2, constant]);
+        let mode = self.rng.below(13);
+        if mode == 12 {
+            return self.use_every_value(&column, low, high);
         }
         let few = self.rng.pick(&[1, 2, 4, values.len() as i64]);
         for (at, value) in (0..).zip(&mut values[segment]) {
-            *value = match manner {
+            *value = match mode {
+                // All equal, two kinds, or an arithmetic progression.
                 0 => fresh,
                 1 => kept,
                 2 => self.rng.pick(&[fresh, kept]),
                 3 => kept.saturating_add(step.saturating_mul(at)),
+                // Shifted or scaled, which keeps their order; or made multiples of a constant, or that far apart.
                 4 => value.saturating_add(high.saturating_sub(most)),
                 5 => value.saturating_add(fresh.saturating_sub(kept)),
                 6 => value.saturating_mul(factor),
                 7 => *value - *value % constant,
                 8 => value.saturating_add(constant.saturating_mul(self.rng.between(0, 1))),
-                9 => base.saturating_add(self.rng.between(if low < 0 { -few } else { 0 }, few)),
+                9 => simplest(low, high).saturating_add(self.rng.between(if low < 0 { -few } else { 0 }, few)),
                 10 => self.rng.between(low, high),
                 _ => nudged(self.new_value(first), self.rng),
             };
         }
-        self.set_run(&run, &values)
+        self.set_column(&column, &values)
     }
 
     /// Every value of a small range, such as the whole alphabet, or all but one.
-    fn use_every_value(&mut self, run: &Run, low: i64, high: i64) -> Option<()> {
+    fn use_every_value(&mut self, column: &Column, low: i64, high: i64) -> Option<()> {
         let mut values = Vec::from_iter(low..=(high.abs_diff(low) < 1000).then_some(high)?);
-        let (last, any) = (values.len() - 1, self.rng.index(values.len()));
+        let last = values.len() - 1;
+        let any = self.rng.index(values.len());
         let left_out = self.rng.pick(&[None, Some(0), Some(last), Some(any)]);
-        left_out.filter(|_| last > 0).map(|at| values.remove(at));
+        if let (Some(at), 1..) = (left_out, last) {
+            values.remove(at);
+        }
         if self.rng.one_in(2) {
             self.rng.shuffle(&mut values);
         }
-        self.set_run(run, &values)
+        self.set_column(column, &values)
     }
 
-    /// Makes a run a copy or near copy of another, or splices that in. The other is the donor's, if there is one.
-    pub(super) fn copy_run(&mut self, donor: Option<&Tape>) -> Option<()> {
-        let target = self.choose_run(|kind| !matches!(kind, Kind::Vertex(_)))?;
-        let (tape, kind) = (donor.unwrap_or(&self.tape), &self.spec.fields[target.field].kind);
+    /// Makes a column a copy or near copy of another, or splices that in. The other is the donor's, if there is one.
+    pub(super) fn copy_column(&mut self, donor: Option<&Tape>) -> Option<()> {
+        let target = self.choose_column(is_not_vertex)?;
+        let tape = donor.unwrap_or(&self.tape);
+        let kind = &self.spec.fields[target.field].kind;
         let is_alike = |&cell: &usize| {
             let field = &self.spec.fields[tape.cells[cell].field];
             field.kind == *kind && !field.is_size && (donor.is_none() || tape.cells[cell].field == target.field)
@@ -144,11 +158,13 @@ impl Mutator<'_> {
         let alike: Vec<usize> = (0..tape.cells.len()).filter(is_alike).collect();
         let others: Vec<usize> =
             alike.iter().copied().filter(|cell| donor.is_some() || target.cells.binary_search(cell).is_err()).collect();
-        // A run with nothing like it can still take a copy of itself.
+        // A column with nothing like it can still take a copy of itself.
         let source = self.choose(if others.is_empty() { &alike } else { &others })?;
         let tape = donor.unwrap_or(&self.tape);
-        let (mut copy, mut own) = (Run::around(tape, source, false).values(tape), target.values(&self.tape));
-        let (at, any) = (self.rng.index(own.len() + 1), self.rng.index(copy.len()));
+        let mut copy = Column::of(tape, source, list_of(tape, source)).values(tape);
+        let mut own = target.values(&self.tape);
+        let at = self.rng.index(own.len() + 1);
+        let any = self.rng.index(copy.len());
         match self.rng.below(10) {
             0..=1 => {}
             2 => copy.reverse(),
@@ -163,46 +179,48 @@ impl Mutator<'_> {
                 copy = own;
             }
         }
-        self.set_run(&target, &copy)
+        self.set_column(&target, &copy)
     }
 
-    /// Puts a pair of neighbouring values, such as two brackets, round a part of their run.
+    /// Puts a pair of neighbouring values, such as two brackets, around a part of their column.
     pub(super) fn enclose(&mut self) -> Option<()> {
-        let run = self.choose_run(|kind| !matches!(kind, Kind::Vertex(_))).filter(|run| run.list.is_some())?;
-        let mut values = run.values(&self.tape);
-        let (at, part) = (self.rng.index(values.len()), self.segment(values.len()));
+        let column = self.choose_column(is_not_vertex).filter(|column| column.list.is_some())?;
+        let mut values = column.values(&self.tape);
+        let at = self.rng.index(values.len());
+        let part = self.segment(values.len());
         let (open, close) = (values[at], *values.get(at + 1).unwrap_or(&values[at]));
         let part = if self.rng.one_in(2) { at + 1..at + 1 } else { part };
         for _ in 0..self.rng.pick(&[1, 1, 2, 4, 16]) {
-            let grown = values.len() - run.cells.len();
+            let grown = values.len() - column.cells.len();
             values.insert(part.end + grown, close);
             values.insert(part.start, open);
         }
-        self.set_run(&run, &values)
+        self.set_column(&column, &values)
     }
 
-    /// Writes a word from the source into a string: whole, or after a false start.
+    /// Writes a word of the dictionary into a string: whole, after a prefix of itself, beside another, or rearranged.
     pub(super) fn plant_word(&mut self) -> Option<()> {
-        let run = self.choose_run(|kind| matches!(kind, Kind::Letter(_)))?;
-        let Kind::Letter(letters) = &self.spec.fields[run.field].kind else { return None };
+        let column = self.choose_column(|kind| matches!(kind, Kind::Letter(_)))?;
+        let Kind::Letter(letters) = &self.spec.fields[column.field].kind else { return None };
         let mut words = self.dictionary.words_in(letters);
         if words.iter().any(|word| word.len() > 1) && !self.rng.one_in(4) {
             words.retain(|word| word.len() > 1);
         }
         let [word, other] = [(); 2].map(|()| words.get(self.rng.index(words.len().max(1))).cloned());
-        let (mut word, cut) = (word?, self.rng.below(64) as usize);
+        let mut word = word?;
+        let cut = self.rng.below(64) as usize;
         match self.rng.below(8) {
             0..=1 => word = [&word[..1 + cut % word.len()], &word].concat(),
             2 => word.extend(other?),
             3 => self.rearrange(&mut word),
             _ => {}
         }
-        self.write_word(&run, &word)
+        self.write_word(&column, &word)
     }
 
-    /// Puts a word in place of a run, over a part of it, or into it.
-    pub(super) fn write_word(&mut self, run: &Run, word: &[i64]) -> Option<()> {
-        let mut values = run.values(&self.tape);
+    /// Puts a word in place of a column, over a part of it, or into it.
+    pub(super) fn write_word(&mut self, column: &Column, word: &[i64]) -> Option<()> {
+        let mut values = column.values(&self.tape);
         let anywhere = self.rng.index(values.len() + 1);
         let at = self.rng.pick(&[anywhere, anywhere, 0, values.len()]);
         let replaced = match self.rng.below(3) {
@@ -211,6 +229,6 @@ impl Mutator<'_> {
             _ => at.min(values.len().saturating_sub(word.len()))..values.len().min(at + word.len()),
         };
         values.splice(replaced, word.iter().copied());
-        self.set_run(run, &values)
+        self.set_column(column, &values)
     }
 }

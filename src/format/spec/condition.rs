@@ -1,34 +1,32 @@
-//! The conditions of `where` and `if`, and computed values.
-//!
-//! A term is worked out over intervals. Once its values are all read, those are single numbers and the result is
-//! exact. Before that, the same work says whether a condition can still hold, which is how values are chosen.
+//! The compiled conditions of `where` and `if`, and computed values.
 
-mod ahead;
-mod eval;
-mod grid;
-mod history;
-mod totals;
-mod window;
+use std::hash::Hasher;
 
-pub(super) use ahead::Lookahead;
-pub(super) use history::{History, text_key};
-pub(super) use window::{Ask, MAX_WIDTH, Window};
+use super::RepeatId;
+use crate::format::expr::{Expr, FieldId, FieldSet, Interval, Op};
 
-use super::expr::{Expr, Interval, Op};
-use super::spec::{FieldId, FieldSet, RepeatId};
-
-pub(super) type ConditionId = usize;
-pub(super) type SeriesId = usize;
-pub(super) type CacheId = usize;
-pub(super) type Term = Expr<Leaf>;
+pub(in crate::format) type ConditionId = usize;
+pub(in crate::format) type SeriesId = usize;
+pub(in crate::format) type CacheId = usize;
+pub(in crate::format) type Term = Expr<Leaf>;
 
 /// The most `for` clauses and totals within each other, and the most arrays that one total takes together.
-pub(super) const MAX_LOOPS: usize = 4;
-pub(super) const MAX_ARRAYS: usize = 6;
+pub(in crate::format) const MAX_LOOPS: usize = 4;
+pub(in crate::format) const MAX_ARRAYS: usize = 6;
+
+/// The number that stands for a word, letter or string in a condition: a letter's code, or else a hash above all codes.
+pub(in crate::format) fn text_key(text: &str) -> i64 {
+    if let Ok(letter) = text.parse::<char>() {
+        return u32::from(letter).into();
+    }
+    let mut hasher = std::hash::DefaultHasher::new();
+    hasher.write(text.as_bytes());
+    (hasher.finish() >> 2 | 1 << 62) as i64
+}
 
 /// One of the parts of a `where` that `and` joins.
 #[derive(Debug, Clone)]
-pub(super) struct Condition {
+pub(in crate::format) struct Condition {
     pub at: usize,
     /// The whole line as written.
     pub text: String,
@@ -43,13 +41,13 @@ pub(super) struct Condition {
     pub counted: FieldSet,
     /// The last field whose series it reads.
     pub last_array: FieldId,
-    /// For each indexed value, how its position gives the counters of the loops.
-    pub pins: Vec<(SeriesId, Vec<Pin>)>,
+    /// For each access such as `a[i+1]`, its indices that are linear in the counter of a loop.
+    pub linear_indices: Vec<(SeriesId, Vec<LinearIndex>)>,
     pub trends: Vec<Trend>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Loop {
+pub(in crate::format) struct Loop {
     pub name: String,
     pub local: usize,
     pub bounds: [Term; 2],
@@ -57,7 +55,7 @@ pub(super) struct Loop {
 
 /// The index at this level of a series is `factor * local + offset`.
 #[derive(Debug, Clone)]
-pub(super) struct Pin {
+pub(in crate::format) struct LinearIndex {
     pub level: usize,
     pub local: usize,
     pub factor: i128,
@@ -66,16 +64,16 @@ pub(super) struct Pin {
 
 /// Each value of a series lies at least `gap` above, or below, the one before it.
 #[derive(Debug, Clone)]
-pub(super) struct Trend {
+pub(in crate::format) struct Trend {
     pub series: SeriesId,
     /// The index of the earlier of two neighbours.
-    pub earlier: Pin,
+    pub earlier: LinearIndex,
     pub gap: Term,
     pub descending: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Leaf {
+pub(in crate::format) enum Leaf {
     /// The latest value of a number.
     Value(FieldId),
     /// The counter of a loop.
@@ -87,27 +85,28 @@ pub(super) enum Leaf {
     /// How many values there are.
     Length(Access),
     Total(Box<Total>),
-    Fold(Gather, Vec<Loop>, Box<Term>),
+    Fold(Aggregate, Vec<Loop>, Box<Term>),
     /// How many values equal the term.
     Occurrences(Access, Box<Term>, CacheId),
     Permutation([Access; 2], CacheId),
     /// The pairs of an opening and a closing bracket.
     Balanced(Access, Vec<[i64; 2]>, CacheId),
-    Reachable(Box<Route>),
+    Reachable(Box<GridPath>),
 }
 
-/// Some values of a series: within the current rows of its first `base` levels, those with these indices.
+/// Some values of a series, as in `a[i]` or `row`: those with these indices, within the current rows of its first
+/// `base` levels.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Access {
+pub(in crate::format) struct Access {
     pub series: SeriesId,
     pub base: usize,
     pub indices: Vec<Term>,
 }
 
-/// A term gathered over the values of some arrays, taken in step.
+/// An aggregate of a term over the values of some arrays, zipped together, as in `sum(h*w)`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Total {
-    pub gather: Gather,
+pub(in crate::format) struct Total {
+    pub aggregate: Aggregate,
     pub arrays: Vec<Access>,
     pub body: Term,
     /// The parts of the body that are the same for all the values. The running result lasts while they do.
@@ -116,7 +115,7 @@ pub(super) struct Total {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Gather {
+pub(in crate::format) enum Aggregate {
     Sum,
     Count,
     Min,
@@ -125,9 +124,9 @@ pub(super) enum Gather {
     Any,
 }
 
-/// Steps up, down, left and right through a grid, avoiding walls.
+/// The arguments of `connected` or `reachable`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Route {
+pub(in crate::format) struct GridPath {
     pub grid: Access,
     pub walls: Vec<i64>,
     /// Nothing for all open cells; the values of the start and the goals; or the row and column of both.
@@ -136,24 +135,25 @@ pub(super) struct Route {
 
 /// All the values that a variable has had, by the rows in which they stand.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Series {
+pub(in crate::format) struct Series {
     pub field: FieldId,
     pub part: Part,
     /// The repeats that its indices count, outermost first.
+    /// The repeats that its indices count, outermost first.
     pub path: Vec<RepeatId>,
-    /// For how many of those the history notes where rows begin. Their logs come before that of the values.
+    /// For how many of those the history logs where rows begin. These logs come before that of the values.
     pub levels: usize,
     pub first_log: usize,
-    /// What each value of a word or letter stands for in a condition; empty for a number.
+    /// For a word or letter, the number that each of its values stands for in a condition. Empty for a number.
     pub meanings: Vec<i64>,
     /// Holds everything that it can ever log.
     pub range: Interval,
-    /// Whether other strings are chosen from among these.
-    pub is_pool: bool,
+    /// Whether other strings are copied from these, as `x in a` needs.
+    pub is_copied: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(in crate::format) enum Part {
     Value,
     /// The letters that a regular expression gave.
     Letters,
@@ -172,8 +172,8 @@ impl Series {
     }
 }
 
-impl Gather {
-    fn op(self) -> Op {
+impl Aggregate {
+    pub fn op(self) -> Op {
         match self {
             Self::Sum | Self::Count => Op::Add,
             Self::Min | Self::All => Op::Min,
@@ -182,7 +182,7 @@ impl Gather {
     }
 
     /// The result for no values. `Min` and `Max` have none, and give a number that no term can have.
-    fn start(self) -> i128 {
+    pub fn start(self) -> i128 {
         match self {
             Self::Min => i128::MAX,
             Self::Max => i128::MIN,
@@ -190,8 +190,8 @@ impl Gather {
         }
     }
 
-    /// The result after `count` more values.
-    fn add(self, so_far: Interval, value: Interval, count: Interval) -> Interval {
+    /// The result after `count` more values that each lie in `value`.
+    pub fn add(self, so_far: Interval, value: Interval, count: Interval) -> Interval {
         match self.op() {
             _ if count.high <= 0 => so_far,
             Op::Add => Op::Add.over(so_far, Op::Multiply.over(value, count)),
@@ -200,7 +200,8 @@ impl Gather {
         }
     }
 
-    fn defined(result: Interval) -> Option<Interval> {
+    /// `None` for a result that has saturated, or is the minimum or maximum of no values.
+    pub fn defined(result: Interval) -> Option<Interval> {
         (result.low < i128::MAX && result.high > -i128::MAX).then_some(result)
     }
 }

@@ -1,13 +1,14 @@
-//! Deals distinct values, or distinct tuples, from fixed ranges without remembering them.
+//! Samples distinct values, or distinct tuples, from fixed ranges in constant memory, by indexing a permutation.
 
-use super::shuffle::{Shuffle, mix, scale};
-use super::style::Window;
+use super::plan::Plan;
+use super::style::Subrange;
 use crate::Rng;
 use crate::format::expr::{first_where, simplest};
+use crate::format::shuffle::{Shuffle, mix, scale};
 
 #[derive(Debug, Clone)]
-pub(super) struct Deal {
-    /// For each part of a tuple: its first value, how many it has, and the worth of one step.
+pub(super) struct DistinctSampler {
+    /// For each part of a tuple: its first value, how many values it has, and its place value in a tuple's number.
     parts: Vec<(i64, u64, u64)>,
     /// How many tuples the parts make, and how many are wanted.
     available: u64,
@@ -27,36 +28,30 @@ enum Order {
     Zigzag,
 }
 
-impl Deal {
-    /// `None` if the ranges hold too few. Values stay within `reach` of zero where enough lie there.
-    pub fn new(
-        ranges: &[(i64, i64)],
-        total: u64,
-        window: Window,
-        reach: u64,
-        varied: bool,
-        rng: &mut Rng,
-    ) -> Option<Self> {
+impl DistinctSampler {
+    /// `None` if the ranges hold fewer than `total`. Values stay within the plan's reach of zero where enough lie there.
+    pub fn new(ranges: &[(i64, i64)], total: u64, subrange: Subrange, plan: &Plan, rng: &mut Rng) -> Option<Self> {
+        let Plan { reach, varied, .. } = *plan;
         let span = |&(low, high): &(i64, i64)| if low > high { 0 } else { high.abs_diff(low) + 1 };
         let tuples = |width: u64| ranges.iter().fold(1_u64, |all, range| all.saturating_mul(span(range).min(width)));
         if tuples(u64::MAX) < total {
             return None;
         }
         let tightest = first_where(1, total as i64, |width| tuples(width as u64) >= total) as u64;
-        let width = match window {
-            Window::Low(spare) | Window::High(spare) | Window::AroundZero(spare) => tightest + spare,
-            Window::Edges => tightest,
-            Window::Whole | Window::Magnitudes => reach.max(tightest),
+        let width = match subrange {
+            Subrange::Low(spare) | Subrange::High(spare) | Subrange::AroundZero(spare) => tightest + spare,
+            Subrange::Edges => tightest,
+            Subrange::Whole | Subrange::Magnitudes => reach.max(tightest),
         };
         let mut available = 1;
         let mut parts = Vec::new();
         for range @ &(low, high) in ranges.iter().rev() {
             let width = width.min(span(range));
             let last_start = high - (width - 1) as i64;
-            let start = match window {
+            let start = match subrange {
                 _ if span(range) > reach => simplest(low, high).saturating_sub_unsigned(width / 2),
-                Window::Low(_) => low,
-                Window::High(_) | Window::Edges => last_start,
+                Subrange::Low(_) => low,
+                Subrange::High(_) | Subrange::Edges => last_start,
                 _ => simplest(low, high).saturating_sub_unsigned(width / 2),
             };
             parts.insert(0, (start.clamp(low, last_start), width, available));
@@ -84,11 +79,11 @@ impl Deal {
             Order::Ascending | Order::Swapped(..) => self.of_rank(index),
             Order::Zigzag => self.of_rank(if index.is_multiple_of(2) { index / 2 } else { self.total - 1 - index / 2 }),
         };
-        let (start, width, worth) = self.parts[part];
-        start + if self.parts.len() == 1 { tuple } else { tuple / worth % width } as i64
+        let (start, width, place_value) = self.parts[part];
+        start + if self.parts.len() == 1 { tuple } else { tuple / place_value % width } as i64
     }
 
-    /// A tuple from the rank's own slice of all of them.
+    /// Splits all tuples into `total` slices, and picks one from slice number `rank`.
     fn of_rank(&self, rank: u64) -> u64 {
         let boundary = |rank: u64| (u128::from(self.available) * u128::from(rank) / u128::from(self.total)) as u64;
         let first = boundary(rank);

@@ -1,4 +1,4 @@
-//! Random orders that take no memory, so that time and space grow only with the case itself.
+//! Random permutations and hashes that take constant memory. Seeds depend on them, so they never change.
 
 use crate::Rng;
 
@@ -7,7 +7,7 @@ const STORED: u64 = 256;
 
 /// A permutation of the numbers under a count.
 #[derive(Debug, Clone)]
-pub(in crate::format) enum Shuffle {
+pub(super) enum Shuffle {
     Identity,
     Stored(Vec<u8>),
     /// A Feistel network on a grid of `2^bits` by `rows`, which is barely larger than `count`.
@@ -53,15 +53,21 @@ impl Shuffle {
 
 /// A random-looking number that depends on these two alone.
 #[inline]
-pub(in crate::format) fn mix(key: u64, value: u64) -> u64 {
+pub(super) fn mix(key: u64, value: u64) -> u64 {
     let value = (key ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (value ^ value >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }
 
 /// The number under `count` that lies `fraction / 2^64` of the way up.
 #[inline]
-pub(in crate::format) fn scale(fraction: u64, count: u64) -> u64 {
+pub(super) fn scale(fraction: u64, count: u64) -> u64 {
     ((u128::from(fraction) * u128::from(count)) >> 64) as u64
+}
+
+/// The same from `low` to `high`.
+#[inline]
+pub(super) fn within(fraction: u64, low: i64, high: i64) -> i64 {
+    low.wrapping_add_unsigned(scale(fraction, high.abs_diff(low).saturating_add(1)))
 }
 
 #[cfg(test)]

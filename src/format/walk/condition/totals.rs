@@ -1,10 +1,9 @@
-//! Totals over whole arrays. Each keeps a running result, so one more value costs one step.
+//! Aggregates over whole arrays. Each keeps a running result, so one more value costs one step.
 
-use super::eval::{Eval, Moment, Slice, UNFINISHED};
+use super::eval::{Eval, Slice, Stage, UNFINISHED};
 use super::history::MAX_COPIED;
-use super::{Access, CacheId, Gather, Leaf, Series, Term, Total};
 use crate::format::expr::{Interval, Op, clamp_to_i64};
-use crate::format::spec::Kind;
+use crate::format::spec::{Access, Aggregate, CacheId, Kind, Leaf, Series, Term, Total};
 
 /// The state of brackets that can no longer be balanced.
 const UNBALANCED: i128 = -1;
@@ -13,18 +12,19 @@ impl Eval<'_> {
     pub(super) fn total(&mut self, total: &Total) -> Option<Interval> {
         let outer = self.elements;
         let result = match &total.arrays[..] {
-            [array] => self.slice(array).and_then(|slice| self.gather(total, &[slice])),
+            [array] => self.slice(array).and_then(|slice| self.aggregate(total, &[slice])),
             arrays => {
                 let slices: Option<Vec<_>> = arrays.iter().map(|array| self.slice(array)).collect();
-                slices.and_then(|slices| self.gather(total, &slices))
+                slices.and_then(|slices| self.aggregate(total, &slices))
             }
         };
         self.elements = outer;
-        Gather::defined(result?)
+        Aggregate::defined(result?)
     }
 
-    fn gather(&mut self, total: &Total, slices: &[Slice<'_>]) -> Option<Interval> {
-        let Total { gather, body, .. } = total;
+    /// Combines the known values, then the candidate, then the values to come.
+    fn aggregate(&mut self, total: &Total, slices: &[Slice<'_>]) -> Option<Interval> {
+        let Total { aggregate, body, .. } = total;
         let (mut result, done) = self.running_result(total, slices)?;
         let lengths =
             slices.iter().map(|slice| Op::Add.over(Interval::point(slice.len() as i128), self.to_come(slice)));
@@ -34,9 +34,9 @@ impl Eval<'_> {
         if let Some(position) = chosen.filter(|&position| (position as i128) < length.low) {
             self.take_elements(slices, position);
             let value = self.term(body)?;
-            let copies = self.copies(*gather, value, left.low - 1);
-            (result, left) = (gather.add(result, value, copies), Op::Subtract.over(left, copies));
-            if *gather == Gather::All && left.high > 0 {
+            let copies = self.copies(*aggregate, value, left.low - 1);
+            (result, left) = (aggregate.add(result, value, copies), Op::Subtract.over(left, copies));
+            if *aggregate == Aggregate::All && left.high > 0 {
                 return Some(Interval::new(0, result.high));
             }
         }
@@ -47,12 +47,13 @@ impl Eval<'_> {
             let is_ahead = slice.span.end - slice.span.start <= done;
             self.elements[array] = if is_ahead { self.unknown(slice) } else { slice.series.range };
         }
-        Some(self.term(body).map_or(result, |each| gather.add(result, each, left)))
+        Some(self.term(body).map_or(result, |each| aggregate.add(result, each, left)))
     }
 
     /// The result over the first values, as far as it is exact, and how many those are.
     fn running_result(&mut self, total: &Total, slices: &[Slice<'_>]) -> Option<(Interval, usize)> {
-        let (history, start) = (&self.state.history, total.gather.start());
+        let history = &self.state.history;
+        let start = total.aggregate.start();
         let known = slices.iter().map(|slice| slice.span.end - slice.span.start).min()?;
         if known == 0 {
             return Some((Interval::point(start), 0));
@@ -60,7 +61,7 @@ impl Eval<'_> {
         let mut cache = history.caches[total.cache].borrow_mut();
         cache.inputs.resize(total.inputs.len(), 0);
         for (which, input) in total.inputs.iter().enumerate() {
-            // An input with no value may stand where the body never gets.
+            // An input with no value, such as `a[0]`, does no harm if `and` or `or` keeps the body from reaching it.
             let Some(value) = self.term(input).map_or(Some(i128::MAX), Interval::single) else {
                 return Some((Interval::point(start), 0));
             };
@@ -73,7 +74,8 @@ impl Eval<'_> {
         }
         let mut result = cache.results.last().copied().unwrap_or(start);
         if let (Term::Variable(Leaf::Element(0)), [Slice { span, .. }]) = (&total.body, slices) {
-            let (op, new) = (total.gather.op(), &history.logs[span.log][span.start + cache.results.len()..span.end]);
+            let op = total.aggregate.op();
+            let new = &history.logs[span.log][span.start + cache.results.len()..span.end];
             history.work.set(history.work.get() + new.len());
             self.spend()?;
             cache.results.extend(new.iter().map(|&value| {
@@ -85,7 +87,7 @@ impl Eval<'_> {
             self.spend()?;
             self.take_elements(slices, position);
             let Some(value) = self.term(&total.body)?.single() else { break };
-            result = total.gather.op().exact(result, value);
+            result = total.aggregate.op().exact(result, value);
             cache.results.push(result);
         }
         Some((Interval::point(result), cache.results.len()))
@@ -102,51 +104,54 @@ impl Eval<'_> {
         }
     }
 
-    /// How many values the candidate stands for, itself included.
+    /// How many values the lookahead assumes to equal the candidate, itself included.
     #[inline]
-    fn copies(&self, gather: Gather, value: Interval, to_come: i128) -> Interval {
-        let share = match (gather, value.single(), self.lookahead.counts) {
-            (Gather::Sum, ..) => self.lookahead.sums,
-            (Gather::Count, Some(1), share) => share,
-            // With the rest of the share for a value that is not counted, one of the two is always allowed.
-            (Gather::Count, Some(0), share @ 1..) => !share,
+    fn copies(&self, aggregate: Aggregate, value: Interval, to_come: i128) -> Interval {
+        let share = match (aggregate, value.single(), self.lookahead.counts) {
+            (Aggregate::Sum, ..) => self.lookahead.sums,
+            (Aggregate::Count, Some(1), share) => share,
+            // A value that is not counted gets the rest of the fraction, so that one of the two kinds is always allowed.
+            (Aggregate::Count, Some(0), share @ 1..) => !share,
             _ => 0,
         };
         Interval::point(1 + (((to_come.clamp(0, i64::MAX.into()) + 1) * i128::from(share)) >> 32))
     }
 
     pub(super) fn occurrences(&mut self, access: &Access, value: &Term, cache: CacheId) -> Option<Interval> {
-        let (slice, value) = (self.slice(access)?, self.term(value)?);
+        let slice = self.slice(access)?;
+        let value = self.term(value)?;
         let mut cache = self.state.history.caches[cache].borrow_mut();
         cache.counts.get_or_insert_default();
         self.state.history.follow(&mut cache, 0, slice.span);
-        let (counts, known) = (cache.counts.as_ref()?, (slice.span.end - slice.span.start) as i128);
-        let mut result = match (value.single(), self.spelling(value).filter(|_| slice.series.is_pool)) {
+        let counts = cache.counts.as_ref()?;
+        let known = (slice.span.end - slice.span.start) as i128;
+        let mut result = match (value.single(), self.spelling(value).filter(|_| slice.series.is_copied)) {
             (_, Some((bounds, is_whole))) => {
-                let is_found = cache.spellings.range(bounds).next().is_some();
+                let is_found = cache.strings.range(bounds).next().is_some();
                 if is_found { Interval::new(is_whole, known) } else { Interval::ZERO }
             }
             (Some(value), _) => {
                 Interval::point(value.try_into().ok().and_then(|value| counts.get(&value).copied()).unwrap_or(0))
             }
-            _ => Interval::new(
-                0,
-                counts.range(clamp_to_i64(value.low)..=clamp_to_i64(value.high)).next().map_or(0, |_| known),
-            ),
+            _ => {
+                let may_occur = counts.range(clamp_to_i64(value.low)..=clamp_to_i64(value.high)).next().is_some();
+                Interval::new(0, if may_occur { known } else { 0 })
+            }
         };
         let mut left = self.to_come(&slice);
         if slice.has_candidate {
             let is_equal = Op::Equal.over(self.candidate_of(slice.series), value);
-            let copies = self.copies(Gather::Count, is_equal, left.low);
-            result = Gather::Count.add(result, is_equal, copies);
+            let copies = self.copies(Aggregate::Count, is_equal, left.low);
+            result = Aggregate::Count.add(result, is_equal, copies);
             left = Op::Add.over(Op::Subtract.over(left, copies), Interval::point(1));
         }
-        Some(Gather::Count.add(result, Op::Equal.over(slice.series.range, value), left))
+        Some(Aggregate::Count.add(result, Op::Equal.over(slice.series.range, value), left))
     }
 
-    /// If the value is the string being chosen: the spellings that it can still get, and whether it is complete.
+    /// If the value is the string being chosen: the range of `Cache::strings` that it can still become, and whether
+    /// the candidate completes it.
     fn spelling(&self, value: Interval) -> Option<(std::ops::Range<Vec<i64>>, bool)> {
-        let (UNFINISHED, Moment::Choosing(field)) = (value, self.moment) else { return None };
+        let (UNFINISHED, Stage::Choosing(field)) = (value, self.stage) else { return None };
         let Kind::Letter(letters) = &self.state.spec.fields[field].kind else {
             let Interval { low, high } = self.candidate;
             return (high <= MAX_COPIED as i128).then(|| (vec![low as i64]..vec![high as i64 + 1], false));
@@ -166,7 +171,8 @@ impl Eval<'_> {
         for (which, slice) in slices.iter().enumerate() {
             self.state.history.follow(&mut cache, which, slice.span);
         }
-        let (surplus, to_come) = (cache.counts.as_ref()?, slices.map(|slice| self.to_come(&slice)));
+        let surplus = cache.counts.as_ref()?;
+        let to_come = slices.map(|slice| self.to_come(&slice));
         let [first, second] =
             [0, 1].map(|which| Op::Add.over(Interval::point(slices[which].len() as i128), to_come[which]));
         let is_complete = |which: usize| to_come[which].high == 0 && !slices[which].has_candidate;
@@ -183,7 +189,8 @@ impl Eval<'_> {
         Some(Interval::new(0, may_hold))
     }
 
-    /// The running result holds the depth above 64 bits, and below them how many letters end with the open bracket.
+    /// Each running result packs two numbers: the depth of nesting in the high 64 bits, and in the low ones the
+    /// position, from 1, of the innermost open bracket.
     pub(super) fn balanced(&mut self, access: &Access, pairs: &[[i64; 2]], cache: CacheId) -> Option<Interval> {
         let slice = self.slice(access)?;
         let mut cache = self.state.history.caches[cache].borrow_mut();
@@ -204,7 +211,8 @@ impl Eval<'_> {
             let result = after(&cache.results, letter);
             cache.results.push(result);
         }
-        let (mut result, mut left) = (cache.results.last().copied().unwrap_or(0), self.to_come(&slice));
+        let mut result = cache.results.last().copied().unwrap_or(0);
+        let mut left = self.to_come(&slice);
         match slice.has_candidate.then(|| self.candidate_of(slice.series).single()) {
             Some(Some(letter)) => result = after(&cache.results, letter as i64),
             Some(None) => left = Op::Add.over(left, Interval::point(1)),

@@ -1,43 +1,34 @@
-//! Writes a format as a validator that needs nothing of ours: one C++ file, which exits 42 for a valid input in the
-//! exact layout, and 43 for any other.
+//! Exports a format as a standalone validator: one C++ file, which exits 42 for a valid input in the exact layout,
+//! and 43 for any other.
 //!
-//! The format becomes numbered steps, each a C++ condition. `reader.hpp` runs them, and goes back where one fails.
+//! The format becomes numbered steps, each a C++ condition. `reader.hpp` runs them, and backtracks where one fails.
 
 mod terms;
 
 use self::terms::{formula, list, number};
 use super::Format;
-use super::condition::Part;
 use super::expr::Expr;
-use super::spec::{Demand, FieldId, Kind, Node, RepeatId, Shape, Spec};
+use super::graph::Properties;
+use super::spec::{FieldId, Kind, Node, Part, RepeatId, RuleKind, Shape, Spec};
 
 impl Format {
     pub(crate) fn standalone_validator(&self) -> String {
         let spec = &self.spec;
         let mut writer = Writer { spec, steps: Vec::new(), tables: String::new() };
         writer.nodes(&spec.body);
-        writer
-            .steps
-            .push("require(position == input.size(), \"expected the end of the input\") && go_to(-1)".to_owned());
+        writer.step("require(position == input.size(), \"expected the end of the input\") && go_to(-1)".to_owned());
         let mut text = "// An input validator, written by puzzlefuzz from this format:\n".to_owned();
         // The bar keeps a backslash at the end of a line from joining the next to the comment.
         text.extend(self.text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).map(|line| {
             format!("//     {}{}\n", line.trim_end(), if line.trim_end().ends_with(['\\', '/']) { " |" } else { "" })
         }));
-        let logs = spec.series.last().map_or(0, |series| series.values_log() + 1);
-        let sizes = [
-            ("FIELDS", spec.fields.len()),
-            ("REPEATS", spec.repeats.len()),
-            ("RULES", spec.rules.len()),
-            ("LOGS", logs),
-            ("CACHES", spec.caches),
-        ];
-        text += &format!("\nenum {};\n\n", list(sizes, |(name, size)| format!("{name} = {size}")));
+        let names = ["FIELDS", "REPEATS", "RULES", "LOGS", "CACHES"];
+        let sizes = [spec.fields.len(), spec.repeats.len(), spec.rules.len(), spec.log_count(), spec.caches];
+        text += &format!("\nenum {};\n\n", list(names.iter().zip(sizes), |(name, size)| format!("{name} = {size}")));
         text += concat!(include_str!("reader.hpp"), include_str!("terms.hpp"));
         text += &format!("{}static bool format_step(int number) {{\n    switch (number) {{\n", writer.tables);
-        text.extend(
-            writer.steps.iter().enumerate().map(|(number, step)| format!("    case {number}: return {step};\n")),
-        );
+        let steps = writer.steps.iter().enumerate();
+        text.extend(steps.map(|(number, step)| format!("    case {number}: return {step};\n")));
         text + "    }\n    return false;\n}\n"
     }
 }
@@ -86,24 +77,16 @@ impl Writer<'_> {
                 Node::Begin(rule) => format!("begin_rule({rule})"),
                 Node::End(id) => {
                     let rule = &self.spec.rules[*id];
-                    let (Demand::Once(values), name) = (&rule.demand, quoted(&self.spec.fields[rule.fields[0]].name))
-                    else {
-                        continue;
-                    };
-                    let is_there = |value| {
-                        format!(
-                            "require(is_taken({id}, key_of({{{value}}})), \"a value that must occur once is missing from \", {name})"
-                        )
-                    };
+                    let RuleKind::Once(values) = &rule.kind else { continue };
+                    let name = quoted(&self.spec.fields[rule.fields[0]].name);
+                    let message = format!("\"a value that must occur once is missing from \", {name}");
+                    let is_there = |value| format!("require(is_taken({id}, key_of({{{value}}})), {message})");
                     all(values.iter().map(is_there).collect())
                 }
                 Node::Check(id) => {
                     let condition = &self.spec.conditions[*id];
-                    format!(
-                        "require({} != 0, \"this does not hold: \", {})",
-                        terms::condition(self.spec, condition),
-                        quoted(&condition.text)
-                    )
+                    let test = terms::condition(self.spec, condition);
+                    format!("require({test} != 0, \"this does not hold: \", {})", quoted(&condition.text))
                 }
                 Node::BeginToken(_) => "begin_token()".to_owned(),
                 Node::Piece(text) => format!("read_text({})", quoted(text)),
@@ -114,7 +97,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Whether only the rows of a repeat show this field's value.
+    /// Whether this field is a count or length that is known only after the rows of its repeat.
     fn is_open(&self, field: FieldId) -> bool {
         matches!(self.spec.fields[field].kind, Kind::Count | Kind::Length)
             && self.spec.repeats.iter().any(|repeat| repeat.count == Expr::Variable(field))
@@ -124,30 +107,28 @@ impl Writer<'_> {
         let field = &self.spec.fields[id];
         let computed = field.computed.as_ref().map(|term| terms::term(self.spec, term));
         let [low, high] = [&field.low, &field.high].map(|bound| computed.clone().unwrap_or_else(|| formula(bound)));
-        let (head, spelling) = (format!("{id}, {}, {low}, {high}", quoted(&field.name)), field.spelling);
+        let head = format!("{id}, {}, {low}, {high}", quoted(&field.name));
+        let spelling = field.spelling;
         let read_number = |places: u32| {
             let shown = spelling.digits.map_or(places.to_string(), |digits| formula(&Expr::Variable(digits)));
             format!("read_number({head}, {places}, {shown}, {}, {})", spelling.width, spelling.is_joined)
         };
-        let (read, is_token) = match &field.kind {
+        let read = match &field.kind {
             _ if self.is_open(id) => return format!("leave_open({id}, {low}, {high})"),
-            Kind::Integer | Kind::Vertex(_) => (read_number(0), true),
-            Kind::Decimal(places) => (read_number(*places), true),
+            Kind::Integer | Kind::Vertex(_) => read_number(0),
+            Kind::Decimal(places) => read_number(*places),
             Kind::Word(words) => {
                 let words = self.table("std::vector<std::string>", list(words, |word| quoted(word)));
-                (format!("read_word({head}, {words})"), true)
+                format!("read_word({head}, {words})")
             }
             Kind::Letter(letters) => {
                 let letters = self.table("Values", list(letters, |&letter| u32::from(letter).to_string()));
-                (format!("read_letter({head}, {letters})"), false)
+                format!("read_letter({head}, {letters})")
             }
-            Kind::Pattern => {
-                (format!("assign(fields[{id}].value, letters_of(text_since(pattern_start)).size())"), false)
-            }
-            Kind::Length | Kind::Branch(_) | Kind::Counter | Kind::Count | Kind::Hidden => {
-                (format!("guess({head})"), false)
-            }
+            Kind::Pattern => format!("assign(fields[{id}].value, letters_of(text_since(pattern_start)).size())"),
+            Kind::Length | Kind::Branch(_) | Kind::Counter | Kind::Count | Kind::Hidden => format!("guess({head})"),
         };
+        let is_token = field.kind.is_number() || matches!(field.kind, Kind::Vertex(_) | Kind::Word(_));
         let mut parts = vec![read];
         parts.extend((is_token && !spelling.is_joined).then(|| "end_token()".to_owned()));
         parts.extend(self.after_value(id));
@@ -158,22 +139,18 @@ impl Writer<'_> {
     }
 
     fn take_tuple(&self, rule: usize, name: &str) -> String {
-        let part = |&member: &FieldId| {
-            format!(
-                "(long long)fields[{member}].{}",
-                if self.spec.fields[member].kind.is_string() { "key" } else { "value" }
-            )
-        };
+        let member_of = |id: FieldId| if self.spec.fields[id].kind.is_string() { "key" } else { "value" };
+        let part = |&id: &FieldId| format!("(long long)fields[{id}].{}", member_of(id));
         format!("take({rule}, key_of({}), {name})", list(&self.spec.rules[rule].fields, part))
     }
 
-    /// What the logs and rules do with a field's new value.
+    /// The steps that log a field's new value and check it against the rules.
     fn after_value(&mut self, id: FieldId) -> Vec<String> {
-        let (spec, mut parts) = (self.spec, Vec::new());
-        let (field, value) = (&spec.fields[id], formula(&Expr::Variable(id)));
-        for series in
-            field.series.iter().map(|&series| &spec.series[series]).filter(|series| series.part == Part::Value)
-        {
+        let spec = self.spec;
+        let mut parts = Vec::new();
+        let field = &spec.fields[id];
+        let value = formula(&Expr::Variable(id));
+        for series in spec.series_of(id).filter(|series| series.part == Part::Value) {
             let meaning = match &series.meanings[..] {
                 [] => value.clone(),
                 meanings => format!("{}[{value}]", self.table("Values", list(meanings, i64::to_string))),
@@ -183,18 +160,19 @@ impl Writer<'_> {
         let name = quoted(&field.name);
         for &rule in &field.rules {
             let take = format!("take({rule}, key_of({{(long long){value}}}), {name})");
-            parts.push(match &spec.rules[rule].demand {
-                Demand::DistinctTuples | Demand::Sum { .. } if spec.rules[rule].fields.last() != Some(&id) => continue,
-                Demand::Distinct | Demand::DistinctTuples if field.kind.is_string() => continue,
-                Demand::Distinct => take,
-                Demand::DistinctTuples => self.take_tuple(rule, &name),
-                Demand::Sorted { descending, .. } => format!("keep_order({rule}, {value}, {descending}, {name})"),
-                Demand::Sum { term, limit } => format!("add_up({rule}, {}, {}, {name})", formula(term), formula(limit)),
-                Demand::Once(values) => {
-                    format!(
-                        "(({}) || {take})",
-                        all(values.iter().map(|&once| format!("{value} != {}", number(once.into()))).collect())
-                    )
+            let is_last = spec.rules[rule].fields.last() == Some(&id);
+            parts.push(match &spec.rules[rule].kind {
+                RuleKind::DistinctTuples | RuleKind::Sum { .. } if !is_last => continue,
+                RuleKind::Distinct | RuleKind::DistinctTuples if field.kind.is_string() => continue,
+                RuleKind::Distinct => take,
+                RuleKind::DistinctTuples => self.take_tuple(rule, &name),
+                RuleKind::Sorted { descending, .. } => format!("keep_order({rule}, {value}, {descending}, {name})"),
+                RuleKind::Sum { term, limit } => {
+                    format!("add_up({rule}, {}, {}, {name})", formula(term), formula(limit))
+                }
+                RuleKind::Once(values) => {
+                    let differs = values.iter().map(|&once| format!("{value} != {}", number(once.into())));
+                    format!("(({}) || {take})", all(differs.collect()))
                 }
             });
         }
@@ -203,19 +181,20 @@ impl Writer<'_> {
 
     /// The same for a whole string, which the C++ expression `text` gives.
     fn after_string(&self, id: FieldId, text: &str) -> Vec<String> {
-        let (spec, mut parts) = (self.spec, Vec::new());
-        let (field, name) = (&spec.fields[id], quoted(&spec.fields[id].name));
-        for series in field.series.iter().map(|&series| &spec.series[series]) {
+        let spec = self.spec;
+        let mut parts = Vec::new();
+        let name = quoted(&spec.fields[id].name);
+        for series in spec.series_of(id) {
             match series.part {
                 Part::Value => {}
                 Part::Letters => parts.push(format!("note_letters(logs[{}], {text})", series.values_log())),
                 Part::Text => parts.push(format!("append(logs[{}], text_key({text}))", series.values_log())),
             }
         }
-        for &rule in &field.rules {
-            match spec.rules[rule].demand {
-                Demand::Distinct => parts.push(format!("take({rule}, \"text \" + {text}, {name})")),
-                Demand::DistinctTuples => {
+        for &rule in &spec.fields[id].rules {
+            match spec.rules[rule].kind {
+                RuleKind::Distinct => parts.push(format!("take({rule}, \"text \" + {text}, {name})")),
+                RuleKind::DistinctTuples => {
                     parts.push(format!("assign(fields[{id}].key, text_key({text}))"));
                     parts.extend((spec.rules[rule].fields.last() == Some(&id)).then(|| self.take_tuple(rule, &name)));
                 }
@@ -228,13 +207,16 @@ impl Writer<'_> {
     /// Adds the steps of a choice, and gives the one at which its branches meet.
     fn branch(&mut self, field: FieldId, branches: &[Vec<Node>]) -> String {
         let choice = self.field(field);
-        let (first, mut starts, mut exits) = (self.step(choice), Vec::new(), Vec::new());
+        let first = self.step(choice);
+        let mut starts = Vec::new();
+        let mut exits = Vec::new();
         for nodes in branches {
             starts.push(self.steps.len());
             self.nodes(nodes);
             exits.push(self.step(String::new()));
         }
-        let (starts, end) = (self.table("Values", list(starts, |start| start.to_string())), self.steps.len());
+        let starts = self.table("Values", list(starts, |start| start.to_string()));
+        let end = self.steps.len();
         self.steps[first] += &format!(" && go_to({starts}[fields[{field}].value])");
         exits.into_iter().for_each(|exit| self.steps[exit] = format!("go_to({end})"));
         "true".to_owned()
@@ -243,36 +225,32 @@ impl Writer<'_> {
     /// Adds the steps of a repeat, and gives the one that follows its last row.
     fn repeat(&mut self, id: RepeatId) -> String {
         let repeat = &self.spec.repeats[id];
-        let open = if let Expr::Variable(field) = repeat.count {
-            Some(field).filter(|&field| self.is_open(field))
-        } else {
-            None
+        let open = match repeat.count {
+            Expr::Variable(field) if self.is_open(field) => Some(field),
+            _ => None,
         };
-        let (count, index) = (format!("most({}, 0)", formula(&repeat.count)), format!("repeats[{id}].index"));
+        let count = format!("most({}, 0)", formula(&repeat.count));
+        let index = format!("repeats[{id}].index");
         let fixed = format!("begin_repeat({id}, {count}, {count})");
-        self.step(match open {
-            Some(field) => format!(
-                "fields[{field}].is_open ? begin_repeat({id}, fields[{field}].low, fields[{field}].high) : {fixed}"
-            ),
-            None => fixed,
-        });
-        let (head, mut opening, mut closing) = (self.step(String::new()), Vec::new(), Vec::new());
+        let unstated =
+            |at| format!("fields[{at}].is_open ? begin_repeat({id}, fields[{at}].low, fields[{at}].high) : ");
+        self.step(open.map(unstated).unwrap_or_default() + &fixed);
+        let head = self.step(String::new());
+        let mut opening = Vec::new();
+        let mut closing = Vec::new();
         if let Shape::Counted(counter) = repeat.shape {
-            opening.push(format!(
-                "assign(fields[{counter}].value, {} + {index})",
-                formula(&self.spec.fields[counter].low)
-            ));
+            let first = formula(&self.spec.fields[counter].low);
+            opening.push(format!("assign(fields[{counter}].value, {first} + {index})"));
         }
         opening.extend(repeat.logs.iter().map(|log| format!("append(logs[{log}], logs[{}].values.size())", log + 1)));
-        opening.extend(
-            (!repeat.separator.is_empty()).then(|| format!("(!{index} || read_text({}))", quoted(&repeat.separator))),
-        );
+        if !repeat.separator.is_empty() {
+            opening.push(format!("(!{index} || read_text({}))", quoted(&repeat.separator)));
+        }
         self.step(all(opening));
         self.nodes(&repeat.body);
         if let Shape::Edges(graph) = &repeat.shape {
-            closing.extend(graph.ends.map(|end| {
-                format!("append(repeats[{id}].edges, fields[{end}].value - {})", number(graph.first_vertex.into()))
-            }));
+            let first = number(graph.first_vertex.into());
+            closing.extend(graph.ends.map(|end| format!("append(repeats[{id}].edges, fields[{end}].value - {first})")));
         }
         closing.push(format!("assign({index}, {index} + 1) && go_to({head})"));
         let end = self.step(all(closing)) + 1;
@@ -281,36 +259,22 @@ impl Writer<'_> {
         let mut parts = Vec::new();
         if let Some(field) = open {
             let close = format!("assign(fields[{field}].is_open, 0) && assign(fields[{field}].value, {index})");
-            parts.push(format!(
-                "(!fields[{field}].is_open || ({}))",
-                all([vec![close], self.after_value(field)].concat())
-            ));
+            let closing = all([vec![close], self.after_value(field)].concat());
+            parts.push(format!("(!fields[{field}].is_open || ({closing}))"));
         }
         match &repeat.shape {
             Shape::Letters(length) => {
                 parts.extend(self.after_string(*length, &format!("text_since(repeats[{id}].start)")));
-                parts.extend(
-                    (!self.spec.fields[*length].spelling.is_joined).then(|| format!("(!{index} || end_token())")),
-                );
+                if !self.spec.fields[*length].spelling.is_joined {
+                    parts.push(format!("(!{index} || end_token())"));
+                }
             }
             Shape::Edges(graph) => {
-                let is = graph.is;
-                let properties = [
-                    is.allows_loops(),
-                    is.tree,
-                    is.rooted,
-                    is.simple,
-                    is.connected,
-                    is.acyclic,
-                    is.directed,
-                    is.ordered,
-                    is.reachable,
-                ];
-                parts.push(format!(
-                    "check_graph({id}, {}, {})",
-                    formula(&graph.vertices),
-                    list(properties, |holds| holds.to_string())
-                ));
+                let is @ Properties { tree, rooted, simple, connected, acyclic, directed, ordered, .. } = graph.is;
+                let flags =
+                    [is.allows_loops(), tree, rooted, simple, connected, acyclic, directed, ordered, is.reachable];
+                let flags = list(flags, |holds| holds.to_string());
+                parts.push(format!("check_graph({id}, {}, {flags})", formula(&graph.vertices)));
             }
             Shape::Plain | Shape::Counted(_) => {}
         }

@@ -1,7 +1,7 @@
 //! The operations of formulas, on numbers and on intervals of them.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Op {
+pub(in crate::format) enum Op {
     Add,
     Subtract,
     Multiply,
@@ -28,14 +28,14 @@ pub(super) enum Op {
 
 /// Every value from `low` to `high`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Interval {
+pub(in crate::format) struct Interval {
     pub low: i128,
     pub high: i128,
 }
 
 impl Interval {
     pub const ZERO: Self = Self { low: 0, high: 0 };
-    /// A truth that is not known yet.
+    /// A boolean that is not known yet.
     pub const MAYBE: Self = Self { low: 0, high: 1 };
 
     pub fn new(low: impl Into<i128>, high: impl Into<i128>) -> Self {
@@ -81,14 +81,14 @@ impl Op {
             Self::Power => left.saturating_pow(right.clamp(0, 128 + (right & 1)) as u32),
             Self::Min | Self::And => left.min(right),
             Self::Max | Self::Or => left.max(right),
-            Self::Gcd => gcd(left.saturating_abs(), right.saturating_abs()),
+            Self::Gcd => num_integer::gcd(left.saturating_abs(), right.saturating_abs()),
             Self::Distance => left.saturating_sub(right).saturating_abs(),
             Self::Less => (left < right).into(),
             Self::AtMost => (left <= right).into(),
             Self::Equal => (left == right).into(),
             Self::Unequal => (left != right).into(),
             Self::Not => (left == 0).into(),
-            Self::Prime => u64::try_from(left).is_ok_and(is_prime).into(),
+            Self::Prime => u64::try_from(left).is_ok_and(primal_check::miller_rabin).into(),
         }
     }
 
@@ -111,11 +111,11 @@ impl Op {
             Self::Unequal => Interval::new(!overlap, 1),
             Self::Not => Interval::new(0, left.contains(0)),
             Self::Prime => Interval::new(0, left.high >= 2),
-            _ => self.over_uneven(left, right),
+            _ => self.over_non_monotone(left, right),
         }
     }
 
-    fn over_uneven(self, left: Interval, right: Interval) -> Interval {
+    fn over_non_monotone(self, left: Interval, right: Interval) -> Interval {
         let within = |most: i128| Interval::new(-most, most);
         match self {
             Self::Power if left.low < 0 => within(self.exact(left.magnitude(), right.high)),
@@ -142,9 +142,9 @@ impl Op {
     }
 }
 
-/// The quotient, rounded down as statements do, and the remainder.
+/// The quotient, rounded down as in problem statements, and the remainder.
 fn divide(left: i128, right: i128) -> (i128, i128) {
-    // Narrow division is several times faster.
+    // Division in 64 bits is several times faster.
     if let (Ok(left), Ok(right @ 1..)) = (u64::try_from(left), u64::try_from(right)) {
         return ((left / right).into(), (left % right).into());
     }
@@ -152,31 +152,6 @@ fn divide(left: i128, right: i128) -> (i128, i128) {
         Some((quotient, rest)) if rest != 0 && (left < 0) != (right < 0) => (quotient - 1, rest + right),
         other => other.unwrap_or((0, 0)),
     }
-}
-
-fn gcd(left: i128, right: i128) -> i128 {
-    if right == 0 { left } else { gcd(right, divide(left, right).1) }
-}
-
-/// Miller-Rabin, with bases that are known to settle every 64-bit number.
-pub(crate) fn is_prime(number: u64) -> bool {
-    const SMALL: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
-    if number < 41 * 41 || SMALL.iter().any(|&factor| number.is_multiple_of(factor)) {
-        return number >= 2 && SMALL.iter().all(|&factor| factor == number || !number.is_multiple_of(factor));
-    }
-    let is_narrow = number <= u32::MAX.into();
-    let times = |a: u64, b: u64| {
-        if is_narrow { a * b % number } else { (u128::from(a) * u128::from(b) % u128::from(number)) as u64 }
-    };
-    let twos = (number - 1).trailing_zeros();
-    let odd = (number - 1) >> twos;
-    (if is_narrow { &[2, 7, 61][..] } else { &SMALL[..] }).iter().all(|&base| {
-        let step =
-            |power, bit: u32| if odd >> bit & 1 == 1 { times(times(power, power), base) } else { times(power, power) };
-        let power = (0..=odd.ilog2()).rev().fold(1, step);
-        let mut squares = std::iter::successors(Some(power), |&power| Some(times(power, power))).take(twos as usize);
-        power == 1 || squares.any(|power| power == number - 1)
-    })
 }
 
 #[cfg(test)]
@@ -209,6 +184,7 @@ mod tests {
 
     #[test]
     fn primes_are_told_from_composites_that_fool_few_bases() {
+        let is_prime = |number: u64| Op::Prime.exact(number.into(), 0) == 1;
         assert_eq!((0..10_000).filter(|&number| is_prime(number)).count(), 1229);
         assert!([998_244_353, 4_294_967_291, (1 << 61) - 1, u64::MAX - 58].into_iter().all(is_prime));
         assert!(![2047, 3_215_031_751, 4_759_123_141, 3_825_123_056_546_413_051].into_iter().any(is_prime));
