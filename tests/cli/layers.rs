@@ -6,17 +6,17 @@ use std::path::Path;
 
 use crate::common::repository;
 
-/// The modules in the architecture page's table, a row at a time.
-fn rows() -> Vec<Vec<String>> {
+/// The names in the first column of the architecture page's table with this heading, a row at a time.
+fn rows(heading: &str) -> Vec<Vec<String>> {
     let page = read_to_string(repository("docs/architecture.md")).unwrap();
-    let table = page.split("| Module |").nth(1).unwrap().split("\n\n").next().unwrap();
+    let table = page.split(&format!("| {heading} |")).nth(1).unwrap().split("\n\n").next().unwrap();
     let names = |row: &str| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2).map(str::to_owned).collect();
     table.lines().skip(2).map(names).collect()
 }
 
 #[test]
 fn a_module_uses_only_those_before_it() {
-    let (modules, library) = (rows().concat(), read_to_string(repository("src/lib.rs")).unwrap());
+    let (modules, library) = (rows("Module").concat(), read_to_string(repository("src/lib.rs")).unwrap());
     let words = |text: &str| {
         Vec::from_iter(
             text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).map(str::to_owned),
@@ -62,9 +62,6 @@ const KNOWN_CIRCLES: &[&str] = &[
     "cli: arguments, list, puzzles",
     "corpus: folder, writer",
     "corpus: reader, table",
-    "format/condition: ahead, eval",
-    "format/recipe: palette, sequence",
-    "format: condition, expr, generate, read, spec, syntax, walk",
     "grade: choice, strong",
     "infer/guess: claims, graphs, patterns, stated, values",
     "problem: discover, open, package, parts, puzzle_file",
@@ -235,6 +232,18 @@ fn no_files_of_a_module_use_each_other_in_a_circle() {
     let new = Vec::from_iter(found.iter().filter(|circle| !KNOWN_CIRCLES.contains(&circle.as_str())));
     let broken = Vec::from_iter(KNOWN_CIRCLES.iter().filter(|circle| !found.contains(**circle)));
     assert!(new.is_empty() && broken.is_empty(), "break these: {new:#?}\ntake these off the list: {broken:#?}");
+}
+
+#[test]
+fn a_part_of_a_module_with_layers_uses_only_those_before_it() {
+    let uses = Sources::of_this_crate().uses();
+    for module in ["format", "infer/reverse"] {
+        let parts = rows(&format!("Part of `{module}`")).concat();
+        let place = |part| parts.iter().position(|name| name == part).unwrap_or_else(|| panic!("no row for {part}"));
+        for (user, used) in &uses[module] {
+            assert!(place(used) < place(user), "{module}/{user} uses {used}, which comes later");
+        }
+    }
 }
 
 #[test]

@@ -148,7 +148,7 @@ fn an_invalid_case_gets_its_place_and_cause() {
 
 #[test]
 fn the_formats_in_the_manual_work() {
-    let blocks: Vec<&str> = include_str!("../../docs/puzzle-files.md").split("```text").skip(1).collect();
+    let blocks: Vec<&str> = include_str!("../../docs/input-language.md").split("```text").skip(1).collect();
     assert!(blocks.len() >= 4);
     for block in blocks {
         let format = Format::new(block.split("```").next().unwrap()).unwrap();
