@@ -58,16 +58,11 @@ fn a_module_uses_only_those_before_it() {
 /// The circles that are still to be broken, each as its module and the parts of that module that form it.
 const KNOWN_CIRCLES: &[&str] = &[
     "builtin/dice_yut/mistakes: bound, rules, search",
-    "cli/stress: save, tell, worst",
     "cli: arguments, list, puzzles",
-    "corpus: folder, writer",
-    "corpus: reader, table",
     "grade: choice, strong",
     "infer/guess: claims, graphs, patterns, stated, values",
-    "problem: discover, open, package, parts, puzzle_file",
-    "report: html, saved, summary",
+    "problem: calling, tool",
     "search: gauge, strategy, trial",
-    "text: powershell, show",
 ];
 
 /// A module, as the names that lead to it from the crate's root.
