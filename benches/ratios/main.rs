@@ -5,6 +5,7 @@ mod format;
 mod pipeline;
 mod processes;
 mod runners;
+mod sandbox;
 mod search;
 mod setters;
 mod solvers;
@@ -14,6 +15,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("solvers", solvers::run),
     ("pipeline", pipeline::run),
     ("runners", runners::run),
+    ("sandbox", sandbox::run),
     ("cold-start", processes::cold_start),
     ("exchanges", processes::exchanges),
     ("format", format::run),

@@ -42,6 +42,8 @@ pub fn puzzlefuzz(folder: &Path, arguments: &str) -> Command {
 
 pub struct Cost {
     pub seconds: f64,
+    /// With that of all the processes that it waited for.
+    pub cpu_seconds: f64,
     pub peak_kib: f64,
 }
 
@@ -57,7 +59,9 @@ pub fn measure(command: &mut Command) -> Cost {
         (status, usage)
     };
     assert_eq!(status, 0, "{command:?} failed");
-    Cost { seconds: started.elapsed().as_secs_f64(), peak_kib: usage.ru_maxrss as f64 }
+    let cpu_seconds =
+        [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum();
+    Cost { seconds: started.elapsed().as_secs_f64(), cpu_seconds, peak_kib: usage.ru_maxrss as f64 }
 }
 
 /// The median of each figure over `rounds`. A round takes all its figures in turn, so that a slow

@@ -60,8 +60,8 @@ impl<'a> Evaluation<'a> {
         }
         let mut solutions: Vec<_> =
             names.iter().map(|name| problem.solver(Some(name)).map(Solution::solver)).collect::<Result<_>>()?;
-        solutions
-            .extend(pipeline::map(&plan.programs, |target| Solution::build(problem, target, &plan.program_options))?);
+        let options = plan.program_options.among(&plan.programs);
+        solutions.extend(pipeline::map(&plan.programs, |target| Solution::build(problem, target, &options))?);
         let names = || solutions.iter().map(|solution| solution.name.as_str());
         if let Some((_, name)) = names().enumerate().find(|&(at, name)| names().take(at).any(|earlier| earlier == name))
         {

@@ -180,6 +180,7 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
 
 fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
     crate::exec::check_configuration()?;
+    crate::exec::on_unconfined(|line| console::note(line));
     match command {
         Command::Run(args) => run::perform(args, registry, words),
         Command::Stress(args) => stress::perform(&args.resolved(registry)?, registry),

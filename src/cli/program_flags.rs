@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::Result;
-use crate::exec::{ProgramOptions, Toolchain, check_file_name, parse_memory, parse_time};
+use crate::exec::{ProgramOptions, Sandbox, Toolchain, check_file_name, check_variable, parse_memory, parse_time};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct ProgramFlags {
@@ -59,6 +59,15 @@ pub(super) struct ToolFlags {
     /// Flags for Rust, after the usual ones
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     rustflags: Option<String>,
+    /// Let programs read this file or folder too; may be repeated
+    #[arg(long, value_name = "PATH")]
+    allow_read: Vec<String>,
+    /// Give programs this variable too, with your value or this one; may be repeated
+    #[arg(long, value_name = "NAME[=VALUE]", value_parser = parse_variable)]
+    env: Vec<String>,
+    /// Run programs with all your rights and variables
+    #[arg(long)]
+    no_sandbox: bool,
 }
 
 impl ProgramFlags {
@@ -71,13 +80,19 @@ impl ProgramFlags {
 
 impl ToolFlags {
     pub fn toolchain(&self) -> Toolchain {
-        let Self { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags } = self.clone();
-        Toolchain { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags, ..Toolchain::default() }
+        let Self { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags, allow_read, env, no_sandbox } =
+            self.clone();
+        let sandbox = Sandbox::new(allow_read, env, no_sandbox);
+        Toolchain { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags, sandbox, ..Toolchain::default() }
     }
 }
 
 fn parse_file_name(name: &str) -> Result<String> {
     check_file_name(name).map(|()| name.to_owned())
+}
+
+fn parse_variable(text: &str) -> Result<String> {
+    check_variable(text).map(|()| text.to_owned())
 }
 
 #[cfg(test)]
@@ -102,7 +117,7 @@ mod tests {
     fn options_survive_a_replay_command_and_json() {
         let flags = "--time-limit 1.5ms --memory-limit 1.1MB --output-limit 2MB --input-file=-a --input-file b --cold \
             --sanitize --cc a --cxx b --rustc c --python d --java e --node f --cflags -g \
-            --cxxflags '-O0 -g' --rustflags -O";
+            --cxxflags '-O0 -g' --rustflags -O --allow-read=-g --env H --env I=j --no-sandbox";
         let options = parsed(shlex::split(flags).unwrap());
         assert_eq!(parsed(options.to_arguments()), options);
         assert_eq!(serde_json::from_value::<ProgramOptions>(serde_json::json!(options)).unwrap(), options);

@@ -142,7 +142,9 @@ impl Confirmer {
                     sharing = Sharing::Alone;
                 }
                 WarmRun::Ran { run, startup, lost_server } => {
-                    let is_close = self.is_close_to_a_limit(run.usage, startup);
+                    // A program could misreport its own CPU time from within its server, but not the wall time.
+                    let is_close =
+                        self.is_close_to_a_limit(run.usage, startup) || run.wall > self.executor.bounds().cpu;
                     let passed = !is_close && passes(&run)?;
                     self.note_warm_start(lost_server || (!passed && run.usage.cpu > startup.cpu + NEGLIGIBLE));
                     let is_own_failure =

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use super::os::MOST_THREADS;
+use super::sandbox::denial;
 use super::{Bounds, Ending, Run, signal_name};
 use crate::text::{byte_size, duration, printable};
 
@@ -44,6 +46,14 @@ impl Failure {
             Ending::OverMemory => {
                 return Some(Self::Memory(format!("used more than {} of memory", byte_size(bounds.memory_bytes))));
             }
+            Ending::OverProcesses => {
+                let words = format!("had more than {MOST_THREADS} threads and processes; --no-sandbox allows that");
+                return Some(Self::Crash(words));
+            }
+            Ending::OverFiles => {
+                let limit = byte_size(bounds.file_bytes());
+                return Some(Self::Output(format!("wrote more than {limit} of files; --output-limit raises that")));
+            }
             Ending::OverOutput => {
                 return Some(Self::Output(format!("printed more than {}", byte_size(bounds.output_bytes))));
             }
@@ -54,10 +64,10 @@ impl Failure {
         Some(out_of_memory(&stderr, bounds).unwrap_or(Self::Crash(detail)))
     }
 
-    /// The crash of a second thread, after which Java and Python still exit normally.
+    /// What went wrong though the program exited normally: a second thread's crash, or a denial by the sandbox.
     pub fn of_thread(run: &Run, bounds: &Bounds) -> Option<Self> {
         let stderr = printable(&run.stderr);
-        let crash = &stderr[stderr.rfind("Exception in thread ")?..];
+        let crash = &stderr[stderr.rfind("Exception in thread ").or_else(|| stderr.rfind(denial::PREFIX))?..];
         Some(out_of_memory(crash, bounds).unwrap_or_else(|| Self::Crash(last_words(crash))))
     }
 }

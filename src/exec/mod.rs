@@ -3,7 +3,6 @@
 mod build;
 mod capture;
 mod confirm;
-mod environment;
 mod exchange;
 mod failure;
 mod interaction;
@@ -12,6 +11,7 @@ mod options;
 pub(crate) mod os;
 mod probe;
 mod runner;
+mod sandbox;
 mod scratch;
 mod slot;
 mod target;
@@ -21,10 +21,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-#[allow(unused_imports)]
 pub(crate) use build::{
-    BuildMode, Built, Cache, Digest, Language, Toolchain, build_command, build_edited, build_file, check_configuration,
-    end_precompiling, is_executable, is_precompiling, read_any_source, scan,
+    BuildMode, Built, Cache, Digest, Language, SCRIPTED, Toolchain, build_command, build_command_with, build_edited,
+    build_file, check_configuration, end_precompiling, is_precompiling, read_any_source, scan,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Recording, Side};
@@ -32,30 +31,55 @@ pub(crate) use failure::{Failure, first_error};
 pub(crate) use interaction::Interaction;
 pub use limits::Limits;
 pub(crate) use options::{INPUT_FILE, ProgramOptions};
-pub(crate) use os::signal_name;
-#[allow(unused_imports)]
+pub(crate) use os::{is_program as is_executable_program, signal_name};
 pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning, WarningKind};
 pub(crate) use runner::{Runner, Sharing};
+pub(crate) use sandbox::{Enforcement, Sandbox, check_variable, on_unconfined};
 pub(crate) use scratch::check_file_name;
-pub(crate) use target::{Target, is_program as is_executable_program};
+pub(crate) use target::Target;
 pub(crate) use units::{parse_memory, parse_time};
 
-/// A command line, and the variables that it sets. Its first word is an absolute path.
+use self::sandbox::Policy;
+
+/// What a program may hold in its scratch folder, beyond its case and its output limit.
+const SPARE_FILE_BYTES: u64 = 256 << 20;
+
+/// A command line, the variables that it sets, and what it may do. Its first word is an absolute path.
 #[derive(Debug, Clone, Default)]
 struct Launch {
     words: Vec<OsString>,
     environment: Vec<(OsString, OsString)>,
+    policy: Policy,
 }
 
 impl Launch {
+    fn new(policy: Policy) -> Self {
+        let mut launch = Self::default();
+        for (name, value) in sandbox::environment::added(&policy.sandbox) {
+            launch = launch.setting(name, value);
+        }
+        Self { policy, ..launch }
+    }
+
+    fn reading(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self { policy: self.policy.reading(paths), ..self }
+    }
+
+    fn writing(self, folder: &Path) -> Self {
+        Self { policy: self.policy.with(os::Access::Write, folder), ..self }
+    }
+
     fn with<Word: Into<OsString>>(mut self, words: impl IntoIterator<Item = Word>) -> Self {
         self.words.extend(words.into_iter().map(Into::into));
         self
     }
 
-    /// Sets a variable, replacing any earlier value.
+    /// Sets a variable, replacing any earlier value but one that the user gave.
     fn setting(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
         let name = name.into();
+        if sandbox::environment::added(&self.policy.sandbox).any(|(added, _)| added == name) {
+            return self;
+        }
         self.environment.retain(|(earlier, _)| *earlier != name);
         self.environment.push((name, value.into()));
         self
@@ -98,6 +122,11 @@ impl Bounds {
         self.cpu.saturating_mul(2).saturating_add(Duration::from_millis(500))
     }
 
+    /// What it may hold in its scratch folder, beside its case.
+    fn file_bytes(&self) -> u64 {
+        self.output_bytes.saturating_add(SPARE_FILE_BYTES)
+    }
+
     /// How far apart two runs of one case may be on an idle machine, near the time limit.
     fn timing_noise(&self) -> Duration {
         self.cpu / 4
@@ -130,7 +159,7 @@ struct Task<'a> {
     bounds: Bounds,
     /// How long it may go on past its CPU limit, to show by how much it misses that.
     overtime: Duration,
-    /// Where it runs, if not in the scratch folder.
+    /// Where a compiler runs. Programs run in the scratch folder.
     folder: Option<&'a Path>,
 }
 
@@ -143,6 +172,10 @@ pub(crate) enum Ending {
     OverWall,
     OverMemory,
     OverOutput,
+    /// It had more threads and processes than the sandbox allows.
+    OverProcesses,
+    /// Its files took more room than the sandbox allows.
+    OverFiles,
 }
 
 impl Ending {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Bounds, Language, Toolchain};
+use super::{Bounds, Language, Target, Toolchain};
 use crate::Limits;
 
 /// Where published solutions look for the case, when not on standard input.
@@ -46,9 +46,17 @@ impl ProgramOptions {
         for (flag, value) in limits.into_iter().chain(files).chain(tools) {
             arguments.extend(value.iter().flat_map(|value| crate::text::flag_words(flag, value)));
         }
+        arguments.extend(self.toolchain.sandbox.to_arguments());
         let switches = [("--cold", self.cold), ("--sanitize", self.toolchain.sanitize)];
         arguments.extend(switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.to_owned()));
         arguments
+    }
+
+    /// These options for any one of `programs`, which must not read the others.
+    pub fn among(&self, programs: &[Target]) -> Self {
+        let mut options = self.clone();
+        options.toolchain.sandbox.hide(programs.iter().filter_map(Target::path));
+        options
     }
 
     /// The limits that the user set, or else the puzzle's with the language's allowance.

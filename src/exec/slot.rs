@@ -2,15 +2,21 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 
 use super::os::{Command, Monitor, OnSample, Pipes, Server, Supervisor};
-use super::scratch::Scratch;
-use super::{Launch, Run, Task, WarmRun, environment};
+use super::sandbox::environment;
+use super::scratch::{Scratch, reaches_up};
+use super::{Launch, Run, Task, WarmRun};
+
+/// What a compiler may write. An executable holds all its initialised arrays.
+const BUILD_FILE_BYTES: u64 = 4 << 30;
 
 /// After an error a slot must be dropped, which kills whatever runs in it.
 pub(super) struct Slot {
     // In the order of dropping: processes end before their folder goes.
-    server: Option<Server>,
+    /// With whether it may write above its folder.
+    server: Option<(Server, bool)>,
     supervisor: Supervisor,
     scratch: Scratch,
 }
@@ -22,12 +28,12 @@ impl Slot {
         Ok(Self { server: None, supervisor: Supervisor::new(scratch.root())?, scratch })
     }
 
-    pub fn has_server(&self) -> bool {
-        self.server.is_some()
+    pub fn folder(&self) -> &Path {
+        self.scratch.folder()
     }
 
-    pub fn stop_server(&mut self) {
-        self.server = None;
+    pub fn has_server(&self) -> bool {
+        self.server.is_some()
     }
 
     pub fn run_cold(&mut self, task: Task) -> io::Result<Run> {
@@ -40,6 +46,7 @@ impl Slot {
     pub fn start(&mut self, task: Task, pipes: Option<Pipes>) -> io::Result<Monitor> {
         let mut monitor = self.prepare(task)?;
         let command = command(&task.program.cold, task.job.arguments, task, &self.scratch);
+        self.supervisor.get_ready(&command)?;
         self.supervisor.reset(task.job.stdin)?;
         monitor.start_clock();
         self.supervisor.start(&command, pipes)?;
@@ -64,9 +71,12 @@ impl Slot {
             return Ok(WarmRun::NotTried);
         };
         let mut monitor = self.prepare(task)?;
-        let server = match self.server.take().filter(|server| server.can_take(task.job)) {
-            Some(server) => Some(server),
-            None => {
+        let server = match self.server.take() {
+            Some((server, could_reach_up)) if server.can_take(task.job) && could_reach_up == reaches_up(task.job) => {
+                Some(server)
+            }
+            unfit => {
+                drop(unfit);
                 let command = command(launch, &[], task, &self.scratch);
                 Server::start(&mut self.supervisor, command, *isolation, task.job, task.bounds)?
             }
@@ -75,7 +85,7 @@ impl Slot {
         let mut warm = server.run(&mut self.supervisor, task.job, &mut monitor)?;
         if let WarmRun::Ran { run, lost_server, .. } = &mut warm {
             self.scratch.complete(run, task)?;
-            self.server = (!*lost_server).then_some(server);
+            self.server = (!*lost_server).then_some((server, reaches_up(task.job)));
         }
         Ok(warm)
     }
@@ -95,9 +105,14 @@ impl Slot {
 
 fn command<'a>(launch: &'a Launch, arguments: &'a [OsString], task: Task<'a>, scratch: &'a Scratch) -> Command<'a> {
     let folder = task.folder.unwrap_or(scratch.folder());
+    // A server's limit serves all its cases. A large one that it has no room for is run again cold.
+    let case_bytes = task.job.files.iter().map(|(_, contents)| contents.len()).sum::<usize>() + task.job.stdin.len();
+    let write_bytes =
+        if task.folder.is_some() { BUILD_FILE_BYTES } else { task.bounds.file_bytes() + case_bytes as u64 };
     Command {
+        confinement: launch.policy.confinement(scratch.writable(task.job), write_bytes),
         words: launch.words.iter().chain(arguments).map(OsString::as_os_str).collect(),
-        environment: environment::of(launch, folder, scratch.folder()),
+        environment: environment::of(&launch.environment, &launch.policy.sandbox, folder, scratch.folder()),
         folder,
         stack_bytes: task.bounds.memory_bytes,
     }

@@ -1,12 +1,11 @@
 //! What the user asked to run.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Language, is_executable};
+use super::Language;
+use super::os::is_program;
 use crate::error::fail;
 use crate::text::{any_path, path_text, printable};
 use crate::{Error, Result};
@@ -50,6 +49,13 @@ impl Target {
         Ok(found)
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Command(_) => None,
+        }
+    }
+
     pub fn language(&self) -> Option<Language> {
         match self {
             Self::File(path) => Language::of_file(path),
@@ -77,12 +83,4 @@ impl Target {
             Self::Command(text) => ["--cmd".to_owned(), text.clone()],
         }
     }
-}
-
-/// On a Windows drive every file is marked executable, so the first bytes must agree.
-pub(crate) fn is_program(path: &Path) -> bool {
-    let mut start = [0; 4];
-    is_executable(path)
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && matches!(&start, b"\x7fELF" | [b'#', b'!', ..])
 }

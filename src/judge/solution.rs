@@ -9,14 +9,15 @@ use super::stack::StackCheck;
 use super::{Cause, Outcome};
 use crate::exec::{
     Bounds, BuildMode, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor,
-    Run, Runner, Start, Target, Toolchain, build_command, build_edited, build_file, check_file_name, first_error,
+    Run, Runner, Sandbox, Start, Target, Toolchain, build_command_with, build_edited, build_file, check_file_name,
+    first_error,
 };
 use crate::pipeline::catch_panic;
 use crate::problem::{Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem};
 use crate::puzzle::{Assumption, Case, Judgement};
 use crate::text::read_text;
 use crate::threads::lock;
-use crate::{Answer, Error, Result, Solver};
+use crate::{Answer, Error, Result, Solver, files};
 
 /// A program that misses more files than this wants something other than its case.
 const MOST_INPUT_FILES: usize = 4;
@@ -103,10 +104,11 @@ impl<'a> Solution<'a> {
         let bounds = options.bounds(target.language().filter(|_| !problem.limits.are_exact), problem.limits.base);
         let mut toolchain = options.toolchain.clone();
         toolchain.include_folders.extend(problem.material.include_folders.iter().cloned());
+        confine(&mut toolchain.sandbox, problem, target);
         let built = match (target, edited) {
             (Target::File(path), Some(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
             (Target::File(path), None) => build_file(path, &toolchain, bounds.memory_bytes)?,
-            (Target::Command(text), _) => build_command(text)?,
+            (Target::Command(text), _) => build_command_with(text, &toolchain)?,
         };
         let mut files = problem.calling.named_files().with_those_of(&built);
         options.input_file.iter().for_each(|name| _ = files.add_input(name));
@@ -299,6 +301,15 @@ impl<'a> Solution<'a> {
         }
         is_new
     }
+}
+
+/// Keeps the problem's folder and programs from a solution.
+fn confine(sandbox: &mut Sandbox, problem: &Problem<'_>, target: &Target) {
+    let submissions = || problem.material.submissions.iter().map(|submission| &submission.target);
+    let folder = problem.provenance.path.as_deref().map(|path| if path.is_dir() { path } else { files::parent(path) });
+    let tools = problem.tools().map(|tool| &*tool.path);
+    sandbox.hide(tools.chain(submissions().filter_map(Target::path)).chain(folder));
+    sandbox.is_foreign |= problem.provenance.is_package && submissions().any(|submission| submission == target);
 }
 
 fn measured(run: &Run, start: Start, is_flaky: bool) -> Outcome {

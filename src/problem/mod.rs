@@ -78,6 +78,8 @@ pub(crate) struct Provenance {
     pub path: Option<PathBuf>,
     /// Says how its parts were found, where the user did not name them.
     pub found: Option<String>,
+    /// Whether its programs are someone else's, and so must not run outside a sandbox unasked.
+    pub is_package: bool,
     /// What its loader left out or assumed.
     pub notes: Vec<String>,
 }

@@ -49,7 +49,7 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
         let file = folder.join(FILE_NAME);
         if !file.exists() {
             return match package::around(folder) {
-                Some(root) => package::load(&root, settings),
+                Some(root) => load_package(&root, settings),
                 None => discover::load(folder, Some(path), settings),
             };
         }
@@ -58,7 +58,7 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
         return Ok(problem);
     }
     if package::is_at(path) && !path.join(FILE_NAME).exists() {
-        return package::load(path, settings);
+        return load_package(path, settings);
     }
     if !path.is_dir() || defines_problem(path) {
         return puzzle_file::load(path, settings);
@@ -70,6 +70,14 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
             path.join(FILE_NAME).display()
         );
     }
+    Ok(problem)
+}
+
+fn load_package(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
+    let mut settings = settings.clone();
+    settings.toolchain.sandbox.is_foreign = true;
+    let mut problem = package::load(path, &settings)?;
+    problem.provenance.is_package = true;
     Ok(problem)
 }
 

@@ -11,6 +11,7 @@ use super::row::{HEADER, RowReader};
 use super::tally::Tally;
 use super::verification::Verification;
 use crate::error::fail;
+use crate::exec::Enforcement;
 use crate::puzzle::Assumption;
 use crate::text::{self, cell};
 use crate::{Conclusion, Error, Result};
@@ -38,6 +39,9 @@ pub(crate) struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none", with = "text::any_optional_path")]
     pub working_directory: Option<PathBuf>,
     pub machine: Machine,
+    /// Absent from the runs of releases that had no sandbox.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<Enforcement>,
     pub plan: Plan,
     pub puzzles: Vec<Part>,
     /// Null until the run is complete, and in reports from before there were conclusions.
@@ -116,6 +120,7 @@ impl Manifest {
             arguments,
             working_directory: if plan.names_files() { std::env::current_dir().ok() } else { None },
             machine: Machine::this(),
+            sandbox: Some(plan.program_options.toolchain.enforcement()),
             plan,
             puzzles,
             conclusion: None,

@@ -237,7 +237,8 @@ impl Workdir {
 
     /// The command lines of the living processes that descend from a command run here. Only Linux shows them.
     pub fn processes(&self) -> Vec<String> {
-        let mark = format!("WORKDIR={}\0", self.path("").display());
+        // The sandbox withholds other variables, and gives a program a folder within this one.
+        let mark = format!("TMPDIR={}", self.temporary().display());
         let text = |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
         let processes = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
         let ours = processes.filter(|process| text(&process.join("environ")).contains(&mark));

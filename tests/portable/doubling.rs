@@ -23,7 +23,9 @@ pub fn doubling() -> Option<Workdir> {
 /// `puzzlefuzz` with these arguments, and `act` for the actor to do.
 pub fn command(workdir: &Workdir, act: &str, arguments: &str) -> Command {
     let mut command = workdir.command(arguments);
+    workdir.write("../settings.toml", "env = ['ACT', 'LOCK']");
     command.env("PUZZLEFUZZ_PORTABLE", "1").env("ACT", act).env("LOCK", workdir.path("lock"));
+    command.env("PUZZLEFUZZ_CONFIG", workdir.path("../settings.toml"));
     command
 }
 

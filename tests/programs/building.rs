@@ -25,7 +25,7 @@ fn the_cache_notices_source_headers_flags_and_the_compiler() {
     let dice = Dice::with_one_case();
     counting_compiler(&dice);
     let run = |flags: &str| {
-        let report = dice.run(&["--program", "a.c", "--cc", "./cc", "--cflags", flags]);
+        let report = dice.run(&["--program", "a.c", "--cc", "./cc", "--cflags", flags, "--no-sandbox"]);
         (report.figure("score"), dice.read("compiled").len())
     };
     dice.write("a.c", PRINTS_VALUE);
@@ -111,8 +111,9 @@ fn sanitizers_turn_lucky_mistakes_into_runtime_errors() {
     for (mistake, verdict, cause) in
         [("read", "RE", "heap-buffer-overflow"), ("overflow", "RE", "integer overflow"), ("none", "AC", "")]
     {
-        dice.judge(dice.command(&["--program", "a.c"]).env("MISTAKE", mistake)).is("AC", "");
-        dice.judge(dice.command(&["--program", "a.c", "--sanitize"]).env("MISTAKE", mistake)).is(verdict, cause);
+        dice.judge(dice.command(&["--program", "a.c", "--env=MISTAKE"]).env("MISTAKE", mistake)).is("AC", "");
+        dice.judge(dice.command(&["--program", "a.c", "--sanitize", "--env=MISTAKE"]).env("MISTAKE", mistake))
+            .is(verdict, cause);
     }
 }
 
@@ -122,7 +123,7 @@ fn a_version_managers_shim_is_asked_only_once() {
         let dice = Dice::new();
         dice.script("shim", "echo >> \"$WORKDIR/calls\"; exec python3 \"$@\"");
         dice.write("a.py", "print(113 if input()[0] == '1' else 284)");
-        dice.run(&["--program", "a.py", "--python", "./shim", "--cold"]).is("AC", "");
+        dice.run(&["--program", "a.py", "--python", "./shim", "--cold", "--no-sandbox"]).is("AC", "");
         assert_eq!(dice.read("calls"), "\n");
     }
 }
@@ -190,15 +191,19 @@ fn the_standard_headers_are_precompiled_for_source_that_starts_with_them() {
         return;
     }
     let dice = Dice::with_one_case();
-    dice.script("cxx", r#"case "$*" in *" a.cpp "*) echo "$*" > compiled;; esac; exec g++ "$@""#);
+    dice.script(
+        "cxx",
+        r#"case "$*" in *-include*" a.cpp "*) exec g++ -DMORE=1000 "$@";; esac; exec g++ -DMORE=0 "$@""#,
+    );
     // Our own small header stands in for the real one, which takes seconds.
     dice.write("lib/bits/stdc++.h", "#include <cstdio>\n#ifndef VALUE\n#define VALUE 113\n#endif");
-    let source = "#include <bits/stdc++.h>\nint main() { printf(\"%d\", VALUE); }";
+    let source = "#include <bits/stdc++.h>\nint main() { printf(\"%d\", VALUE + MORE); }";
     let flags = ["--cxx", "./cxx", "--cxxflags", "-Ilib"];
     let run = |text: &str| {
         dice.write("a.cpp", text);
         let report = dice.run(&[&["--program", "a.cpp"], &flags[..]].concat());
-        (report.figure("score"), dice.read("compiled").contains("-include"))
+        // The compiler adds a thousand where it is given the precompiled header.
+        (report.figure("score") % 1000, report.figure("score") >= 1000)
     };
     dice.write("a.cpp", source);
     let mut stress = Command::new(BINARY);

@@ -178,7 +178,7 @@ fn a_hangup_leaves_a_summary_unless_it_is_ignored() {
             "solution",
             &format!("touch \"$WORKDIR/started\"; until [ -e \"$WORKDIR/go\" ]; do sleep 0.01; done; {ANSWER}"),
         );
-        let mut command = dice.command(&["--program", "solution", "--time-limit", "100s"]);
+        let mut command = dice.command(&["--program", "solution", "--time-limit", "100s", "--no-sandbox"]);
         // Set both ways, since tests that run under nohup would pass an ignored signal on.
         let set_action = move || {
             // SAFETY: neither action is a handler.

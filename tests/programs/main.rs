@@ -10,4 +10,6 @@ mod helpers;
 mod languages;
 mod pitfalls;
 mod published;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod warm_and_cold;

@@ -31,7 +31,7 @@ fn compare(file: &str, source: &str, own: &[Expectation]) {
         dice.write("cases.csv", if verdict == "AC" { &all_cases } else { &one_case });
         let run = |more: &[&str]| {
             let time = if verdict == "TLE" { "300ms" } else { "30s" };
-            let limits = ["--time-limit", time, "--memory-limit", "256MB", "--output-limit", "1MB"];
+            let limits = ["--time-limit", time, "--memory-limit", "256MB", "--output-limit", "1MB", "--env=BEHAVIOUR"];
             dice.judge(dice.command(&[&["--program", file], &limits[..], more].concat()).env("BEHAVIOUR", behaviour))
         };
         let (warm, cold) = (run(&[]), run(&["--cold"]));
@@ -147,7 +147,7 @@ fn a_failure_that_a_cold_start_does_not_repeat_is_flaky() {
     if has_tools(&["python3"]) {
         let dice = Dice::with_one_case();
         dice.write("a.py", "import os\ntry: os.mkdir(os.environ['WORKDIR'] + '/once')\nexcept OSError: print(113)");
-        dice.run(&["--program", "a.py"]).is("WA", "flaky").started("warm");
+        dice.run(&["--program", "a.py", "--no-sandbox"]).is("WA", "flaky").started("warm");
     }
 }
 

@@ -9,7 +9,6 @@ use super::inputs::{Inputs, listed_in};
 use super::native_steps::{Build, Mode, executable, stack_flag};
 use super::precompiled::{self, Header, Precompiled};
 use super::scan;
-use super::tool::compile;
 use super::{Compiled, Language, headers};
 use crate::Result;
 use crate::error::fail;
@@ -77,7 +76,8 @@ impl Compiler<'_> {
         let wants_warnings = flags.iter().any(|flag| flag.starts_with("-W"));
         let mut launch = self.driver().with([dialect, "-DONLINE_JUDGE"]).with((!wants_warnings).then_some("-w"));
         if self.is_clang {
-            launch = launch.with(["-idirafter"]).with([headers::own_folder(&self.build.cache)?]);
+            let own_headers = headers::own_folder(&self.build.cache)?;
+            launch = launch.with(["-idirafter"]).with([&own_headers]).reading([own_headers]);
         }
         Ok(launch.with(self.testlib_flags()).with(flags))
     }
@@ -130,13 +130,14 @@ impl Compiler<'_> {
         let header = self.header(&front_end)?;
         let mut ready = header.as_ref().and_then(|header| header.find(&self.build.cache));
         let missing = header.filter(|_| ready.is_none());
-        let front_end = front_end.with(self.probe_flags()).with(&self.search.words);
+        let front_end = front_end.with(self.probe_flags()).with(&self.search.words).writing(self.folder);
         let (stage, output) = if self.build.needs_assembly() { ("-S", "program.s") } else { ("-c", "program.o") };
         let rule = self.folder.join("dependencies");
         let attempt = |ready: &Option<Precompiled>, more: &[&str]| {
             let launch = front_end.clone().with(ready.iter().flat_map(|ready| &ready.flags)).with(more);
+            let launch = launch.reading(ready.iter().flat_map(|ready| [&ready.folder, &ready.source]));
             let launch = launch.with(["-MD", "-MF"]).with([&rule]).with([stage]).with(self.kind());
-            compile(launch.with([self.file]).with(["-o"]).with([self.folder.join(output)]))
+            self.build.compile_source(launch.with([self.file]).with(["-o"]).with([self.folder.join(output)]))
         };
         let says = |compiled: &Compiled<()>, signs: &[&str]| {
             compiled.as_ref().is_err_and(|words| signs.iter().any(|sign| words.contains(sign)))
@@ -183,7 +184,8 @@ impl Compiler<'_> {
         for (number, unit) in self.build.units.iter().enumerate() {
             let launch = self.front_end(dialect)?.with(&self.search.words).with(["-MMD", "-MF"]).with([&rule]);
             let launch = launch.with(["-c"]).with(self.kind()).with([Path::new(".").join(unit)]);
-            if let Err(words) = compile(launch.with(["-o"]).with([self.unit_object(number)]))? {
+            let launch = launch.with(["-o"]).with([self.unit_object(number)]).writing(self.folder);
+            if let Err(words) = self.build.compile_source(launch)? {
                 return Ok(Err(words));
             }
             files.extend(listed_in(&rule, unit));
@@ -201,7 +203,9 @@ impl Compiler<'_> {
             return Ok(Inputs { local: Vec::new(), system: headers });
         }
         let rule = self.folder.join("local-dependencies");
-        let _ = compile(front_end.with(["-MM", "-MF"]).with([&rule]).with(self.kind()).with([self.file]))?;
+        let _ = self
+            .build
+            .compile_source(front_end.with(["-MM", "-MF"]).with([&rule]).with(self.kind()).with([self.file]))?;
         let listed = listed_in(&rule, self.file);
         // The compiler counts these folders as the system's.
         let is_library =

@@ -60,6 +60,13 @@ impl Cache {
         path
     }
 
+    /// A folder that a compiler keeps its own cache in.
+    pub fn tools_folder(&self, key: &Digest) -> Result<PathBuf> {
+        let folder = self.used_path(key);
+        fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
+        Ok(folder)
+    }
+
     pub fn draft(&self) -> Result<TempDir> {
         self.prune();
         TempDir::with_prefix_in(UNFINISHED, &self.folder).map_err(|cause| unwritable(&self.folder, cause))

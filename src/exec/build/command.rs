@@ -5,13 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf, is_separator};
 
 use super::digest::Digest;
-use super::tool::Tool;
-use super::words::{on_path, split};
-use super::{Built, Language, config, is_executable, javascript, judge_launch};
+use super::tool::{Tool, current_folder};
+use super::words::{on_path, paths_in, split};
+use super::{Built, Language, SOURCE_LIMIT, Toolchain, config, is_executable, javascript, judge_launch, named_code};
+use crate::Result;
 use crate::error::fail;
-use crate::exec::{Launch, Program};
+use crate::exec::os::Access;
+use crate::exec::{INPUT_FILE, Launch, Policy, Program};
 use crate::text::printable;
-use crate::{Error, Result};
 
 /// Without any of these, a command needs no shell.
 const SHELL_SYNTAX: &str = if cfg!(windows) { "|&<>%^\n" } else { "|&;<>()$`*?[{~\n" };
@@ -20,33 +21,41 @@ const SHELL_WORDS: &[&str] = if cfg!(windows) {
 } else {
     &["exit", "exec", "read", "cd", "eval", "set", "ulimit", "command", ":", "."]
 };
-/// Files that a command may need without naming them, besides source and executables.
-const CODE_EXTENSIONS: [&str; 9] = ["class", "jar", "pyc", "so", "dll", "sh", "rb", "pl", "lua"];
 /// From a folder with more code than this, only what the command names is linked.
 const MOST_LINKS: usize = 256;
 
 pub(crate) fn build_command(text: &str) -> Result<Built> {
+    let mut toolchain = Toolchain::default();
+    toolchain.sandbox.no_sandbox = true;
+    build_command_with(text, &toolchain)
+}
+
+pub(crate) fn build_command_with(text: &str, toolchain: &Toolchain) -> Result<Built> {
     config::check()?;
-    let here = std::env::current_dir().map_err(|cause| Error::io("find", "the current folder", cause))?;
+    let here = current_folder()?;
+    let policy = policy_of(text, &here, Policy::new(&toolchain.completed().sandbox)?);
     let anchored = anchor_paths(text, &here);
     let words = split("--cmd", &anchored)?;
     let Some((first, arguments)) = words.split_first() else { fail!("--cmd is empty") };
     let sets_variable = first.contains('=') && !Path::new(first).has_root();
     let is_shell_word = sets_variable || SHELL_WORDS.contains(&first.as_str());
     let cold = if is_shell_word || has_shell_syntax(text) {
-        shell()?.with([&anchored])
+        shell(policy)?.with([&anchored])
     } else {
         let Some(path) = on_path(first) else {
             let hint = if here.join(first).is_file() { "; it needs \"./\" and the right to be executed" } else { "" };
             fail!("--cmd: cannot find the program \"{}\"{hint}", printable(first));
         };
-        let mut tool = Tool { path, flags: arguments.to_vec() };
+        let mut tool = Tool::new(path, arguments.to_vec(), &policy);
         let language = Language::of_command(text);
         if let Some(language) = language {
-            tool = tool.unwrapped(language)?;
+            tool = tool.unwrapped(language, &policy)?;
         }
-        let flags = (language == Some(Language::JavaScript)).then(javascript::node_flags).transpose()?;
-        judge_launch([tool.path]).with(flags.into_iter().flatten()).with(tool.flags)
+        let mut launch = judge_launch(tool.policy, [tool.path]);
+        if language == Some(Language::JavaScript) {
+            launch = javascript::with_blocking_output(launch)?;
+        }
+        launch.with(tool.flags)
     };
 
     let mut fingerprint = Digest::default();
@@ -54,16 +63,52 @@ pub(crate) fn build_command(text: &str) -> Result<Built> {
     for word in split("--cmd", text)?.iter().map(Path::new).filter(|word| word.is_file()) {
         let _ = fingerprint.add_file(word);
     }
-    Ok(Built::without_source(Program { cold, links: links(text, &here), ..Program::default() }, &fingerprint))
+    Ok(Built::without_source(Ok(Program { cold, links: links(text, &here), ..Program::default() }), &fingerprint))
+}
+
+/// A command may read the tools and files that it names, and the code that those name in turn.
+fn policy_of(text: &str, here: &Path, mut policy: Policy) -> Policy {
+    let spaced = quoting(text).map(|(_, character, quote)| match quote {
+        None if "|&;<>()".contains(character) => ' ',
+        _ => character,
+    });
+    let words = split("", &String::from_iter(spaced)).unwrap_or_default();
+    // The text of `sh -c` is one word.
+    let inner: Vec<_> = words.iter().filter_map(|word| split("", word).ok()).flatten().collect();
+    let mut words = [words, inner].concat();
+    words.sort();
+    words.dedup();
+    for tool in words.iter().filter_map(|word| on_path(word)) {
+        policy = policy.with_tool(&tool);
+    }
+    let mut folders = vec![here.to_owned()];
+    let mut texts = text.as_bytes().to_vec();
+    for path in paths_in(&words).iter().map(|path| here.join(path)) {
+        if path.is_dir() {
+            folders.push(path);
+        } else if !path.ends_with(INPUT_FILE) {
+            let folder = crate::files::parent(&path);
+            texts.push(b' ');
+            texts.extend(crate::text::read_bytes(&path, SOURCE_LIMIT).unwrap_or_default());
+            folders.push(folder.to_owned());
+            // Python lists a script's folder to find the modules there.
+            policy = policy.reading([&path]).with(Access::List, folder);
+        }
+    }
+    // The programs of the system name no code of the user's.
+    folders.retain(|folder| !policy.can_read(folder));
+    folders.sort();
+    folders.dedup();
+    named_code::grant_named(policy.with_child_runtimes(), &texts, &folders)
 }
 
 /// The system's shell, ready for a command's text.
-fn shell() -> Result<Launch> {
+fn shell(policy: Policy) -> Result<Launch> {
     if !cfg!(windows) {
-        return Ok(judge_launch(["/bin/sh", "-c"]));
+        return Ok(judge_launch(policy, ["/bin/sh", "-c"]));
     }
     let Some(cmd) = on_path("cmd.exe") else { fail!("--cmd needs cmd.exe, which is not on PATH") };
-    Ok(judge_launch([cmd]).with(["/d", "/s", "/c"]))
+    Ok(judge_launch(policy, [cmd]).with(["/d", "/s", "/c"]))
 }
 
 /// Each character's offset, with the quote that is open there or `\` if it is escaped.
@@ -124,10 +169,7 @@ fn links(text: &str, here: &Path) -> Vec<(OsString, PathBuf)> {
             is_boundary(text[..start].chars().next_back()) && is_boundary(text[start + name.len()..].chars().next())
         })
     };
-    let is_code = |path: &Path| {
-        let has_extension = path.extension().is_some_and(|own| CODE_EXTENSIONS.iter().any(|known| own == *known));
-        has_extension || Language::of_file(path).is_some() || is_executable(path)
-    };
+    let is_code = |path: &Path| named_code::has_code_extension(path) || is_executable(path);
     let entries = fs::read_dir(here).into_iter().flatten().flatten().map(|entry| (entry.file_name(), entry.path()));
     let (mut named, mut others): (Vec<_>, Vec<_>) = entries.partition(|(name, _)| is_named(&name.to_string_lossy()));
     others.retain(|(_, path)| is_code(path));

@@ -9,10 +9,11 @@ use toml::Spanned;
 
 use super::words::split;
 use super::{Toolchain, pattern};
+use crate::exec::check_variable;
 use crate::{Error, Result, text};
 
 const SIZE_LIMIT: usize = 1 << 20;
-const PLACEHOLDERS: [&str; 5] = ["{source}", "{program}", "{folder}", "{memory_mb}", "{jvm}"];
+const PLACEHOLDERS: [&str; 6] = ["{source}", "{program}", "{folder}", "{cache}", "{memory_mb}", "{jvm}"];
 
 /// Ours alone if the user's file is at fault, and then its fault.
 static LOADED: LazyLock<(Config, Result<()>)> = LazyLock::new(|| match load() {
@@ -73,6 +74,9 @@ struct File {
     cxxflags: Option<String>,
     rustflags: Option<String>,
     library_folders: Vec<Spanned<PathBuf>>,
+    allow_read: Vec<Spanned<PathBuf>>,
+    env: Vec<Spanned<String>>,
+    no_sandbox: bool,
     language: BTreeMap<Spanned<String>, Row>,
 }
 
@@ -109,12 +113,41 @@ impl Config {
             let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
             Error::new(format!("line {line}: {}", text::printable(cause.trim())))
         };
-        let File { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags, library_folders, language } =
-            toml::from_str(text).map_err(|error| fault(error.span().unwrap_or_default().start, error.message()))?;
+        let File {
+            cc,
+            cxx,
+            rustc,
+            python,
+            java,
+            node,
+            cflags,
+            cxxflags,
+            rustflags,
+            library_folders,
+            allow_read,
+            env,
+            no_sandbox,
+            language,
+        } = toml::from_str(text).map_err(|error| fault(error.span().unwrap_or_default().start, error.message()))?;
         self.usual = Toolchain { cc, cxx, rustc, python, java, node, cflags, cxxflags, rustflags, ..self.usual };
+        let resolved = |path: &Path| match path.strip_prefix("~").ok().zip(dirs::home_dir()) {
+            Some((below, home)) => home.join(below),
+            None => folder.join(path),
+        };
+        self.usual.sandbox.no_sandbox = no_sandbox;
+        for allowed in allow_read {
+            let path = resolved(allowed.get_ref());
+            if !path.exists() {
+                return Err(fault(allowed.span().start, &format!("{} does not exist", path.display())));
+            }
+            self.usual.sandbox.allow_read.push(path.to_string_lossy().into_owned());
+        }
+        for variable in env {
+            check_variable(variable.get_ref()).map_err(|error| fault(variable.span().start, &error.to_string()))?;
+            self.usual.sandbox.env.push(variable.into_inner());
+        }
         for library in library_folders {
-            let at_home = library.get_ref().strip_prefix("~").ok().zip(dirs::home_dir());
-            let path = at_home.map_or_else(|| folder.join(library.get_ref()), |(below, home)| home.join(below));
+            let path = resolved(library.get_ref());
             if !path.is_dir() {
                 return Err(fault(library.span().start, &format!("{} is not a folder", path.display())));
             }
@@ -169,6 +202,7 @@ impl Config {
         for (flags, usual) in flags.into_iter().zip([&usual.cflags, &usual.cxxflags, &usual.rustflags]) {
             *flags = [usual.clone(), flags.take()].into_iter().flatten().reduce(|first, last| first + " " + &last);
         }
+        all.sandbox = chosen.sandbox.after(&usual.sandbox);
         all.include_folders.extend_from_slice(&usual.include_folders);
         all
     }
@@ -229,6 +263,8 @@ mod tests {
             ("\ncxxflag = '-O0'".to_owned(), "line 2: unknown field `cxxflag`"),
             ("library_folders = [\n'/no/such']".to_owned(), "line 2: /no/such is not a folder"),
             ("[language.python]\nrun = 'pypy {source}'".to_owned(), "line 1: language python: only `extensions`"),
+            ("\nallow_read = ['/no/such']".to_owned(), "line 2: /no/such does not exist"),
+            ("env = ['=a']".to_owned(), "line 1: \"=a\" is neither NAME nor NAME=VALUE"),
             (ruby.to_owned(), "line 2: language Ruby: it needs `extensions` and `run`"),
             (format!("{ruby}run = 'ruby {{sorce}}'"), "line 2: language Ruby: `run` has {sorce}, which is not one of"),
             (format!("{ruby}run = ' '"), "line 2: language Ruby: `run` is empty"),

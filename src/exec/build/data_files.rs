@@ -29,6 +29,9 @@ pub(super) fn link(program: &mut Program, source: &Source, files: &[PathBuf]) ->
     }
     let fill = |folder: &Path| contents.iter().try_for_each(|(name, bytes)| write(&folder.join(name), bytes)).map(Ok);
     let folder = Cache::open()?.entry(key.add("data files"), fill)?.map_err(Error::new)?;
+    for launch in [&mut program.cold].into_iter().chain(program.warm.as_mut().map(|(launch, _)| launch)) {
+        *launch = std::mem::take(launch).reading([&folder]);
+    }
     for top in contents.keys().filter_map(|name| name.iter().next()) {
         if program.links.iter().all(|(name, _)| name != top) {
             program.links.push((top.to_owned(), folder.join(top)));

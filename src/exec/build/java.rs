@@ -12,8 +12,11 @@ use super::java_names::{names, undeclared};
 use super::scan;
 use super::tool::{Tool, compile};
 use super::words::on_path;
-use super::{BuildMode, Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, pattern, real_path, write};
+use super::{
+    BuildMode, Compiled, Language, SOURCE_LIMIT, Source, Toolchain, judge_launch, named_code, pattern, real_path, write,
+};
 use crate::error::fail;
+use crate::exec::sandbox::{Policy, denial};
 use crate::exec::{Isolation, Program};
 use crate::{Result, text};
 
@@ -58,10 +61,10 @@ pub(super) fn build(
         return Ok(Err("the name of the public class is too long for a file".to_owned()));
     }
     // A folder of solutions may hold a `Stack.java`, so other files are used only if the source needs some.
-    let others = if toolchain.units.is_empty() {
-        other_files(source, &toolchain.include_folders)
+    let (others, withheld) = if toolchain.units.is_empty() {
+        other_files(source, &toolchain.include_folders, &javac.policy)
     } else {
-        read_units(toolchain)?
+        (read_units(toolchain)?, Vec::new())
     };
     let files = [vec![(names.file.clone(), source.text.clone())], others].concat();
     let needs_others =
@@ -76,20 +79,25 @@ pub(super) fn build(
         Ok(classes) => classes,
         Err(words) => {
             let copy = pattern(&format!(r"(?m)^{}\.java:", regex::escape(&names.file)));
-            return Ok(Err(copy.replace_all(&words, NoExpand(&format!("{}:", source.path.display()))).into_owned()));
+            let mut words = copy.replace_all(&words, NoExpand(&format!("{}:", source.path.display()))).into_owned();
+            if let Some(path) = withheld.first().filter(|_| words.contains("cannot find symbol")) {
+                words = words.replacen("symbol", &format!("symbol; {}", denial::explain_path(path)), 1);
+            }
+            return Ok(Err(words));
         }
     };
     *fingerprint = files_key(fingerprint, &used[1..]);
     if !source.text.contains("main") {
         return Ok(Err(format!("{}: error: there is no main method", source.path.display())));
     }
-    let jvm = judge_launch([&java.path]).with(jvm_flags(toolchain, memory_bytes));
+    let jvm =
+        judge_launch(java.policy.clone().reading([&classes]), [&java.path]).with(jvm_flags(toolchain, memory_bytes));
     let jvm = jvm.with(java.flags.iter().filter(|flag| !(toolchain.mode == BuildMode::Asserting && *flag == "-da")));
     let jvm = jvm.setting("LC_ALL", "C.UTF-8").with(["-cp"]);
     let server = SERVER.map(|(name, text)| (name.to_owned(), text.to_owned()));
     let server = cfg!(target_os = "linux").then(|| compile_all(&cache, &javac, &key, &server)).transpose()?;
     let warm = server.and_then(Compiled::ok).map(|server| {
-        let launch = jvm.clone().with([server]).with(["puzzlefuzz.Server"]).with([&classes]);
+        let launch = jvm.clone().reading([&server]).with([server]).with(["puzzlefuzz.Server"]).with([&classes]);
         (launch.with([&names.main_class]), Isolation::ClassLoader)
     });
     Ok(Ok(Program { cold: jvm.with([classes]).with([names.main_class]), warm, ..Program::default() }))
@@ -104,8 +112,10 @@ fn read_units(toolchain: &Toolchain) -> Result<Vec<File>> {
     toolchain.units.iter().enumerate().map(read).collect()
 }
 
-/// The files of the classes that the source names but does not declare, directly or not.
-fn other_files(source: &Source, libraries: &[PathBuf]) -> Vec<File> {
+/// The files of the classes that the source names but does not declare, directly or not, and those that the
+/// sandbox keeps from it.
+fn other_files(source: &Source, libraries: &[PathBuf], policy: &Policy) -> (Vec<File>, Vec<PathBuf>) {
+    let mut withheld = Vec::new();
     let own = source.real_folder();
     let roots: Vec<_> = own.ancestors().take(6).chain(libraries.iter().map(PathBuf::as_path)).collect();
     let imports = pattern(r"import\s+(?:static\s+)?([^\s;]+)\.[^\s;.]+\s*;");
@@ -123,29 +133,31 @@ fn other_files(source: &Source, libraries: &[PathBuf]) -> Vec<File> {
         folders.retain(|folder| folder.is_dir());
         for name in undeclared(&text) {
             let path = folders.iter().map(|folder| folder.join(format!("{name}.java"))).find(|path| path.is_file());
-            if let Some(path) = path.filter(|path| seen.insert(path.clone()))
-                && let Ok(bytes) = text::read_bytes(&path, SOURCE_LIMIT)
-            {
+            let Some(path) = path.filter(|path| seen.insert(path.clone())) else { continue };
+            if !named_code::is_allowed(&path, policy) {
+                withheld.push(path);
+            } else if let Ok(bytes) = text::read_bytes(&path, SOURCE_LIMIT) {
                 // Beside the source's copy, javac would take it to be in no package.
                 files.push((format!("other/{name}"), text::decode(&bytes).into_owned()));
                 unread.push((path.parent().unwrap_or(&path).to_owned(), text::decode(&bytes).into_owned()));
             }
         }
     }
-    files
+    (files, withheld)
 }
 
 /// `java` and `javac`, from one JDK if possible, since an old JVM refuses new classes.
 fn find_jdk(toolchain: &Toolchain) -> Result<(Tool, Tool)> {
+    let policy = Policy::new(&toolchain.sandbox)?;
     let partner = |tool: &Tool, name: &str| {
         let beside = real_path(&tool.path).with_file_name(name).with_extension(EXE_EXTENSION);
         let beside = Some(beside).filter(|path| path.is_file());
         match beside.or_else(|| on_path(name)) {
-            Some(path) => Ok(Tool { path, flags: Vec::new() }),
+            Some(path) => Ok(Tool::new(path, Vec::new(), &policy)),
             None => fail!("Java needs {name}, which is neither beside {} nor on PATH", tool.path.display()),
         }
     };
-    let found = Tool::find(Language::Java, "--java", toolchain.java.as_deref(), &["javac"])?;
+    let found = Tool::find(Language::Java, "--java", toolchain.java.as_deref(), &["javac"], &policy)?;
     if toolchain.java.is_some() {
         partner(&found, "javac").map(|javac| (found, javac))
     } else {
@@ -162,7 +174,8 @@ fn files_key(key: &Digest, files: &[File]) -> Digest {
 /// Gives the folder of their classes.
 fn compile_all(cache: &Cache, javac: &Tool, key: &Digest, files: &[File]) -> Result<Compiled<PathBuf>> {
     cache.entry(&files_key(key, files), |folder: &Path| {
-        let mut launch = javac.launch().with(JAVAC_FLAGS).with([Path::new("-cp"), folder, Path::new("-d"), folder]);
+        let mut launch =
+            javac.launch().writing(folder).with(JAVAC_FLAGS).with([Path::new("-cp"), folder, Path::new("-d"), folder]);
         for (name, text) in files {
             let path = folder.join(format!("{name}.java"));
             write(&path, text)?;

@@ -1,6 +1,5 @@
 //! Prepares JavaScript for Node.js.
 
-use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use super::cache::Cache;
@@ -9,7 +8,7 @@ use super::scan;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
 use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern, write};
-use crate::exec::Program;
+use crate::exec::{Launch, Policy, Program};
 use crate::{Result, text};
 
 /// Node.js crashes if it is promised more than the system gives its main thread.
@@ -28,9 +27,17 @@ pub(super) fn build(
     memory_bytes: u64,
     fingerprint: &mut Digest,
 ) -> Result<Compiled<Program>> {
-    let node = Tool::find(Language::JavaScript, "--node", tools.node.as_deref(), &["node", "nodejs"])?;
+    let node = Tool::find(
+        Language::JavaScript,
+        "--node",
+        tools.node.as_deref(),
+        &["node", "nodejs"],
+        &Policy::new(&tools.sandbox)?,
+    )?;
     let gather = |extension| {
-        let bundle = Bundle::gather(source, extension, |text, importer| Ok(imports(text, &source.folder, importer)));
+        let bundle = Bundle::gather(source, extension, &node.policy, |text, importer| {
+            Ok(imports(text, &source.folder, importer))
+        });
         bundle.map(|bundle| bundle.decoded(|bytes| text::decode(bytes).into_owned().into()))
     };
     let store = |bundle: &Bundle| bundle.store(source, &node, |_| node.launch().with(["--check"]));
@@ -46,17 +53,19 @@ pub(super) fn build(
     }
     let stack = (tools.mode != BuildMode::UsualStack)
         .then(|| format!("--stack-size={}", (memory_bytes / 1024 * 7 / 8).min(MOST_STACK_KIB)));
-    let launch = judge_launch([&node.path]).with(node_flags()?).with(stack);
+    let launch = with_blocking_output(judge_launch(node.policy.clone(), [&node.path]))?.with(stack);
     let launch = launch.with([&format!("--max-old-space-size={}", memory_bytes >> 20), "--preserve-symlinks-main"]);
-    Ok(stored.map(|folder| bundle.program(source, &folder, launch.with(&node.flags).with([&bundle.main]))))
+    Ok(stored.map(|folder| {
+        bundle.program(source, &folder, launch.with(&node.flags).with([&bundle.main]).reading([&folder]))
+    }))
 }
 
-/// What Node.js needs to print as it does on a judge.
-pub(super) fn node_flags() -> Result<[OsString; 2]> {
+/// Adds what Node.js needs to print as it does on a judge.
+pub(super) fn with_blocking_output(node: Launch) -> Result<Launch> {
     let name = "blocking_output.cjs";
     let fill = |folder: &Path| write(&folder.join(name), BLOCKING_OUTPUT).map(Ok);
     let folder = Cache::open()?.entry(Digest::default().add(BLOCKING_OUTPUT), fill)?.map_err(crate::Error::new)?;
-    Ok(["--require".into(), folder.join(name).into()])
+    Ok(node.with(["--require"]).with([folder.join(name)]).reading([folder]))
 }
 
 /// The files that `require("./x")` and `from "./x"` could mean, in a file of the folder `importer`.

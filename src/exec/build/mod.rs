@@ -15,6 +15,7 @@ mod javascript;
 mod language;
 mod listed;
 mod mode;
+mod named_code;
 mod named_files;
 pub(super) mod native;
 pub(super) mod native_steps;
@@ -23,6 +24,7 @@ pub(super) mod python;
 mod rust;
 pub(crate) mod scan;
 mod script;
+mod scripted;
 mod seal;
 mod tool;
 mod wide;
@@ -34,18 +36,19 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(crate) use cache::Cache;
-pub(crate) use command::build_command;
+pub(crate) use command::{build_command, build_command_with};
 pub(crate) use config::check as check_configuration;
 pub(crate) use digest::Digest;
 pub(crate) use language::Language;
 pub(crate) use mode::BuildMode;
 pub(crate) use precompiled::{end_precompiling, is_precompiling};
+pub(crate) use scripted::SCRIPTED;
 
 use self::named_files::OpenedFiles;
 use self::native_steps::Mode;
 pub(crate) use super::os::is_executable;
 use super::os::path_from_bytes;
-use super::{Launch, Program};
+use super::{Enforcement, Launch, Policy, Program, Sandbox};
 use crate::error::fail;
 use crate::{Error, Result, text};
 
@@ -86,6 +89,8 @@ pub(crate) struct Toolchain {
     pub usual_stack: bool,
     #[serde(skip)]
     pub mode: BuildMode,
+    #[serde(flatten)]
+    pub sandbox: Sandbox,
     /// More folders to search for headers and modules, after the usual ones.
     #[serde(skip)]
     pub include_folders: Vec<PathBuf>,
@@ -116,6 +121,11 @@ impl Toolchain {
         self.completed().python
     }
 
+    /// What the sandbox enforces on the programs that are built with this.
+    pub fn enforcement(&self) -> Enforcement {
+        self.completed().sandbox.enforcement()
+    }
+
     /// Each flag that takes a value, and that value.
     pub fn settings(&self) -> [(&'static str, &Option<String>); 9] {
         [
@@ -143,8 +153,8 @@ pub(crate) struct Built {
 }
 
 impl Built {
-    fn without_source(program: Program, fingerprint: &Digest) -> Self {
-        Self { program: Ok(program), fingerprint: fingerprint.hex(), files: OpenedFiles::default() }
+    fn without_source(program: Compiled<Program>, fingerprint: &Digest) -> Self {
+        Self { program, fingerprint: fingerprint.hex(), files: OpenedFiles::default() }
     }
 }
 
@@ -192,7 +202,14 @@ impl<'a> Source<'a> {
 
 /// `memory_bytes` sizes the heap and stack of runtimes that need to be told.
 pub(crate) fn build_file(path: &Path, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
-    Source::read(path)?.map_or_else(|| executable(path), |source| build(source, toolchain, memory_bytes))
+    if let Some(source) = Source::read(path)? {
+        return build(source, toolchain, memory_bytes);
+    }
+    let policy = Policy::new(&toolchain.completed().sandbox).map_err(|error| error.within(path.display()))?;
+    match scripted::folder_of(path) {
+        Some(folder) => scripted::build(folder, policy),
+        None => executable(path, policy),
+    }
 }
 
 /// Builds `text` as if it were the file at `path`, with the headers and modules beside that.
@@ -212,12 +229,15 @@ fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result
     }
     // The configuration is no part of a fingerprint, which is the same on every machine.
     let toolchain = &toolchain.completed();
+    // A compiler would quote the file in its errors.
+    if toolchain.sandbox.is_foreign && Language::of_file(&real_path(source.path)).is_none() {
+        let why = format!("{}: error: it is a link to a file that is not source", source.path.display());
+        return Ok(Built::without_source(Err(why), &fingerprint));
+    }
     if toolchain.mode == BuildMode::WideIntegers {
         source = match wide::widened(&source.text, language) {
             Ok(text) => source.edited(text),
-            Err(why) => {
-                return Ok(Built { program: Err(why), fingerprint: fingerprint.hex(), files: OpenedFiles::default() });
-            }
+            Err(why) => return Ok(Built::without_source(Err(why), &fingerprint)),
         };
     }
     let program = match language {
@@ -244,13 +264,14 @@ fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result
     let mut program = program.map_err(|error| error.within(source.path.display()))?;
     if let Ok(program) = &mut program {
         data_files::link(program, &source, &toolchain.data_files)?;
+        named_code::note_withheld(&mut program.cold.policy, &source.text, language);
     }
     let flags = if language == Language::C { &toolchain.cflags } else { &toolchain.cxxflags };
     let files = named_files::find(&source.text, language, flags.as_deref().unwrap_or_default());
     Ok(Built { program, fingerprint: fingerprint.hex(), files })
 }
 
-fn executable(path: &Path) -> Result<Built> {
+fn executable(path: &Path, policy: Policy) -> Result<Built> {
     if !is_executable(path) {
         let (path, known) = (path.display(), Language::extensions());
         fail!("{path} is neither executable nor source ({known}); --cmd runs anything else");
@@ -265,9 +286,18 @@ fn executable(path: &Path) -> Result<Built> {
     {
         fail!("{}: its first line names \"{}\", which does not exist", path.display(), text::printable(interpreter));
     }
-    let cold = judge_launch([std::path::absolute(path).map_err(unreadable)?]);
+    let absolute = std::path::absolute(path).map_err(unreadable)?;
+    // A script may start the files beside it, and an executable may load libraries from there.
+    let contents = text::read_bytes(path, SOURCE_LIMIT).unwrap_or_default();
+    let policy = policy.reading([path]).with_interpreter_of(path);
+    let policy = if start.starts_with(b"#!") || memchr::memmem::find(&contents, b"$ORIGIN").is_some() {
+        named_code::grant_named(policy, &contents, &[crate::files::parent(&absolute).to_owned()])
+    } else {
+        policy
+    };
+    let cold = judge_launch(policy, [absolute]);
     Ok(Built::without_source(
-        Program { cold, ..Program::default() },
+        Ok(Program { cold, ..Program::default() }),
         Digest::default().add_file(path).map_err(unreadable)?,
     ))
 }
@@ -278,8 +308,8 @@ fn real_path(path: &Path) -> PathBuf {
 }
 
 /// A command in the environment that every judged program gets.
-fn judge_launch<Word: Into<OsString>>(words: impl IntoIterator<Item = Word>) -> Launch {
-    Launch::default().with(words).setting("ONLINE_JUDGE", "1")
+fn judge_launch<Word: Into<OsString>>(policy: Policy, words: impl IntoIterator<Item = Word>) -> Launch {
+    Launch::new(policy).with(words).setting("ONLINE_JUDGE", "1")
 }
 
 pub(super) fn pattern(text: &str) -> regex::Regex {

@@ -8,10 +8,10 @@ use super::digest::Digest;
 use super::inputs::{self, Entry, Inputs};
 use super::native_steps::{Build, FORK_SERVER, HAS_SERVER, Mode, executable};
 use super::tool::Tool;
-use super::words::split;
-use super::{BuildMode, Compiled, Language, Source, Toolchain, c, judge_launch, rust, write};
-use crate::exec::os::path_bytes;
-use crate::exec::{Isolation, Program};
+use super::words::{paths_in, split};
+use super::{BuildMode, Compiled, Language, Source, Toolchain, c, headers, judge_launch, rust, write};
+use crate::exec::os::{Access, path_bytes};
+use crate::exec::{Isolation, Policy, Program};
 use crate::{Error, Result};
 
 /// A native program and its cache entry.
@@ -32,23 +32,42 @@ pub(in crate::exec) fn build(
         Language::Cpp => ("--cxx", &toolchain.cxx, &["g++", "clang++", "c++"], &toolchain.cxxflags),
         _ => ("--rustc", &toolchain.rustc, &["rustc"], &toolchain.rustflags),
     };
-    let mut compiler = Tool::find(source.language, option, chosen.as_deref(), usual)?;
+    let mut compiler =
+        Tool::find(source.language, option, chosen.as_deref(), usual, &Policy::new(&toolchain.sandbox)?)?;
     // In `ccache g++ -O0`, only the flags may move behind ours.
     let first_flag = compiler.flags.iter().position(|word| word.starts_with('-')).unwrap_or(compiler.flags.len());
     let mut flags = compiler.flags.split_off(first_flag);
     flags.extend(split("flags", more_flags.as_deref().unwrap_or(""))?);
-    let mut library_folders = Vec::new();
-    if source.language != Language::Rust {
-        if toolchain.mode == BuildMode::Asserting && !flags.is_empty() {
-            flags.push("-UNDEBUG".to_owned());
-        }
-        library_folders = super::headers::library_folders(source, &toolchain.include_folders);
+    if source.language != Language::Rust && toolchain.mode == BuildMode::Asserting && !flags.is_empty() {
+        flags.push("-UNDEBUG".to_owned());
     }
+    let named_by_flags = paths_in(&flags);
+    compiler.policy = compiler.policy.with_libraries(named_by_flags.clone()).reading(inputs::named_by_flags(&flags));
+    let policy = compiler.policy.clone();
+    compiler.policy = compiler.policy.reading(&toolchain.units);
     let stack_bytes = cfg!(any(windows, target_os = "macos")).then(|| memory_bytes.clamp(8 << 20, 512 << 20));
-    let units = &toolchain.units;
-    let build = Build { source, mode, compiler, flags, library_folders, units, stack_bytes, cache: Cache::open()? };
+    let mut build = Build {
+        source,
+        mode,
+        compiler,
+        flags,
+        library_folders: Vec::new(),
+        units: &toolchain.units,
+        stack_bytes,
+        cache: Cache::open()?,
+    };
+    if source.language != Language::Rust {
+        let searched: Vec<_> = named_by_flags.into_iter().filter(|path| path.is_dir()).collect();
+        let headers = headers::find(source, &toolchain.include_folders, &searched, |path| build.may_read(path));
+        build.library_folders = headers.library_folders;
+        build.compiler.policy = build.compiler.policy.reading(headers.files);
+        // A compiler opens whatever has a header's name in a folder that it searches, even a folder.
+        for folder in &searched {
+            build.compiler.policy = build.compiler.policy.with(Access::List, folder);
+        }
+    }
     Ok(build.cached()?.map(|Entry { folder, local_hash, .. }| {
-        let launch = judge_launch([executable(&folder)])
+        let launch = judge_launch(policy.reading([executable(&folder)]), [executable(&folder)])
             .setting("RUST_BACKTRACE", "0")
             .setting("ASAN_OPTIONS", "detect_leaks=0:print_legend=0:quarantine_size_mb=64");
         let warm = (launch.clone().setting("PUZZLEFUZZ_SERVE", "1"), Isolation::Fork);
@@ -76,7 +95,11 @@ impl Build<'_> {
         for file in inputs::named_by_flags(&self.flags) {
             key.add_file(&file).map_err(|cause| Error::io("read", &file, cause))?;
         }
-        if let Some(entry) = Inputs::find(&self.cache, &key) {
+        key.add(self.compiler.policy.key());
+        // A header of the last build may be another submission of this command.
+        if let Some(entry) = Inputs::find(&self.cache, &key)
+            && entry.inputs.local.iter().all(|path| self.may_read(path))
+        {
             return Ok(Ok(entry));
         }
 

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
 use super::digest::Digest;
-use super::tool::{Tool, compile};
+use super::named_code::is_allowed_in_compilation;
+use super::tool::{Tool, compile, current_folder};
 use super::{Compiled, Source, write};
 use crate::exec::Launch;
 use crate::exec::os::path_bytes;
+use crate::exec::sandbox::denial;
 use crate::{Error, Result};
 
 pub(super) const FORK_SERVER: &str = include_str!("../servers/fork_server.c");
@@ -78,6 +80,27 @@ pub(super) fn stack_flag(bytes: u64) -> String {
 }
 
 impl Build<'_> {
+    /// Whether the compiler may read a file that the source names.
+    pub fn may_read(&self, path: &Path) -> bool {
+        is_allowed_in_compilation(path, &self.compiler.policy)
+    }
+
+    /// Compiles the source. Where the compiler is denied a module, or a header that a macro names, it tries again with that.
+    pub fn compile_source(&self, mut launch: Launch) -> Result<Compiled<()>> {
+        let here = current_folder()?;
+        loop {
+            let Err(words) = compile(launch.clone())? else { return Ok(Ok(())) };
+            let denials = words.lines().filter(|line| denial::shows_denial(line));
+            let mut denied: Vec<_> =
+                denials.filter_map(|line| denial::denied_path(line, &here, &launch.policy)).collect();
+            denied.retain(|path| !launch.policy.can_read(path) && self.may_read(path));
+            if denied.is_empty() {
+                return Ok(Err(words));
+            }
+            launch = launch.reading(denied);
+        }
+    }
+
     /// A key that changes with the compiler, the user's flags and the search paths.
     pub fn compiler_key(&self) -> Result<Digest> {
         let mut key = self.compiler.key(Some("--version"))?;
@@ -117,7 +140,7 @@ impl Build<'_> {
     pub fn link(&self, links: &[Link], folder: &Path, command: impl Fn(&Link) -> Launch) -> Result<Compiled<()>> {
         let mut refusal = String::new();
         for link in links {
-            match compile(command(link))? {
+            match compile(command(link).reading(&link.words).writing(folder))? {
                 Ok(()) => return link.mark(folder).map(Ok),
                 Err(words) => refusal = words,
             }
@@ -132,7 +155,7 @@ impl Build<'_> {
             let file = folder.join(format!("{name}.c"));
             write(&file, source)?;
             let launch = compiler.launch().with(["-O2", "-w", "-fPIE", "-fno-builtin", "-c", "-x", "c"]).with([file]);
-            compile(launch.with(["-o"]).with([folder.join(&object)]))
+            compile(launch.with(["-o"]).with([folder.join(&object)]).writing(folder))
         })?;
         Ok(entry.ok().map(|folder| folder.join(object).into()))
     }
@@ -143,8 +166,15 @@ impl Build<'_> {
         let file = folder.join("program.s");
         let assembly = fs::read(&file).map_err(|cause| Error::io("read", &file, cause))?;
         write(&file, rewrite(&String::from_utf8_lossy(&assembly), self.source, folder)?)?;
-        let assembled =
-            compile(c_compiler.launch().with(["-c"]).with([&file]).with(["-o"]).with([folder.join("program.o")]));
+        let assembled = compile(
+            c_compiler
+                .launch()
+                .writing(folder)
+                .with(["-c"])
+                .with([&file])
+                .with(["-o"])
+                .with([folder.join("program.o")]),
+        );
         let _ = fs::remove_file(file);
         assembled
     }

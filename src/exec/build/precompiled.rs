@@ -50,6 +50,8 @@ pub(super) struct Header {
 pub(super) struct Precompiled {
     pub flags: [OsString; 2],
     pub folder: PathBuf,
+    /// The file that includes the header, which Clang reads again.
+    pub source: PathBuf,
     /// The files that it was made from.
     pub inputs: Vec<PathBuf>,
 }
@@ -72,7 +74,7 @@ impl Header {
         let entry = Inputs::find(cache, &self.key)?;
         let (flag, file) = if self.is_clang { ("-include-pch", COMPILED) } else { ("-include", PREFIX) };
         let flags = [flag.into(), entry.folder.join(file).into()];
-        Some(Precompiled { flags, folder: entry.folder, inputs: entry.inputs.system })
+        Some(Precompiled { flags, folder: entry.folder, source: prefix(cache).ok()?, inputs: entry.inputs.system })
     }
 
     /// Has it made in the background. One that is not urgent waits until a later command wants it too.
@@ -94,17 +96,27 @@ impl Header {
     }
 
     fn make(&self) -> Result<()> {
-        let (cache, text) = (Cache::open()?, format!("#include <{HEADER}>\n"));
-        // Clang remembers where the source was, so that must not move. GCC wants a copy beside the result.
-        let fill = |folder: &Path| write(&folder.join(PREFIX), &text).map(Ok);
-        let prefix = cache.entry(Digest::default().add(&text), fill)?.map_err(Error::new)?.join(PREFIX);
+        let cache = Cache::open()?;
+        let prefix = prefix(&cache)?;
         let draft = cache.draft()?;
-        let _ = fill(draft.path())?;
+        // GCC wants a copy beside the result.
+        write_prefix(draft.path())?;
         let rule = draft.path().join("dependencies");
-        let launch = self.compiler.clone().with(["-MD", "-MF"]).with([&rule]).with(["-x", "c++-header"]);
+        let launch =
+            self.compiler.clone().writing(draft.path()).with(["-MD", "-MF"]).with([&rule]).with(["-x", "c++-header"]);
         compile(launch.with([&prefix]).with(["-o"]).with([draft.path().join(COMPILED)]))?.map_err(Error::new)?;
         Inputs { local: Vec::new(), system: listed_in(&rule, &prefix) }.keep(&cache, &self.key, draft, false).map(drop)
     }
+}
+
+fn write_prefix(folder: &Path) -> Result<()> {
+    write(&folder.join(PREFIX), format!("#include <{HEADER}>\n"))
+}
+
+/// The file to precompile. Clang remembers where that was, so it must not move.
+fn prefix(cache: &Cache) -> Result<PathBuf> {
+    let entry = cache.entry(Digest::default().add(PREFIX).add(HEADER), |folder| write_prefix(folder).map(Ok))?;
+    Ok(entry.map_err(Error::new)?.join(PREFIX))
 }
 
 fn work() {

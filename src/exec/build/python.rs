@@ -9,7 +9,7 @@ use super::scan;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
 use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern};
-use crate::exec::{Isolation, Program};
+use crate::exec::{Isolation, Policy, Program};
 use crate::{Result, text};
 
 const FORK_SERVER: &str = include_str!("../servers/fork_server.py");
@@ -37,8 +37,9 @@ pub(super) fn build(
     probe: Option<&Instrumentation>,
 ) -> Result<Compiled<(Program, PathBuf)>> {
     let python = find(source, tools)?;
-    let libraries = library_folders(source, tools);
-    let bundle = Bundle::gather(source, "py", |text, _| imports(text, &source.folder, &libraries, &python))?;
+    let libraries = library_folders(source, tools, &python.policy);
+    let bundle =
+        Bundle::gather(source, "py", &python.policy, |text, _| imports(text, &source.folder, &libraries, &python))?;
     let mut bundle = bundle.decoded(readable);
     bundle.add_to(fingerprint);
     bundle.files.extend(super::data_files::read(source, &tools.data_files)?);
@@ -53,7 +54,9 @@ pub(super) fn build(
     };
     Ok(bundle.store(source, &python, check)?.map(|folder| {
         // With a fixed hash seed, the order of a set is the same in every start, warm or cold.
-        let launch = judge_launch([&python.path]).with(&python.flags).setting("PYTHONHASHSEED", "0");
+        let launch = judge_launch(python.policy.clone().reading([&folder]), [&python.path])
+            .with(&python.flags)
+            .setting("PYTHONHASHSEED", "0");
         let launch = launch.setting("PYTHONUTF8", "1");
         let server = launch.clone().with([folder.join(SERVER)]).with([&bundle.main]);
         let (cold, warm) = match probe {
@@ -79,7 +82,8 @@ pub(in crate::exec) fn build_probe(
 }
 
 fn find(source: &Source, tools: &Toolchain) -> Result<Tool> {
-    let find = |usual: &[&str]| Tool::find(Language::Python, "--python", tools.python.as_deref(), usual);
+    let policy = Policy::new(&tools.sandbox)?;
+    let find = |usual: &[&str]| Tool::find(Language::Python, "--python", tools.python.as_deref(), usual, &policy);
     let first_line = source.text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
     let old = first_line.contains("python2").then(|| find(&["python2", "python2.7", "pypy2"]).ok());
     let mut python = old.flatten().map_or_else(|| find(&["python3", "python", "py"]), Ok)?;
@@ -89,7 +93,7 @@ fn find(source: &Source, tools: &Toolchain) -> Result<Tool> {
 
 /// Where modules may be, other than beside the source. A program that changes `sys.path` does so
 /// from its own place, which is not that of the copy that runs.
-fn library_folders(source: &Source, tools: &Toolchain) -> Vec<PathBuf> {
+fn library_folders(source: &Source, tools: &Toolchain, policy: &Policy) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     if source.text.contains("sys.path") {
         let start = source.real_folder();
@@ -97,13 +101,20 @@ fn library_folders(source: &Source, tools: &Toolchain) -> Vec<PathBuf> {
             source.text.lines().filter(|line| line.contains("path") || line.contains("__file__")).collect();
         let texts = pattern(r#"["']([^"'\n]+)["']"#);
         let mut named: Vec<_> = lines.iter().flat_map(|line| texts.captures_iter(line)).take(32).collect();
-        named.retain(|name| !(Path::new(&name[1]).is_absolute() && Path::new(&name[1]).is_dir()));
+        let is_absolute = |name: &str| Path::new(name).is_absolute() && Path::new(name).is_dir();
+        // It finds the modules in such a folder itself, if it may read that.
+        let absolute = named.extract_if(.., |name| is_absolute(&name[1])).map(|name| PathBuf::from(&name[1]));
+        folders.extend(absolute.filter(|folder| !policy.can_read(folder)));
         for folder in start.ancestors().take(4) {
             folders.extend(named.iter().map(|name| folder.join(name[1].trim_start_matches('/'))));
             folders.push(folder.to_owned());
         }
         folders.retain(|folder| folder.is_dir());
     }
+    // A folder on this path is unreadable if it also holds the user's work.
+    let search_path = std::env::var_os("PYTHONPATH").unwrap_or_default();
+    folders
+        .extend(std::env::split_paths(&search_path).filter(|folder| folder.is_absolute() && !policy.can_read(folder)));
     [&folders[..], &tools.include_folders].concat()
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::dialects::first_accepted;
 use super::inputs::{Inputs, listed_in};
 use super::native_steps::{Build, Link, Mode, stack_flag};
-use super::tool::{Tool, compile};
+use super::tool::Tool;
 use super::words::on_path;
 use super::{Compiled, write};
 use crate::Result;
@@ -17,14 +17,15 @@ use crate::exec::Launch;
 /// Leaves the executable in `folder`.
 pub(super) fn make(build: &Build, file: &Path, folder: &Path) -> Result<Compiled<Inputs>> {
     // rustc links with `cc`, so a Rust user has one.
-    let cc = on_path("cc").map(|path| Tool { path, flags: Vec::new() });
+    let cc = on_path("cc").map(|path| Tool::new(path, Vec::new(), &build.compiler.policy));
     let links = cc.as_ref().map_or(Ok(vec![Link::default()]), |cc| build.links(cc))?;
     let has_edition = build.flags.iter().any(|flag| flag.starts_with("--edition"));
     let editions: &[_] = if has_edition { &[""] } else { &["--edition=2021", "--edition=2024", "--edition=2018"] };
     let rule = folder.join("dependencies");
     let stack = stack_words(build)?;
     let rustc = |edition: &str, emit: &str| {
-        let launch = build.compiler.launch().with((!edition.is_empty()).then_some(edition)).with(&stack);
+        let launch =
+            build.compiler.launch().writing(folder).with((!edition.is_empty()).then_some(edition)).with(&stack);
         let launch = launch.with(["-Copt-level=3", "-Awarnings", "--cfg=ONLINE_JUDGE", "--crate-name=program"]);
         launch
             .with([joined(&format!("--emit={emit},dep-info="), &rule), joined("--out-dir=", folder)])
@@ -34,23 +35,26 @@ pub(super) fn make(build: &Build, file: &Path, folder: &Path) -> Result<Compiled
     let made = match (build.mode, &cc) {
         (Mode::Probe(probe), Some(cc)) => {
             let emit = if build.needs_assembly() { "asm" } else { "obj" };
-            let mut made =
-                first_accepted(editions, |edition| compile(rustc(edition, emit).with(probe.rust_flags).with([file])))?;
+            let mut made = first_accepted(editions, |edition| {
+                build.compile_source(rustc(edition, emit).with(probe.rust_flags).with([file]))
+            })?;
             if made.is_ok() {
                 made = build.assemble(cc, folder)?;
             }
             if made.is_ok() { link_object(build, &links, folder)? } else { made }
         }
         (Mode::Probe(_), None) => Err("a probe needs cc".to_owned()),
-        _ => first_accepted(editions, |edition| compile_and_link(rustc(edition, "link").with([file]), &links, folder))?,
+        _ => first_accepted(editions, |edition| {
+            compile_and_link(build, rustc(edition, "link").with([file]), &links, folder)
+        })?,
     };
     Ok(made.map(|()| Inputs { local: listed_in(&rule, file), system: Vec::new() }))
 }
 
-fn compile_and_link(rustc: Launch, links: &[Link], folder: &Path) -> Result<Compiled<()>> {
+fn compile_and_link(build: &Build, rustc: Launch, links: &[Link], folder: &Path) -> Result<Compiled<()>> {
     let mut refusal = String::new();
     for link in links {
-        match compile(rustc.clone().with(link_words(link)))? {
+        match build.compile_source(rustc.clone().with(link_words(link)).reading(&link.words))? {
             Ok(()) => return link.mark(folder).map(Ok),
             Err(words) if words.starts_with("error: linker `") => fail!("Rust needs a linker: {words}"),
             Err(words) if words.contains("linking with") => refusal = words,

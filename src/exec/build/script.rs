@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use super::cache::Cache;
 use super::digest::Digest;
 use super::tool::{Tool, compile};
-use super::{Compiled, SOURCE_LIMIT, Source, write};
+use super::{Compiled, SOURCE_LIMIT, Source, named_code, write};
 use crate::exec::os::path_bytes;
-use crate::exec::{Launch, Program};
+use crate::exec::{Launch, Policy, Program};
 use crate::{Error, Result, text};
 
 /// Not the user's name for it, which could be `queue.py` and hide a standard module.
@@ -26,6 +26,8 @@ pub(super) struct Bundle {
     pub main: String,
     /// By their paths beside it.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// What the source imports and the sandbox does not allow it.
+    withheld: Vec<PathBuf>,
 }
 
 impl Bundle {
@@ -34,25 +36,31 @@ impl Bundle {
     pub fn gather(
         source: &Source,
         extension: &str,
+        policy: &Policy,
         imports: impl Fn(&str, &Path) -> Result<Vec<Module>>,
     ) -> Result<Self> {
         let main = format!("{MAIN}.{extension}");
         let mut files = BTreeMap::from([(main.clone().into(), source.bytes.clone())]);
         let mut wanted = imports(&source.text, Path::new(""))?;
+        let mut withheld = Vec::new();
         while let Some((folder, path)) = wanted.pop() {
             let is_itself = folder == source.folder && source.path.file_name() == Some(path.as_os_str());
             if !is_itself && !files.contains_key(&path) && folder.join(&path).is_file() {
+                if !named_code::is_allowed(&folder.join(&path), policy) {
+                    withheld.push(folder.join(&path));
+                    continue;
+                }
                 let bytes = text::read_bytes(&folder.join(&path), SOURCE_LIMIT).map_err(Error::new)?;
                 wanted.extend(imports(&text::decode(&bytes), path.parent().unwrap_or(&path))?);
                 files.insert(path, bytes);
             }
         }
-        Ok(Self { main, files })
+        Ok(Self { main, files, withheld })
     }
 
     pub fn decoded(&self, decode: impl Fn(&[u8]) -> Vec<u8>) -> Self {
         let files = self.files.iter().map(|(path, bytes)| (path.clone(), decode(bytes))).collect();
-        Self { main: self.main.clone(), files }
+        Self { main: self.main.clone(), files, withheld: self.withheld.clone() }
     }
 
     pub fn add_to(&self, digest: &mut Digest) {
@@ -75,13 +83,14 @@ impl Bundle {
                 write(&folder.join(path), contents)?;
             }
             let copy = folder.join(&self.main);
-            let checked = compile(check(folder).with([&copy]))?;
+            let checked = compile(check(folder).with([&copy]).writing(folder))?;
             Ok(checked.map_err(|words| words.replace(&*copy.to_string_lossy(), &source.path.to_string_lossy())))
         })
     }
 
     /// The program that `cold` starts, with links to all that was stored in `folder`.
-    pub fn program(&self, source: &Source, folder: &Path, cold: Launch) -> Program {
+    pub fn program(&self, source: &Source, folder: &Path, mut cold: Launch) -> Program {
+        cold.policy.withheld_files.clone_from(&self.withheld);
         let tops = self.files.keys().filter_map(|path| path.iter().next());
         let mut links: Vec<(OsString, _)> = tops.map(|top| (top.into(), folder.join(top))).collect();
         links.dedup();

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::digest::Digest;
-use super::words::{on_path, split};
+use super::words::{on_path, paths_in, split};
 use super::{Compiled, Language, pattern};
 use crate::error::fail;
 use crate::exec::os::{file_identity, path_bytes, path_from_bytes};
-use crate::exec::runner::{TOOL_BOUNDS, run_tool};
-use crate::exec::{Ending, Job, Launch, Program, Run, Runner, Sharing};
+use crate::exec::runner::run_tool;
+use crate::exec::sandbox::{Policy, denial};
+use crate::exec::{Ending, Launch, Run};
 use crate::text::printable;
 use crate::threads::lock;
 use crate::{Error, Result};
@@ -37,15 +38,27 @@ pub(super) struct Tool {
     pub path: PathBuf,
     /// The words that the user put after its name.
     pub flags: Vec<String>,
+    /// Lets it, and what it builds, read its installation.
+    pub policy: Policy,
 }
 
 impl Tool {
+    pub fn new(path: PathBuf, flags: Vec<String>, policy: &Policy) -> Self {
+        Self { policy: policy.clone().with_tool(&path), path, flags }
+    }
+
     /// The command that the user gave with `option`, or else the first of `usual` on PATH that works.
-    pub fn find(language: Language, option: &str, chosen: Option<&str>, usual: &[&str]) -> Result<Self> {
+    pub fn find(
+        language: Language,
+        option: &str,
+        chosen: Option<&str>,
+        usual: &[&str],
+        policy: &Policy,
+    ) -> Result<Self> {
         let Some(chosen) = chosen else {
             // One that is there may not work, like the `python` that only opens the Microsoft Store.
             let found = usual.iter().filter_map(|name| on_path(name));
-            let mut tools = found.map(|path| Self { path, flags: Vec::new() }.unwrapped(language));
+            let mut tools = found.map(|path| Self::new(path, Vec::new(), policy).unwrapped(language, policy));
             return match tools.next() {
                 Some(Err(error)) => tools.find(Result::is_ok).unwrap_or(Err(error)),
                 Some(tool) => tool,
@@ -57,18 +70,28 @@ impl Tool {
         let mut flags = if Path::new(chosen).is_file() { vec![chosen.to_owned()] } else { split(option, chosen)? };
         let name = if flags.is_empty() { String::new() } else { flags.remove(0) };
         match on_path(&name) {
-            Some(path) => Self { path, flags }.unwrapped(language),
+            Some(path) => {
+                let policy = policy.clone().with_libraries(paths_in(&flags));
+                Self::new(path, flags, &policy).unwrapped(language, &policy)
+            }
             None => fail!("{option}: cannot find the program \"{}\"", printable(&name)),
         }
     }
 
     pub fn launch(&self) -> Launch {
         // The locale gives messages that we can recognise, and lets Java use file names in Hangul.
-        Launch::default().with([&self.path]).with(&self.flags).setting("LC_ALL", "C.UTF-8")
+        let launch = self.bare_launch().with(&self.flags).setting("LC_ALL", "C.UTF-8");
+        // A cache that all builds could write would let one change another.
+        if self.policy.is_confined() { launch.setting("CCACHE_DISABLE", "1") } else { launch }
     }
 
-    /// Looks behind a version manager's script, which is slow and may depend on the folder.
-    pub fn unwrapped(mut self, language: Language) -> Result<Self> {
+    fn bare_launch(&self) -> Launch {
+        Launch::new(self.policy.clone().with_version_files()).with([&self.path])
+    }
+
+    /// Looks behind a version manager's script, which is slow and may depend on the folder. `policy` is the
+    /// one that the tool was made with.
+    pub fn unwrapped(mut self, language: Language, policy: &Policy) -> Result<Self> {
         let question = match language {
             Language::Python => ["-Sc", "import sys; print(sys.executable)"],
             Language::JavaScript => ["-p", "process.execPath"],
@@ -79,11 +102,11 @@ impl Tool {
             let is_launcher = self.path.file_stem().is_some_and(|name| name == "py");
             let has_version =
                 is_launcher && self.flags.first().is_some_and(|flag| pattern(r"^-(?:\d|V:)").is_match(flag));
-            let launch = Launch::default().with([&self.path]).with(self.flags.drain(..usize::from(has_version)));
+            let launch = self.bare_launch().with(self.flags.drain(..usize::from(has_version)));
             let answer = ask(launch.with(question).setting("PYTHONUTF8", "1"))?;
             let real = path_from_bytes(answer.trim_ascii_end());
             if real.is_absolute() && real.is_file() {
-                self.path = real;
+                return Ok(Self::new(real, self.flags, policy));
             }
         }
         Ok(self)
@@ -123,31 +146,55 @@ fn ask(launch: Launch) -> Result<Vec<u8>> {
         return Ok(answer.clone());
     }
     let words = launch.words.clone();
-    let run = run_tool(launch)?;
+    let (policy, here) = (launch.policy.clone(), current_folder()?);
+    let run = run_tool(launch, Some(&here))?;
     if run.ending != Ending::Exited(0) {
-        fail!("{} does not work: {}", words[0].display(), printable(run.stderr.trim_ascii()));
+        let said = explained(&printable(run.stderr.trim_ascii()), &here, &policy);
+        fail!("{} does not work: {said}", words[0].display());
     }
     let answer = if run.stdout.is_empty() { run.stderr } else { run.stdout };
     answers.insert(words, answer.clone());
     Ok(answer)
 }
 
+pub(super) fn current_folder() -> Result<PathBuf> {
+    std::env::current_dir().map_err(|cause| Error::io("find", "the current folder", cause))
+}
+
 /// Runs a compiler in the user's folder, where their relative paths mean what they say.
 pub(super) fn compile(launch: Launch) -> Result<Compiled<()>> {
-    let name = launch.words[0].display().to_string();
-    outcome(&name, run_tool(launch)?)
+    compile_in(launch, &current_folder()?)
+}
+
+pub(super) fn compile_in(launch: Launch, folder: &Path) -> Result<Compiled<()>> {
+    run_compiler(launch, Some(folder))
 }
 
 /// Runs a compiler in a scratch folder, where it neither finds a project of the user's nor leaves files.
 pub(super) fn compile_elsewhere(launch: Launch) -> Result<Compiled<()>> {
+    run_compiler(launch, None)
+}
+
+/// It may read the files that its command line names, which we and the user wrote.
+fn run_compiler(launch: Launch, folder: Option<&Path>) -> Result<Compiled<()>> {
     let name = launch.words[0].display().to_string();
-    let runner = Runner::new(name.clone(), Program { cold: launch, ..Program::default() }, TOOL_BOUNDS);
-    outcome(&name, runner.cold(Job::default(), Sharing::Shared)?)
+    let files: Vec<_> = launch.words.iter().map(PathBuf::from).filter(|word| word.is_file()).collect();
+    let launch = launch.reading(files);
+    let policy = launch.policy.clone();
+    outcome(&name, run_tool(launch, folder)?, folder.unwrap_or(Path::new("/")), &policy)
+}
+
+/// A tool's words, with what the sandbox denied at the end of the first line that shows a denial.
+fn explained(words: &str, folder: &Path, policy: &Policy) -> String {
+    match words.lines().find(|line| policy.is_confined() && denial::shows_denial(line)) {
+        Some(line) => words.replacen(line, &format!("{line}; {}", denial::explain_line(line, folder, policy)), 1),
+        None => words.to_owned(),
+    }
 }
 
 /// Tells a compiler's refusal of the source from its own failure.
-fn outcome(name: &str, run: Run) -> Result<Compiled<()>> {
-    let words = printable([run.stdout, run.stderr].concat().trim_ascii());
+fn outcome(name: &str, run: Run, folder: &Path, policy: &Policy) -> Result<Compiled<()>> {
+    let words = explained(&printable([run.stdout, run.stderr].concat().trim_ascii()), folder, policy);
     // Lines that quote the source are indented or numbered, and could say anything.
     let mut own_lines =
         words.lines().filter(|line| !line.starts_with(|first: char| first == ' ' || first.is_numeric()));
@@ -164,6 +211,8 @@ fn outcome(name: &str, run: Run) -> Result<Compiled<()>> {
         Ending::Signaled(signal) => fail!("{name} was killed by {}", crate::exec::signal_name(signal)),
         Ending::OverCpu | Ending::OverWall => Ok(Err(format!("{name} took too long"))),
         Ending::OverMemory => Ok(Err(format!("{name} needed too much memory"))),
+        Ending::OverProcesses => Ok(Err(format!("{name} started too many processes"))),
+        Ending::OverFiles => Ok(Err(format!("{name} wrote too much"))),
         Ending::OverOutput => Ok(Err(abridged(&words))),
     }
 }

@@ -18,3 +18,11 @@ pub(super) fn split(option: &str, text: &str) -> Result<Vec<String>> {
     };
     words.ok_or_else(|| Error::new(format!("{option}: a quote is not closed in \"{}\"", excerpt(text))))
 }
+
+/// The files and folders that flags name, as in `-Ilib`, `-cp a.jar:b` and `-Wl,-rpath,/opt/lib`.
+pub(super) fn paths_in(flags: &[String]) -> Vec<PathBuf> {
+    const JOINED: [&str; 8] = ["-I", "-L", "-B", "-isystem", "-iquote", "-idirafter", "-include", "@"];
+    let parts = flags.iter().flat_map(|flag| flag.split([',', '=', ':']).chain([flag.as_str()]));
+    let paths = parts.map(|part| JOINED.iter().find_map(|option| part.strip_prefix(option)).unwrap_or(part));
+    paths.map(PathBuf::from).filter(|path| path.exists()).collect()
+}

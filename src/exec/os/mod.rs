@@ -3,8 +3,11 @@
 //! `unix` and `windows` export the same names. `linux` adds what warm starts and exact measurements need
 //! to `unix`, which also works without it.
 
+mod confinement;
 #[cfg(all(unix, not(target_os = "macos")))]
 mod cpu_clock;
+#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), path = "no_jail.rs")]
+pub(super) mod jail;
 #[cfg(target_os = "linux")]
 mod linux;
 mod monitor;
@@ -16,14 +19,16 @@ mod unix;
 mod windows;
 
 use std::ffi::OsStr;
-use std::io::{self, PipeReader, PipeWriter};
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::path::Path;
 use std::time::Duration;
 
+pub(super) use confinement::{Access, Confinement};
 pub(super) use monitor::{Monitor, OnSample};
 #[cfg(not(target_os = "linux"))]
 pub(super) use no_server::Server;
-pub(super) use system::{Supervisor, is_full, link, make_accessible, private_folder, room_for_slots};
+pub(super) use system::{Supervisor, is_full, is_untouched, link, make_accessible, private_folder, room_for_slots};
 pub(crate) use system::{
     cpu_name, file_identity, is_executable, make_executable, path_from_bytes, signal_name, standard_output, try_lock,
     with_utf8_console,
@@ -39,6 +44,25 @@ use super::{Ending, Usage};
 
 /// Starts the name of each temporary folder.
 pub(super) const SCRATCH_PREFIX: &str = "puzzlefuzz-";
+
+/// How many threads a confined program may have, in all its processes. A JVM on a large machine starts some hundred.
+pub(super) const MOST_THREADS: usize = 512;
+
+/// Whether to do without all that only Linux has. There, `PUZZLEFUZZ_PORTABLE=1` asks for that.
+#[cfg(unix)]
+fn is_portable() -> bool {
+    static IS_ASKED: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| std::env::var_os("PUZZLEFUZZ_PORTABLE").is_some_and(|value| value == "1"));
+    !cfg!(target_os = "linux") || *IS_ASKED
+}
+
+/// On a Windows drive every file is marked executable, so the first bytes must agree.
+pub(crate) fn is_program(path: &Path) -> bool {
+    let mut start = [0; 4];
+    is_executable(path)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(&start, b"\x7fELF" | [b'#', b'!', ..])
+}
 
 /// The bytes of a path or an argument, which are UTF-8 if it is text.
 pub(crate) fn path_bytes<Name: AsRef<OsStr> + ?Sized>(path: &Name) -> &[u8] {
@@ -60,6 +84,9 @@ pub(super) struct Command<'a> {
     pub folder: &'a Path,
     #[cfg_attr(windows, expect(dead_code, reason = "there the linker sets the stack's size"))]
     pub stack_bytes: u64,
+    /// `None` runs it with all our rights.
+    #[cfg_attr(windows, expect(dead_code, reason = "there is no sandbox"))]
+    pub confinement: Option<Confinement<'a>>,
 }
 
 /// A process's standard input and output.

@@ -32,7 +32,6 @@ pub(crate) enum WarningKind {
     Other,
 }
 
-#[allow(dead_code)]
 impl Warning {
     pub fn kind(&self) -> WarningKind {
         let says = |signs: &[&str]| signs.iter().any(|sign| self.message.contains(sign));

@@ -60,11 +60,11 @@ impl Runner {
             return Ok(WarmRun::Impossible);
         }
         self.in_slot(Sharing::Shared, |pooled| {
-            if pooled.owner.is_some_and(|owner| owner != self.id) {
-                if pooled.last_warm_run.elapsed() < STALE {
-                    return Ok(WarmRun::NotTried);
-                }
-                pooled.slot.stop_server();
+            if pooled.seat.is_none() {
+                pooled.seat = self.pool.take_seat();
+            }
+            if pooled.seat.is_none() {
+                return Ok(WarmRun::NotTried);
             }
             let run = pooled.slot.run_warm(self.task(job));
             (pooled.owner, pooled.last_warm_run) = (Some(self.id), Instant::now());
@@ -142,29 +142,33 @@ fn with_machine<T>(sharing: Sharing, work: impl FnOnce() -> Result<T>) -> Result
     interrupt::check().and(done)
 }
 
-pub(super) const TOOL_BOUNDS: Bounds =
-    Bounds { cpu: Duration::from_secs(120), memory_bytes: 4 << 30, output_bytes: 16 << 20 };
+const TOOL_BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(120), memory_bytes: 4 << 30, output_bytes: 16 << 20 };
 
-/// Runs a compiler or the like in our own folder, where the user's relative paths mean what they say.
-pub(super) fn run_tool(launch: Launch) -> Result<Run> {
+/// Runs a compiler or the like in `folder`, or else in a scratch folder.
+pub(super) fn run_tool(launch: Launch, folder: Option<&Path>) -> Result<Run> {
     let name = launch.words.first().map(|word| word.display().to_string()).unwrap_or_default();
     let runner = Runner::new(name, Program { cold: launch, ..Program::default() }, TOOL_BOUNDS);
-    let folder = std::env::current_dir().map_err(|cause| Error::io("find", Path::new("the current folder"), cause))?;
-    let task = Task { folder: Some(&folder), ..runner.task(Job::default()) };
-    runner.in_slot(Sharing::Shared, |pooled| pooled.slot.run_cold(task))
+    runner.in_slot(Sharing::Shared, |pooled| {
+        let scratch = pooled.slot.folder().to_owned();
+        pooled.slot.run_cold(Task { folder: Some(folder.unwrap_or(&scratch)), ..runner.task(Job::default()) })
+    })
 }
 
 struct PooledSlot {
     slot: Slot,
-    /// The runner whose server is in the slot.
+    /// The runner whose server is in the slot. No other may use it, since the server could watch its files.
     owner: Option<u64>,
+    /// Counts its server against the pool's capacity.
+    seat: Option<Arc<()>>,
     last_warm_run: Instant,
 }
 
 /// Lives as long as any runner does.
 struct Pool {
     idle: Mutex<Vec<PooledSlot>>,
-    /// With this many slots idle, programs borrow each other's and start cold.
+    /// Each server holds a clone.
+    seats: Arc<()>,
+    /// With this many servers, further programs start cold.
     capacity: usize,
 }
 
@@ -174,7 +178,7 @@ impl Pool {
         shared.upgrade().unwrap_or_else(|| {
             let cores = crate::threads::cores();
             let capacity = os::room_for_slots((4 * cores).max(32)).max(1);
-            let pool = Arc::new(Self { idle: Mutex::default(), capacity });
+            let pool = Arc::new(Self { idle: Mutex::default(), seats: Arc::default(), capacity });
             *shared = Arc::downgrade(&pool);
             pool
         })
@@ -183,17 +187,29 @@ impl Pool {
     fn take(&self, runner: u64) -> io::Result<PooledSlot> {
         let mut idle = lock(&self.idle);
         let owned_by = |owner| idle.iter().rposition(|pooled| pooled.owner == owner);
-        let stalest = || (0..idle.len()).min_by_key(|&index| idle[index].last_warm_run);
-        let place = owned_by(Some(runner)).or_else(|| owned_by(None));
-        if let Some(place) = place.or_else(|| stalest().filter(|_| idle.len() >= self.capacity)) {
+        if let Some(place) = owned_by(Some(runner)).or_else(|| owned_by(None)) {
             return Ok(idle.swap_remove(place));
         }
         drop(idle);
-        Ok(PooledSlot { slot: Slot::new()?, owner: None, last_warm_run: Instant::now() })
+        Ok(PooledSlot { slot: Slot::new()?, owner: None, seat: None, last_warm_run: Instant::now() })
+    }
+
+    /// Room for one more server, if there is some or a stale server can make way.
+    fn take_seat(&self) -> Option<Arc<()>> {
+        let mut idle = lock(&self.idle);
+        if Arc::strong_count(&self.seats) <= self.capacity {
+            return Some(self.seats.clone());
+        }
+        let is_stale = |pooled: &PooledSlot| pooled.owner.is_some() && pooled.last_warm_run.elapsed() >= STALE;
+        let place = idle.iter().position(is_stale)?;
+        idle.swap_remove(place).seat
     }
 
     fn put_back(&self, mut pooled: PooledSlot) {
-        pooled.owner = pooled.owner.filter(|_| pooled.slot.has_server());
+        if !pooled.slot.has_server() {
+            pooled.owner = None;
+            pooled.seat = None;
+        }
         lock(&self.idle).push(pooled);
     }
 }

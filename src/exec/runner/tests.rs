@@ -1,8 +1,13 @@
 use super::*;
-use crate::exec::Exchange;
+use crate::exec::{Exchange, Policy, Sandbox};
+
+fn script(command: &str) -> Program {
+    let policy = Policy::new(&Sandbox::default()).unwrap();
+    Program { cold: Launch::new(policy).with(["/bin/sh", "-c", command]), ..Program::default() }
+}
 
 fn shell(command: &str) -> Runner {
-    let program = Program { cold: Launch::default().with(["/bin/sh", "-c", command]), ..Program::default() };
+    let program = script(command);
     let bounds = Bounds { cpu: Duration::from_secs(30), memory_bytes: 64 << 20, output_bytes: 1000 };
     Runner::new("sh".into(), program, bounds)
 }
@@ -26,7 +31,7 @@ fn a_job_may_tighten_the_time_limit() {
 }
 
 fn run(command: &str, stdin: &[u8]) -> Run {
-    let program = Program { cold: Launch::default().with(["/bin/sh", "-c", command]), ..Program::default() };
+    let program = script(command);
     let bounds = Bounds { cpu: Duration::from_secs(30), memory_bytes: 64 << 20, output_bytes: 64 << 20 };
     // A slot from the pool could be older than the test's own memory.
     let mut slot = Slot::new().unwrap();

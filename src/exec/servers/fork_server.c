@@ -71,7 +71,6 @@ __attribute__((constructor(101))) static void serve(int argc, char **argv, char 
         if (child == 0) break;
         wait_and_report(child);
     }
-    syscall(SYS_setpgid, 0L, 0L);
     syscall(SYS_close, REQUESTS);
     syscall(SYS_close, REPORTS);
     *__errno_location() = first_errno;

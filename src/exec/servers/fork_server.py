@@ -57,7 +57,6 @@ def serve() -> bytes:
             os._exit(0)
         child = os.fork()
         if child == 0:
-            os.setpgid(0, 0)
             os.close(REQUESTS)
             os.close(REPORTS)
             return request[4:]

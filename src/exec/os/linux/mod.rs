@@ -9,7 +9,7 @@ use std::os::fd::AsRawFd;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{self, Pid, Signal};
-pub(super) use tree::{ProcTree, usage_of};
+pub(super) use tree::{ProcTree, descends_from, usage_of};
 
 /// A file in memory, open for writing and for reading.
 pub(super) fn memory_file() -> io::Result<(File, File)> {

@@ -40,6 +40,17 @@ pub(super) fn parent(pid: i32) -> Option<i32> {
     Some(*stat(pid)?.first()? as i32)
 }
 
+/// `None` if it or an ancestor ended while we looked.
+pub(in crate::exec::os) fn descends_from(mut pid: i32, root: i32) -> Option<bool> {
+    while pid > 1 {
+        pid = parent(pid)?;
+        if pid == root {
+            return Some(true);
+        }
+    }
+    Some(false)
+}
+
 /// The sum of a file's figures with a label such as `VmHWM:`, if it has any.
 fn kib(file: PathBuf, label: &str) -> Option<u64> {
     let text = fs::read(file).ok()?;
@@ -64,11 +75,13 @@ pub(in crate::exec::os) struct ProcTree {
     /// Whether each of [`processes`] descends from the root.
     known: FxHashMap<(i32, u64), bool>,
     members: Vec<i32>,
+    /// A fork server, and the memory that it started with. It is no member, and only its growth counts.
+    pub server: Option<(i32, u64)>,
 }
 
 impl ProcTree {
     pub fn new(root: i32) -> Self {
-        Self { root, known: FxHashMap::default(), members: Vec::new() }
+        Self { root, known: FxHashMap::default(), members: Vec::new(), server: None }
     }
 
     fn refresh(&mut self) -> io::Result<()> {
@@ -78,24 +91,13 @@ impl ProcTree {
         let before = std::mem::take(&mut self.known);
         self.members.clear();
         for key @ (pid, _) in processes {
-            let Some(is_member) = before.get(&key).copied().or_else(|| self.descends(pid)) else { continue };
+            let Some(is_member) = before.get(&key).copied().or_else(|| descends_from(pid, self.root)) else { continue };
             self.known.insert(key, is_member);
-            if is_member {
+            if is_member && self.server.is_none_or(|(server, _)| server != pid) {
                 self.members.push(pid);
             }
         }
         Ok(())
-    }
-
-    /// `None` if an ancestor ended while we looked.
-    fn descends(&self, mut pid: i32) -> Option<bool> {
-        while pid > 1 {
-            pid = parent(pid)?;
-            if pid == self.root {
-                return Some(true);
-            }
-        }
-        Some(false)
     }
 
     /// The folders of the members' threads.
@@ -119,6 +121,10 @@ impl ProcessTree for ProcTree {
         if total.peak_kib > memory_limit_kib && self.members.len() > 1 {
             // Forked processes share pages. Counting each once is slow, so it waits until it matters.
             total.peak_kib = self.members.iter().filter_map(|&pid| proportional_kib(&folder(pid))).sum();
+        }
+        if let Some((server, startup_kib)) = self.server {
+            let pages = stat(server).and_then(|fields| fields.get(20).copied()).unwrap_or(0);
+            total.peak_kib += (pages * page_kib).saturating_sub(startup_kib);
         }
         Ok(total)
     }

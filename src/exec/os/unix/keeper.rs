@@ -14,15 +14,16 @@ use std::process::{Child, Stdio};
 
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 
-use super::keeper_process::{self, MOST_DESCRIPTORS, NAME, QUIT, SCRATCH, START, STOP};
-use super::report::Report;
+use super::keeper_process::{self, CONFINE, MOST_DESCRIPTORS, NAME, QUIT, SCRATCH, START, STOP};
+use super::report::{FAILED, Report};
 use crate::exec::os::{Command, path_bytes};
 
 pub(super) struct Keeper {
     process: Child,
     socket: UnixStream,
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only warm starts read it"))]
     pub scratch: PathBuf,
+    /// Whether it starts only confined programs. It can never start another kind again.
+    pub is_confined: bool,
 }
 
 impl Keeper {
@@ -40,10 +41,21 @@ impl Keeper {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let keeper = Self { process, socket, scratch: scratch.to_owned() };
-        keeper.send(SCRATCH, [0, 0], path_bytes(scratch), &[])?;
+        let keeper = Self { process, socket, scratch: scratch.to_owned(), is_confined: false };
+        keeper.send(SCRATCH, [0; 3], path_bytes(scratch), &[])?;
         // It reports once it is ready, so that no case is timed with its setting up.
         keeper.report().map(|_| keeper)
+    }
+
+    pub fn confine(&mut self) -> io::Result<()> {
+        self.send(CONFINE, [0; 3], &[], &[])?;
+        let report = self.report()?;
+        if report.kind == FAILED {
+            let cause = io::Error::from_raw_os_error(report.status as i32);
+            return Err(io::Error::other(format!("cannot set up the sandbox: {cause}; --no-sandbox does without it")));
+        }
+        self.is_confined = true;
+        Ok(())
     }
 
     pub fn pid(&self) -> i32 {
@@ -68,20 +80,25 @@ impl Keeper {
         for (name, value) in &command.environment {
             push(&[path_bytes(name), b"=", path_bytes(value)]);
         }
-        self.send(START, [command.words.len() as u64, command.stack_bytes], &strings, descriptors)
+        assert_eq!(command.confinement.is_some(), self.is_confined, "a keeper starts programs of one kind");
+        let numbers = [command.words.len() as u64, command.stack_bytes, strings.len() as u64];
+        if let Some(confinement) = &command.confinement {
+            strings.extend(confinement.to_bytes());
+        }
+        self.send(START, numbers, &strings, descriptors)
     }
 
     /// Kills the program, if it still runs.
     pub fn stop(&self) -> io::Result<()> {
-        self.send(STOP, [0, 0], &[], &[])
+        self.send(STOP, [0; 3], &[], &[])
     }
 
     pub fn report(&self) -> io::Result<Report> {
         Report::read(&self.socket).map_err(lost)
     }
 
-    fn send(&self, order: u64, numbers: [u64; 2], strings: &[u8], descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
-        let header = [order, strings.len() as u64, numbers[0], numbers[1]].map(u64::to_ne_bytes);
+    fn send(&self, order: u64, numbers: [u64; 3], strings: &[u8], descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
+        let header = [order, strings.len() as u64, numbers[0], numbers[1], numbers[2]].map(u64::to_ne_bytes);
         let message = [header.as_flattened(), strings].concat();
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
         let mut control = SendAncillaryBuffer::new(&mut space);
@@ -106,7 +123,7 @@ impl AsFd for Keeper {
 
 impl Drop for Keeper {
     fn drop(&mut self) {
-        let _ = self.send(QUIT, [0, 0], &[], &[]);
+        let _ = self.send(QUIT, [0; 3], &[], &[]);
         let _ = self.socket.shutdown(Shutdown::Both);
         let _ = self.process.wait();
     }

@@ -1,8 +1,8 @@
 //! The keeper itself: a new start of our own executable, which never reaches `main`.
 //!
 //! That executable may be a library user's, so the entry point is a constructor. Orders come from
-//! the socket on standard input. Each is four native 64-bit integers and some bytes: the order, the
-//! number of bytes, and two numbers.
+//! the socket on standard input. Each is five native 64-bit integers and some bytes: the order, the
+//! number of bytes, and three numbers.
 
 use std::ffi::{CStr, OsString, c_char, c_int};
 use std::fs::{self, File};
@@ -12,14 +12,17 @@ use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::ptr::{null, null_mut};
+use std::time::Instant;
 
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recvmsg};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
 use super::portable::Tracker;
-use super::report::{DONE, FAILED, Report};
+use super::report::{DONE, FAILED, OVER_FILES, OVER_PROCESSES, Report};
 use super::streams::readable;
 use super::{is_portable, path_from_bytes};
+use crate::exec::Ending;
+use crate::exec::os::jail::Jail;
 #[cfg(target_os = "linux")]
 use crate::exec::os::linux;
 
@@ -29,11 +32,14 @@ pub(super) const MOST_DESCRIPTORS: usize = 5;
 
 /// The bytes are the folder to remove if the harness dies.
 pub(super) const SCRATCH: u64 = 0;
-/// The bytes are a folder, a command's words and its environment, each ending in a zero. The numbers
-/// are how many words there are and the stack's size. The program's descriptors come along.
+/// The bytes are a folder, a command's words and its environment, each ending in a zero, and then any
+/// confinement. The numbers are how many words there are, the stack's size and where the confinement starts. The
+/// program's descriptors come along.
 pub(super) const START: u64 = 1;
 pub(super) const STOP: u64 = 2;
 pub(super) const QUIT: u64 = 3;
+/// Every later program is to be confined.
+pub(super) const CONFINE: u64 = 4;
 
 // On Linux the number puts it before the host's own constructors.
 #[used]
@@ -66,6 +72,7 @@ struct KeeperProcess {
     /// SIGCHLD makes this readable.
     child_ended: UnixStream,
     scratch: Option<PathBuf>,
+    jail: Option<Jail>,
     /// The bytes and descriptors of the last order.
     bytes: Vec<u8>,
     descriptors: Vec<OwnedFd>,
@@ -96,7 +103,7 @@ impl KeeperProcess {
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
         let socket = std::mem::ManuallyDrop::new(socket).try_clone()?;
         std::mem::forget(placeholders);
-        Ok(Self { socket, child_ended, scratch: None, bytes: Vec::new(), descriptors: Vec::new() })
+        Ok(Self { socket, child_ended, scratch: None, jail: None, bytes: Vec::new(), descriptors: Vec::new() })
     }
 
     /// Takes orders until `QUIT`. An error means that the harness has died.
@@ -107,7 +114,16 @@ impl KeeperProcess {
                     self.scratch = Some(path_from_bytes(&self.bytes));
                     Report::default()
                 }
-                [START, _, words, stack_bytes] => self.run(words as usize, stack_bytes).unwrap_or_else(failure),
+                [CONFINE, ..] => match Jail::enter() {
+                    Ok(jail) => {
+                        self.jail = Some(jail);
+                        Report::default()
+                    }
+                    Err(cause) => failure(cause),
+                },
+                [START, _, words, stack_bytes, strings_end] => {
+                    self.run(words as usize, stack_bytes, strings_end as usize).unwrap_or_else(failure)
+                }
                 [STOP, ..] => continue,
                 _ => return Ok(()),
             };
@@ -116,8 +132,8 @@ impl KeeperProcess {
         }
     }
 
-    fn receive(&mut self) -> io::Result<[u64; 4]> {
-        let mut header = [[0; 8]; 4];
+    fn receive(&mut self) -> io::Result<[u64; 5]> {
+        let mut header = [[0; 8]; 5];
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let mut buffers = [IoSliceMut::new(header.as_flattened_mut())];
@@ -134,14 +150,19 @@ impl KeeperProcess {
         self.socket.read_exact(&mut self.bytes).map(|()| header)
     }
 
-    fn run(&mut self, words: usize, stack_bytes: u64) -> io::Result<Report> {
+    fn run(&mut self, words: usize, stack_bytes: u64, strings_end: usize) -> io::Result<Report> {
         let descriptors = std::mem::take(&mut self.descriptors);
         if descriptors.len() < 3 {
             return Err(rustix::io::Errno::MFILE.into());
         }
+        let is_server = descriptors.len() > 3;
+        let (strings, confinement) = self.bytes.split_at(strings_end);
+        if let Some(jail) = &mut self.jail {
+            jail.prepare(confinement, is_server)?;
+        }
         let mut tracker = is_portable().then(Tracker::new).transpose()?;
         let mut table: Vec<*const c_char> = Vec::with_capacity(256);
-        table.extend(self.bytes.split_inclusive(|&byte| byte == 0).map(|string| string.as_ptr().cast::<c_char>()));
+        table.extend(strings.split_inclusive(|&byte| byte == 0).map(|string| string.as_ptr().cast::<c_char>()));
         table.insert(words + 1, null());
         table.extend(tracker.as_ref().map(|tracker| tracker.mark.as_ptr()).into_iter().chain([null()]));
         let maximum = process::getrlimit(Resource::Stack).maximum;
@@ -149,14 +170,18 @@ impl KeeperProcess {
         #[cfg(target_os = "linux")]
         let keeper = process::getpid();
 
-        // SAFETY: this process has one thread. Every string ends in a zero, and both lists in a null pointer.
+        // SAFETY: the child takes no lock that the broker, our only other thread, could hold. Every string
+        // ends in a zero, and both lists in a null pointer.
         let pid = unsafe { libc::fork() };
         if pid == 0 {
             #[cfg(target_os = "linux")]
-            if tracker.is_none() && !linux::become_program(keeper, descriptors.len() > 3) {
+            if tracker.is_none() && !linux::become_program(keeper, is_server) {
                 exit(127);
             }
-            let _ = process::setpgid(None, None);
+            let confined = match &self.jail {
+                Some(jail) => jail.confine_child(),
+                None => process::setpgid(None, None).or(Ok(())),
+            };
             let _ = process::setrlimit(Resource::Stack, Rlimit { current, maximum });
             block_signals(false);
             // SAFETY: as above. The descriptors' owners are never dropped, since this does not return.
@@ -165,33 +190,51 @@ impl KeeperProcess {
                     libc::dup2(descriptor.as_raw_fd(), place);
                     libc::close(descriptor.as_raw_fd());
                 }
-                if libc::chdir(table[0]) == 0 {
+                if confined.is_ok() && libc::chdir(table[0]) == 0 {
                     libc::execve(table[1], table[1..].as_ptr(), table[words + 2..].as_ptr());
                 }
             }
-            let _ = self.socket.write_all(failure(io::Error::last_os_error()).to_bytes().as_flattened());
+            let cause = confined.err().unwrap_or_else(io::Error::last_os_error);
+            let _ = self.socket.write_all(failure(cause).to_bytes().as_flattened());
             exit(127);
         }
         let program = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
         drop(descriptors);
         tracker.iter_mut().for_each(Tracker::started);
-        self.wait_for_end_or_order(program);
-        let report = reap_all(program);
+        if let Some(jail) = &self.jail {
+            jail.started(program);
+        }
+        let kind = match self.wait_for_end_or_order(program) {
+            Some(Ending::OverProcesses) => OVER_PROCESSES,
+            Some(_) => OVER_FILES,
+            None => DONE,
+        };
+        let report = Report { kind, ..reap_all(program, self.jail.as_ref()) };
         tracker.into_iter().for_each(Tracker::kill_survivors);
         Ok(report)
     }
 
-    /// Any order, and the end of the harness, means that the program must stop.
-    fn wait_for_end_or_order(&mut self, program: Pid) {
+    /// Any order, and the end of the harness, means that the program must stop. So does a limit of the sandbox,
+    /// which this returns.
+    fn wait_for_end_or_order(&mut self, program: Pid) -> Option<Ending> {
+        let interval = self.jail.as_ref().map(Jail::watch_interval);
+        let mut last_watched = Instant::now();
         // Left a zombie, the program holds on to its id, so its group can be killed safely.
         let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         while let Ok(None) = process::waitid(WaitId::Pid(program), peek) {
-            match readable([self.socket.as_fd(), self.child_ended.as_fd()], None) {
+            match readable([self.socket.as_fd(), self.child_ended.as_fd()], interval) {
                 Ok([false, true]) => _ = self.child_ended.read(&mut [0; 128]),
                 Ok([false, false]) => {}
-                _ => return,
+                _ => return None,
+            }
+            if interval.is_some_and(|interval| last_watched.elapsed() >= interval) {
+                if let Some(limit) = self.jail.as_ref().and_then(Jail::passed_limit) {
+                    return Some(limit);
+                }
+                last_watched = Instant::now();
             }
         }
+        None
     }
 }
 
@@ -214,10 +257,10 @@ fn block_signals(block: bool) {
 
 /// Kills the program, its group and the orphans that we adopted, and adds up their usage.
 #[allow(clippy::unnecessary_cast, reason = "these fields are narrower on some systems")]
-fn reap_all(program: Pid) -> Report {
+fn reap_all(program: Pid, jail: Option<&Jail>) -> Report {
     let _ = process::kill_process_group(program, Signal::KILL);
     let _ = process::kill_process(program, Signal::KILL);
-    let mut report = Report { kind: DONE, ..Report::default() };
+    let mut report = Report::default();
     let (mut wanted, mut flags) = (program.as_raw_nonzero().get(), 0);
     loop {
         // SAFETY: `rusage` is plain integers, and both pointers are to locals.
@@ -227,6 +270,11 @@ fn reap_all(program: Pid) -> Report {
         };
         match pid {
             ..0 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => continue,
+            0 if jail.is_some() => {
+                jail.into_iter().for_each(Jail::kill_all);
+                flags = 0;
+                continue;
+            }
             // A child that is not ours to kill, such as one under `sudo`, is not worth waiting for.
             #[cfg(target_os = "linux")]
             0 if linux::kill_children() => {

@@ -23,13 +23,13 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 #[cfg(target_os = "linux")]
 pub(in crate::exec) use server::Server;
 pub(in crate::exec) use supervisor::Supervisor;
 
+use super::is_portable;
 use crate::exec::Usage;
 
 /// A row of the system's table of processes.
@@ -39,13 +39,6 @@ struct ProcessRow {
     /// `peak_kib` is what it holds now.
     usage: Usage,
     is_runnable: bool,
-}
-
-/// Whether to do without all that only Linux has. There, `PUZZLEFUZZ_PORTABLE=1` asks for that.
-pub(super) fn is_portable() -> bool {
-    static IS_ASKED: LazyLock<bool> =
-        LazyLock::new(|| std::env::var_os("PUZZLEFUZZ_PORTABLE").is_some_and(|value| value == "1"));
-    !cfg!(target_os = "linux") || *IS_ASKED
 }
 
 /// How many slots fit in half of our file descriptors, after asking for as many as `wanted` need.
@@ -69,6 +62,11 @@ pub(in crate::exec) fn private_folder() -> tempfile::Builder<'static, 'static> {
 /// Lets us change a folder of ours again.
 pub(in crate::exec) fn make_accessible(folder: &Path) {
     let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+}
+
+/// Whether a file of ours still has its one name and the permissions of `new`, a file that we have just made.
+pub(in crate::exec) fn is_untouched(file: &fs::Metadata, new: &Permissions) -> bool {
+    file.nlink() == 1 && file.permissions() == *new
 }
 
 /// Makes `path` stand for `target`.

@@ -15,6 +15,10 @@ pub(super) const SPENT: i64 = 1;
 /// From a keeper: the program could not be started, and `status` is the `errno`.
 /// From a server: only a cold start can judge this case.
 pub(super) const FAILED: i64 = 2;
+/// From a keeper: as `DONE`, but it ended the program for having too many threads.
+pub(super) const OVER_PROCESSES: i64 = 3;
+/// The same, for the size of its files.
+pub(super) const OVER_FILES: i64 = 4;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Report {
@@ -40,7 +44,11 @@ impl Report {
 
     pub fn ending(self) -> Ending {
         let status = ExitStatus::from_raw(self.status as i32);
-        status.code().map_or_else(|| Ending::Signaled(status.signal().unwrap_or(0)), Ending::Exited)
+        match self.kind {
+            OVER_PROCESSES => Ending::OverProcesses,
+            OVER_FILES => Ending::OverFiles,
+            _ => status.code().map_or_else(|| Ending::Signaled(status.signal().unwrap_or(0)), Ending::Exited),
+        }
     }
 
     pub fn usage(self) -> Usage {

@@ -14,7 +14,7 @@ use super::keeper::Keeper;
 use super::report::{DONE, Report, SPENT};
 use super::streams::Streams;
 use super::supervisor::Supervisor;
-use crate::exec::os::linux::{ProcTree, usage_of};
+use crate::exec::os::linux::{ProcTree, descends_from, usage_of};
 use crate::exec::os::{Command, Monitor, Process, ProcessTree, path_bytes};
 use crate::exec::{Bounds, Ending, Isolation, Job, Usage, WarmRun};
 
@@ -58,7 +58,10 @@ impl Server {
         let ((far_requests, requests), (reports, far_reports)) = (io::pipe()?, io::pipe()?);
         let descriptors =
             [&supervisor.streams.descriptors()[..], &[far_requests.as_fd(), far_reports.as_fd()]].concat();
-        let keeper = Keeper::new(&supervisor.keeper.scratch)?;
+        let mut keeper = Keeper::new(&supervisor.keeper.scratch)?;
+        if command.confinement.is_some() {
+            keeper.confine()?;
+        }
         let (blank, argument_count) = (" ".repeat(ARGUMENT_BYTES), job.arguments.len());
         let words = [command.words, vec![OsStr::new(&blank); argument_count]].concat();
         keeper.start(&Command { words, ..command }, &descriptors)?;
@@ -70,9 +73,11 @@ impl Server {
         };
         // The first report's status is the server's process id.
         let pid = ready.status as i32;
-        let Some(startup) = usage_of(pid) else { return Ok(None) };
+        let Some(startup) = usage_of(pid).filter(|_| descends_from(pid, keeper.pid()) == Some(true)) else {
+            return Ok(None);
+        };
         if isolation == Isolation::Fork {
-            tree = ProcTree::new(pid);
+            tree.server = Some((pid, startup.peak_kib));
         }
         Ok(Some(Self { keeper, requests, reports, tree, pid, isolation, argument_count, startup }))
     }

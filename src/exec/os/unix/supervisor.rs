@@ -27,12 +27,22 @@ pub(in crate::exec) struct Supervisor {
 impl Supervisor {
     /// `scratch` is removed if we are killed.
     pub fn new(scratch: &Path) -> io::Result<Self> {
-        let (streams, keeper) = (Streams::new(scratch)?, Keeper::new(scratch)?);
+        let streams = Streams::new(scratch)?;
+        let keeper = Keeper::new(scratch)?;
         let tree = Box::new(SampledTree::new(keeper.pid()));
         #[cfg(target_os = "linux")]
         let tree: Box<dyn ProcessTree> =
             if super::is_portable() { tree } else { Box::new(crate::exec::os::linux::ProcTree::new(keeper.pid())) };
         Ok(Self { keeper, streams, tree, executable: PathBuf::new(), has_ended: true })
+    }
+
+    /// Does what should not be timed with the command.
+    pub fn get_ready(&mut self, command: &Command) -> io::Result<()> {
+        match (command.confinement.is_some(), self.keeper.is_confined) {
+            (true, false) => self.keeper.confine(),
+            (false, true) => Self::new(&self.keeper.scratch).map(|unconfined| *self = unconfined),
+            _ => Ok(()),
+        }
     }
 
     /// Clears the last run's output, and sets the next one's input.

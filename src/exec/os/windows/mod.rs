@@ -65,6 +65,11 @@ pub(in crate::exec) fn private_folder() -> tempfile::Builder<'static, 'static> {
 /// Removing a folder ignores the read-only mark, and programs set nothing else.
 pub(in crate::exec) fn make_accessible(_: &Path) {}
 
+/// Whether a file of ours still has the permissions of `new`, a file that we have just made.
+pub(in crate::exec) fn is_untouched(file: &fs::Metadata, new: &fs::Permissions) -> bool {
+    file.permissions() == *new
+}
+
 /// Makes `path` stand for `target`. Symbolic links need a privilege, so it is a junction or a copy.
 pub(in crate::exec) fn link(target: &Path, path: &Path) -> io::Result<()> {
     if target.is_dir() && junction::create(target, path).is_ok() {

@@ -60,6 +60,11 @@ impl Supervisor {
         Ok(Self { input, input_path, _owner, creation_flags, job: JobObject::new()?, running: None, stdout, stderr })
     }
 
+    /// Nothing needs setting up before a command is timed.
+    pub fn get_ready(&mut self, _: &Command) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Clears the last run's output, and sets the next one's input.
     pub fn reset(&mut self, input: &[u8]) -> io::Result<()> {
         (self.stdout, self.stderr) = (Arc::default(), Arc::new(Capture::for_stderr().into()));
