@@ -155,7 +155,7 @@ fn a_stalled_reader_does_not_hold_off_sigterm() {
 #[test]
 fn it_refuses_when_the_program_or_the_corpus_changed() {
     let workdir = Workdir::new();
-    let set_up = "printf '#!/bin/sh\\necho 1\\n' > a.sh; chmod +x a.sh; puzzlefuzz gen dice-yut -n 3 -o c.csv --force";
+    let set_up = "printf '#!/bin/sh\\necho 1\\n' > a.sh; chmod +x a.sh; puzzlefuzz gen dice-yut -n 3 > c.csv";
     workdir.shell(&format!("{set_up}; puzzlefuzz run dice-yut --corpus c.csv --program a.sh -o r")).exits(1);
     let before = workdir.read("r/cases.csv");
     for (change, message) in

@@ -122,8 +122,6 @@ impl Ran {
     }
 }
 
-pub type Sandbox = Workdir;
-
 /// A user's folder, with a temporary folder of its own. Commands find it in `$WORKDIR`.
 pub struct Workdir(tempfile::TempDir);
 
