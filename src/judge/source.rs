@@ -3,12 +3,23 @@
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use crate::exec::Language;
+use crate::exec::scan::{self, Token, TokenKind};
+
 const KEYWORDS: [&str; 8] = ["if", "for", "while", "switch", "catch", "try", "function", "synchronized"];
 /// A reader's or writer's own methods call the library's methods of the same names.
 const STREAM_METHODS: [&str; 6] = ["read", "next", "close", "flush", "print", "write"];
 
+/// With ASCII classes, which compile many times faster than Unicode's. Any other letter may be part of a name.
 fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
+    Regex::new(&text.replace(r"\w", r"[[:word:][:^ascii:]]").replace(r"\b", r"(?-u:\b)")).expect("a valid pattern")
+}
+
+/// Without comments and literals, whose braces and names mean nothing.
+fn bare_code(source: &str) -> String {
+    // JavaScript's comments and usual strings are Java's too.
+    let is_bare = |token: &Token| !matches!(token.kind, TokenKind::Comment | TokenKind::Literal);
+    scan::tokens(source, Language::Java).map(|token| if is_bare(&token) { token.text } else { " " }).collect()
 }
 
 /// The text up to the brace that closes one which is open.
@@ -23,6 +34,7 @@ fn block(text: &str) -> &str {
 
 /// Whether a function calls itself, directly or through others.
 pub(super) fn is_recursive(source: &str) -> bool {
+    let source = &bare_code(source);
     let header = pattern(r"(\w+)\s*(?:=\s*(?:function\s*)?)?\([^()]*\)\s*(=>\s*\{?|(?:throws[\w\s.,]*)?\{)");
     let call = pattern(r"(\.|new\s+)?(\w+)\s*\(");
     let mut functions = Vec::new();
@@ -49,7 +61,8 @@ pub(super) fn is_recursive(source: &str) -> bool {
 /// Whether Java may show identity hashes, which differ between a warm start and a cold one. It does so in the order
 /// of a hash table whose keys are enums, arrays, or of a class that has no `hashCode`.
 pub(super) fn shows_identity_hashes(source: &str) -> bool {
-    let lacks_hash = |name: &str| match pattern(&format!(r"\b(class|enum)\s+{name}\b[^{{]*\{{")).find(source) {
+    let source = &bare_code(source);
+    let lacks_hash = |name: &str| match pattern(&format!(r"\b(class|enum)\s+{name}(?:[\s<][^{{]*)?\{{")).find(source) {
         Some(header) => !block(&source[header.end()..]).contains("hashCode"),
         None => ["Object", "StringBuilder"].contains(&name),
     };
@@ -75,6 +88,7 @@ mod tests {
         let plain =
             "void close() { in.close(); } int f() { for (;;) { if (g()) { for (;;) {} } } } int g() { return 1; }";
         assert!(!is_recursive(plain));
+        assert!(!is_recursive("void f() { /* f() */ print(\"f()\"); }"));
     }
 
     #[test]

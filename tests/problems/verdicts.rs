@@ -34,7 +34,7 @@ fn a_failure_that_does_not_repeat_counts_and_is_called_flaky() {
     let source =
         format!("with open({count}, 'a') as runs:\n  runs.write('.')\n  print(0 if runs.tell() == 12 else input())");
     workdir.write("s.py", source);
-    let rows = workdir.run("run p -n 20 -j 1 --program s.py -o -").exits(1).says("flaky").rows();
+    let rows = workdir.run("run p -n 20 -j 1 --program s.py --no-sandbox -o -").exits(1).says("flaky").rows();
     assert_eq!(column(&rows, "verdict").iter().filter(|&&verdict| verdict == "WA").count(), 1);
 }
 

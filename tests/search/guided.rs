@@ -49,7 +49,7 @@ fn a_small_domain_is_exhausted_with_each_input_run_once() {
     let Some(workdir) = numbers("x:1..8 y:1..5", "puts(\"1\");", "") else { return };
     workdir.write("log.sh", format!("cat >> '{}'; echo 1", workdir.path("log").display()));
     workdir
-        .run("stress p.toml --cmd 'sh log.sh' --time 100s")
+        .run("stress p.toml --cmd 'sh log.sh' --no-sandbox --time 100s")
         .exits(0)
         .says("passed 40 cases")
         .says("every valid input");

@@ -182,7 +182,7 @@ fn ctrl_c_ends_with_what_was_tried() {
     let workdir = workdir();
     workdir
         .write("right.sh", format!("touch '{}'; exec puzzlefuzz solve tag-chess", workdir.path("started").display()));
-    let mut command = workdir.command("stress tag-chess --cmd 'sh right.sh' --time 100s --json");
+    let mut command = workdir.command("stress tag-chess --cmd 'sh right.sh' --no-sandbox --time 100s --json");
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     for _ in (0..3000).take_while(|_| !workdir.path("started").exists()) {
         std::thread::sleep(Duration::from_millis(10));

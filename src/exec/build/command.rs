@@ -1,5 +1,6 @@
 //! Makes the text of `--cmd` work from a scratch folder as it would from the user's.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf, is_separator};
@@ -73,17 +74,20 @@ fn policy_of(text: &str, here: &Path, mut policy: Policy) -> Policy {
         _ => character,
     });
     let words = split("", &String::from_iter(spaced)).unwrap_or_default();
-    // The text of `sh -c` is one word.
-    let inner: Vec<_> = words.iter().filter_map(|word| split("", word).ok()).flatten().collect();
-    let mut words = [words, inner].concat();
-    words.sort();
-    words.dedup();
+    let mut words = BTreeSet::from_iter(words);
+    // A package chooses the names of its files, so no part of one may stand for another file.
+    if !policy.sandbox.is_foreign {
+        // The text of `sh -c` is one word, and so is a flag with its path.
+        let inner: Vec<_> = words.iter().filter_map(|word| split("", word).ok()).flatten().collect();
+        words.extend(paths_in(&inner).iter().map(|path| path.to_string_lossy().into_owned()));
+        words.extend(inner);
+    }
     for tool in words.iter().filter_map(|word| on_path(word)) {
         policy = policy.with_tool(&tool);
     }
     let mut folders = vec![here.to_owned()];
     let mut texts = text.as_bytes().to_vec();
-    for path in paths_in(&words).iter().map(|path| here.join(path)) {
+    for path in words.iter().filter(|word| Path::new(word).exists()).map(|word| here.join(word)) {
         if path.is_dir() {
             folders.push(path);
         } else if !path.ends_with(INPUT_FILE) {

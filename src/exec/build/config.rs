@@ -1,7 +1,7 @@
 //! The user's configuration file, laid over our own table of languages.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -216,8 +216,11 @@ impl Row {
                 .try_for_each(|command| check_command(command))
                 .map_err(|cause| format!("`{key}` {cause}"))?;
         }
-        if let Some(name) = self.files.keys().find(|name| Path::new(name).file_name() != Some(name.as_ref())) {
-            return Err(format!("\"{name}\" in `files` must be a plain file name"));
+        let stays_inside = |name: &str| {
+            !name.is_empty() && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        if let Some(name) = self.files.keys().find(|name| !stays_inside(name)) {
+            return Err(format!("\"{name}\" in `files` must be a relative path with no `..`"));
         }
         if self
             .environment

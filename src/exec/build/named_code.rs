@@ -5,15 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Language, SOURCE_LIMIT, scan};
-use crate::exec::os::{Access, is_executable};
+use crate::exec::os::{self, Access, is_executable};
 use crate::exec::sandbox::{Policy, environment};
 use crate::text;
 
-/// Headers, and what runtimes load, beside the extensions of the languages that we know.
-const CODE_EXTENSIONS: [&str; 19] = [
-    "h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp", "class", "jar", "pyc", "so", "dll", "exe", "sh", "rb",
-    "pl", "lua",
-];
+const HEADER_EXTENSIONS: [&str; 9] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
+/// What runtimes load, beside the source of the languages that we know.
+const LOADED_EXTENSIONS: [&str; 10] = ["class", "jar", "pyc", "so", "dll", "exe", "sh", "rb", "pl", "lua"];
 /// Runtimes read these beside a program, though nothing names them.
 const RUNTIME_FILES: [&str; 6] =
     ["package.json", "node_modules", "__init__.py", "__main__.py", "index.js", "__pycache__"];
@@ -25,33 +23,42 @@ const MOST_ENTRIES: usize = 20_000;
 pub(super) fn is_allowed(path: &Path, policy: &Policy) -> bool {
     let Ok(real) = path.canonicalize() else { return false };
     let is_another_solution = || policy.sandbox.hides(&real) && is_program(&real);
-    policy.can_read(&real) || (real.is_file() && is_code(&real) && !is_another_solution())
+    let is_code = || has_code_extension(&real) || os::is_program(&real);
+    policy.can_read(&real) || (real.is_file() && is_code() && !is_another_solution())
 }
 
-/// As [`is_allowed`] for a compiled language, where a `main` gives away a solution that the command does not name.
+/// The same for C, C++ and Rust. A compiler would quote any other code in its errors, and a `main` gives away a solution
+/// that the command does not name.
 pub(super) fn is_allowed_in_compilation(path: &Path, policy: &Policy) -> bool {
-    let is_source = matches!(Language::of_file(path), Some(Language::C | Language::Cpp | Language::Rust));
-    let is_another_solution = is_source && policy.sandbox.is_for_solution() && is_program(path);
-    policy.can_read(path) || (is_allowed(path, policy) && !is_another_solution)
+    let Ok(real) = path.canonicalize() else { return false };
+    let is_part = || match Language::of_file(&real) {
+        Some(Language::C | Language::Cpp | Language::Rust) => !(policy.sandbox.is_for_solution() && is_program(&real)),
+        _ => is_header(&real),
+    };
+    policy.can_read(&real) || (real.is_file() && is_part())
 }
 
 pub(super) fn has_code_extension(path: &Path) -> bool {
-    let has_extension = path.extension().is_some_and(|own| CODE_EXTENSIONS.iter().any(|known| own == *known));
-    has_extension || Language::of_file(path).is_some()
+    has_extension(path, &LOADED_EXTENSIONS)
+        || has_extension(path, &HEADER_EXTENSIONS)
+        || Language::of_file(path).is_some()
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 fn read(path: &Path) -> String {
     text::read_text(path, SOURCE_LIMIT).unwrap_or_default()
 }
 
-/// A header with no usual extension, such as `atcoder/all`, is told by its first line.
-fn is_code(path: &Path) -> bool {
-    let starts_as_header = || {
+/// One with no usual extension, such as `atcoder/all`, is told by its first line.
+fn is_header(path: &Path) -> bool {
+    has_extension(path, &HEADER_EXTENSIONS) || {
         let code = scan::without_comments(&read(path), Language::Cpp);
         let first = code.trim_start().lines().next().and_then(scan::directive);
         first.is_some_and(|(keyword, _)| ["include", "ifndef", "ifdef", "pragma", "define"].contains(&keyword))
-    };
-    has_code_extension(path) || crate::exec::os::is_program(path) || starts_as_header()
+    }
 }
 
 /// Whether it could be a solution by itself. A folder of solutions may also hold modules that they share.

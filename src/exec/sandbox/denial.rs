@@ -27,7 +27,8 @@ pub(in crate::exec) fn denied_path(line: &str, folder: &Path, policy: &Policy) -
     let phrases = line.split(['\'', '"', '`']).chain(line.split(": ")).chain(line.split(" (")).map(str::trim);
     let phrases = phrases.flat_map(|phrase| [phrase, phrase.find('/').map_or("", |start| &phrase[start..])]);
     let words = line.split_whitespace().map(|word| word.trim_end_matches([':', ',']));
-    let names: Vec<_> = phrases.chain(words).filter(|name| name.len() > 1 && !name.contains(": ")).collect();
+    let names: Vec<_> =
+        phrases.chain(words).filter(|name| name.len() > 1 && !name.contains(": ") && !name.contains('"')).collect();
     let unreadable = |name: &&str| folder.join(name).canonicalize().ok().filter(|path| !policy.can_read(path));
     let is_elsewhere = |path: &PathBuf| folder.join("..").canonicalize().is_ok_and(|above| *path != above);
     let could_be_made = |name: &&&str| name.contains('/') && folder.join(name).parent().is_some_and(Path::is_dir);

@@ -14,6 +14,7 @@ fn a_build_reads_headers_but_no_answer_key_or_other_solution() {
     let dice = Dice::with_one_case();
     dice.write("1.ans", "113");
     dice.write("key", "canary words");
+    dice.write("key.sh", "canary words");
     dice.write("value.h", "113");
     dice.write("other.c", "int puts(const char *); int main() { puts(\"113\"); }");
     dice.shell("ln -s 1.ans link.h").exits(0);
@@ -23,8 +24,10 @@ fn a_build_reads_headers_but_no_answer_key_or_other_solution() {
     dice.write("a.c", printing("value.h"));
     dice.run(&["--program", "a.c"]).is("AC", "");
     let embedding = "asm(\".incbin \\\"1.ans\\\"\"); int main() {}".to_owned();
-    for source in
-        ["1.ans", "key", "link.h"].map(printing).into_iter().chain(["#include \"other.c\"".to_owned(), embedding])
+    for source in ["1.ans", "key", "key.sh", "link.h"]
+        .map(printing)
+        .into_iter()
+        .chain(["#include \"other.c\"".to_owned(), embedding])
     {
         dice.write("a.c", &source);
         let ran = dice.run(&["--program", "a.c"]);

@@ -70,6 +70,29 @@ fn a_link_makes_us_neither_read_the_answer_nor_confuse_a_checkers_files() {
 }
 
 #[test]
+fn a_warm_case_can_set_no_trap_for_the_next() {
+    if !has_tools(&["python3"]) || !has_sandbox() {
+        return;
+    }
+    // We write the next case while the server lives, so a program that makes a link or a pipe must start cold.
+    let dice = Dice::with_one_case();
+    for call in ["symlink('input.txt', 'a')", "mkfifo('a')"] {
+        dice.write("a.py", format!("import os\nos.{call}\nprint(113)"));
+        dice.run(&["--program", "a.py"]).is("AC", "").started("cold");
+    }
+}
+
+#[test]
+fn a_command_cannot_read_the_variables_of_the_process_that_starts_it() {
+    if has_sandbox() {
+        let dice = Dice::with_one_case();
+        let command = ["--cmd", "cat /proc/$PPID/environ > copy && echo 113"];
+        dice.run(&command).is("RE", "Permission denied");
+        dice.run(&[&command[..], &["--no-sandbox"]].concat()).is("AC", "");
+    }
+}
+
+#[test]
 fn a_pool_of_processes_and_a_virtual_environment_work() {
     if !has_tools(&["python3"]) {
         return;

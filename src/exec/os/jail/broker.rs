@@ -98,9 +98,9 @@ impl Call<'_> {
             return Ok(Reply::Proceed);
         }
         match number {
-            libc::SYS_chmod => change_mode(&self.own_file(here, first, 0)?, second),
-            libc::SYS_fchmod => change_mode(&self.own_file(first, 0, 0)?, second),
-            libc::SYS_fchmodat => change_mode(&self.own_file(first, second, 0)?, third),
+            libc::SYS_chmod => self.change_mode(&self.own_file(here, first, 0)?, second),
+            libc::SYS_fchmod => self.change_mode(&self.own_file(first, 0, 0)?, second),
+            libc::SYS_fchmodat => self.change_mode(&self.own_file(first, second, 0)?, third),
             libc::SYS_utimensat => self.change_time(&self.own_file(first, second, fourth)?, third),
             // Its files stay the user's, as on a disk that has no owners.
             libc::SYS_chown | libc::SYS_lchown => self.own_file(here, first, 0).map(|_| Reply::Done),
@@ -169,6 +169,16 @@ impl Call<'_> {
         if is_own { Ok(file) } else { Err(Errno::ACCESS.into()) }
     }
 
+    /// A folder stays open to us, so that it can be measured and emptied.
+    fn change_mode(&self, file: &File, mode: u64) -> io::Result<Reply> {
+        let always = if file.metadata()?.is_dir() { 0o700 } else { 0 };
+        // The scratch folder itself outlasts the case.
+        if self.rules.writable.first() != Some(&fs::read_link(by_descriptor(file))?) {
+            fs::set_permissions(by_descriptor(file), fs::Permissions::from_mode(mode as u32 & 0o777 | always))?;
+        }
+        Ok(Reply::Done)
+    }
+
     /// Sets only the time of change. That of access would outlast the case, in a file that is written over.
     fn change_time(&self, file: &File, times_address: u64) -> io::Result<Reply> {
         let mut last_modification = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
@@ -199,13 +209,6 @@ impl Call<'_> {
 
 fn by_descriptor(file: &File) -> String {
     format!("/proc/self/fd/{}", file.as_raw_fd())
-}
-
-/// A folder stays open to us, so that it can be measured and emptied.
-fn change_mode(file: &File, mode: u64) -> io::Result<Reply> {
-    let always = if file.metadata()?.is_dir() { 0o700 } else { 0 };
-    fs::set_permissions(by_descriptor(file), fs::Permissions::from_mode(mode as u32 & 0o777 | always))?;
-    Ok(Reply::Done)
 }
 
 /// Zero stands for the caller's own. A group may have lost the process whose id it has.

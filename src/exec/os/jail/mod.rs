@@ -85,7 +85,7 @@ impl Jail {
     /// Call this before forking. `encoded` is from [`Confinement::to_bytes`].
     pub fn prepare(&mut self, encoded: &[u8], is_server: bool) -> io::Result<()> {
         let confinement = Confinement::from_bytes(encoded).ok_or(io::ErrorKind::InvalidData)?;
-        self.rulesets.select(&confinement.grants)?;
+        self.rulesets.select(&confinement.grants, is_server)?;
         let folders = |wanted: &[Access]| {
             let grants = confinement.grants.iter().filter(|(access, _)| wanted.contains(access));
             grants.map(|(_, folder)| folder.to_path_buf()).collect()

@@ -51,7 +51,8 @@ impl Rulesets {
         Self { abi: ABI::from(i32::from(level)), kept: Vec::new() }
     }
 
-    pub fn select(&mut self, grants: &[(Access, &Path)]) -> io::Result<()> {
+    /// A keeper starts either servers or other programs, never both.
+    pub fn select(&mut self, grants: &[(Access, &Path)], is_server: bool) -> io::Result<()> {
         let is_same = |kept: &Kept| {
             let mut pairs = kept.grants.iter().zip(grants);
             kept.grants.len() == grants.len()
@@ -64,7 +65,7 @@ impl Rulesets {
         let found = self.kept.iter().rposition(is_same).map(|place| self.kept.remove(place));
         let mut kept = match found.filter(is_fresh) {
             Some(kept) => kept,
-            None => self.make(grants)?,
+            None => self.make(grants, is_server)?,
         };
         kept.starts += 1;
         if self.kept.len() == MOST_KEPT {
@@ -74,13 +75,18 @@ impl Rulesets {
         Ok(())
     }
 
-    fn make(&self, grants: &[(Access, &Path)]) -> io::Result<Kept> {
+    fn make(&self, grants: &[(Access, &Path)], is_server: bool) -> io::Result<Kept> {
         let all = AccessFs::from_all(self.abi);
         let mut ruleset = Ruleset::default().handle_access(all).map_err(io::Error::other)?;
         if !Scope::from_all(self.abi).is_empty() {
             ruleset = ruleset.scope(Scope::from_all(self.abi)).map_err(io::Error::other)?;
         }
         let mut ruleset = ruleset.create().map_err(io::Error::other)?;
+        let mut writing = all & !make_bitflags!(AccessFs::{MakeChar | MakeBlock});
+        if is_server {
+            // A server lives while we write its next case, which a link could lead into any file and a pipe could stall.
+            writing &= !make_bitflags!(AccessFs::{MakeSym | MakeFifo});
+        }
         let mut files = Vec::new();
         for &(access, path) in grants.iter().chain(&[(Access::Write, Path::new("/dev/null"))]) {
             let place = match rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
@@ -91,7 +97,7 @@ impl Rulesets {
             let mut rights: BitFlags<AccessFs> = match access {
                 Access::List => AccessFs::ReadDir.into(),
                 Access::Read => AccessFs::from_read(self.abi),
-                Access::Write | Access::Keep => all & !make_bitflags!(AccessFs::{MakeChar | MakeBlock}),
+                Access::Write | Access::Keep => writing,
             };
             let metadata = place.metadata()?;
             if !metadata.is_dir() {
