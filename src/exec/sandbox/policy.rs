@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::settings::Sandbox;
 use super::toolchains::{self, COMMON, real};
-use crate::exec::os::{Access, Confinement, is_executable};
+use crate::exec::os::{Access, Confinement, is_executable, path_bytes};
 use crate::{Error, Result};
 
 /// No folder is granted whole, as a toolchain's or a library's, if it holds one of these.
@@ -113,8 +113,9 @@ impl Policy {
     }
 
     pub fn can_read(&self, path: &Path) -> bool {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        self.is_unconfined || self.grants.iter().any(|(access, top)| *access != Access::List && real.starts_with(top))
+        let is_granted =
+            |real: PathBuf| self.grants.iter().any(|(access, top)| *access != Access::List && is_within(&real, top));
+        self.is_unconfined || path.canonicalize().is_ok_and(is_granted)
     }
 
     /// What to enforce on a command that may fill `scratch`, and its other folders, with `write_bytes`.
@@ -133,13 +134,13 @@ impl Policy {
     }
 
     fn grant_real(&mut self, access: Access, path: &Path) {
-        if !self.grants.iter().any(|(granted, top)| *granted == access && path.starts_with(top)) {
+        if !self.grants.iter().any(|(granted, top)| *granted == access && is_within(path, top)) {
             self.grants.push((access, path.to_owned()));
         }
     }
 
     fn private_paths_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
-        PRIVATE.iter().filter(move |path| path.starts_with(folder)).chain(self.sandbox.hidden_in(folder))
+        PRIVATE.iter().filter(move |path| is_within(path, folder)).chain(self.sandbox.hidden_in(folder))
     }
 
     fn grant_library(&mut self, path: &Path) {
@@ -158,6 +159,12 @@ impl Policy {
             parts.iter().filter(|part| !part.is_symlink()).for_each(|part| self.grant_public_parts(part));
         }
     }
+}
+
+/// As `Path::starts_with` for paths without links, and many times faster. Making a policy asks this thousands of times.
+fn is_within(path: &Path, top: &Path) -> bool {
+    let rest = path_bytes(path).strip_prefix(path_bytes(top));
+    rest.is_some_and(|rest| matches!(rest, [] | [b'/', ..]) || path_bytes(top) == b"/")
 }
 
 #[cfg(all(test, target_os = "linux"))]
