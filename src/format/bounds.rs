@@ -7,6 +7,7 @@ use super::tape::{Cell, Tape};
 use super::walk::{Source, State, Step};
 use super::{Format, Input};
 use crate::Rng;
+
 /// A count or total above this makes a case too long to read, so it is left to the large tests.
 const LARGE: i128 = 100;
 
@@ -122,10 +123,10 @@ struct Aim<'r> {
 impl Source for Aim<'_> {
     fn value(&mut self, state: &State<'_>, id: FieldId, low: i64, high: i64) -> Step<i64> {
         let field = &state.spec.fields[id];
-        let is_taken = self.is_whole || field.path.is_empty() || self.rng.one_in(3);
+        let is_aimed = self.is_whole || field.path.is_empty() || self.rng.one_in(3);
         Ok(match self.end {
-            End::Low(target) if target == id && is_taken => low,
-            End::High(target) if target == id && is_taken => high,
+            End::Low(target) if target == id && is_aimed => low,
+            End::High(target) if target == id && is_aimed => high,
             End::Peak(target) if target == id || state.spec.fields[target].high.fields().has(id) => high,
             End::Total(rule, _) if field.rules.contains(&rule) => high,
             _ if field.is_size => low.saturating_add(self.rng.between(0, 7)),

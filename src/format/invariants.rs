@@ -70,13 +70,10 @@ fn shrinks_validly(format: &Format, input: Input, rng: &mut Rng) -> Result<(), S
 }
 
 /// The bytes are a format, or else choose one. Every mutant of one of its cases is valid, in the format's own layout.
-pub(crate) fn mutants_are_valid(bytes: &[u8]) -> Result<(), String> {
-    mutants(bytes).map(drop)
-}
-
 /// Says how many mutants there were.
-fn mutants(bytes: &[u8]) -> Result<usize, String> {
-    let (text, seed) = (decode(bytes), crate::text::digest(bytes) as u64);
+pub(crate) fn mutants_are_valid(bytes: &[u8]) -> Result<usize, String> {
+    let text = decode(bytes);
+    let seed = crate::text::digest(bytes) as u64;
     let mut rng = Rng::new("mutants", seed, 0);
     let Ok(format) = compile(&text).or_else(|_| compile(&assemble(&mut rng))) else { return Ok(0) };
     let mut dictionary = Dictionary::default();
@@ -86,14 +83,11 @@ fn mutants(bytes: &[u8]) -> Result<usize, String> {
     let mut cases: Vec<Structure<'_>> = vec![first];
     for _ in 0..30 {
         let [one, other] = [(); 2].map(|()| &cases[rng.index(cases.len())]);
+        let extremes = [i64::MIN, -1, 0, 97, i64::MAX];
         let mutant = match rng.below(10) {
             0 => format.sample(rng.pick(&[1, 5, 30]), Spread::Mixed, &dictionary, &mut rng),
             1 => one.halfway(other).or_else(|| one.along(other, 3, 2, 1)),
-            2 => one.follow(
-                &Hint::Numbers(rng.between(-2, 9), rng.pick(&[i64::MIN, -1, 0, 97, i64::MAX])),
-                &dictionary,
-                &mut rng,
-            ),
+            2 => one.follow(&Hint::Numbers(rng.between(-2, 9), rng.pick(&extremes)), &dictionary, &mut rng),
             3 => one.follow(&Hint::Texts("a".into(), "ba".into()), &dictionary, &mut rng),
             _ => one.mutate(Some(other), &dictionary, &mut rng),
         };
@@ -212,9 +206,7 @@ mod tests {
 
     #[test]
     fn every_mutant_of_a_valid_case_is_valid() {
-        let made =
-            (0..400).map(|seed| mutants(format!("?{seed}").as_bytes()).unwrap_or_else(|reason| panic!("{reason}")));
-        let made: usize = made.sum();
+        let made: usize = (0..400).map(|seed| mutants_are_valid(format!("?{seed}").as_bytes()).unwrap()).sum();
         assert!(made > 2000, "only {made} mutants");
     }
 

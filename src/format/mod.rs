@@ -111,7 +111,8 @@ impl Format {
         names.sort_unstable();
         names.dedup();
         if let Some((name, _)) = caps.iter().find(|cap| !names.contains(&cap.0.as_str())) {
-            let (known, hint) = (names.join(", "), suggestion(name, names.iter().copied()));
+            let known = names.join(", ");
+            let hint = suggestion(name, names.iter().copied());
             fail!("--max: {} has no variable \"{}\" to cap (it has {known}){hint}", self.origin.name, excerpt(name));
         }
         Self::compile(&self.text, self.origin.clone(), caps, self.spec.byte_limit)

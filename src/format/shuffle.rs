@@ -8,15 +8,12 @@ const STORED: u64 = 256;
 /// A permutation of the numbers under a count.
 #[derive(Debug, Clone)]
 pub(super) enum Shuffle {
+    /// Each number stays where it is.
     Identity,
+    /// A small one, written out.
     Stored(Vec<u8>),
     /// A Feistel network on a grid of `2^bits` by `rows`, which is barely larger than `count`.
-    Computed {
-        count: u64,
-        bits: u32,
-        rows: u64,
-        keys: [u64; 4],
-    },
+    Computed { count: u64, bits: u32, rows: u64, keys: [u64; 4] },
 }
 
 impl Shuffle {

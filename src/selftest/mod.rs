@@ -137,7 +137,7 @@ pub fn format_cases(bytes: &[u8]) -> Invariant {
 
 /// A format, whose cases' mutants must validate.
 pub fn mutate(bytes: &[u8]) -> Invariant {
-    crate::format::invariants::mutants_are_valid(bytes)
+    crate::format::invariants::mutants_are_valid(bytes).map(drop)
 }
 
 /// Examples, with `---` between them, which the format guessed from them must accept.

@@ -26,8 +26,6 @@ const FUNCTIONS: [(&str, Option<Aggregate>, &str); 14] = [
     ("reachable", None, "reachable(row, \"#\", \"S\", \"E\"), or reachable(row, \"#\", 1, 1, h, w)"),
 ];
 
-#[rustfmt::skip]
-
 fn leaf(leaf: Leaf, ty: Type) -> Parsed<Typed> {
     Ok((Expr::Variable(leaf), ty))
 }

@@ -19,6 +19,7 @@ pub(crate) enum Spread {
     Top(u64),
     /// At one end or the other.
     Ends,
+    /// Anywhere.
     Uniform,
     /// Each order of magnitude is as likely as any other.
     AnyMagnitude,
@@ -27,10 +28,7 @@ pub(crate) enum Spread {
     /// This many different ones.
     Few(usize),
     /// One value, but for one in `one_in`: that is its neighbour, or if `is_wild` any value.
-    Mostly {
-        one_in: u64,
-        is_wild: bool,
-    },
+    Mostly { one_in: u64, is_wild: bool },
     /// Runs of equal small values, each mostly one above the last.
     Runs,
     /// Each value is near the one before it.
@@ -38,9 +36,7 @@ pub(crate) enum Spread {
     /// 1, 11 and 111 and the like, which run together where a program joins their digits.
     Repdigits,
     /// Small values, of which a later list of the same kind is a near copy or a rearrangement.
-    Echo {
-        is_shuffled: bool,
-    },
+    Echo { is_shuffled: bool },
     /// Each variable draws one of the above.
     Mixed,
 }
@@ -61,13 +57,7 @@ struct Sampler<'a> {
 
 impl Format {
     /// A case whose counts stay near or under `size`, unless its values cannot be repaired into one.
-    pub(crate) fn sample(
-        &self,
-        size: u64,
-        spread: Spread,
-        dictionary: &Dictionary,
-        rng: &mut Rng,
-    ) -> Option<Structure<'_>> {
+    pub(crate) fn sample(&self, size: u64, spread: Spread, words: &Dictionary, rng: &mut Rng) -> Option<Structure<'_>> {
         let spec = &self.spec;
         let size = affordable(&self.spec, size.max(1));
         let spreads = if spread == Spread::Mixed { mixed(spec, size, rng) } else { vec![spread; spec.fields.len()] };
@@ -88,7 +78,7 @@ impl Format {
         }
         let known = vec![Vec::new(); spec.fields.len()];
         let are_short = spec.fields.iter().map(|_| spread == Spread::Mixed && rng.one_in(2)).collect();
-        let mut sampler = Sampler { rng, dictionary, size, sizes, spreads, known, are_short, test_start };
+        let mut sampler = Sampler { rng, dictionary: words, size, sizes, spreads, known, are_short, test_start };
         Tape::repaired(spec, &mut sampler).map(|tape| Structure { spec, tape })
     }
 }

@@ -14,7 +14,8 @@ const MAX_READ_BACK: usize = 64 << 10;
 
 /// The case in the exact layout of its format.
 pub(super) fn read(spec: &Spec, text: &str) -> Result<String> {
-    let (mut state, mut reader) = (State::new(spec), Reader::new(spec, text)?);
+    let mut reader = Reader::new(spec, text)?;
+    let mut state = State::new(spec);
     let outcome = state.walk(&mut reader);
     reader.finish(outcome).map(|()| state.text)
 }
@@ -134,7 +135,8 @@ fn wrong_length(state: &State<'_>, field: FieldId, length: i64, low: i64, high: 
 /// The message for a text that is not a value of the field.
 fn refusal(state: &State<'_>, id: FieldId, text: &str, low: i64, high: i64) -> String {
     let Spec { fields, ranges, .. } = state.spec;
-    let (name, text) = (state.describe(id), excerpt(text));
+    let name = state.describe(id);
+    let text = excerpt(text);
     let show = |value| state.spec.show(id, value);
     let allowed = match &fields[id].kind {
         Kind::Letter(letters) => {

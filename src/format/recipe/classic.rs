@@ -311,7 +311,9 @@ fn related(spec: &Spec, values: &[FieldId], letters: &[FieldId]) -> Vec<Change> 
         let length = spec.fields[*field].path.last().map(|&repeat| spec.repeats[repeat].count.fields());
         let own =
             length.filter(|&length| others.iter().all(|&other| !spec.fields[other].dependencies.intersects(length)));
-        if let (true, Some(count)) = (last.defect != Defect::None, own.and_then(|own| own.iter().next())) {
+        if last.defect != Defect::None
+            && let Some(count) = own.and_then(|own| own.iter().next())
+        {
             let halved = Change::Scales(vec![(count, Scale::Part(Amount::HALF))], false);
             changes.push(Change::Both(Box::new([change.clone(), halved])));
         }

@@ -122,9 +122,9 @@ impl<'a> Sizes<'a> {
     }
 
     /// The count that `Scale::Fit` asks for, if it is not simply the most.
-    fn fitting(&self, state: &State<'_>, field: FieldId, (low, most): (i64, i64)) -> Option<i64> {
-        let mut fits = (0..self.spec.repeats.len()).filter_map(|id| self.fitting_graph(state, field, id, (low, most)));
-        fits.next().or_else(|| self.fewest_tests(state, field))
+    fn fitting(&self, state: &State<'_>, field: FieldId, range: (i64, i64)) -> Option<i64> {
+        let graph = (0..self.spec.repeats.len()).find_map(|id| self.fitting_graph(state, field, id, range));
+        graph.or_else(|| self.fewest_tests(state, field))
     }
 
     /// The shape's own count of edges, or as many vertices as the edges allowed can give that shape.

@@ -102,7 +102,9 @@ impl<S> Blocks<'_, S> {
 
     /// Tries blocks of one length from the end backwards, so that a removal does not move those still to try.
     pub fn remove_each(&self, shrinker: &mut S, length: i64) -> Progress {
-        let (mut end, mut misses, mut progress) = (i64::MAX, 0, false);
+        let mut end = i64::MAX;
+        let mut misses = 0;
+        let mut progress = false;
         while end > 0
             && misses < self.patience
             && let Some((count, spare)) = (self.extent)(shrinker)

@@ -72,7 +72,8 @@ impl Shrinker<'_> {
 
     /// Calls `pass` with each axis that can go down, its count, and how far it can.
     fn each_axis(&mut self, mut pass: impl FnMut(&mut Self, usize, i64, i64) -> Progress) -> Progress {
-        let (mut axis, mut progress) = (0, false);
+        let mut axis = 0;
+        let mut progress = false;
         while axis < self.driver.best.cells.len() {
             if let Some((count, spare)) = removable(self.spec, &self.driver.best, axis) {
                 progress |= pass(self, axis, count, spare)?;

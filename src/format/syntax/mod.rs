@@ -273,11 +273,8 @@ fn graph<'a>(line: &mut Scanner<'a>, tree: bool) -> Parsed<Repetition<'a>> {
     let mut last_vertex = line.formula()?;
     let first_vertex = if line.eat("..") { Some(std::mem::replace(&mut last_vertex, line.formula()?)) } else { None };
     let edges = if tree { None } else { Some(line.expect("edges", usage).and_then(|()| line.count())?) };
-    let known: &[&str] = if tree {
-        &["rooted", "ordered"]
-    } else {
-        &["simple", "loopless", "connected", "acyclic", "directed", "ordered", "reachable"]
-    };
+    let of_graphs = ["simple", "loopless", "connected", "acyclic", "directed", "ordered", "reachable"];
+    let known: &[&str] = if tree { &["rooted", "ordered"] } else { &of_graphs };
     let mut words = Vec::new();
     while let Ok(Name { text, at }) = line.name("") {
         if !known.contains(&text) {

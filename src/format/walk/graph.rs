@@ -21,13 +21,12 @@ pub(super) struct GraphCheck<'s> {
 pub(super) fn check_edge_count(state: &State<'_>, repeat: &Repeat, graph: &Graph, edges: usize) -> Step {
     let vertices = state.vertices(graph);
     let pairs = graph.is.pairs_among(vertices as u64);
-    let problem = if graph.is.connected && edges + 1 < vertices {
-        "too few to connect"
-    } else if edges as u64 > pairs && (graph.is.simple || vertices <= usize::from(!graph.is.allows_loops())) {
-        "too many for"
-    } else {
+    let too_few = graph.is.connected && edges + 1 < vertices;
+    let too_many = edges as u64 > pairs && (graph.is.simple || vertices <= usize::from(!graph.is.allows_loops()));
+    if !too_few && !too_many {
         return Ok(());
-    };
+    }
+    let problem = if too_few { "too few to connect" } else { "too many for" };
     let reason = format!("{} is {problem} this graph of {vertices} vertices", count(edges as u64, "edge"));
     Err(DeadEnd::new(repeat.at, state.spec.fields[graph.ends[0]].dependencies, reason))
 }
@@ -91,7 +90,8 @@ impl<'s> GraphCheck<'s> {
     }
 
     fn first_unreached(&self) -> Option<usize> {
-        let (mut seen, mut frontier) = (vec![false; self.vertices], vec![0]);
+        let mut seen = vec![false; self.vertices];
+        let mut frontier = vec![0];
         while let Some(vertex) = frontier.pop() {
             if !std::mem::replace(seen.get_mut(vertex)?, true) {
                 frontier.extend(self.heads(vertex));

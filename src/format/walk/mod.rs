@@ -201,7 +201,8 @@ impl<'s> State<'s> {
             check_edge_count(self, repeat, graph, count)?;
             edges = (!is_generated).then(|| GraphCheck::new(self, repeat, graph));
         }
-        let (depth, start) = (self.frames.len(), self.text.len());
+        let depth = self.frames.len();
+        let start = self.text.len();
         source.open(self, id, count);
         self.frames.push(Frame { repeat: id, index: 0, count, failures: 0 });
         let is_filled = source.as_generator().is_some_and(|generator| self.fill(repeat, count, generator));

@@ -8,6 +8,9 @@ use crate::format::spec::{FieldId, Kind, Requirement, RuleKind};
 /// How often a search may alternate between skipping used values and skipping those that conditions forbid.
 const MAX_ROUNDS: usize = 32;
 
+/// The lowest and the highest value of a range.
+type Ends = (i64, i64);
+
 /// From a value and a step of 1 or -1, the first value in that direction that may be used.
 pub(in crate::format) trait Skip: Fn(i64, i64) -> Option<i64> {}
 impl<F: Fn(i64, i64) -> Option<i64>> Skip for F {}
@@ -22,7 +25,7 @@ impl State<'_> {
 
     /// As `repair`, but skipping more values.
     #[inline]
-    pub fn repair_among(&self, id: FieldId, preferred: i64, (low, high): (i64, i64), next: impl Skip) -> i64 {
+    pub fn repair_among(&self, id: FieldId, preferred: i64, (low, high): Ends, next: impl Skip) -> i64 {
         let field = &self.spec.fields[id];
         let preferred = preferred.clamp(low, high);
         let is_bound = self.requirements(id, field.path.len()).next().is_some();
@@ -43,7 +46,7 @@ impl State<'_> {
     }
 
     /// The part of the range with which those can still be met, or else all of it.
-    pub fn meeting_requirements(&self, field: FieldId, depth: usize, range: (i64, i64)) -> (i64, i64) {
+    pub fn meeting_requirements(&self, field: FieldId, depth: usize, range: Ends) -> Ends {
         if self.requirements(field, depth).next().is_none() {
             return range;
         }
@@ -52,7 +55,7 @@ impl State<'_> {
     }
 
     /// The part of the range that `sorted`, `sum` and `once` allow, given the values to come. It may be empty.
-    pub fn room(&self, field: FieldId, preferred: i64, (low, high): (i64, i64)) -> (i64, i64) {
+    pub fn room(&self, field: FieldId, preferred: i64, (low, high): Ends) -> Ends {
         let (mut first, mut last) = self.in_order(field, low, high);
         for &id in &self.spec.fields[field].rules {
             let rule = &self.spec.rules[id];
@@ -63,11 +66,8 @@ impl State<'_> {
                 RuleKind::Sorted { descending, strictly: true } => {
                     // The values to come may have other bounds than this one.
                     let known = |&used: &FieldId| {
-                        if self.spec.fields[used].path.len() <= rule.depth && used < field {
-                            Interval::point(self.values[used])
-                        } else {
-                            self.spec.ranges[used]
-                        }
+                        let is_fixed = self.spec.fields[used].path.len() <= rule.depth && used < field;
+                        if is_fixed { Interval::point(self.values[used]) } else { self.spec.ranges[used] }
                     };
                     let members = rule.fields.iter().map(|&member| &self.spec.fields[member]);
                     let reach = members.fold(Interval::new(low, high), |all, member| {
@@ -103,25 +103,19 @@ impl State<'_> {
     }
 
     /// The value of the range nearest to `preferred` that is not taken, that `next` leaves and that conditions allow.
-    pub fn nearest(
-        &self,
-        field: FieldId,
-        preferred: i64,
-        (low, high): (i64, i64),
-        lookahead: Lookahead,
-        next: impl Skip,
-    ) -> Option<i64> {
-        let is_free = self.spec.fields[field].conditions.is_empty();
+    pub fn nearest(&self, id: FieldId, preferred: i64, range: Ends, ahead: Lookahead, next: impl Skip) -> Option<i64> {
+        let (low, high) = range;
+        let is_free = self.spec.fields[id].conditions.is_empty();
         let search = |mut value: i64, step: i64, end: i64| {
             for _ in 0..MAX_ROUNDS {
-                let free = next(self.next_free(field, value, step)?, step)
+                let free = next(self.next_free(id, value, step)?, step)
                     .filter(|free| (value.min(end)..=value.max(end)).contains(free))?;
-                let allowed = if is_free { free } else { self.first_allowed(field, free, end, lookahead)? };
+                let allowed = if is_free { free } else { self.first_allowed(id, free, end, ahead)? };
                 if std::mem::replace(&mut value, allowed) == allowed {
                     return Some(allowed);
                 }
                 // `first_allowed` may have given up at a value that is not allowed.
-                if !is_free && !self.allows(field, Interval::point(allowed), lookahead) {
+                if !is_free && !self.allows(id, Interval::point(allowed), ahead) {
                     return None;
                 }
             }
@@ -131,7 +125,7 @@ impl State<'_> {
             return None;
         }
         // A search that gives up may do better from the last value, or from an end.
-        [self.rounded(field, preferred), self.values[field], low, high].into_iter().find_map(|start| {
+        [self.rounded(id, preferred), self.values[id], low, high].into_iter().find_map(|start| {
             let start = start.clamp(low, high);
             let Some(below) = search(start, -1, low) else { return search(start, 1, high) };
             let end = high.min(start.saturating_add_unsigned(start.abs_diff(below)).saturating_sub(1));
@@ -140,7 +134,7 @@ impl State<'_> {
     }
 
     /// The highest count of the range with which the current row keeps within its share of `bytes` for the case.
-    pub fn highest_within(&self, bytes: usize, field: FieldId, range: (i64, i64)) -> i64 {
+    pub fn highest_within(&self, bytes: usize, field: FieldId, range: Ends) -> i64 {
         let share = self.frames.iter().fold(bytes, |share, frame| share / frame.count) as i128;
         let cost = self.frames.last().map_or(&self.spec.cost, |frame| &self.spec.repeats[frame.repeat].cost);
         self.narrow(field, range, |ranges| cost.interval(ranges).low <= share).map_or(range.0, |range| range.1)
@@ -149,13 +143,7 @@ impl State<'_> {
     /// Trims both ends of the range while `may_hold` is false for them, or returns `None` if nothing is left.
     ///
     /// `may_hold` sees an interval for every field: earlier ones are known, and later ones follow from this one.
-    pub fn narrow(
-        &self,
-        field: FieldId,
-        range: (i64, i64),
-        may_hold: impl Fn(&[Interval]) -> bool,
-    ) -> Option<(i64, i64)> {
-        let (low, high) = range;
+    pub fn narrow(&self, field: FieldId, (low, high): Ends, may_hold: impl Fn(&[Interval]) -> bool) -> Option<Ends> {
         let mut ranges: Vec<Interval> = self.values.iter().map(|&value| Interval::point(value)).collect();
         let mut possible = |low: i64, high: i64| {
             ranges[field] = Interval::new(low, high);
@@ -171,10 +159,8 @@ impl State<'_> {
             return None;
         }
         let low = if possible(low, low) { low } else { first_where(low, high, |end| possible(low, end)) };
-        if possible(high, high) {
-            return Some((low, high));
-        }
-        Some((low, first_where(low, high, |end| !possible(end + 1, high))))
+        let high = if possible(high, high) { high } else { first_where(low, high, |end| !possible(end + 1, high)) };
+        Some((low, high))
     }
 
     /// The value without the digits that a decimal does not show.

@@ -148,9 +148,7 @@ impl State<'_> {
             RuleKind::DistinctTuples | RuleKind::Sum { .. } if !is_last => return Ok(()),
             RuleKind::Distinct | RuleKind::DistinctTuples if self.spec.fields[field].kind.is_string() => return Ok(()),
             _ if is_generated && rule.has_sampler => None,
-            RuleKind::Distinct => {
-                (!self.rule_states.take(id, Key::Value(value))).then(|| " again; it must be distinct".to_owned())
-            }
+            RuleKind::Distinct => self.take_distinct(id, Key::Value(value)),
             RuleKind::DistinctTuples => self.take_tuple(id),
             RuleKind::Sorted { descending, .. } => {
                 let last = std::mem::replace(&mut self.rule_states.now[id].amount, value.into()) as i64;
@@ -178,7 +176,12 @@ impl State<'_> {
         Err(self.broken(id, format!("{} {verb} {shown}{violation}", self.describe(field))))
     }
 
-    /// Records the latest values of the rule's fields. Returns the end of an error message if they are a duplicate.
+    /// Records a value. Returns the end of an error message if it is a duplicate.
+    fn take_distinct(&mut self, id: RuleId, key: Key) -> Option<String> {
+        (!self.rule_states.take(id, key)).then(|| " again; it must be distinct".to_owned())
+    }
+
+    /// The same for the latest values of all the rule's fields.
     fn take_tuple(&mut self, id: RuleId) -> Option<String> {
         let fields = &self.spec.fields;
         let members = &self.spec.rules[id].fields;
@@ -197,8 +200,7 @@ impl State<'_> {
         self.history.note_string(spec, field, &self.text[start..]);
         for &id in &spec.fields[field].rules {
             let violation = match spec.rules[id].kind {
-                RuleKind::Distinct => (!self.rule_states.take(id, Key::Text(self.text[start..].into())))
-                    .then(|| " again; it must be distinct".to_owned()),
+                RuleKind::Distinct => self.take_distinct(id, Key::Text(self.text[start..].into())),
                 RuleKind::DistinctTuples => {
                     self.rule_states.texts.insert(field, text_key(&self.text[start..]));
                     if spec.rules[id].fields.last() != Some(&field) {

@@ -76,13 +76,8 @@ impl Reversed {
         native.map_or(Ok(None), |native| Self::learn(Box::new(native), &source, samples, accepts))
     }
 
-    fn learn(
-        reverser: Box<dyn Reverser>,
-        source: &str,
-        samples: &[&str],
-        accepts: Accepts<'_>,
-    ) -> Result<Option<Self>> {
-        let mut this = Self { reverser, hints: Hints::of(source), sites: Sites::default(), examples: Vec::new() };
+    fn learn(reverser: Box<dyn Reverser>, code: &str, samples: &[&str], accepts: Accepts<'_>) -> Result<Option<Self>> {
+        let mut this = Self { reverser, hints: Hints::of(code), sites: Sites::default(), examples: Vec::new() };
         for sample in samples.iter().filter(|sample| sample.len() < FEW_READS).take(EXAMPLES / 4) {
             let trace = this.reverser.read(sample)?;
             this.examples.extend(trace.is_valid().then_some((trace, Styles::new())));

@@ -26,6 +26,9 @@ const TIME: Duration = Duration::from_millis(150);
 /// The shim's exit status when it has made its most reads.
 const TOO_MANY_READS: i32 = 2;
 
+/// The patterns that are already parsed, by their source and unit.
+type Patterns<'a> = FxHashMap<(&'a str, i64), Arc<Pattern>>;
+
 pub(super) struct Native {
     runner: Runner,
     arguments: Vec<OsString>,
@@ -42,8 +45,7 @@ fn with_shim(source: &str) -> Option<(String, i32)> {
     let (before, after, acceptance) =
         if &found[1] == "testlib" { ("", TESTLIB, 0) } else { (BEFORE_KATTIS, KATTIS, 42) };
     // The user's later headers come first, out of reach of the shim's macros.
-    let head = &source[..line.start()];
-    let tail = &source[line.end()..];
+    let (head, tail) = (&source[..line.start()], &source[line.end()..]);
     let is_header = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with("#include <");
     let (headers, tail) = tail.split_at(tail.split_inclusive('\n').take_while(is_header).map(str::len).sum());
     Some((format!("{head}{before}{}{headers}\n#undef _Exit\n{SHIM}{after}{tail}", line.as_str()), acceptance))
@@ -61,7 +63,7 @@ impl Native {
         Ok(program.map(|program| Self { runner: runner(program), arguments: arguments.to_vec(), acceptance }))
     }
 
-    /// Runs the validator on choices, or else on a case. `shim.hpp` describes the files and the records that it prints.
+    /// Runs the validator on choices, or else on a case. In the file, `Q` begins the choices of a site.
     fn run(&self, choices: &Choices, case: &str, budget: Budget) -> Result<Trace> {
         let mut file = format!("R{}\nF{}\n", budget.reads, budget.failures);
         for (site, choices) in choices {
@@ -103,11 +105,7 @@ impl Native {
 }
 
 /// Adds a line of the shim's output: `F` for a failed check, or a read of a number (`N`), a string (`S`) or an end (`E`).
-fn add_record<'a>(
-    record: &'a str,
-    trace: &mut Trace,
-    patterns: &mut FxHashMap<(&'a str, i64), Arc<Pattern>>,
-) -> Option<()> {
+fn add_record<'a>(record: &'a str, trace: &mut Trace, patterns: &mut Patterns<'a>) -> Option<()> {
     let (kind, rest) = record.split_once('\t')?;
     if kind == "F" {
         trace.failures.push(Failure { reads: trace.reads.len(), message: rest.to_owned() });
@@ -125,11 +123,11 @@ fn add_record<'a>(
             (expected, Choice::Number(value), rest.bytes().take_while(|byte| b"-.0123456789".contains(byte)).count())
         }
         "S" => {
-            let extent = number()?;
+            let unit_code = number()?;
             let source = fields.next()?;
             let text = rest.get(..value.try_into().ok()?)?;
-            let unit = [Unit::Token, Unit::Line, Unit::Letter].get(extent as usize).copied()?;
-            let pattern = patterns.entry((source, extent)).or_insert_with(|| {
+            let unit = [Unit::Token, Unit::Line, Unit::Letter].get(unit_code as usize).copied()?;
+            let pattern = patterns.entry((source, unit_code)).or_insert_with(|| {
                 Arc::new(if source.is_empty() { Pattern::any(unit) } else { Pattern::testlib(source, unit) })
             });
             (Expected::Text(Arc::clone(pattern)), Choice::Text(text.to_owned()), text.len())

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::style::{Context, Style, Subrange};
-use super::trace::{self, Budget, Choice, Choices, End, Expected, Reverser, Site, Trace};
+use super::trace::{self, Budget, Choice, Choices, End, Expected, Read, Reverser, Site, Trace};
 use crate::{Result, interrupt};
 
 /// How many failed checks a run goes past, so that their number shows how far it is from valid.
-const LENIENT: usize = 5000;
+const MAX_FAILURES: usize = 5000;
 /// Each pass of `fill` settles one more level of bounds that depend on earlier values.
 const MAX_PASSES: u64 = 8;
 
@@ -57,7 +57,7 @@ impl Solver<'_> {
             choices.entry(site).or_default().push(self.style(site).filler(expected, self.context.hints));
         }
         self.runs_left = self.runs_left.saturating_sub(1);
-        let failures = if self.sites.timeouts > 1 { 1 } else { LENIENT };
+        let failures = if self.sites.timeouts > 1 { 1 } else { MAX_FAILURES };
         let trace = self.reverser.write(&choices, Budget { reads: self.max_reads, failures })?;
         if trace.end == End::TimedOut {
             self.sites.timeouts += 1;
@@ -72,7 +72,8 @@ impl Solver<'_> {
 
     /// The reads of each site, grouped into arrays: a new one begins wherever a count was read in between.
     fn groups(&self, trace: &Trace) -> BTreeMap<Site, Vec<Vec<usize>>> {
-        let (mut groups, mut latest_size) = (BTreeMap::<Site, Vec<Vec<usize>>>::new(), 0);
+        let mut groups = BTreeMap::<Site, Vec<Vec<usize>>>::new();
+        let mut latest_size = 0;
         for (index, read) in trace.reads.iter().enumerate() {
             let own = groups.entry(read.site).or_default();
             match own.last_mut().filter(|group| group[group.len() - 1] >= latest_size) {
@@ -87,19 +88,15 @@ impl Solver<'_> {
     fn draw(&mut self, trace: &Trace, group: &[usize]) -> Vec<Choice> {
         let site = trace.reads[group[0]].site;
         let mut style = self.style(site);
-        if self.is_size(site) && !matches!(style.subrange, Subrange::Near(0..=2)) {
+        let follows_size = self.is_size(site) && !matches!(style.subrange, Subrange::Near(0..=2));
+        if follows_size {
             // Only the outermost counts can all be large.
             style.subrange = if self.is_largest && group.len() == 1 { Subrange::Top } else { Subrange::Small };
         }
         let values = style.draw(trace, group, &mut self.context);
-        match trace.reads[group[0]].expected {
-            Expected::Number { low, high, .. }
-                if style.subrange == Subrange::Top && self.is_size(site) && group.len() == 1 =>
-            {
-                vec![Choice::Number(high.min(self.context.size.min(1 << 40) as i64).max(low))]
-            }
-            _ => values,
-        }
+        let Expected::Number { low, high, .. } = trace.reads[group[0]].expected else { return values };
+        let largest = Choice::Number(high.min(self.context.size.min(1 << 40) as i64).max(low));
+        if follows_size && style.subrange == Subrange::Top { vec![largest] } else { values }
     }
 
     /// Draws a whole case. Each run reveals more reads, and the next has choices for those that are new or have new bounds.
@@ -115,13 +112,11 @@ impl Solver<'_> {
             let mut is_settled = true;
             choices = Choices::new();
             for (site, groups) in self.groups(&trace) {
-                let mut earlier =
-                    earlier.get(&site).into_iter().flatten().map(|&index| &drawn_for.reads[index].expected);
+                let mut earlier = earlier.get(&site).into_iter().flatten().map(|&index| &drawn_for.reads[index]);
                 for group in groups {
-                    let is_new = |&index: &usize| {
-                        !earlier.next().is_some_and(|expected| expected.is_like(&trace.reads[index].expected))
-                    };
-                    let fresh: Vec<bool> = group.iter().map(is_new).collect();
+                    let mut is_known =
+                        |read: &Read| earlier.next().is_some_and(|old| old.expected.is_like(&read.expected));
+                    let fresh: Vec<bool> = group.iter().map(|&index| !is_known(&trace.reads[index])).collect();
                     let mut values: Vec<Choice> = group.iter().map(|&index| trace.reads[index].value.clone()).collect();
                     if fresh.contains(&true) {
                         is_settled = false;
@@ -129,12 +124,10 @@ impl Solver<'_> {
                         match trace.reads[group[0]].expected {
                             // A list that ended at once gets all its rounds in one step.
                             Expected::End => values = self.rounds(&values, &fresh),
+                            // Counts that are settled keep their values.
                             _ if self.is_size(site) => {
-                                for ((value, new), is_fresh) in values.iter_mut().zip(drawn).zip(fresh) {
-                                    if is_fresh {
-                                        *value = new;
-                                    }
-                                }
+                                let new = drawn.into_iter().enumerate().filter(|(index, _)| fresh[*index]);
+                                new.for_each(|(index, value)| values[index] = value);
                             }
                             _ => values = drawn,
                         }
@@ -147,8 +140,7 @@ impl Solver<'_> {
             }
             drawn_for = trace;
             // The ends that were just drawn are not new when they are read.
-            for (site, values) in choices.iter().filter(|(site, _)| matches!(self.sites.expected[site], Expected::End))
-            {
+            for (site, values) in choices.iter().filter(|one| matches!(self.sites.expected[one.0], Expected::End)) {
                 let read = drawn_for.reads.iter().find(|read| read.site == *site).cloned();
                 let missing = values.len() - drawn_for.reads.iter().filter(|read| read.site == *site).count();
                 drawn_for.reads.extend(std::iter::repeat_n(read, missing).flatten());
@@ -225,7 +217,7 @@ impl Solver<'_> {
     }
 
     /// Gives one read another value. A failed check's message often names the value that it wanted.
-    pub fn change_one(&mut self, trace: &Trace, reads: &mut [trace::Read], index: usize, message: &str) {
+    pub fn change_one(&mut self, trace: &Trace, reads: &mut [Read], index: usize, message: &str) {
         let style = self.style(trace.reads[index].site);
         let is_size = self.is_size(trace.reads[index].site);
         let read = &trace.reads[index];
@@ -288,7 +280,7 @@ impl Solver<'_> {
                 let mut reads = trace.reads.clone();
                 reads[positions[0]].value = Choice::Number(value);
                 let trace = self.run(trace::choices(&reads))?;
-                let least = |read: &trace::Read| match &read.expected {
+                let least = |read: &Read| match &read.expected {
                     Expected::Text(pattern) => pattern.lengths()[0] + 1,
                     _ => 1,
                 };

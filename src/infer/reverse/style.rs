@@ -239,12 +239,8 @@ impl Style {
             }
             Order::Any => {
                 let draw = |read: &&Read| {
-                    let own = if let Expected::Number { low, high, digits } = read.expected {
-                        (low, high, digits)
-                    } else {
-                        bounds
-                    };
-                    let (low, high) = self.range(own, 0, size);
+                    let Expected::Number { low, high, digits } = read.expected else { return first };
+                    let (low, high) = self.range((low, high, digits), 0, size);
                     rng.between(low, high)
                 };
                 reads.iter().map(draw).collect()

@@ -23,11 +23,9 @@ pub(super) type Choices = BTreeMap<Site, Vec<Choice>>;
 /// What a read accepts.
 #[derive(Debug, Clone)]
 pub(super) enum Expected {
-    Number {
-        low: i64,
-        high: i64,
-        digits: u32,
-    },
+    /// A number with this many digits after the point.
+    Number { low: i64, high: i64, digits: u32 },
+    /// A string that matches.
     Text(Arc<Pattern>),
     /// A test for the end of the line or of the case.
     End,

@@ -8,15 +8,15 @@ pub(super) enum Instruction<'s> {
     Field(FieldId, bool),
     /// Jumps to the target that the field's value picks.
     Switch(FieldId, Vec<usize>),
+    /// Leaves a branch of a switch.
     Jump(usize),
     /// Begins a repeat. If its count is unstated, this is the field that gets it after the rows.
     Enter(RepeatId, Option<FieldId>),
-    Row {
-        repeat: RepeatId,
-        exit: usize,
-        is_inline: bool,
-    },
+    /// Begins another row, or jumps to `exit`. An inline row holds no line break.
+    Row { repeat: RepeatId, exit: usize, is_inline: bool },
+    /// Ends what `Enter` began.
     Leave(RepeatId, Option<FieldId>),
+    /// Any node that needs no jump.
     Node(&'s Node),
     /// The end of the case. It also stands in for a jump whose target is not known yet.
     Finish,

@@ -189,7 +189,7 @@ impl Eval<'_> {
         match counters[*local] {
             Some(counter) => !sure.contains(&counter) || holds(self, counter),
             None if self.arrays_end || counters.iter().any(Option::is_some) => {
-                sure.into_iter().all(|counter| self.spend().is_some() && holds(self, counter))
+                sure.into_iter().all(|counter| self.spend(1).is_some() && holds(self, counter))
             }
             // While the arrays are still to come, checking the first and last counter rules out about as much as all.
             None => sure.is_empty() || (holds(self, low.high) && holds(self, high.low)),

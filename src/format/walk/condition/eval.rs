@@ -118,10 +118,7 @@ impl<'e> Eval<'e> {
             Leaf::Local(local) => Some(self.locals[*local]),
             Leaf::Element(array) => Some(self.elements[*array]),
             Leaf::At(access) => self.at(access),
-            Leaf::Length(access) => {
-                let slice = self.slice(access)?;
-                Some(Op::Add.over(Interval::point(slice.len() as i128), self.to_come(&slice)))
-            }
+            Leaf::Length(access) => self.slice(access).map(|slice| self.final_length(&slice)),
             Leaf::Total(total) => self.total(total),
             Leaf::Fold(aggregate, loops, body) => {
                 Aggregate::defined(self.fold(*aggregate, loops, body, Interval::point(aggregate.start()))?)
@@ -191,12 +188,6 @@ impl<'e> Eval<'e> {
         (series.field..=series.field + usize::from(has_letters)).contains(&field) && series.part != Part::Letters
     }
 
-    /// How many of the series' repeats are open.
-    #[inline]
-    fn open_levels(&self, series: &Series) -> usize {
-        series.path.iter().zip(&self.state.frames).take_while(|(repeat, frame)| **repeat == frame.repeat).count()
-    }
-
     #[inline]
     pub fn slice(&mut self, access: &Access) -> Option<Slice<'e>> {
         self.locate(access, &access.indices)
@@ -214,15 +205,16 @@ impl<'e> Eval<'e> {
         }
         let logs = &self.state.history.logs[series.first_log..=log];
         let below = |level: usize, row: usize| logs[level].get(row).map_or(logs[level + 1].len(), |&at| at as usize);
-        let start = access.base.checked_sub(1).and_then(|level| logs[level].last()).map_or(0, |&at| at as usize);
-        let mut start = start;
+        let mut start = access.base.checked_sub(1).and_then(|level| logs[level].last()).map_or(0, |&at| at as usize);
+
         let mut end = logs[access.base].len();
         let mut is_last = self.stage != Stage::After;
         for (level, index) in (access.base..).zip(indices) {
             match self.term(index)?.single() {
                 Some(index) if (1..=(end - start) as i128).contains(&index) => {
                     let row = start + index as usize - 1;
-                    (start, end, is_last) = (below(level, row), below(level, row + 1), is_last && row + 1 == end);
+                    is_last &= row + 1 == end;
+                    (start, end) = (below(level, row), below(level, row + 1));
                 }
                 Some(index) if index < 1 || !is_last => return None,
                 _ => return Some(unknown),
@@ -254,7 +246,7 @@ impl<'e> Eval<'e> {
             (Growth::Open(from), Stage::Choosing(chosen)) => (from, chosen),
             _ => return Interval::ZERO,
         };
-        let open = self.open_levels(series);
+        let open = series.path.iter().zip(&self.state.frames).take_while(|(id, frame)| **id == frame.repeat).count();
         let mut count = Interval::ZERO;
         if open >= from && series.field >= chosen && !slice.has_candidate {
             count = per_row(open, open);
@@ -264,6 +256,12 @@ impl<'e> Eval<'e> {
             count = Op::Add.over(count, Op::Multiply.over(Interval::point(rows as i128), per_row(level + 1, level)));
         }
         if spec.fields[series.field].branch.is_some() { Interval::new(0, count.high) } else { count }
+    }
+
+    /// How many values the slice has when the term is reached.
+    #[inline]
+    pub fn final_length(&self, slice: &Slice<'_>) -> Interval {
+        Op::Add.over(Interval::point(slice.len() as i128), self.to_come(slice))
     }
 
     fn at(&mut self, access: &Access) -> Option<Interval> {
@@ -293,7 +291,7 @@ impl<'e> Eval<'e> {
         let count = Op::Max.over(Op::Add.over(Op::Subtract.over(high, low), Interval::point(1)), Interval::ZERO);
         if count.single().is_some_and(|count| self.arrays_end || count <= SHORT_LOOP && self.stage != Stage::Before) {
             for counter in low.low..=high.high {
-                self.spend()?;
+                self.spend(1)?;
                 self.locals[*local] = Interval::point(counter);
                 so_far = self.fold(aggregate, inner, body, so_far)?;
                 if matches!(aggregate, Aggregate::All | Aggregate::Any) && !so_far.contains(aggregate.start()) {
@@ -309,10 +307,10 @@ impl<'e> Eval<'e> {
         Some(each.map_or(so_far, |each| aggregate.add(so_far, each, count)))
     }
 
-    /// Counts a step of a loop. `None` once there have been too many.
+    /// Counts steps of work. `None` once there have been too many.
     #[inline]
-    pub fn spend(&self) -> Option<()> {
-        self.state.history.work.set(self.state.history.work.get() + 1);
+    pub fn spend(&self, steps: usize) -> Option<()> {
+        self.state.history.work.set(self.state.history.work.get() + steps);
         (!self.state.is_over_step_limit()).then_some(())
     }
 }

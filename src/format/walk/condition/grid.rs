@@ -18,8 +18,7 @@ impl Eval<'_> {
         while let Some(row) = self.slice(&row(rows.len() + 1)).filter(|row| row.span.end > row.span.start) {
             rows.push(&log[row.span.start..row.span.end]);
         }
-        self.state.history.work.set(self.state.history.work.get() + slice.len());
-        self.spend()?;
+        self.spend(slice.len() + 1)?;
 
         let open = (0..rows.len()).flat_map(|y| (0..rows[y].len()).map(move |x| (y, x)));
         let open = open.filter(|&(y, x)| !walls.contains(&rows[y][x]));

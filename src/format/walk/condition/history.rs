@@ -68,10 +68,8 @@ impl History {
 
     #[inline]
     pub fn note_value(&mut self, spec: &Spec, field: FieldId, value: i64) {
-        for series in spec.series_of(field) {
-            if series.part == Part::Value {
-                self.logs[series.values_log()].push(series.meanings.get(value as usize).copied().unwrap_or(value));
-            }
+        for series in spec.series_of(field).filter(|series| series.part == Part::Value) {
+            self.logs[series.values_log()].push(series.meanings.get(value as usize).copied().unwrap_or(value));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::eval::{Eval, Slice, Stage, UNFINISHED};
 use super::history::MAX_COPIED;
 use crate::format::expr::{Interval, Op, clamp_to_i64};
-use crate::format::spec::{Access, Aggregate, CacheId, Kind, Leaf, Series, Term, Total};
+use crate::format::spec::{Access, Aggregate, CacheId, Kind, Leaf, Term, Total};
 
 /// The state of brackets that can no longer be balanced.
 const UNBALANCED: i128 = -1;
@@ -26,16 +26,15 @@ impl Eval<'_> {
     fn aggregate(&mut self, total: &Total, slices: &[Slice<'_>]) -> Option<Interval> {
         let Total { aggregate, body, .. } = total;
         let (mut result, done) = self.running_result(total, slices)?;
-        let lengths =
-            slices.iter().map(|slice| Op::Add.over(Interval::point(slice.len() as i128), self.to_come(slice)));
-        let length = lengths.reduce(|shortest, length| Op::Min.over(shortest, length))?;
+        let length = slices.iter().map(|slice| self.final_length(slice)).reduce(|a, b| Op::Min.over(a, b))?;
         let mut left = Op::Subtract.over(length, Interval::point(done as i128));
         let chosen = slices.iter().find(|slice| slice.has_candidate).map(|slice| slice.len() - 1);
         if let Some(position) = chosen.filter(|&position| (position as i128) < length.low) {
             self.take_elements(slices, position);
             let value = self.term(body)?;
             let copies = self.copies(*aggregate, value, left.low - 1);
-            (result, left) = (aggregate.add(result, value, copies), Op::Subtract.over(left, copies));
+            result = aggregate.add(result, value, copies);
+            left = Op::Subtract.over(left, copies);
             if *aggregate == Aggregate::All && left.high > 0 {
                 return Some(Interval::new(0, result.high));
             }
@@ -76,15 +75,14 @@ impl Eval<'_> {
         if let (Term::Variable(Leaf::Element(0)), [Slice { span, .. }]) = (&total.body, slices) {
             let op = total.aggregate.op();
             let new = &history.logs[span.log][span.start + cache.results.len()..span.end];
-            history.work.set(history.work.get() + new.len());
-            self.spend()?;
+            self.spend(new.len() + 1)?;
             cache.results.extend(new.iter().map(|&value| {
                 result = op.exact(result, value.into());
                 result
             }));
         }
         for position in cache.results.len()..known {
-            self.spend()?;
+            self.spend(1)?;
             self.take_elements(slices, position);
             let Some(value) = self.term(&total.body)?.single() else { break };
             result = total.aggregate.op().exact(result, value);
@@ -125,7 +123,8 @@ impl Eval<'_> {
         self.state.history.follow(&mut cache, 0, slice.span);
         let counts = cache.counts.as_ref()?;
         let known = (slice.span.end - slice.span.start) as i128;
-        let mut result = match (value.single(), self.spelling(value).filter(|_| slice.series.is_copied)) {
+        let spelling = if slice.series.is_copied { self.spelling(value) } else { None };
+        let mut result = match (value.single(), spelling) {
             (_, Some((bounds, is_whole))) => {
                 let is_found = cache.strings.range(bounds).next().is_some();
                 if is_found { Interval::new(is_whole, known) } else { Interval::ZERO }
@@ -172,10 +171,8 @@ impl Eval<'_> {
             self.state.history.follow(&mut cache, which, slice.span);
         }
         let surplus = cache.counts.as_ref()?;
-        let to_come = slices.map(|slice| self.to_come(&slice));
-        let [first, second] =
-            [0, 1].map(|which| Op::Add.over(Interval::point(slices[which].len() as i128), to_come[which]));
-        let is_complete = |which: usize| to_come[which].high == 0 && !slices[which].has_candidate;
+        let [first, second] = slices.map(|slice| self.final_length(&slice));
+        let is_complete = |which: usize| !slices[which].has_candidate && self.to_come(&slices[which]).high == 0;
         if is_complete(0) && is_complete(1) {
             return Some(Interval::point(surplus.is_empty()));
         }
@@ -218,12 +215,10 @@ impl Eval<'_> {
             Some(None) => left = Op::Add.over(left, Interval::point(1)),
             None => {}
         }
-        let is_odd = |left: i128| (left + (result >> 64)) % 2 == 1 && only_brackets(slice.series, pairs);
+        let alphabet = &slice.series.meanings;
+        let only_brackets = || !alphabet.is_empty() && alphabet.iter().all(|one| pairs.as_flattened().contains(one));
+        let is_odd = |left: i128| (left + (result >> 64)) % 2 == 1 && only_brackets();
         let may_hold = result != UNBALANCED && result >> 64 <= left.high && !left.single().is_some_and(is_odd);
         Some(Interval::new(may_hold && left.high == 0, may_hold))
     }
-}
-
-fn only_brackets(series: &Series, pairs: &[[i64; 2]]) -> bool {
-    !series.meanings.is_empty() && series.meanings.iter().all(|letter| pairs.as_flattened().contains(letter))
 }

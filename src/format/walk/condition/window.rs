@@ -40,16 +40,16 @@ fn varies(term: &Term) -> bool {
 
 /// The array and the `c` of `a[i+c]`.
 fn neighbour(leaf: &Leaf) -> Option<(&Access, i128)> {
-    let (Leaf::At(access), counter) = (leaf, &Term::Variable(Leaf::Local(0))) else { return None };
-    let offset = match &access.indices[..] {
-        [index] if index == counter => 0,
+    let Leaf::At(access) = leaf else { return None };
+    let counter = &Term::Variable(Leaf::Local(0));
+    match &access.indices[..] {
+        [index] if index == counter => Some((access, 0)),
         [Expr::Apply(op @ (Op::Add | Op::Subtract), sides)] => match &**sides {
-            [index, Expr::Number(step @ 0..100)] if index == counter => op.exact(0, *step),
-            _ => return None,
+            [index, Expr::Number(step @ 0..100)] if index == counter => Some((access, op.exact(0, *step))),
+            _ => None,
         },
-        _ => return None,
-    };
-    Some((access, offset))
+        _ => None,
+    }
 }
 
 impl Eval<'_> {
@@ -70,8 +70,8 @@ impl Eval<'_> {
     }
 
     fn window<'t>(&mut self, Condition { term, loops, .. }: &'t Condition) -> Option<(SlidingWindow, &'t Access)> {
-        let ([each], leaves) = (&loops[..], term.variables()) else { return None };
-        let neighbours: Vec<_> = leaves.into_iter().filter_map(neighbour).collect();
+        let [each] = &loops[..] else { return None };
+        let neighbours: Vec<_> = term.variables().into_iter().filter_map(neighbour).collect();
         let access = neighbours.first()?.0;
         let offsets = neighbours.iter().map(|neighbour| neighbour.1);
         let (first, last) = (offsets.clone().min()?, offsets.max()?);
@@ -130,8 +130,8 @@ impl State<'_> {
             },
             _ => return None,
         };
-        (!matches!(&fast_check, FastCheck::Window(window) if self.spec.series[window.series].field != field))
-            .then_some(fast_check)
+        let is_foreign = matches!(&fast_check, FastCheck::Window(own) if self.spec.series[own.series].field != field);
+        (!is_foreign).then_some(fast_check)
     }
 
     /// The latest values of a series, as conditions see them.
