@@ -7,6 +7,7 @@ use crate::Result;
 use crate::corpus::Item;
 use crate::judge::{Outcome, Solution};
 use crate::problem::Problem;
+use crate::puzzle::Ruling;
 use crate::report::html::Illustrate;
 use crate::report::migrate::puzzle_hash;
 use crate::report::plan::Plan;
@@ -24,6 +25,7 @@ pub(crate) struct Recording<'a> {
     /// Each with an outcome for each item that it was run on. The others get a `REF` row with no figures.
     pub programs: Vec<(&'a Solution<'a>, &'a [Option<Outcome>])>,
     pub verification: Verification,
+    pub ruling: Ruling,
 }
 
 /// Gives the report's folder, unless the rows went to standard output.
@@ -32,7 +34,7 @@ pub(crate) fn record(
     destination: &Destination,
     illustrate: Illustrate,
 ) -> Result<Option<PathBuf>> {
-    let Recording { problem, plan, arguments, items, programs, verification } = recording;
+    let Recording { problem, plan, arguments, items, programs, verification, ruling } = recording;
     let hashes: Vec<u8> = items.iter().flat_map(|item| digest(item.case.bytes()).to_le_bytes()).collect();
     let entrant = |(solution, _): &(&Solution<'_>, _)| SavedSolution {
         name: solution.name.clone(),
@@ -48,7 +50,12 @@ pub(crate) fn record(
         reference: problem.judging.solvers.first().map(|reference| reference.name().to_owned()).unwrap_or_default(),
         solvers: programs.iter().map(entrant).collect(),
     };
-    let manifest = Manifest { verification: Some(verification), ..Manifest::new(arguments, plan, vec![part]) };
+    let manifest = Manifest {
+        verification: Some(verification),
+        conclusion: Some(ruling.conclusion()),
+        assumption: ruling.assumption(),
+        ..Manifest::new(arguments, plan, vec![part])
+    };
     let mut store = Store::create(destination, SavedRun::new(manifest))?;
     let format = RowFormat::new(problem, None, programs.iter().map(|(solution, _)| solution.name.as_str()));
     let not_run = Outcome::unchecked(None);

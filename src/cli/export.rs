@@ -7,10 +7,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::puzzles::Registry;
 use super::verify::ProblemArgs;
 use super::{Status, console};
-use crate::Result;
-use crate::grade::export::{self, Package, Version};
-use crate::grade::verify::Limit;
+use crate::grade::export::{self, Destination, Package, Statement, Version};
+use crate::grade::verify::{Judged, Limit};
+use crate::puzzle::{Assumption, Ruling};
 use crate::text::{count, duration};
+use crate::{Result, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +29,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "VERSION", default_value = "legacy")]
     #[arg(value_parser = PossibleValuesParser::new(["legacy", "2025-09"]).map(|name| if name == "legacy" { Version::Legacy } else { Version::Of2025 }))]
     package_format: Version,
-    /// Replace an earlier package at PATH
+    /// Export to PATH again; a folder keeps your statement and all else that you added
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -36,31 +37,44 @@ pub(super) struct Args {
 }
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
-    let problem = args.problem.open(registry)?;
-    export::check_problem(&problem)?;
-    let inputs = [problem.provenance.path.as_deref(), args.problem.corpus.as_deref()].into_iter().flatten();
-    export::check_destination(&args.output, args.force, inputs.chain(problem.tools().map(|tool| tool.path.as_path())))?;
+    let mut problem = args.problem.open(registry)?;
+    export::prepare(&mut problem)?;
+    let mut inputs = Vec::from_iter(problem.provenance.path.iter().chain(&args.problem.corpus).cloned());
+    inputs.extend(problem.tools().map(|tool| tool.path.clone()));
+    let destination = Destination::new(&args.output, args.force, &inputs)?;
     let verified = args.problem.verify(&problem, Limit::OneForAll)?;
     // A solution that should be right and is not puts the answers in doubt. Any other surprise only leaves it out.
-    let is_doubt = |program: &&crate::grade::verify::Judged| {
-        program.trouble.is_some()
-            || (program.submission.verdicts.contains(&crate::Verdict::Ac) && program.verdict() == crate::Verdict::Wa)
+    let is_doubt = |program: &&Judged| {
+        let should_pass = program.submission.expected.verdicts.contains(&Verdict::Ac);
+        program.trouble.is_some() || (should_pass && verified.verdict(program) == Verdict::Wa)
     };
     let doubts = verified.programs.iter().filter(is_doubt).filter_map(|program| verified.complaint(program));
-    let faults: Vec<String> = verified.faults.iter().cloned().chain(doubts).collect();
+    let faults: Vec<String> = verified.findings.faults.iter().cloned().chain(doubts).collect();
     if !faults.is_empty() {
-        faults.iter().for_each(|fault| console::note(format!("fault: {fault}")));
-        console::note("Nothing was written.");
-        return Ok(Status::Wrong);
+        return Ok(refuse(&faults));
     }
-    let memory = args.problem.flags.options().memory_limit.unwrap_or(problem.limits.base.memory_bytes);
-    let package = Package::new(&problem, &verified, args.package_format, memory)?;
-    package.notes.iter().for_each(console::note);
-    export::write(&package.files, &args.output)?;
-    let (tests, solutions) = (count(verified.items.len() as u64, "test"), count(package.solutions as u64, "solution"));
+    let package = Package::new(&problem, &verified, args.package_format, &args.problem.flags.options())?;
+    package.warnings.iter().for_each(|warning| console::note(format!("warning: {warning}")));
+    if !package.faults.is_empty() {
+        return Ok(refuse(&package.faults));
+    }
+    let statement = match package.write(&destination)? {
+        Statement::Stub => "Its statement is a stub for you to fill in.",
+        Statement::UsersOwn => "Your statement was kept.",
+    };
+    let tests = count(verified.items.len() as u64, "test");
+    let solutions = count(package.solution_count() as u64, "solution");
     let (path, limit) = (args.output.display(), duration(verified.limit.as_nanos() as u64));
-    console::say(format!(
-        "Wrote {path}: {tests}, {solutions}, a time limit of {limit}. Its statement is a stub for you to fill in."
-    ))?;
-    Ok(Status::Fine)
+    console::say(format!("Wrote {path}: {tests}, {solutions}, a time limit of {limit}. {statement}"))?;
+    if !problem.material.audit.is_incomplete {
+        return Ok(Status::Fine);
+    }
+    let ruling = Ruling::Undecided(Assumption::LeftOut);
+    console::say(ruling.line("no faults in what was written")).map(|()| ruling.into())
+}
+
+fn refuse(faults: &[String]) -> Status {
+    faults.iter().for_each(|fault| console::note(format!("fault: {fault}")));
+    console::note("Nothing was written.");
+    Status::Wrong
 }

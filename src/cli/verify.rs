@@ -1,6 +1,7 @@
 //! `verify`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::Status;
 use super::arguments::{PuzzleName, Threads};
@@ -8,13 +9,14 @@ use super::console::{self, ticker};
 use super::program_flags::ProgramFlags;
 use super::puzzles::Registry;
 use crate::batch::record::{Recording, record};
-use crate::corpus::{Entry, Reader};
+use crate::corpus::Reader;
 use crate::error::fail;
-use crate::grade::verify::{Limit, Verified, verify};
+use crate::grade::verify::{Limit, Tests, Verified, verify};
 use crate::problem::{Problem, Settings, hold};
+use crate::puzzle::Ruling;
 use crate::report::plan::{Plan, Selection};
 use crate::report::store::Destination;
-use crate::report::verification::Verification;
+use crate::report::verification::{GridRow, Verification};
 use crate::text::{count, duration, table};
 use crate::{Result, interrupt};
 
@@ -61,9 +63,10 @@ impl ProblemArgs {
     }
 
     /// The samples and then the corpus, or else a package's own tests.
-    fn entries(&self, problem: &Problem<'_>) -> Result<Vec<Entry>> {
-        if self.corpus.is_none() && !problem.material.tests.is_empty() {
-            return problem.read_tests();
+    fn tests(&self, problem: &Problem<'_>) -> Result<Tests> {
+        let has_faults = !problem.material.audit.faults.is_empty();
+        if self.corpus.is_none() && (has_faults || !problem.material.tests.is_empty()) {
+            return Ok(Tests::Own);
         }
         let mut tests = Vec::new();
         if let Some(path) = &self.corpus {
@@ -83,13 +86,14 @@ impl ProblemArgs {
             fail!("{} has no tests of its own; give them with --corpus PATH", problem.name);
         }
         samples.append(&mut tests);
-        Ok(samples)
+        Ok(Tests::Given(samples))
     }
 
     pub fn verify(&self, problem: &Problem<'_>, rule: Limit) -> Result<Verified> {
         interrupt::watch()?;
-        let (entries, bar) = (self.entries(problem)?, ticker("building", Some(1)));
-        verify(problem, entries, &self.flags.options(), rule, &|runs| {
+        let tests = self.tests(problem)?;
+        let bar = ticker("building", Some(1));
+        verify(problem, tests, &self.flags.options(), rule, &|runs| {
             bar.set_message("judging");
             bar.set_length(runs);
             bar.inc(1);
@@ -103,8 +107,8 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -
     let destination = args.output.clone().map_or(Destination::Dated, |path| Destination::at(path, args.force));
     destination.check(corpus)?;
     let verified = args.problem.verify(&problem, Limit::AsStated)?;
-    let summary = verified.summary();
-    let (mut text, status) = (tell(&summary, verified.items.len()), Status::wrong_if(!summary.faults.is_empty()));
+    let (summary, ruling) = verified.summary();
+    let mut text = tell(&summary, &verified, ruling);
     let mut program_options = args.problem.flags.options();
     program_options.time_limit =
         program_options.time_limit.or((!problem.limits.is_time_stated()).then_some(verified.limit));
@@ -124,36 +128,55 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -
         items: &verified.items,
         programs,
         verification: summary,
+        ruling,
     };
     match record(recording, &destination, crate::builtin::picture)? {
         Some(folder) => text += &format!(" Report: {}", folder.display()),
         None => {
             console::note(text);
-            return Ok(status);
+            return Ok(ruling.into());
         }
     }
-    console::say(text).map(|()| status)
+    console::say(text).map(|()| ruling.into())
 }
 
-fn tell(summary: &Verification, tests: usize) -> String {
-    let rows = summary.programs.iter().map(|program| {
-        let mark = if program.is_as_expected { "" } else { "not as expected" };
-        let slowest = program.slowest().map(duration).unwrap_or_default();
-        vec![program.name.clone(), program.expected.clone(), program.verdict.to_string(), slowest, mark.to_owned()]
+/// Has a column of limits if some language has an allowance.
+fn table_of(programs: &[GridRow], limit: Duration) -> String {
+    let shows_limits = programs.iter().any(|program| program.time_limit_ns != Some(limit.as_nanos() as u64));
+    let rows = programs.iter().map(|program| {
+        let time = |nanoseconds: Option<u64>| nanoseconds.map(duration).unwrap_or_default();
+        let mut row = vec![program.name.clone(), program.expected.clone(), program.verdict.to_string()];
+        row.push(time(program.slowest()));
+        if shows_limits {
+            row.push(time(program.time_limit_ns));
+        }
+        row.push(if program.is_as_expected { "" } else { "not as expected" }.to_owned());
+        row
     });
-    let mut sections = Vec::from_iter(
-        (!summary.programs.is_empty()).then(|| table(&["program", "expected", "got", "slowest", ""], 3..4, rows)),
-    );
+    if shows_limits {
+        table(&["program", "expected", "got", "slowest", "limit", ""], 3..5, rows)
+    } else {
+        table(&["program", "expected", "got", "slowest", ""], 3..4, rows)
+    }
+}
+
+fn tell(summary: &Verification, verified: &Verified, ruling: Ruling) -> String {
+    let mut sections = Vec::new();
+    if !summary.programs.is_empty() {
+        sections.push(table_of(&summary.programs, verified.limit));
+    }
     let mut faults: Vec<_> =
         summary.faults.iter().take(FAULTS_SHOWN).map(|fault| format!("fault: {}", fault.trim_end())).collect();
-    faults.extend((summary.faults.len() > FAULTS_SHOWN).then(|| "The report has the rest.".to_owned()));
+    if summary.faults.len() > FAULTS_SHOWN {
+        faults.push("The report has the rest.".to_owned());
+    }
     sections.extend([summary.remarks.join("\n"), faults.join("\n")].into_iter().filter(|section| !section.is_empty()));
-    let found =
-        if summary.faults.is_empty() { "No faults".to_owned() } else { count(summary.faults.len() as u64, "fault") };
-    sections.push(format!(
-        "{found} in {} and {}.",
-        count(tests as u64, "valid test"),
-        count(summary.programs.len() as u64, "program")
-    ));
+    let tests = count(verified.items.len() as u64, if verified.are_validated { "valid test" } else { "test" });
+    let programs = count(summary.programs.len() as u64, "program");
+    sections.push(match ruling {
+        Ruling::Pass => format!("No faults in {tests} and {programs}."),
+        Ruling::Fail => format!("{} in {tests} and {programs}.", count(summary.faults.len() as u64, "fault")),
+        Ruling::Undecided(_) => ruling.line(format!("no faults in {tests} and {programs}")),
+    });
     sections.join("\n\n")
 }

@@ -9,6 +9,5 @@ pub(crate) use ledger::Ownership;
 pub(crate) use limits::{held_limit, item_limit};
 pub(crate) use overwrite::{Overwrite, take_guessed};
 pub(crate) use write::{
-    PARTIAL, create_folder, is_stream, open_stream, parent, publish, read_exact_at, refuse_to_replace, rename, stage,
-    write_whole,
+    PARTIAL, create_folder, is_stream, open_stream, parent, publish, read_exact_at, stage, write_whole,
 };

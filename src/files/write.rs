@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
-use crate::error::fail;
 use crate::{Error, Result};
 
 /// Ends the name of whatever is still being written.
@@ -43,13 +42,6 @@ pub(crate) fn read_exact_at(mut file: &File, buffer: &mut [u8], offset: u64) -> 
 /// Where a link leads, so that writing goes through it as it would for any other tool.
 pub(super) fn followed(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-pub(crate) fn refuse_to_replace(path: &Path, force: bool) -> Result<()> {
-    if !force && path.symlink_metadata().is_ok() && !is_stream(path) {
-        fail!("{} already exists; add --force to replace it", path.display());
-    }
-    Ok(())
 }
 
 /// A hidden file beside `path`, which goes away unless it is passed to [`publish`].

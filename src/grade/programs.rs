@@ -3,7 +3,7 @@
 use super::mutants::Original;
 use crate::exec::{Language, ProgramOptions, Target};
 use crate::judge::Solution;
-use crate::problem::{Problem, Submission};
+use crate::problem::{Expectation, Problem, Submission};
 use crate::text::byte_size;
 use crate::{Result, Verdict, pipeline};
 
@@ -11,26 +11,19 @@ use crate::{Result, Verdict, pipeline};
 const MOST_MUTANTS: usize = 200;
 const FEWEST_MUTANTS: usize = 40;
 
-fn is_same(one: &Target, other: &Target) -> bool {
-    match (one, other) {
-        (Target::File(one), Target::File(other)) if one.exists() => {
-            one.canonicalize().ok() == other.canonicalize().ok()
-        }
-        _ => one == other,
-    }
-}
-
 /// The problem's submissions, after its reference if that is a program and not among them.
 pub(crate) fn with_reference(problem: &Problem<'_>) -> Vec<Submission> {
     let mut all = problem.material.submissions.clone();
     let Some(reference) = problem.reference_tool() else { return all };
     let target = Target::File(reference.path.clone());
-    let first = match all.iter().position(|submission| is_same(&submission.target, &target)) {
+    let first = match all.iter().position(|submission| submission.is_at(&target)) {
         Some(at) => all.remove(at),
         None => {
             let name = reference.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             // It may well be a brute force.
-            Submission { name, target, verdicts: vec![Verdict::Ac, Verdict::Tle], tolerated: vec![Verdict::Mle] }
+            let expected =
+                Expectation { tolerated: vec![Verdict::Mle], ..Expectation::one_of(&[Verdict::Ac, Verdict::Tle]) };
+            Submission::new(name, target, expected)
         }
     };
     all.insert(0, first);
@@ -41,7 +34,7 @@ pub(crate) fn with_reference(problem: &Problem<'_>) -> Vec<Submission> {
 pub(crate) fn right(problem: &Problem<'_>) -> Vec<Submission> {
     let (mut all, skipped) = (with_reference(problem), usize::from(problem.judging.reference.is_some()));
     let mut accepted = all.split_off(skipped);
-    accepted.retain(|submission| submission.verdicts == [Verdict::Ac]);
+    accepted.retain(|submission| submission.expected.verdicts == [Verdict::Ac]);
     let slowness = |language: Language| language.allowance(problem.limits.base, false).time;
     accepted.sort_by_key(|submission| submission.target.language().map(slowness));
     all.extend(accepted);
@@ -51,11 +44,11 @@ pub(crate) fn right(problem: &Problem<'_>) -> Vec<Submission> {
 /// The problem's own wrong programs and the user's, each once.
 pub(crate) fn wrong(problem: &Problem<'_>, given: Vec<Target>) -> Vec<Submission> {
     let mut wrong = problem.material.submissions.clone();
-    wrong.retain(|submission| !submission.verdicts.contains(&Verdict::Ac));
+    wrong.retain(|submission| !submission.expected.verdicts.contains(&Verdict::Ac));
     for target in given {
-        if wrong.iter().all(|known| !is_same(&known.target, &target)) {
-            let verdicts = Verdict::ALL.into_iter().filter(|verdict| verdict.is_failure()).collect();
-            wrong.push(Submission { name: target.name(), target, verdicts, tolerated: Vec::new() });
+        if wrong.iter().all(|known| !known.is_at(&target)) {
+            let failures = Vec::from_iter(Verdict::ALL.into_iter().filter(|verdict| verdict.is_failure()));
+            wrong.push(Submission::new(target.name(), target, Expectation::one_of(&failures)));
         }
     }
     wrong

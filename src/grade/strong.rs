@@ -160,8 +160,9 @@ fn time_right_programs(
     deadline: Instant,
 ) -> Result<()> {
     // Beside a fast solution, the reference may be a brute force.
-    let is_brute =
-        |at: usize| at == 0 && right.len() > 1 && programs::right(evaluator.problem)[0].verdicts != [Verdict::Ac];
+    let is_brute = |at: usize| {
+        at == 0 && right.len() > 1 && programs::right(evaluator.problem)[0].expected.verdicts != [Verdict::Ac]
+    };
     for (_, solution) in right.iter().enumerate().filter(|&(at, _)| !is_brute(at)) {
         let mut cases = pool.of(&[Sort::Given, Sort::Large]);
         // The worst-case search's come last in the pool, and must not be the ones for which time runs out.
@@ -220,7 +221,7 @@ fn expose(
     patience: Duration,
 ) -> Result<Vec<usize>> {
     use std::ops::ControlFlow::{Break, Continue};
-    let is_for_limits = !program.verdicts.contains(&Verdict::Wa);
+    let is_for_limits = !program.expected.verdicts.contains(&Verdict::Wa);
     let order = if is_for_limits {
         [Sort::Given, Sort::Large, Sort::Novel, Sort::Plain]
     } else {
@@ -232,7 +233,7 @@ fn expose(
     };
     pipeline::in_order(pool.of(&order), judge, |(case, outcome)| {
         let is_given = pool.sorts[case] == Sort::Given;
-        if program.verdicts.contains(&outcome.verdict) {
+        if program.expected.verdicts.contains(&outcome.verdict) {
             found.push(case);
             kills += if is_given || outcome.verdict == Verdict::Tle { KILLS_SOUGHT } else { 1 };
         }
@@ -249,7 +250,7 @@ fn expose(
         Ok(if is_enough || (tried >= FEWEST_TRIED && Instant::now() >= deadline) { Break(()) } else { Continue(()) })
     })?;
     if found.is_empty() {
-        let only = if let [only] = program.verdicts[..] { Some(only) } else { None };
+        let only = if let [only] = program.expected.verdicts[..] { Some(only) } else { None };
         let searched = pool.search(
             solution,
             search::Options { time: Some(clock.share(1.0)), only, ..Default::default() },

@@ -13,7 +13,7 @@ use crate::exec::{
     first_error,
 };
 use crate::pipeline::catch_panic;
-use crate::problem::{Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem};
+use crate::problem::{Build, Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem, Submission};
 use crate::puzzle::{Assumption, Case, Judgement};
 use crate::text::read_text;
 use crate::threads::lock;
@@ -98,13 +98,40 @@ impl<'a> Solution<'a> {
         edited: Option<&str>,
         options: &ProgramOptions,
     ) -> Result<Self> {
+        let own = problem.material.submissions.iter().find(|submission| submission.is_at(target));
+        Self::build_as(problem, target, edited, options, own.map(|submission| &submission.build))
+    }
+
+    /// One of a problem's own solutions, as its judge builds and runs it.
+    pub fn of_submission(problem: &Problem<'_>, submission: &Submission, options: &ProgramOptions) -> Result<Self> {
+        let mut build = submission.build.clone();
+        build.python = build.python_on_judge.take().or(build.python);
+        let mut solution = Self::build_as(problem, &submission.target, None, options, Some(&build))?;
+        if build.uses_only_streams {
+            solution.files = Mutex::new(NamedFiles::none().into());
+        }
+        Ok(solution)
+    }
+
+    fn build_as(
+        problem: &Problem<'_>,
+        target: &Target,
+        edited: Option<&str>,
+        options: &ProgramOptions,
+        build: Option<&Build>,
+    ) -> Result<Self> {
         problem.check_judgeable()?;
         // Options also come from a saved run, which the command line's checks never saw.
         options.input_file.iter().try_for_each(|name| check_file_name(name))?;
-        let bounds = options.bounds(target.language().filter(|_| !problem.limits.are_exact), problem.limits.base);
+        let output_limit = options.output_limit.or(problem.limits.output_bytes);
+        let bounds = ProgramOptions { output_limit, ..options.clone() }
+            .bounds(target.language().filter(|_| !problem.limits.are_exact), problem.limits.base);
         let mut toolchain = options.toolchain.clone();
         toolchain.include_folders.extend(problem.material.include_folders.iter().cloned());
         confine(&mut toolchain.sandbox, problem, target);
+        if let Some(build) = build {
+            build.apply_to(&mut toolchain);
+        }
         let built = match (target, edited) {
             (Target::File(path), Some(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
             (Target::File(path), None) => build_file(path, &toolchain, bounds.memory_bytes)?,

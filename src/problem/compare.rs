@@ -5,7 +5,7 @@ use std::str::FromStr;
 use rustc_hash::FxHashMap;
 
 use crate::error::fail;
-use crate::puzzle::first_difference;
+use crate::puzzle::{Case, first_difference};
 use crate::text::{excerpt, words};
 use crate::{Answer, Error, Result};
 
@@ -28,6 +28,10 @@ pub(crate) struct Comparison {
     /// A number may differ by either of these: an amount, or a part of the expected number.
     pub absolute: Option<f64>,
     pub relative: Option<f64>,
+    /// Whether it is to agree with Kattis's default validator, which forgives neither rounding nor a final line break.
+    pub is_kattis: bool,
+    /// Whether a test's own flags replace all of this.
+    pub varies_by_test: bool,
 }
 
 /// One word, or several that add up, as in `nocase float:1e-6`.
@@ -42,7 +46,7 @@ impl FromStr for Comparison {
                 excerpt(text)
             ))
         };
-        let (mut comparison, spaced) = (Self::TOKENS, text.replace(':', ": "));
+        let (mut comparison, spaced) = (Self::TOKENS, text.to_ascii_lowercase().replace(':', ": "));
         let mut words = spaced.split_whitespace().peekable();
         words.peek().ok_or_else(unknown)?;
         while let Some(word) = words.next() {
@@ -69,12 +73,19 @@ impl FromStr for Comparison {
 }
 
 impl Comparison {
-    pub const TOKENS: Self = Self { layout: Layout::Tokens, ignores_case: false, absolute: None, relative: None };
+    pub const TOKENS: Self = Self {
+        layout: Layout::Tokens,
+        ignores_case: false,
+        absolute: None,
+        relative: None,
+        is_kattis: false,
+        varies_by_test: false,
+    };
 
     /// What Kattis's default validator does with these flags.
     pub fn of_kattis_flags(flags: &[impl AsRef<str>]) -> Result<Self> {
-        let (mut comparison, mut flags) =
-            (Self { ignores_case: true, ..Self::TOKENS }, flags.iter().map(AsRef::as_ref));
+        let mut comparison = Self { ignores_case: true, is_kattis: true, varies_by_test: true, ..Self::TOKENS };
+        let mut flags = flags.iter().map(AsRef::as_ref);
         while let Some(flag) = flags.next() {
             let mut tolerance = || {
                 let value = flags.next().and_then(|value| value.parse().ok());
@@ -93,8 +104,16 @@ impl Comparison {
         Ok(comparison)
     }
 
-    /// The flags with which Kattis's default validator does the same; it cannot take lines in any order.
-    pub fn kattis_flags(self) -> Option<Vec<String>> {
+    /// A package's loader has checked the flags of every test.
+    pub fn for_case(self, case: &Case) -> Self {
+        match case.flags() {
+            Some(flags) if self.varies_by_test => Self::of_kattis_flags(&flags.output).unwrap_or(self),
+            _ => self,
+        }
+    }
+
+    /// The flags with which Kattis's default validator does the same. It has none for lines in any order.
+    pub fn kattis_flags(self) -> Vec<String> {
         let switches =
             [("case_sensitive", !self.ignores_case), ("space_change_sensitive", self.layout == Layout::Exact)];
         let mut flags = Vec::from_iter(switches.iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_string()));
@@ -102,7 +121,11 @@ impl Comparison {
         {
             flags.extend(value.iter().flat_map(|value| [flag.to_owned(), format!("{value:e}")]));
         }
-        (self.layout != Layout::Unordered).then_some(flags)
+        flags
+    }
+
+    pub fn ignores_order(self) -> bool {
+        self.layout == Layout::Unordered
     }
 
     /// Whether it looks at tokens alone.
@@ -134,7 +157,7 @@ impl Comparison {
         let (expected, output) = (expected.to_bytes(), output.to_bytes());
         match self.layout {
             Layout::Tokens => first_unlike("token", words(&expected), words(&output), |a, b| self.are_alike(a, b)),
-            Layout::Exact => first_unlike("line", lines(&expected), lines(&output), |want, got| {
+            Layout::Exact => first_unlike("line", self.lines(&expected), self.lines(&output), |want, got| {
                 want == got || first_unlike("", pieces(want), pieces(got), |a, b| self.are_alike(a, b)).is_none()
             }),
             Layout::Unordered => self.first_unmatched_line(&expected, &output),
@@ -147,11 +170,17 @@ impl Comparison {
             let allowed = self.absolute.unwrap_or(0.0).max(self.relative.unwrap_or(0.0) * want.abs());
             // This lets a difference of exactly the tolerance pass, however it was rounded.
             let rounding = 4.0 * f64::EPSILON * want.abs().max(if self.absolute.is_some() { 1.0 } else { 0.0 });
-            (want - got).abs() <= allowed + rounding
+            (want - got).abs() <= if self.is_kattis { allowed } else { allowed + rounding }
         };
         want == got
             || (self.ignores_case && want.eq_ignore_ascii_case(got))
             || (self.has_tolerance() && number(want).zip(number(got)).is_some_and(is_near))
+    }
+
+    /// Line breaks at the very end count only for Kattis, as a cell of a corpus does not keep them.
+    fn lines(self, text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        let end = text.iter().rposition(|&byte| self.is_kattis || byte != b'\n').map_or(0, |last| last + 1);
+        text[..end].split(|&byte| byte == b'\n')
     }
 
     /// Blank lines do not count, and a line that is expected twice must come twice.
@@ -162,8 +191,8 @@ impl Comparison {
         };
         let unmatched = |one: &[u8], other: &[u8]| {
             let mut counts = FxHashMap::<Vec<u8>, i64>::default();
-            lines(other).for_each(|line| *counts.entry(key(line)).or_default() += 1);
-            let (index, line) = lines(one).enumerate().find(|(_, line)| {
+            self.lines(other).for_each(|line| *counts.entry(key(line)).or_default() += 1);
+            let (index, line) = self.lines(one).enumerate().find(|(_, line)| {
                 let left = counts.entry(key(line)).and_modify(|count| *count -= 1).or_insert(-1);
                 *left < 0 && words(line).next().is_some()
             })?;
@@ -195,14 +224,10 @@ fn first_unlike<'a>(
     Some(format!("{unit} {}: expected {} but got {}", index + 1, show(want), show(got)))
 }
 
-/// Line breaks at the very end do not count, as a cell of a corpus does not keep them.
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text[..text.iter().rposition(|&byte| byte != b'\n').map_or(0, |last| last + 1)].split(|&byte| byte == b'\n')
-}
-
 /// The tokens of a line, and the blanks between them.
 fn pieces(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.chunk_by(|a, b| a.is_ascii_whitespace() == b.is_ascii_whitespace())
+    let is_blank = |byte: &u8| byte.is_ascii_whitespace() || *byte == 0x0b;
+    line.chunk_by(move |a, b| is_blank(a) == is_blank(b))
 }
 
 #[cfg(test)]
@@ -255,10 +280,22 @@ mod tests {
             (&["space_change_sensitive", "float_relative_tolerance", "0.5"], "exact nocase float-rel:0.5"),
         ] {
             let comparison = Comparison::of_kattis_flags(flags).unwrap();
-            assert_eq!(comparison, same.parse().unwrap());
-            assert_eq!(Comparison::of_kattis_flags(&comparison.kattis_flags().unwrap()), Ok(comparison));
+            assert_eq!(comparison, Comparison { is_kattis: true, varies_by_test: true, ..same.parse().unwrap() });
+            assert_eq!(Comparison::of_kattis_flags(&comparison.kattis_flags()), Ok(comparison));
         }
         assert!(Comparison::of_kattis_flags(&["float_tolerance"]).is_err());
+    }
+
+    #[test]
+    fn the_default_validator_forgives_neither_rounding_nor_a_final_line_break() {
+        for (flags, own, expected, output) in [
+            (&["space_change_sensitive"][..], "EXACT", "1\n", "1"),
+            (&["float_absolute_tolerance", "0.1"], "float-abs:0.1", "1.0", "1.1"),
+        ] {
+            assert_eq!(fault(own, expected, output), None);
+            let [expected, output] = [expected, output].map(|text| Answer::from(text.to_owned()));
+            assert!(Comparison::of_kattis_flags(flags).unwrap().find_fault(&expected, &output).is_some());
+        }
     }
 
     #[test]

@@ -43,7 +43,7 @@ impl Checker<'_> {
                 Ok(value.judge_as_assumed(expected, output))
             }
             (Self::Compare(Fact { value, .. }), Some(expected)) => {
-                Ok(Judgement::of_fault(value.find_fault(expected, output)))
+                Ok(Judgement::of_fault(value.for_case(case).find_fault(expected, output)))
             }
             (Self::Function(judge), Some(expected)) => judge(case, expected, output),
             (Self::Program(checker), _) => checker.judge(case, expected, output),

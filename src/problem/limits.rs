@@ -6,6 +6,9 @@ use super::Source;
 use crate::Limits;
 
 pub(crate) const USUAL_LIMITS: Limits = Limits::new(Duration::from_secs(2), 512 << 20);
+/// What a Kattis package allows an output and a solution's sources, unless it says otherwise.
+pub(crate) const KATTIS_OUTPUT_BYTES: u64 = 8 << 20;
+pub(crate) const KATTIS_CODE_BYTES: u64 = 128 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct LimitRules {
@@ -16,6 +19,8 @@ pub(crate) struct LimitRules {
     /// Whether they are the same for every language, as a package's are.
     pub are_exact: bool,
     pub timing: Timing,
+    /// The most that a solution may print, if the problem says.
+    pub output_bytes: Option<u64>,
 }
 
 /// How a problem's time limit relates to its solutions' times.
@@ -27,13 +32,20 @@ pub(crate) struct Timing {
     pub slow_factor: f64,
     /// The limit is a multiple of this.
     pub resolution: Duration,
+    /// Whether a stated limit must keep to these factors too.
+    pub binds_stated_limit: bool,
 }
 
 impl LimitRules {
     /// With the timing that the Kattis package format has by default.
     pub fn of(base: Limits) -> Self {
-        let timing = Timing { accepted_factor: 2.0, slow_factor: 1.5, resolution: Duration::from_secs(1) };
-        Self { base, time_source: Source::Stated, are_exact: false, timing }
+        let timing = Timing {
+            accepted_factor: 2.0,
+            slow_factor: 1.5,
+            resolution: Duration::from_secs(1),
+            binds_stated_limit: false,
+        };
+        Self { base, time_source: Source::Stated, are_exact: false, timing, output_bytes: None }
     }
 
     pub fn is_time_stated(&self) -> bool {

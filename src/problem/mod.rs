@@ -1,5 +1,6 @@
 //! What is known about a problem, and a loader for each kind of source that gives one.
 
+mod audit;
 mod calling;
 mod cases;
 mod compare;
@@ -20,6 +21,7 @@ mod parts;
 mod puzzle_file;
 mod samples;
 mod stored;
+mod submission;
 mod test_set;
 mod toml_file;
 mod tool;
@@ -30,6 +32,7 @@ mod unformatted;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use audit::{Audit, Trial};
 pub(crate) use calling::Calling;
 pub(crate) use compare::Comparison;
 pub(crate) use discover::is_program;
@@ -38,24 +41,26 @@ pub(crate) use game::{BatchDefaults, Game};
 pub(crate) use generator::{Call, Command, Generator};
 pub(crate) use inputs::{Author, CaseSource, Description, Domain, Inputs, Validity};
 pub(crate) use judging::{Checker, Judging};
-pub(crate) use limits::{LimitRules, Timing, USUAL_LIMITS};
+pub(crate) use limits::{KATTIS_CODE_BYTES, KATTIS_OUTPUT_BYTES, LimitRules, Timing, USUAL_LIMITS};
 pub(crate) use named_files::{MissingFile, NamedFiles};
 pub(crate) use open::{defines_problem, puzzle_files_for, read_any_package};
+pub(crate) use package::{is_allowed_name, mended_script};
 pub(crate) use parts::{Parts, Settings};
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
 pub(crate) use stored::hold;
-pub(crate) use test_set::{Content, Test};
+pub(crate) use submission::{Bound, Build, Expectation, Rule, Submission};
+pub(crate) use test_set::{Content, Group, Reading, Test};
 pub(crate) use tool::{CheckerProgram, Convention, Dialogue, Fault, Interactor, Reference, Role, Tool, on_case};
 pub(crate) use transcript::{Transcript, Turn};
 
 use self::mistakes::Catalogue;
 use crate::corpus::{CellStyle, Entry};
 use crate::error::fail;
-use crate::exec::Target;
+
 use crate::format::{Format, MAX_CASE_BYTES};
 use crate::puzzle::{Case, Judgement};
 use crate::text::suggestion;
-use crate::{Answer, Error, Result, Solver, Verdict};
+use crate::{Answer, Error, Result, Solver};
 
 /// Everything that is known about a problem. No command asks which loader made it.
 pub(crate) struct Problem<'a> {
@@ -91,20 +96,18 @@ pub(crate) struct Material {
     pub samples: Vec<Entry>,
     /// Its whole test set, samples included.
     pub tests: Vec<Test>,
+    places: test_set::Places,
     pub submissions: Vec<Submission>,
     /// Where its programs find their headers.
     pub include_folders: Vec<PathBuf>,
+    pub audit: Audit,
 }
 
-/// A solution that comes with a problem.
-#[derive(Debug, Clone)]
-pub(crate) struct Submission {
-    pub name: String,
-    pub target: Target,
-    /// What it should get on a whole test set: any one of these.
-    pub verdicts: Vec<Verdict>,
-    /// The failures that it may also have on other tests.
-    pub tolerated: Vec<Verdict>,
+impl Material {
+    pub fn add_test(&mut self, test: Test) {
+        self.places.add(&test, self.tests.len());
+        self.tests.push(test);
+    }
 }
 
 impl<'a> Problem<'a> {

@@ -50,6 +50,8 @@ pub(crate) struct NamedFiles {
     outputs: Vec<String>,
     /// Files that may as well be logs. One is the output only if nothing was printed.
     unsure_outputs: Vec<String>,
+    /// Whether the program gets no file, whichever it asks for.
+    is_closed: bool,
 }
 
 impl NamedFiles {
@@ -60,8 +62,16 @@ impl NamedFiles {
         files
     }
 
+    /// For a judge that has only the standard streams.
+    pub fn none() -> Self {
+        Self { withholds_default: true, is_closed: true, ..Self::default() }
+    }
+
     /// Says whether the name is new.
     pub fn add_input(&mut self, name: &str) -> bool {
+        if self.is_closed {
+            return false;
+        }
         let is_new = !is_among(name, self.supplied());
         if !is_among(name, &self.inputs) {
             self.inputs.push(name.to_owned());

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::toml_file::{TomlFile, Value, elements};
 use super::{
-    Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Problem, Role,
-    Settings, Submission, Tool, USUAL_LIMITS,
+    Calling, Checker, CheckerProgram, Command, Convention, Description, Expectation, Fact, Generator, Interactor,
+    Problem, Role, Settings, Submission, Tool, USUAL_LIMITS,
 };
 use crate::corpus::{Entry, Reader, files_below, is_saved_by_stress, pair_up};
 use crate::error::fail;
@@ -220,11 +220,8 @@ fn submissions(file: &TomlFile<'_>) -> Result<Vec<Submission>> {
         listed.retain(|(earlier, _)| *earlier != name);
         listed.push((name, verdicts));
     }
-    let submission = |(name, verdicts): (&str, _)| Submission {
-        name: name.to_owned(),
-        target: Target::File(file.folder.join(name)),
-        verdicts,
-        tolerated: Vec::new(),
+    let submission = |(name, verdicts): (&str, Vec<Verdict>)| {
+        Submission::new(name.to_owned(), Target::File(file.folder.join(name)), Expectation::one_of(&verdicts))
     };
     Ok(listed.into_iter().map(submission).collect())
 }

@@ -58,7 +58,7 @@ pub(super) fn without_our_own(paired: Paired, problem: &mut Problem<'_>) -> Vec<
 pub(super) fn test_of(pair: Pair) -> Result<Test> {
     pair.check_answers_agree(crate::format::MAX_CASE_BYTES)?;
     let answer = pair.answers.into_iter().next().map(Content::File);
-    Ok(Test { name: pair.name, input: Content::File(pair.input), answer })
+    Ok(Test::new(pair.name, Content::File(pair.input), answer))
 }
 
 /// Makes the cases in and below a folder, or the one case in a file, the problem's samples.

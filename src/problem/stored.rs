@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::test_set::with_unix_line_ends;
 use super::{Problem, unformatted};
 use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, Respelled, omitted, profile_label};
 use crate::error::{Kind, fail};
@@ -64,7 +65,11 @@ impl Problem<'_> {
 
     /// A fault of the case itself is an error of kind `InvalidCase`.
     pub fn stored_case(&self, entry: &Entry) -> Result<Case> {
-        let case = if entry.is_omitted() { self.regenerate(entry) } else { self.parse(&entry.text()) };
+        let case = match self.test_of(entry) {
+            Some(test) => self.case_of_test(test, entry.input.clone()),
+            None if entry.is_omitted() => self.regenerate(entry),
+            None => self.parse(&entry.text()),
+        };
         case.map_err(|error| {
             let hint = self.other_problem(entry).map(|other| format!("; this is a case of {other}"));
             entry.locate(&error, &hint.unwrap_or_default())
@@ -98,14 +103,16 @@ impl Problem<'_> {
     fn tidy_answer(&self, answer: &[u8], input: &[u8]) -> Vec<u8> {
         let Some(text) = text::decode_like(answer, input) else {
             // A program's output is compared as bytes, and it may well print these.
-            let is_kept = |&(index, &byte): &(usize, &u8)| byte != b'\r' || answer.get(index + 1) != Some(&b'\n');
-            return answer.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect();
+            return with_unix_line_ends(answer);
         };
         if self.inputs.keeps_blanks { text.replace("\r\n", "\n") } else { unformatted::tidy(&text).into_owned() }.into()
     }
 
     pub fn stored_answer(&self, entry: &Entry, case: &Case) -> Result<Option<Answer>> {
         let Some(bytes) = &entry.answer else { return Ok(None) };
+        if let Some(test) = self.test_of(entry) {
+            return Ok(Some(test.reading.applied_to(bytes.clone()).into()));
+        }
         let unreadable = |cause: &str| {
             let cause = format!("the answer \"{}\" {cause}", excerpt(text::decode(bytes).trim()));
             Error::of_kind(Kind::InvalidCase, cause).within(entry.answer_location())

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::Puzzle;
+use super::{Flags, Puzzle};
 use crate::format::Input;
 
 /// One valid input. Two cases are the same if their bytes are.
@@ -15,6 +15,8 @@ pub(crate) struct Case {
     bytes: Vec<u8>,
     /// The [`Puzzle::Case`] that it was written from, for solvers in this process.
     value: Option<Arc<dyn Any + Send + Sync>>,
+    /// Those of the package's test that it is.
+    flags: Option<Arc<Flags>>,
 }
 
 impl Case {
@@ -22,11 +24,19 @@ impl Case {
     pub fn of<P: Puzzle>(puzzle: &P, value: P::Case) -> Self {
         let mut bytes = Vec::with_capacity(96);
         puzzle.write(&value, &mut bytes);
-        Self { bytes, value: Some(Arc::new(value)) }
+        Self { bytes, value: Some(Arc::new(value)), flags: None }
     }
 
     pub fn from_text(text: impl Into<String>) -> Self {
-        Self { bytes: text.into().into_bytes(), value: None }
+        Self { bytes: text.into().into_bytes(), value: None, flags: None }
+    }
+
+    pub fn of_test(bytes: Vec<u8>, flags: Arc<Flags>) -> Self {
+        Self { bytes, value: None, flags: Some(flags) }
+    }
+
+    pub fn flags(&self) -> Option<&Flags> {
+        self.flags.as_deref()
     }
 
     #[inline]

@@ -45,10 +45,12 @@ pub(crate) enum Assumption {
     /// A search had a reference, and ended before that answered a new case.
     TooShort,
     NothingCompared,
+    /// A package holds something that its judge would run or check, and we cannot.
+    LeftOut,
 }
 
 impl Assumption {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 13] = [
         Self::GuessedInput,
         Self::Spelling,
         Self::ManyAnswers,
@@ -61,6 +63,7 @@ impl Assumption {
         Self::Unchecked,
         Self::TooShort,
         Self::NothingCompared,
+        Self::LeftOut,
     ];
 
     /// Its name in JSON and in the `detail` column.
@@ -78,6 +81,7 @@ impl Assumption {
             Self::Unchecked => "unchecked",
             Self::TooShort => "too_short",
             Self::NothingCompared => "nothing_compared",
+            Self::LeftOut => "left_out",
         }
     }
 
@@ -100,6 +104,7 @@ impl Assumption {
             Self::Unchecked => "answers went unchecked",
             Self::TooShort => "the search ended before the reference answered any new case",
             Self::NothingCompared => "no row is in both runs, so nothing was compared",
+            Self::LeftOut => "a part of the package was left out, as a note says",
         }
     }
 
@@ -113,6 +118,7 @@ impl Assumption {
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
             Self::TooShort => "Give it a longer --time or a larger -n",
             Self::NothingCompared => "Run both on the same cases",
+            Self::LeftOut => "Install what it needs, or check that part with the judge's own tools",
             Self::UndefinedBehaviour => "Mend the line that the warning names",
             Self::UnknownBounds => "State them with --format",
             Self::NothingPrinted => "Make them print their answers, or name the file that they write as output_file",

@@ -3,6 +3,7 @@
 mod answer;
 mod case;
 mod conclusion;
+mod flags;
 mod judgement;
 mod scene;
 mod verdict;
@@ -14,6 +15,7 @@ pub(crate) use answer::first_difference;
 pub(crate) use case::Case;
 pub use conclusion::Conclusion;
 pub(crate) use conclusion::{Assumption, Ruling};
+pub(crate) use flags::{Arguments, Flags};
 pub(crate) use judgement::Judgement;
 pub(crate) use scene::{Frame, Piece, Scene, Spot};
 pub use verdict::Verdict;

@@ -27,6 +27,9 @@ pub(crate) struct GridRow {
     pub is_as_expected: bool,
     /// The verdict and the CPU time in nanoseconds; `None` where the program was not run.
     pub cells: Vec<Option<(Verdict, u64)>>,
+    /// What it was held to, with any allowance for its language.
+    #[serde(default)]
+    pub time_limit_ns: Option<u64>,
 }
 
 impl Verification {

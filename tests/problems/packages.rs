@@ -156,6 +156,10 @@ fn a_polygon_package_prints_the_tests_that_it_does_not_store() {
     ]);
     workdir.run("list p").exits(0).says("reference  p/solutions/b.py").says("left out tests 3");
     assert_eq!(verdicts(&workdir, "p", "my.py"), "1 AC, big/2 WA");
+    for opening in ["\n<?xml version=\"1.0\"?>", "<!DOCTYPE problem>", "\u{feff}"] {
+        workdir.write("p/problem.xml", format!("{opening}{manifest}"));
+        workdir.run("list p").exits(0).says("reference  p/solutions/b.py");
+    }
     workdir.write("p/problem.xml", manifest.replace("files/", "../"));
     workdir.run("list p").exits(2).says("p/problem.xml: line 5: the path \"../twice.py\" leads out");
 }
@@ -199,6 +203,15 @@ fn a_library_checker_folder_gets_its_parameters_without_being_written_to() {
     ]);
     assert_eq!(column(&workdir.run("run math/p -o -").exits(0).rows(), "input"), ["1000 0", "1000 1"]);
     assert_eq!(workdir.list("math/p"), ["any.py", "gen", "info.toml", "sol"]);
+}
+
+#[test]
+fn a_zip_opens_beside_a_readme_and_with_a_no_break_space() {
+    let workdir = Workdir::new();
+    let metadata = ("p/problem.yaml", "limits:\n\u{a0}\u{a0}memory:\u{a0}300\n");
+    let files = [("README.md", ""), metadata, ("p/data/secret/1.in", "1\n"), ("p/data/secret/1.ans", "1\n")];
+    workdir.write("p.zip", zipped(&files));
+    workdir.run("list p.zip").exits(0).says("300 MiB");
 }
 
 #[test]

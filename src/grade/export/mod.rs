@@ -1,19 +1,34 @@
 //! Lays out a verified problem as a package in Kattis's format, which DOMjudge imports too.
 
-mod programs;
+mod data;
+mod settings;
+mod solutions;
+mod sources;
+mod trial;
+mod validators;
+mod wrapper;
 mod write;
 
+use std::borrow::Cow;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use self::programs::{Sources, Wrapper, plain_name};
-pub(crate) use self::write::{check_destination, write};
-use super::verify::{Judged, Verified};
-use crate::corpus::Item;
+use self::settings::Settings;
+use self::solutions::{Filed, Margins};
+use self::validators::Validators;
+pub(crate) use self::write::{Destination, Statement};
+use super::verify::{Verified, derived_limit};
 use crate::error::fail;
-use crate::exec::Target;
-use crate::problem::{Checker, Problem};
-use crate::text::digest;
+use crate::exec::ProgramOptions;
+use crate::problem::{Calling, Checker, Fact, Problem, Timing};
 use crate::{Result, Verdict};
+
+const FORMAT_VALIDATOR: &str = "input_validators/format.cpp";
+const MOST_FILE_BYTES: usize = 16 << 20;
+/// A judge's machine may be this much slower or faster than ours was, and still give the filed verdicts.
+const SPEED_MARGIN: f64 = 1.4;
+/// The legacy format's own multiplier, and the most that we state.
+const LEGACY_FACTOR: f64 = 5.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Version {
@@ -21,268 +36,169 @@ pub(crate) enum Version {
     Of2025,
 }
 
-pub(crate) struct File {
+struct File<'a> {
     /// With `/` between folders.
     path: String,
-    bytes: Vec<u8>,
+    bytes: Cow<'a, [u8]>,
     is_executable: bool,
 }
 
-impl File {
-    fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+pub(crate) struct Package<'a> {
+    version: Version,
+    /// All but the solutions.
+    files: Vec<File<'a>>,
+    solutions: Vec<Filed>,
+    /// The files that its validators were made from.
+    origins: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+    /// What a judge would find wrong with it.
+    pub faults: Vec<String>,
+}
+
+impl Version {
+    fn statement_folder(self) -> &'static str {
+        if self == Self::Legacy { "problem_statement" } else { "statement" }
+    }
+}
+
+impl<'a> File<'a> {
+    fn new(path: impl Into<String>, bytes: impl Into<Cow<'a, [u8]>>) -> Self {
         Self { path: path.into(), bytes: bytes.into(), is_executable: false }
     }
 }
 
-pub(crate) struct Package<'a> {
-    problem: &'a Problem<'a>,
-    verified: &'a Verified,
-    version: Version,
-    pub files: Vec<File>,
-    pub solutions: usize,
-    /// For the user.
-    pub notes: Vec<String>,
+/// A name with only the characters that the format allows.
+fn plain_name(name: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-.".contains(character);
+    let name: String =
+        name.chars().map(|character| if is_plain(character) { character } else { '_' }).take(200).collect();
+    match name.trim_start_matches(['.', '-']) {
+        "" => "_".to_owned(),
+        name => name.to_owned(),
+    }
 }
 
-/// Fails if no package can state this problem. That is known before any program runs.
-pub(crate) fn check_problem(problem: &Problem<'_>) -> Result<()> {
+/// The name, or else the first of `name-2`, `name-3` and so on that is free.
+fn unused_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// Makes the problem judge as its package will. Fails if no package can state it.
+pub(crate) fn prepare(problem: &mut Problem<'_>) -> Result<()> {
+    problem.check_judgeable()?;
     let name = &problem.name;
-    if matches!(problem.calling, crate::problem::Calling::Files { .. }) {
-        fail!("{name} names input or output files, and a package's solutions use the standard streams");
-    } else if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
+    if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
         fail!("a package needs an input validator, and {name} has neither an input key nor a validator");
-    } else if matches!(problem.judging.checker, Checker::Function(_)) {
-        fail!("the checker of {name} is no program, so a package cannot hold it");
     }
+    match &mut problem.judging.checker {
+        Checker::Function(_) => fail!("the checker of {name} is no program, so a package cannot hold it"),
+        Checker::Compare(comparison) => {
+            let mut value = comparison.value;
+            value.is_kattis |= value.ignores_layout();
+            *comparison = Fact::stated(value);
+        }
+        Checker::Program(_) => {}
+    }
+    // A judge makes no allowance for a language, in memory either.
+    problem.limits.are_exact = true;
     Ok(())
 }
 
-/// A YAML string; JSON's are.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-fn latex(text: &str) -> String {
-    let spell = |character: char| match character {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{character}"),
-        '\\' | '^' | '~' => " ".to_owned(),
-        _ => character.to_string(),
-    };
-    text.chars().map(spell).collect()
-}
-
 impl<'a> Package<'a> {
-    pub fn new(problem: &'a Problem<'a>, verified: &'a Verified, version: Version, memory_bytes: u64) -> Result<Self> {
-        let mut package = Self { problem, verified, version, files: Vec::new(), solutions: 0, notes: Vec::new() };
-        package.add_tests();
-        package.add_statement();
-        package.add_input_validators()?;
-        let flags = package.add_output_validator()?;
-        package.add_settings(flags, memory_bytes);
-        package.add_solutions()?;
+    pub fn new(
+        problem: &Problem<'_>,
+        verified: &'a Verified,
+        version: Version,
+        options: &ProgramOptions,
+    ) -> Result<Self> {
+        let items = &verified.items;
+        let validators = Validators::new(problem, items, version)?;
+        let mut files = data::files(problem, items, version, |item| validators.flags_of(item))?;
+        let Validators { files: validator_files, origins, validation, has_wrappers, .. } = validators;
+        files.extend(validator_files);
+        files.push(settings::statement(problem, version));
+
+        let (timing, margins) = timing(problem, verified, version);
+        let (solutions, mut warnings) = solutions::file_all(problem, verified, version, margins);
+        let answers = items.iter().filter_map(|item| Some(item.answer.as_ref()?.to_bytes().len()));
+        let outputs = verified.programs.iter().map(|program| program.longest_output);
+        let size = |solution: &Filed| solution.files.iter().map(|file| file.bytes.len() as u64).sum();
+        let settings = Settings {
+            version,
+            validation,
+            time_limit: verified.limit,
+            timing,
+            memory_bytes: options.memory_limit.unwrap_or(problem.limits.base.memory_bytes),
+            output_limit: options.output_limit.or(problem.limits.output_bytes),
+            longest_output: answers.chain(outputs).max().unwrap_or(0) as u64,
+            largest_solution: solutions.iter().map(size).max().unwrap_or(0),
+        };
+        files.extend(settings.files(&problem.name));
+        if matches!(problem.calling, Calling::Files { .. }) {
+            warnings.push("a package has no named files, so its solutions now use the standard streams".to_owned());
+        }
+
+        let mut package = Self { version, files, solutions, origins, warnings, faults: Vec::new() };
+        package.require_accepted(problem)?;
+        if has_wrappers || package.solutions.iter().any(|solution| solution.needs_trial) {
+            package.try_as_a_judge(verified.limit, options)?;
+            package.require_accepted(problem)?;
+        }
         Ok(package)
     }
 
-    fn pick<T>(&self, legacy: T, newer: T) -> T {
-        if self.version == Version::Legacy { legacy } else { newer }
-    }
-
-    fn add_tests(&mut self) {
-        let items = &self.verified.items;
-        // The samples of an interactive problem are dialogues, which only its author can choose.
-        let is_named = |item: &Item| item.label.to_string().starts_with("sample/");
-        let shortest = items
-            .iter()
-            .min_by_key(|item| item.case.bytes().len())
-            .filter(|_| !items.iter().any(is_named) && items.len() > 1);
-        let is_sample = |item: &Item| self.problem.interactor().is_none() && (is_named(item) || shortest == Some(item));
-        let (samples, mut secrets): (Vec<_>, Vec<_>) = items.iter().partition(|item| is_sample(item));
-        if secrets.is_empty() {
-            secrets.clone_from(&samples);
-        }
-        for (group, items) in [("sample", samples), ("secret", secrets)] {
-            for (at, item) in items.iter().enumerate() {
-                let (label, width) = (item.label.to_string(), items.len().to_string().len());
-                let name = label.rsplit('/').next().filter(|name| name.parse::<u64>().is_err());
-                let path = format!(
-                    "data/{group}/{:0width$}{}",
-                    at + 1,
-                    name.map(|name| format!("-{}", plain_name(name))).unwrap_or_default()
-                );
-                let mut answer = item.answer.as_ref().map(|answer| answer.to_bytes().into_owned()).unwrap_or_default();
-                answer.extend(answer.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
-                self.files.extend([
-                    File::new(format!("{path}.in"), item.case.bytes()),
-                    File::new(format!("{path}.ans"), answer),
-                ]);
-            }
-        }
-    }
-
-    fn add_statement(&mut self) {
-        let lines =
-            self.problem.inputs.stated_format().into_iter().flat_map(|format| format.description().split(['\n', '\r']));
-        let format: String =
-            lines.filter(|line| !line.trim().is_empty()).map(|line| format!("% {}\n", line.trim_end())).collect();
-        let output = if self.problem.interactor().is_some() { "Interaction" } else { "Output" };
-        let text = format!(
-            "\\problemname{{{}}}\n\nWrite the story here.\n\n\\section*{{Input}}\n\n{format}Describe the input here.\n\n\
-             \\section*{{{output}}}\n\nDescribe the {} here.\n",
-            latex(&self.problem.name),
-            output.to_lowercase()
-        );
-        self.files.push(File::new(format!("{}/problem.en.tex", self.pick("problem_statement", "statement")), text));
-    }
-
-    fn add_input_validators(&mut self) -> Result<()> {
-        let problem = self.problem;
-        self.files.extend(
-            problem
-                .inputs
-                .stated_format()
-                .as_ref()
-                .map(|format| File::new("input_validators/format.cpp", format.standalone_validator())),
-        );
-        for (at, tool) in problem.inputs.validators.iter().enumerate() {
-            self.files.extend(Wrapper::new(format!("input_validators/validator{}", at + 1)).validator(problem, tool)?);
-        }
-        Ok(())
-    }
-
-    /// Gives the flags of the default validator, if that will do.
-    fn add_output_validator(&mut self) -> Result<Option<Vec<String>>> {
-        let (problem, mut wrapper) =
-            (self.problem, Wrapper::new(self.pick("output_validators/checker", "output_validator").to_owned()));
-        let files = match (problem.interactor().map(|interactor| &interactor.tool), &problem.judging.checker) {
-            (None, Checker::Compare(comparison)) if comparison.value.kattis_flags().is_some() => {
-                return Ok(comparison.value.kattis_flags());
-            }
-            (None, Checker::Compare(comparison)) => {
-                let sources = Sources::python("unordered", include_str!("unordered.py").to_owned());
-                let command = wrapper.add(
-                    "checker",
-                    sources,
-                    if comparison.value.ignores_case { "\"$2\" nocase" } else { "\"$2\"" },
-                )?;
-                wrapper.finish(&format!("exec {command}\n"))
-            }
-            (interactor, Checker::Program(checker)) => {
-                wrapper.output_validator(problem, interactor, Some(&checker.tool))?
-            }
-            (interactor, _) => wrapper.output_validator(problem, interactor, None)?,
-        };
-        self.files.extend(files);
-        Ok(None)
-    }
-
-    fn add_settings(&mut self, flags: Option<Vec<String>>, memory_bytes: u64) {
-        let (name, is_interactive) = (&self.problem.name, self.problem.interactor().is_some());
-        // The same name gives the same id, so that a judge knows a second export for an update.
-        let id = format!("{:032x}", digest(name.as_bytes()));
-        let mut yaml = format!(
-            "name: {}\nuuid: {}-{}-8{}-8{}-{}\n",
-            quoted(name),
-            &id[..8],
-            &id[8..12],
-            &id[13..16],
-            &id[17..20],
-            &id[20..]
-        );
-        let (seconds, memory) = (self.verified.limit.as_secs_f64(), memory_bytes.div_ceil(1 << 20));
-        if self.version == Version::Legacy {
-            let validation = if is_interactive {
-                "custom interactive"
-            } else if flags.is_some() {
-                "default"
-            } else {
-                "custom"
-            };
-            yaml += &format!("validation: {validation}\n");
-            yaml.extend(
-                flags.filter(|flags| !flags.is_empty()).map(|flags| format!("validator_flags: {}\n", flags.join(" "))),
-            );
-            // This format has no time limit, but a multiple of the slowest accepted time.
-            let accepted = self.verified.programs.iter().filter(|program| self.folder_of(program) == Some("accepted"));
-            let slowest = accepted
-                .filter_map(|program| Some(program.slowest()?.0))
-                .max()
-                .unwrap_or_default()
-                .max(Duration::from_millis(1));
-            yaml += &format!(
-                "limits:\n  memory: {memory}\n  time_multiplier: {}\n",
-                (seconds / slowest.as_secs_f64()).clamp(2.0, 5.0) as u32
-            );
-        } else {
-            let kind = if is_interactive { "interactive" } else { "pass-fail" };
-            // The limit must be a multiple of the resolution.
-            let resolution =
-                if seconds.fract() == 0.0 { String::new() } else { format!("  time_resolution: {seconds:?}\n") };
-            yaml = format!(
-                "problem_format_version: 2025-09\ntype: {kind}\n{yaml}limits:\n  time_limit: {seconds:?}\n{resolution}  memory: {memory}\n"
-            );
-            if let Some(flags) = flags.filter(|flags| !flags.is_empty()) {
-                let text = format!("output_validator_args: {}\n", serde_json::json!(flags));
-                let has_samples = self.files.iter().any(|file| file.path.starts_with("data/sample/"));
-                let groups = ["secret"].into_iter().chain(has_samples.then_some("sample"));
-                self.files.extend(groups.map(|group| File::new(format!("data/{group}/test_group.yaml"), text.clone())));
-            }
-        }
-        self.files.push(File::new("problem.yaml", yaml));
-        if self.version == Version::Legacy {
-            self.files.push(File::new("domjudge-problem.ini", format!("timelimit = {seconds}\n")));
-        }
-    }
-
-    /// The folder for what a program really gets, unless a judge could well give it something else.
-    fn folder_of(&self, program: &Judged) -> Option<&'static str> {
-        let has = |verdicts: &[Verdict]| program.runs().any(|(_, outcome)| verdicts.contains(&outcome.verdict));
-        let (is_wrong, is_slow, crashes) =
-            (has(&[Verdict::Wa]), has(&[Verdict::Tle]), has(&[Verdict::Re, Verdict::Mle]));
-        let share = program.slowest()?.0.div_duration_f64(self.verified.limit);
-        match (is_wrong, is_slow, crashes, self.version) {
-            _ if self.verified.complaint(program).is_some() || has(&[Verdict::Ole, Verdict::Ce]) => None,
-            (false, false, false, _) => {
-                (share <= 1.0 / self.problem.limits.timing.accepted_factor).then_some("accepted")
-            }
-            (true, false, false, _) => Some("wrong_answer"),
-            (false, true, false, _) | (true, true, false, Version::Legacy) => Some("time_limit_exceeded"),
-            (false, false, true, _) | (_, _, true, Version::Legacy) => Some("run_time_error"),
-            _ => Some("rejected"),
-        }
-    }
-
-    fn add_solutions(&mut self) -> Result<()> {
-        let mut places = Vec::new();
-        for program in &self.verified.programs {
-            let (name, folder) = (&program.submission.name, self.folder_of(program));
-            let sources = match (&program.submission.target, folder) {
-                (Target::File(path), Some(_)) => Sources::read(self.problem, path).map_err(|error| error.to_string()),
-                (Target::Command(_), _) => Err("it is a command".to_owned()),
-                _ => Err(self
-                    .verified
-                    .complaint(program)
-                    .unwrap_or_else(|| "its verdict would depend on the judge".to_owned())),
-            };
-            let Ok(sources) = sources.map_err(|why| self.notes.push(format!("warning: {name} is left out: {why}")))
-            else {
-                continue;
-            };
-            let first = format!("submissions/{}/{}", folder.unwrap_or_default(), sources.stem);
-            let place = (2..).map(|number| format!("{first}-{number}"));
-            let place = std::iter::once(first.clone())
-                .chain(place)
-                .find(|place| !places.contains(place))
-                .unwrap_or(first.clone());
-            self.files.extend(sources.submission(&place, self.version));
-            places.push(place);
-        }
-        if !places.iter().any(|place| place.starts_with("submissions/accepted/")) {
+    fn require_accepted(&self, problem: &Problem<'_>) -> Result<()> {
+        if !self.solutions.iter().any(|solution| solution.folder == "accepted") {
+            let reasons = String::from_iter(self.warnings.iter().map(|warning| format!("\n{warning}")));
             fail!(
-                "a package needs an accepted solution, and {} has none; list one as AC under [expect]",
-                self.problem.name
+                "a package needs an accepted solution, and {} has none; list one as AC under [expect]{reasons}",
+                problem.name
             );
         }
-        self.solutions = places.len();
         Ok(())
     }
+
+    fn try_as_a_judge(&mut self, limit: Duration, options: &ProgramOptions) -> Result<()> {
+        let mut outcome = trial::run(&self.files, &self.solutions, limit, options.toolchain.python.clone())?;
+        outcome.failures.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
+        for (at, complaint) in outcome.failures {
+            let name = self.solutions.remove(at).name;
+            self.warnings.push(format!("{name} is left out: built and run as on a judge, {complaint}"));
+        }
+        self.faults =
+            outcome.faults.iter().map(|fault| format!("in the package as a judge sees it, {fault}")).collect();
+        Ok(())
+    }
+
+    pub fn solution_count(&self) -> usize {
+        self.solutions.len()
+    }
+
+    pub fn write(&self, destination: &Destination) -> Result<Statement> {
+        destination.check_inputs(&self.origins)?;
+        self.solutions.iter().try_for_each(|solution| destination.check_inputs(&solution.origins))?;
+        let solutions = self.solutions.iter().flat_map(|solution| &solution.files);
+        destination.write(&Vec::from_iter(self.files.iter().chain(solutions)), self.version)
+    }
+}
+
+/// The rule of timing that the package states, and what that leaves for each kind of solution.
+fn timing(problem: &Problem<'_>, verified: &Verified, version: Version) -> (Timing, Margins) {
+    let mut timing = problem.limits.timing;
+    let limit = verified.limit;
+    let accepted = limit.div_f64(timing.accepted_factor);
+    let mut margins =
+        Margins { accepted, failing: accepted, slow: limit.mul_f64(timing.slow_factor.min(SPEED_MARGIN)) };
+    if version == Version::Legacy {
+        // problemtools derives its own limit, in whole seconds. This multiplier keeps that at or just below ours.
+        let passing = verified.programs.iter().filter(|program| verified.verdict(program) == Verdict::Ac);
+        let times = passing.filter_map(|program| program.slowest()).map(|(took, _)| took);
+        let slowest = times.filter(|&took| took <= accepted).max().unwrap_or_default().max(Duration::from_millis(1));
+        let factor = limit.as_secs().max(1) as f64 / slowest.as_secs_f64() / SPEED_MARGIN;
+        timing.accepted_factor = (factor.clamp(1.0, LEGACY_FACTOR) * 10.0).floor() / 10.0;
+        let derived = derived_limit(slowest, Timing { resolution: Duration::from_secs(1), ..timing });
+        margins.failing = derived.min(limit).div_f64(SPEED_MARGIN);
+    }
+    (timing, margins)
 }

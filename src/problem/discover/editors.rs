@@ -66,7 +66,7 @@ impl Stored {
 /// A case that was added by hand often has a blank answer, which stands for none.
 fn test(name: String, input: &[u8], answer: &[u8]) -> Option<Test> {
     let answer = (!answer.trim_ascii().is_empty()).then(|| Content::of(answer));
-    (answer.is_some() || !input.trim_ascii().is_empty()).then(|| Test { name, input: Content::of(input), answer })
+    (answer.is_some() || !input.trim_ascii().is_empty()).then(|| Test::new(name, Content::of(input), answer))
 }
 
 /// The checker that a saved problem names. Its `folder` may have moved since, so the longest end of the path that

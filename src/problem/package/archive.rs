@@ -7,16 +7,17 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use super::programs::cached_folder;
-use super::{inside, layout_at};
+use super::{cached_folder, inside};
 use crate::error::fail;
 use crate::exec::os::file_identity;
-use crate::problem::discover::{file_name, list};
+
 use crate::text::{byte_size, count, excerpt};
 use crate::{Error, Result, files};
 
 const MAX_BYTES: u64 = 2 << 30;
 const MAX_FILES: usize = 100_000;
+/// For a path in the archive, and for that of a link's target.
+const MAX_NAME_BYTES: usize = 1024;
 /// How many links may lead to one another.
 const MAX_LINK_DEPTH: usize = 8;
 
@@ -27,23 +28,14 @@ pub(super) fn is_zip(path: &Path) -> bool {
         && matches!(&start, b"PK\x03\x04" | b"PK\x05\x06")
 }
 
-/// The folder of the package, which may be the archive's top or the one folder there.
+/// Gives the folder that holds the archive's files.
 pub(super) fn unpack(path: &Path) -> Result<PathBuf> {
     let unreadable = |cause| Error::io("read", path, cause);
     let key = format!("zip {:?} {}", path.canonicalize().ok(), file_identity(path).map_err(unreadable)?);
-    let mut root = cached_folder(&key, |folder| {
+    cached_folder(&key, |folder| {
         let file = BufReader::new(File::open(path).map_err(unreadable)?);
         extract(file, folder).map_err(|error| error.within(path.display()))
-    })?;
-    while layout_at(&root).is_none() {
-        let mut entries = list(&root)?;
-        entries.retain(|entry| !file_name(entry).starts_with('.') && file_name(entry) != "__MACOSX");
-        match entries.pop() {
-            Some(only) if entries.is_empty() && only.is_dir() => root = only,
-            _ => break,
-        }
-    }
-    Ok(root)
+    })
 }
 
 struct Member {
@@ -65,7 +57,8 @@ fn too_large() -> Error {
 
 /// Its files, all checked before any is written.
 fn members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Member>> {
-    let (mut members, mut total) = (Vec::new(), 0_u64);
+    let mut members = Vec::new();
+    let mut total = 0_u64;
     for index in 0..archive.len() {
         let mut file = archive.by_index(index).map_err(damaged)?;
         let name = file.name().map_err(damaged)?.into_owned();
@@ -74,10 +67,13 @@ fn members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Member>> {
         if total > MAX_BYTES || index >= MAX_FILES {
             return Err(too_large());
         }
+        if name.len() > MAX_NAME_BYTES {
+            fail!("the name \"{}\" is past the limit of {MAX_NAME_BYTES} bytes", excerpt(&name));
+        }
         let mut target = None;
         if file.is_symlink() {
             let mut text = String::new();
-            (&mut file).take(4096).read_to_string(&mut text).map_err(damaged)?;
+            (&mut file).take(MAX_NAME_BYTES as u64).read_to_string(&mut text).map_err(damaged)?;
             let outside = || Error::new(format!("the link \"{}\" leads out of the package", excerpt(&name)));
             target = Some(follow(&path, &text).ok_or_else(outside)?);
         }
@@ -89,7 +85,10 @@ fn members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Member>> {
 }
 
 fn follow(link: &Path, text: &str) -> Option<PathBuf> {
-    let mut path = link.parent().filter(|_| !text.starts_with('/'))?.to_owned();
+    if text.starts_with('/') {
+        return None;
+    }
+    let mut path = link.parent()?.to_owned();
     for part in text.split('/') {
         match part {
             ".." => path.pop().then_some(())?,

@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Expected, MAX_MANIFEST_BYTES, Package, SECOND, amount, inside, programs};
+use super::loader::Package;
+use super::programs::{self, Unusable};
+use super::{MAX_MANIFEST_BYTES, SECOND, amount, cached_folder, inside, pattern, source};
 use crate::error::fail;
-use crate::problem::{Checker, CheckerProgram, Command, Content, Generator, Role, Test, Tool};
+use crate::problem::{Checker, CheckerProgram, Command, Content, Expectation, Generator, Reading, Role, Test, Tool};
 use crate::text::{excerpt, read_text};
 use crate::{Error, Result, Verdict, files};
 
@@ -54,6 +56,7 @@ pub(super) fn is_at(folder: &Path) -> bool {
 
 impl Info {
     fn parse(text: &str) -> Result<Self> {
+        let text = &text.replace('\u{a0}', " ");
         let info: Self = toml::from_str(text).map_err(|error| {
             let before = text.bytes().take(error.span().map_or(0, |span| span.start));
             Error::new(format!("line {}: {}", before.filter(|&byte| byte == b'\n').count() + 1, error.message().trim()))
@@ -86,11 +89,12 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     let problem = &mut package.problem;
     problem.limits.base.time =
         Duration::from_nanos(amount("timelimit", &info.timelimit.to_string(), SECOND).map_err(in_info)?);
-    (problem.limits.base.memory_bytes, problem.limits.are_exact) = (MEMORY_BYTES, true);
+    problem.limits.base.memory_bytes = MEMORY_BYTES;
+    problem.limits.are_exact = true;
 
     // Programs include "params.h" and "../params.h", so it is found from a folder and from one below that.
     let header = info.header();
-    let params = programs::cached_folder(&format!("params {header}"), |folder| {
+    let params = cached_folder(&format!("params {header}"), |folder| {
         files::create_folder(&folder.join("gen"))?;
         files::write_whole(&folder.join("params.h"), header.as_bytes())
     })?;
@@ -114,7 +118,7 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     for solution in [&model].into_iter().chain(info.solutions.iter().filter(|other| other.name != model.name)) {
         let name = format!("sol/{}", solution.name);
         let found = match solution.function {
-            true => Err("solutions that a grader calls are not supported".to_owned()),
+            true => Err(Unusable::Unsupported("solutions that a grader calls are not supported".to_owned())),
             false => programs::of_file(&root.join(&name)),
         };
         package.add_solution(name, found, solution.expected().map_err(in_info)?, solution.name == model.name);
@@ -123,10 +127,10 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
 }
 
 fn add_tests(package: &mut Package<'_>, all: &[Tests]) -> Result<()> {
-    let (folder, mut commands) = (package.root.join("gen"), Vec::new());
+    let folder = package.root.join("gen");
+    let mut commands = Vec::new();
     // A generator may take its argument for an index or a size, which a large seed would overrun.
-    let uses =
-        programs::pattern(r"\[\s*seed\s*\]|\.at\(\s*seed\s*\)|assert\([^;]*seed|[-+*<>]\s*seed\b|\bseed\s*[-+*/<>]");
+    let uses = pattern(r"\[\s*seed\s*\]|\.at\(\s*seed\s*\)|assert\([^;]*seed|[-+*<>]\s*seed\b|\bseed\s*[-+*/<>]");
     for Tests { name, number } in all {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let tool =
@@ -138,10 +142,11 @@ fn add_tests(package: &mut Package<'_>, all: &[Tests]) -> Result<()> {
                 Some(tool) => Content::printed(Arc::clone(tool), vec![index.to_string()]),
                 None => Content::File(folder.join(format!("{name}.in"))),
             };
-            package.add_test(Test { name, input, answer: None }, tool.is_none() && stem == "example")?;
+            let test = Test { reading: Reading::Bytes, ..Test::new(name, input, None) };
+            package.add_test(test, tool.is_none() && stem == "example")?;
         }
         let is_random = stem.contains("random") || stem.contains("small");
-        let takes_any_seed = |tool: &Arc<Tool>| is_random && !uses.is_match(&programs::source(&tool.path));
+        let takes_any_seed = |tool: &Arc<Tool>| is_random && !uses.is_match(&source(&tool.path));
         commands.extend(tool.filter(takes_any_seed).map(|tool| Command { tool, arguments: vec!["{seed}".to_owned()] }));
     }
     package.problem.inputs.generator = Generator::of_commands(commands);
@@ -150,7 +155,7 @@ fn add_tests(package: &mut Package<'_>, all: &[Tests]) -> Result<()> {
 
 impl Solution {
     /// The repository's script knows no limit of memory, so a crash stands for that too.
-    fn expected(&self) -> Result<Expected> {
+    fn expected(&self) -> Result<Expectation> {
         let failures: [(&str, bool, &[Verdict]); 3] = [
             ("WA", self.allow_wa, &[Verdict::Wa]),
             ("TLE", self.allow_tle, &[Verdict::Tle]),
@@ -159,11 +164,11 @@ impl Solution {
         let allowed =
             failures.iter().filter(|(_, is_allowed, _)| *is_allowed).flat_map(|(.., verdicts)| verdicts.to_vec());
         match self.expect.as_deref().filter(|name| !matches!(*name, "" | "AC")) {
-            None => {
-                Ok(Expected { verdicts: [Verdict::Ac].into_iter().chain(allowed).collect(), tolerated: Vec::new() })
-            }
+            None => Ok(Expectation::one_of(&Vec::from_iter([Verdict::Ac].into_iter().chain(allowed)))),
             Some(name) => match failures.iter().find(|(known, ..)| *known == name) {
-                Some((.., verdicts)) => Ok(Expected { verdicts: verdicts.to_vec(), tolerated: allowed.collect() }),
+                Some((.., verdicts)) => {
+                    Ok(Expectation { tolerated: allowed.collect(), ..Expectation::one_of(verdicts) })
+                }
                 None => fail!("expect is \"{}\" for {}; it may be WA, TLE or RE", excerpt(name), excerpt(&self.name)),
             },
         }

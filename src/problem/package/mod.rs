@@ -1,28 +1,32 @@
 //! The loaders for problem packages: Kattis's, Polygon's, testcase-ac's and Library Checker's.
 
 mod archive;
+mod budget;
 mod kattis;
 mod library_checker;
+mod loader;
 mod polygon;
 mod programs;
+mod python;
 mod testcase_ac;
 mod yaml;
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use regex::Regex;
 
-use super::discover::{file_name, folder_name, list, plain_name};
-use super::{Checker, Comparison, Convention, Fact, Problem, Role, Settings, Submission, Test, Tool};
+use self::loader::Package;
+pub(crate) use self::programs::mended_script;
+use super::discover::{file_name, folder_name, is_program, list, plain_name};
+use super::{Checker, Comparison, Fact, LimitRules, Problem, Settings};
 use crate::error::fail;
-use crate::exec::{Language, Target, Toolchain};
-use crate::puzzle::{Case, Judgement};
-use crate::text::{digest, excerpt, words};
-use crate::{Answer, Error, Limits, Result, Verdict};
+use crate::exec::{Cache, Digest, Job, ProgramOptions, Run, Runner, Sharing, build_command};
+use crate::text::{excerpt, read_text};
+use crate::{Error, Limits, Result, Verdict};
 
 const MAX_MANIFEST_BYTES: usize = 4 << 20;
+const MAX_SOURCE_BYTES: usize = 16 << 20;
 /// What judges give a package's own programs.
 const TOOL_LIMITS: Limits = Limits::new(Duration::from_secs(60), 2048 << 20);
 /// A reference may be a slower solution than the limit was set for.
@@ -76,10 +80,12 @@ pub(super) fn around(folder: &Path) -> Option<PathBuf> {
 }
 
 pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
-    let (mut root, mut name) = (path.to_owned(), folder_name(path));
-    if archive::is_zip(path) {
-        (root, name) = (archive::unpack(path)?, plain_name(&path.file_stem().unwrap_or_default().to_string_lossy()));
-    }
+    let (root, name) = if archive::is_zip(path) {
+        let root = top_of_package(archive::unpack(path)?)?;
+        (root, plain_name(&path.file_stem().unwrap_or_default().to_string_lossy()))
+    } else {
+        (path.to_owned(), folder_name(path))
+    };
     let Some(layout) = layout_at(&root) else {
         let mut inner = list(&root)?.into_iter().chain(list(&root.join("problems")).unwrap_or_default());
         if inner.any(|folder| layout_at(&folder).is_some()) {
@@ -93,125 +99,55 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     problem.provenance.found = found;
     problem.inputs.keeps_blanks = true;
     problem.judging.checker = Checker::Compare(Fact::stated(Comparison::TOKENS));
-    let mut package = Package { root, settings, problem, right: Vec::new(), left_out: Vec::new() };
+    let mut package = Package::new(root, settings, problem);
     (layout.load)(&mut package)?;
     Ok(package.finish())
 }
 
-/// A package while it is read.
-struct Package<'s> {
-    root: PathBuf,
-    settings: &'s Settings,
-    problem: Problem<'static>,
-    /// The accepted solutions, and whether each is marked as the model.
-    right: Vec<(programs::Runnable, bool)>,
-    /// The solutions that cannot be run, each with the reason.
-    left_out: Vec<(String, String)>,
+/// The package of an unpacked archive: at its top, or below it beside files such as a README.
+fn top_of_package(mut folder: PathBuf) -> Result<PathBuf> {
+    while layout_at(&folder).is_none() {
+        let mut inner = list(&folder)?;
+        inner.retain(|entry| entry.is_dir() && !file_name(entry).starts_with('.') && file_name(entry) != "__MACOSX");
+        if inner.len() > 1 {
+            inner.retain(|entry| layout_at(entry).is_some());
+        }
+        match inner.pop() {
+            Some(only) if inner.is_empty() => folder = only,
+            _ => break,
+        }
+    }
+    Ok(folder)
 }
 
-impl Package<'_> {
-    fn note(&mut self, note: impl Into<String>) {
-        let note = note.into();
-        if !self.problem.provenance.notes.contains(&note) {
-            self.problem.provenance.notes.push(note);
-        }
-    }
-
-    /// The nearest folder of this name, in or above the package, that holds the header.
-    fn library(&self, name: &str, header: &str) -> Option<PathBuf> {
-        let real = Path::new(".").join(&self.root).canonicalize().ok()?;
-        real.ancestors().map(|folder| folder.join(name)).find(|folder| folder.join(header).is_file())
-    }
-
-    fn tool(&self, role: Role, program: &programs::Runnable, convention: Convention) -> Tool {
-        let given = &self.settings.toolchain;
-        let toolchain = Toolchain {
-            include_folders: self.problem.material.include_folders.clone(),
-            python: program.python.clone().or(given.python.clone()),
-            ..given.clone()
-        };
-        let Limits { time, memory_bytes, .. } = self.problem.limits.base;
-        let time = if role == Role::Reference { (time * 2).max(REFERENCE_TIME) } else { TOOL_LIMITS.time };
-        let limits = Limits::new(time, memory_bytes.max(TOOL_LIMITS.memory_bytes));
-        let mut tool = Tool::new(role, program.path.clone(), limits, &toolchain);
-        tool.convention = convention;
-        tool
-    }
-
-    /// A program in one file, which keeps to testlib's convention.
-    fn testlib_tool(&self, role: Role, path: &Path) -> Result<Tool> {
-        let program = programs::of_file(path).map_err(|why| Error::new(why).within(path.display()))?;
-        Ok(self.tool(role, &program, Convention::Testlib))
-    }
-
-    fn add_test(&mut self, test: Test, is_sample: bool) -> Result<()> {
-        if is_sample {
-            self.problem.material.samples.push(test.entry()?);
-        }
-        self.problem.material.tests.push(test);
-        Ok(())
-    }
-
-    fn add_solution(&mut self, name: String, program: programs::Found, expected: Expected, is_model: bool) {
-        let program = match program {
-            Ok(program) => program,
-            Err(why) => return self.left_out.push((name, why)),
-        };
-        let target = match &program.python {
-            Some(python) => Target::Command(format!("{python} {}", programs::word(&program.path))),
-            None => Target::File(program.path.clone()),
-        };
-        let Expected { verdicts, tolerated } = expected;
-        if verdicts == [Verdict::Ac] {
-            self.right.push((program, is_model));
-        }
-        self.problem.material.submissions.push(Submission { name, target, verdicts, tolerated });
-    }
-
-    /// Makes it an error to judge an output that is not the answer itself, since only a guess could be given.
-    fn cannot_judge(&mut self, why: &str) {
-        self.note(format!("{why}, so outputs cannot be judged"));
-        let message = format!("this output cannot be judged, as {why}; --checker or --compare says how to");
-        let find_fault = move |_: &Case, expected: &Answer, output: &Answer| {
-            let is_same = words(&expected.to_bytes()).eq(words(&output.to_bytes()));
-            if is_same { Ok(Judgement::ACCEPTED) } else { Err(Error::new(&message)) }
-        };
-        self.problem.judging.checker = Checker::Function(Box::new(find_fault));
-    }
-
-    /// Chooses the reference: the model solution, or else one in the language that is likeliest to be fast.
-    fn finish(mut self) -> Problem<'static> {
-        let fastest_first = [Language::Cpp, Language::C, Language::Rust, Language::Java, Language::Python];
-        let rank = |path: &Path| {
-            fastest_first.iter().take_while(|&&language| Language::of_file(path) != Some(language)).count()
-        };
-        let best = self.right.iter().min_by_key(|(program, is_model)| (!is_model, rank(&program.path)));
-        if let Some(reference) = best.map(|(program, _)| self.tool(Role::Reference, program, Convention::Testlib)) {
-            self.problem.set_reference(reference);
-        }
-        if let Some(obstacle) = self.problem.judging.obstacle {
-            self.note(format!("{obstacle}, so no solution is judged"));
-        }
-        let mut left_out = std::mem::take(&mut self.left_out);
-        left_out.sort_by(|a, b| a.1.cmp(&b.1));
-        for alike in left_out.chunk_by(|a, b| a.1 == b.1) {
-            let names: Vec<&str> = alike.iter().map(|(name, _)| name.as_str()).collect();
-            self.note(format!("left out {}: {}", names.join(", "), alike[0].1));
-        }
-        self.problem
-    }
+fn limit_of_reference(rules: &LimitRules) -> Duration {
+    if rules.is_time_stated() { (rules.base.time * 2).max(REFERENCE_TIME) } else { TOOL_LIMITS.time }
 }
 
-/// As in [`Submission`].
-struct Expected {
-    verdicts: Vec<Verdict>,
-    tolerated: Vec<Verdict>,
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("our own patterns are valid")
 }
 
-impl Expected {
-    fn one_of(verdicts: &[Verdict]) -> Self {
-        Self { verdicts: verdicts.to_vec(), tolerated: Vec::new() }
-    }
+/// The text of a file, to search for signs in. One that cannot be read has none.
+fn source(path: &Path) -> String {
+    read_text(path, MAX_SOURCE_BYTES).unwrap_or_default()
+}
+
+/// Kattis's format has a judge ignore every file and folder with any other name.
+pub(crate) fn is_allowed_name(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    (1..=255).contains(&name.len()) && name.bytes().all(is_allowed) && !name.starts_with(['.', '-'])
+}
+
+fn run_command(command: &str) -> Result<Run> {
+    let program = build_command(command)?.program.map_err(Error::new)?;
+    let bounds = ProgramOptions::default().bounds(None, TOOL_LIMITS);
+    Runner::new(command.to_owned(), program, bounds).cold(Job::default(), Sharing::Shared)
+}
+
+/// A folder in the cache, which `fill` makes unless one was made for this key before.
+fn cached_folder(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    Cache::open()?.entry(Digest::default().add("package").add(key), |folder| fill(folder).map(Ok))?.map_err(Error::new)
 }
 
 /// A path that a package names, unless it could lead out of the package.
@@ -232,54 +168,12 @@ fn amount(key: &str, text: &str, unit: f64) -> Result<u64> {
     }
 }
 
-/// A setting that varies between tests. A case is told by its tokens; one that is no test gets the last test's.
-struct ByTest<T> {
-    known: FxHashMap<u128, T>,
-    usual: T,
-}
-
-impl<T: Clone + PartialEq + Default> ByTest<T> {
-    /// `values` has one for each of the package's tests, which are read only if they differ.
-    fn new(package: &mut Package<'_>, what: &str, values: Vec<T>) -> Result<Self> {
-        let mut by_test = Self { known: FxHashMap::default(), usual: values.last().cloned().unwrap_or_default() };
-        if values.iter().all(|value| *value == by_test.usual) {
-            return Ok(by_test);
-        }
-        let mut is_shared = false;
-        for (test, value) in
-            package.problem.material.tests.iter().zip(values).filter(|(test, _)| test.stored_size().is_some())
-        {
-            is_shared |= *by_test.known.entry(Self::key(&test.input.read()?)).or_insert_with(|| value.clone()) != value;
-        }
-        if is_shared {
-            package.note(format!("an input that is in several groups gets the {what} of the first"));
-        }
-        Ok(by_test)
-    }
-
-    fn key(input: &[u8]) -> u128 {
-        digest(&Vec::from_iter(words(input)).join(&b' '))
-    }
-
-    fn get(&self, case: &Case) -> &T {
-        self.known.get(&Self::key(case.bytes())).unwrap_or(&self.usual)
-    }
-}
-
-impl ByTest<Vec<String>> {
-    fn give_to(self, mut tool: Tool) -> Tool {
-        tool.arguments = self.usual.clone();
-        if !self.known.is_empty() {
-            tool.arguments_for = Some(Arc::new(move |case| self.get(case).clone()));
-        }
-        tool
-    }
-}
-
 /// For the fuzzer: any bytes give an error, or paths that stay within the package.
 pub(super) fn read_any(bytes: &[u8]) -> Result<(), String> {
     let text = crate::text::decode(bytes);
-    yaml::parse(&text).iter().for_each(kattis::read_any);
+    if let Ok(document) = yaml::parse(&text) {
+        kattis::read_any(&document.value);
+    }
     let mut paths = archive::paths_in(bytes);
     paths.extend(polygon::paths_in(&text).into_iter().chain(library_checker::paths_in(&text)));
     let escapes = |path: &&PathBuf| path.has_root() || path.components().any(|part| part == Component::ParentDir);

@@ -1,23 +1,29 @@
 //! A Polygon package, standard or full, which `problem.xml` describes.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 
-use super::{
-    ByTest, Expected, FAILURES, MAX_MANIFEST_BYTES, MILLISECOND, NO_SCORES, Package, amount, inside, programs,
-};
+use super::loader::Package;
+use super::programs::{self, Declared, Unusable};
+use super::{FAILURES, MAX_MANIFEST_BYTES, MILLISECOND, NO_SCORES, amount, inside, pattern, plain_name};
 use crate::error::fail;
 use crate::exec::check_file_name;
-use crate::problem::discover::plain_name;
-use crate::problem::{Calling, Checker, CheckerProgram, Command, Content, Generator, Interactor, Role, Test, Tool};
+use crate::problem::{
+    Calling, Checker, CheckerProgram, Command, Content, Expectation, Generator, Group, Interactor, Reading, Role, Test,
+    Tool,
+};
+use crate::puzzle::Flags;
 use crate::text::{excerpt, read_text};
 use crate::{Error, Result, Verdict};
 
 const MANIFEST: &str = "problem.xml";
 const MAX_TESTS: usize = 10_000;
+/// A pattern is copied for each test.
+const MAX_PATH_BYTES: usize = 1024;
 /// The parser recurses, and a real manifest nests seven deep.
 const MAX_DEPTH: i32 = 40;
 
@@ -82,7 +88,15 @@ impl Manifest {
         if is_too_deep(text) {
             fail!("its elements nest more than {MAX_DEPTH} deep");
         }
-        let document = Document::parse(text).map_err(|error| Error::new(format!("not XML: {error}")))?;
+        // Entities can make a short file grow without bound, and Polygon writes none.
+        if text.contains("<!ENTITY") {
+            fail!("it declares entities, which are not read");
+        }
+        // The declaration must come first in XML, but editors leave blank lines before it. The text is decoded already.
+        let text = pattern(r"<\?xml\s[^>\n]*\?>").replace(text, "").replace('\u{a0}', " ");
+        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+        let document =
+            Document::parse_with_options(&text, options).map_err(|error| Error::new(format!("not XML: {error}")))?;
         let root = document.root_element();
         let Some(judging) = named(root, "judging").next() else { fail!("it has no <judging> element") };
         let sources = |name| named(root, name).filter_map(source).collect::<Result<Vec<_>>>();
@@ -133,8 +147,11 @@ impl Manifest {
         if count > MAX_TESTS {
             fail!("it lists more than {MAX_TESTS} tests");
         }
-        let place = programs::pattern(r"%0?(\d?)d");
+        let place = pattern(r"%0?(\d?)d");
         let (inputs, answers) = (text("input-path-pattern"), text("answer-path-pattern"));
+        if [inputs, answers].iter().flatten().any(|(_, pattern)| pattern.len() > MAX_PATH_BYTES) {
+            fail!("a path pattern is past the limit of {MAX_PATH_BYTES} bytes");
+        }
         for number in 1..=count {
             let fill = |found: &regex::Captures<'_>| format!("{number:0width$}", width = found[1].parse().unwrap_or(0));
             let [input, answer] = [inputs, answers]
@@ -142,7 +159,7 @@ impl Manifest {
             let Some(input) = input else { fail!("it has no <input-path-pattern>") };
             let attribute = |key: &str| listed.get(number - 1).and_then(|test| test.attribute(key));
             // A generator with `from-file` writes many tests at once, to files.
-            let command = attribute("cmd").filter(|_| attribute("from-file").is_none()).and_then(shlex::split);
+            let command = if attribute("from-file").is_none() { attribute("cmd").and_then(shlex::split) } else { None };
             self.tests.push(ListedTest {
                 input: input?,
                 answer: answer.transpose()?,
@@ -164,21 +181,18 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     problem.name = manifest.name.clone().unwrap_or(problem.name.clone());
     problem.limits.base.time = manifest.time.unwrap_or(problem.limits.base.time);
     problem.limits.base.memory_bytes = manifest.memory_bytes.unwrap_or(problem.limits.base.memory_bytes);
-    (problem.limits.are_exact, problem.material.include_folders) = (true, vec![root.join("files")]);
+    problem.limits.are_exact = true;
+    problem.material.include_folders = vec![root.join("files")];
     manifest.notes.iter().for_each(|note| package.note(note));
 
-    let groups = add_tests(package, &manifest)?;
-    let flags = |group: &String| match group.as_str() {
-        "" => Vec::new(),
-        group => ["--testset", "tests", "--group", group].map(str::to_owned).into(),
-    };
+    let usual_flags = add_tests(package, &manifest)?;
     for path in &manifest.validators {
         match package.testlib_tool(Role::Validator, &root.join(path)) {
-            Ok(tool) => {
-                let flags = ByTest::new(package, "validator's flags", groups.iter().map(flags).collect())?;
-                package.problem.inputs.validators.push(flags.give_to(tool));
+            Ok(mut tool) => {
+                tool.arguments = usual_flags.input.to_vec();
+                package.problem.inputs.validators.push(tool);
             }
-            Err(error) => package.note(format!("left out the validator {error}")),
+            Err(error) => package.skip(format!("left out the validator {error}")),
         }
     }
     match &manifest.interactor {
@@ -195,14 +209,22 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
         None => {}
     }
     package.problem.judging.obstacle = manifest.obstacle;
-    for (path, tag, language) in manifest.solutions.iter().filter(|_| manifest.obstacle.is_none()) {
-        let is_old = language == "python.2" || language == "python.pypy2";
-        let found = if is_old { programs::python_2(&root.join(path)) } else { programs::of_file(&root.join(path)) };
-        let (found, verdicts) = match verdicts(tag) {
-            Some(verdicts) => (found, verdicts),
-            None => (Err(format!("the tag is \"{}\"", excerpt(tag))), Vec::new()),
+    if manifest.obstacle.is_some() {
+        return Ok(());
+    }
+    for (path, tag, language) in &manifest.solutions {
+        let name = path.display().to_string();
+        let Some(verdicts) = verdicts(tag) else {
+            package.leave_out(name, Unusable::NoProgram(format!("the tag is \"{}\"", excerpt(tag))));
+            continue;
         };
-        package.add_solution(path.display().to_string(), found, Expected::one_of(&verdicts), tag == "main");
+        let language = match language.as_str() {
+            "python.2" | "python.pypy2" => Some("python2"),
+            other if other.starts_with("python.") => Some("python3"),
+            _ => None,
+        };
+        let found = programs::of_declared_file(&root.join(path), Declared { language, entry_point: None });
+        package.add_solution(name, found, Expectation::one_of(&verdicts), tag == "main");
     }
     Ok(())
 }
@@ -223,13 +245,17 @@ fn verdicts(tag: &str) -> Option<Vec<Verdict>> {
     }
 }
 
-/// Also makes the generator from the tests' commands. Gives the group of each test that it added.
-fn add_tests(package: &mut Package<'_>, manifest: &Manifest) -> Result<Vec<String>> {
+/// Also makes the generator from the tests' commands. Gives the flags of the last test.
+fn add_tests(package: &mut Package<'_>, manifest: &Manifest) -> Result<Arc<Flags>> {
     let root = package.root.clone();
     let usable =
         manifest.executables.iter().filter_map(|path| package.testlib_tool(Role::Generator, &root.join(path)).ok());
     let tools: Vec<(bool, Arc<Tool>)> = usable.map(|tool| (takes_a_seed(&tool.path), Arc::new(tool))).collect();
-    let (mut groups, mut commands, mut missing) = (Vec::new(), Vec::new(), Vec::new());
+    let top = Arc::new(Group { name: String::new(), parent: None });
+    let mut groups = BTreeMap::from([("", (Arc::clone(&top), Arc::default()))]);
+    let mut usual_flags = Arc::default();
+    let mut commands = Vec::new();
+    let mut missing = Vec::new();
     for (test, number) in manifest.tests.iter().zip(1..) {
         let mut printed = None;
         if let Some((name, arguments)) = test.command.split_first()
@@ -246,21 +272,31 @@ fn add_tests(package: &mut Package<'_>, manifest: &Manifest) -> Result<Vec<Strin
             continue;
         };
         let name = if test.group.is_empty() { number.to_string() } else { format!("{}/{number}", test.group) };
-        package.add_test(Test { name, input, answer: test.answer.as_ref().and_then(stored) }, is_sample)?;
-        groups.push(test.group.clone());
+        let (group, flags) = groups.entry(&test.group).or_insert_with(|| {
+            let input = ["--testset", "tests", "--group", &test.group].map(str::to_owned).into();
+            (Group::below(&top, &test.group), Arc::new(Flags { input, ..Flags::default() }))
+        });
+        usual_flags = Arc::clone(flags);
+        let test = Test {
+            group: Some(Arc::clone(group)),
+            flags: Arc::clone(flags),
+            reading: Reading::WindowsText,
+            ..Test::new(name, input, test.answer.as_ref().and_then(stored))
+        };
+        package.add_test(test, is_sample)?;
     }
     if !missing.is_empty() {
-        package.note(format!("left out tests {}, which only the full package holds", excerpt(missing.join(", "))));
+        package.skip(format!("left out tests {}, which only the full package holds", excerpt(missing.join(", "))));
     }
     package.problem.inputs.generator = Generator::of_commands(commands);
-    Ok(groups)
+    Ok(usual_flags)
 }
 
 /// Whether one more argument changes only its seed: so it is with testlib, unless the program counts them.
 fn takes_a_seed(generator: &Path) -> bool {
-    let text = programs::source(generator);
-    let uses = programs::pattern(r"\bargc\b").find_iter(&text).count();
-    let harmless = programs::pattern(r"(main|registerGen|prepareOpts)\s*\(\s*(int\s+)?argc\b").find_iter(&text).count();
+    let text = super::source(generator);
+    let uses = pattern(r"\bargc\b").find_iter(&text).count();
+    let harmless = pattern(r"(main|registerGen|prepareOpts)\s*\(\s*(int\s+)?argc\b").find_iter(&text).count();
     text.contains("registerGen") && text.contains("rnd") && uses == harmless
 }
 

@@ -1,233 +1,310 @@
-//! Turns a package's program, which may be a folder, a build script or Python 2, into one file that we can run.
+//! Finds how to build and run a package's program: a file, a folder of sources, or a folder with scripts.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use walkdir::WalkDir;
 
-use super::TOOL_LIMITS;
-use crate::exec::{Cache, Digest, Ending, Job, Language, ProgramOptions, Run, Runner, Sharing, build_command};
-use crate::problem::discover::{file_name, is_program, is_source, list};
-use crate::text::{abridged, decode, read_bytes, read_text, shell_word};
+use super::budget::Budget;
+use super::python::{PYTHON_2, Python};
+use super::{MAX_SOURCE_BYTES, cached_folder, file_name, is_allowed_name, is_program, pattern, run_command, source};
+use crate::exec::os::make_executable;
+use crate::exec::{Digest, Ending, Language};
+use crate::infer::reverse::Script;
+use crate::problem::Build;
+use crate::text::{abridged, excerpt, read_bytes, shell_word};
 use crate::{Error, Result, files};
 
-const MAX_SOURCE_BYTES: usize = 16 << 20;
 const ENTRY_POINTS: [&str; 3] = ["__main__", "main", "Main"];
+/// The codes by which Kattis packages declare the languages that we run, each with its usual extension.
+const DECLARED_LANGUAGES: [(&str, &str); 12] = [
+    ("c", "c"),
+    ("cpp", "cpp"),
+    ("cppgmp", "cpp"),
+    ("csharp", "cs"),
+    ("go", "go"),
+    ("java", "java"),
+    ("javascript", "js"),
+    ("kotlin", "kt"),
+    ("python2", "py"),
+    ("python3", "py"),
+    ("python3numpy", "py"),
+    ("rust", "rs"),
+];
+/// Judges run files with these extensions, and we do only if the user's configuration adds the language.
+const OTHER_LANGUAGES: &str = "adb apl bas cl cob cr d dart erl ex f90 fs groovy hs jl lisp lua m ml nim pas php pl pm r rb rkt sc scala \
+     sh swift ts vb viva zig";
 
 #[derive(Debug, Clone)]
 pub(super) struct Runnable {
+    /// The file that is built or started.
     pub path: PathBuf,
-    /// The interpreter, if it is Python 2.
-    pub python: Option<String>,
+    /// Its file or folder in the package, or the copy of that which has the constants filled in.
+    pub origin: PathBuf,
+    pub python: Python,
+    units: Vec<PathBuf>,
+    data_files: Vec<PathBuf>,
+    /// Whether a script had line ends or a first line with which it would not start.
+    pub has_mended_script: bool,
 }
 
-/// A program, or why it cannot be run here.
-pub(super) type Found = Result<Runnable, String>;
-
-pub(super) fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("our own patterns are valid")
+/// Why something among a package's programs is not run.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Unusable {
+    /// A judge passes over it too.
+    NoProgram(String),
+    /// A judge runs it.
+    Unsupported(String),
+    /// A judge refuses it.
+    Broken(String),
 }
 
-pub(super) fn source(path: &Path) -> String {
-    read_text(path, MAX_SOURCE_BYTES).unwrap_or_default()
+pub(super) type Found = Result<Runnable, Unusable>;
+
+/// What a package says of one program.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Declared<'a> {
+    /// A code of Kattis's, such as `python3`.
+    pub language: Option<&'a str>,
+    /// The main file or class.
+    pub entry_point: Option<&'a str>,
 }
 
-pub(super) fn word(path: &Path) -> String {
-    shell_word(&path.to_string_lossy())
+/// A program's files, by their paths within it.
+type Contents = Vec<(PathBuf, Vec<u8>)>;
+
+impl Unusable {
+    pub fn reason(&self) -> &str {
+        let (Self::NoProgram(reason) | Self::Unsupported(reason) | Self::Broken(reason)) = self;
+        reason
+    }
 }
 
-fn run_command(command: &str) -> Result<Run> {
-    let program = build_command(command)?.program.map_err(Error::new)?;
-    let bounds = ProgramOptions::default().bounds(None, TOOL_LIMITS);
-    Runner::new(command.to_owned(), program, bounds).cold(Job::default(), Sharing::Shared)
+impl From<Error> for Unusable {
+    fn from(error: Error) -> Self {
+        Self::Broken(error.to_string())
+    }
 }
 
-/// A name on PATH may be a version manager's stub that fails, so each is tried.
-static PYTHON_2: LazyLock<Option<&str>> = LazyLock::new(|| {
-    let works =
-        |name: &&str| run_command(&format!("{name} -c xrange")).is_ok_and(|run| run.ending == Ending::Exited(0));
-    ["pypy2", "pypy", "python2", "python2.7"].into_iter().find(works)
-});
+impl Runnable {
+    fn alone(path: PathBuf, origin: &Path) -> Self {
+        Self {
+            path,
+            origin: origin.to_owned(),
+            python: Python::Three,
+            units: Vec::new(),
+            data_files: Vec::new(),
+            has_mended_script: false,
+        }
+    }
 
-/// By its first line, or by what only Python 2 has.
-fn is_python_2(text: &str) -> bool {
-    static OLD: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"(?m)^(?:[^#"'\n]*[:;])?[ \t]*print(?:[ \t]+[\w\[-]|[ \t]*["'])|^[^#"'\n]*(?:\braw_input|\bxrange|\.iteritems)\("#,
-        )
-    });
-    let first = text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
-    let is_portable = ["raw_input =", "xrange =", "= raw_input", "= xrange"].iter().any(|sign| text.contains(sign));
-    let is_new = first.contains("python3") || first.contains("pypy3") || (is_portable && text.contains("print("));
-    first.contains("python2")
-        || (!is_new && OLD.is_match(&pattern(r#"(?s)""".*?"""|'''.*?'''"#).replace_all(text, "''")))
+    pub fn build(&self) -> Build {
+        let python = if self.python == Python::Three { None } else { PYTHON_2.map(str::to_owned) };
+        Build { units: self.units.clone(), data_files: self.data_files.clone(), python, ..Build::default() }
+    }
+
+    /// Fails unless what runs it is installed.
+    pub fn if_installed(self) -> Found {
+        let tools: &[&str] = match &*extension(&self.path) {
+            _ if self.python != Python::Three && PYTHON_2.is_none() => {
+                return Err(Unusable::Unsupported(
+                    "Python 2 is needed, and neither pypy nor python2 works here".into(),
+                ));
+            }
+            "java" => &["javac"],
+            "kt" => &["kotlinc"],
+            "js" => &["node", "nodejs"],
+            "rs" => &["rustc"],
+            "go" => &["go"],
+            "cs" => &["dotnet", "mcs"],
+            _ => return Ok(self),
+        };
+        if tools.iter().any(|tool| which::which(tool).is_ok()) {
+            return Ok(self);
+        }
+        let language = Language::of_file(&self.path).map_or("its language", Language::name);
+        Err(Unusable::Unsupported(format!("{language} is not installed")))
+    }
 }
 
-pub(super) fn python_2(path: &Path) -> Found {
-    let python = PYTHON_2.ok_or("Python 2 is needed, and neither pypy nor python2 works here")?;
-    Ok(Runnable { path: path.to_owned(), python: Some(python.to_owned()) })
+fn extension(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.extension().unwrap_or_default().to_string_lossy()
 }
 
-/// Whether the tools are here, for the languages that many machines lack.
-fn is_installed(extension: &str) -> bool {
-    let tools: &[&str] = match extension {
-        "java" => &["javac"],
-        "kt" => &["kotlinc"],
-        "js" => &["node", "nodejs"],
-        "rs" => &["rustc"],
-        "go" => &["go"],
-        "cs" => &["dotnet", "mcs"],
-        _ => return true,
-    };
-    tools.iter().any(|tool| which::which(tool).is_ok())
+fn language_of(path: &Path) -> Option<Language> {
+    if matches!(&*extension(path), "py2" | "py3") { Some(Language::Python) } else { Language::of_file(path) }
 }
 
 pub(super) fn of_file(path: &Path) -> Found {
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    match Language::of_file(path) {
-        _ if !path.is_file() => Err("the file is not there".to_owned()),
-        None if extension == "py2" => python_2(path),
-        None if extension == "py3" => {
-            let renamed = written(&file_name(&path.with_extension("py")), &source(path));
-            of_file(&renamed.map_err(|error| error.to_string())?)
-        }
-        Some(Language::Python) if is_python_2(&source(path)) => python_2(path),
-        None if !is_source(path) && !is_program(path) => Err("no known language has that extension".to_owned()),
-        Some(language) if !is_installed(&extension) => Err(format!("{} is not installed", language.name())),
-        _ => Ok(Runnable { path: path.to_owned(), python: None }),
+    of_declared_file(path, Declared::default())
+}
+
+pub(super) fn of_declared_file(path: &Path, declared: Declared<'_>) -> Found {
+    if !path.is_file() {
+        return Err(Unusable::Broken("the file is not there".to_owned()));
     }
+    of_files(path, &[file_name(path).into_owned().into()], declared)?.if_installed()
 }
 
-/// A file or a folder. `entry_point` names the main file or class, where the package does.
-pub(super) fn of_path(path: &Path, entry_point: Option<&str>) -> Found {
-    if !path.is_dir() {
-        return of_file(path);
-    }
-    let has_scripts = path.join("build").is_file() || path.join("run").is_file();
-    let file = if has_scripts { run_script(path) } else { main_file(path, entry_point) };
-    of_file(&file.map_err(|error| error.to_string())?)
-}
-
-/// A folder in the cache, which `fill` makes unless one was made for this key before.
-pub(super) fn cached_folder(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    Cache::open()?.entry(Digest::default().add("package").add(key), |folder| fill(folder).map(Ok))?.map_err(Error::new)
-}
-
-/// A file of ours in the cache.
-fn written(name: &str, text: &str) -> Result<PathBuf> {
-    let fill = |folder: &Path| files::write_whole(&folder.join(name), text.as_bytes());
-    Ok(cached_folder(&format!("file {name} {text}"), fill)?.join(name))
-}
-
-fn main_file(folder: &Path, entry_point: Option<&str>) -> Result<PathBuf> {
-    let mut sources = list(folder)?;
-    sources.retain(|path| path.is_file() && !file_name(path).starts_with('.') && is_source(path));
-    let is_called =
-        |path: &Path, name: &str| file_name(path) == name || path.file_stem().is_some_and(|stem| stem == name);
-    let main =
-        entry_point.into_iter().chain(ENTRY_POINTS).find_map(|name| sources.iter().find(|path| is_called(path, name)));
-    let all_in = |languages: &[Language]| {
-        sources.iter().all(|path| Language::of_file(path).is_some_and(|language| languages.contains(&language)))
+/// The files of a program, by their paths within it. A file's only one is its name.
+pub(super) fn list_files(path: &Path, budget: &Budget) -> Result<Vec<PathBuf>> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || (is_allowed_name(&name) && name != "__pycache__")
     };
-    match (&sources[..], main) {
-        ([], _) => Err(Error::new("the folder holds no source in a known language")),
-        ([only], _) => Ok(only.clone()),
-        _ if all_in(&[Language::C, Language::Cpp]) => {
-            // One file includes them all, but for those that another one does.
-            let texts: Vec<String> = sources.iter().map(|path| source(path)).collect();
-            let is_included =
-                |path: &&PathBuf| texts.iter().any(|text| text.contains(&format!("\"{}\"", file_name(path))));
-            let paths =
-                sources.iter().filter(|path| !is_included(path)).filter_map(|path| std::path::absolute(path).ok());
-            let text: String = paths.map(|path| format!("#include \"{}\"\n", path.display())).collect();
-            written(&format!("{}.{}", file_name(folder), if all_in(&[Language::C]) { "c" } else { "cpp" }), &text)
+    let mut found = Vec::new();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        let entry = entry.map_err(|cause| Error::io("read", path, cause.into()))?;
+        budget.spend_on_entries(1)?;
+        if entry.file_type().is_file() {
+            budget.spend(entry.metadata().map_or(0, |file| file.len()))?;
+            found.push(entry.path().strip_prefix(top(path)).unwrap_or(entry.path()).to_owned());
         }
-        _ if all_in(&[Language::Java]) => {
-            let main =
-                main.or_else(|| sources.iter().find(|path| source(path).contains("void main"))).unwrap_or(&sources[0]);
-            written(&file_name(main), &joined_java(main, &sources))
-        }
-        (_, Some(main)) if all_in(&[Language::Python, Language::JavaScript, Language::Rust]) => Ok(main.clone()),
-        _ => Err(Error::new("the folder holds several sources that cannot be built as one")),
     }
+    Ok(found)
 }
 
-/// Several classes as one file, which has its imports first and one public class.
-fn joined_java(main: &Path, sources: &[PathBuf]) -> String {
-    let public = pattern(r"(?m)^public\s+((?:final\s+|abstract\s+)*(?:class|interface|enum|record)\b)");
-    let others =
-        sources.iter().filter(|path| *path != main).map(|path| public.replace_all(&source(path), "$1").into_owned());
-    let text = Vec::from_iter([source(main)].into_iter().chain(others)).join("\n");
-    let (imports, code): (Vec<&str>, Vec<&str>) = text.lines().partition(|line| line.starts_with("import "));
-    [imports, code].concat().join("\n")
+/// The folder from which a program's files are named.
+pub(super) fn top(path: &Path) -> &Path {
+    if path.is_dir() { path } else { path.parent().unwrap_or(path) }
 }
 
-/// A program's files by their paths within it.
-fn contents(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let top = if path.is_dir() { path } else { files::parent(path) };
-    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().flatten();
-    let read =
-        |file: &Path| Ok((file.strip_prefix(top).unwrap_or(file).to_owned(), read_bytes(file, MAX_SOURCE_BYTES)?));
-    entries.filter(|entry| entry.file_type().is_file()).map(|entry| read(entry.path())).collect()
+/// The program at `path`, which has these files. What runs it may not be installed.
+pub(super) fn of_files(path: &Path, names: &[PathBuf], declared: Declared<'_>) -> Found {
+    if path.is_dir() && names.iter().any(|name| name == Path::new("build") || name == Path::new("run")) {
+        return with_scripts(path, names, Path::new("run"));
+    }
+    let declared_extension = declared.language.map(|code| {
+        let known = DECLARED_LANGUAGES.iter().find(|(known, _)| *known == code).map(|&(_, extension)| extension);
+        known.ok_or_else(|| Unusable::Unsupported(format!("its language is \"{}\"", excerpt(code))))
+    });
+    let declared_extension = declared_extension.transpose()?;
+    let declared_language =
+        declared_extension.and_then(|extension| Language::of_file(Path::new(&format!("a.{extension}"))));
+    let written_in = |language| names.iter().filter(move |name| language_of(name) == Some(language));
+    // As in problemtools, a folder's language is that of most of its files.
+    let commonest = || {
+        let languages = names.iter().take(1000).filter_map(|name| language_of(name));
+        languages.max_by_key(|&language| (written_in(language).take(1000).count(), language == Language::Cpp))
+    };
+    let Some(language) = declared_language.or_else(commonest) else { return without_language(path, names) };
+    let sources: Vec<&PathBuf> = if path.is_dir() { written_in(language).collect() } else { names.iter().collect() };
+    let main = main_file(top(path), &sources, declared.entry_point)?;
+
+    let mut program = Runnable::alone(top(path).join(main), path);
+    if language == Language::Python {
+        program.python = match (declared.language, &*extension(main)) {
+            (Some("python2"), _) | (None, "py2") => Python::Two,
+            (Some(_), _) | (None, "py3") => Python::Three,
+            _ => Python::of_source(&source(&program.path)),
+        };
+    }
+    let mut folder = top(path).to_owned();
+    if Language::of_file(main) != Some(language) {
+        // We tell a language by its extension, so a copy gets the usual one.
+        let renamed = main.with_extension(declared_extension.unwrap_or("py"));
+        let mut contents = read(path, names)?;
+        contents.iter_mut().filter(|(name, _)| name == main).for_each(|(name, _)| name.clone_from(&renamed));
+        folder = copied(&file_name(path), &contents, |_| Ok(()))?;
+        program.path = folder.join(renamed);
+    }
+    let others = names.iter().filter(|name| *name != main);
+    if matches!(language, Language::C | Language::Cpp | Language::Java) {
+        program.units = sources.iter().filter(|name| **name != main).map(|name| folder.join(name)).collect();
+    } else if matches!(language, Language::Listed(_)) && sources.len() > 1 {
+        return Err(Unusable::Unsupported(format!("a folder of several {} files cannot be built", language.name())));
+    }
+    let is_data = |name: &&PathBuf| language_of(name) != Some(language) && !matches!(&*extension(name), "h" | "hpp");
+    program.data_files = others.filter(is_data).map(|name| folder.join(name)).collect();
+    Ok(program)
+}
+
+fn without_language(path: &Path, names: &[PathBuf]) -> Found {
+    if let [only] = names {
+        let file = top(path).join(only);
+        if Script::is_one(&file) {
+            return Ok(Runnable::alone(file, path));
+        } else if is_program(&file) {
+            return with_scripts(path, names, only);
+        }
+    }
+    let is_other_language = |name: &PathBuf| OTHER_LANGUAGES.split_whitespace().any(|known| known == extension(name));
+    let reason = "no known language has that extension".to_owned();
+    Err(if names.iter().any(is_other_language) { Unusable::Unsupported(reason) } else { Unusable::NoProgram(reason) })
+}
+
+fn main_file<'p>(folder: &Path, sources: &[&'p PathBuf], entry_point: Option<&str>) -> Result<&'p PathBuf, Unusable> {
+    let called = |name: &str| {
+        sources.iter().copied().find(|path| *path == Path::new(name) || path.with_extension("") == Path::new(name))
+    };
+    if let [only] = sources {
+        return Ok(only);
+    } else if let Some(name) = entry_point {
+        let class = name.rsplit('.').next().unwrap_or(name);
+        let missing = || Unusable::Broken(format!("its entry point \"{}\" is not among its sources", excerpt(name)));
+        return called(name).or_else(|| called(class)).ok_or_else(missing);
+    }
+    let defines_main = pattern(r"\b(?:int|void|signed|auto|fn|int32_t)\s+main\s*\(|__name__\s*==");
+    let main = ENTRY_POINTS.into_iter().find_map(called);
+    let main = main.or_else(|| sources.iter().copied().find(|name| defines_main.is_match(&source(&folder.join(name)))));
+    main.or(sources.first().copied()).ok_or_else(|| Unusable::Broken("it has no source in its language".to_owned()))
+}
+
+pub(super) fn read(path: &Path, names: &[PathBuf]) -> Result<Contents> {
+    names.iter().map(|name| Ok((name.clone(), read_bytes(&top(path).join(name), MAX_SOURCE_BYTES)?))).collect()
 }
 
 /// A folder `name` in the cache with these files, on which `finish` has worked.
-fn copied(name: &str, contents: &[(PathBuf, Vec<u8>)], finish: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+pub(super) fn copied(name: &str, contents: &Contents, finish: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let key: Vec<_> = contents.iter().map(|(path, bytes)| (path, Digest::default().add(bytes).hex())).collect();
     let fill = |folder: &Path| {
-        contents.iter().try_for_each(|(path, bytes)| files::write_whole(&folder.join(name).join(path), bytes))?;
+        for (path, bytes) in contents {
+            let copy = folder.join(name).join(path);
+            files::write_whole(&copy, bytes)?;
+            make_executable(&copy).map_err(|cause| Error::io("write", &copy, cause))?;
+        }
         finish(&folder.join(name))
     };
     Ok(cached_folder(&format!("copy {name} {key:?}"), fill)?.join(name))
 }
 
-/// Runs `build` in a copy of the folder, and gives the `run` there.
-fn run_script(folder: &Path) -> Result<PathBuf> {
+/// A script as the system can start it: with Unix line ends, and a first line that names its interpreter.
+pub(crate) fn mended_script(name: &Path, bytes: &[u8]) -> Option<Vec<u8>> {
+    let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}');
+    let first_line = match text.starts_with("#!") {
+        true => "",
+        false if name == Path::new("build") || name == Path::new("run") => "#!/bin/sh\n",
+        false if extension(name) == "sh" => "",
+        false => return None,
+    };
+    let mended = format!("{first_line}{}", text.replace("\r\n", "\n")).into_bytes();
+    (mended != bytes).then_some(mended)
+}
+
+/// Runs any `build` script in a copy of the program, which `start` then starts.
+fn with_scripts(path: &Path, names: &[PathBuf], start: &Path) -> Found {
+    let mut contents = read(path, names)?;
+    let mut has_mended_script = false;
+    for (name, bytes) in &mut contents {
+        if let Some(mended) = mended_script(name, bytes) {
+            *bytes = mended;
+            has_mended_script = true;
+        }
+    }
+    if !path.is_dir() && !has_mended_script {
+        return Ok(Runnable::alone(path.to_owned(), path));
+    } else if cfg!(windows) {
+        return Err(Unusable::Unsupported("its scripts need a POSIX shell".to_owned()));
+    }
     let build = |copy: &Path| {
-        let run = run_command(&format!("cd {} && chmod -R u+x . && if [ -f build ]; then ./build; fi", word(copy)))?;
+        let folder = shell_word(&copy.to_string_lossy());
+        let run = run_command(&format!("cd {folder} && if [ -f build ]; then ./build; fi"))?;
         match run.ending {
-            Ending::Exited(0) if copy.join("run").is_file() => Ok(()),
+            Ending::Exited(0) if copy.join(start).is_file() => {
+                make_executable(&copy.join(start)).map_err(|cause| Error::io("write", start, cause))
+            }
             _ => Err(Error::new(format!("its build script made no run file: {}", abridged(&run.stderr).trim_end()))),
         }
     };
-    Ok(copied(&format!("{}-built", file_name(folder)), &contents(folder)?, build)?.join("run"))
-}
-
-/// The program itself, or a copy of it if `rewrite` changes any of its texts.
-pub(super) fn rewritten(path: &Path, rewrite: impl Fn(&str) -> String) -> Result<PathBuf> {
-    let (mut contents, mut is_changed) = (contents(path)?, false);
-    for (_, bytes) in contents.iter_mut().filter(|(_, bytes)| !bytes.contains(&0)) {
-        let text = decode(bytes).into_owned();
-        if let Some(new) = Some(rewrite(&text)).filter(|new| *new != text) {
-            (*bytes, is_changed) = (new.into_bytes(), true);
-        }
-    }
-    if !is_changed {
-        return Ok(path.to_owned());
-    }
-    let copy = copied(&file_name(path), &contents, |_| Ok(()))?;
-    Ok(if path.is_dir() { copy } else { copy.join(&*file_name(path)) })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_python_2;
-
-    #[test]
-    fn python_2_is_told_by_its_first_line_or_its_words() {
-        for old in ["#!/usr/bin/env python2\nprint(1)", "print 1", "if x: print 'a'", "n = int(raw_input())\nprint(n)"]
-        {
-            assert!(is_python_2(old), "{old}");
-        }
-        for new in [
-            "print (1)",
-            "# print it\nprint(1)",
-            "'''\nprint it\n'''",
-            "s = 'a: print b'",
-            "xrange = range\nprint(xrange(2))",
-        ] {
-            assert!(!is_python_2(new), "{new}");
-        }
-    }
+    let built = copied(&format!("{}-built", file_name(path)), &contents, build)?;
+    Ok(Runnable { has_mended_script, ..Runnable::alone(built.join(start), path) })
 }

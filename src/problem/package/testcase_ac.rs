@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Expected, FAILURES, MEBIBYTE, MILLISECOND, Package, programs, yaml};
-use crate::problem::discover::{file_name, list};
-use crate::problem::{Checker, CheckerProgram, Command, Content, Generator, Role, Test};
+use super::loader::Package;
+use super::{FAILURES, MEBIBYTE, MILLISECOND, file_name, list, programs, source, yaml};
+use crate::corpus::is_saved_by_stress;
+use crate::problem::{Checker, CheckerProgram, Command, Content, Expectation, Generator, Role, Test};
 use crate::{Error, Result, Verdict};
 
 const METADATA: &str = "metadata.yaml";
@@ -16,14 +17,15 @@ pub(super) fn is_at(folder: &Path) -> bool {
     let has = |prefix| list(folder).is_ok_and(|paths| paths.iter().any(|path| file_name(path).starts_with(prefix)));
     let metadata = folder.join(METADATA);
     match metadata.is_file() {
-        true => has("correct") || programs::source(&metadata).contains("timeLimitMs"),
+        true => has("correct") || source(&metadata).contains("timeLimitMs"),
         false => folder.join("validator.cpp").is_file() && has("correct_") && has("generator_"),
     }
 }
 
 pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     let (root, path) = (package.root.clone(), package.root.join(METADATA));
-    let (metadata, limits) = (yaml::read(&path)?, &mut package.problem.limits.base);
+    let metadata = yaml::read(&path)?.value;
+    let limits = &mut package.problem.limits.base;
     let amount = |key, unit| yaml::amount(&metadata, key, unit).map_err(|error: Error| error.within(path.display()));
     limits.time = amount("timeLimitMs", MILLISECOND)?.map_or(limits.time, Duration::from_nanos);
     limits.memory_bytes = amount("memoryLimitMb", MEBIBYTE)?.unwrap_or(limits.memory_bytes);
@@ -50,19 +52,19 @@ fn add_file(package: &mut Package<'_>, path: &Path, generators: &mut Vec<Command
     let name = file_name(path).into_owned();
     let answer_at = |path: PathBuf| path.is_file().then_some(Content::File(path));
     let is = |prefix: &str| name.starts_with(prefix);
-    if name.contains(".out") || is("counterexample") || is("warning") || is(".") {
+    if name.contains(".out") || is_saved_by_stress(path, path.with_extension("out").is_file()) || is(".") {
         // An answer is found through its input, and what `stress` saved is no part of the problem.
     } else if is("correct") || is("rejected") {
-        let expected = Expected::one_of(if is("correct") { &[Verdict::Ac] } else { &FAILURES });
+        let expected = Expectation::one_of(if is("correct") { &[Verdict::Ac] } else { &FAILURES });
         package.add_solution(name.clone(), programs::of_file(path), expected, false);
     } else if is("generator") || is("singlegen") {
         match package.testlib_tool(Role::Generator, path).map(Arc::new) {
             Ok(tool) if is("generator") => generators.push(Command { tool, arguments: vec!["{seed}".to_owned()] }),
             Ok(tool) => {
                 let answer = answer_at(path.with_file_name(format!("{name}.out")));
-                package.add_test(Test { input: Content::printed(tool, Vec::new()), name, answer }, false)?;
+                package.add_test(Test::new(name, Content::printed(tool, Vec::new()), answer), false)?;
             }
-            Err(error) => package.note(format!("left out {error}")),
+            Err(error) => package.skip(format!("left out {error}")),
         }
     } else if name == "validator.cpp" {
         package.problem.inputs.validators.push(package.testlib_tool(Role::Validator, path)?);
@@ -70,9 +72,10 @@ fn add_file(package: &mut Package<'_>, path: &Path, generators: &mut Vec<Command
         package.problem.judging.checker =
             Checker::Program(Box::new(CheckerProgram::new(package.testlib_tool(Role::Checker, path)?)));
     } else if is("testcase") || name.contains(".in") {
-        let answer = answer_at(path.with_file_name(name.replacen(".in", ".out", 1))).filter(|_| name.contains(".in"));
+        let answer =
+            if name.contains(".in") { answer_at(path.with_file_name(name.replacen(".in", ".out", 1))) } else { None };
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        package.add_test(Test { name: stem, input: Content::File(path.to_owned()), answer }, is("sample"))?;
+        package.add_test(Test::new(stem, Content::File(path.to_owned()), answer), is("sample"))?;
     }
     Ok(())
 }

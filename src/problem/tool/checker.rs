@@ -77,6 +77,27 @@ impl CheckerProgram {
         judged.map_err(|error| on_case(error, case))
     }
 
+    /// Whether it rejects this output. For a Kattis package's own checker a crash is an error, as on that judge.
+    pub fn rejects_cleanly(&self, case: &Case, expected: Option<&Answer>, output: &Answer) -> Result<bool> {
+        let (Some(expected), true) = (expected, self.takes_hints) else {
+            return Ok(self.judge(case, expected, output)?.is_rejected());
+        };
+        match self.ask(Signal::ExitStatus, case, &expected.to_bytes(), &output.to_bytes())? {
+            Reply::Accepts => Ok(false),
+            Reply::Objects(objection) if objection.is_deliberate => Ok(true),
+            Reply::Objects(Objection { why, .. }) | Reply::Crashes(why) => Err(self.tool.failure(why)),
+            Reply::Fails(error, _) => Err(error),
+        }
+    }
+
+    /// If it has been seen to print a score: the full one, and whether it takes the answer before the output.
+    pub fn printed_score(&self) -> Option<(f64, bool)> {
+        match self.signal.get()? {
+            Signal::ExitStatus => None,
+            &Signal::Score { full, answer_comes_first } => Some((full, answer_comes_first)),
+        }
+    }
+
     fn judge_against(&self, case: &Case, answer: &[u8], output: &[u8]) -> Result<Judgement> {
         let signal = self.signal(case, answer)?;
         let objection = match self.ask(signal, case, answer, output)? {

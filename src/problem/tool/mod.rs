@@ -8,8 +8,8 @@ mod reference;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub(crate) use self::checker::CheckerProgram;
@@ -65,8 +65,6 @@ impl Role {
     }
 }
 
-pub(crate) type ArgumentsFor = dyn Fn(&Case) -> Vec<String> + Send + Sync;
-
 /// One of a problem's own programs. It is built when first needed, and its failure is an error, never a verdict.
 pub(crate) struct Tool {
     pub role: Role,
@@ -77,8 +75,8 @@ pub(crate) struct Tool {
     pub convention: Convention,
     /// A package's flags, which follow the arguments that its role asks for.
     pub arguments: Vec<String>,
-    /// Stands in for `arguments` where they vary, as between the groups of a test set.
-    pub arguments_for: Option<Arc<ArgumentsFor>>,
+    /// Its file or folder, if it is a package's. A test's own flags then replace `arguments`.
+    pub origin: Option<PathBuf>,
     /// The files that the problem names, where it is called as a solution is.
     files: NamedFiles,
     /// What to say if it is needed and not there.
@@ -107,7 +105,7 @@ impl Tool {
             },
             convention: Convention::default(),
             arguments: Vec::new(),
-            arguments_for: None,
+            origin: None,
             files: NamedFiles::default(),
             if_missing: None,
             program: OnceLock::new(),
@@ -243,10 +241,19 @@ impl Tool {
         if run.ending == Ending::Exited(0) { Ok(run) } else { Err(self.failed(&run)) }
     }
 
+    pub fn own_arguments<'a>(&'a self, case: &'a Case) -> &'a [String] {
+        match (self.origin.as_deref().zip(case.flags()), self.role) {
+            (Some((origin, flags)), Role::Validator) => {
+                flags.for_validator(&origin.file_name().unwrap_or_default().to_string_lossy())
+            }
+            (Some((_, flags)), Role::Checker | Role::Interactor) => &flags.output,
+            _ => &self.arguments,
+        }
+    }
+
     /// The arguments that its role asks for, and then its own.
     fn arguments_after(&self, first: &[&str], case: &Case) -> Vec<OsString> {
-        let own = self.arguments_for.as_ref().map_or_else(|| self.arguments.clone(), |arguments| arguments(case));
-        first.iter().map(OsString::from).chain(own.into_iter().map(OsString::from)).collect()
+        first.iter().map(OsString::from).chain(self.own_arguments(case).iter().map(OsString::from)).collect()
     }
 
     /// Runs it as a validator, for at most `time` if that is given, and gives its objection.

@@ -7,7 +7,6 @@ mod grid;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub(crate) use super::verification::{GridRow, Verification};
 pub(crate) use card::Card;
 pub(crate) use cost::{Curve, worst_case_page};
 
@@ -15,6 +14,7 @@ use super::row::Row;
 use super::saved::{Part, Progress, SavedRun};
 use super::summary;
 use super::tally::Tally;
+use super::verification::Verification;
 use crate::text::{count, printable, shell_word};
 
 /// For one puzzle: the most cases that are listed, and the most bytes that a list may take.
@@ -75,7 +75,7 @@ pub(crate) fn run_page(run: &SavedRun, illustrate: Illustrate) -> String {
         header {
             p.brand { "puzzlefuzz report" }
             h1 {
-                @if let Some(verification) = &manifest.verification { (verification.headline()) }
+                @if let Some(verification) = &manifest.verification { (verification.headline(manifest.assumption)) }
                 @else if let Some(assumption) = run.ruling().assumption() { span.bad { "Undecided: " (run.finding()) ", but " (assumption.doubt()) } }
                 @else if failures == 0 { span.good { "No failures" } } @else { span.bad { (count(failures, "failure")) } }
                 " in " (cases) " of " (printable(&puzzles))
@@ -94,26 +94,51 @@ pub(crate) fn run_page(run: &SavedRun, illustrate: Illustrate) -> String {
             }
         }
         @if let Some(verification) = &manifest.verification { (verification.render()) }
-        @for (part, progress) in run.parts() { (section(run, part, progress, illustrate)) }
+        @for (part, progress) in run.parts() {
+            @match &manifest.verification {
+                Some(verification) => (surprises(run, verification, progress, illustrate)),
+                None => (section(run, part, progress, illustrate)),
+            }
+        }
     };
     page(&puzzles, body)
+}
+
+/// The cards of these rows of the tallies, as many as fit.
+fn cards(run: &SavedRun, rows: &[&[Row]], most: usize, open_first: bool, illustrate: Illustrate) -> Vec<Markup> {
+    // Each solver's first, then each one's second, so that none crowds out the others.
+    let turn = |rank| rows.iter().filter_map(move |rows| rows.get(rank));
+    let rendered = (0..most).flat_map(turn).take(most).enumerate();
+    let rendered =
+        rendered.map(|(index, row)| Card::of(&run.manifest.plan, row, illustrate).render(open_first && index == 0));
+    let mut bytes = 0;
+    let fits = |card: &Markup| {
+        bytes += card.0.len();
+        bytes <= LIST_BYTES
+    };
+    rendered.take_while(fits).collect()
+}
+
+/// `verify` expects most failures, so it lists only those of the programs that miss their verdicts.
+fn surprises(run: &SavedRun, verification: &Verification, progress: &Progress, illustrate: Illustrate) -> Markup {
+    let tallies = verification.programs.iter().zip(&progress.tallies).filter(|(program, _)| !program.is_as_expected);
+    let rows = Vec::from_iter(tallies.map(|(_, tally)| &tally.failures[..]));
+    let failing = cards(run, &rows, FAILURES_LISTED, true, illustrate);
+    html! {
+        @if !failing.is_empty() {
+            section {
+                h2 { "Failures of the programs that miss their verdicts" }
+                @for card in failing { (card) }
+            }
+        }
+    }
 }
 
 fn section(run: &SavedRun, part: &Part, progress: &Progress, illustrate: Illustrate) -> Markup {
     let solvers: Vec<(&str, &Tally)> = part.solvers.iter().map(|solver| &*solver.name).zip(&progress.tallies).collect();
     let failures: u64 = progress.tallies.iter().map(Tally::failure_count).sum();
-    let cards = |rows_of: fn(&Tally) -> &Vec<Row>, most: usize, open_first: bool| {
-        // Each solver's first, then each one's second, so that none crowds out the others.
-        let turn = |rank| progress.tallies.iter().filter_map(move |tally| rows_of(tally).get(rank));
-        let mut bytes = 0;
-        let rendered = (0..most).flat_map(turn).take(most).enumerate();
-        let rendered =
-            rendered.map(|(index, row)| Card::of(&run.manifest.plan, row, illustrate).render(open_first && index == 0));
-        let fits = |card: &Markup| {
-            bytes += card.0.len();
-            bytes <= LIST_BYTES
-        };
-        rendered.take_while(fits).collect::<Vec<_>>()
+    let cards = |rows_of: fn(&Tally) -> &[Row], most: usize, open_first: bool| {
+        cards(run, &Vec::from_iter(progress.tallies.iter().map(rows_of)), most, open_first, illustrate)
     };
     let failing = cards(|tally| &tally.failures, FAILURES_LISTED, true);
     html! {

@@ -103,10 +103,62 @@ fn a_package_files_each_solution_by_its_verdict() {
     assert!(
         workdir.read("runs/problem.yaml").contains("validator_flags: case_sensitive float_absolute_tolerance 1e-6")
     );
-    assert_eq!(workdir.read("runs/data/secret/3-big.ans"), "3000000000\n");
+    assert_eq!(workdir.read("runs/data/secret/big.ans"), "3000000000\n");
     workdir.run("export p.toml --corpus tests.csv -o runs").exits(2).says("--force");
     workdir.run("export p.toml --corpus tests.csv -o . --force").exits(2).says("would be overwritten");
     workdir.write("tests.csv", "case,input,answer\noff,1 9,8\n");
     workdir.run("export p.toml --corpus tests.csv -o other").exits(1).says("Nothing was written");
     assert!(!workdir.path("other").exists());
+}
+
+#[test]
+fn exporting_again_keeps_what_the_user_added() {
+    if !has_tools(&["gcc"]) {
+        return;
+    }
+    let workdir = puzzle("");
+    workdir.run("export p.toml --corpus tests.csv -o runs").exits(0);
+    let added = ["problem_statement/problem.en.tex", "problem_statement/figure.png", "data/secret/own.in", ".git/HEAD"];
+    added.iter().for_each(|name| workdir.write(&format!("runs/{name}"), "mine"));
+    workdir.write("tests.csv", workdir.read("tests.csv").replace("three", "other"));
+    workdir.run("export p.toml --corpus tests.csv -o runs --force").exits(0).says("Your statement was kept");
+    assert!(added.iter().all(|name| workdir.read(&format!("runs/{name}")) == "mine"));
+    assert_eq!(workdir.list("runs/data/secret"), ["other.ans", "other.in", "own.in", "two.ans", "two.in"]);
+    workdir.run("export p.toml --corpus runs/data/sample -o runs --force").exits(2).says("is read here");
+}
+
+#[test]
+fn an_exported_solution_has_its_headers_and_needs_no_named_files() {
+    if !has_tools(&["gcc"]) {
+        return;
+    }
+    let workdir = puzzle("input_file = 'a.in'\noutput_file = 'a.out'\n[expect]\n'own/files.c' = 'AC'");
+    workdir.write("own/lib/open.h", "#include \"names.h\"\n");
+    workdir.write("own/lib/names.h", "typedef int count;\n");
+    let opening = "count n; freopen(\"a.in\", \"r\", stdin); freopen(\"a.out\", \"w\", stdout);";
+    workdir.write("own/files.c", format!("#include \"lib/open.h\"\n{}", super::RIGHT.replace("int n;", opening)));
+    workdir.run("export p.toml --corpus tests.csv -o runs").exits(0).says("2 solutions");
+    workdir
+        .shell("gcc -o built $(find runs/submissions/accepted/files -name '*.c') && echo 1 5 | ./built")
+        .prints("5\n");
+}
+
+#[test]
+fn an_exported_checker_gives_the_verdicts_that_we_gave() {
+    if !has_tools(&["gcc"]) {
+        return;
+    }
+    for (right, wrong) in [("points 100 all\", 7", "points 0 none\", 7"), ("ok\", 0", "partially correct (0)\", 0")] {
+        let workdir = puzzle("checker = 'check.c'");
+        let checker = format!(
+            "#include <stdio.h>\nint quit(char *words, int status) {{ fputs(words, stderr); return status; }}\n\
+             int main(int c, char **v) {{ long a = -1, b; fscanf(fopen(v[2], \"r\"), \"%ld\", &a);\n\
+             fscanf(fopen(v[3], \"r\"), \"%ld\", &b); return a == b ? quit(\"{right}) : quit(\"{wrong}); }}\n"
+        );
+        workdir.write("check.c", checker);
+        workdir.run("export p.toml --corpus tests.csv -o runs").exits(0);
+        let run = "c=runs/output_validators/checker; t=runs/data/secret/two; $c/build; mkdir f
+                   for output in 5 6; do echo $output | $c/run $t.in $t.ans f/ && : || echo $?; done";
+        workdir.shell(run).prints("42\n43\n");
+    }
 }

@@ -1,6 +1,7 @@
 //! A setter's job on a puzzle file: mutants, the strong set, `verify` and `export`.
 
 mod export;
+mod kattis;
 mod mutants;
 mod verify;
 

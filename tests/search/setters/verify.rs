@@ -19,6 +19,7 @@ fn a_healthy_problem_passes_and_gets_a_time_limit_and_a_grid() {
     told.says("Proposed time limit: ").says("(slow.c on test big): a margin of");
     let page = workdir.read("r/report.html");
     assert!(page.contains("No faults") && page.contains("title=\"big: WA, ") && page.contains("title=\"big: TLE, "));
+    assert!(page.contains("as expected") && !page.contains("Failing cases") && !page.contains(">score<"));
     assert_eq!(workdir.rows("r/cases.csv").len(), 12);
     assert_eq!(workdir.run("report r -o -").exits(0).stdout, page);
 }

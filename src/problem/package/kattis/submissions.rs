@@ -1,133 +1,154 @@
-//! The solutions under `submissions/`, and the verdicts that their folders and `submissions.yaml` ask of them.
+//! The solutions under `submissions/`, each as a judge would run it.
 
-use regex::Regex;
-use serde_json::Value;
+use std::path::{Path, PathBuf};
 
-use super::{Metadata, entries, programs_in};
-use crate::error::fail;
-use crate::problem::discover::file_name;
-use crate::problem::package::{Expected, Package, programs, yaml};
-use crate::text::excerpt;
-use crate::{Error, Result, Verdict};
+use super::expectations::{self, Listed, TAG};
+use super::files::{entries, programs_in, shown};
+use super::metadata::Metadata;
+use crate::exec::Language;
+use crate::problem::package::loader::Package;
+use crate::problem::package::programs::{self, Declared, Runnable, Unusable};
+use crate::problem::package::python::{PYTHON_2, Python};
+use crate::problem::package::{file_name, source, yaml};
+use crate::problem::{Build, Expectation};
+use crate::text::{byte_size, excerpt};
+use crate::{Error, Result};
 
-const VERDICTS: [(&str, &[Verdict]); 4] = [
-    ("AC", &[Verdict::Ac]),
-    ("WA", &[Verdict::Wa]),
-    ("TLE", &[Verdict::Tle]),
-    ("RTE", &[Verdict::Re, Verdict::Mle, Verdict::Ole]),
-];
-const ANY: &str = "AC WA TLE RTE";
-/// A folder, what it requires of some test, and what it permits of each: now, and in the legacy format.
-const FOLDERS: [(&str, &str, [&str; 2]); 7] = [
-    ("accepted", ANY, ["AC", "AC"]),
-    ("wrong_answer", "WA", ["AC WA", "AC WA"]),
-    ("time_limit_exceeded", "TLE", ["AC TLE", "AC TLE WA"]),
-    ("run_time_error", "RTE", ["AC RTE", ANY]),
-    ("rejected", "WA TLE RTE", [ANY, ANY]),
-    ("brute_force", "TLE RTE", ["AC TLE RTE", "AC TLE RTE"]),
-    ("partially_accepted", ANY, [ANY, ANY]),
-];
-const KEYS: [&str; 7] =
-    ["language", "entrypoint", "authors", "model_solution", "permitted", "required", "use_for_time_limit"];
+const SETTINGS: &str = "submissions/submissions.yaml";
 
-/// All that is said of one solution.
-pub(super) struct Rules<'d> {
-    permitted: Vec<String>,
-    required: Vec<String>,
-    /// The entries of `submissions.yaml` that match it.
-    entries: Vec<&'d Value>,
-    is_known: bool,
+struct Reader<'a> {
+    metadata: &'a Metadata,
+    listed: Listed<'a>,
+    stops_at_first_failure: bool,
 }
 
-impl<'d> Rules<'d> {
-    pub fn of(document: &'d Value, name: &str, is_legacy: bool) -> Result<Self> {
-        let folder = name.split('/').next().unwrap_or_default();
-        let usual = FOLDERS.iter().find(|(known, ..)| *known == folder);
-        let (required, permitted) =
-            usual.map_or((ANY, ANY), |&(_, required, permitted)| (required, permitted[usize::from(is_legacy)]));
-        // The folder's own entry replaces what is usual for it, and any other adds to that.
-        let own = |key: &str, usual: &str| yaml::words(document[folder].get(key).unwrap_or(&usual.into()));
-        let all = document.as_object().into_iter().flatten();
-        let entries: Vec<&Value> = all.filter(|(glob, _)| matches(glob, name)).map(|(_, entry)| entry).collect();
-        let is_known = usual.is_some() || !entries.is_empty();
-        let mut rules =
-            Self { permitted: own("permitted", permitted), required: own("required", required), entries, is_known };
-        for entry in &rules.entries {
-            for (key, verdicts) in [("permitted", &mut rules.permitted), ("required", &mut rules.required)] {
-                let Some(listed) = entry.get(key).map(yaml::words) else { continue };
-                if let Some(word) = listed.iter().find(|word| VERDICTS.iter().all(|(known, _)| known != word)) {
-                    fail!("{key} has \"{}\"; the verdicts are {ANY}", excerpt(word));
-                }
-                // Two requirements with nothing in common may both be met, on different tests.
-                if key == "permitted" || verdicts.iter().any(|verdict| listed.contains(verdict)) {
-                    verdicts.retain(|verdict| listed.contains(verdict));
-                }
-            }
-        }
-        Ok(rules)
-    }
-
-    fn get(&self, key: &str) -> &'d Value {
-        self.entries.iter().rev().find_map(|entry| entry.get(key)).unwrap_or(&Value::Null)
-    }
-
-    pub(super) fn expected(&self) -> Expected {
-        let has = |list: &[String], name: &str| list.iter().any(|listed| listed == name);
-        let mut expected = Expected::one_of(&[]);
-        // Where one passed test is enough, any permitted result meets the requirement.
-        let is_met = has(&self.required, "AC");
-        for (name, verdicts) in VERDICTS.iter().filter(|(name, _)| has(&self.permitted, name)) {
-            if is_met || has(&self.required, name) {
-                expected.verdicts.extend(*verdicts);
-            } else if *name != "AC" {
-                expected.tolerated.extend(*verdicts);
-            }
-        }
-        expected
-    }
-}
-
-/// Whether a pattern with `*` and `{a,b}` matches the path, or a folder above it.
-fn matches(glob: &str, path: &str) -> bool {
-    let mut depth = 0;
-    let part = |character: char| {
-        depth += i32::from(character == '{') - i32::from(character == '}');
-        match character {
-            '*' => "[^/]*".to_owned(),
-            '{' => "(?:".to_owned(),
-            '}' => ")".to_owned(),
-            ',' if depth > 0 => "|".to_owned(),
-            _ => regex::escape(&character.to_string()),
-        }
-    };
-    let pattern: String = glob.trim_end_matches('/').chars().map(part).collect();
-    Regex::new(&format!("^{pattern}(?:/|$)")).is_ok_and(|pattern| pattern.is_match(path))
-}
-
-pub(super) fn add(package: &mut Package<'_>, metadata: &Metadata) -> Result<()> {
-    let top = package.root.join("submissions");
-    let file = top.join("submissions.yaml");
+pub(super) fn add(package: &mut Package<'_>, metadata: &Metadata, stops_at_first_failure: bool) -> Result<()> {
+    let file = package.root.join(SETTINGS);
     let document = yaml::read(&file)?;
-    for folder in entries(&top).into_iter().filter(|folder| folder.is_dir()) {
-        for path in programs_in(&folder) {
-            let name = format!("{}/{}", file_name(&folder), file_name(&path));
-            let rules =
-                Rules::of(&document, &name, metadata.is_legacy).map_err(|error: Error| error.within(file.display()))?;
-            let mut keys = rules.entries.iter().filter_map(|entry| entry.as_object()).flat_map(|entry| entry.keys());
-            if keys.any(|key| !KEYS.contains(&key.as_str())) {
-                package.note("what submissions.yaml expects of scores, messages and single groups is not checked");
-            }
-            let expected = rules.expected();
-            let found = match metadata.program(&path, rules.get("entrypoint").as_str()) {
-                _ if !rules.is_known => Err("no verdict is expected in that folder".to_owned()),
-                _ if expected.verdicts.is_empty() => {
-                    Err("submissions.yaml permits none of the required verdicts".to_owned())
-                }
-                Ok(program) if rules.get("language") == "python2" => programs::python_2(&program.path),
-                found => found,
-            };
-            package.add_solution(name, found, expected, yaml::is_true(rules.get("model_solution")));
+    let listed = Listed::new(&document.value, &package.budget).map_err(|error| error.within(file.display()))?;
+    let reader = Reader { metadata, listed, stops_at_first_failure };
+    let mut names = Vec::new();
+    for folder in entries(package, &package.root.join("submissions"))? {
+        if Language::of_file(&folder).is_some() && folder.is_file() {
+            package.warn(format!("{} is not run: it belongs in a folder such as accepted", shown(package, &folder)));
         }
+        for path in programs_in(package, &folder)? {
+            let name = format!("{}/{}", file_name(&folder), file_name(&path));
+            reader.add_solution(package, &name, &path)?;
+            names.push(name);
+        }
+    }
+    let tests = Vec::from_iter(package.problem.material.tests.iter().map(|test| test.name.as_str()));
+    let unused = reader.listed.unused_patterns(&names, &tests);
+    let unused = Vec::from_iter(unused.iter().map(|glob| format!("\"{}\" matches nothing", excerpt(glob))));
+    for warning in document.warnings.iter().chain(&unused) {
+        package.warn(format!("{SETTINGS}: {warning}"));
+    }
+    for fault in &reader.listed.faults {
+        package.fault(format!("{SETTINGS}: {fault}"));
+    }
+    if reader.listed.has_unchecked_keys {
+        package.skip("what submissions.yaml expects of scores and messages is not checked");
+    }
+    if !names.iter().any(|name| name.starts_with("accepted/")) {
+        package.fault("there is no solution in submissions/accepted");
     }
     Ok(())
+}
+
+/// The rest of the line that holds DOMjudge's tag, in the first of the files that has one.
+fn tag_in(path: &Path, names: &[PathBuf]) -> Option<String> {
+    names.iter().find_map(|name| {
+        let text = source(&programs::top(path).join(name));
+        let start = text.to_ascii_uppercase().find(TAG)? + TAG.len();
+        Some(text[start..].lines().next().unwrap_or_default().to_owned())
+    })
+}
+
+impl Reader<'_> {
+    fn add_solution(&self, package: &mut Package<'_>, name: &str, path: &Path) -> Result<()> {
+        let files = package.files_of(path)?;
+        let setting = |key| self.listed.setting(name, key);
+        let declared = Declared { language: setting("language").as_str(), entry_point: setting("entrypoint").as_str() };
+        let found = self.metadata.program(path, &files, declared, &package.budget)?;
+        let is_program = !matches!(found, Err(Unusable::NoProgram(_)));
+        let expected = if is_program {
+            self.expectation(package, name, tag_in(path, &files))?
+        } else {
+            Ok(Expectation::default())
+        };
+        let (program, expected) = match (expected, found) {
+            (Ok(expected), Ok(program)) => (program, expected),
+            (Err(why), _) | (_, Err(why)) => {
+                package.leave_out(name.to_owned(), why);
+                return Ok(());
+            }
+        };
+        let size: u64 =
+            files.iter().filter_map(|file| programs::top(path).join(file).metadata().ok()).map(|file| file.len()).sum();
+        let limit = self.metadata.code_limit()?;
+        if size > limit {
+            let (size, limit) = (byte_size(size), byte_size(limit));
+            package.fault(format!("{name} has {size}, past the limit of {limit} on code; raise limits.code"));
+        }
+        match as_on_a_judge(package, name, program) {
+            Ok((program, build)) => {
+                let is_model = yaml::is_true(setting("model_solution"));
+                package.add_built_solution(name.to_owned(), build, program, expected, is_model);
+            }
+            Err(why) => package.leave_out(name.to_owned(), why),
+        }
+        Ok(())
+    }
+
+    fn expectation(
+        &self,
+        package: &mut Package<'_>,
+        name: &str,
+        tag: Option<String>,
+    ) -> Result<Result<Expectation, Unusable>> {
+        let folder = name.split('/').next().unwrap_or_default();
+        match tag {
+            Some(tag) if expectations::takes_tags(folder) => {
+                return Ok(expectations::of_tag(&tag).map_err(Unusable::from));
+            }
+            Some(_) => package.warn(format!("the tag {TAG} of {name} is ignored, as its folder decides")),
+            None => {}
+        }
+        let expected = self.listed.expectation(name, self.metadata.version, &package.budget);
+        let unknown = "no verdict is expected in that folder".to_owned();
+        Ok(match expected.map_err(|error: Error| error.within(package.root.join(SETTINGS).display()))? {
+            None if self.metadata.is_legacy() => Err(Unusable::Broken(unknown)),
+            None => Err(Unusable::NoProgram(unknown)),
+            Some(expected) if expected.verdicts.is_empty() => {
+                Err(Unusable::Broken("submissions.yaml permits none of the required verdicts".to_owned()))
+            }
+            Some(expected) => Ok(Expectation { first_failure_decides: self.stops_at_first_failure, ..expected }),
+        })
+    }
+}
+
+/// Kattis's tools give a solution only the standard streams. They run Python under PyPy, and as Python 3 unless it is
+/// declared to be Python 2.
+fn as_on_a_judge(package: &mut Package<'_>, name: &str, mut program: Runnable) -> Result<(Runnable, Build), Unusable> {
+    let is_python_3 = Language::of_file(&program.path) == Some(Language::Python) && program.python != Python::Two;
+    if program.python == Python::UndeclaredTwo {
+        package.warn(format!(
+            "{name} looks like Python 2, but a judge runs it as Python 3 unless its first line names python2"
+        ));
+        if PYTHON_2.is_none() {
+            program.python = Python::Three;
+        }
+    }
+    let program = program.if_installed()?;
+    let mut build = Build { uses_only_streams: true, ..program.build() };
+    if is_python_3 {
+        // PyPy seldom has these installed, and the judges that offer them run CPython for them.
+        let needs_cpython = ["numpy", "scipy"].iter().any(|module| source(&program.path).contains(module));
+        let usual = if !needs_cpython && which::which("pypy3").is_ok() { Some("pypy3") } else { None };
+        let instead_of_python_2 = (program.python == Python::UndeclaredTwo).then_some("python3");
+        let chosen = package.settings.toolchain.chosen_python();
+        build.python_on_judge = chosen.or(usual.or(instead_of_python_2).map(str::to_owned));
+    }
+    Ok((program, build))
 }
