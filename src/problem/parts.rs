@@ -11,7 +11,7 @@ use super::{
     Tool, samples,
 };
 use crate::error::fail;
-use crate::exec::{Language, Toolchain};
+use crate::exec::{Language, Toolchain, scan};
 use crate::format::{Format, MAX_CASE_BYTES, Origin};
 use crate::text::{any_optional_path, flag_words, path_text, read_text, shell_word};
 use crate::{Error, Result};
@@ -137,13 +137,10 @@ fn require_file(role: Role, path: &Path) -> Result<()> {
 
 /// Kattis's, if the source exits with 42 or uses one of the headers that do so for it.
 fn convention_of(role: Role, path: &Path) -> Convention {
-    let signs = r#"(?i)(exit|return|\w*(ac|accepted|accept|ok|valid)\s*=)[\s(]*42\b|"validat(e|or|ion)\.h""#;
-    let is_kattis =
-        |source: String| !source.contains("testlib.h") && Regex::new(signs).is_ok_and(|signs| signs.is_match(&source));
+    let signs = r#"(?i-u)(exit|return|(ac|accepted|accept|ok|valid)\s*=)[\s(]*42\b|"validat(e|or|ion)\.h""#;
     let judges = !matches!(role, Role::Reference | Role::Generator);
-    if judges && Language::of_file(path).is_some() && read_text(path, 1 << 20).is_ok_and(is_kattis) {
-        Convention::Kattis
-    } else {
-        Convention::Testlib
-    }
+    let Some(language) = Language::of_file(path).filter(|_| judges) else { return Convention::Testlib };
+    let code = scan::without_comments(&read_text(path, 1 << 20).unwrap_or_default(), language);
+    let is_kattis = !code.contains("testlib.h") && Regex::new(signs).is_ok_and(|signs| signs.is_match(&code));
+    if is_kattis { Convention::Kattis } else { Convention::Testlib }
 }

@@ -26,9 +26,7 @@ const SHELL_WORDS: &[&str] = if cfg!(windows) {
 const MOST_LINKS: usize = 256;
 
 pub(crate) fn build_command(text: &str) -> Result<Built> {
-    let mut toolchain = Toolchain::default();
-    toolchain.sandbox.no_sandbox = true;
-    build_command_with(text, &toolchain)
+    build_command_with(text, &Toolchain::default())
 }
 
 pub(crate) fn build_command_with(text: &str, toolchain: &Toolchain) -> Result<Built> {

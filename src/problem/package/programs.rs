@@ -6,12 +6,12 @@ use walkdir::WalkDir;
 
 use super::budget::Budget;
 use super::python::{PYTHON_2, Python};
-use super::{MAX_SOURCE_BYTES, cached_folder, file_name, is_allowed_name, is_program, pattern, run_command, source};
+use super::{MAX_SOURCE_BYTES, cached_folder, file_name, is_allowed_name, is_program, pattern, source};
 use crate::exec::os::make_executable;
-use crate::exec::{Digest, Ending, Language};
+use crate::exec::{Digest, Language, SCRIPTED};
 use crate::infer::reverse::Script;
 use crate::problem::Build;
-use crate::text::{abridged, excerpt, read_bytes, shell_word};
+use crate::text::{excerpt, read_bytes};
 use crate::{Error, Result, files};
 
 const ENTRY_POINTS: [&str; 3] = ["__main__", "main", "Main"];
@@ -204,7 +204,7 @@ pub(super) fn of_files(path: &Path, names: &[PathBuf], declared: Declared<'_>) -
         let renamed = main.with_extension(declared_extension.unwrap_or("py"));
         let mut contents = read(path, names)?;
         contents.iter_mut().filter(|(name, _)| name == main).for_each(|(name, _)| name.clone_from(&renamed));
-        folder = copied(&file_name(path), &contents, |_| Ok(()))?;
+        folder = copied(&file_name(path), &contents)?;
         program.path = folder.join(renamed);
     }
     let others = names.iter().filter(|name| *name != main);
@@ -253,8 +253,8 @@ pub(super) fn read(path: &Path, names: &[PathBuf]) -> Result<Contents> {
     names.iter().map(|name| Ok((name.clone(), read_bytes(&top(path).join(name), MAX_SOURCE_BYTES)?))).collect()
 }
 
-/// A folder `name` in the cache with these files, on which `finish` has worked.
-pub(super) fn copied(name: &str, contents: &Contents, finish: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+/// A folder `name` in the cache with these files.
+pub(super) fn copied(name: &str, contents: &Contents) -> Result<PathBuf> {
     let key: Vec<_> = contents.iter().map(|(path, bytes)| (path, Digest::default().add(bytes).hex())).collect();
     let fill = |folder: &Path| {
         for (path, bytes) in contents {
@@ -262,7 +262,7 @@ pub(super) fn copied(name: &str, contents: &Contents, finish: impl FnOnce(&Path)
             files::write_whole(&copy, bytes)?;
             make_executable(&copy).map_err(|cause| Error::io("write", &copy, cause))?;
         }
-        finish(&folder.join(name))
+        Ok(())
     };
     Ok(cached_folder(&format!("copy {name} {key:?}"), fill)?.join(name))
 }
@@ -280,7 +280,7 @@ pub(crate) fn mended_script(name: &Path, bytes: &[u8]) -> Option<Vec<u8>> {
     (mended != bytes).then_some(mended)
 }
 
-/// Runs any `build` script in a copy of the program, which `start` then starts.
+/// A copy of a program that `start` starts, after any `build` script has run.
 fn with_scripts(path: &Path, names: &[PathBuf], start: &Path) -> Found {
     let mut contents = read(path, names)?;
     let mut has_mended_script = false;
@@ -295,16 +295,8 @@ fn with_scripts(path: &Path, names: &[PathBuf], start: &Path) -> Found {
     } else if cfg!(windows) {
         return Err(Unusable::Unsupported("its scripts need a POSIX shell".to_owned()));
     }
-    let build = |copy: &Path| {
-        let folder = shell_word(&copy.to_string_lossy());
-        let run = run_command(&format!("cd {folder} && if [ -f build ]; then ./build; fi"))?;
-        match run.ending {
-            Ending::Exited(0) if copy.join(start).is_file() => {
-                make_executable(&copy.join(start)).map_err(|cause| Error::io("write", start, cause))
-            }
-            _ => Err(Error::new(format!("its build script made no run file: {}", abridged(&run.stderr).trim_end()))),
-        }
-    };
-    let built = copied(&format!("{}-built", file_name(path)), &contents, build)?;
-    Ok(Runnable { has_mended_script, ..Runnable::alone(built.join(start), path) })
+    // Nothing runs while a package is read. The folder's extension has it built when it is first needed.
+    let copy = copied(&format!("{}.{}", file_name(path), if path.is_dir() { SCRIPTED } else { "mended" }), &contents)?;
+    let script = if copy.join(start).is_file() { start } else { Path::new("build") };
+    Ok(Runnable { has_mended_script, ..Runnable::alone(copy.join(script), path) })
 }

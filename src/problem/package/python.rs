@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{pattern, run_command};
-use crate::exec::Ending;
+use crate::exec::{Ending, Language, scan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Python {
@@ -39,7 +39,6 @@ impl Python {
         static OWN_DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
             pattern(r"\b(?:raw_input|xrange)\s*=|(?:=\s*|def\s+)(?:raw_input|xrange)\b(?:[^(]|\(.*:)")
         });
-        static LONG_STRINGS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?s)""".*?"""|'''.*?'''"#));
         let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
         let names =
             |version: &str| ["python", "pypy"].iter().any(|name| interpreter.contains(&format!("{name}{version}")));
@@ -47,7 +46,7 @@ impl Python {
             Self::Two
         } else if names("3") || (OWN_DEFINITION.is_match(text) && text.contains("print(")) {
             Self::Three
-        } else if OLD_WORDS.is_match(&LONG_STRINGS.replace_all(text, "''")) {
+        } else if OLD_WORDS.is_match(&scan::without_comments(text, Language::Python)) {
             Self::UndeclaredTwo
         } else {
             Self::Three

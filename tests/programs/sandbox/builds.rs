@@ -82,3 +82,41 @@ fn a_solution_reads_neither_the_problems_programs_nor_its_tests() {
     run("--cmd 'python3 importer.py'").is("RE", "right.py; --allow-read");
     run("--program reader.py").is("RE", "puzzle.toml; --allow-read");
 }
+
+/// A Kattis package whose one solution has scripts, of which `build` tries to write a file of ours.
+fn scripted_package() -> Workdir {
+    let workdir = Workdir::new();
+    workdir.write("k/problem.yaml", "name: k");
+    for name in ["sample/1.in", "sample/1.ans", "secret/1.in", "secret/1.ans"] {
+        workdir.write(&format!("k/data/{name}"), "1\n");
+    }
+    let build = format!("#!/bin/sh\ntouch {:?}\nprintf '#!/bin/sh\\ncat' > run; chmod +x run", workdir.path("ran"));
+    workdir.write("k/submissions/accepted/a/build", build);
+    workdir
+}
+
+#[test]
+fn a_packages_build_script_is_confined_and_list_never_runs_it() {
+    if !has_sandbox() {
+        return;
+    }
+    let workdir = scripted_package();
+    workdir.run("list k").exits(0);
+    workdir.run("run k -o -").exits(0).says(",AC,");
+    assert!(!workdir.path("ran").exists());
+    // With no sandbox to hide that, a script that `list` ran would show.
+    assert!(workdir.command("list k").env("PUZZLEFUZZ_LANDLOCK", "0").status().unwrap().success());
+    assert!(!workdir.path("ran").exists());
+}
+
+#[test]
+fn with_no_sandbox_a_packages_code_needs_the_flag() {
+    let workdir = scripted_package();
+    let run = |flags: &str| {
+        crate::common::finish(workdir.command(&format!("run k -o - {flags}")).env("PUZZLEFUZZ_LANDLOCK", "0"))
+    };
+    run("").exits(2).says("--no-sandbox runs code that is not yours");
+    assert!(!workdir.path("ran").exists());
+    run("--no-sandbox").exits(0).says(",AC,");
+    assert!(workdir.path("ran").exists());
+}

@@ -167,7 +167,7 @@ impl Metadata {
         if !is_changed {
             return Ok(programs::of_files(path, names, declared));
         }
-        let folder = programs::copied(&file_name(path), &contents, |_| Ok(()))?;
+        let folder = programs::copied(&file_name(path), &contents)?;
         let copy = if path.is_dir() { folder } else { folder.join(&*file_name(path)) };
         Ok(programs::of_files(&copy, names, declared))
     }
