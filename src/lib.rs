@@ -13,6 +13,7 @@ mod builtin;
 mod cli;
 mod corpus;
 mod error;
+mod eval;
 mod exec;
 mod files;
 mod format;

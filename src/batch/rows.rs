@@ -8,7 +8,7 @@ use crate::report::row::{CELL_LIMIT, cut};
 use crate::report::score::Score;
 use crate::text::cell;
 
-pub(super) struct RowFormat {
+pub(crate) struct RowFormat {
     puzzle: String,
     /// The first three cells, unless a case brings its own.
     opening: Vec<u8>,

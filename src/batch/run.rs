@@ -1,5 +1,6 @@
 //! A whole run: starting or resuming it, checkpointing it, and closing its report.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -7,12 +8,12 @@ use std::time::{Duration, Instant};
 use super::evaluate::Evaluation;
 use super::{Event, Observer};
 use crate::error::fail;
+use crate::exec::KeptSlots;
 use crate::problem::Problem;
 use crate::report::html::Illustrate;
 use crate::report::plan::Plan;
-use crate::report::saved::{Manifest, SavedRun};
+use crate::report::saved::{Manifest, Part, SavedRun};
 use crate::report::store::{self, Destination, Store};
-use crate::report::tally::Tally;
 use crate::threads::lock;
 use crate::{Error, Result};
 
@@ -21,9 +22,42 @@ const CHECKPOINT_EVERY: Duration = Duration::from_millis(400);
 /// cheap to redo, and would spend its time waiting.
 const SLOW_RUN_BYTES: u64 = 4 << 20;
 
-/// A run that has its programs built and its report open.
+/// One part of a batch: a stream of jobs whose results go to the store in order. `run` has one for each puzzle, with a
+/// job for each case, and `eval` has one with a job for each submission.
+pub(crate) trait Work {
+    fn part(&self) -> &Part;
+
+    /// What the user should read before it, and after it.
+    fn opening_notes(&self) -> Vec<String>;
+    fn closing_notes(&self) -> Vec<String>;
+
+    /// Does the jobs that part number `index` of the store still lacks, and calls `tick` now and then.
+    fn evaluate(&self, store: &Mutex<Store>, index: usize, tick: &mut dyn FnMut() -> Result<()>) -> Result<()>;
+}
+
+impl Work for Evaluation<'_> {
+    fn part(&self) -> &Part {
+        &self.part
+    }
+
+    fn opening_notes(&self) -> Vec<String> {
+        self.opening_notes()
+    }
+
+    fn closing_notes(&self) -> Vec<String> {
+        self.closing_notes().collect()
+    }
+
+    fn evaluate(&self, store: &Mutex<Store>, index: usize, tick: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        self.evaluate(store, index, tick)
+    }
+}
+
+type Parts<'a> = Vec<Box<dyn Work + 'a>>;
+
+/// A batch whose report is open.
 pub(crate) struct Ready<'a> {
-    parts: Vec<Evaluation<'a>>,
+    parts: Parts<'a>,
     store: Store,
     ignores_seed: bool,
 }
@@ -35,8 +69,9 @@ pub(crate) struct Ended {
     pub error: Option<Error>,
 }
 
-fn prepare<'a>(problems: &'a [Problem<'a>], plan: &'a Plan) -> Result<Vec<Evaluation<'a>>> {
-    problems.iter().map(|problem| Evaluation::new(problem, plan)).collect()
+fn prepare<'a>(problems: &'a [Problem<'a>], plan: &'a Plan) -> Result<Parts<'a>> {
+    let _slots = KeptSlots::new();
+    problems.iter().map(|problem| Ok(Box::new(Evaluation::new(problem, plan)?) as Box<dyn Work>)).collect()
 }
 
 impl<'a> Ready<'a> {
@@ -47,14 +82,19 @@ impl<'a> Ready<'a> {
         arguments: Vec<String>,
     ) -> Result<Self> {
         destination.check(plan.selection.corpus.as_deref())?;
-        let parts = prepare(problems, plan)?;
-        let manifest = Manifest::new(arguments, plan.clone(), parts.iter().map(|part| part.part.clone()).collect());
-        Self::new(problems, parts, Store::create(destination, SavedRun::new(manifest))?)
+        Self::begin(prepare(problems, plan)?, plan.clone(), destination, arguments)?.keeping_inputs_of(problems)
     }
 
-    fn new(problems: &[Problem<'_>], parts: Vec<Evaluation<'a>>, mut store: Store) -> Result<Self> {
+    /// Opens a new report for these parts.
+    pub fn begin(parts: Parts<'a>, plan: Plan, destination: &Destination, arguments: Vec<String>) -> Result<Self> {
+        let manifest = Manifest::new(arguments, plan, parts.iter().map(|work| work.part().clone()).collect());
+        Ok(Self { parts, store: Store::create(destination, SavedRun::new(manifest))?, ignores_seed: false })
+    }
+
+    /// Has the report keep the inputs that no seed would make again.
+    fn keeping_inputs_of(self, problems: &[Problem<'_>]) -> Result<Self> {
+        let Self { parts, mut store, mut ignores_seed } = self;
         let plan = &store.run.manifest.plan;
-        let mut ignores_seed = false;
         if plan.selection.corpus.is_none() && !plan.selection.all && plan.saved_inputs.is_none() {
             for problem in problems {
                 ignores_seed |= !problem.is_seeded()?;
@@ -66,15 +106,18 @@ impl<'a> Ready<'a> {
         Ok(Self { parts, store, ignores_seed })
     }
 
-    /// Takes up the run in `folder`, unless something that its rows depend on has changed.
     pub fn resume(problems: &'a [Problem<'a>], manifest: &'a Manifest, folder: &Path) -> Result<Self> {
         let rows = store::lock(folder)?;
-        let parts = prepare(problems, &manifest.plan)?;
+        Self::take_up(prepare(problems, &manifest.plan)?, manifest, folder, rows)?.keeping_inputs_of(problems)
+    }
+
+    /// Takes up the batch in `folder`, unless something that its rows depend on has changed. `rows` holds its lock.
+    pub fn take_up(parts: Parts<'a>, manifest: &Manifest, folder: &Path, rows: File) -> Result<Self> {
         let mut pairs = manifest.puzzles.iter().zip(&parts);
-        if let Some(difference) = pairs.find_map(|(then, now)| then.difference(&now.part)) {
+        if let Some(difference) = pairs.find_map(|(then, now)| then.difference(now.part())) {
             fail!("cannot resume {}: {difference} changed since the run began", folder.display());
         }
-        Self::new(problems, parts, Store::reopen(folder, rows, manifest.clone())?)
+        Ok(Self { parts, store: Store::reopen(folder, rows, manifest.clone())?, ignores_seed: false })
     }
 
     /// Evaluates what is left. However that ends, the report says what ran.
@@ -87,28 +130,30 @@ impl<'a> Ready<'a> {
         }
         let store = Mutex::new(self.store);
         let mut parts = self.parts.iter().enumerate();
-        let evaluated = parts.try_for_each(|(index, part)| evaluate(part, index, &store, observer));
-        self.parts.iter().flat_map(Evaluation::closing_notes).for_each(|note| observer(Event::Note(&note)));
+        let evaluated = parts.try_for_each(|(index, part)| evaluate(&**part, index, &store, observer));
+        self.parts.iter().flat_map(|part| part.closing_notes()).for_each(|note| observer(Event::Note(&note)));
         let mut store = store.into_inner().unwrap_or_else(PoisonError::into_inner);
         let error = evaluated.and(store.finish(illustrate)).err();
         Ended { run: store.run, folder: store.folder, error }
     }
 }
 
-fn evaluate(part: &Evaluation<'_>, index: usize, store: &Mutex<Store>, observer: Observer<'_>) -> Result<()> {
+fn evaluate(part: &dyn Work, index: usize, store: &Mutex<Store>, observer: Observer<'_>) -> Result<()> {
     let (done, total, mut saved_length) = {
         let run = &lock(store).run;
-        (run.progress[index].cases_done, run.manifest.share(&part.part), run.csv_length())
+        (run.progress[index].cases_done, run.manifest.share(part.part()), run.csv_length())
     };
     if done == total {
         return Ok(());
     }
-    observer(Event::Started { puzzle: &part.part.puzzle, done, total });
+    observer(Event::Started { puzzle: &part.part().puzzle, done, total });
     let (mut saved_at, mut saved_cases) = (Instant::now(), done);
-    part.evaluate(store, index, || {
+    part.evaluate(store, index, &mut || {
         let store = lock(store);
         let (progress, length) = (&store.run.progress[index], store.run.csv_length());
-        let (done, failures) = (progress.cases_done, progress.tallies.iter().map(Tally::failure_count).sum());
+        let done = progress.cases_done;
+        let of_tallies = || progress.tallies.iter().map(|tally| tally.failure_count()).sum();
+        let failures = store.run.scoreboard.as_ref().map_or_else(of_tallies, |scoreboard| scoreboard.failures());
         let checkpoint =
             if done > saved_cases && saved_at.elapsed() >= CHECKPOINT_EVERY { store.checkpoint()? } else { None };
         drop(store);

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use super::program_flags::ProgramFlags;
 use super::puzzles::Registry;
 use crate::Result;
+use crate::batch::helpers::take_helpers;
 use crate::exec::Target;
-use crate::problem::{Parts, Problem, Settings};
-use crate::report::plan::{Selection, Shard};
+use crate::problem::{Parts, Problem, Settings, is_program};
+use crate::report::plan::{Rows, Selection, Shard};
 use crate::threads::cores;
 
 #[derive(clap::Args)]
@@ -157,7 +158,7 @@ impl CaseArgs {
 pub(super) struct ProgramArgs {
     /// A solution (C, C++, Python, Java, JavaScript, Rust or an executable) or a folder of them; may be repeated
     #[arg(long, value_name = "FILE")]
-    program: Vec<PathBuf>,
+    pub program: Vec<PathBuf>,
     /// Any other command that reads a case from standard input; may be repeated
     #[arg(long, value_name = "COMMAND")]
     cmd: Vec<String>,
@@ -166,10 +167,22 @@ pub(super) struct ProgramArgs {
 }
 
 impl ProgramArgs {
-    /// Each program once, in the order given.
+    /// Each program once, in the order given, without the modules that they import.
     pub fn targets(&self) -> Result<Vec<Target>> {
-        let files = self.program.iter().map(|path| Target::find(path)).collect::<Result<Vec<_>>>()?;
-        Ok(without_repeats(files.into_iter().flatten().chain(self.cmd.iter().cloned().map(Target::Command))))
+        let found = self.program.iter().map(|path| Target::find(path)).collect::<Result<Vec<_>>>()?;
+        let mut files = Vec::from_iter(found.iter().flatten().filter_map(Target::path).map(PathBuf::from));
+        let note = |left_out: Vec<PathBuf>, why: &str| {
+            crate::corpus::left_out(&left_out, why)
+                .into_iter()
+                .for_each(|note| super::console::note(format!("note: {note}")));
+        };
+        // A shell's * gives the files beside the solutions too.
+        if files.iter().filter(|file| is_program(file)).count() > 1 {
+            let is_other_file = |file: &mut PathBuf| !is_program(file) && !crate::exec::is_executable(file);
+            note(files.extract_if(.., is_other_file).collect(), "only source and executables are solutions");
+        }
+        note(take_helpers(&mut files), "a module that a solution imports is no solution");
+        Ok(without_repeats(files.into_iter().map(Target::File).chain(self.cmd.iter().cloned().map(Target::Command))))
     }
 }
 
@@ -181,6 +194,14 @@ pub(super) fn without_repeats<T: PartialEq>(items: impl IntoIterator<Item = T>) 
         }
     }
     kept
+}
+
+pub(super) fn parse_rows(name: String) -> Rows {
+    match name.as_str() {
+        "failures" => Rows::Failures,
+        "none" => Rows::None,
+        _ => Rows::All,
+    }
 }
 
 /// Reads a count of at least 1, also as `10_000` or `1e6`.

@@ -2,8 +2,10 @@
 
 mod arguments;
 mod artifact;
+mod batch;
 mod compare;
 mod console;
+mod eval;
 mod export;
 mod generate;
 mod grade;
@@ -40,6 +42,7 @@ Examples:
   puzzlefuzz stress dice-yut my.cpp          the same for a built-in puzzle
   puzzlefuzz run                             cross-check the built-in solvers
   puzzlefuzz run tag-chess --program sols/   judge a folder of solutions
+  puzzlefuzz eval problems/ students/        judge many submissions, for a scoreboard
   puzzlefuzz gen tag-chess -n 50 -o tests/   write .in and .ans files
   puzzlefuzz init my-puzzle                  start a puzzle of your own
 
@@ -59,6 +62,7 @@ struct Cli {
 enum Command {
     Stress(stress::Args),
     Run(run::Args),
+    Eval(eval::Args),
     #[command(name = "gen")]
     Generate(generate::Args),
     Solve(solve::Args),
@@ -86,6 +90,7 @@ impl Command {
         match self {
             Self::Stress(stress::Args { threads, .. })
             | Self::Run(run::Args { threads, .. })
+            | Self::Eval(eval::Args { threads, .. })
             | Self::Generate(generate::Args { threads, .. })
             | Self::Validate(validate::Args { threads, .. })
             | Self::Grade(grade::Args { threads, .. })
@@ -183,6 +188,7 @@ fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Resu
     crate::exec::on_unconfined(|line| console::note(line));
     match command {
         Command::Run(args) => run::perform(args, registry, words),
+        Command::Eval(args) => eval::perform(args, words),
         Command::Stress(args) => stress::perform(&args.resolved(registry)?, registry),
         Command::Generate(args) => generate::perform(&args, registry),
         Command::Solve(args) => solve::perform(&args, registry),

@@ -8,6 +8,7 @@ use crate::files::Overwrite;
 use crate::puzzle::Assumption;
 use crate::report::row::Row;
 use crate::report::saved::{PAGE, SavedRun};
+use crate::report::scoreboard::Scoreboard;
 use crate::report::tally::Tally;
 use crate::report::{html, replay, store, summary};
 use crate::text::cell;
@@ -48,6 +49,44 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
 
 /// Prints the table and the first failures; on standard error if the rows went to standard output.
 pub(super) fn conclude(run: &SavedRun, folder: Option<&Path>) -> Result<Status> {
+    let lines = match &run.scoreboard {
+        Some(scoreboard) => scoreboard_lines(run, scoreboard, folder),
+        None => summary_lines(run, folder),
+    };
+    match folder {
+        Some(_) => console::say(lines.join("\n"))?,
+        None => console::note(lines.join("\n")),
+    }
+    Ok(status(run))
+}
+
+/// For `eval`, a wrong submission is a result like any other.
+pub(super) fn status(run: &SavedRun) -> Status {
+    match &run.scoreboard {
+        Some(scoreboard) if scoreboard.unjudged() > 0 => Status::Undecided,
+        Some(_) => Status::Fine,
+        None => run.ruling().into(),
+    }
+}
+
+fn scoreboard_lines(run: &SavedRun, scoreboard: &Scoreboard, folder: Option<&Path>) -> Vec<String> {
+    let mut lines = vec![scoreboard.table(), String::new()];
+    for row in scoreboard.samples.iter().filter(|row| row.standing.is_unjudged()) {
+        let name = if row.submission.is_empty() { &row.problem } else { &row.submission };
+        lines.push(format!("{name} was not judged: {}", row.detail.lines().next().unwrap_or_default()));
+    }
+    lines.extend(scoreboard.remarks());
+    lines.extend(folder.map(|folder| format!("Report: {}", folder.display())));
+    let finding = scoreboard.finding();
+    lines.push(match scoreboard.unjudged() {
+        _ if run.cases_done() < run.cases() => format!("So far, {finding}; the run is incomplete."),
+        0 => format!("Judged {finding}."),
+        unjudged => format!("Could not judge {} of {finding}.", crate::text::grouped(unjudged)),
+    });
+    lines
+}
+
+fn summary_lines(run: &SavedRun, folder: Option<&Path>) -> Vec<String> {
     let mut lines = vec![summary::table(run)];
     for row in run.tallies().filter_map(|(_, _, tally)| first_failure(tally)).take(FAILURES_SHOWN) {
         let [solver, case, detail] = [&row.solver, &row.case, &row.detail].map(|text| cell::decode_text(text));
@@ -65,11 +104,7 @@ pub(super) fn conclude(run: &SavedRun, folder: Option<&Path>) -> Result<Status> 
     } else {
         format!("So far, {}; the run is incomplete.", run.finding())
     });
-    match folder {
-        Some(_) => console::say(lines.join("\n"))?,
-        None => console::note(lines.join("\n")),
-    }
-    Ok(ruling.into())
+    lines
 }
 
 /// The first that is certain, or else the first.

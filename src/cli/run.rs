@@ -1,23 +1,20 @@
 //! `run`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::arguments::{CaseArgs, PartFlags, ProgramArgs, Threads, without_repeats};
-use super::console::Progress;
+use super::Status;
+use super::arguments::{CaseArgs, PartFlags, ProgramArgs, Threads, parse_rows, without_repeats};
+use super::batch::{execute, go_back_to};
 use super::puzzles::Registry;
-use super::{Status, report};
-use crate::batch::run::{Ended, Ready};
-use crate::error::{Kind, fail};
+use crate::Result;
+use crate::batch::run::Ready;
+use crate::error::fail;
 use crate::exec::Target;
 use crate::problem::{Problem, Settings, is_program};
 use crate::report::plan::{Plan, Rows, Selection};
-use crate::report::saved::Manifest;
 use crate::report::store::Destination;
-use crate::text::shell_word;
-use crate::{Error, Result, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +31,9 @@ Examples:
 pub(super) struct Args {
     /// A solution with its files beside it, a folder, a puzzle file, a package, dice-yut or tag-chess [default: both built-in puzzles]
     puzzle: Option<String>,
+    /// The further paths that a shell's * puts after --program
+    #[arg(hide = true, requires = "program", value_name = "FILE")]
+    more: Vec<PathBuf>,
     #[command(flatten)]
     parts: PartFlags,
     #[command(flatten)]
@@ -68,14 +68,6 @@ pub(super) struct Args {
     programs: ProgramArgs,
 }
 
-fn parse_rows(name: String) -> Rows {
-    match name.as_str() {
-        "failures" => Rows::Failures,
-        "none" => Rows::None,
-        _ => Rows::All,
-    }
-}
-
 fn settings(plan: &Plan) -> Settings {
     Settings { parts: plan.parts.clone(), ..Settings::new(&plan.caps, &plan.program_options.toolchain) }
 }
@@ -93,7 +85,15 @@ fn add_defaults(plan: &mut Plan, problem: &Problem<'_>, generates: bool) {
     }
 }
 
-pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
+pub(super) fn perform(mut args: Args, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
+    // In `run --program a.py b.py c.py PUZZLE`, it is the last of the words that is no program.
+    if let (Some(first), Some(last)) = (&mut args.puzzle, args.more.last().filter(|last| !is_program(last)).cloned())
+        && is_program(Path::new(first))
+    {
+        args.more.pop();
+        args.more.insert(0, std::mem::replace(first, last.to_string_lossy().into_owned()).into());
+    }
+    args.programs.program.append(&mut args.more);
     let generates = args.cases.asks_to_generate();
     let mut plan = Plan {
         selection: Selection { corpus: args.corpus, ..args.cases.selection() },
@@ -126,45 +126,10 @@ pub(super) fn perform(args: Args, registry: Registry<'_>, words: Vec<String>) ->
 }
 
 fn resume(folder: &Path, registry: Registry<'_>) -> Result<Status> {
-    let (manifest, mut folder) = (Manifest::load(folder)?, folder.to_owned());
-    let elsewhere = |home: &&PathBuf| home.is_dir() && std::env::current_dir().ok().as_ref() != Some(home);
-    if let Some(home) = manifest.working_directory.as_ref().filter(elsewhere) {
-        folder = std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?;
-        std::env::set_current_dir(home).map_err(|cause| Error::io("enter", home, cause))?;
+    let (manifest, folder) = go_back_to(folder)?;
+    if manifest.plan.eval.is_some() {
+        return super::eval::resume(&manifest, &folder);
     }
     let puzzles = registry.find_or_all(manifest.plan.puzzle.as_deref(), &settings(&manifest.plan))?;
     execute(Ready::resume(&puzzles, &manifest, &folder)?, false)
-}
-
-fn execute(ready: Ready<'_>, streams_rows: bool) -> Result<Status> {
-    interrupt::watch()?;
-    if streams_rows {
-        exit_soon_after_an_interrupt();
-    }
-    let mut progress = Progress::new(true, streams_rows);
-    let Ended { run, folder, error } = ready.execute(crate::builtin::picture, &mut |event| progress.observe(event));
-    drop(progress);
-    let Some(error) = error else { return report::conclude(&run, folder.as_deref()) };
-    if error.kind() == Kind::ClosedPipe {
-        return Ok(run.ruling().into());
-    }
-    // The first error is the one to report.
-    let _ = report::conclude(&run, folder.as_deref());
-    let Some(folder) = folder else { return Err(error) };
-    fail!(
-        "{error}\nTo complete the run: {} run --resume {}",
-        run.manifest.plan.command(),
-        shell_word(&crate::text::path_text(&folder))
-    )
-}
-
-/// A reader that has stalled would block the last rows, and with them the end, for ever.
-fn exit_soon_after_an_interrupt() {
-    std::thread::spawn(|| {
-        while !interrupt::requested() {
-            std::thread::sleep(Duration::from_millis(200));
-        }
-        std::thread::sleep(Duration::from_secs(2));
-        std::process::exit(2);
-    });
 }

@@ -1,7 +1,7 @@
 //! Decides how each case starts, and when a result needs more runs before it counts.
 //!
 //! A cold start defines the truth, and only a run with nothing beside it can time out. A case
-//! spends its time limit at most twice, unless it misses that narrowly.
+//! spends its time limit at most twice, unless it misses that narrowly. [`Rigor::Bulk`] relaxes both.
 
 use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
@@ -23,11 +23,23 @@ const CHANCE: f64 = 0.002;
 /// How many more runs must time out, once one has missed the limit by no more than timing noise.
 const NEAR_MISS_REPEATS: usize = 3;
 
+/// In bulk, a program with a server of its own starts this many cases cold: most that fail have done so by then.
+const COLD_CASES_IN_BULK: u64 = 4;
+/// In bulk, a run goes on for this part of its limit more. One that ends meanwhile may only have been slowed by others.
+const OVERTIME_IN_BULK: u32 = 8;
+
+/// Warm passes in shared interpreters, of all programs together. One sample of them checks those interpreters.
+static SHARED_PASSES: AtomicU64 = AtomicU64::new(0);
+
 /// Runs one program. Tests put a mock in place of processes.
 pub(crate) trait Executor: Any + Send + Sync {
     fn bounds(&self) -> &Bounds;
     fn cold(&self, job: Job, sharing: Sharing) -> Result<Run>;
     fn warm(&self, job: Job) -> Result<WarmRun>;
+    /// Whether the job would start warm in an interpreter that serves other programs too.
+    fn shares_server(&self, _job: Job) -> bool {
+        false
+    }
     /// Starts it cold, joined to a peer of its own kind.
     fn interact(
         &self,
@@ -50,6 +62,10 @@ impl Executor for Runner {
 
     fn warm(&self, job: Job) -> Result<WarmRun> {
         self.warm(job)
+    }
+
+    fn shares_server(&self, job: Job) -> bool {
+        self.shares_server(job)
     }
 
     fn interact(
@@ -89,6 +105,9 @@ pub(crate) enum Rigor {
     Repeat,
     /// Also, a failure that does not repeat counts, and some warm passes are checked cold.
     Verdict,
+    /// For many programs with few cases each: a run is repeated only where its start or its neighbours may have
+    /// decided it, and never has the machine to itself.
+    Bulk,
 }
 
 /// The run that counts.
@@ -108,6 +127,7 @@ pub(crate) struct Confirmer {
     strikes: AtomicU32,
     cold_turns: AtomicU32,
     warm_passes: AtomicU64,
+    cases_in_bulk: AtomicU64,
     /// How many cases in a row have timed out.
     timeouts: AtomicU32,
 }
@@ -120,12 +140,17 @@ impl Confirmer {
             strikes: 0.into(),
             cold_turns: 0.into(),
             warm_passes: 0.into(),
+            cases_in_bulk: 0.into(),
             timeouts: 0.into(),
         }
     }
 
     /// A job with a time limit of its own is not run again for passing that.
     pub fn run(&self, job: Job, rigor: Rigor, passes: Passes<'_>) -> Result<Confirmed> {
+        if rigor == Rigor::Bulk {
+            return self.run_in_bulk(job, passes);
+        }
+        let is_shared = self.executor.shares_server(job);
         let confirms_timeouts = rigor != Rigor::Screen && job.cpu_limit.is_none();
         // A program that keeps timing out goes straight to the run that decides.
         let is_slow = confirms_timeouts && self.timeouts.load(Relaxed) >= 2;
@@ -151,7 +176,8 @@ impl Confirmer {
                         !is_close && !lost_server && matches!(run.ending, Ending::Exited(_) | Ending::Signaled(_));
                     if passed {
                         self.timeouts.store(0, Relaxed);
-                        return self.check_pass(job, run, rigor, passes);
+                        let count = if is_shared { &SHARED_PASSES } else { &self.warm_passes };
+                        return self.check_pass(job, run, rigor, count.fetch_add(1, Relaxed) + 1, passes);
                     } else if rigor == Rigor::Verdict && is_own_failure {
                         return self.check_failure(job, run, passes);
                     }
@@ -162,6 +188,44 @@ impl Confirmer {
             }
         }
         self.cold(job, sharing, confirms_timeouts)
+    }
+
+    fn run_in_bulk(&self, job: Job, passes: Passes<'_>) -> Result<Confirmed> {
+        let limit = self.executor.bounds().for_job(job).cpu;
+        let job = Job { overtime: limit / OVERTIME_IN_BULK, ..job };
+        let is_near_miss = |run: &Run| run.ending == Ending::OverCpu && run.usage.cpu <= limit + job.overtime;
+        let is_shared = self.executor.shares_server(job);
+        let is_worth_a_server = self.cases_in_bulk.fetch_add(1, Relaxed) >= COLD_CASES_IN_BULK;
+        if (is_shared || is_worth_a_server) && self.is_warm_turn() {
+            match self.executor.warm(job)? {
+                WarmRun::Ran { run, startup, lost_server } => {
+                    let stands = if run.ending.is_timeout() {
+                        !is_near_miss(&run)
+                    } else if self.is_close_to_a_limit(run.usage, startup) {
+                        false
+                    } else if is_shared {
+                        // The interpreter's own frames bring the limit on recursion nearer.
+                        memchr::memmem::find(&run.stderr, b"RecursionError").is_none()
+                    } else {
+                        run.wall <= limit && passes(&run)?
+                    };
+                    self.note_warm_start(lost_server || !stands);
+                    if stands {
+                        return Ok(Confirmed { run, start: Start::Warm, is_flaky: false });
+                    }
+                }
+                WarmRun::Inconclusive => self.note_warm_start(true),
+                WarmRun::Impossible => self.always_cold.store(true, Relaxed),
+                WarmRun::NotTried => {}
+            }
+        }
+        let mut run = self.executor.cold(job, Sharing::Shared)?;
+        for _ in 0..NEAR_MISS_REPEATS {
+            if is_near_miss(&run) {
+                run = self.executor.cold(job, Sharing::Shared)?;
+            }
+        }
+        Ok(Confirmed { run, start: Start::Cold, is_flaky: false })
     }
 
     fn cold(&self, job: Job, sharing: Sharing, confirms_timeouts: bool) -> Result<Confirmed> {
@@ -191,8 +255,7 @@ impl Confirmer {
     }
 
     /// Checks warm passes 1, 2, 4, 16, 64 and so on against a cold start, and goes cold if that fails.
-    fn check_pass(&self, job: Job, warm: Run, rigor: Rigor, passes: Passes<'_>) -> Result<Confirmed> {
-        let number = self.warm_passes.fetch_add(1, Relaxed) + 1;
+    fn check_pass(&self, job: Job, warm: Run, rigor: Rigor, number: u64, passes: Passes<'_>) -> Result<Confirmed> {
         let is_due = number == 2 || (number.is_power_of_two() && number.trailing_zeros().is_multiple_of(2));
         if rigor == Rigor::Verdict && is_due && warm.usage.cpu < QUICK {
             let cold = self.cold(job, Sharing::Shared, job.cpu_limit.is_none())?;
@@ -271,7 +334,8 @@ mod tests {
             &BOUNDS
         }
 
-        fn cold(&self, _: Job, _: Sharing) -> Result<Run> {
+        fn cold(&self, job: Job, sharing: Sharing) -> Result<Run> {
+            assert!(job.overtime.is_zero() || sharing == Sharing::Shared, "a run in bulk idles no other core");
             let cpu = Duration::from_millis(self.0.lock().unwrap().next().expect("no more runs are needed"));
             let ending = if cpu > BOUNDS.cpu { Ending::OverCpu } else { Ending::Exited(0) };
             let usage = Usage { cpu, peak_kib: 0 };
@@ -296,5 +360,16 @@ mod tests {
         assert_eq!(ending(&[2010, 2100, 2050, 1700]), Ending::Exited(0));
         assert_eq!(ending(&[2010, 2100, 2100, 2100, 2100]), Ending::OverCpu);
         assert_eq!(ending(&[2010, 2510]), Ending::OverCpu);
+    }
+
+    #[test]
+    fn in_bulk_only_a_narrow_timeout_is_repeated() {
+        let ending = |times: &[u64]| {
+            let confirmer = Confirmer::new(Timed(Mutex::new(Vec::from(times).into_iter())), true);
+            confirmer.run(Job::default(), Rigor::Bulk, &mut |_| Ok(true)).unwrap().run.ending
+        };
+        assert_eq!(ending(&[2260]), Ending::OverCpu);
+        assert_eq!(ending(&[2100, 2200, 1900]), Ending::Exited(0));
+        assert_eq!(ending(&[2100, 2100, 2100, 2100]), Ending::OverCpu);
     }
 }

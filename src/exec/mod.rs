@@ -13,6 +13,7 @@ mod probe;
 mod runner;
 mod sandbox;
 mod scratch;
+mod shared;
 mod slot;
 mod target;
 mod units;
@@ -23,7 +24,8 @@ use std::time::Duration;
 
 pub(crate) use build::{
     BuildMode, Built, Cache, Digest, Language, SCRIPTED, Toolchain, build_command, build_command_with, build_edited,
-    build_file, check_configuration, end_precompiling, is_precompiling, read_any_source, scan,
+    build_file, build_text, check_configuration, end_precompiling, is_executable, is_precompiling, read_any_source,
+    scan,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Recording, Side};
@@ -33,7 +35,7 @@ pub use limits::Limits;
 pub(crate) use options::{INPUT_FILE, ProgramOptions};
 pub(crate) use os::{is_program as is_executable_program, signal_name};
 pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning, WarningKind};
-pub(crate) use runner::{Runner, Sharing};
+pub(crate) use runner::{KeptSlots, Runner, Sharing};
 pub(crate) use sandbox::{Enforcement, Sandbox, check_variable, on_unconfined};
 pub(crate) use scratch::check_file_name;
 pub(crate) use target::Target;
@@ -105,6 +107,20 @@ pub(crate) struct Program {
     links: Vec<(OsString, PathBuf)>,
     /// A file name of ours, and what its standard error should say in place of that.
     alias: Option<(String, String)>,
+    inline: Option<shared::Inline>,
+    /// Its build, if that is to go when the program does.
+    _disposable: Option<std::sync::Arc<Disposable>>,
+}
+
+/// Removes a folder when it is dropped.
+#[derive(Debug)]
+struct Disposable(PathBuf);
+
+impl Drop for Disposable {
+    fn drop(&mut self) {
+        // What is left is pruned with the rest of the cache.
+        let _ = std::fs::remove_dir_all(&self.0);
+    }
 }
 
 /// What one run may use.
@@ -149,6 +165,8 @@ pub(crate) struct Job<'a> {
     pub collect: &'a [&'a str],
     /// A tighter time limit for this run. The wall limit follows it.
     pub cpu_limit: Option<Duration>,
+    /// How long it may go on past its CPU limit, even with other programs beside it.
+    pub overtime: Duration,
 }
 
 /// A program with its job and bounds.

@@ -8,6 +8,8 @@ use crate::Limits;
 /// Where published solutions look for the case, when not on standard input.
 pub(crate) const INPUT_FILE: &str = "input.txt";
 const USUAL_OUTPUT_LIMIT: u64 = 64 << 20;
+/// Fewer programs would save only a few starts by sharing an interpreter.
+const MANY_PROGRAMS: usize = 5;
 
 // Shared by `run`, `stress` and `grade`, and saved in `run.json`.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -56,6 +58,7 @@ impl ProgramOptions {
     pub fn among(&self, programs: &[Target]) -> Self {
         let mut options = self.clone();
         options.toolchain.sandbox.hide(programs.iter().filter_map(Target::path));
+        options.toolchain.is_one_of_many = programs.len() >= MANY_PROGRAMS && !self.cold;
         options
     }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::os::{Command, Monitor, OnSample, Pipes, Server, Supervisor};
 use super::sandbox::environment;
 use super::scratch::{Scratch, reaches_up};
-use super::{Launch, Run, Task, WarmRun};
+use super::{Isolation, Job, Launch, Run, Task, WarmRun};
 
 /// What a compiler may write. An executable holds all its initialised arrays.
 const BUILD_FILE_BYTES: u64 = 4 << 30;
@@ -65,11 +65,11 @@ impl Slot {
         Ok(run)
     }
 
-    /// A server that the slot already has must be this program's.
-    pub fn run_warm(&mut self, task: Task) -> io::Result<WarmRun> {
-        let Some((launch, isolation)) = task.program.warm.as_ref().filter(|_| Server::suits(task.job.arguments)) else {
+    /// A server that the slot already has must be one that `launch` started.
+    pub fn run_warm(&mut self, task: Task, launch: &Launch, isolation: Isolation) -> io::Result<WarmRun> {
+        if !Server::suits(task.job.arguments) {
             return Ok(WarmRun::NotTried);
-        };
+        }
         let mut monitor = self.prepare(task)?;
         let server = match self.server.take() {
             Some((server, could_reach_up)) if server.can_take(task.job) && could_reach_up == reaches_up(task.job) => {
@@ -78,7 +78,7 @@ impl Slot {
             unfit => {
                 drop(unfit);
                 let command = command(launch, &[], task, &self.scratch);
-                Server::start(&mut self.supervisor, command, *isolation, task.job, task.bounds)?
+                Server::start(&mut self.supervisor, command, isolation, task.job, task.bounds)?
             }
         };
         let Some(mut server) = server else { return Ok(WarmRun::Impossible) };
@@ -91,10 +91,12 @@ impl Slot {
     }
 
     fn prepare(&mut self, task: Task) -> io::Result<Monitor> {
-        if self.scratch.lay_out(&task.program.links, task.job).is_err() {
+        let source = task.program.inline.as_ref().map(|inline| (inline.name.as_str(), &inline.source[..]));
+        let job = Job { files: &[task.job.files, source.as_slice()].concat(), ..task.job };
+        if self.scratch.lay_out(&task.program.links, job).is_err() {
             // The last program may have removed its folder, or locked us out of it.
             *self = Self::new()?;
-            self.scratch.lay_out(&task.program.links, task.job)?;
+            self.scratch.lay_out(&task.program.links, job)?;
         }
         let files = task.job.collect.iter().map(|name| self.scratch.folder().join(name)).collect();
         let mut monitor = Monitor::new(task.bounds, files);

@@ -9,8 +9,8 @@ use super::stack::StackCheck;
 use super::{Cause, Outcome};
 use crate::exec::{
     Bounds, BuildMode, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor,
-    Run, Runner, Sandbox, Start, Target, Toolchain, build_command_with, build_edited, build_file, check_file_name,
-    first_error,
+    Run, Runner, Sandbox, Start, Target, Toolchain, build_command_with, build_edited, build_file, build_text,
+    check_file_name, first_error,
 };
 use crate::pipeline::catch_panic;
 use crate::problem::{Build, Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem, Submission};
@@ -65,6 +65,15 @@ pub(crate) struct Solution<'a> {
     body: Body<'a>,
 }
 
+/// The source to build.
+#[derive(Clone, Copy)]
+enum Text<'t> {
+    OfTarget,
+    /// In place of the file's own, with the headers and modules beside that.
+    Edited(&'t str),
+    Alone(&'t str),
+}
+
 enum Body<'a> {
     Solver(&'a dyn Solver<Case>),
     Program(Confirmer),
@@ -99,14 +108,26 @@ impl<'a> Solution<'a> {
         options: &ProgramOptions,
     ) -> Result<Self> {
         let own = problem.material.submissions.iter().find(|submission| submission.is_at(target));
-        Self::build_as(problem, target, edited, options, own.map(|submission| &submission.build))
+        Self::build_as(
+            problem,
+            target,
+            edited.map_or(Text::OfTarget, Text::Edited),
+            options,
+            own.map(|submission| &submission.build),
+        )
+    }
+
+    /// The same for source that lies in no file. `name` shows its language.
+    pub fn of_text(problem: &Problem<'_>, name: &Path, text: &str, options: &ProgramOptions) -> Result<Self> {
+        let solution = Self::build_as(problem, &Target::File(name.to_owned()), Text::Alone(text), options, None)?;
+        Ok(Self { target: None, ..solution })
     }
 
     /// One of a problem's own solutions, as its judge builds and runs it.
     pub fn of_submission(problem: &Problem<'_>, submission: &Submission, options: &ProgramOptions) -> Result<Self> {
         let mut build = submission.build.clone();
         build.python = build.python_on_judge.take().or(build.python);
-        let mut solution = Self::build_as(problem, &submission.target, None, options, Some(&build))?;
+        let mut solution = Self::build_as(problem, &submission.target, Text::OfTarget, options, Some(&build))?;
         if build.uses_only_streams {
             solution.files = Mutex::new(NamedFiles::none().into());
         }
@@ -116,7 +137,7 @@ impl<'a> Solution<'a> {
     fn build_as(
         problem: &Problem<'_>,
         target: &Target,
-        edited: Option<&str>,
+        text: Text<'_>,
         options: &ProgramOptions,
         build: Option<&Build>,
     ) -> Result<Self> {
@@ -132,16 +153,19 @@ impl<'a> Solution<'a> {
         if let Some(build) = build {
             build.apply_to(&mut toolchain);
         }
-        let built = match (target, edited) {
-            (Target::File(path), Some(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
-            (Target::File(path), None) => build_file(path, &toolchain, bounds.memory_bytes)?,
+        let built = match (target, text) {
+            (Target::File(name), Text::Alone(text)) => build_text(name, text, &toolchain, bounds.memory_bytes)?,
+            (Target::File(path), Text::Edited(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
+            (Target::File(path), Text::OfTarget) => build_file(path, &toolchain, bounds.memory_bytes)?,
             (Target::Command(text), _) => build_command_with(text, &toolchain)?,
         };
         let mut files = problem.calling.named_files().with_those_of(&built);
         options.input_file.iter().for_each(|name| _ = files.add_input(name));
         let (name, Built { program, fingerprint, .. }) = (target.name(), built);
-        let text_in = |languages: &[Language]| match target {
-            Target::File(path) if languages.contains(&target.language()?) => read_text(path, 1 << 20).ok(),
+        let text_in = |languages: &[Language]| match (target, text) {
+            _ if !languages.contains(&target.language()?) => None,
+            (_, Text::Alone(text)) => Some(text.to_owned()),
+            (Target::File(path), _) => read_text(path, 1 << 20).ok(),
             _ => None,
         };
         let is_cold = options.cold || text_in(&[Language::Java]).is_some_and(|text| shows_identity_hashes(&text));
@@ -149,7 +173,7 @@ impl<'a> Solution<'a> {
             Ok(program) => Self::with_executor(name.clone(), Runner::new(name, program, bounds), is_cold),
             Err(words) => Self::new(name, Body::Unbuilt(words)),
         };
-        if let (Target::File(path), None) = (target, edited)
+        if let (Target::File(path), Text::OfTarget) = (target, text)
             && text_in(&[Language::Java, Language::JavaScript]).is_some_and(|text| is_recursive(&text))
         {
             let (path, toolchain) = (path.clone(), Toolchain { mode: BuildMode::UsualStack, ..toolchain.clone() });

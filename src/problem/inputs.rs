@@ -29,7 +29,7 @@ pub(crate) enum Description<'a> {
 }
 
 /// Code that knows a problem's inputs, such as a puzzle written in Rust.
-pub(crate) trait CaseSource: Sync {
+pub(crate) trait CaseSource: Send + Sync {
     fn profiles(&self) -> &[Profile];
 
     fn generate(&self, draw: &Draw<'_>) -> Result<Case>;

@@ -18,7 +18,7 @@ pub(crate) struct Judging<'a> {
 }
 
 /// Gets the case, the expected answer and an output.
-type JudgeOutput<'a> = dyn Fn(&Case, &Answer, &Answer) -> Result<Judgement> + Sync + 'a;
+type JudgeOutput<'a> = dyn Fn(&Case, &Answer, &Answer) -> Result<Judgement> + Send + Sync + 'a;
 
 pub(crate) enum Checker<'a> {
     Compare(Fact<Comparison>),

@@ -49,7 +49,7 @@ pub(crate) struct Candidate<C> {
 }
 
 /// A puzzle's modelled mistakes and its strong suite. A mistake is named by its position.
-pub(crate) trait Catalogue<C>: Sync {
+pub(crate) trait Catalogue<C>: Send + Sync {
     /// The likelier first.
     fn mistakes(&self) -> &[Mistake];
 

@@ -3,15 +3,16 @@
 //! Both are read in step, and a case waits in memory only until the other run shows the same
 //! input. So runs of the same cases take no memory, whatever their length.
 
-use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
 use super::plan::Rows;
 use super::row::{Row, RowReader, is_failure};
-use super::saved::{CASES, Manifest, Part};
+use super::saved::{CASES, Manifest, Part, SUBMISSIONS, SavedRun, SavedSolution};
+use super::submissions::{Standing, SubmissionReader};
 use super::tally::Spread;
 use crate::Result;
 use crate::error::fail;
@@ -212,6 +213,9 @@ fn record(pairs: &mut [Pair], cases: [Option<&CaseRows>; 2], absent_passed: bool
 
 pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
     let mut manifests = [Manifest::load(folders[0])?, Manifest::load(folders[1])?];
+    if manifests.iter().any(|manifest| manifest.plan.eval.is_some()) {
+        return compare_submissions(folders);
+    }
     // A problem that is found beside a solution is named after it, so `old.py` and `new.py` give it two names.
     let [a, b] = &mut manifests;
     let name_in_b = match (&a.puzzles[..], &mut b.puzzles[..]) {
@@ -275,4 +279,46 @@ pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
     }
     let same_cases = if failures_only { same_plan && a.completed && b.completed } else { unmatched == [0, 0] };
     Ok(Comparison { manifests, pairs, unmatched: (!failures_only).then_some(unmatched), same_cases })
+}
+
+/// For two runs of `eval`. An author stands for a solver, and their first submission to a problem matches their first
+/// in the other run, their second the second, and so on.
+fn compare_submissions(folders: [&Path; 2]) -> Result<Comparison> {
+    let runs = [SavedRun::load(folders[0])?, SavedRun::load(folders[1])?];
+    let mut named = runs.each_ref().map(|run| run.manifest.clone());
+    for (run, manifest) in runs.iter().zip(&mut named) {
+        let Some(scoreboard) = &run.scoreboard else {
+            fail!("a report of eval can be compared only with another of eval")
+        };
+        let solver =
+            |author: &super::scoreboard::Author| SavedSolution { name: author.name.clone(), hash: String::new() };
+        manifest.puzzles[0].solvers = scoreboard.authors.iter().map(solver).collect();
+        manifest.puzzles[0].puzzle.clone_from(&runs[0].manifest.puzzles[0].puzzle);
+    }
+    let mut pairs = pair_up(&named);
+    // By the pair, the problem and the submission's place among theirs to it.
+    let mut matched = BTreeMap::<(usize, String, u64), [Option<Observed>; 2]>::new();
+    for (side, run) in runs.iter().enumerate() {
+        let places: FxHashMap<&String, usize> =
+            pairs.iter().enumerate().filter_map(|(place, pair)| Some((pair.solvers[side].as_ref()?, place))).collect();
+        let counted = run.progress[0].log_bytes.get(SUBMISSIONS).copied().filter(|_| !run.manifest.completed);
+        let mut rows = SubmissionReader::open(&folders[side].join(SUBMISSIONS), counted.unwrap_or(u64::MAX))?;
+        let mut counts = FxHashMap::<(usize, String), u64>::default();
+        while let Some(row) = rows.read()? {
+            let Some(&pair) = places.get(&row.author).filter(|_| row.standing != Standing::Missing) else { continue };
+            let number = *counts.entry((pair, row.problem.clone())).and_modify(|count| *count += 1).or_insert(1);
+            let score = row.points.map(|points| points.to_string()).unwrap_or_default().into();
+            let observed = Observed { pair, verdict: row.standing.as_str().into(), score, wall_ns: row.cpu_ns };
+            matched.entry((pair, row.problem, number)).or_default()[side] = Some(observed);
+        }
+    }
+    let mut unmatched = [0; 2];
+    for ((pair, problem, number), [before, after]) in &matched {
+        unmatched[0] += u64::from(after.is_none());
+        unmatched[1] += u64::from(before.is_none());
+        let case = if *number == 1 { problem.clone() } else { format!("{problem} #{number}") };
+        pairs[*pair].record(&cell::encode(case.as_bytes()), before.as_ref(), after.as_ref(), false);
+    }
+    let manifests = runs.map(|run| run.manifest);
+    Ok(Comparison { manifests, pairs, unmatched: Some(unmatched), same_cases: unmatched == [0, 0] })
 }

@@ -1,14 +1,19 @@
 //! Joins the shards of a run into the report that one run would have given.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use super::plan::Shard;
 use super::row::{RowReader, is_torn};
-use super::saved::{CASES, Manifest, SavedRun};
+use super::saved::{CASES, Manifest, NEW_TESTS, SUBMISSIONS, SavedRun};
 use super::store::{Destination, Store, kept_inputs, overwrite};
+use super::submissions::SubmissionReader;
 use crate::corpus::INPUTS;
 use crate::error::fail;
-use crate::text::cell;
+use crate::text::{cell, digest};
 use crate::{Error, Result};
 
 /// Rows are copied in blocks of about this size.
@@ -28,7 +33,7 @@ impl<'a> Share<'a> {
         let manifest = Manifest::load(folder)?;
         let Some(shard) = manifest.plan.selection.shard else { fail!("{name} is not a shard: it ran without --shard") };
         if !manifest.completed {
-            fail!("{name} (shard {shard}) is incomplete; run --resume completes it");
+            fail!("{name} (shard {shard}) is incomplete; {} --resume completes it", manifest.plan.subcommand());
         }
         if is_torn(&folder.join(CASES))? {
             fail!("{name}/{CASES} is incomplete: it stops in the middle of a row");
@@ -56,7 +61,16 @@ impl<'a> Share<'a> {
         let (ours, theirs) = (&self.run.manifest, &other.run.manifest);
         let settings =
             |manifest: &Manifest| (manifest.plan.rows, manifest.plan.check, manifest.plan.program_options.clone());
-        if self.shard.of != other.shard.of {
+        let extent = |manifest: &Manifest| {
+            manifest
+                .plan
+                .eval
+                .as_ref()
+                .map(|eval| (eval.all_tests, eval.stress, eval.k.clone(), manifest.plan.parts.clone()))
+        };
+        if extent(ours) != extent(theirs) {
+            Some("the command, or its --k, --all-tests, --compare or --stress".to_owned())
+        } else if self.shard.of != other.shard.of {
             Some(format!("the number of shards ({} against {})", self.shard.of, other.shard.of))
         } else if ours.puzzles.len() != theirs.puzzles.len() {
             Some("the puzzles".to_owned())
@@ -65,6 +79,35 @@ impl<'a> Share<'a> {
         } else {
             ours.puzzles.iter().zip(&theirs.puzzles).find_map(|(ours, theirs)| ours.difference(theirs))
         }
+    }
+
+    /// Adds the submissions of a shard of `eval` to the whole. `searched` holds the problems whose new tests are there.
+    fn copy_submissions(&self, store: &mut Store, searched: &mut FxHashSet<u128>) -> Result<()> {
+        let mut submissions = SubmissionReader::open(&self.folder.join(SUBMISSIONS), u64::MAX)?;
+        while let Some(row) = submissions.read()? {
+            store.append_submissions(&[row], &[], &[])?;
+        }
+        let mut rows = RowReader::open(&self.folder.join(CASES), false)?;
+        let mut block = Vec::new();
+        while let Some(row) = rows.read()? {
+            row.push(&mut block, &store.run.other_columns);
+            if block.len() > BLOCK_BYTES {
+                store.append_submissions(&[], &std::mem::take(&mut block), &[])?;
+            }
+        }
+        store.append_submissions(&[], &block, &[])?;
+        let path = self.folder.join(NEW_TESTS);
+        if self.run.progress[0].log_bytes.contains_key(NEW_TESTS) {
+            let unreadable = |cause| Error::io("read", &path, cause);
+            for line in BufReader::new(File::open(&path).map_err(unreadable)?).lines() {
+                let line = line.map_err(unreadable)?;
+                // A line begins with its problem's id. One on the border of two shards was searched in both.
+                if searched.insert(digest(line.split(",\"").next().unwrap_or_default().as_bytes())) {
+                    store.append_submissions(&[], &[], format!("{line}\n").as_bytes())?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Adds one puzzle's rows and tallies to the whole.
@@ -115,7 +158,7 @@ pub(crate) fn merge(
     illustrate: super::html::Illustrate,
 ) -> Result<Store> {
     let shares = gather(folders)?;
-    destination.check(folders.iter().map(PathBuf::as_path))?;
+    destination.check_for(&shares[0].run.manifest.plan, folders.iter().map(PathBuf::as_path))?;
     let mut manifest = Manifest { arguments, ..shares[0].run.manifest.clone() };
     manifest.plan.selection.shard = None;
     let mut run = SavedRun::new(manifest);
@@ -135,8 +178,13 @@ pub(crate) fn merge(
             overwrite.write(&folder.join(INPUTS).join(input.file_name().unwrap_or_default()), &bytes)?;
         }
     }
-    for part in 0..store.run.progress.len() {
-        shares.iter().try_for_each(|share| share.copy(part, &mut store))?;
+    if store.run.scoreboard.is_some() {
+        let mut searched = FxHashSet::default();
+        shares.iter().try_for_each(|share| share.copy_submissions(&mut store, &mut searched))?;
+    } else {
+        for part in 0..store.run.progress.len() {
+            shares.iter().try_for_each(|share| share.copy(part, &mut store))?;
+        }
     }
     store.finish(illustrate)?;
     Ok(store)

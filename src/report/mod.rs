@@ -3,6 +3,7 @@
 pub(crate) mod compare;
 mod conclude;
 pub(crate) mod html;
+mod logs;
 pub(crate) mod merge;
 pub(crate) mod migrate;
 pub(crate) mod plan;
@@ -10,7 +11,9 @@ pub(crate) mod replay;
 pub(crate) mod row;
 pub(crate) mod saved;
 pub(crate) mod score;
+pub(crate) mod scoreboard;
 pub(crate) mod store;
+pub(crate) mod submissions;
 pub(crate) mod summary;
 pub(crate) mod tally;
 pub(crate) mod verification;

@@ -37,6 +37,35 @@ pub(crate) struct Plan {
     /// Where such a run keeps its long inputs.
     #[serde(skip_serializing_if = "Option::is_none", with = "any_optional_path")]
     pub saved_inputs: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub eval: Option<EvalPlan>,
+}
+
+/// What `eval` adds to a plan. Its one part has a case for each submission, and no solvers.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct EvalPlan {
+    #[serde(with = "crate::text::any_path")]
+    pub problems: PathBuf,
+    pub submissions: Vec<PathBuf>,
+    pub layout: Option<Layout>,
+    pub all_tests: bool,
+    /// In rising order, from 1.
+    pub k: Vec<u64>,
+    /// How long each problem is searched, in milliseconds.
+    #[serde(rename = "stress_ms")]
+    pub stress: Option<u64>,
+    pub problem_ids: Vec<String>,
+    /// Whether a problem that nobody attempted counts in the rates, as it does for a class.
+    pub sets_every_problem: bool,
+}
+
+/// What the folders in a folder of submissions stand for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Layout {
+    AuthorFirst,
+    ProblemFirst,
 }
 
 impl Plan {
@@ -44,10 +73,15 @@ impl Plan {
         crate::text::shell_word(self.command.as_deref().unwrap_or("puzzlefuzz"))
     }
 
+    /// The one that makes and resumes such a run.
+    pub fn subcommand(&self) -> &'static str {
+        if self.eval.is_some() { "eval" } else { "run" }
+    }
+
     /// Whether it matters in which folder the run started.
     pub fn names_files(&self) -> bool {
         let names_puzzle_file = self.puzzle.as_ref().is_some_and(|puzzle| std::fs::exists(puzzle).unwrap_or(false));
-        names_puzzle_file || self.selection.corpus.is_some() || !self.programs.is_empty()
+        names_puzzle_file || self.selection.corpus.is_some() || !self.programs.is_empty() || self.eval.is_some()
     }
 }
 

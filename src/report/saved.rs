@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::logs::Lengths;
 use super::migrate::{self, FORMAT_VERSION};
 use super::plan::{Plan, Rows};
 use super::row::{HEADER, RowReader};
+use super::scoreboard::Scoreboard;
 use super::tally::Tally;
 use super::verification::Verification;
 use crate::error::fail;
@@ -21,6 +23,9 @@ pub(crate) const SUMMARY: &str = "summary.csv";
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const TALLIES: &str = "tally.json";
 pub(crate) const PAGE: &str = "report.html";
+pub(crate) const SUBMISSIONS: &str = "submissions.csv";
+pub(crate) const SCOREBOARD: &str = "scoreboard.csv";
+pub(crate) const NEW_TESTS: &str = "new-tests.jsonl";
 
 /// Many times what the tallies of a thousand solvers take.
 const TALLIES_LIMIT: usize = 1 << 30;
@@ -91,6 +96,8 @@ pub(crate) struct Progress {
     /// What its rows take up in `cases.csv`.
     pub row_bytes: u64,
     pub tallies: Vec<Tally>,
+    #[serde(default, skip_serializing_if = "Lengths::is_empty")]
+    pub log_bytes: Lengths,
 }
 
 /// A run and its results so far.
@@ -100,6 +107,8 @@ pub(crate) struct SavedRun {
     pub progress: Vec<Progress>,
     /// The columns after our own, which `merge` carries over from its shards.
     pub other_columns: Vec<String>,
+    /// What a run of `eval` has in place of tallies.
+    pub scoreboard: Option<Scoreboard>,
 }
 
 impl Machine {
@@ -144,6 +153,7 @@ impl Manifest {
     pub fn maker(&self) -> &'static str {
         match self.arguments.first() {
             _ if self.verification.is_some() => "verify",
+            _ if self.plan.eval.is_some() => "eval",
             Some(command) if command == "merge" => "merge",
             _ => "run",
         }
@@ -152,7 +162,7 @@ impl Manifest {
     /// Fails if a run that completed wrote another number of rows than were `found`.
     pub fn check_row_count(&self, folder: &Path, found: u64) -> Result<()> {
         let written = match self.plan.rows {
-            _ if !self.completed => return Ok(()),
+            _ if !self.completed || self.plan.eval.is_some() => return Ok(()),
             Rows::All => self
                 .puzzles
                 .iter()
@@ -186,10 +196,14 @@ impl Part {
     pub fn difference(&self, other: &Self) -> Option<String> {
         let names = |part: &Self| part.solvers.iter().map(|solver| solver.name.clone()).collect::<Vec<_>>();
         if (&self.puzzle, &self.puzzle_hash) != (&other.puzzle, &other.puzzle_hash) {
-            Some(format!("the puzzle {}", self.puzzle))
+            Some(format!("the {} {}", if self.solvers.is_empty() { "problems in" } else { "puzzle" }, self.puzzle))
         } else if !self.has_same_cases(other) {
             let both = if self.source == other.source { String::new() } else { format!(" against {}", other.source) };
-            Some(format!("the cases ({}{both})", self.source))
+            Some(format!(
+                "the {} ({}{both})",
+                if self.solvers.is_empty() { "submissions" } else { "cases" },
+                self.source
+            ))
         } else if names(self) != names(other) || self.reference != other.reference {
             Some("the list of solvers".to_owned())
         } else {
@@ -211,9 +225,19 @@ impl Part {
 impl SavedRun {
     /// A run that has done nothing yet.
     pub fn new(manifest: Manifest) -> Self {
-        let nothing =
-            |part: &Part| Progress { cases_done: 0, row_bytes: 0, tallies: vec![Tally::default(); part.solvers.len()] };
-        Self { progress: manifest.puzzles.iter().map(nothing).collect(), manifest, other_columns: Vec::new() }
+        let nothing = |part: &Part| Progress {
+            cases_done: 0,
+            row_bytes: 0,
+            tallies: vec![Tally::default(); part.solvers.len()],
+            log_bytes: Lengths::new(),
+        };
+        let progress = manifest.puzzles.iter().map(nothing).collect();
+        Self {
+            progress,
+            scoreboard: manifest.plan.eval.as_ref().map(Scoreboard::new),
+            manifest,
+            other_columns: Vec::new(),
+        }
     }
 
     /// The run as of its last checkpoint.
@@ -222,14 +246,29 @@ impl SavedRun {
         if !manifest.completed && !path.exists() {
             return Ok(Self::new(manifest));
         }
-        let run = Self { progress: read_json(&path, TALLIES_LIMIT)?, manifest, other_columns: Vec::new() };
+        let run = Self { progress: read_json(&path, TALLIES_LIMIT)?, ..Self::new(manifest) };
         let fits = |(part, progress): (&Part, &Progress)| {
             progress.tallies.len() == part.solvers.len() && progress.cases_done <= run.manifest.share(part)
         };
-        if run.progress.len() != run.manifest.puzzles.len() || !run.parts().all(fits) {
+        if run.progress.is_empty() || run.progress.len() != run.manifest.puzzles.len() || !run.parts().all(fits) {
             fail!("{} does not belong to the run in {MANIFEST}", path.display());
         }
         Ok(run)
+    }
+
+    /// Fills the scoreboard of a run of `eval` from its rows: all of them if it is complete, else those that count.
+    pub fn with_scoreboard(mut self, folder: &Path) -> Result<Self> {
+        let path = folder.join(SUBMISSIONS);
+        let done = self.cases_done();
+        let counted = self.progress.first().and_then(|progress| progress.log_bytes.get(SUBMISSIONS).copied());
+        if let Some((scoreboard, counted)) = self.scoreboard.as_mut().zip(counted) {
+            scoreboard.add_file(&path, if self.manifest.completed { u64::MAX } else { counted })?;
+            if scoreboard.rows() != done {
+                let found = text::count(scoreboard.rows(), "row");
+                fail!("{} is incomplete or was edited: it has {found}, and its run wrote {done}", path.display());
+            }
+        }
+        Ok(self)
     }
 
     /// The run as its rows tell it, up to `cases_wanted` of each part. Every row must have been kept.
@@ -261,8 +300,8 @@ impl SavedRun {
     /// The run from its rows where it kept them all, and else from its checkpoint.
     pub fn load(folder: &Path) -> Result<Self> {
         let manifest = Manifest::load(folder)?;
-        if manifest.plan.rows != Rows::All {
-            return Self::at_checkpoint(folder, manifest);
+        if manifest.plan.rows != Rows::All || manifest.plan.eval.is_some() {
+            return Self::at_checkpoint(folder, manifest)?.with_scoreboard(folder);
         }
         let shares: Vec<u64> = manifest.puzzles.iter().map(|part| manifest.share(part)).collect();
         let mut run = Self::from_rows(folder, manifest.clone(), &shares)?;
@@ -298,7 +337,8 @@ impl SavedRun {
     }
 
     pub fn failures(&self) -> u64 {
-        self.tallies().map(|(_, _, tally)| tally.failure_count()).sum()
+        let of_tallies: u64 = self.tallies().map(|(_, _, tally)| tally.failure_count()).sum();
+        self.scoreboard.as_ref().map_or(of_tallies, Scoreboard::failures)
     }
 
     /// The first line of `cases.csv`.

@@ -9,9 +9,11 @@ use std::io::{self, BufRead, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::plan::Rows;
+use super::logs::{self, Logs};
+use super::plan::{Plan, Rows};
 use super::row::HEADER;
-use super::saved::{CASES, MANIFEST, Manifest, PAGE, SUMMARY, SavedRun, TALLIES};
+use super::saved::{CASES, MANIFEST, Manifest, NEW_TESTS, PAGE, SCOREBOARD, SUBMISSIONS, SUMMARY, SavedRun, TALLIES};
+use super::submissions::{self, SubmissionRow};
 use super::{html, migrate, summary};
 use crate::corpus::INPUTS;
 use crate::error::fail;
@@ -21,7 +23,15 @@ use crate::{Error, Result};
 
 /// How far apart the times of the files in a copied or cloned report may lie.
 const COPY_TIME: Duration = Duration::from_secs(1);
-const FILES: [&str; 5] = [CASES, MANIFEST, SUMMARY, TALLIES, PAGE];
+
+/// The file that sums up the report of such a run.
+fn summary_name(plan: &Plan) -> &'static str {
+    if plan.eval.is_some() { SCOREBOARD } else { SUMMARY }
+}
+
+fn file_names(plan: &Plan) -> impl Iterator<Item = &'static str> + use<> {
+    [CASES, MANIFEST, summary_name(plan), TALLIES, PAGE].into_iter().chain(logs::names(plan).iter().copied())
+}
 
 /// Where a run's report goes.
 #[derive(Debug, Clone)]
@@ -44,6 +54,11 @@ impl Destination {
 
     /// Fails unless the folder holds no report, or one that may be replaced and is none of the `inputs`.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        self.check_for(&Plan::default(), inputs)
+    }
+
+    /// The same, for the files that a run of this plan writes.
+    pub fn check_for<'a>(&self, plan: &Plan, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         let Self::Folder { path, force } = self else { return Ok(()) };
         let own = [path.clone(), path.join(CASES)].map(|path| path.canonicalize().ok());
         let is_own =
@@ -53,7 +68,7 @@ impl Destination {
         }
         let overwrite = overwrite(*force);
         let earlier = LazyCell::new(|| SavedRun::at_checkpoint(path, Manifest::load(path)?));
-        for name in FILES {
+        for name in file_names(plan) {
             let file = path.join(name);
             // An empty `cases.csv` is what taking the lock leaves.
             if file.metadata().is_ok_and(|metadata| metadata.len() > 0) {
@@ -81,6 +96,15 @@ fn is_unedited(run: &SavedRun, folder: &Path, name: &str) -> bool {
     match name {
         // A run that was killed has rows past its checkpoint.
         CASES if !run.manifest.completed => true,
+        SUBMISSIONS | NEW_TESTS => {
+            let counted = run.progress[0].log_bytes.get(name).copied();
+            let is_as_counted = path.metadata().is_ok_and(|file| Some(file.len()) == counted) && is_older_than_manifest;
+            logs::names(&run.manifest.plan).contains(&name) && (!run.manifest.completed || is_as_counted)
+        }
+        SCOREBOARD => {
+            let scoreboard = SavedRun::load(folder).ok().and_then(|run| run.scoreboard);
+            scoreboard.is_some_and(|scoreboard| fs::read(&path).is_ok_and(|saved| saved == scoreboard.csv()))
+        }
         CASES => {
             let adds_up = || SavedRun::load(folder).is_ok_and(|rows| summary::csv(&rows) == summary::csv(run));
             path.metadata().is_ok_and(|file| file.len() == run.csv_length()) && adds_up()
@@ -112,13 +136,15 @@ pub(crate) struct Store {
     pub folder: Option<PathBuf>,
     /// Locked for as long as it is open.
     rows: File,
+    logs: Logs,
     pub run: SavedRun,
 }
 
 /// A checkpoint that can be saved while rows go on being written.
 pub(crate) struct Checkpoint {
     path: PathBuf,
-    rows: File,
+    /// Those that it counts the bytes of.
+    files: Vec<File>,
     json: Vec<u8>,
 }
 
@@ -128,7 +154,7 @@ impl Checkpoint {
         let staged = files::stage(&self.path)?;
         let write = || {
             staged.as_file().write_all(&self.json)?;
-            if sync { self.rows.sync_data().and_then(|()| staged.as_file().sync_data()) } else { Ok(()) }
+            if sync { self.files.iter().chain([staged.as_file()]).try_for_each(File::sync_data) } else { Ok(()) }
         };
         write().map_err(|cause| Error::io("write", &self.path, cause))?;
         files::publish(staged, &self.path)
@@ -176,14 +202,15 @@ impl Store {
             Destination::Folder { path, .. } => path.clone(),
             Destination::Pipe => {
                 let rows = os::standard_output().map_err(|cause| Error::io("write", "standard output", cause))?;
-                let mut store = Self { folder: None, rows, run };
-                store.rows.write_all(&store.run.header()).map_err(|cause| store.unwritable(cause))?;
+                let mut store = Self { folder: None, rows, logs: Logs::default(), run };
+                let header = store.submissions_header().unwrap_or_else(|| store.run.header());
+                store.rows.write_all(&header).map_err(|cause| store.unwritable(cause))?;
                 return Ok(store);
             }
         };
         files::create_folder(&folder)?;
         let rows = lock(&folder)?;
-        destination.check([])?;
+        destination.check_for(&run.manifest.plan, [])?;
         if let Some(earlier) = Manifest::load(&folder).ok().filter(|earlier| earlier.maker() != run.manifest.maker()) {
             let shown = folder.display();
             let maker = earlier.maker();
@@ -193,7 +220,7 @@ impl Store {
         }
         let overwrite = overwrite(true);
         let is_ours = |input: &PathBuf| overwrite.ownership(input) == Ownership::Ours;
-        kept_inputs(&folder).filter(is_ours).try_for_each(|input| remove(&input))?;
+        kept_inputs(&folder).chain([folder.join(NEW_TESTS)]).filter(is_ours).try_for_each(|input| remove(&input))?;
         [MANIFEST, TALLIES].iter().try_for_each(|name| remove(&folder.join(name)))?;
         Self::begin(folder, rows, run)
     }
@@ -211,14 +238,27 @@ impl Store {
         };
         let run = match SavedRun::at_checkpoint(folder, manifest.clone()) {
             _ if !holds(0, &HEADER.as_bytes()[..HEADER.len().min(length as usize)]) => return Err(edited()),
-            Ok(run) if run.csv_length() <= length => {
+            Ok(run) if run.csv_length() <= length && logs::are_whole(folder, &run.progress[0].log_bytes) => {
                 if !holds(run.csv_length() - 1, b"\n") || (manifest.completed && run.csv_length() < length) {
                     return Err(edited());
                 }
-                run
+                let is_longer =
+                    |(name, &counted): (&String, &u64)| folder.join(name).metadata().is_ok_and(|it| it.len() > counted);
+                if let Some((name, _)) =
+                    run.progress[0].log_bytes.iter().find(|&log| manifest.completed && is_longer(log))
+                {
+                    fail!(
+                        "{} was edited after the run wrote it, so the run cannot be resumed",
+                        folder.join(name).display()
+                    );
+                }
+                run.with_scoreboard(folder)?
+            }
+            _ if manifest.plan.eval.is_some() && manifest.completed => {
+                fail!("the rows in {} were edited after the run wrote them, so it cannot be resumed", folder.display())
             }
             // A power cut or a bad copy has put the checkpoint ahead of the rows, or broken it.
-            _ if manifest.plan.rows == Rows::All => {
+            _ if manifest.plan.rows == Rows::All && manifest.plan.eval.is_none() => {
                 let manifest = Manifest { completed: false, ..manifest };
                 let shares: Vec<u64> = manifest.puzzles.iter().map(|part| manifest.share(part)).collect();
                 let seen = SavedRun::from_rows(folder, manifest.clone(), &shares)?;
@@ -229,7 +269,7 @@ impl Store {
             _ => SavedRun::new(manifest),
         };
         let overwrite = overwrite(true);
-        for name in [SUMMARY, PAGE] {
+        for name in [summary_name(&run.manifest.plan), PAGE] {
             let path = folder.join(name);
             overwrite.check_or_prove(&path, || overwrite.ownership(&path) == Ownership::Unknown)?;
         }
@@ -238,13 +278,18 @@ impl Store {
 
     fn begin(folder: PathBuf, rows: File, mut run: SavedRun) -> Result<Self> {
         run.manifest.completed = false;
-        overwrite(true).forget(FILES.map(|name| folder.join(name)));
+        overwrite(true).forget(file_names(&run.manifest.plan).map(|name| folder.join(name)));
         let leftovers = fs::read_dir(&folder).into_iter().flatten().flatten().filter(|entry| {
             let name = entry.file_name().to_string_lossy().into_owned();
-            [SUMMARY, PAGE].contains(&&*name) || (name.starts_with(".tmp") && name.ends_with(files::PARTIAL))
+            [summary_name(&run.manifest.plan), PAGE].contains(&&*name)
+                || (name.starts_with(".tmp") && name.ends_with(files::PARTIAL))
         });
         leftovers.filter(|entry| entry.path().is_file()).try_for_each(|entry| remove(&entry.path()))?;
-        let mut store = Self { folder: Some(folder), rows, run };
+        let logs = Logs::open(&folder, &run.manifest.plan, &run.progress[0].log_bytes)?;
+        let mut store = Self { folder: Some(folder), rows, logs, run };
+        if let Some(header) = store.submissions_header().filter(|_| store.run.progress[0].log_bytes.is_empty()) {
+            store.run.progress[0].log_bytes = store.logs.append(&Default::default(), [&header, &[]])?;
+        }
         let header = store.rows.write_all(&store.run.header());
         header.and_then(|()| store.cut_back()).map_err(|cause| store.unwritable(cause))?;
         store.save_manifest()?;
@@ -289,6 +334,29 @@ impl Store {
         }
     }
 
+    fn submissions_header(&self) -> Option<Vec<u8>> {
+        self.run.manifest.plan.eval.as_ref().map(|eval| submissions::header(eval.stress.is_some()))
+    }
+
+    /// Adds the next submissions of a run of `eval`, with their rows of `cases.csv` and any new tests, all or none.
+    pub fn append_submissions(&mut self, rows: &[SubmissionRow], cases: &[u8], new_tests: &[u8]) -> Result<()> {
+        let has_stress = self.run.manifest.plan.eval.as_ref().is_some_and(|eval| eval.stress.is_some());
+        let mut lines = Vec::new();
+        rows.iter().for_each(|row| row.push(&mut lines, has_stress));
+        if self.folder.is_some() {
+            let lengths = self.logs.append(&self.run.progress[0].log_bytes, [&lines, new_tests])?;
+            self.append(0, rows.len() as u64, cases)?;
+            self.run.progress[0].log_bytes = lengths;
+        } else {
+            self.rows.write_all(&lines).map_err(|cause| self.unwritable(cause))?;
+            self.run.progress[0].cases_done += rows.len() as u64;
+        }
+        if let Some(scoreboard) = &mut self.run.scoreboard {
+            rows.iter().for_each(|row| scoreboard.add(row));
+        }
+        Ok(())
+    }
+
     /// DuckDB takes a file to have no quoting unless it sees a quote near the top, and then fails on
     /// a later one. So the file's first row, and only that, has even an empty `detail` in quotes.
     fn copy(&mut self, mut rows: impl BufRead) -> io::Result<u64> {
@@ -305,9 +373,10 @@ impl Store {
 
     pub fn checkpoint(&self) -> Result<Option<Checkpoint>> {
         let Some(folder) = &self.folder else { return Ok(None) };
-        let rows = self.rows.try_clone().map_err(|cause| self.unwritable(cause))?;
+        let files = self.logs.files().chain([&self.rows]).map(File::try_clone).collect::<io::Result<_>>();
+        let files = files.map_err(|cause| self.unwritable(cause))?;
         let json = serde_json::to_vec(&self.run.progress).map_err(Error::new)?;
-        Ok(Some(Checkpoint { path: folder.join(TALLIES), rows, json }))
+        Ok(Some(Checkpoint { path: folder.join(TALLIES), files, json }))
     }
 
     fn save_manifest(&self) -> Result<()> {
@@ -321,20 +390,22 @@ impl Store {
     pub fn finish(&mut self, illustrate: html::Illustrate) -> Result<()> {
         let completed = self.run.cases_done() == self.run.cases();
         // `verify` expects some programs to fail, and has drawn its own conclusion.
-        if completed && self.run.manifest.verification.is_none() {
+        if completed && self.run.manifest.verification.is_none() && self.run.scoreboard.is_none() {
             let ruling = self.run.ruling();
             self.run.manifest.conclusion = Some(ruling.conclusion());
             self.run.manifest.assumption = ruling.assumption();
         }
         if let (Some(folder), Some(checkpoint)) = (&self.folder, self.checkpoint()?) {
             checkpoint.save(false)?;
-            files::write_whole(&folder.join(SUMMARY), &summary::csv(&self.run))?;
+            let sums =
+                self.run.scoreboard.as_ref().map_or_else(|| summary::csv(&self.run), |scoreboard| scoreboard.csv());
+            files::write_whole(&folder.join(summary_name(&self.run.manifest.plan)), &sums)?;
             files::write_whole(&folder.join(PAGE), html::run_page(&self.run, illustrate).as_bytes())?;
         }
         self.run.manifest.completed = completed;
         self.save_manifest().inspect_err(|_| self.run.manifest.completed = false)?;
         if let Some(folder) = &self.folder {
-            overwrite(true).remember(FILES.map(|name| folder.join(name)));
+            overwrite(true).remember(file_names(&self.run.manifest.plan).map(|name| folder.join(name)));
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
 use tempfile::{NamedTempFile, TempDir};
@@ -106,6 +107,11 @@ impl Cache {
 
     /// Removes what has not been used for a month, and what a killed build left.
     fn prune(&self) {
+        // Listing the cache for each of a batch's builds would take time in the square of their number.
+        static IS_PRUNED: AtomicBool = AtomicBool::new(false);
+        if IS_PRUNED.swap(true, Relaxed) {
+            return;
+        }
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let lifetime = if entry.file_name().to_string_lossy().starts_with(UNFINISHED) { DAY } else { 30 * DAY };
             let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());

@@ -34,6 +34,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use cache::Cache;
 pub(crate) use command::{build_command, build_command_with};
@@ -48,11 +49,15 @@ use self::named_files::OpenedFiles;
 use self::native_steps::Mode;
 pub(crate) use super::os::is_executable;
 use super::os::path_from_bytes;
-use super::{Enforcement, Launch, Policy, Program, Sandbox};
+use super::{Disposable, Enforcement, Launch, Policy, Program, Sandbox};
 use crate::error::fail;
 use crate::{Error, Result, text};
 
 const SOURCE_LIMIT: usize = 16 << 20;
+/// The first part of the folder of a source that lies in no file.
+const NO_FOLDER: &str = "puzzlefuzz-no-folder";
+/// How many compiled patterns a thread keeps. A few are made from names in the source.
+const PATTERNS_KEPT: usize = 64;
 
 /// The compilers and interpreters to use.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -89,6 +94,9 @@ pub(crate) struct Toolchain {
     pub usual_stack: bool,
     #[serde(skip)]
     pub mode: BuildMode,
+    /// Whether the command judges many programs, so that those in Python had best share an interpreter.
+    #[serde(skip)]
+    pub is_one_of_many: bool,
     #[serde(flatten)]
     pub sandbox: Sandbox,
     /// More folders to search for headers and modules, after the usual ones.
@@ -119,6 +127,12 @@ impl Toolchain {
     /// The Python that a flag or the user's configuration names.
     pub fn chosen_python(&self) -> Option<String> {
         self.completed().python
+    }
+
+    /// Marks the programs as someone else's, and fails if they could not be confined and were not let off.
+    pub fn require_sandbox(&mut self) -> Result<()> {
+        self.sandbox.is_foreign = true;
+        Policy::new(&self.completed().sandbox).map(drop)
     }
 
     /// What the sandbox enforces on the programs that are built with this.
@@ -218,6 +232,21 @@ pub(crate) fn build_edited(path: &Path, text: &str, toolchain: &Toolchain, memor
     build(source.edited(text.to_owned()), toolchain, memory_bytes)
 }
 
+/// Builds source that lies in no file, and so has no headers or modules. `name` shows its language.
+pub(crate) fn build_text(name: &Path, text: &str, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
+    static BUILDS: AtomicU64 = AtomicU64::new(0);
+    config::check()?;
+    let Some(language) = Language::of_file(name) else { fail!("{} is not source", name.display()) };
+    if text.len() > SOURCE_LIMIT {
+        fail!("its source is longer than the limit of {}", text::byte_size(SOURCE_LIMIT as u64));
+    }
+    // No search for a header or a module climbs out of this, and it makes a native build's entry in the cache its own.
+    let nowhere = format!("/{NO_FOLDER}/{}/{}/{}", std::process::id(), BUILDS.fetch_add(1, Relaxed), "a/".repeat(8));
+    let folder = std::path::absolute(&nowhere).map_err(|cause| Error::io("find", nowhere, cause))?;
+    let source = Source { path: name, folder, language, bytes: text.into(), text: text.to_owned(), is_edited: true };
+    build(source, toolchain, memory_bytes)
+}
+
 fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
     let language = source.language;
     let mut fingerprint = Digest::default();
@@ -250,13 +279,13 @@ fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result
             native::build(&source, toolchain, memory_bytes, mode).map(|built| {
                 built.map(|native| {
                     fingerprint.add(native.local_hash.hex());
-                    native.program
+                    // A hundred thousand executables that nobody can name again would fill the disk.
+                    let has_no_file = source.folder.iter().any(|part| part == NO_FOLDER);
+                    Program { _disposable: has_no_file.then(|| Disposable(native.folder).into()), ..native.program }
                 })
             })
         }
-        Language::Python => {
-            python::build(&source, toolchain, &mut fingerprint, None).map(|built| built.map(|(program, _)| program))
-        }
+        Language::Python => python::build_plain(&source, toolchain, memory_bytes, &mut fingerprint),
         Language::JavaScript => javascript::build(&source, toolchain, memory_bytes, &mut fingerprint),
         Language::Java => java::build(&source, toolchain, memory_bytes, &mut fingerprint),
         Language::Listed(_) => listed::build(&source, toolchain, memory_bytes),
@@ -313,7 +342,17 @@ fn judge_launch<Word: Into<OsString>>(policy: Policy, words: impl IntoIterator<I
 }
 
 pub(super) fn pattern(text: &str) -> regex::Regex {
-    regex::Regex::new(text).expect("our own patterns are valid")
+    // Compiling one takes longer than a small program's whole run.
+    thread_local! {
+        static KEPT: std::cell::RefCell<rustc_hash::FxHashMap<String, regex::Regex>> = Default::default();
+    }
+    KEPT.with_borrow_mut(|kept| {
+        if kept.len() >= PATTERNS_KEPT {
+            kept.clear();
+        }
+        let compile = || regex::Regex::new(text).expect("our own patterns are valid");
+        kept.entry(text.to_owned()).or_insert_with(compile).clone()
+    })
 }
 
 pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {

@@ -1,17 +1,27 @@
 //! Prepares Python, plain or as a probe.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
 
 use walkdir::WalkDir;
 
+use super::cache::Cache;
 use super::digest::Digest;
 use super::scan;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
 use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern};
-use crate::exec::{Isolation, Policy, Program};
-use crate::{Result, text};
+use crate::exec::shared::Inline;
+use crate::exec::{Bounds, Ending, Isolation, Launch, Policy, Program, ProgramOptions, Runner};
+use crate::threads::lock;
+use crate::{Error, Limits, Result, text};
 
+/// One for each problem of a contest, as each hides other files.
+const INTERPRETERS_KEPT: usize = 32;
+/// A source that takes longer to compile is left to a process of its own.
+const CHECK_TIME: Duration = Duration::from_secs(5);
 const FORK_SERVER: &str = include_str!("../servers/fork_server.py");
 const SERVER: &str = "puzzlefuzz-server.py";
 const PROBE_COMPILER: &str = "puzzlefuzz-instrument.py";
@@ -29,20 +39,91 @@ pub(in crate::exec) struct Instrumentation {
     pub runtime: &'static str,
 }
 
-/// Gives the program's folder too.
-pub(super) fn build(
+pub(super) fn build_plain(
     source: &Source,
     tools: &Toolchain,
+    memory_bytes: u64,
     fingerprint: &mut Digest,
-    probe: Option<&Instrumentation>,
-) -> Result<Compiled<(Program, PathBuf)>> {
+) -> Result<Compiled<Program>> {
     let python = find(source, tools)?;
+    let bundle = gather(source, tools, &python, fingerprint)?;
+    if tools.is_one_of_many
+        && bundle.files.len() == 1
+        && let Some(program) = build_inline(source, &python, &bundle, memory_bytes)?
+    {
+        return Ok(program);
+    }
+    Ok(store(source, &python, bundle, None)?.map(|(program, _)| program))
+}
+
+fn gather(source: &Source, tools: &Toolchain, python: &Tool, fingerprint: &mut Digest) -> Result<Bundle> {
     let libraries = library_folders(source, tools, &python.policy);
-    let bundle =
-        Bundle::gather(source, "py", &python.policy, |text, _| imports(text, &source.folder, &libraries, &python))?;
-    let mut bundle = bundle.decoded(readable);
+    let has_folders = !libraries.is_empty() || source.folder.is_dir();
+    let imported = |text: &str, _: &Path| {
+        if has_folders { imports(text, &source.folder, &libraries, python) } else { Ok(Vec::new()) }
+    };
+    let mut bundle = Bundle::gather(source, "py", &python.policy, imported)?.decoded(readable);
     bundle.add_to(fingerprint);
     bundle.files.extend(super::data_files::read(source, &tools.data_files)?);
+    Ok(bundle)
+}
+
+/// With a fixed hash seed, the order of a set is the same in every start, warm or cold.
+fn launch(python: &Tool, folder: &Path) -> Launch {
+    let launch = judge_launch(python.policy.clone().reading([folder]), [&python.path]).with(&python.flags);
+    launch.setting("PYTHONHASHSEED", "0").setting("PYTHONUTF8", "1")
+}
+
+/// A program of one file, which needs no entry in the cache and no process to check its syntax.
+/// `None` where this Python has no shared interpreter.
+fn build_inline(
+    source: &Source,
+    python: &Tool,
+    bundle: &Bundle,
+    memory_bytes: u64,
+) -> Result<Option<Compiled<Program>>> {
+    static SERVER_FOLDER: LazyLock<Result<PathBuf>> = LazyLock::new(|| {
+        let fill = |folder: &Path| super::write(&folder.join(SERVER), FORK_SERVER).map(Ok);
+        Cache::open()?.entry(Digest::default().add(FORK_SERVER), fill)?.map_err(Error::new)
+    });
+    static UNSUITED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    if lock(&UNSUITED).contains(&python.path) {
+        return Ok(None);
+    }
+    let folder = SERVER_FOLDER.as_ref().map_err(Error::clone)?;
+    let launch = launch(python, folder);
+    let server = launch.clone().with([folder.join(SERVER)]).with([&bundle.main]);
+    let mode = if python.policy.is_confined() { "confined" } else { "free" };
+    let text = &bundle.files[Path::new(&bundle.main)];
+    let inline = Inline::new(bundle.main.clone(), text, server.clone().setting("PUZZLEFUZZ_SHARED", mode));
+    if inline.interpreter.is_none() {
+        return Ok(None);
+    }
+    let program = Program {
+        warm: Some((server, Isolation::Fork)),
+        links: Vec::new(),
+        inline: Some(inline),
+        ..bundle.program(source, folder, launch.with([&bundle.main]))
+    };
+    let bounds = Bounds { memory_bytes, ..ProgramOptions::default().bounds(None, Limits::new(CHECK_TIME, 0)) };
+    Ok(match Runner::new(source.name(), program.clone(), bounds).check_syntax()? {
+        Some(run) if run.ending == Ending::Exited(0) => Some(Ok(program)),
+        Some(run) if run.ending == Ending::Exited(1) => Some(Err(text::printable(run.stderr.trim_ascii()))),
+        Some(_) => None,
+        None => {
+            lock(&UNSUITED).push(python.path.clone());
+            None
+        }
+    })
+}
+
+/// Puts the program in the cache. Gives its folder too.
+fn store(
+    source: &Source,
+    python: &Tool,
+    mut bundle: Bundle,
+    probe: Option<&Instrumentation>,
+) -> Result<Compiled<(Program, PathBuf)>> {
     bundle.files.insert(SERVER.into(), FORK_SERVER.into());
     if let Some(probe) = probe {
         bundle.files.insert("puzzlefuzz-probe.py".into(), probe.runtime.into());
@@ -52,12 +133,8 @@ pub(super) fn build(
         Some(_) => python.launch().with(["-IS"]).with([folder.join(PROBE_COMPILER)]),
         None => python.launch().with(["-ESc", SYNTAX_CHECK]),
     };
-    Ok(bundle.store(source, &python, check)?.map(|folder| {
-        // With a fixed hash seed, the order of a set is the same in every start, warm or cold.
-        let launch = judge_launch(python.policy.clone().reading([&folder]), [&python.path])
-            .with(&python.flags)
-            .setting("PYTHONHASHSEED", "0");
-        let launch = launch.setting("PYTHONUTF8", "1");
+    Ok(bundle.store(source, python, check)?.map(|folder| {
+        let launch = launch(python, &folder);
         let server = launch.clone().with([folder.join(SERVER)]).with([&bundle.main]);
         let (cold, warm) = match probe {
             Some(_) => (server.clone().setting("PUZZLEFUZZ_PROBE", "cold"), server.setting("PUZZLEFUZZ_PROBE", "warm")),
@@ -78,10 +155,27 @@ pub(in crate::exec) fn build_probe(
     if source.text.contains("numba") {
         return Ok(Err("numba cannot compile a probe's calls".to_owned()));
     }
-    build(source, tools, &mut Digest::default(), Some(probe))
+    let python = find(source, tools)?;
+    store(source, &python, gather(source, tools, &python, &mut Digest::default())?, Some(probe))
 }
 
+/// Working out what an interpreter may read takes longer than a small program's run, so the last few are kept.
 fn find(source: &Source, tools: &Toolchain) -> Result<Tool> {
+    static KEPT: Mutex<VecDeque<(Toolchain, Tool)>> = Mutex::new(VecDeque::new());
+    if !tools.is_one_of_many || source.text.starts_with("#!") {
+        return look_for(source, tools);
+    }
+    if let Some((_, python)) = lock(&KEPT).iter().find(|(known, _)| known == tools) {
+        return Ok(python.clone());
+    }
+    let python = look_for(source, tools)?;
+    let mut kept = lock(&KEPT);
+    kept.truncate(INTERPRETERS_KEPT - 1);
+    kept.push_front((tools.clone(), python.clone()));
+    Ok(python)
+}
+
+fn look_for(source: &Source, tools: &Toolchain) -> Result<Tool> {
     let policy = Policy::new(&tools.sandbox)?;
     let find = |usual: &[&str]| Tool::find(Language::Python, "--python", tools.python.as_deref(), usual, &policy);
     let first_line = source.text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
+use super::shared::{self, CHECK_SYNTAX, SHARED_CASES};
 use super::slot::Slot;
 use super::{
-    Bounds, Ending, Failure, Interaction, Job, Launch, Program, Recording, Run, Side, Task, WarmRun, interaction, os,
+    Bounds, Ending, Failure, Interaction, Isolation, Job, Launch, Program, Recording, Run, Side, Task, WarmRun,
+    interaction, os,
 };
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
@@ -34,13 +36,30 @@ pub(crate) struct Runner {
     program: Program,
     bounds: Bounds,
     pool: Arc<Pool>,
+    /// What marks the slots whose interpreter it can share, and how many cases it has run there.
+    shared_owner: Option<u64>,
+    shared_cases: AtomicU64,
+}
+
+/// Keeps the idle slots, and their shared interpreters, between one program and the next.
+pub(crate) struct KeptSlots {
+    _pool: Arc<Pool>,
+}
+
+impl KeptSlots {
+    pub fn new() -> Self {
+        Self { _pool: Pool::shared() }
+    }
 }
 
 impl Runner {
     /// `name` is for messages.
     pub fn new(name: String, program: Program, bounds: Bounds) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), name, program, bounds, pool: Pool::shared() }
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let interpreter = program.inline.as_ref().and_then(|inline| inline.interpreter.as_ref());
+        let shared_owner = interpreter.map(|interpreter| shared::owner_id(interpreter, &bounds));
+        Self { id, name, program, bounds, pool: Pool::shared(), shared_owner, shared_cases: 0.into() }
     }
 
     pub fn bounds(&self) -> &Bounds {
@@ -52,22 +71,52 @@ impl Runner {
         if sharing == Sharing::Alone {
             task.overtime = task.bounds.timing_noise();
         }
-        self.in_slot(sharing, |pooled| pooled.slot.run_cold(task))
+        self.in_slot(self.id, sharing, |pooled| pooled.slot.run_cold(task))
     }
 
     pub fn warm(&self, job: Job) -> Result<WarmRun> {
-        if self.program.warm.is_none() || !os::Server::is_supported() {
+        if let Some(inline) = self.program.inline.as_ref().filter(|_| self.shares_server(job)) {
+            self.shared_cases.fetch_add(1, Ordering::Relaxed);
+            return self.in_shared_interpreter(job, &inline.request);
+        }
+        match &self.program.warm {
+            Some((launch, isolation)) => self.in_server(self.id, job, launch, *isolation),
+            None => Ok(WarmRun::Impossible),
+        }
+    }
+
+    /// Whether its next warm start is a fork of an interpreter that serves other programs too.
+    pub fn shares_server(&self, job: Job) -> bool {
+        self.shared_owner.is_some()
+            && job.arguments.is_empty()
+            && self.shared_cases.load(Ordering::Relaxed) < SHARED_CASES
+    }
+
+    /// Has the shared interpreter compile the program. `None` if it cannot be asked.
+    pub(super) fn check_syntax(&self) -> Result<Option<Run>> {
+        let checked = self.in_shared_interpreter(Job::default(), CHECK_SYNTAX.as_ref())?;
+        Ok(if let WarmRun::Ran { run, .. } = checked { Some(run) } else { None })
+    }
+
+    fn in_shared_interpreter(&self, job: Job, request: &std::ffi::OsStr) -> Result<WarmRun> {
+        let interpreter = self.program.inline.as_ref().and_then(|inline| inline.interpreter.as_ref());
+        let Some((interpreter, owner)) = interpreter.zip(self.shared_owner) else { return Ok(WarmRun::Impossible) };
+        self.in_server(owner, Job { arguments: &[request.to_owned()], ..job }, interpreter, Isolation::Fork)
+    }
+
+    fn in_server(&self, owner: u64, job: Job, launch: &Launch, isolation: Isolation) -> Result<WarmRun> {
+        if !os::Server::is_supported() {
             return Ok(WarmRun::Impossible);
         }
-        self.in_slot(Sharing::Shared, |pooled| {
+        self.in_slot(owner, Sharing::Shared, |pooled| {
             if pooled.seat.is_none() {
                 pooled.seat = self.pool.take_seat();
             }
             if pooled.seat.is_none() {
                 return Ok(WarmRun::NotTried);
             }
-            let run = pooled.slot.run_warm(self.task(job));
-            (pooled.owner, pooled.last_warm_run) = (Some(self.id), Instant::now());
+            let run = pooled.slot.run_warm(self.task(job), launch, isolation);
+            (pooled.owner, pooled.last_warm_run) = (Some(owner), Instant::now());
             run
         })
     }
@@ -83,8 +132,8 @@ impl Runner {
     ) -> Result<Interaction> {
         let once = |recording| {
             with_machine(sharing, || {
-                let mut own = self.take_slot()?;
-                let mut peers = peer.take_slot()?;
+                let mut own = self.take_slot(self.id)?;
+                let mut peers = peer.take_slot(peer.id)?;
                 let sides = [(&mut own.slot, self.task(job)), (&mut peers.slot, peer.task(peer_job))];
                 let failed = |(side, cause)| if side == Side::Peer { peer.error(cause) } else { self.error(cause) };
                 let interaction = interaction::run(sides, recording).map_err(failed)?;
@@ -106,20 +155,25 @@ impl Runner {
     }
 
     fn task<'a>(&'a self, job: Job<'a>) -> Task<'a> {
-        Task { program: &self.program, job, bounds: self.bounds.for_job(job), overtime: Duration::ZERO, folder: None }
+        Task { program: &self.program, job, bounds: self.bounds.for_job(job), overtime: job.overtime, folder: None }
     }
 
-    fn in_slot<T>(&self, sharing: Sharing, work: impl FnOnce(&mut PooledSlot) -> io::Result<T>) -> Result<T> {
+    fn in_slot<T>(
+        &self,
+        owner: u64,
+        sharing: Sharing,
+        work: impl FnOnce(&mut PooledSlot) -> io::Result<T>,
+    ) -> Result<T> {
         with_machine(sharing, || {
-            let mut pooled = self.take_slot()?;
+            let mut pooled = self.take_slot(owner)?;
             let value = work(&mut pooled).map_err(|cause| self.error(cause))?;
             self.pool.put_back(pooled);
             Ok(value)
         })
     }
 
-    fn take_slot(&self) -> Result<PooledSlot> {
-        self.pool.take(self.id).map_err(|cause| self.error(cause))
+    fn take_slot(&self, owner: u64) -> Result<PooledSlot> {
+        self.pool.take(owner).map_err(|cause| self.error(cause))
     }
 
     fn error(&self, cause: io::Error) -> Error {
@@ -148,7 +202,7 @@ const TOOL_BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(120), memory_bytes
 pub(super) fn run_tool(launch: Launch, folder: Option<&Path>) -> Result<Run> {
     let name = launch.words.first().map(|word| word.display().to_string()).unwrap_or_default();
     let runner = Runner::new(name, Program { cold: launch, ..Program::default() }, TOOL_BOUNDS);
-    runner.in_slot(Sharing::Shared, |pooled| {
+    runner.in_slot(runner.id, Sharing::Shared, |pooled| {
         let scratch = pooled.slot.folder().to_owned();
         pooled.slot.run_cold(Task { folder: Some(folder.unwrap_or(&scratch)), ..runner.task(Job::default()) })
     })
@@ -156,7 +210,7 @@ pub(super) fn run_tool(launch: Launch, folder: Option<&Path>) -> Result<Run> {
 
 struct PooledSlot {
     slot: Slot,
-    /// The runner whose server is in the slot. No other may use it, since the server could watch its files.
+    /// The runner or shared interpreter whose server is in the slot. No other may use it, since the server could watch its files.
     owner: Option<u64>,
     /// Counts its server against the pool's capacity.
     seat: Option<Arc<()>>,

@@ -35,6 +35,11 @@ pub(crate) struct Sandbox {
     /// Paths without links, in sets that many solutions share.
     #[serde(skip)]
     hidden: Vec<Arc<BTreeSet<PathBuf>>>,
+    /// Folders of submissions, in which all is hidden but the `own_modules` of the one in hand.
+    #[serde(skip)]
+    hidden_folders: Vec<PathBuf>,
+    #[serde(skip)]
+    own_modules: Vec<PathBuf>,
 }
 
 /// What `run.json` says of the sandbox.
@@ -61,13 +66,28 @@ impl Sandbox {
         self.hidden.push(Arc::new(real.collect()));
     }
 
+    /// The same for all the submissions in these folders, of which there may be too many to list.
+    pub fn hide_submissions(&mut self, folders: impl IntoIterator<Item = impl AsRef<Path>>) {
+        self.hide(folders);
+        self.hidden_folders.extend(self.hidden.last().into_iter().flat_map(|folders| folders.iter().cloned()));
+    }
+
+    /// Lets one of those submissions use these modules.
+    pub fn show(&mut self, modules: &[PathBuf]) {
+        // A link is no module of its author's.
+        let own = modules.iter().filter(|path| !path.is_symlink());
+        self.own_modules.extend(own.filter_map(|path| path.canonicalize().ok()));
+    }
+
     /// Whether it confines a solution, and not one of a problem's own programs.
     pub(in crate::exec) fn is_for_solution(&self) -> bool {
         !self.hidden.is_empty()
     }
 
     pub(in crate::exec) fn hides(&self, real_path: &Path) -> bool {
-        self.hidden.iter().any(|paths| paths.contains(real_path))
+        let is_submission = self.hidden_folders.iter().any(|folder| real_path.starts_with(folder))
+            && !self.own_modules.iter().any(|module| module == real_path);
+        is_submission || self.hidden.iter().any(|paths| paths.contains(real_path))
     }
 
     pub(super) fn hidden_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {

@@ -2,6 +2,8 @@
 
 ../os/unix/server.rs describes the protocol. This imports only modules that are built in or
 already loaded, so that a program cannot use one that a cold start would not have given it.
+
+As the shared interpreter of ../shared.rs it compiles nothing: each child reads its own program.
 """
 
 import _thread
@@ -13,6 +15,7 @@ import sys
 
 REQUESTS, REPORTS = 3, 4
 DONE, FAILED = 0, 2
+CHECK_SYNTAX = b"?"
 CAN_FREEZE = hasattr(gc, "freeze")
 STREAMS = sys.stdout, sys.stderr
 
@@ -48,13 +51,18 @@ def has_children() -> bool:
     return True
 
 
-def serve() -> bytes:
+def serve(is_shared: bool) -> bytes:
     """Returns a request's arguments, in a new child each time."""
+    loaded = {b"", CHECK_SYNTAX}
     report(DONE, os.getpid(), 0, 0)
     while True:
         request = os.read(REQUESTS, 4096)
         if not request:
             os._exit(0)
+        for name in set(request[4:-1].split(b",")) - loaded if is_shared else ():
+            loaded.add(name)
+            __import__(name.decode())
+            gc.freeze()
         child = os.fork()
         if child == 0:
             os.close(REQUESTS)
@@ -75,7 +83,7 @@ def needs_finalizing(thing: object) -> bool:
     return getattr(thing, "gi_frame", True) is not None
 
 
-def exit_quickly_if_safe() -> None:
+def exit_quickly_if_safe(status: int = 0) -> None:
     """Skips the shutdown, which costs more than a short case, where nobody could tell."""
     if not CAN_FREEZE or _thread._count() or "ctypes" in sys.modules:
         return
@@ -93,24 +101,97 @@ def exit_quickly_if_safe() -> None:
         sys.stderr.flush()
     except (OSError, ValueError):
         return
-    os._exit(0)
+    os._exit(status)
 
 
-def main() -> None:
-    name = sys.argv[1]
-    path = os.path.abspath(name) if sys.version_info >= (3, 9) else name
-    with open(path, "rb") as file:
-        source = file.read()
-    # A probe comes compiled, and starts here even where it cannot start warm.
-    probe = __import__("puzzlefuzz-probe") if "PUZZLEFUZZ_PROBE" in os.environ else None
-    code = None if probe else compile(source, path, "exec", dont_inherit=True)
-    preload(source)
+def make_fence() -> "tuple[object, int]":
+    """The C library's `syscall`, and a Landlock ruleset that forbids nothing which the sandbox allows.
+
+    A child that takes it is in a domain below this process, whose descriptors and memory it then cannot reach.
+    """
+    import ctypes
+
+    create, add_rule = 444, 445
+    make_device, refer, signals_and_sockets = 1 << 6, 1 << 13, 3
+    syscall = ctypes.CDLL(None).syscall
+    level = syscall(create, None, ctypes.c_size_t(0), 1)
+    rights = make_device | (refer if level >= 2 else 0)
+    handled = (ctypes.c_uint64 * 3)(rights, 0, signals_and_sockets if level >= 6 else 0)
+    ruleset: int = syscall(create, handled, ctypes.c_size_t(24), 0)
+    top = os.open("/", os.O_PATH)
+    if ruleset < 0 or syscall(add_rule, ruleset, 1, (ctypes.c_uint64 * 2)(rights, top), 0) != 0:
+        os._exit(1)
+    os.close(top)
+    for name in [name for name in sys.modules if name.startswith("ctypes")]:
+        del sys.modules[name]
+    return syscall, ruleset
+
+
+def become_main(path: str) -> "dict[str, object]":
+    """Gives the globals of a new `__main__`."""
     module = type(sys)("__main__")
     vars(module).update(__file__=path, __builtins__=builtins, __cached__=None, __annotations__={})
     module.__loader__ = type(__loader__)("__main__", path)  # type: ignore[name-defined]
     # The server's own module must outlive its place in `sys.modules`.
     sys.modules["puzzlefuzz-server"] = sys.modules["__main__"]
     sys.modules["__main__"] = module
+    return vars(module)
+
+
+def serve_many(name: str, path: str, is_confined: bool) -> None:
+    restrict_self = 446
+    syscall, ruleset = make_fence() if is_confined else (None, 0)
+    names = become_main(path)
+    sys.argv[:] = [name]
+    folder = os.getcwd()
+    # The first use of each of these sets up tables, which every child would otherwise do again.
+    exec(compile("def warm(a: int) -> str: return f'{a}'", path, "exec"), {})  # noqa: S102
+    gc.collect()
+    gc.freeze()
+    request = serve(True)
+    if callable(syscall):
+        if syscall(restrict_self, ruleset, 0) != 0:
+            os.kill(os.getpid(), 9)
+        os.close(ruleset)
+    sys.path[0] = folder
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        source = os.read(descriptor, os.fstat(descriptor).st_size)
+        os.close(descriptor)
+        code = compile(source, path, "exec", dont_inherit=True)
+        if request[:-1] == CHECK_SYNTAX:
+            os._exit(0)
+        exec(code, names)  # noqa: S102
+        exit_quickly_if_safe()
+    except SystemExit as leaving:
+        if leaving.code is None or (type(leaving.code) is int and leaving.code == 0):
+            exit_quickly_if_safe()
+        raise
+    except BaseException as error:  # noqa: BLE001
+        # As a cold start would, without this function's frame.
+        trace = error.__traceback__ and error.__traceback__.tb_next
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+        exit_quickly_if_safe(1)
+        sys.exit(1)
+    finally:
+        gc.unfreeze()
+
+
+def main() -> None:
+    name = sys.argv[1]
+    path = os.path.abspath(name) if sys.version_info >= (3, 9) else name
+    if "PUZZLEFUZZ_SHARED" in os.environ:
+        serve_many(name, path, os.environ.pop("PUZZLEFUZZ_SHARED") == "confined")
+        return
+    with open(path, "rb") as file:
+        source = file.read()
+    # A probe comes compiled, and starts here even where it cannot start warm.
+    probe = __import__("puzzlefuzz-probe") if "PUZZLEFUZZ_PROBE" in os.environ else None
+    code = None if probe else compile(source, path, "exec", dont_inherit=True)
+    preload(source)
+    # A source that is written into the scratch folder has that on its path, as it has in a cold start.
+    sys.path[0] = os.path.dirname(os.path.realpath(path))
+    names = become_main(path)
     if CAN_FREEZE:
         gc.collect()
         # Children neither copy these objects' pages nor list them.
@@ -119,9 +200,9 @@ def main() -> None:
     if os.environ.get("PUZZLEFUZZ_PROBE") == "cold":
         del sys.argv[0]
     else:
-        sys.argv[:] = [name, *map(os.fsdecode, serve().split(b"\0")[:-1])]
+        sys.argv[:] = [name, *map(os.fsdecode, serve(False).split(b"\0")[:-1])]
     try:
-        exec(code or probe.begin_case(), vars(module))  # type: ignore[union-attr]  # noqa: S102
+        exec(code or probe.begin_case(), names)  # type: ignore[union-attr]  # noqa: S102
         exit_quickly_if_safe()
     except SystemExit as request:
         if request.code is None or (type(request.code) is int and request.code == 0):

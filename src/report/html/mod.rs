@@ -4,6 +4,7 @@ mod card;
 mod chart;
 mod cost;
 mod grid;
+mod scoreboard;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -76,14 +77,15 @@ pub(crate) fn run_page(run: &SavedRun, illustrate: Illustrate) -> String {
             p.brand { "puzzlefuzz report" }
             h1 {
                 @if let Some(verification) = &manifest.verification { (verification.headline(manifest.assumption)) }
+                @else if let Some(scoreboard) = &run.scoreboard { (scoreboard.finding()) }
                 @else if let Some(assumption) = run.ruling().assumption() { span.bad { "Undecided: " (run.finding()) ", but " (assumption.doubt()) } }
                 @else if failures == 0 { span.good { "No failures" } } @else { span.bad { (count(failures, "failure")) } }
-                " in " (cases) " of " (printable(&puzzles))
+                @if run.scoreboard.is_none() { " in " (cases) " of " (printable(&puzzles)) }
             }
             @if run.cases_done() < run.cases() {
                 p.warning {
-                    "This run is incomplete: it was to have " (count(run.cases(), "case")) ". "
-                    code { (manifest.plan.command()) " run --resume" } " completes it."
+                    "This run is incomplete: it was to have " (count(run.cases(), if run.scoreboard.is_some() { "submission" } else { "case" })) ". "
+                    code { (manifest.plan.command()) " " (manifest.plan.subcommand()) " --resume" } " completes it."
                 }
             }
             @if !command.is_empty() { p { code { (manifest.plan.command()) " " (command.join(" ")) } } }
@@ -95,9 +97,10 @@ pub(crate) fn run_page(run: &SavedRun, illustrate: Illustrate) -> String {
         }
         @if let Some(verification) = &manifest.verification { (verification.render()) }
         @for (part, progress) in run.parts() {
-            @match &manifest.verification {
-                Some(verification) => (surprises(run, verification, progress, illustrate)),
-                None => (section(run, part, progress, illustrate)),
+            @match (&manifest.verification, &run.scoreboard) {
+                (Some(verification), _) => (surprises(run, verification, progress, illustrate)),
+                (None, Some(scoreboard)) => (scoreboard::sections(scoreboard)),
+                (None, None) => (section(run, part, progress, illustrate)),
             }
         }
     };

@@ -1,0 +1,67 @@
+//! Tells the modules that solutions share from the solutions themselves.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use crate::exec::{Language, scan};
+use crate::text::read_text;
+
+/// A longer file is refused where it is built.
+const SOURCE_LIMIT: usize = 16 << 20;
+
+/// Takes from `files` those that another of them names, and that are no programs by themselves.
+pub(crate) fn take_helpers(files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
+    if files.len() < 2 {
+        return Vec::new();
+    }
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let is_module = |path: &&PathBuf| code_of(path).is_some_and(|(code, language)| !is_program(&code, language));
+    let modules: Vec<PathBuf> = files.iter().filter(is_module).cloned().collect();
+    if modules.is_empty() {
+        return modules;
+    }
+    let mut unnamed: FxHashSet<String> = modules.iter().map(|path| stem(path)).collect();
+    unnamed.remove("__init__");
+    for file in files.iter() {
+        let Some((code, language)) = code_of(file) else { continue };
+        let own_stem = stem(file);
+        // Java names a class of its own folder with no import.
+        let may_name = |line: &&str| {
+            language == Language::Java
+                || ["import", "include", "require", "mod "].iter().any(|word| line.contains(word))
+        };
+        for line in code.lines().filter(may_name) {
+            let words = line.split(|character: char| !character.is_alphanumeric() && !"_-".contains(character));
+            words.filter(|word| *word != own_stem).for_each(|word| _ = unnamed.remove(word));
+        }
+    }
+    let helpers: FxHashSet<&PathBuf> = modules.iter().filter(|path| !unnamed.contains(&stem(path))).collect();
+    files.extract_if(.., |path| helpers.contains(path)).collect()
+}
+
+fn code_of(path: &Path) -> Option<(String, Language)> {
+    let language = Language::of_file(path)?;
+    Some((scan::without_comments(&read_text(path, SOURCE_LIMIT).ok()?, language), language))
+}
+
+fn is_program(code: &str, language: Language) -> bool {
+    let has_word = |words: &[&str]| scan::tokens(code, language).any(|token| words.contains(&token.text));
+    if has_word(&["Solution", "solution"]) {
+        return true;
+    }
+    match language {
+        Language::Python => code.lines().any(|line| {
+            let first = line.split(|character: char| !character.is_alphanumeric() && !"_.".contains(character)).next();
+            match first.unwrap_or_default() {
+                "" | "sys.setrecursionlimit" => false,
+                "for" | "while" | "with" => true,
+                // A module may test itself under `if __name__`, but reads no case there.
+                "if" | "try" => has_word(&["input", "stdin"]),
+                name => line[name.len()..].starts_with('('),
+            }
+        }),
+        Language::JavaScript => has_word(&["console", "stdout"]) || !has_word(&["exports", "export"]),
+        _ => has_word(&["main", "Main"]),
+    }
+}

@@ -1,0 +1,62 @@
+//! Our own rows.
+
+use super::{Definition, argument_lines, each, memory_limit, numbered, pairs, time_limit};
+use crate::Result;
+use crate::error::fail;
+use crate::eval::drivers::{Driver, Imports};
+use crate::eval::json::{Fields, Json};
+use crate::eval::rules::{Rule, Tolerance};
+use crate::eval::source::Code;
+use crate::problem::Comparison;
+
+pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
+    let function = row.filled("function")?;
+    let comparison = row.optional("compare", |text| text.text()?.parse::<Comparison>())?.unwrap_or(Comparison::TOKENS);
+    let read_tests = |tests: Json<'_>| {
+        if tests.is_list() { each(tests, |test| read_test(test, function.is_some())) } else { pairs(tests) }
+    };
+    let tests = row.required("tests", |tests| tests.unwrapped(read_tests))?;
+    let accepted = row.optional("reference", |all| all.one_or_more().into_iter().map(read_code).collect())?;
+    let mut definition = Definition {
+        rule: Rule::Usual(comparison),
+        time_limit: row.optional("time_limit", time_limit)?,
+        memory_limit: row.optional("memory_limit", memory_limit)?,
+        statement: row.filled("statement")?.unwrap_or_default(),
+        accepted: accepted.unwrap_or_default(),
+        ..Definition::new(numbered("", tests))
+    };
+    if let Some(function) = function {
+        if (Comparison { absolute: None, relative: None, ..comparison }) != Comparison::TOKENS {
+            fail!("compare: a function's results are compared as values, so it can only give a tolerance");
+        }
+        let tolerance =
+            Tolerance { absolute: comparison.absolute.unwrap_or(0.0), relative: comparison.relative.unwrap_or(0.0) };
+        definition.rule = Rule::Value { tolerance, may_be_wrapped: false };
+        definition.driver = Some(Driver::Call { function, imports: Imports::LiveCodeBench, list_depth: u32::MAX });
+    }
+    Ok(definition)
+}
+
+/// A function's test is a list of arguments and a value, or else both as the text of a case and its answer.
+fn read_test(test: Json<'_>, is_call: bool) -> Result<(String, Option<String>)> {
+    let test = test.fields()?;
+    if is_call && test.get("input").is_some_and(Json::is_list) {
+        let output = test.members().iter().find(|(key, _)| key == "output").map(|(_, value)| value.line());
+        return Ok((test.required("input", argument_lines)?, output));
+    }
+    let output = test.optional("output", |output| {
+        let text = if is_call && !output.is_string() { output.line() } else { output.text()? };
+        // A string that is no JSON can only be the result itself.
+        Ok(if is_call && Json::parse(&text).is_err() { output.line() } else { text })
+    })?;
+    Ok((test.required("input", Json::text)?, output))
+}
+
+/// Its text, or an object of `code` and `language`.
+fn read_code(code: Json<'_>) -> Result<Code> {
+    if !code.is_object() {
+        return Ok(Code { text: code.text()?, ..Code::default() });
+    }
+    let code = code.fields()?;
+    Ok(Code { text: code.required("code", Json::text)?, language: code.filled("language")?, is_whole: false })
+}

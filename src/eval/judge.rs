@@ -1,0 +1,99 @@
+//! Takes one submission through its problem's tests.
+
+use super::drivers;
+use super::open::{Loaded, OpenProblem, Test};
+use crate::batch::rows::RowFormat;
+use crate::corpus::{Item, omitted};
+use crate::exec::Rigor;
+use crate::judge::{Effort, Evaluator, Outcome, Solution};
+use crate::puzzle::Case;
+use crate::report::plan::Rows;
+use crate::report::row::{KEPT_BYTES, cut};
+use crate::report::submissions::{Standing, SubmissionRow};
+use crate::text::cell;
+use crate::{Answer, Result, Verdict};
+
+/// The row of a test that passed holds no longer input or output, or each would be stored once for each submission.
+const PASSED_CELL_BYTES: usize = 200;
+const EFFORT: Effort = Effort { rigor: Rigor::Bulk, ..Effort::FULL };
+
+/// How far to go, and what to keep.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub all_tests: bool,
+    pub rows: Rows,
+}
+
+pub(super) fn run_test(loaded: &Loaded, solution: &Solution<'_>, test: &Test) -> Result<Outcome> {
+    let evaluator = Evaluator { problem: &loaded.problem, reference: None };
+    let mut outcome = evaluator.judge(solution, &test.item.case, test.item.answer.as_ref(), EFFORT)?;
+    if loaded.driver.is_some() {
+        drivers::read_status(&mut outcome);
+    }
+    outcome.set_validity(test.validity);
+    Ok(outcome)
+}
+
+/// Its `detail`, with the escapes that it quotes read back, since the row spells them out again.
+pub(super) fn detail(outcome: &Outcome) -> String {
+    cut(&cell::decode_text(outcome.detail().trim_end()), KEPT_BYTES)
+}
+
+/// Fills in the verdict and the figures of `row`, and adds a row to `cases` for each test that ran.
+pub(super) fn judge(
+    open: &OpenProblem,
+    solution: &Solution<'_>,
+    extent: Extent,
+    row: &mut SubmissionRow,
+    cases: &mut Vec<u8>,
+) -> Result<()> {
+    let problem = &open.loaded.problem;
+    let format = RowFormat::new(problem, None, [row.submission.as_str()].into_iter());
+    let mut verdict = Verdict::Ac;
+    let mut passed = 0;
+    row.tests = Some(open.tests().len() as u64);
+    for test in open.tests() {
+        let test = test?;
+        let label = &test.item.label;
+        let outcome =
+            run_test(&open.loaded, solution, &test).map_err(|error| error.within(format_args!("test {label}")))?;
+        if outcome.verdict == Verdict::Ref {
+            crate::error::fail!("test {label}: the checker needs an answer, and there is no reference to give one");
+        }
+        row.cpu_ns = row.cpu_ns.max(outcome.cpu_ns);
+        row.peak_kib = row.peak_kib.max(outcome.peak_kib);
+        passed += u64::from(outcome.verdict == Verdict::Ac);
+        if outcome.verdict.is_failure() && verdict == Verdict::Ac {
+            verdict = outcome.verdict;
+            row.detail = detail(&outcome);
+            if verdict != Verdict::Ce {
+                row.failed_test = label.to_string();
+            }
+        }
+        push_case(cases, &format, &test.item, outcome, extent.rows);
+        if verdict == Verdict::Ce || (verdict != Verdict::Ac && !extent.all_tests) {
+            break;
+        }
+    }
+    row.standing = Standing::Judged(verdict);
+    row.passed = Some(passed);
+    row.points = Some(if verdict == Verdict::Ac { 1.0 } else { 0.0 });
+    Ok(())
+}
+
+fn push_case(out: &mut Vec<u8>, format: &RowFormat, item: &Item, mut outcome: Outcome, rows: Rows) {
+    if outcome.verdict.is_failure() && rows != Rows::None {
+        format.push_case(out, item, false);
+        format.push_outcome(out, 0, &outcome, item.answer.as_ref());
+    } else if rows == Rows::All {
+        let is_short = |answer: &Answer| answer.to_bytes().len() <= PASSED_CELL_BYTES;
+        if item.case.bytes().len() <= PASSED_CELL_BYTES {
+            format.push_case(out, item, false);
+        } else {
+            let case = Case::from_text(omitted(item.case.bytes()));
+            format.push_case(out, &Item { label: item.label.clone(), case, answer: None }, false);
+        }
+        outcome.output = outcome.output.filter(is_short);
+        format.push_outcome(out, 0, &outcome, item.answer.as_ref().filter(|answer| is_short(answer)));
+    }
+}

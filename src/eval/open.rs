@@ -1,0 +1,263 @@
+//! A problem that is ready to judge submissions: its tests are read, and its checker is built.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::datasets::Definition;
+use super::drivers::{Driver, wrap_checker};
+use super::source::{Code, Source};
+use crate::corpus::{Item, Label, Stored};
+use crate::error::fail;
+use crate::exec::{Cache, Digest, Language, ProgramOptions, Target, Toolchain};
+use crate::judge::{Evaluator, Solution};
+use crate::problem::{Author, Checker, CheckerProgram, Problem, Role, Tool, Validity};
+use crate::puzzle::Case;
+use crate::text::read_text;
+use crate::{Draw, Error, Result, files};
+
+/// A problem with no stored tests gets this many generated ones, as it does in `run`.
+const GENERATED_TESTS: u64 = 100;
+/// One problem holds this much of the tests that lie in files. The rest are read again for each submission.
+const HELD_BYTES: usize = 128 << 20;
+const SOURCE_LIMIT: usize = 16 << 20;
+
+/// A program to judge.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Program {
+    Text(Code),
+    Target(Target),
+}
+
+/// A problem as it was read. Nothing of it has been built or run.
+pub(super) struct Loaded {
+    pub problem: Problem<'static>,
+    /// The tests that came in its row.
+    items: Vec<Item>,
+    /// A row's, which is the same for every language even where its time limit is not.
+    memory_limit: Option<u64>,
+    pub driver: Option<Driver>,
+    pub prompt: String,
+    pub statement: String,
+    /// Its own solutions, each with its name.
+    pub accepted: Vec<(String, Program)>,
+    pub rejected: Vec<(String, Program)>,
+}
+
+/// A case with its answer.
+pub(super) struct Test {
+    pub item: Item,
+    pub validity: Validity,
+}
+
+pub(super) struct OpenProblem {
+    pub loaded: Loaded,
+    /// `None` for one that did not fit in memory.
+    tests: Vec<Option<Arc<Test>>>,
+    /// The memory that it holds.
+    pub bytes: usize,
+}
+
+pub(super) fn named_item(name: String, case: Case, answer: Option<crate::Answer>) -> Item {
+    Item { label: Label::Stored(Box::new(Stored { name, origin: None })), case, answer }
+}
+
+/// A file in the cache, for a problem's own program that came as text.
+fn cached_file(name: &std::path::Path, text: &str) -> Result<PathBuf> {
+    let fill = |folder: &std::path::Path| files::write_whole(&folder.join(name), text.as_bytes()).map(Ok);
+    let mut key = Digest::default();
+    key.add("program of a row").add(name.as_os_str().as_encoded_bytes()).add(text);
+    Ok(Cache::open()?.entry(&key, fill)?.map_err(Error::new)?.join(name))
+}
+
+impl Source {
+    fn toolchain(&self, usual: &Toolchain) -> Toolchain {
+        let python = if self.is_python_2 { Some("python2".to_owned()) } else { usual.python.clone() };
+        Toolchain { python, ..usual.clone() }
+    }
+}
+
+impl Loaded {
+    pub fn of_files(problem: Problem<'static>) -> Self {
+        let mut accepted = Vec::new();
+        let mut rejected = Vec::new();
+        for own in &problem.material.submissions {
+            let list = if own.expected.verdicts == [crate::Verdict::Ac] { &mut accepted } else { &mut rejected };
+            list.push((own.name.clone(), Program::Target(own.target.clone())));
+        }
+        if let Some(reference) = problem.reference_tool().filter(|tool| accepted.is_empty() && tool.path.is_file()) {
+            let name = reference.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            accepted.push((name, Program::Target(Target::File(reference.path.clone()))));
+        }
+        let (prompt, statement) = Default::default();
+        Self { problem, items: Vec::new(), memory_limit: None, driver: None, prompt, statement, accepted, rejected }
+    }
+
+    pub fn of_row(id: &str, definition: Definition, toolchain: &Toolchain) -> Result<Self> {
+        let mut problem = Problem::new(id, "");
+        problem.limits.base = definition.limits(problem.limits.base);
+        problem.limits.are_exact = definition.time_limit.is_some();
+        problem.calling = definition.calling;
+        problem.inputs.keeps_blanks = true;
+        problem.judging.checker = match &definition.checker {
+            Some(source) => {
+                let path = cached_file("checker.py".as_ref(), &wrap_checker(source))?;
+                let tool = Tool::new(Role::Checker, path, problem.limits.base, toolchain);
+                Checker::Program(Box::new(CheckerProgram::new(tool)))
+            }
+            None => definition.rule.checker(),
+        };
+        if definition.tests.is_empty() {
+            fail!("it has no tests");
+        }
+        let tests = definition.tests.into_iter();
+        let named = |label: &str, codes: Vec<Code>| {
+            let codes = codes.into_iter().zip(1..);
+            codes.map(|(code, number): (_, u64)| (format!("{label}/{number}"), Program::Text(code))).collect()
+        };
+        Ok(Self {
+            problem,
+            items: tests
+                .map(|test| named_item(test.name, Case::from_text(test.input), test.output.map(Into::into)))
+                .collect(),
+            memory_limit: definition.memory_limit,
+            driver: definition.driver,
+            prompt: definition.prompt,
+            statement: definition.statement,
+            accepted: named("accepted", definition.accepted),
+            rejected: named("rejected", definition.rejected),
+        })
+    }
+
+    /// The source that runs: out of its reply, after its prompt, and in its driver.
+    fn source(&self, code: &Code, is_reference: bool) -> Result<Source> {
+        let function = self.driver.as_ref().and_then(Driver::function);
+        let mut source = code.source(&self.prompt, function)?;
+        match &self.driver {
+            Some(driver) if source.language == Language::Python && !source.is_python_2 => {
+                source.text = driver.wrap(&source.text, is_reference);
+            }
+            _ if function.is_some() => {
+                fail!("this problem calls a function of Python 3, and this is {}", source.language.name())
+            }
+            _ => {}
+        }
+        Ok(source)
+    }
+
+    /// Gives the name of its language too.
+    pub fn build(&self, program: &Program, options: &ProgramOptions) -> Result<(Solution<'static>, &'static str)> {
+        let options = &ProgramOptions { memory_limit: options.memory_limit.or(self.memory_limit), ..options.clone() };
+        let from_text = |code: &Code| {
+            let source = self.source(code, false)?;
+            let options = ProgramOptions { toolchain: source.toolchain(&options.toolchain), ..options.clone() };
+            Ok((Solution::of_text(&self.problem, &source.file_name, &source.text, &options)?, source.language.name()))
+        };
+        match program {
+            Program::Text(code) => from_text(code),
+            Program::Target(Target::File(path)) if self.driver.is_some() => {
+                if path.is_symlink() && path.canonicalize().is_ok_and(|real| Language::of_file(&real).is_none()) {
+                    fail!("it is a link to a file that is not source");
+                }
+                from_text(&Code::of_file(path, read_text(path, SOURCE_LIMIT)?))
+            }
+            Program::Target(target) => {
+                Ok((Solution::build(&self.problem, target, options)?, target.language().map_or("", Language::name)))
+            }
+        }
+    }
+
+    /// Makes this program, which came in the problem's row, the one that answers new cases.
+    pub fn set_reference(&mut self, code: &Code, toolchain: &Toolchain) -> Result<()> {
+        let source = self.source(code, true)?;
+        let path = cached_file(&source.file_name, &source.text)?;
+        self.problem.set_reference(Tool::new(
+            Role::Reference,
+            path,
+            self.problem.limits.base,
+            &source.toolchain(toolchain),
+        ));
+        Ok(())
+    }
+
+    fn test_count(&self) -> u64 {
+        let Problem { material, inputs, .. } = &self.problem;
+        let can_generate = self.problem.has_reference() && !self.problem.generates_by_inference();
+        match material.tests.len() {
+            0 if can_generate || (material.samples.is_empty() && inputs.generator.is_some()) => {
+                material.samples.len() as u64 + GENERATED_TESTS
+            }
+            0 => material.samples.len() as u64,
+            stored => stored as u64,
+        }
+    }
+
+    /// Reads or generates a test of a problem that lies in files.
+    fn make_test(&self, index: usize) -> Result<Test> {
+        let Self { problem, .. } = self;
+        let item = match (problem.material.tests.get(index), problem.material.samples.get(index)) {
+            (Some(test), _) => problem.load(&test.entry()?)?,
+            (None, Some(sample)) => problem.load(sample)?,
+            (None, None) => {
+                let number = (index - problem.material.samples.len()) as u64 + 1;
+                let case = problem.generate(&Draw::new(problem.profile(None)?, 0, number))?;
+                named_item(format!("generated/{number}"), case, None)
+            }
+        };
+        self.answered(item)
+    }
+
+    fn answered(&self, mut item: Item) -> Result<Test> {
+        let evaluator = Evaluator::new(&self.problem, None)?;
+        if item.answer.is_none() {
+            item.answer = evaluator
+                .answer(&item.case, None)
+                .map_err(|error| error.within(format_args!("test {}", item.label)))?;
+        }
+        if item.answer.is_none() && !evaluator.checks_without_answer() {
+            fail!("test {} has no answer, and there is no reference to give one", item.label);
+        }
+        Ok(Test { item, validity: self.problem.inputs.validity(Author::User) })
+    }
+
+    /// Every test is tried now, so that a broken one fails the problem for all submissions alike.
+    pub fn open(mut self, toolchain: &Toolchain) -> Result<OpenProblem> {
+        self.problem.check_judgeable()?;
+        let judges = self.problem.tools().filter(|tool| matches!(tool.role, Role::Checker | Role::Interactor));
+        Vec::from_iter(judges).into_iter().try_for_each(Tool::prepare)?;
+        let items = std::mem::take(&mut self.items);
+        if let Some((_, Program::Text(code))) = self.accepted.first().cloned()
+            && items.iter().any(|item| item.answer.is_none())
+        {
+            self.set_reference(&code, toolchain)?;
+        }
+        let size =
+            |test: &Test| test.item.case.bytes().len() + test.item.answer.as_ref().map_or(0, |it| it.to_bytes().len());
+        let code_size = |(_, own): &(String, Program)| if let Program::Text(code) = own { code.text.len() } else { 0 };
+        let mut bytes = self.statement.len() + self.accepted.iter().chain(&self.rejected).map(code_size).sum::<usize>();
+        let mut tests = Vec::new();
+        for item in items {
+            let test = self.answered(item)?;
+            bytes += size(&test);
+            tests.push(Some(Arc::new(test)));
+        }
+        for index in 0..self.test_count() as usize {
+            let test = self.make_test(index)?;
+            let fits = bytes + size(&test) <= HELD_BYTES;
+            bytes += if fits { size(&test) } else { 0 };
+            tests.push(fits.then(|| Arc::new(test)));
+        }
+        if tests.is_empty() {
+            fail!("it has no tests");
+        } else if let Some(silence) = Evaluator::new(&self.problem, None)?.silence() {
+            fail!("{silence}");
+        }
+        Ok(OpenProblem { loaded: self, tests, bytes })
+    }
+}
+
+impl OpenProblem {
+    pub fn tests(&self) -> impl ExactSizeIterator<Item = Result<Arc<Test>>> {
+        let tests = self.tests.iter().enumerate();
+        tests.map(|(index, held)| held.clone().map_or_else(|| self.loaded.make_test(index).map(Arc::new), Ok))
+    }
+}

@@ -1,0 +1,385 @@
+//! What the rows of `submissions.csv` add up to. Its size depends on the authors and problems, never on the rows.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::plan::EvalPlan;
+use super::submissions::{Standing, SubmissionReader, SubmissionRow};
+use crate::text::{self, cell, count, grouped};
+use crate::{Conclusion, Result};
+
+/// How many rows of each failing verdict are kept, to be shown.
+const SAMPLES_KEPT: usize = 5;
+/// A terminal gets this many authors; the files have them all.
+const AUTHORS_PRINTED: usize = 40;
+/// The standard deviations on each side of a 95% interval.
+const Z: f64 = 1.96;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Scoreboard {
+    pub plan: EvalPlan,
+    /// The position of each problem, and of each author.
+    problem_places: FxHashMap<String, usize>,
+    author_places: FxHashMap<String, usize>,
+    /// In the order in which they came.
+    pub authors: Vec<Author>,
+    /// Each problem's submissions, by all authors.
+    totals: Vec<Attempts>,
+    pub verdicts: BTreeMap<&'static str, u64>,
+    /// The first rows of each kind that are not accepted, or that have a counterexample.
+    pub samples: Vec<SubmissionRow>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Author {
+    pub name: String,
+    /// By the position of the problem.
+    attempts: BTreeMap<usize, Attempts>,
+    /// Whether a file of theirs matches no problem, and so may be one that seems to be missing.
+    has_stray_file: bool,
+}
+
+/// The submissions to one problem.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Attempts {
+    pub judged: u64,
+    pub accepted: u64,
+    /// The accepted ones with a certain counterexample, and those with one that rests on an assumption.
+    refuted: u64,
+    doubted: u64,
+    errors: u64,
+    unrecognised: u64,
+    best_points: Option<f64>,
+}
+
+/// Which accepted submissions count as right.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Stored,
+    /// Less those with a certain counterexample.
+    Stressed,
+    /// Less those with any counterexample.
+    Strict,
+}
+
+/// One column of pass rates.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Metric {
+    k: u64,
+    stage: Stage,
+}
+
+/// A share, and the number of independent trials behind it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rate {
+    pub share: f64,
+    trials: u64,
+}
+
+impl Rate {
+    /// Wilson's 95% interval. For a mean of fractions it errs on the wide side.
+    pub fn interval(self) -> [f64; 2] {
+        let trials = self.trials as f64;
+        let centre = self.share + Z * Z / (2.0 * trials);
+        let margin = Z * (self.share * (1.0 - self.share) / trials + Z * Z / (4.0 * trials * trials)).sqrt();
+        [centre - margin, centre + margin].map(|end| (end / (1.0 + Z * Z / trials)).clamp(0.0, 1.0))
+    }
+}
+
+impl Metric {
+    pub fn name(self) -> String {
+        let suffix = match self.stage {
+            Stage::Stored => "",
+            Stage::Stressed => "_stressed",
+            Stage::Strict => "_strict",
+        };
+        format!("pass@{}{suffix}", self.k)
+    }
+}
+
+/// The chance that `k` of `all` submissions, drawn without repeats, include one of the `right` ones.
+fn pass_at(k: u64, all: u64, right: u64) -> f64 {
+    if all - right < k {
+        return 1.0;
+    }
+    1.0 - (0..k).map(|drawn| (all - right - drawn) as f64 / (all - drawn) as f64).product::<f64>()
+}
+
+impl Attempts {
+    fn add(&mut self, row: &SubmissionRow) {
+        match row.standing {
+            Standing::Judged(_) => self.judged += 1,
+            Standing::Error => self.errors += 1,
+            Standing::Unrecognised => self.unrecognised += 1,
+            Standing::Missing => {}
+        }
+        if row.standing == Standing::ACCEPTED {
+            self.accepted += 1;
+            self.refuted += u64::from(row.conclusion == Some(Conclusion::Fail));
+            self.doubted += u64::from(row.conclusion == Some(Conclusion::Undecided) && !row.counterexample.is_empty());
+        }
+        self.best_points = self.best_points.into_iter().chain(row.points).reduce(f64::max);
+    }
+
+    fn right(&self, stage: Stage) -> u64 {
+        match stage {
+            Stage::Stored => self.accepted,
+            Stage::Stressed => self.accepted - self.refuted,
+            Stage::Strict => self.accepted - self.refuted - self.doubted,
+        }
+    }
+
+    pub fn rate(&self) -> Rate {
+        Rate { share: self.accepted as f64 / self.judged as f64, trials: self.judged }
+    }
+}
+
+impl Author {
+    pub fn solved(&self) -> u64 {
+        self.attempts.values().filter(|attempts| attempts.accepted > 0).count() as u64
+    }
+
+    pub fn points(&self) -> f64 {
+        rounded(self.attempts.values().filter_map(|attempts| attempts.best_points).fold(0.0, |sum, best| sum + best))
+    }
+
+    /// Their best points on a problem, or why they have none.
+    pub fn cell(&self, problem: usize) -> String {
+        let attempts = self.attempts.get(&problem).copied().unwrap_or_default();
+        if attempts.judged > 0 {
+            rounded(attempts.best_points.unwrap_or(0.0)).to_string()
+        } else if attempts.errors > 0 {
+            "error".to_owned()
+        } else if attempts.unrecognised > 0 || self.has_stray_file {
+            "unrecognised".to_owned()
+        } else {
+            "missing".to_owned()
+        }
+    }
+
+    pub fn has_solved(&self, problem: usize) -> bool {
+        self.attempts.get(&problem).is_some_and(|attempts| attempts.accepted > 0)
+    }
+}
+
+/// Without the noise that sums of fractions gather.
+fn rounded(value: f64) -> f64 {
+    (value * 1e12).round() / 1e12
+}
+
+impl Scoreboard {
+    pub fn new(plan: &EvalPlan) -> Self {
+        Self {
+            plan: plan.clone(),
+            problem_places: plan.problem_ids.iter().cloned().zip(0..).collect(),
+            author_places: FxHashMap::default(),
+            authors: Vec::new(),
+            totals: vec![Attempts::default(); plan.problem_ids.len()],
+            verdicts: BTreeMap::new(),
+            samples: Vec::new(),
+        }
+    }
+
+    /// Adds the rows in the first `length` bytes of a file.
+    pub fn add_file(&mut self, path: &Path, length: u64) -> Result<()> {
+        let mut rows = SubmissionReader::open(path, length)?;
+        while let Some(row) = rows.read()? {
+            self.add(&row);
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, row: &SubmissionRow) {
+        *self.verdicts.entry(row.standing.as_str()).or_default() += 1;
+        let is_notable = row.standing != Standing::ACCEPTED || !row.counterexample.is_empty();
+        let alike = || self.samples.iter().filter(|sample| sample.standing == row.standing);
+        // One from each of several problems says more than several from one.
+        let is_repeat =
+            || row.standing != Standing::Unrecognised && alike().any(|sample| sample.problem == row.problem);
+        if is_notable && row.standing != Standing::Missing && alike().count() < SAMPLES_KEPT && !is_repeat() {
+            self.samples.push(row.clone());
+        }
+        if row.author.is_empty() {
+            // The row was too broken to tell whose it is.
+            return;
+        }
+        let place = *self.author_places.entry(row.author.clone()).or_insert(self.authors.len());
+        if place == self.authors.len() {
+            self.authors.push(Author { name: row.author.clone(), attempts: BTreeMap::new(), has_stray_file: false });
+        }
+        let author = &mut self.authors[place];
+        match self.problem_places.get(&row.problem) {
+            Some(&problem) => {
+                author.attempts.entry(problem).or_default().add(row);
+                self.totals[problem].add(row);
+            }
+            None => author.has_stray_file |= row.standing == Standing::Unrecognised,
+        }
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.verdicts.values().sum()
+    }
+
+    fn count_of(&self, standing: Standing) -> u64 {
+        self.verdicts.get(standing.as_str()).copied().unwrap_or(0)
+    }
+
+    pub fn unjudged(&self) -> u64 {
+        self.count_of(Standing::Error) + self.count_of(Standing::Unrecognised)
+    }
+
+    /// How many have a failing verdict.
+    pub fn failures(&self) -> u64 {
+        self.rows() - self.count_of(Standing::ACCEPTED) - self.count_of(Standing::Missing) - self.unjudged()
+    }
+
+    pub fn metrics(&self) -> Vec<Metric> {
+        let stages = [Stage::Stored, Stage::Stressed, Stage::Strict];
+        let stages = if self.plan.stress.is_some() { &stages[..] } else { &stages[..1] };
+        stages.iter().flat_map(|&stage| self.plan.k.iter().map(move |&k| Metric { k, stage })).collect()
+    }
+
+    /// The problems that rates are taken over. One that could not be judged for anybody is never among them.
+    pub fn counted_problems(&self) -> impl Iterator<Item = usize> {
+        (0..self.totals.len()).filter(|&problem| {
+            let Attempts { judged, errors, .. } = self.totals[problem];
+            judged > 0 || (self.plan.sets_every_problem && errors == 0)
+        })
+    }
+
+    /// The mean over the problems, where a missing one counts as 0. `None` if one has too few submissions for `k`.
+    pub fn rate(&self, author: &Author, metric: Metric) -> Option<Rate> {
+        let mut sum = 0.0;
+        let mut trials = 0;
+        for problem in self.counted_problems() {
+            let attempts = author.attempts.get(&problem).copied().unwrap_or_default();
+            match attempts.judged {
+                0 if attempts.errors > 0 => continue,
+                0 => {}
+                judged if judged < metric.k => return None,
+                judged => sum += pass_at(metric.k, judged, attempts.right(metric.stage)),
+            }
+            trials += 1;
+        }
+        (trials > 0).then(|| Rate { share: rounded(sum / trials as f64), trials })
+    }
+
+    /// The authors with the most points first.
+    pub fn ranking(&self) -> Vec<&Author> {
+        let mut ranked: Vec<(f64, &Author)> = self.authors.iter().map(|author| (author.points(), author)).collect();
+        ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        ranked.into_iter().map(|(_, author)| author).collect()
+    }
+
+    /// The problems with the smallest share of accepted submissions first.
+    pub fn hardest(&self) -> Vec<(&str, Attempts)> {
+        let problems = self.plan.problem_ids.iter().map(String::as_str).zip(self.totals.iter().copied());
+        let mut failed: Vec<_> = problems.filter(|(_, attempts)| attempts.accepted < attempts.judged).collect();
+        failed.sort_by(|(_, one), (_, other)| one.rate().share.total_cmp(&other.rate().share));
+        failed
+    }
+
+    fn headings(&self) -> Vec<String> {
+        let fixed = ["author", "solved", "points"].map(str::to_owned);
+        fixed.into_iter().chain(self.metrics().into_iter().map(Metric::name)).collect()
+    }
+
+    fn figures(&self, author: &Author, show_rate: fn(f64) -> String) -> Vec<String> {
+        let rates = self.metrics().into_iter().map(|metric| self.rate(author, metric));
+        let rates = rates.map(|rate| rate.map(|rate| show_rate(rate.share)).unwrap_or_default());
+        [author.name.clone(), author.solved().to_string(), author.points().to_string()]
+            .into_iter()
+            .chain(rates)
+            .collect()
+    }
+
+    /// `scoreboard.csv`.
+    pub fn csv(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        let mut push = |cells: Vec<String>| {
+            cell::push_row(&mut out, &Vec::from_iter(cells.iter().map(|text| cell::encode(text.as_bytes()))));
+        };
+        push([self.headings(), self.plan.problem_ids.clone()].concat());
+        for author in &self.authors {
+            // Always with a decimal point, so that the column has one type in every report.
+            let mut cells = self.figures(author, |share| format!("{share:?}"));
+            cells.extend((0..self.totals.len()).map(|problem| author.cell(problem)));
+            push(cells);
+        }
+        out
+    }
+
+    /// The table for a terminal.
+    pub fn table(&self) -> String {
+        let headings = self.headings();
+        let ranking = self.ranking();
+        let rows =
+            ranking.iter().take(AUTHORS_PRINTED).map(|author| self.figures(author, |share| format!("{share:.4}")));
+        let table = text::table(&Vec::from_iter(headings.iter().map(String::as_str)), 1..headings.len(), rows);
+        match ranking.len().saturating_sub(AUTHORS_PRINTED) {
+            0 => table,
+            more => format!("{table}\nand {}", count(more as u64, "more author")),
+        }
+    }
+
+    /// Such as "12 submissions: 9 AC, 3 WA".
+    pub fn finding(&self) -> String {
+        let verdicts = self.verdicts.iter().filter(|(name, _)| **name != Standing::Missing.as_str());
+        let verdicts = Vec::from_iter(verdicts.map(|(name, &rows)| format!("{} {name}", grouped(rows))));
+        let submissions = count(self.rows() - self.count_of(Standing::Missing), "submission");
+        if verdicts.is_empty() { submissions } else { format!("{submissions}: {}", verdicts.join(", ")) }
+    }
+
+    /// What a reader of the rates should know.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        let counted = self.counted_problems().count();
+        if counted < self.totals.len() {
+            remarks.push(format!(
+                "The rates are over {} of the {}: the others have no judged submission.",
+                grouped(counted as u64),
+                count(self.totals.len() as u64, "problem")
+            ));
+        }
+        let is_short = |k: &&u64| {
+            let mut attempts = self.authors.iter().flat_map(|author| author.attempts.values());
+            attempts.any(|attempts| (1..**k).contains(&attempts.judged))
+        };
+        if let Some(k) = self.plan.k.iter().find(is_short) {
+            remarks.push(format!("pass@{k} is left empty for an author with fewer than {k} submissions to a problem."));
+        }
+        if self.plan.stress.is_some() {
+            let sum = |part: fn(&Attempts) -> u64| grouped(self.totals.iter().map(part).sum());
+            remarks.push(format!(
+                "Of {} accepted, {} failed a new test, and {} more failed one that rests on an assumption.",
+                sum(|attempts| attempts.accepted),
+                sum(|attempts| attempts.refuted),
+                sum(|attempts| attempts.doubted)
+            ));
+        }
+        remarks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pass_at_k_is_the_share_of_the_subsets_that_hold_a_right_one() {
+        for (all, right, k) in [(6, 0, 2), (6, 1, 1), (6, 2, 3), (6, 4, 3), (7, 3, 4), (5, 0, 5)] {
+            let subsets = || (0_u32..1 << all).filter(|subset| u64::from(subset.count_ones()) == k);
+            let passing = subsets().filter(|subset| subset & ((1 << right) - 1) != 0).count();
+            assert!((pass_at(k, all, right) - passing as f64 / subsets().count() as f64).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn the_interval_is_wilsons() {
+        let [low, high] = Rate { share: 0.8, trials: 10 }.interval();
+        assert_eq!(format!("{low:.3} {high:.3}"), "0.490 0.943");
+    }
+}

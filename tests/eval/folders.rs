@@ -1,0 +1,96 @@
+//! A class's folders.
+
+use crate::common::{Workdir, column, has_tools};
+use crate::{ADD, SUBTRACT, assert_verdicts, lines, sum_problem};
+
+fn with_problems() -> Workdir {
+    let workdir = Workdir::new();
+    for (test, input, sum, difference) in [("1", "4 0\n", "4\n", "4\n"), ("2", "5 2\n", "7\n", "3\n")] {
+        for (problem, answer) in [("add", sum), ("sub", difference)] {
+            workdir.write(&format!("problems/{problem}/tests/{test}.in"), input);
+            workdir.write(&format!("problems/{problem}/tests/{test}.ans"), answer);
+        }
+    }
+    workdir
+}
+
+#[test]
+fn every_author_gets_a_row_whatever_they_handed_in() {
+    let workdir = with_problems();
+    workdir.write("class/ann/ADD.py", ADD);
+    workdir.write("class/ann/sub/main.py", "import util\nutil.show(*map(int, input().split()))");
+    workdir.write("class/ann/sub/util.py", "def show(a, b):\n    print(a - b)");
+    workdir.write("class/ann/notes.txt", "");
+    workdir.write("class/bob/add.py", SUBTRACT);
+    workdir.write("class/bob/.DS_Store", "");
+    workdir.write("class/cy/add.docx", "");
+    workdir.write("class/=dee/homework.py", ADD);
+    std::fs::create_dir(workdir.path("class/eve")).unwrap();
+    workdir.write("class/fay/add.py", "import sys\nsys.path.append('../ann')\nimport ADD");
+    workdir.write("class/fay/sub.py", "print(");
+    workdir.run("eval problems class -o grades").exits(3).says("class/cy/add.docx was not judged").says("notes.txt");
+    assert_eq!(
+        workdir.read("grades/scoreboard.csv"),
+        "author,solved,points,pass@1,add,sub\n'=dee,0,0,0.0,unrecognised,unrecognised\nann,2,2,1.0,1,1\n\
+         bob,0,0,0.0,0,missing\ncy,0,0,0.0,unrecognised,missing\neve,0,0,0.0,missing,missing\nfay,0,0,0.0,0,0\n"
+    );
+    let rows = workdir.rows("grades/submissions.csv");
+    assert_verdicts(&rows, "UNRECOGNISED AC AC WA UNRECOGNISED MISSING RE CE");
+    let wrong = ["submission", "language", "passed", "tests", "failed_test", "detail"].map(|name| &rows[3][name]);
+    assert_eq!(wrong, ["class/bob/add.py", "Python", "1", "2", "tests/2", "expected 7 but got 3"]);
+    let page = workdir.read("grades/report.html");
+    assert!(
+        ["Scoreboard", "0.342 to 1.000", "Hardest problems", "expected 7 but got 3"]
+            .iter()
+            .all(|part| page.contains(part))
+    );
+}
+
+#[test]
+fn folders_may_be_the_problems_and_a_tie_is_refused() {
+    let workdir = Workdir::new();
+    workdir.write("problems.jsonl", lines([sum_problem(1), sum_problem(2)]));
+    workdir.write("class/01/ann.py", ADD);
+    workdir.write("class/2/ann.py", SUBTRACT);
+    workdir.write("class/2/bob/main.py", ADD);
+    let rows = workdir.run("eval problems.jsonl class -o -").exits(0).rows();
+    assert_eq!([column(&rows, "problem"), column(&rows, "author")], [["1", "2", "2"], ["ann", "ann", "bob"]]);
+    assert_verdicts(&rows, "AC WA AC");
+    workdir.write("numbers/1/2.py", ADD);
+    workdir.run("eval problems.jsonl numbers -o -").exits(2).says("--layout");
+    assert_eq!(workdir.run("eval problems.jsonl numbers --layout author/problem -o -").rows()[0]["problem"], "2");
+}
+
+#[test]
+fn compiled_source_from_a_row_leaves_no_executable_behind() {
+    if !has_tools(&["gcc"]) {
+        return;
+    }
+    let workdir = Workdir::new();
+    workdir.write("problems.jsonl", lines([sum_problem("a")]));
+    let code = "#include <stdio.h>\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }";
+    let row = |code: &str| serde_json::json!({"problem": "a", "language": "c", "code": code});
+    workdir.write("rows.jsonl", lines([row(&format!("Here:\n```c\n{code}\n```")), row("int main() { x; }")]));
+    let ran = crate::common::finish(
+        workdir.command("eval problems.jsonl rows.jsonl -o -").env("PUZZLEFUZZ_CACHE", workdir.cache()),
+    );
+    assert_verdicts(&ran.rows(), "AC CE");
+    assert!(ran.rows()[1]["detail"].starts_with("solution.c:1:"), "{ran:?}");
+    let files = walkdir::WalkDir::new(workdir.cache()).into_iter().map(Result::unwrap);
+    assert_eq!(files.filter(|file| file.metadata().unwrap().len() > 300_000).count(), 0);
+}
+
+#[test]
+fn run_takes_what_a_shells_star_gives_and_no_helper_for_a_solution() {
+    let workdir = with_problems();
+    workdir.write("s/a.py", "from fastio import numbers\nprint(sum(numbers()))");
+    workdir.write("s/b.py", ADD);
+    workdir.write("s/c.py", "import b");
+    workdir.write("s/fastio.py", "def numbers():\n    return map(int, input().split())");
+    workdir.write("s/README.md", "");
+    for words in ["problems/add --program s/*", "--program s/* problems/add", "problems/add --program s"] {
+        let ran = workdir.shell(&format!("puzzlefuzz run {words} --case tests/1 -o -")).says("fastio.py");
+        assert_eq!(column(&ran.rows(), "solver"), ["s/a.py", "s/b.py", "s/c.py"], "{words}");
+        assert_eq!(ran.rows()[0]["verdict"], "AC");
+    }
+}
