@@ -1,58 +1,20 @@
-//! The properties that hold in every example, each with the evidence that it is not chance.
+//! Finds the properties that hold in every example, each with the evidence that it is not chance.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::graphs;
-use super::layout::{Cell, Count, Examples, Formula, Term, Var, latest, runs};
-use super::patterns::{self, Pattern};
-use super::values::{Kind, Variable, span};
+use super::layout::{Cell, Count, Formula, Term, Var, latest, runs};
+use super::property::{CERTAIN, Claim, Evidence, Property};
+use super::values::{Kind, span};
+use super::{graphs, patterns};
 
-/// The evidence for what is never doubted.
-pub(super) const CERTAIN: f64 = 1000.0;
+/// Ordered pairs within a list are nearly always ranges of it, so two such rows are enough at the widest reach.
+const RANGE_PRIOR: f64 = 6.0;
+/// A letter that stands once in a grid is nearly always a start or a goal.
+const MARK_PRIOR: f64 = 3.0;
 /// How many of the latest variables a bound may use.
 const MAX_RELATED: usize = 10;
-
-#[derive(Debug, Clone)]
-pub(super) struct Claim {
-    pub property: Property,
-    /// About minus the logarithm of the chance that it holds by accident.
-    pub bits: f64,
-    pub is_kept: bool,
-}
-
-/// Rules among the rounds of a loop name its counter first.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Property {
-    Equal(Var, Term),
-    AtLeast(Var, Term),
-    AtMost(Var, Term),
-    /// The variable reaches its bound in other variables, so it needs no fixed one.
-    Index(Var, Term),
-    Differ(Var, Var),
-    Remainder(Var, i64),
-    Prime(Var),
-    /// A string begins with one of a range of letters, and goes on with another.
-    Begins(Var, &'static str, &'static str),
-    Distinct(Var, Vec<Var>),
-    Sorted(Var, Var, bool),
-    /// The letter occurs once in the loop, or with none, in each string.
-    Once(Option<Var>, Var, char),
-    /// The total is no more than one value may be.
-    Sum(Var, Var),
-    /// The loop's first two values are vertices from the first number to the term, and have this property.
-    Graph(Var, i64, Term, &'static str),
-    Pattern(Var, Pattern),
-}
-
-/// What the properties are found in.
-pub(super) struct Evidence<'a> {
-    pub examples: &'a Examples<'a>,
-    pub variables: &'a [Variable],
-    pub columns: &'a [Vec<Cell>],
-    pub claims: Vec<Claim>,
-}
 
 /// The bits of evidence in one pair's being in order, judged by how often values of different pairs are.
 fn surprise(pairs: &[(Cell, Cell)], is_at_most: bool) -> f64 {
@@ -70,6 +32,7 @@ impl Evidence<'_> {
                 Kind::Counter => graphs::find(&mut self, var),
                 Kind::Integer | Kind::Decimal(_) => {
                     self.relations(var);
+                    self.range_query(var);
                     self.arithmetic(var);
                     self.order(var);
                 }
@@ -80,15 +43,11 @@ impl Evidence<'_> {
                     }
                     self.strings(var);
                 }
-                Kind::Word(_) | Kind::Joined(_) => {}
+                Kind::Word(_) | Kind::Joined(_) | Kind::List(_) => {}
             }
             patterns::find(&mut self, var);
         }
         self.claims
-    }
-
-    pub fn claim(&mut self, property: Property, bits: f64) {
-        self.claims.push(Claim { property, bits, is_kept: true });
     }
 
     fn words(&self, cells: &[Cell]) -> Vec<&str> {
@@ -215,6 +174,14 @@ impl Evidence<'_> {
         }
     }
 
+    /// Rows with `1 <= l <= r <= n`, where `r` is this variable, are ranges of an earlier list of `n` values.
+    fn range_query(&mut self, right: Var) {
+        let Some((left, size)) = graphs::range_ends(self, right) else { return };
+        let bits = RANGE_PRIOR + self.columns[right].len() as f64;
+        self.claim(Property::AtLeast(right, Term::of(left, 0)), bits);
+        [left, right].into_iter().for_each(|end| self.claim(Property::Index(end, Term::of(size, 0)), bits));
+    }
+
     fn arithmetic(&mut self, var: Var) {
         let variable = &self.variables[var];
         if variable.kind != Kind::Integer || variable.position.is_in_array || variable.position.is_in_branch {
@@ -335,7 +302,7 @@ impl Evidence<'_> {
         for (scope, groups) in [(whole, grids), (counter, groups), (None, each_alone)] {
             let mut once: Vec<char> =
                 letters.iter().copied().filter(|_| (2..=8).contains(&letters.len()) && !groups.is_empty()).collect();
-            let mut bits = 0.0;
+            let mut bits = if scope.is_some() && variable.ranges[0][0] > 1 { MARK_PRIOR } else { 0.0 };
             for group in &groups {
                 let mut counts = BTreeMap::<char, usize>::new();
                 self.words(group)

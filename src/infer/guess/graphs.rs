@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::claims::{Evidence, Property};
 use super::layout::{Cell, Count, Term, Var, latest, runs};
-use super::values::Kind;
+use super::property::{Claim, Evidence, Property};
+use super::values::{Kind, Variable};
 
 /// One example's graph, with vertices from 0.
 struct Graph {
@@ -22,7 +22,11 @@ pub(super) fn find(evidence: &mut Evidence<'_>, counter: Var) {
     let is_edge = from.position.line.starts_with(&[counter + 1, counter + 2])
         && [from, to].iter().all(|end| end.kind == Kind::Integer && !end.is_count)
         && !(from.position.is_in_array || from.position.is_in_branch);
-    if !is_edge {
+    // A range may hold one value, and an edge seldom joins a vertex to itself.
+    let has_loop = || {
+        latest(&evidence.columns[counter + 2], &evidence.columns[counter + 1]).any(|(to, from)| to.value == from.value)
+    };
+    if !is_edge || (range_ends(evidence, counter + 2).is_some() && has_loop()) {
         return;
     }
     let first = from.ranges[0][0].min(to.ranges[0][0]).clamp(0, 1);
@@ -60,6 +64,29 @@ pub(super) fn find(evidence: &mut Evidence<'_>, counter: Var) {
     for (name, _, bits) in properties.into_iter().filter(|property| property.1) {
         evidence.claim(Property::Graph(counter, first, Term::of(size, first - 1), name), bits);
     }
+}
+
+/// The variable before `right` and the length of an earlier list, if each row's two values are a range of that list.
+pub(super) fn range_ends(evidence: &Evidence<'_>, right: Var) -> Option<(Var, Var)> {
+    let (variables, columns) = (evidence.variables, evidence.columns);
+    let left = right.checked_sub(1)?;
+    let position = &variables[right].position;
+    let are_values = [left, right].iter().all(|end| variables[*end].kind == Kind::Integer && !variables[*end].is_count);
+    let rows = position.loops.last().filter(|_| are_values && position.line.contains(&left))?;
+    let is_listed = |size: &Var| {
+        let is_own_count = rows.count.term().is_some_and(|count| count.variables().any(|var| var == *size));
+        let counts = |earlier: &Variable| {
+            earlier.position.loops.last().is_some_and(|list| list.count == Count::Stated(Term::of(*size, 0)))
+        };
+        let is_length = |claim: &Claim| matches!(claim.property, Property::Equal(text, term) if variables[text].is_text() && term == Term::of(*size, 0));
+        !is_own_count && (variables[..left].iter().any(counts) || evidence.claims.iter().any(is_length))
+    };
+    let is_ordered =
+        latest(&columns[right], &columns[left]).all(|(right, left)| (1..=right.value).contains(&left.value));
+    let is_within =
+        |size: &Var| latest(&columns[right], &columns[*size]).all(|(right, size)| right.value <= size.value);
+    let size = position.visible.iter().copied().filter(is_listed).find(is_within)?;
+    (is_ordered && columns[right].len() > 1).then_some((left, size))
 }
 
 /// Each example's graph, if `size` can be its number of vertices.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::list::List;
 use crate::text::Tokens;
 
 /// Variables are numbered in the order in which a layout gives them.
@@ -109,7 +110,12 @@ impl<'a> Examples<'a> {
             let first_line = all.lines.len();
             for line in text.split(['\n', '\r']) {
                 let start = all.words.len();
-                all.words.extend(Tokens::new(line, false).map(|token| token.text));
+                // A list in brackets is one value, though it may have spaces.
+                if line.starts_with('[') && line.contains(", ") && List::parse(&[line.trim_end()]).is_some() {
+                    all.words.push(line.trim_end());
+                } else {
+                    all.words.extend(Tokens::new(line, false).map(|token| token.text));
+                }
                 if all.words.len() > start {
                     all.lines.push(start..all.words.len());
                 }

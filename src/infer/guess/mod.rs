@@ -4,12 +4,15 @@
 //! the properties that always hold. Examples say little about bounds, so a guess has three reaches: the
 //! narrowest is the likeliest to give only valid cases, and the widest to cover the real ones.
 
+mod bounds;
 mod claims;
 mod graphs;
 pub(crate) mod invariants;
 mod layout;
+mod list;
 mod names;
 mod patterns;
+mod property;
 mod propose;
 mod refine;
 mod search;
@@ -19,8 +22,8 @@ mod tests;
 mod values;
 mod write;
 
-use claims::{Claim, Evidence, Property};
 use layout::{Cell, Count, Cursor, Examples, Formula, Node, Reader, Term, Var};
+use property::{CERTAIN, Claim, Evidence, Property};
 pub(crate) use stated::Statement;
 use stated::Statements;
 use values::{Kind, Variable, span};
@@ -40,6 +43,9 @@ const MAX_POWER: i64 = 16;
 /// The usual limits of a statement, and the most bytes of a case that is stretched to them.
 const USUAL_COUNT: i64 = 200_000;
 const USUAL_VALUE: i64 = 1_000_000_000;
+const USUAL_LONG_VALUE: i64 = 1_000_000_000_000_000_000;
+/// An alphabet of more letters than this is a class, and no list of symbols.
+const MAX_SYMBOLS: usize = 8;
 const STRETCHED_BYTES: usize = 8 << 20;
 
 /// How far a guess goes beyond its examples.
@@ -66,6 +72,8 @@ impl Reach {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stretch {
     Values,
+    /// The values that stand alone go on to 10^18, where floating point loses digits.
+    LongValues,
     Counts,
     Both,
 }
@@ -98,8 +106,12 @@ pub(crate) fn guess_with(examples: &[&str], statements: &[Statement<'_>]) -> Opt
     statements.apply(&examples, &columns, &mut variables, &mut claims);
     let mut guess = Guess { nodes, variables, claims };
     guess.settle_counts();
+    // A repeat of several lines after a lone count is of tests, and one test is always allowed.
+    if matches!(&guess.nodes[..], [Node::Line(items), Node::Repeat(_, body)] if items.len() == 1 && body.len() > 1) {
+        guess.allow_one_test();
+    }
     names::assign(&guess.nodes, &mut guess.variables, &guess.claims);
-    guess.without_misfits(&texts).map(|guess| guess.at(Reach::Likely))
+    guess.without_conflicts(&texts).map(|guess| guess.at(Reach::Likely))
 }
 
 /// The examples that a guess is made from, smallest first.
@@ -146,6 +158,27 @@ impl Guess {
         guess
     }
 
+    /// Lets the first value be 1 at every reach, for where it counts tests.
+    pub fn allow_one_test(&mut self) {
+        if let Some(tests) = self.variables.first_mut().filter(|first| first.is_count) {
+            tests.range[0] = tests.range[0].min(1);
+            tests.ranges.iter_mut().for_each(|range| range[0] = range[0].min(1));
+        }
+    }
+
+    /// Adds the letters that a program names to the widest alphabet of each string which has some of them.
+    pub fn add_letters(&mut self, named: &[char]) {
+        for variable in &mut self.variables {
+            let Kind::Text(_, [seen, _, wide]) = &mut variable.kind else { continue };
+            if wide.len() <= MAX_SYMBOLS
+                && named.len() <= MAX_SYMBOLS
+                && named.iter().any(|letter| seen.contains(letter))
+            {
+                wide.extend(named);
+            }
+        }
+    }
+
     /// The guess at [`Reach::Wide`] with the usual limits. `None` if that changes nothing.
     pub fn stretched(&self, stretch: Stretch) -> Option<Format> {
         let wide = self.at(Reach::Wide);
@@ -153,12 +186,19 @@ impl Guess {
         // A range that stays under 100 at that reach is one of codes, or of exponents.
         let is_open = |variable: &&mut Variable| variable.range[1] >= 100 && variable.range[0] < variable.range[1];
         for variable in guess.variables.iter_mut().filter(is_open) {
-            let is_size = variable.is_count || matches!(variable.kind, Kind::Counter | Kind::Text(..));
+            let is_size = variable.is_count || matches!(variable.kind, Kind::Counter | Kind::Text(..) | Kind::List(_));
             let [low, high] = &mut variable.range;
-            if is_size && stretch != Stretch::Values {
+            if is_size && matches!(stretch, Stretch::Counts | Stretch::Both) {
                 *high = USUAL_COUNT.max(*high);
             } else if !is_size && stretch != Stretch::Counts && variable.kind == Kind::Integer {
-                (*low, *high) = (if *low < -1 { (-USUAL_VALUE).min(*low) } else { *low }, USUAL_VALUE.max(*high));
+                // A sample past 32 bits shows that the value is a long one.
+                let is_long =
+                    *high > i32::MAX.into() || (stretch == Stretch::LongValues && !variable.position.is_in_array);
+                let limit = if is_long { USUAL_LONG_VALUE } else { USUAL_VALUE };
+                *high = limit.max(*high);
+                if *low < -1 {
+                    *low = (-limit).min(*low);
+                }
             }
         }
         (guess.text() != wide.text()).then(|| guess.compile(STRETCHED_BYTES).ok()).flatten()
@@ -236,7 +276,7 @@ impl Guess {
                 }
                 Kind::Word(_) | Kind::Joined(_) => return Some(format!("only these {name}")),
                 Kind::Counter => "a count of".to_owned(),
-                Kind::Text(..) => format!("len({name})"),
+                Kind::Text(..) | Kind::List(_) => format!("len({name})"),
                 _ => name.clone(),
             };
             Some(if low == high { format!("{what} {low}") } else { format!("{what} {low}..{high}") })
@@ -324,7 +364,7 @@ impl Guess {
     }
 
     /// The guess less the properties that the language cannot state together, or that leave no case.
-    fn without_misfits(mut self, texts: &[&str]) -> Option<Self> {
+    fn without_conflicts(mut self, texts: &[&str]) -> Option<Self> {
         let works = |guess: &Self, texts: &[&str]| {
             Reach::ALL.into_iter().all(|reach| {
                 guess.at(reach).format().is_ok_and(|format| {
@@ -350,7 +390,7 @@ impl Guess {
             }
         }
         if !works(&self, texts) {
-            self.claims.retain(|claim| claim.bits >= claims::CERTAIN / 2.0);
+            self.claims.retain(|claim| claim.bits >= CERTAIN / 2.0);
         }
         works(&self, texts).then_some(self)
     }

@@ -1,7 +1,7 @@
 //! Gives variables the names that a statement would.
 
-use super::claims::{Claim, Property};
 use super::layout::{Count, Node, Term, Var};
+use super::property::{Claim, Property};
 use super::values::{Kind, Variable};
 use crate::format::KEYWORDS;
 
@@ -40,6 +40,7 @@ fn usual_names(var: Var, nodes: &[Node], variables: &[Variable], claims: &[Claim
         Kind::Counter => "ijk",
         Kind::Text(..) if variable.range[1] == 1 => "cde",
         Kind::Text(..) | Kind::Joined(_) => "stu",
+        Kind::List(_) => "abc",
         Kind::Word(_) => "wo",
         _ if variables.len() > 3 && var == 0 && counts(|body| body.len() > 1) => "t",
         _ if counts(|body| matches!(body, [Node::OneOf(_)])) => "qm",

@@ -2,37 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::claims::{Evidence, Property};
 use super::layout::{Cell, Var, latest, runs};
+use super::property::{Evidence, Pattern, Property};
 use super::values::Kind;
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Pattern {
-    /// A list always begins with this value, and a grid with this letter.
-    FirstValue(i64),
-    FirstLetter(char),
-    /// A list adds up to another variable.
-    Total(Var),
-    /// A list holds every value from 1 to another variable.
-    Covers(Var),
-    /// No letter is twice in a string.
-    DistinctLetters,
-}
-
-impl Pattern {
-    /// The condition on the variable `own`.
-    pub fn condition<'a>(&self, own: &str, name: impl Fn(Var) -> &'a str) -> String {
-        match *self {
-            Self::FirstValue(value) => format!("{own}[1] == {value}"),
-            Self::FirstLetter(letter) => format!("{own}[1][1] == \"{letter}\""),
-            Self::Total(total) => format!("sum({own}) == {}", name(total)),
-            Self::Covers(most) => format!("each in {own} for each in 1..{}", name(most)),
-            Self::DistinctLetters => {
-                format!("{own}[one] != {own}[other] for one in 2..len({own}) for other in 1..one-1")
-            }
-        }
-    }
-}
 
 pub(super) fn find(evidence: &mut Evidence<'_>, var: Var) {
     let (variables, columns, words) = (evidence.variables, evidence.columns, &evidence.examples.words);

@@ -11,6 +11,9 @@ pub(super) const FIXED_COUNT: f32 = 5.5;
 pub(super) const UNSTATED_COUNT: f32 = 21.0;
 /// The most values of a line that each get a name.
 const MAX_NAMED: usize = 12;
+/// Up to this many values on a line are separate ones, which may have relations such as `l <= r`, unless a count says
+/// that they are an array.
+const MAX_SEPARATE: usize = 6;
 /// How many variables a count may choose from.
 const MAX_VISIBLE: usize = 8;
 /// How many of them, from the first, may stand in a rare formula.
@@ -159,7 +162,7 @@ fn arrays(head: &Proposal, cursor: &Cursor, left: usize, proposals: &mut Vec<Pro
             }
         }
     }
-    if left >= 4 {
+    if left > MAX_SEPARATE {
         add(Count::Stated(Term(Formula::Zero, left as i64)), 1, false, FIXED_COUNT);
     }
     if left >= 1 && head.items.is_empty() {

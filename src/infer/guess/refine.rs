@@ -2,8 +2,8 @@
 //!
 //! Each step asks about witnesses: cases of a wider guess that the present one rules out.
 
-use super::claims::{CERTAIN, Claim, Property};
 use super::layout::{Formula, Term, Var};
+use super::property::{CERTAIN, Claim, Property};
 use super::values::Kind;
 use super::{Guess, Reach};
 use crate::Result;
@@ -121,7 +121,7 @@ impl Refiner<'_> {
         let is_equal = self.guess.kept().any(|property| matches!(property, Property::Equal(of, _) if *of == var));
         match variable.kind {
             Kind::Counter => variable.position.loops.last().is_some_and(|repeat| repeat.count.term().is_none()),
-            Kind::Word(_) | Kind::Joined(_) => false,
+            Kind::Word(_) | Kind::Joined(_) | Kind::List(_) => false,
             Kind::Text(..) => true,
             _ => !is_equal && !self.guess.is_vertex(var),
         }

@@ -137,6 +137,15 @@ impl Search<'_> {
         // A line that states how many follow it is not one of them.
         let is_header = |cursor: &Cursor| examples.values[self.reader.tokens(cursor)].contains(&(run - 1));
         let cost = FIXED_COUNT + if state.cursors.iter().all(is_header) { 10.0 } else { 0.0 };
+        // Words of one length, one to a line, are a grid. As separate lines they would each get their own length.
+        let is_grid = |cursor: &Cursor| {
+            let rows = &examples.lines[cursor.lines.clone()][..run as usize];
+            let width = |row: &std::ops::Range<usize>| examples.words[row.start].len();
+            rows.iter().all(|row| {
+                row.len() == 1 && examples.values[row.start] == NOT_A_NUMBER && width(row) == width(&rows[0])
+            })
+        };
+        let cost = if state.cursors.iter().all(is_grid) { FIXED_COUNT - LINE } else { cost };
         counts.extend((3.max(run - 1)..=run).map(|rows| (Count::Stated(Term(Formula::Zero, rows)), cost)));
         if is_top && state.cursors.iter().all(|cursor| !cursor.lines.is_empty()) {
             counts.push((Count::Until(0), UNSTATED_COUNT + 4.0 * state.cursors.len().min(4) as f32 - 10.0));

@@ -15,7 +15,7 @@ fn layouts_and_properties_are_found() {
         (&["6|2 9 9 40 70 95", "4|11 20 20 31"], "n:2..10 | sorted a | a:1..100 * n"),
         (&["4|2 1|2 3|4 2", "6|1 2|3 1|3 4|6 3|5 6"], "n:2..10 | tree u v on n: | >u v"),
         (&["2 4|#..#|....", "3 2|.#|##|.."], "n:2..10 m:2..10 | repeat n: | >s:[#.]{m}"),
-        (&["3|2|7 7|1|30|4|9 1 9 2"], "t:2..10 | repeat t: | >n:1..10 | >a:1..30 * n"),
+        (&["3|2|7 7|1|30|4|9 1 9 2"], "t:1..10 | repeat t: | >n:1..10 | >a:1..30 * n"),
         (&["3|2 40 40|1 9|4 7 1 7 3"], "n:2..10 | repeat n: | >m:1..10 a:1..50 * m"),
         (&["4|add 50|pop|add 7|add 7"], "q:2..10 | repeat q: | >one of: | >>\"add\" a:1..50 | >>\"pop\""),
         (&["7 1|30 8|5 9|0 0"], "distinct (x y) | repeat 2..10: | >x:1..30 y:1..10 | 0 0"),
@@ -30,6 +30,53 @@ fn layouts_and_properties_are_found() {
     for (examples, format) in expected {
         assert_eq!(likely(examples), *format, "{examples:?}");
     }
+}
+
+fn widest(examples: &[&str]) -> String {
+    guess(examples).unwrap().at(Reach::Wide).text()
+}
+
+#[test]
+fn ranges_of_a_list_stay_within_it_at_every_reach() {
+    let format = widest(&["8 4\n3 2 4 5 1 1 5 3\n2 4\n5 6\n1 8\n3 3\n"]);
+    assert!(format.ends_with("    l:1..n r:l..n\n"), "{format}");
+    let format = widest(&["6 3\nabacab\n2 4\n1 6\n5 5\n"]);
+    assert!(format.ends_with("    l:1..n r:l..n\n"), "{format}");
+}
+
+#[test]
+fn a_few_numbers_on_a_line_are_separate_values() {
+    let format = likely(&["3 9 40 2 7", "1 5 12 8 8", "20 70 3 6 90", "4 4 9 1 30"]);
+    assert_eq!(format, "a:1..20 b:2..100 c:2..50 d:1..10 e:2..100\n");
+}
+
+#[test]
+fn a_fixed_grid_keeps_its_shape_and_its_sole_mark() {
+    assert_eq!(widest(&["..#\n#S.\n...\n"]), "once S in s\nrepeat 3:\n    s:[#.S]{3}\n");
+}
+
+#[test]
+fn lists_in_brackets_are_lists_of_numbers() {
+    let flat = Format::new(&widest(&["[-2,1,-3,4]\n", "[1]\n"])).unwrap();
+    assert!(flat.parse("[-4,-4,-1,0,5,3]\n").is_ok() && flat.parse("[1,,2]\n").is_err());
+    let nested = Format::new(&widest(&["[[1, 3], [2, 6]]\n4\n", "[[5, 9]]\n1\n"])).unwrap();
+    assert!(nested.parse("[[2, 2], [7, 1], [3, 4]]\n9\n").is_ok() && nested.parse("[[2, 2, 2]]\n9\n").is_err());
+}
+
+#[test]
+fn a_value_may_be_one_and_a_long_one_is_stretched_to_64_bits() {
+    assert_eq!(widest(&["2\n", "7\n"]), "a:1..100\n");
+    let stretched = |sample, stretch| guess(&["5\n", sample]).unwrap().stretched(stretch).unwrap();
+    assert_eq!(stretched("70\n", Stretch::Values).description(), "a:1..10^9\n");
+    assert_eq!(stretched("70\n", Stretch::LongValues).description(), "a:1..10^18\n");
+    assert_eq!(stretched("12345678901\n", Stretch::Values).description(), "a:1..10^18\n");
+}
+
+#[test]
+fn letters_that_a_program_names_join_the_widest_alphabet() {
+    let mut guess = guess(&["LLRLRRLL\n", "RRLRL\n"]).unwrap();
+    guess.add_letters(&['L', 'U', 'D']);
+    assert!(guess.at(Reach::Likely).text().contains("[LR]") && guess.at(Reach::Wide).text().contains("[DLRU]"));
 }
 
 #[test]

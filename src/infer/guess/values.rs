@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Reach;
 use super::layout::{Cell, Examples, NOT_A_NUMBER, Position, Term, Var, latest, runs};
+use super::list::List;
 use super::stated::Statements;
 use crate::format::parse_decimal;
 
@@ -37,6 +38,8 @@ pub(super) enum Kind {
     Word(Vec<String>),
     /// Numbers with signs between them, such as a time or a date.
     Joined(Vec<Part>),
+    /// Its bounds are those of its length.
+    List(List),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -89,6 +92,7 @@ pub(super) fn describe(
             cell.value = match &kind {
                 Kind::Counter | Kind::Integer => cell.value,
                 Kind::Decimal(digits) => parse_decimal(word, *digits).unwrap_or(0),
+                Kind::List(_) => List::length(word),
                 _ => word.chars().count() as i64,
             };
         }
@@ -129,7 +133,11 @@ fn kind_of(examples: &Examples<'_>, words: &[&str], var: Var, position: &Positio
             && words.len() > 1;
         return if is_unsigned && (is_row || is_binary) { text(words) } else { Kind::Integer };
     }
-    decimal(words).or_else(|| joined(words)).or_else(|| choice(words)).unwrap_or_else(|| text(words))
+    decimal(words)
+        .or_else(|| list(words))
+        .or_else(|| joined(words))
+        .or_else(|| choice(words))
+        .unwrap_or_else(|| text(words))
 }
 
 pub(super) fn span(values: impl IntoIterator<Item = i64>) -> [i64; 2] {
@@ -151,6 +159,13 @@ fn decimal(words: &[&str]) -> Option<Kind> {
     let fits = |word: &&str| parse_decimal(word, digits).is_some_and(|units| units.unsigned_abs() < 1 << 56);
     (digits < 17 && words.iter().any(|word| word.contains('.')) && words.iter().all(fits))
         .then_some(Kind::Decimal(digits))
+}
+
+/// The values of a list have one range, which is that of the middle reach.
+fn list(words: &[&str]) -> Option<Kind> {
+    let list = List::parse(words)?;
+    let [_, values, _] = ranges(&Kind::Integer, &list.values, false, false);
+    Some(Kind::List(List { values, ..list }))
 }
 
 fn joined(words: &[&str]) -> Option<Kind> {
@@ -223,34 +238,34 @@ fn ranges(kind: &Kind, values: &[i64], is_count: bool, is_single: bool) -> [[i64
     let (width, is_length) = (high.abs_diff(low).saturating_add(1), !matches!(kind, Kind::Integer | Kind::Decimal(_)));
     let is_size = is_count || is_length;
     // Few values that keep coming back are codes, and a length that never varies is fixed.
-    let fills = |most: u64| !is_size && width <= most && values.len() as u64 >= 3 * width.max(2);
+    let are_codes = |most: u64| !is_size && width <= most && values.len() as u64 >= 3 * width.max(2);
     if low == high && values.len() > 1 && (is_length || values.len() > 3) && !is_count && *kind != Kind::Counter
-        || fills(3)
+        || are_codes(3)
     {
         return [[low, high]; 3];
     }
-    let reach = high.max(low.saturating_neg());
-    let near = round_up(reach, &[1, 2, 3, 5]);
-    let is_a_bound = near == reach && reach >= 1000;
-    let far = match reach {
-        _ if is_a_bound || is_size && reach > 100_000 => near,
-        1_000_000_001..=0x7fff_ffff => reach,
-        _ => round_up(reach.max(100), &[1]),
+    let magnitude = high.max(low.saturating_neg());
+    let near = round_up(magnitude, &[1, 2, 3, 5]);
+    let is_a_bound = near == magnitude && magnitude >= 1000;
+    let far = match magnitude {
+        _ if is_a_bound || is_size && magnitude > 100_000 => near,
+        1_000_000_001..=0x7fff_ffff => magnitude,
+        _ => round_up(magnitude.max(100), &[1]),
     };
     let [likely, wide] = match (low, kind) {
         (-1, _) if high > 1 => [-1, -1],
         (..0, _) => [-near, -far],
         (0 | 1, _) => [low, low],
         (_, Kind::Decimal(digits)) => [low.min(10_i64.pow(*digits)), 1],
-        // Samples like to show a single value's least.
-        (2, _) if is_single && !is_size => [2, 2],
         _ => [if is_single || is_size { 2 } else { 1 }, 1],
     };
     let has_one_width = low >= 100 && low.ilog10() == high.ilog10() && values.len() >= 3 && !is_size;
-    let likely = match () {
-        () if fills(10) => [low, high],
-        () if has_one_width => [10_i64.pow(low.ilog10()), high.max(near - 1)],
-        () => [likely, near.max(10)],
+    let likely = if are_codes(10) {
+        [low, high]
+    } else if has_one_width {
+        [10_i64.pow(low.ilog10()), high.max(near - 1)]
+    } else {
+        [likely, near.max(10)]
     };
     [[low, high], likely, [wide, far.max(likely[1])]]
 }

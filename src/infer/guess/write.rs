@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Guess;
-use super::claims::Property;
 use super::layout::{Count, Formula, Item, Loop, Node, Term, Var};
-use super::patterns::Pattern;
+use super::property::{Pattern, Property};
 use super::values::{Kind, Part, span};
 
 /// A line of the format, and the variables whose bounds it gives.
@@ -276,6 +275,20 @@ impl Writer<'_> {
             (Kind::Text(letters, _), _) if low == high && low == "1" => format!("{name}:{}", class(letters)),
             (Kind::Text(letters, _), _) if low == high => format!("{name}:{}{{{low}}}", class(letters)),
             (Kind::Text(letters, _), _) => format!("{name}:{}{{{low}..{high}}}", class(letters)),
+            (Kind::List(list), _) => {
+                let separator = &list.separator;
+                let bracketed = |item: &str, [least, most]: [&str; 2]| {
+                    let count = if least == most { least.to_owned() } else { format!("{least}..{most}") };
+                    format!("\"[\" ~ ({item} * {count} sep \"{separator}\") ~ \"]\"")
+                };
+                let [least, most] = list.values.map(|value| number(value, &Kind::Integer));
+                let mut item = format!("{name}:{least}..{most}");
+                if let Some([least, most]) = list.inner_lengths.map(|lengths| lengths.map(|length| length.to_string()))
+                {
+                    item = format!("({})", bracketed(&item, [&least, &most]));
+                }
+                bracketed(&item, [&low, &high])
+            }
             (Kind::Word(words), _) => format!("{name}:{}", words.join("|")),
             (Kind::Joined(parts), _) => {
                 let part = |(index, Part { sign, range: [low, high], width }): (usize, &Part)| {
