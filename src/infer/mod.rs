@@ -1,4 +1,5 @@
-//! Works out an input format from something else: samples, or a validator.
+//! Works out an input format from something else: samples, a statement, or a validator.
 
 pub(crate) mod guess;
 pub(crate) mod reverse;
+pub(crate) mod statement;

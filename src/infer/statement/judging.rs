@@ -1,0 +1,183 @@
+//! What a statement says of limits and of how answers are judged.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+
+use super::page::{Page, Paragraph};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Judging {
+    pub time_limit: Option<Duration>,
+    /// In bytes.
+    pub memory_limit: Option<u64>,
+    pub absolute_error: Option<f64>,
+    pub relative_error: Option<f64>,
+    pub ignores_case: bool,
+    /// The sentence that allows several answers.
+    pub many_answers: Option<String>,
+    pub is_interactive: bool,
+}
+
+const TIME_LABELS: &[&str] = &["time limit", "시간 제한", "시간제한", "実行時間制限", "時間制限"];
+const MEMORY_LABELS: &[&str] = &["memory limit", "메모리 제한", "메모리제한", "メモリ制限"];
+const ERROR_WORDS: &[&str] = &["error", "precision", "accura", "differ", "오차", "誤差"];
+const ANY_CASE: &[&str] = &[
+    "in any case",
+    "any letter case",
+    "any register",
+    "case-insensitive",
+    "case insensitive",
+    "either case",
+    "upper or lower",
+    "lower or upper",
+    "uppercase or lowercase",
+    "lowercase or uppercase",
+    "arbitrary case",
+    "대소문자를 구분하지",
+    "대소문자는 구분하지",
+    "大文字・小文字は区別",
+    "大文字と小文字は区別しな",
+    "大文字小文字を区別しな",
+];
+const MANY_ANSWERS: &[&str] = &[
+    "print any",
+    "output any",
+    "return any",
+    "any of them",
+    "any one of",
+    "any of those",
+    "any of these",
+    "any such",
+    "any order",
+    "arbitrary order",
+    "any will be",
+    "any valid",
+    "any correct",
+    "any solution",
+    "any answer",
+    "print one such",
+    "find one such",
+    "construct one",
+    "show one such",
+    "아무거나",
+    "아무 것이나",
+    "아무것이나",
+    "그 중 하나",
+    "그중 하나",
+    "임의의 순서",
+    "스페셜 저지",
+    "どれを出力",
+    "いずれを出力",
+    "どれでも",
+    "いずれも正解",
+    "どの順",
+    "一つ出力",
+    "1 つ出力",
+    "ひとつ出力",
+    "一つ示",
+    "1 つ示",
+    "一つ求め",
+    "1 つ求め",
+];
+const INTERACTIVE: &[&str] = &[
+    "interactive problem",
+    "interactive task",
+    "problem is interactive",
+    "인터랙티브",
+    "インタラクティブ",
+    "対話式",
+    "対話型",
+];
+/// How many paragraphs after its label a limit may stand, as in the next row of a table.
+const LABEL_REACH: usize = 3;
+
+static AMOUNT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"([0-9]+(?:\.[0-9]+)?) ?(milli|ms|sec|s(?-u:\b)|초|秒|mega|mi?b|giga|gi?b|kilo|ki?b)").ok()
+});
+static SMALL_NUMBER: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?:10 ?\^ ?[{(]? ?|1e)- ?([0-9]{1,2})|(0\.0+[1-9])").ok());
+
+impl Judging {
+    pub(super) fn of(page: &Page) -> Self {
+        let lower = |paragraphs: &[Paragraph]| {
+            paragraphs.iter().map(|paragraph| paragraph.text.to_lowercase()).collect::<Vec<_>>()
+        };
+        let (story, output) = (lower(&page.story), lower(&page.output));
+        let header: Vec<String> = page.header.iter().map(|text| text.to_lowercase()).collect();
+        let has_any = |text: &str, phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+        let mut judging = Self {
+            time_limit: amount(&header, TIME_LABELS, seconds)
+                .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+            memory_limit: amount(&header, MEMORY_LABELS, bytes).map(|bytes| bytes as u64),
+            ignores_case: output.iter().any(|text| has_any(text, ANY_CASE)),
+            is_interactive: page.has_interaction || story.iter().any(|text| has_any(text, INTERACTIVE)),
+            ..Self::default()
+        };
+        if let Some((text, error)) = output
+            .iter()
+            .chain(&story)
+            .filter(|text| has_any(text, ERROR_WORDS))
+            .find_map(|text| Some((text, small_number(text)?)))
+        {
+            let is_relative = has_any(text, &["relative", "상대", "相対"]);
+            judging.absolute_error = (!is_relative || has_any(text, &["absolute", "절대", "絶対"])).then_some(error);
+            judging.relative_error = is_relative.then_some(error);
+        }
+        // BOJ marks a problem with a tolerance as specially judged too.
+        let sentences = page
+            .output
+            .iter()
+            .chain(page.story.last())
+            .flat_map(|paragraph| paragraph.text.split_inclusive(['.', '。']));
+        let title = page.header.iter().filter(|text| {
+            judging.absolute_error.or(judging.relative_error).is_none()
+                && text.contains("스페셜 저지")
+                && text.contains('번')
+        });
+        let mut sentences = sentences.chain(title.map(String::as_str));
+        let allows_many = |sentence: &&str| {
+            let sentence = sentence.to_lowercase();
+            has_any(&sentence, MANY_ANSWERS)
+                && !has_any(&sentence, ANY_CASE)
+                && !has_any(&sentence, &["not print any", "n't print any", "not output any"])
+        };
+        judging.many_answers = sentences.find(allows_many).map(|sentence| sentence.trim().to_owned());
+        judging
+    }
+}
+
+fn seconds(unit: &str) -> Option<f64> {
+    match unit {
+        "milli" | "ms" => Some(0.001),
+        "sec" | "s" | "초" | "秒" => Some(1.0),
+        _ => None,
+    }
+}
+
+fn bytes(unit: &str) -> Option<f64> {
+    match unit {
+        "kilo" | "kb" | "kib" => Some(1024.0),
+        "mega" | "mb" | "mib" => Some(1024.0 * 1024.0),
+        "giga" | "gb" | "gib" => Some(1024.0 * 1024.0 * 1024.0),
+        _ => None,
+    }
+}
+
+/// The first amount in one of these units after one of these labels.
+fn amount(header: &[String], labels: &[&str], unit: fn(&str) -> Option<f64>) -> Option<f64> {
+    let (at, start) = header
+        .iter()
+        .enumerate()
+        .find_map(|(at, text)| Some((at, labels.iter().find_map(|label| text.find(label))?)))?;
+    let texts = [&header[at][start..]].into_iter().chain(header[at + 1..].iter().take(LABEL_REACH).map(String::as_str));
+    let pattern = AMOUNT.as_ref()?;
+    let mut amounts = texts.flat_map(|text| pattern.captures_iter(text));
+    amounts.find_map(|found| Some(found[1].parse::<f64>().ok()? * unit(&found[2])?)).filter(|amount| *amount > 0.0)
+}
+
+fn small_number(text: &str) -> Option<f64> {
+    let found = SMALL_NUMBER.as_ref()?.captures(text)?;
+    found.get(1).map_or_else(|| found[2].parse().ok(), |exponent| format!("1e-{}", exponent.as_str()).parse().ok())
+}

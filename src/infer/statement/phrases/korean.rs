@@ -1,0 +1,98 @@
+//! The phrases of Korean statements. A phrase begins a word, and endings may follow it.
+
+use super::Meaning::*;
+use super::{Measure as M, Noun as N, Property as P, Table};
+use crate::infer::statement::formula::Relation::{AtLeast, AtMost, Differs, Greater, Less};
+
+/// What is joined to the end of a word or a formula.
+#[rustfmt::skip]
+pub(super) const PARTICLES: Table = &[
+    (Is, "은|는|이|가"),
+    (Of, "의"),
+    (And, "와|과|이랑"),
+    (Or, "이나|나|이거나|거나"),
+    (To, "부터|에서"),
+    (Each, "들|마다|씩"),
+    (Filler, "을|를|에|에는|로|으로|만|도|인|이다|이고|이며|이면서|다|고|며|까지|입니다|임|로만|으로만|에서는|부터는"),
+    (If, "이면|이라면|라면|면|일 경우|인 경우|일 때"),
+];
+
+#[rustfmt::skip]
+pub(super) const PHRASES: Table = &[
+    (Filler, "입력|이|그|또한|또|단|즉|이때|이 때|여기서|총|걸쳐|걸쳐서|차례[대로/로]|순서[대로/로]|순으로|각각|개수|갯수|\
+        [공백/빈 칸/띄어쓰기/스페이스][ 하나/ 한 칸/ 문자/][으로/로/을/를] [구분/사이에/두고/기준/분리]|두고|구분|[공백/빈 칸/띄어쓰기] 없이|붙어서|\
+        있다|있고|있으며|있습니다|있는|된다|되어|한다|하나씩|다음과 같|아래와 같|[와/과] 같은 형|형식|형태|정보|만족|범위|영어|영문|양방향|무방향|그래프|\
+        여러 개|여러|수열|배열|없다는|표준 입력[을 사용/]|데이터|오직|거쳐|사이|이루|크기|번호|대한|대해"),
+    (Line, "줄|행|라인"),
+    (Ordinal, "첫|[첫/둘/두/셋/세/넷/네/다섯/여섯/일곱] [째/번째]|다음|그 다음|이후|이어서|이어지는|그 후|그 뒤|그 아래"),
+    (Last, "마지막|맨 끝"),
+    (Nth, "번째|번|째"),
+    (Each, "각|모든|모두|전부|매"),
+    (Tests, "테스트 [케이스/데이터/]|케이스|데이터 [세트/셋]"),
+    (Gives, "주어[지/진/집/질/져]|입력[된/되/됩/받]|들어[온/오/옵]|적혀|쓰여"),
+    (Noun(N::Number), "정수|수|숫자들|값|원소|좌표|좌표값|좌푯값"),
+    (Noun(N::Real), "실수"),
+    (Noun(N::Text), "문자열|단어|이름|문장"),
+    (Noun(N::Letter), "문자|글자|자"),
+    (Noun(N::Digit), "자리|숫자"),
+    (Noun(N::Pair), "쌍|순서쌍"),
+    (Counter, "개|명"),
+    (Cardinal(1), "한|하나"), (Cardinal(2), "두"), (Cardinal(3), "세"), (Cardinal(4), "네"), (Cardinal(5), "다섯"),
+    (Cardinal(6), "여섯"), (Cardinal(7), "일곱"), (Cardinal(8), "여덟"), (Cardinal(9), "아홉"), (Cardinal(10), "열"),
+    (Cardinal(1000), "천"), (Cardinal(100_000), "십만"), (Cardinal(1_000_000), "백만"), (Cardinal(10_000_000), "천만"),
+    (Cardinal(100_000_000), "일억"), (Cardinal(1_000_000_000), "십억"),
+    (End, "종료|입력의 끝|파일의 끝|끝난다|끝을|처리하지 않"),
+    (And, "및|그리고"),
+    (Or, "또는|혹은|중 하나|중 한"),
+    (Consists, "이루어[져/진/지/집/짐]|구성[되/된/됩]"),
+    (Before(AtMost), "최대|많아야|길어야"),
+    (Before(AtLeast), "최소|적어도"),
+    (After(AtMost), "이하|이내|보다 [작거나/적거나/짧거나] 같|보다 같거나 작|보다 크지 않|[을/를/이/가/] 넘[지/어가지] 않|\
+        [을/를/] 초과하지 않|[을/를] 넘을 수 없"),
+    (After(AtLeast), "이상|보다 [크거나/많거나/길거나] 같|보다 같거나 크|보다 작지 않"),
+    (After(Less), "미만|보다[는/] [작/적/짧]"),
+    (After(Greater), "초과|보다[는/] [크/큰/많]"),
+    (After(Differs), "[이/가] [아닌/아니]"),
+    (Measure(M::Length), "길이"),
+    (Measure(M::Sum), "합|총합"),
+    (Measure(M::Absolute), "절댓값|절대값"),
+    (Limit(AtLeast, 1), "자연수|양의|양수"),
+    (Limit(AtLeast, 0), "[자연수/양의 정수][ 또는/이거나/ 혹은] 0|0 또는 [자연수/양의]|음이 아닌|음수가 아닌"),
+    (NonEmpty, "비어 있지 않|빈 문자열이 아"),
+    (Class("a-z"), "소문자"),
+    (Class("A-Z"), "대문자"),
+    (Class("a-zA-Z"), "대소문자|대/소문자|대 소문자"),
+    (Class("letter"), "알파벳|영문자"),
+    (Class("01"), "이진수|이진 문자열|2진수"),
+    (Class(" "), "공백|띄어쓰기|빈 칸"),
+    (Property(P::Distinct), "서로 [다른/다르/다릅]|모두 [다른/다르/다릅]|중복[되지/하지] 않|중복 없|중복[은/이] 없|같지 않"),
+    (Property(P::ASCENDING), "오름차순[으로 정렬/]|비내림차순[으로 정렬/]|감소하지 않는"),
+    (Property(P::INCREASING), "증가하는 순"),
+    (Property(P::DESCENDING), "내림차순[으로 정렬/]|비오름차순[으로 정렬/]"),
+    (Property(P::Permutation), "순열"),
+    (Property(P::Even), "짝수"),
+    (Property(P::Odd), "홀수"),
+    (Property(P::Prime), "소수[이/인/다]"),
+    (Property(P::Balanced), "올바른 괄호"),
+    (Property(P::Tree), "트리"),
+    (Property(P::Connected), "연결 그래프"),
+    (Property(P::Simple), "단순 그래프"),
+    (Property(P::Directed), "단방향|방향 그래프|일방통행"),
+    (Forbidden(P::Distinct), "중복|두 번 이상|여러 번"),
+    (Forbidden(P::Acyclic), "사이클"),
+    (Forbidden(P::NoLeadingZero), "0으로 시작"),
+    (Once, "정확히 [하나/한 번/한 개]|하나만|한 번만|한 개만"),
+    (Decimals, "소수점|소숫점"),
+    (Edge, "간선|정점|도로|노드"),
+    (Not, "없|않|아니|아닌|못"),
+    (May, "수[도/] 있"),
+    (If, "만약|만일"),
+    (Exists, "존재"),
+    (Multiple, "배수"),
+    (Same, "같[은/다/고/으]"),
+    (Property(P::Coprime), "서로소"),
+    (Means, "각각 의미|의미|나타[내/낸/냅/난]|뜻[한/하/이/합]|표현|표시|매겨"),
+    (Promise, "보장|경우만|입력만|경우[는/가] [없/주어지지 않/입력으로 주어지지 않]|경우로만"),
+    (Supposes, "가정"),
+    (Cue, "항상|반드시|다각형|유일|정답|답|가능|제외|정렬|약수|제곱|올바른|겹치|교차|볼록|팰린드롬|다르|다른|랜덤|무작위|시계"),
+];

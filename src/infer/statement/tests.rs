@@ -1,0 +1,290 @@
+//! Statements written for these tests, in the manner of each judge.
+
+use std::time::Duration;
+
+use super::{Reading, Statement};
+
+/// A format on one line: ` | ` between its lines, and `>` for each level of indentation.
+fn flat(reading: &Reading) -> String {
+    let text = reading.format.as_ref().map_or("no format", |format| format.description());
+    text.trim_end().replace("    ", ">").replace('\n', " | ")
+}
+
+/// In a sample, `/` ends a line.
+fn read(input: &str, samples: &[&str]) -> Reading {
+    let samples: String =
+        samples.iter().map(|sample| format!("```input\n{}\n```\n", sample.replace('/', "\n"))).collect();
+    Statement::parse(&format!("## Input\n\n{input}\n\n## Output\n\nPrint it.\n\n{samples}")).read_input(&[])
+}
+
+#[track_caller]
+fn understands(input: &str, samples: &[&str], format: &str) {
+    let reading = read(input, samples);
+    assert_eq!((flat(&reading).as_str(), &reading.unread[..], &reading.gaps[..]), (format, &[][..], &[][..]));
+}
+
+fn drawn(drawing: &str, constraints: &[&str]) -> String {
+    let constraints: String = constraints.iter().map(|constraint| format!("- {constraint}\n")).collect();
+    format!("```\n{}\n```\n\n## Constraints\n\n{constraints}", drawing.replace(" / ", "\n"))
+}
+
+#[test]
+fn drawings_give_the_layout_and_constraints_the_rules() {
+    understands(
+        &drawn(
+            r"N K / A_1 A_2 \ldots A_N",
+            &[r"$1 \le K \le N \le 2 \times 10^5$", r"$|A_i| \le 10^9$", r"$A_i \neq A_j$ ($i \neq j$)"],
+        ),
+        &["3 2/5 -1 4"],
+        "N:1..2*10^5 K:1..N | A:-10^9..10^9 * N | distinct A",
+    );
+    understands(
+        &drawn(
+            r"N M / u_1 v_1 / \vdots / u_M v_M",
+            &[r"$2 \le N, M \le 90$", r"$1 \le u_i < v_i \le N$", "The graph is simple and connected."],
+        ),
+        &["3 2/1 2/2 3"],
+        "N:2..90 M:max(N-1,2)..min(N*(N-1)/2,90) | graph u v on N edges M simple connected ordered: | >u v",
+    );
+    understands(
+        &drawn(
+            r"H W / c_{11}c_{12}...c_{1W} / : / c_{H1}c_{H2}...c_{HW}",
+            &[r"$1 \le H, W \le 50$", "$c_{ij}$ is `#` or `.`."],
+        ),
+        &["2 3/#../.#."],
+        "H:1..50 W:1..50 | repeat H: | >c:[#.]{W}",
+    );
+    understands(
+        &drawn(r"N / P_2 \ldots P_N", &[r"$2 \le N \le 500$", r"$1 \le P_i < i$"]),
+        &["4/1 1 3"],
+        "N:2..500 | P:1..i-1 for i in 2..N",
+    );
+    understands(
+        &drawn(r"N / x_1 \ldots x_N", &[r"$1 \le N \le 9$", r"$0 < x_1 < x_2 < \dots < x_N \le 99$"]),
+        &["3/2 5 70"],
+        "N:1..9 | x:1..99 * N | sorted x | distinct x",
+    );
+}
+
+#[test]
+fn later_drawings_show_a_test_or_the_kinds_of_query() {
+    let input = "```\nT\ncase_1\n:\ncase_T\n```\n\nEach case is given as follows:\n\n```\nN\nS\n```\n\n## Constraints\n\n\
+        - $1 \\le T, N \\le 1000$\n- $S$ is a string of length $N$ consisting of `(` and `)`.\n\
+        - The sum of $N$ over all test cases is at most $5000$.";
+    understands(input, &["2/1/(/3/())"], "T:1..1000 | repeat T: | >N:1..1000 | >S:[()]{N} | sum N <= 5000");
+    let input = "```\nQ\nquery_1\n:\nquery_Q\n```\n\nEach query has one of these forms:\n\n```\n1 x\n```\n\n```\n2\n```\n\n\
+        ## Constraints\n\n- $1 \\le Q \\le 50$\n- $0 \\le x < 8$";
+    understands(input, &["3/1 7/2/1 0"], "Q:1..50 | repeat Q: | >one of: | >>1 x:0..7 | >>2");
+}
+
+#[test]
+fn english_prose_gives_tests_rows_and_totals() {
+    understands(
+        "The first line contains one integer $t$ ($1 \\le t \\le 100$) — the number of test cases.\n\n\
+         The first line of each test case contains two integers $n$ and $q$ ($1 \\le n, q \\le 10^5$) — the length of the array $a$ \
+         and the number of queries. The second line contains $n$ distinct integers $a_1, a_2, \\ldots, a_n$ ($0 \\le a_i < 2^{30}$).\n\n\
+         Each of the next $q$ lines contains two integers $l$ and $r$ ($1 \\le l \\le r \\le n$).\n\n\
+         It is guaranteed that the sum of $n$ over all test cases does not exceed $2 \\cdot 10^5$.",
+        &["2/3 1/4 0 9/1 3/1 2/5/1 1/1 1"],
+        "t:1..100 | repeat t: | >n:1..10^5 q:1..10^5 | >a:0..1073741823 * n | >distinct a | >repeat q: | >>l:1..n r:l..n | sum n <= 2*10^5",
+    );
+    understands(
+        "The first line holds an even integer n (2 ≤ n ≤ 300). Then n - 1 lines follow, each with two integers u and v \
+         (1 ≤ u, v ≤ n, u ≠ v). The edges form a tree.",
+        &["4/1 2/3 2/2 4"],
+        "n:2..300 | where n%2 == 0 | tree u v on n: | >u v",
+    );
+    understands(
+        "The only line contains a non-empty word of lowercase Latin letters. Its length does not exceed 200 000.",
+        &["abba"],
+        "s:[a-z]{1..2*10^5}",
+    );
+    understands("The only line contains an integer $n$ ($0 \\le n < 10^{50}$).", &["12"], "n:/0|[1-9][0-9]{0,49}/");
+}
+
+#[test]
+fn korean_and_japanese_are_read() {
+    understands(
+        "첫째 줄에 상자의 수 N과 K가 주어진다. N과 K는 1,000보다 작거나 같은 자연수이다. 둘째 줄부터 N개의 줄에 상자의 무게가 하나씩 \
+         주어진다. 무게는 0 이상 백만 이하의 정수이다.",
+        &["3 2/10/0/7"],
+        "N:1..1000 K:1..1000 | repeat N: | >x:0..10^6",
+    );
+    understands(
+        "입력은 여러 개의 테스트 케이스로 이루어져 있다. 각 테스트 케이스는 한 줄이고, 두 정수 a와 b가 주어진다. (1 ≤ a < b ≤ 50)\n\n\
+         입력의 마지막 줄에는 0이 두 개 주어진다.",
+        &["1 2/7 30/0 0"],
+        "repeat 1..20: | >a:1..49 b:a+1..50 | 0 0",
+    );
+    understands(
+        &drawn(
+            r"N / S / P_1 \ldots P_N",
+            &[
+                "$N$ は $1$ 以上 $100$ 以下の整数",
+                "$S$ は英小文字からなる長さ $N$ の文字列",
+                r"$P$ は $(1,2,\ldots,N)$ の順列",
+            ],
+        ),
+        &["3/abc/2 3 1"],
+        "N:1..100 | S:[a-z]{N} | P:1..N * N | distinct P",
+    );
+}
+
+#[test]
+fn what_is_not_understood_is_quoted() {
+    let array = "The first line contains $n$ ($1 \\le n \\le 9$). The second line contains $n$ integers $a_i$ ($1 \\le a_i \\le 9$).";
+    for rule in [
+        "It is guaranteed that an answer exists.",
+        "The array is a mountain.",
+        "No value is twice as large as its neighbour.",
+        "At least two of the values are prime.",
+        "If n is odd, the middle value is 1.",
+        "수열은 항상 산 모양이다.",
+        // The sample breaks this one.
+        "All $a_i$ are distinct.",
+    ] {
+        let reading = read(&format!("{array} {rule}"), &["3/2 1 2"]);
+        assert_eq!(reading.unread, [rule.replace('$', "")]);
+        assert!(reading.format.is_some() && !reading.is_complete());
+    }
+}
+
+#[test]
+fn the_samples_fill_gaps_and_the_reading_says_so() {
+    let reading = read("The first line contains n (1 ≤ n ≤ 9). The second line contains n integers.", &["3/20 1 35"]);
+    assert_eq!(flat(&reading), "n:1..9 | x:1..100 * n");
+    assert_eq!(reading.gaps, ["No lower bound of x was found.", "No upper bound of x was found."]);
+    assert!(!reading.has_upper_bounds && !reading.is_complete());
+    assert_eq!(read("The only line contains n (1 ≤ n ≤ 9).", &[]).gaps, ["There is no sample to check the reading."]);
+}
+
+#[test]
+fn a_promise_in_the_story_or_the_output_section_is_a_doubt() {
+    let text = "## Problem\n\nA maze is given. It is guaranteed that it has an exit.\n\n## Input\n\nThe only line contains n (1 ≤ n ≤ 9).\n\n\
+        ## Output\n\n답이 있는 경우만 입력으로 주어진다.\n\n```input\n3\n```";
+    assert_eq!(
+        Statement::parse(text).read_input(&[]).unread,
+        ["It is guaranteed that it has an exit.", "답이 있는 경우만 입력으로 주어진다."]
+    );
+}
+
+#[test]
+fn every_markup_and_every_kind_of_paste_gives_the_same_reading() {
+    let sentences = |[n, bound, list, each]: [&str; 4]| {
+        format!(
+            "The first line contains an integer {n} ({bound}). The second line contains {n} integers {list} ({each})."
+        )
+    };
+    let tex = ["n", r"1 \le n \le 10^5", r"a_1, a_2, \ldots, a_n", r"0 \le a_i \le 10^9"];
+    let flattened = ["n", "1≤n≤105", "a1,a2,…,an", "0≤ai≤109"];
+    let wrapped = |wrap: &dyn Fn(&str, &str) -> String| {
+        let formulas: Vec<String> = tex.iter().zip(flattened).map(|(tex, flat)| wrap(tex, flat)).collect();
+        sentences([&formulas[0], &formulas[1], &formulas[2], &formulas[3]])
+    };
+    let page = |input: String| {
+        format!(
+            "<html><nav>Input</nav><script>var Input;</script><div>input</div><div>standard input</div><p>A story.</p>\
+             <div class=section-title>Input</div><p>{input}</p><div class=section-title>Output</div><p>Print it.</p>\
+             <div class=section-title>Example</div><div>Input<div class=input-output-copier>Copy</div></div>\
+             <pre><div>2</div><div>0 7</div></pre><div>Output</div><pre>7<br></pre></html>"
+        )
+    };
+    let pasted = |input: String| {
+        format!(
+            "Input\n{input}\n\nOutput\nPrint it.\n\nExample\nInput\nCopy\n2\n0 7\nOutput\nCopy\n7\nNote\nThe larger is 7."
+        )
+    };
+    let katex = [
+        "\n𝑛\nn",
+        "\n1\n≤\n𝑛\n≤\n10\n5\n1≤n≤10 \n5\n ",
+        "\n𝑎\n1\n,\n…\n,\n𝑎\n𝑛\na \n1\n\u{200b}\n ,…,a \nn\n\u{200b}\n ",
+        "\n0\n≤\n𝑎\n𝑖\n≤\n10\n9\n0≤a \ni\n\u{200b}\n ≤10 \n9\n ",
+    ];
+    let texts = [
+        page(wrapped(&|tex, _| format!("$$${tex}$$$"))),
+        page(wrapped(&|tex, flat| format!("<span class=MathJax>{flat}</span><script type=math/tex>{tex}</script>"))),
+        page(wrapped(&|tex, flat| {
+            format!("<math><mi>{flat}</mi><annotation>{tex}</annotation></math><span class=katex-html>{flat}</span>")
+        })),
+        page(sentences([
+            "<i>n</i>",
+            "1 &le; n &le; 10<sup>5</sup>",
+            "a<sub>1</sub>, ..., a<sub>n</sub>",
+            "0 ≤ a<sub>i</sub> ≤ 10<sup>9</sup>",
+        ])),
+        format!(
+            "\\InputFile\n{} % a comment\n\\OutputFile\nPrint it.\n\\exmp{{2\n0 7\n}}{{7\n}}",
+            wrapped(&|tex, _| format!("${tex}$"))
+        ),
+        pasted(sentences(flattened)),
+        pasted(sentences(["n", "1 <= n <= 100,000", "a[1], ..., a[n]", "0 ≤ aᵢ ≤ 10⁹"])).replace('\n', "\r\n"),
+        pasted(wrapped(&|_, flat| format!("{flat}{flat}"))),
+        pasted(wrapped(&|tex, flat| format!("{flat}{tex}{flat}"))),
+        pasted(wrapped(&|_, flat| format!("{flat}\n"))),
+        pasted(sentences(katex)),
+        pasted(
+            sentences(["n", "1 ≤ n ≤ 100 000", "a1, a2, . . . , an", "0 ≤ ai ≤ 109"]).replace("second ", "second\n"),
+        ),
+    ];
+    for text in texts {
+        let statement = Statement::parse(&text);
+        let reading = statement.read_input(&[]);
+        assert_eq!(
+            (flat(&reading).as_str(), reading.is_complete()),
+            ("n:1..10^5 | a:0..10^9 * n", true),
+            "{text}\n{reading:?}"
+        );
+        let [sample] = statement.samples() else { panic!("{text}") };
+        assert_eq!((sample.input.as_str(), sample.answer.as_deref()), ("2\n0 7\n", Some("7\n")), "{text}");
+    }
+}
+
+#[test]
+fn limits_and_the_way_of_judging_are_read() {
+    let judging = |header: &str, output: &str| {
+        Statement::parse(&format!("{header}\nInput\nNothing.\nOutput\n{output}")).judging()
+    };
+    for header in [
+        "time limit per test1.5 seconds\nmemory limit per test256 megabytes",
+        "実行時間制限: 1.5 sec / メモリ制限: 256 MiB",
+        "시간 제한\t메모리 제한\n1.5 초\t256 MB",
+    ] {
+        let limits = judging(header, "Print it.");
+        assert_eq!(
+            (limits.time_limit, limits.memory_limit),
+            (Some(Duration::from_millis(1500)), Some(256 << 20)),
+            "{header}"
+        );
+    }
+    let both = judging("", "An absolute or relative error of 10^{-6} is allowed.");
+    assert_eq!((both.absolute_error, both.relative_error), (Some(1e-6), Some(1e-6)));
+    let absolute = judging("", "절대 오차는 0.001까지 허용한다.");
+    assert_eq!((absolute.absolute_error, absolute.relative_error), (Some(0.001), None));
+    let any_case = judging("", "You may print each letter in any case.");
+    assert!(any_case.ignores_case && any_case.many_answers.is_none());
+    assert_eq!(
+        judging("", "Print a path. If there are several, print any.").many_answers.as_deref(),
+        Some("If there are several, print any.")
+    );
+    assert!(judging("This is an interactive problem.", "").is_interactive && !any_case.is_interactive);
+}
+
+#[test]
+fn odd_text_is_read_without_harm() {
+    let deep = ["(", "{", "\\frac", "|", "<b>", "-", "Σ", "a_", "1≤", "x,"].map(|piece| piece.repeat(3000));
+    let odd = [
+        "",
+        "1 ≤ n ≤ 10^10^10^10",
+        "n ≤ 1e999999999999999999999999999999999999999999",
+        "1 ≤ n/0 ≤ -170141183460469231731687303715884105727",
+        "\\verb",
+        "`",
+    ];
+    for text in deep.iter().map(String::as_str).chain(odd) {
+        for markup in
+            ["Input\nThe line has n, {}\nExample\nInput\n1\n", "<html><h2>Input</h2>{}", "\\section{Input} {}"]
+        {
+            super::invariants::reads_its_samples(markup.replace("{}", text).as_bytes()).unwrap();
+        }
+    }
+}
