@@ -81,7 +81,7 @@ def test_bapctools_validates_and_runs_a_2025_package(shell, export):
 class Findings(NamedTuple):
     has_faults: bool
     verdicts: dict
-    seconds: float | None
+    seconds: float
     told: str
 
 
@@ -96,7 +96,7 @@ def verdicts_of(pairs):
 
 def number_in(text, pattern):
     found = re.search(pattern, text)
-    return float(found[1]) if found else None
+    return float(found[1]) if found else 0
 
 
 def by_us(package):
