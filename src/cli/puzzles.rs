@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::{console, list};
+use super::console;
 use crate::error::fail;
-use crate::problem::{Problem, Settings};
-use crate::text::suggestion;
+use crate::problem::{Problem, Role, Settings};
+use crate::text::{byte_size, count, duration, suggestion};
 use crate::{Result, builtin};
 
 /// The problems that have names: the built-in ones, and a library user's own.
@@ -40,7 +40,7 @@ impl<'a> Registry<'a> {
     pub fn find(self, name: &str, settings: &Settings) -> Result<Problem<'a>> {
         let problem = self.find_quietly(name, settings)?;
         if let Some(found) = &problem.provenance.found {
-            console::note(format!("{found}:\n{}", list::parts(&problem).join("\n")));
+            console::note(format!("{found}:\n{}", parts(&problem).join("\n")));
         }
         problem.provenance.notes.iter().for_each(|note| console::note(format!("note: {note}")));
         Ok(problem)
@@ -66,4 +66,41 @@ impl<'a> Registry<'a> {
         problem.inputs.recognise = builtin::recognise;
         Ok(problem)
     }
+}
+
+pub(super) fn limits(problem: &Problem<'_>) -> String {
+    format!("{}, {}", duration(problem.limits.base.time.as_nanos() as u64), byte_size(problem.limits.base.memory_bytes))
+}
+
+/// A line for each of the files that a problem is made of, with its role.
+pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
+    let mut rows = Vec::new();
+    for role in [Role::Reference, Role::Generator, Role::Validator, Role::Checker, Role::Interactor] {
+        let tools = problem.tools().filter(|tool| tool.role == role);
+        let paths: Vec<String> = tools.map(|tool| tool.path.display().to_string()).collect();
+        match &paths[..] {
+            [] if role == Role::Reference && problem.interactor().is_none() => {
+                rows.push((role.as_str(), "none; name a slow, right solution brute.*, or give --reference".to_owned()));
+            }
+            [] => {}
+            [first, _, _, _, ..] => rows.push((role.as_str(), format!("{first} and {} more", paths.len() - 1))),
+            _ => rows.push((role.as_str(), paths.join(", "))),
+        }
+    }
+    if let Some(first) = problem.material.samples.first() {
+        let more =
+            Some(problem.material.samples.len() - 1).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+        rows.push(("samples", first.location() + &more.unwrap_or_default()));
+    }
+    if problem.material.tests.len() > problem.material.samples.len() {
+        rows.push(("tests", count(problem.material.tests.len() as u64, "case")));
+    }
+    if !problem.material.submissions.is_empty() {
+        rows.push((
+            "solutions",
+            count(problem.material.submissions.len() as u64, "program") + " with expected verdicts",
+        ));
+    }
+    rows.push(("limits", limits(problem)));
+    rows.iter().map(|(role, what)| format!("  {role:11}{what}")).collect()
 }

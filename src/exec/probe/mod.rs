@@ -1,6 +1,7 @@
 //! Instrumented builds, which guide a search. Their runs are never verdicts.
 
 mod assembly;
+mod java;
 mod lines;
 mod observation;
 mod sanitized;
@@ -17,7 +18,7 @@ pub(crate) use sanitized::{Sanitized, Warning, WarningKind};
 
 use self::lines::Lines;
 use super::build::native_steps::{Instrumentation, Mode};
-use super::build::{Source, native, python};
+use super::build::{Source, build_edited, native, python};
 use super::{Bounds, Job, Language, Program, Run, Runner, Sharing, Toolchain, WarmRun};
 use crate::Result;
 
@@ -82,7 +83,7 @@ pub(crate) struct Probe {
     language: Language,
     toolchain: Toolchain,
     bounds: Bounds,
-    /// Python's serves both details.
+    /// Python's and Java's serve both details.
     full: Build,
     /// Compiled when it is first asked for.
     steps: OnceLock<Option<Build>>,
@@ -90,7 +91,7 @@ pub(crate) struct Probe {
 
 struct Build {
     runner: EagerRunner,
-    folder: PathBuf,
+    lines: Lines,
 }
 
 impl Probe {
@@ -118,23 +119,26 @@ impl Probe {
     /// About how many of the steps of [`Detail::Steps`] the plain build takes in a second.
     pub fn steps_per_second(&self) -> u64 {
         let is_pypy = self.toolchain.python.as_ref().is_some_and(|python| python.contains("pypy"));
-        if self.language == Language::Python && !is_pypy { 100_000_000 } else { 1_000_000_000 }
+        match self.language {
+            Language::Python if !is_pypy => 100_000_000,
+            Language::Java => 300_000_000,
+            _ => 1_000_000_000,
+        }
     }
 
     /// The line of the user's file at which each site is.
     pub fn lines_of(&self, sites: &[u32]) -> Vec<Option<u32>> {
-        let lines = Lines::read(&self.full.folder);
-        sites.iter().map(|&site| lines.of(site)).collect()
+        sites.iter().map(|&site| self.full.lines.of(site)).collect()
     }
 
     /// The lines of code that have run only if one of their blocks has, in order.
     pub fn lines(&self) -> Vec<u32> {
-        Lines::read(&self.full.folder).own_block
+        self.full.lines.own_block.clone()
     }
 
     /// Falls back on the full build, which counts steps too.
     fn build_with(&self, detail: Detail) -> &Build {
-        if detail == Detail::Full || self.language == Language::Python {
+        if detail == Detail::Full || matches!(self.language, Language::Python | Language::Java) {
             return &self.full;
         }
         let build = || Build::new(detail, &self.path, &self.toolchain, self.bounds).ok().flatten();
@@ -151,13 +155,19 @@ impl Build {
             // Their runtime needs POSIX signals.
             Language::C | Language::Cpp | Language::Rust if cfg!(unix) => {
                 let mode = Mode::Probe(if detail == Detail::Full { &FULL } else { &STEPS });
-                native::build(&source, toolchain, memory_bytes, mode)?.map(|native| (native.program, native.folder))
+                native::build(&source, toolchain, memory_bytes, mode)?
+                    .map(|native| (native.program, Lines::read(&native.folder)))
             }
-            Language::Python => python::build_probe(&source, toolchain, &PYTHON)?,
+            Language::Python => python::build_probe(&source, toolchain, &PYTHON)?
+                .map(|(program, folder)| (program, Lines::read(&folder))),
+            Language::Java => {
+                let Some((text, lines)) = java::instrument(&source.text) else { return Ok(None) };
+                build_edited(path, &text, toolchain, memory_bytes)?.program.map(|program| (program, lines))
+            }
             _ => return Ok(None),
         };
         let bounds = Bounds { cpu: bounds.cpu.saturating_mul(SLOWDOWN), memory_bytes, ..bounds };
-        Ok(built.ok().map(|(program, folder)| Self { runner: EagerRunner::new(path, program, bounds), folder }))
+        Ok(built.ok().map(|(program, lines)| Self { runner: EagerRunner::new(path, program, bounds), lines }))
     }
 }
 

@@ -138,6 +138,41 @@ fn python_is_probed() {
 }
 
 #[test]
+fn java_keeps_its_meaning_and_shows_its_branches_and_operands() {
+    let source = r#"import java.util.*;
+public class Main {
+    static final boolean IS_ON = 1 < 2;
+    public static void main(String[] args) {
+        Scanner in = new Scanner(System.in);
+        String word = in.next(); long n = in.nextLong();
+        Integer boxed = 7; char first = word.charAt(0);
+        if (n == 123456789012L)
+            System.out.print("rare ");
+        else if (boxed == n && first >= 'q' && IS_ON) System.out.print("same ");
+        if (word.equals("quit")) System.exit(0);
+        while ("spin".equals(word)) n++;
+        System.out.println(word + 100 / n);
+    }
+}"#;
+    if !has_tool("javac") {
+        return;
+    }
+    let (_folder, path) = saved("a.java", source);
+    let probe = Probe::build(&path, &Toolchain::default(), BOUNDS).unwrap().unwrap();
+    let observe = |input| probe.observe(job(input), Detail::Full, 5_000_000).unwrap();
+    let has_run = |input, line| {
+        probe.lines_of(&Vec::from_iter(observe(input).blocks.iter().map(|block| block.0))).contains(&Some(line))
+    };
+    let usual = observe("quiz 7");
+    assert_eq!((usual.run.ending, &usual.run.stdout[..]), (Ending::Exited(0), &b"same quiz14\n"[..]));
+    assert!(has(&usual, &Operands::Numbers(7, 123456789012)) && has(&usual, &texts("quiz", "quit")), "{usual:?}");
+    assert!(has_run("quiz 123456789012", 9) && !has_run("quiz 7", 9));
+    assert!(has(&observe("quit 7"), &texts("quit", "quit")), "after System.exit");
+    assert!(has(&observe("quiz 0"), &Operands::Numbers(0, 123456789012)), "after an exception");
+    assert!(observe("spin 1").hit_step_limit && !usual.hit_step_limit);
+}
+
+#[test]
 fn clang_with_its_own_library_is_probed() {
     if has_tool("clang++") {
         let toolchain = Toolchain { cxx: Some("clang++ -stdlib=libc++".into()), ..Toolchain::default() };

@@ -13,8 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use self::domain::{Domain, HALF};
-use self::rules::{Game, Rules, TURNS};
-use self::search::Search;
+use self::rules::{Game, Rules, Search, TURNS};
 use super::{DiceYut, Rolls};
 use crate::builtin::models::{self, Models};
 use crate::problem::mistakes::{Candidate, Catalogue, Likelihood, Mistake, PlayEvent, Score};

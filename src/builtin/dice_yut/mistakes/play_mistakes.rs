@@ -1,8 +1,7 @@
 //! Mistakes in how a game is played and searched: the finish, choices, counts, pruning and integers.
 
 use super::places::{self, FINISH, FINISHED, RIM_40, START, Site, all_where, bit, cells, centre, copies, each};
-use super::rules::{Move, Overshoot, Rules, TURNS, WhenBlocked};
-use super::search::{Key, Search};
+use super::rules::{Key, Move, Overshoot, Rules, Search, TURNS, WhenBlocked};
 use crate::builtin::models::{Models, Table};
 use crate::problem::mistakes::Score;
 

@@ -4,8 +4,36 @@ use std::array;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::places::{self, BLUE, FINISH, FINISHED, Place, Places, SHORTCUT, START, bit};
-use super::search::Search;
 use crate::problem::mistakes::Score;
+
+/// What a search takes to identify a place.
+pub type Key = fn(Place) -> u8;
+
+/// How a program looks for the best game.
+#[derive(Clone, Copy)]
+pub enum Search {
+    Complete,
+    /// Keeps only this many of the best positions after each roll.
+    Beam(usize),
+    /// Drops a line that trails the best one so far, at the same turn, by more than this.
+    Margin(Score),
+    /// Drops a line that cannot win with this many points for each roll left, less the given rolls.
+    Bound(Score, Score),
+    /// Tries only one of the pieces whose places have the same key.
+    Symmetry(Key),
+    /// Reuses the best continuation for the same keys, at the same turn or (if false) at any.
+    Memo(Key, bool),
+    /// Never returns to a position at the same turn, even with more points.
+    FirstArrival,
+    /// Tries no further piece after a blocked one, a finished one, or one that finishes.
+    StopsAtBlocked,
+    StopsAtFinished,
+    StopsAtFinishing,
+    /// Does not mark a piece's cell as taken again when its move is undone.
+    UnmarkedOnUndo,
+    /// Does not free a cell when the move to it is undone.
+    MarkedOnUndo,
+}
 
 pub const TURNS: usize = 10;
 
