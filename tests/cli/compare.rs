@@ -31,7 +31,7 @@ fn it_shows_each_kind_of_change_and_exits_1_on_a_new_failure() {
         assert!(text.contains(line), "no {line:?} in {text}");
     }
     assert!(!text.contains("differ"));
-    let same = workdir.run("compare new-run new-run").exits(0).says("No new failures");
+    let same = workdir.run("compare new-run new-run").exits(0).says("Pass: no new failures");
     assert!(squeezed(&same.stdout).contains("new 4 0 0 0 1.00 1.00 to 1.00"));
 }
 
@@ -58,7 +58,7 @@ fn cases_are_matched_by_input_and_a_difference_is_said() {
         "puzzlefuzz run tag-chess -n 50 -o a; puzzlefuzz run tag-chess -n 50 --seed 1 -o other
          (echo case,input,answer; puzzlefuzz gen tag-chess -n 60 | tail -n 55 | tac) | puzzlefuzz run tag-chess --corpus - -o shuffled",
     );
-    workdir.run("compare a other").exits(0).says("The runs' cases differ: 50 only in A, 50 only in B");
+    workdir.run("compare a other").exits(3).says("The runs' cases differ: 50 only in A, 50 only in B");
     let ran = workdir.run("compare a shuffled").exits(0).says("5 only in A, 10 only in B");
     assert!(squeezed(&ran.stdout).contains("search 45 0 0 0"));
 }

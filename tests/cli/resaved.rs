@@ -15,7 +15,7 @@ fn a_report_is_read_by_column_name_however_it_was_saved() {
         "iconv -t UTF-16",
     ] {
         workdir.shell(&format!("rm -rf saved; cp -r original saved; {edit} < original/cases.csv > saved/cases.csv"));
-        workdir.run("compare original saved").exits(0).says("No new failures");
+        workdir.run("compare original saved").exits(0).says("Pass: no new failures");
         workdir.run("report saved").exits(0);
         assert_eq!(workdir.read("saved/report.html"), workdir.read("original/report.html"), "{edit}");
     }
@@ -87,6 +87,6 @@ fn a_name_that_is_not_utf8_is_run_resumed_and_replayed_in_any_shell() {
     workdir.shell(&format!("mkdir all; cp wrong {name}; puzzlefuzz run p.toml -n 1 --program all -o r")).exits(1);
     workdir.run("run --resume r").exits(1);
     let stressed = workdir.shell(&format!("puzzlefuzz stress p.toml {name}")).exits(1);
-    workdir.write("replay.sh", stressed.stdout.lines().last().unwrap());
+    workdir.write("replay.sh", stressed.stdout.lines().nth_back(1).unwrap());
     assert_eq!(column(&workdir.shell("sh replay.sh").exits(1).rows(), "verdict"), ["WA"]);
 }

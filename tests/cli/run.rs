@@ -4,7 +4,7 @@ use crate::untimed;
 #[test]
 fn with_no_puzzle_it_cross_checks_both_into_a_dated_folder() {
     let workdir = Workdir::new();
-    let ran = workdir.run("run -n 300").exits(0).says("No failures in 600 cases");
+    let ran = workdir.run("run -n 300").exits(0).says("Pass: no failures in 600 cases");
     assert_eq!(ran.stderr, "", "progress is for terminals");
     workdir.run("run -n 1").exits(0);
     let folders = workdir.list("reports");
