@@ -79,7 +79,7 @@ impl<'a> Evaluation<'a> {
             solvers: solutions.iter().map(entrant).collect(),
         };
         let format = RowFormat::new(problem, cases.origin().as_ref(), names());
-        Ok(Self { part, plan, cases, evaluator: Evaluator { problem, reference }, solutions, format })
+        Ok(Self { part, plan, cases, evaluator: Evaluator { problem, reference, deputy: None }, solutions, format })
     }
 
     /// What the user should read first, such as a compiler's words.

@@ -54,7 +54,7 @@ pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>
     observer(Event::Started { puzzle: &problem.name, done: 0, total });
     let reference = (problem.has_reference()).then(|| problem.batch_reference(total, &[])).transpose()?;
     reference.map_or(Ok(()), Solver::prepare)?;
-    let (evaluator, encoder) = (Evaluator { problem, reference }, writer.encoder(problem.cell_style()));
+    let (evaluator, encoder) = (Evaluator { problem, reference, deputy: None }, writer.encoder(problem.cell_style()));
     let generation = Generation { cases, evaluator, encoder, writer: Mutex::new((writer, 0)) };
     pipeline::stream(cases.pending(0)?, &generation, || {
         let done = lock(&generation.writer).1;

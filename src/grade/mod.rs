@@ -1,12 +1,14 @@
 //! Says which mistakes and wrong programs a set of cases catches, and finds inputs for the rest.
 
 mod api;
+mod candidates;
 mod choice;
 mod cover;
 pub(crate) mod coverage;
 pub(crate) mod export;
+mod features;
 mod mutants;
-mod pool;
+mod packing;
 pub(crate) mod programs;
 pub(crate) mod strong;
 pub(crate) mod suite;
@@ -170,7 +172,7 @@ impl<'a> Grader<'a> {
             let names = missed.iter().zip(&exposures).filter(|(_, exposure)| exposure.contains(at));
             let names: Vec<&str> = names.map(|(entry, _)| entry.name.as_str()).take(3).collect();
             (
-                pool::item(cases[at].clone(), Some(i64::from(right[at]).into())),
+                candidates::item(cases[at].clone(), Some(i64::from(right[at]).into())),
                 format!("exposes {}", names.join(" and ")),
             )
         };

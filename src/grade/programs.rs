@@ -79,13 +79,13 @@ pub(crate) fn too_long_to_mutate(problem: &Problem<'_>) -> Option<String> {
     Some(format!("no mutants are made of {names}: a source has a limit of {}", byte_size(Original::MOST_BYTES as u64)))
 }
 
-/// A right solution to search with, and whether it is another than the reference.
-pub(super) fn guide<'a>(problem: &'a Problem<'a>, options: &ProgramOptions) -> Result<(Solution<'a>, bool)> {
-    for (at, program) in right(problem).iter().enumerate().take(2).rev() {
+/// A right solution to search with: an accepted one if there is any, since the reference may be a brute force.
+pub(super) fn guide<'a>(problem: &'a Problem<'a>, options: &ProgramOptions) -> Result<Solution<'a>> {
+    for program in right(problem).iter().take(2).rev() {
         let solution = Solution::build(problem, &program.target, options)?;
         if solution.compile_error().is_none() {
-            return Ok((solution, at > 0 || problem.judging.reference.is_none()));
+            return Ok(solution);
         }
     }
-    Ok((Solution::solver(problem.solver(None)?), false))
+    Ok(Solution::solver(problem.solver(None)?))
 }

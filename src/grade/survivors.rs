@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use super::candidates::{Candidates, Clock, Tier};
 use super::mutants::{Matrix, Original, Row};
-use super::pool::{Clock, Pool, Sort};
 use super::{Budget, Catch, Entry, Grader, Subject, Witness, programs};
 use crate::corpus::Item;
 use crate::exec::ProgramOptions;
-use crate::judge::{Outcome, Solution};
+use crate::judge::{Evaluator, Outcome, Solution};
 use crate::{Result, Verdict, pipeline};
 
 /// With less time than this for a large case, even a fast reference would be blamed for giving no answer.
@@ -27,8 +27,9 @@ impl<'a> Grader<'a> {
         tests.sort_by_key(|(_, item)| item.case.bytes().len());
         matrix.fill(&tests, |row| !row.is_killed(kills), None)?;
 
-        let (guide, guide_answers) = programs::guide(self.evaluator.problem, options)?;
-        let mut pool = Pool::new(self.evaluator, &guide, guide_answers, budget.seed);
+        let guide = programs::guide(self.evaluator.problem, options)?;
+        let deputy = self.evaluator.find_deputy(options, None)?;
+        let mut pool = Candidates::new(Evaluator { deputy: deputy.as_ref(), ..self.evaluator }, &guide, budget.seed);
         if matrix.rows.iter().any(|row| row.kills.is_empty()) && !budget.time.is_zero() {
             self.search_for_survivors(&mut matrix, &mut pool, &guide, Clock(Instant::now() + budget.time))?;
         }
@@ -53,26 +54,32 @@ impl<'a> Grader<'a> {
     fn search_for_survivors(
         &self,
         matrix: &mut Matrix<'_>,
-        pool: &mut Pool<'_>,
+        pool: &mut Candidates<'_>,
         guide: &Solution<'_>,
         clock: Clock,
     ) -> Result<()> {
-        let mut try_sorts = |pool: &Pool<'_>, sorts: &[Sort], deadline| {
-            let cases: Vec<_> = pool.of(sorts).into_iter().map(|(at, item)| (self.items.len() + at, item)).collect();
+        let mut try_tiers = |pool: &Candidates<'_>, tiers: &[Tier], deadline| {
+            let cases: Vec<_> = pool.of(tiers).into_iter().map(|(at, item)| (self.items.len() + at, item)).collect();
             matrix.fill(&cases, |row| row.kills.is_empty(), Some(deadline))
         };
-        pool.explore(clock.share(0.2))?;
+        pool.explore(clock.after(0.2))?;
         pool.add_medium(clock.after(0.15))?;
-        try_sorts(pool, &[Sort::Novel], clock.after(0.3))?;
+        try_tiers(pool, &[Tier::Novel], clock.after(0.3))?;
         let patience = guide.bounds().map_or(Duration::MAX, |bounds| bounds.cpu).min(clock.share(0.15));
         if patience >= LEAST_PATIENCE {
             pool.add_large(patience, clock.after(0.15))?;
         }
-        try_sorts(pool, &[Sort::Large], clock.after(0.5))?;
-        try_sorts(pool, &[Sort::Plain], clock.after(1.0))
+        try_tiers(pool, &[Tier::Large], clock.after(0.5))?;
+        try_tiers(pool, &[Tier::Plain], clock.after(1.0))
     }
 
-    fn settle(&self, matrix: &Matrix<'_>, row: &Row<'_>, pool: &Pool<'_>, shrink_time: Duration) -> Result<Catch> {
+    fn settle(
+        &self,
+        matrix: &Matrix<'_>,
+        row: &Row<'_>,
+        pool: &Candidates<'_>,
+        shrink_time: Duration,
+    ) -> Result<Catch> {
         let witness = |Item { case, answer, .. }: Item, outcome: Outcome| Witness { case, expected: answer, outcome };
         let Some(kill) = row.kills.first() else { return Ok(Catch::Unexposed) };
         let Some(found) = kill.case.checked_sub(self.items.len()) else {

@@ -6,13 +6,15 @@ use super::{Cause, Effort, Outcome, Solution};
 use crate::corpus::Item;
 use crate::error::{Kind, fail};
 use crate::pipeline::{self, catch_panic};
-use crate::problem::{Checker, Problem, Role, Source, Validity, on_case};
+use crate::problem::{Checker, Problem, Reference, Role, Source, Validity, on_case};
 use crate::puzzle::{Assumption, Case, Judgement, first_difference};
 use crate::text::abridged;
 use crate::{Answer, Error, Result, Solver, Verdict};
 
 /// How long a reference may take over a case that has an answer already.
 const SECOND_OPINION: Duration = Duration::from_secs(2);
+/// How long a brute force may take where a deputy can answer.
+const TIME_BEFORE_DEPUTY: Duration = Duration::from_millis(60);
 /// The fewest programs whose majority stands in for a reference.
 const QUORUM: usize = 3;
 
@@ -21,6 +23,8 @@ const QUORUM: usize = 3;
 pub(crate) struct Evaluator<'a> {
     pub problem: &'a Problem<'a>,
     pub reference: Option<&'a dyn Solver<Case>>,
+    /// Answers where time is limited and the reference is slow; see [`Self::find_deputy`].
+    pub deputy: Option<&'a Solution<'a>>,
 }
 
 /// A stored answer that the reference contradicts.
@@ -45,7 +49,7 @@ impl<'a> Evaluator<'a> {
         if reference.is_none() && tested.is_some() {
             fail!("{} has no other solver to check that one against; test a program instead", problem.name);
         }
-        Ok(Self { problem, reference })
+        Ok(Self { problem, reference, deputy: None })
     }
 
     /// Builds the reference and all of the problem's programs, so that no case is timed with that.
@@ -60,7 +64,9 @@ impl<'a> Evaluator<'a> {
     pub fn answer(&self, case: &Case, time: Option<Duration>) -> Result<Option<Answer>> {
         let Some(reference) = self.reference else { return Ok(None) };
         match (&self.problem.judging.reference, time) {
-            (Some(program), Some(_)) => program.answer(case, None, time).map_err(|error| on_case(error, case)),
+            (Some(program), Some(time)) => {
+                self.answer_in_time(program, case, time).map_err(|error| on_case(error, case))
+            }
             _ => catch_panic(|| reference.solve(case)).map_err(|words| {
                 on_case(Error::new(format!("the reference solver {} {words}", reference.name())), case)
             })?,
@@ -71,6 +77,22 @@ impl<'a> Evaluator<'a> {
     /// The same, or `None` if the reference cannot answer in that time.
     pub fn answer_within(&self, case: &Case, time: Duration) -> Result<Option<Answer>> {
         self.answer(case, Some(time)).or_else(|error| error.unless(Kind::OverLimit).map(|()| None))
+    }
+
+    /// The same, or `None` if it crashes too. For cases that only guide a search.
+    pub fn try_answer(&self, case: &Case, time: Duration) -> Result<Option<Answer>> {
+        self.answer_within(case, time).or_else(|error| error.unless(Kind::Crashed).map(|()| None))
+    }
+
+    /// A brute force is the surer of the two, so it has the first try.
+    fn answer_in_time(&self, reference: &Reference, case: &Case, time: Duration) -> Result<Answer> {
+        let Some(deputy) = self.deputy else { return reference.answer(case, None, Some(time)) };
+        reference.answer(case, None, Some(time.min(TIME_BEFORE_DEPUTY))).or_else(|error| match error.kind() {
+            Kind::OverLimit | Kind::Crashed => {
+                self.run(deputy, case, Effort { time: Some(time), ..Effort::SCREEN })?.output.ok_or(error)
+            }
+            _ => Err(error),
+        })
     }
 
     /// Whether a package's checker refuses the reference's own answer. The case then breaks a promise of the

@@ -1,5 +1,6 @@
 //! The one evaluator: a case and solutions in, outcomes out.
 
+mod deputy;
 mod evaluator;
 #[cfg(test)]
 mod interactive_tests;

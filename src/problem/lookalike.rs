@@ -8,6 +8,9 @@ use crate::text::words;
 /// The loosest tolerance that statements commonly allow. Reals that differ by more are wrong by any of them.
 const LOOSEST_TOLERANCE: f64 = 1e-4;
 
+/// Longer outputs are not searched for a rearrangement, which takes thirty times their size in memory.
+const MOST_BYTES: usize = 4 << 20;
+
 impl Comparison {
     /// Judges by a comparison that nobody stated. A difference that another usual one allows is only assumed to count.
     pub(super) fn judge_as_assumed(&self, expected: &Answer, output: &Answer) -> Judgement {
@@ -19,9 +22,10 @@ impl Comparison {
         if all_pairs(&wanted, &given, tolerated) {
             return Judgement::ACCEPTED;
         }
+        let are_short = wanted.len().max(given.len()) <= MOST_BYTES;
         let assumption = if all_pairs(&wanted, &given, are_spellings) {
             Some(Assumption::Spelling)
-        } else if is_rearranged(&wanted, &given) || has_other_witness(&wanted, &given) {
+        } else if are_short && (is_rearranged(&wanted, &given) || has_other_witness(&wanted, &given)) {
             Some(Assumption::ManyAnswers)
         } else {
             None

@@ -3,9 +3,10 @@
 use std::time::Instant;
 
 use super::Minimized;
+use super::context::Context;
 use super::instruments::Instruments;
-use super::strategy::Context;
-use super::trial::{REFERENCE_LIMIT, steps_in};
+use super::trial::steps_in;
+use super::tuning::REFERENCE_LIMIT;
 use crate::exec::{Detail, Probe};
 use crate::judge::Effort;
 use crate::puzzle::Case;

@@ -1,6 +1,5 @@
 //! Families of cases, with one case of each size: recipes, and seeds of the problem's own generator.
 
-use super::strategy::Context;
 use crate::format::{Format, Recipe, Variable};
 use crate::judge::LeftOut;
 use crate::problem::Problem;
@@ -9,7 +8,7 @@ use crate::text::byte_size;
 use crate::{Draw, Result, Rng};
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Family<'p> {
+pub(crate) enum Family<'p> {
     Recipe(Recipe<'p>),
     /// A case's number in the problem's own profiles.
     Drawn(u64),
@@ -25,36 +24,30 @@ impl Family<'_> {
 }
 
 /// The size of the largest cases, whatever the problem.
-pub(super) const AT_LIMITS: u64 = u64::MAX;
+pub(crate) const AT_LIMITS: u64 = u64::MAX;
 /// What stands in for that size for a generator.
 const LARGEST_UNKNOWN: u64 = 1 << 24;
 
 /// Makes and varies the families of one problem.
-pub(super) struct Families<'p> {
-    pub problem: &'p Problem<'p>,
-    pub constants: Vec<i64>,
-    pub seed: u64,
+pub(crate) struct Families<'p> {
+    problem: &'p Problem<'p>,
+    /// Numbers that matter to the programs.
+    constants: Vec<i64>,
+    seed: u64,
     left_out: LeftOut,
-    /// As of the last call of [`Self::new_recipes`].
+    /// What the recipes are for.
     format: Option<&'p Format>,
 }
 
 impl<'p> Families<'p> {
-    pub fn of(context: &Context<'p>) -> Self {
-        let constants = context.dictionary.numbers().to_vec();
-        Self {
-            problem: context.problem,
-            constants,
-            seed: context.options.seed,
-            left_out: context.left_out.clone(),
-            format: None,
-        }
+    pub fn new(problem: &'p Problem<'p>, constants: &[i64], seed: u64, left_out: &LeftOut) -> Self {
+        Self { problem, constants: constants.to_vec(), seed, left_out: left_out.clone(), format: None }
     }
 
-    /// The classic recipes, once for each format: a guessed one comes during the search, and widens.
-    pub fn new_recipes(&mut self, context: &Context<'_>) -> Option<Vec<Family<'p>>> {
-        let format = self.problem.inputs.format_at(context.reach)?;
-        let is_new = self.format.replace(format).is_none_or(|served| !std::ptr::eq(served, format));
+    /// Moves on to this format, and gives its classic recipes if it is a new one. A guessed format widens.
+    pub(super) fn new_recipes(&mut self, format: Option<&'p Format>) -> Option<Vec<Family<'p>>> {
+        let format = format?;
+        let is_new = self.format.replace(format).is_none_or(|earlier| !std::ptr::eq(earlier, format));
         is_new.then(|| format.recipes(&self.constants).into_iter().map(Family::Recipe).collect())
     }
 
@@ -100,8 +93,8 @@ impl<'p> Families<'p> {
     }
 
     /// Those to try first, in order.
-    pub fn classics(&mut self, context: &Context<'_>) -> Vec<Family<'p>> {
-        let mut classics = self.new_recipes(context).unwrap_or_default();
+    pub(super) fn classics(&mut self, format: Option<&'p Format>) -> Vec<Family<'p>> {
+        let mut classics = self.new_recipes(format).unwrap_or_default();
         for index in (1..=8).filter(|_| self.draws_too()) {
             classics.insert(classics.len().min(3 * index), Family::Drawn(index as u64));
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::strategy::Context;
+use super::context::Context;
 use crate::format::{Recipe, Variable};
 use crate::infer::guess::Stretch;
 use crate::judge::Effort;

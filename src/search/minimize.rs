@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::context::Context;
 use super::naming::{Reply, identify};
-use super::strategy::Context;
-use super::trial::REFERENCE_LIMIT;
+use super::tuning::REFERENCE_LIMIT;
 use super::{Origin, Trial};
 use crate::error::Kind;
+use crate::format::Format;
+use crate::infer::guess::Stretch;
 use crate::judge::{Cause, Effort, Outcome, Solution};
 use crate::problem::mistakes::{Catalogue, Mistake, NO_GAME};
 use crate::problem::{Author, Validity};
@@ -47,6 +49,8 @@ struct Minimizer<'a> {
     context: &'a Context<'a>,
     solution: &'a Solution<'a>,
     deadline: Instant,
+    /// What to shrink within, where the case lies past the problem's own format.
+    stretched: Option<Format>,
     result: Minimized,
 }
 
@@ -80,7 +84,9 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
     // Working out a format takes none of the time for shrinking, which reports any failure of it.
     let _ = (!is_fragile && !time.is_zero()).then(|| context.problem.infer());
     let solution = like_judge.unwrap_or(context.solution);
-    let mut minimizer = Minimizer { context, solution, deadline: Instant::now() + time, result };
+    let guess = if trial.origin == Origin::Beyond { context.problem.guess().ok().flatten() } else { None };
+    let stretched = guess.and_then(|guess| guess.stretched(Stretch::Both));
+    let mut minimizer = Minimizer { context, solution, deadline: Instant::now() + time, stretched, result };
     if !is_fragile {
         let named = minimizer.name(trial.origin, !time.is_zero());
         minimizer.note(named);
@@ -219,12 +225,18 @@ impl Minimizer<'_> {
             }
             Ok(Attempt::Passes)
         };
-        let shrunk = problem.shrink(&start, &mut |case| {
+        let mut attempt_or_pass = |case: &Case| {
             attempt(case).unwrap_or_else(|error| {
                 trouble.get_or_insert(error);
                 Attempt::Passes
             })
-        });
+        };
+        let shrunk = match &self.stretched {
+            Some(format) => format.parse(&start.text()).map(|input| {
+                format.shrink(input, &mut |input| attempt_or_pass(&input.clone().into()));
+            }),
+            None => problem.shrink(&start, &mut attempt_or_pass),
+        };
         match smallest {
             // After Ctrl-C no program starts, so the quick run has to stand.
             Some((case, expected, outcome)) if interrupt::requested() && verdict != Verdict::Tle => {

@@ -4,45 +4,51 @@
 //! tried in parallel, and the results are taken in order, so `-j` cannot change the outcome.
 
 mod api;
+mod attempt;
 mod beyond;
+mod candidate;
+pub(crate) mod chooser;
+mod context;
 mod explain;
 mod extremes;
-mod family;
+pub(crate) mod family;
 mod forecast;
 mod fuzz;
-mod gauge;
 mod instruments;
 mod minimize;
 pub(crate) mod naming;
 mod schedule;
 mod seeds;
 mod seen;
-pub(crate) mod strategy;
+pub(crate) mod speed;
+mod strategy;
+#[cfg(test)]
+mod tests;
 mod trial;
+mod tuning;
 mod undefined;
 mod worst;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use api::{Counterexample, Stress, Stressed};
-pub(crate) use beyond::Suspicion;
+pub(crate) use candidate::Origin;
 pub(crate) use explain::Explanation;
 pub(crate) use forecast::Forecast;
 pub(crate) use minimize::Minimized;
-pub(crate) use strategy::Origin;
 pub(crate) use trial::Trial;
 pub(crate) use undefined::{Harm, Warning, Warnings};
 pub(crate) use worst::{Recursion, WorstCase};
 
+use self::context::Context;
 use self::instruments::Instruments;
 use self::schedule::Schedule;
-use self::strategy::{Context, Strategy};
+use self::strategy::Strategy;
 use crate::corpus::{Entry, Item};
-use crate::error::Kind;
 use crate::judge::{Evaluator, LeftOut, Solution};
 use crate::problem::{Role, Source, Tool};
-use crate::puzzle::{Assumption, Ruling};
-use crate::{Error, Result, Verdict, pipeline};
+use crate::puzzle::{Assumption, Case, Ruling};
+use crate::{Answer, Error, Result, Verdict, pipeline};
 
 pub(crate) const USUAL_TIME: Duration = Duration::from_secs(30);
 
@@ -62,6 +68,8 @@ pub(crate) struct Options {
     pub shrink_time: Option<Duration>,
     /// Whether the user has asked for answers to go unchecked.
     pub no_reference: bool,
+    /// Where a search is one step of longer work: when it must be over, builds included. It then only finds.
+    pub hard_deadline: Option<Instant>,
 }
 
 impl Options {
@@ -118,6 +126,14 @@ pub(crate) enum Note {
     PassedOver(u64),
     /// The time ran out during a case, which had then run for this long.
     Unfinished(Duration),
+}
+
+/// A wrong answer on an input that the guessed format does not allow.
+#[derive(Debug, Clone)]
+pub(crate) struct Suspicion {
+    pub case: Case,
+    pub expected: Answer,
+    pub got: Option<Answer>,
 }
 
 /// A failure, and all that was found out about it.
@@ -185,9 +201,12 @@ pub(crate) fn search(
         pipeline::map(Vec::from_iter(tools), Tool::prepare)?;
     }
     solution.prepare()?;
+    let needs_deputy = evaluator.deputy.is_none() && options.seeks(Verdict::Wa) && options.hard_deadline.is_none();
+    let deputy = if needs_deputy { evaluator.find_deputy(&solution.options, solution.target.as_ref())? } else { None };
+    let evaluator = &Evaluator { deputy: deputy.as_ref().or(evaluator.deputy), ..*evaluator };
     let mut schedule = Schedule::new(Context::new(evaluator, solution, options), observer);
     let seeds = seeds::Seeds::gather(evaluator, options, &mut schedule.searched.notes, &schedule.context.left_out)?;
-    let mut strategies: Vec<Box<dyn Strategy>> = vec![Box::new(fuzz::Fuzzer::new(&schedule.context))];
+    let mut strategies: Vec<Box<dyn Strategy<'_>>> = vec![Box::new(fuzz::Fuzzer::new(&schedule.context))];
     if let Some(climber) = worst::Climber::new(&schedule.context) {
         strategies.push(Box::new(climber));
     }
@@ -199,28 +218,43 @@ pub(crate) fn search(
     }
     let failure = schedule.run(seeds, strategies)?;
     let Schedule { mut context, mut searched, .. } = schedule;
-    match failure {
-        Some((number, trial)) => {
-            observer(Event::Shrinking);
-            let origin = trial.origin;
-            let minimized = minimize::minimize(&context, trial);
-            let explanation = explain::explain(&mut context, &minimized);
-            searched.finding = Some(Finding { origin, number, minimized, explanation });
-        }
-        None => {
-            if let Some(silence) = evaluator.silence().filter(|_| searched.ending != StopReason::Interrupted) {
-                return Err(Error::new(silence));
+    if let Some((number, trial)) = failure {
+        observer(Event::Shrinking);
+        let origin = trial.origin;
+        let minimized = minimize::minimize(&context, trial);
+        // Shrinking may show that it needed no stretching after all.
+        let is_beyond = origin == Origin::Beyond
+            && context.problem.guess()?.is_some_and(|guess| guess.around(&minimized.case.text()).is_none());
+        match &minimized.expected {
+            Some(expected) if is_beyond => {
+                let (case, expected) = (minimized.case.clone(), expected.clone());
+                searched.suspicion = Some(Suspicion { case, expected, got: minimized.outcome.output });
             }
-            searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
-            searched.assumptions = assumptions(&context, &searched);
-            if options.only == Some(Verdict::Tle) && searched.assumptions.contains(&Assumption::UnknownBounds) {
-                searched.forecast =
-                    forecast::forecast(&context).or_else(|error| error.unless(Kind::Interrupted).map(|()| None))?;
+            _ => {
+                let explanation = explain::explain(&mut context, &minimized);
+                searched.finding = Some(Finding { origin, number, minimized, explanation });
             }
         }
     }
+    if searched.finding.is_none() {
+        conclude_without_finding(&context, &mut searched)?;
+    }
     searched.left_out = context.left_out;
     Ok(searched)
+}
+
+fn conclude_without_finding(context: &Context<'_>, searched: &mut Searched) -> Result<()> {
+    if searched.ending == StopReason::Interrupted {
+        return Ok(());
+    } else if let Some(silence) = context.evaluator.silence() {
+        return Err(Error::new(silence));
+    }
+    searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
+    searched.assumptions = assumptions(context, searched);
+    if context.options.only == Some(Verdict::Tle) && searched.assumptions.contains(&Assumption::UnknownBounds) {
+        searched.forecast = forecast::forecast(context)?;
+    }
+    Ok(())
 }
 
 /// What a search that found nothing has not been able to check.

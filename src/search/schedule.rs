@@ -3,22 +3,29 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
+use super::attempt::Tried;
+use super::candidate::{Candidate, Expected, Origin, Proposal, Runs};
+use super::context::Context;
 use super::instruments::Instruments;
 use super::seeds::Seeds;
-use super::strategy::{Candidate, Context, Expected, Fate, Generation, Proposal, Runs, Strategy};
-use super::trial::{REFERENCE_LIMIT, Tried, steps_in};
-use super::{Event, Note, Observer, Origin, Searched, StopReason, Trial, USUAL_TIME, gauge};
+use super::speed::{ReferenceSpeed, SMALL};
+use super::strategy::{Fate, Generation, Strategy};
+use super::trial::{SLOW_RUN, Trial, steps_in};
+use super::tuning::{
+    CASES_BEFORE_GAUGING, CASES_BEFORE_PROBES, CASES_BEFORE_SCRIPT_PROBES, CASES_FOR_CERTAINTY, REFERENCE_LIMIT,
+    SLOW_RUNS_SHARE,
+};
+use super::{Event, Note, Observer, Searched, StopReason, USUAL_TIME};
 use crate::error::Kind;
 use crate::exec::{Detail, Language};
 use crate::infer::guess::Reach;
 use crate::puzzle::{Assumption, Case};
 use crate::{Result, Verdict, pipeline};
 
-/// So many small cases come before any large one, as they find most bugs at no cost.
-const EASY_CASES: u64 = 10;
-/// Probes are built after this many cases, or sooner where that needs no compiler.
-const PLAIN_CASES: u64 = 160;
-const PLAIN_CASES_OF_A_SCRIPT: u64 = 20;
+/// The position of the fuzzer among the strategies.
+const FUZZER: usize = 0;
+/// Before a hard deadline, probes are built only if this much time is left.
+const TIME_FOR_PROBES: Duration = Duration::from_secs(2);
 /// How many early cases, of up to this size, are kept to be shown to the probes.
 const EARLY_CASES: usize = 48;
 const EARLY_BYTES: usize = 20_000;
@@ -28,8 +35,6 @@ const UNANSWERED_BYTES: usize = 256;
 /// A generator whose cases are long leaves no time for many before the format is worked out.
 const ENOUGH_GENERATED_BYTES: usize = 2 << 20;
 const SEEDS_A_GENERATION: usize = 64;
-/// How many more cases are tried after a failure that rests on an assumption, in the hope of one that does not.
-const CASES_FOR_CERTAINTY: u64 = 1000;
 /// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
 const WIDENINGS: [(Reach, u64, f64); 2] = [(Reach::Likely, 200, 0.25), (Reach::Wide, 600, 0.6)];
 
@@ -37,12 +42,15 @@ pub(super) struct Schedule<'a> {
     pub context: Context<'a>,
     pub searched: Searched,
     observer: Observer<'a>,
-    strategies: Vec<Box<dyn Strategy + 'a>>,
+    strategies: Vec<Box<dyn Strategy<'a> + 'a>>,
     /// Moved forward by the time that builds take.
     started: Instant,
     early: Vec<Candidate>,
     /// The first cases whose answers went unchecked, with their numbers, and how many there are in all.
-    unanswered: (Vec<(u64, Case)>, u64),
+    unanswered: Vec<(u64, Case)>,
+    unanswered_count: u64,
+    /// The part of the clock that has gone to large cases, and to generations with a slow run.
+    slow_time: Duration,
     /// The largest size of the format that the reference was last gauged on.
     gauged_size: u64,
     passed_over: u64,
@@ -78,7 +86,9 @@ impl Proposer {
 fn ends_search(context: &Context<'_>, trial: &Trial) -> bool {
     context.options.seeks(trial.verdict())
         && match trial.assumption() {
-            Some(Assumption::GuessedInput) => context.problem.inputs.generator.is_none(),
+            Some(Assumption::GuessedInput) => {
+                context.problem.inputs.generator.is_none() && trial.origin != Origin::Beyond
+            }
             Some(Assumption::ManyAnswers | Assumption::CheckerCrashed) => false,
             _ => true,
         }
@@ -93,8 +103,10 @@ impl<'a> Schedule<'a> {
             strategies: Vec::new(),
             started: Instant::now(),
             early: Vec::new(),
-            unanswered: Default::default(),
-            gauged_size: gauge::SMALL,
+            unanswered: Vec::new(),
+            unanswered_count: 0,
+            slow_time: Duration::ZERO,
+            gauged_size: SMALL,
             passed_over: 0,
             doubted: Vec::new(),
             proposed: 0,
@@ -105,13 +117,13 @@ impl<'a> Schedule<'a> {
     }
 
     /// Returns the first failure, with its number.
-    pub fn run(&mut self, seeds: Seeds, strategies: Vec<Box<dyn Strategy + 'a>>) -> Result<Option<(u64, Trial)>> {
+    pub fn run(&mut self, seeds: Seeds, strategies: Vec<Box<dyn Strategy<'a> + 'a>>) -> Result<Option<(u64, Trial)>> {
         (self.strategies, self.started) = (strategies, Instant::now());
         self.searched.ending = match self.explore(seeds).and_then(|ending| self.finish(ending)) {
             Err(error) if error.kind() == Kind::Interrupted => StopReason::Interrupted,
             ending => ending?,
         };
-        if self.failure.is_some() {
+        if self.failure.as_ref().is_some_and(|(_, trial)| trial.origin != Origin::Beyond) {
             self.searched.ending = StopReason::Found;
         }
         self.searched.took = self.started.elapsed();
@@ -132,7 +144,7 @@ impl<'a> Schedule<'a> {
             }
         }
         let is_script = self.context.solution.source().and_then(Language::of_file) == Some(Language::Python);
-        let probes_at = if is_script { PLAIN_CASES_OF_A_SCRIPT } else { PLAIN_CASES };
+        let probes_at = if is_script { CASES_BEFORE_SCRIPT_PROBES } else { CASES_BEFORE_PROBES };
         // For each strategy that has more to propose, what it has cost, over its share.
         let mut spent: Vec<Option<Duration>> = vec![Some(Duration::ZERO); self.strategies.len()];
         loop {
@@ -147,10 +159,16 @@ impl<'a> Schedule<'a> {
             }
             self.infer(probes_at)?;
             self.context.deadline = self.deadline();
-            self.gauge()?;
+            let turn_started = Instant::now();
+            self.context.wants_quick_cases = spent[FUZZER].is_some() && self.have_slow_runs_had_their_share();
+            if !self.context.wants_quick_cases {
+                self.gauge()?;
+            }
+            let gauging = turn_started.elapsed();
             let share = |at: usize| self.strategies[at].share(&self.context);
-            let waiting = || (0..spent.len()).filter_map(|at| Some((share(at) == 0, spent[at]?, at)));
-            let Some((_, so_far, at)) = waiting().min() else { return Ok(StopReason::RanDry) };
+            let sits_out = |at: usize| share(at) == 0 || (self.context.wants_quick_cases && at != FUZZER);
+            let waiting = (0..spent.len()).filter_map(|at| Some((sits_out(at), spent[at]?, at)));
+            let Some((_, so_far, at)) = waiting.min() else { return Ok(StopReason::RanDry) };
             let share = share(at).max(1);
             let Some(Generation { candidates, effort }) = self.strategies[at].propose(&self.context)? else {
                 if self.strategies[at].has_tried_everything(&self.context) {
@@ -159,12 +177,26 @@ impl<'a> Schedule<'a> {
                 spent[at] = None;
                 continue;
             };
-            match self.try_generation(candidates, Proposer::Strategy(at))? {
+            let size = candidates.len() as u32;
+            let cost = match self.try_generation(candidates, Proposer::Strategy(at))? {
                 Break(ending) => return Ok(ending),
+                Continue(cost) => cost,
+            };
+            // Where every case is slow, none can be chosen that is not.
+            let has_slow_run = cost >= SLOW_RUN && cost < SLOW_RUN * size;
+            let is_slow = !self.context.wants_quick_cases && (at != FUZZER || has_slow_run);
+            self.slow_time += if is_slow { turn_started.elapsed() } else { gauging };
+            if !self.context.wants_quick_cases {
                 // An idle generation costs something too, or its strategy would have every turn.
-                Continue(cost) => spent[at] = Some(so_far + (cost + effort).max(Duration::from_millis(1)) / share),
+                spent[at] = Some(so_far + (cost + effort).max(Duration::from_millis(1)) / share);
             }
         }
+    }
+
+    /// With no limit on time there is no hurry, and the clock is left out so that it cannot change the result.
+    fn have_slow_runs_had_their_share(&self) -> bool {
+        let allowed = self.started.elapsed().mul_f64(SLOW_RUNS_SHARE) + SLOW_RUN;
+        self.context.deadline.is_some() && !self.context.options.seeks_only_cost() && self.slow_time > allowed
     }
 
     /// Gives a problem with no format a guessed one: at once, or after the first cases of its generator. The guess
@@ -186,11 +218,11 @@ impl<'a> Schedule<'a> {
 
     /// Finds out how far the reference goes, once for each format: a guessed one widens.
     fn gauge(&mut self) -> Result<()> {
-        let is_due = self.context.tried >= EASY_CASES && self.context.checks_answers();
-        let format = self.context.format().filter(|_| is_due);
-        if let Some(format) = format.filter(|format| format.largest_size() > self.gauged_size) {
+        let is_due = self.context.tried >= CASES_BEFORE_GAUGING && self.context.checks_answers();
+        let format = self.context.format();
+        if let Some(format) = format.filter(|format| is_due && format.largest_size() > self.gauged_size) {
             self.gauged_size = format.largest_size();
-            self.context.gauge = gauge::gauge(&self.context, format)?;
+            self.context.speed = ReferenceSpeed::measure(self.context.evaluator, format, self.context.deadline)?;
         }
         Ok(())
     }
@@ -211,16 +243,19 @@ impl<'a> Schedule<'a> {
             let runs = Runs { expected: Expected::Within(2 * REFERENCE_LIMIT), plain: true, ..Runs::default() };
             Candidate { input: Proposal::Valid(case), origin: Origin::Listed, runs, tag: number as usize }
         };
-        let generation = std::mem::take(&mut self.unanswered.0).into_iter().map(again).collect();
+        let generation = std::mem::take(&mut self.unanswered).into_iter().map(again).collect();
         Ok(match self.try_generation(generation, Proposer::Answers)? {
             Break(StopReason::Found) => StopReason::Found,
-            _ if self.unanswered.1 == 0 => StopReason::Exhausted,
+            _ if self.unanswered_count == 0 => StopReason::Exhausted,
             _ => ending,
         })
     }
 
     fn instrument(&mut self) -> Result<ControlFlow<StopReason, Duration>> {
         if self.context.is_instrumented() {
+            return Ok(Continue(Duration::ZERO));
+        } else if self.context.options.hard_deadline.is_some_and(|end| end < Instant::now() + TIME_FOR_PROBES) {
+            self.context.instruments = Some(Instruments::default());
             return Ok(Continue(Duration::ZERO));
         }
         (self.observer)(Event::Building);
@@ -237,9 +272,12 @@ impl<'a> Schedule<'a> {
 
     fn deadline(&self) -> Option<Instant> {
         let options = self.context.options;
-        // The first case is tried in full, however short the time.
-        let time = options.time.or(options.cases.is_none().then_some(USUAL_TIME)).filter(|_| self.context.tried > 0);
-        time.map(|time| self.started + time)
+        if self.context.tried == 0 {
+            // The first case is tried in full, however short the time.
+            return None;
+        }
+        let time = options.time.or(options.cases.is_none().then_some(USUAL_TIME));
+        time.map(|time| self.started + time).into_iter().chain(options.hard_deadline).min()
     }
 
     fn is_late(&self) -> bool {
@@ -349,7 +387,8 @@ impl<'a> Schedule<'a> {
         if assumption != Some(Assumption::Spelling) {
             self.last_chance.get_or_insert(self.context.tried + CASES_FOR_CERTAINTY);
         }
-        self.context.needs_known_validity |= assumption == Some(Assumption::GuessedInput);
+        self.context.needs_known_validity |=
+            assumption == Some(Assumption::GuessedInput) && trial.origin != Origin::Beyond;
         if self.failure.as_ref().is_none_or(|(_, kept)| assumption < kept.assumption()) {
             self.failure = Some((number, trial));
         }
@@ -366,16 +405,19 @@ impl<'a> Schedule<'a> {
         let is_checked = matches!(trial.verdict(), Verdict::Ac | Verdict::Wa);
         *checked += u64::from(is_checked && proposer != Proposer::Probes);
         *newly_checked += u64::from(is_checked && proposer != Proposer::Probes && !trial.is_answer_stored);
-        self.unanswered.1 -= u64::from(is_checked && proposer == Proposer::Answers);
+        self.unanswered_count -= u64::from(is_checked && proposer == Proposer::Answers);
         if proposer.replays() {
             return;
         }
         self.context.tried += 1;
+        if let (Some(size), true) = (trial.size, self.context.checks_answers()) {
+            self.context.speed.note(size, !trial.is_too_slow_for_reference);
+        }
         self.context.is_solution_slow |= trial.origin == Origin::Large && trial.is_slow();
         if trial.verdict() == Verdict::Ref && self.context.checks_answers() {
-            self.unanswered.1 += 1;
-            if self.unanswered.0.len() < MOST_UNANSWERED && trial.case.bytes().len() <= UNANSWERED_BYTES {
-                self.unanswered.0.push((self.context.tried, trial.case.clone()));
+            self.unanswered_count += 1;
+            if self.unanswered.len() < MOST_UNANSWERED && trial.case.bytes().len() <= UNANSWERED_BYTES {
+                self.unanswered.push((self.context.tried, trial.case.clone()));
             }
         }
         self.passed_over += u64::from(trial.verdict().is_failure() && !self.context.options.seeks(trial.verdict()));
@@ -384,7 +426,11 @@ impl<'a> Schedule<'a> {
             Err(at) => tried.insert(at, (trial.origin, 1)),
         }
         let is_wanted = trial.case.bytes().len() <= EARLY_BYTES && trial.cost < REFERENCE_LIMIT / 2;
-        if !self.context.is_instrumented() && is_wanted && !trial.verdict().is_failure() {
+        if !self.context.is_instrumented()
+            && is_wanted
+            && trial.origin != Origin::Beyond
+            && !trial.verdict().is_failure()
+        {
             // Once the room is full, later cases take turns in its second half, as they are more varied.
             if self.early.len() == EARLY_CASES {
                 self.early.remove(EARLY_CASES / 2);

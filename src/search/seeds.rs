@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::strategy::{Candidate, Expected, Proposal, Runs};
+use super::candidate::{Candidate, Expected, Proposal, Runs};
 use super::{Note, Options, Origin};
 use crate::corpus::{Entry, Item};
 use crate::error::Kind;
@@ -89,7 +89,7 @@ fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(C
             evaluator.dispute(&case, &answer, None).ok()?.is_none().then_some((case, Expected::Stored(answer)))
         }
         None => (problem.inputs.rules_source() == Source::Stated)
-            .then_some((case, Expected::Within(super::trial::REFERENCE_LIMIT))),
+            .then_some((case, Expected::Within(super::tuning::REFERENCE_LIMIT))),
     }
 }
 

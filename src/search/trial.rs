@@ -1,32 +1,22 @@
-//! Tries one candidate: the reference, the solution, and whichever of their other builds it asks for.
+//! All that was seen of one case, and what it counts for when the search's cost is shared out.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::Origin;
-use super::strategy::{Candidate, Context, Expected, Proposal, Runs};
-use crate::error::Kind;
-use crate::exec::{Detail, Ending, Job, Observation, Probe};
-use crate::judge::{Cause, Effort, Outcome, Solution};
-use crate::problem::{Author, Checker, Validity};
+use super::candidate::Origin;
+use super::tuning::LARGE_CASE_LIMIT;
+use crate::exec::{Observation, Probe};
+use crate::judge::Outcome;
+use crate::problem::Validity;
 use crate::puzzle::{Assumption, Case};
-use crate::{Answer, Result, Verdict};
+use crate::{Answer, Verdict};
 
-/// The longest that the search waits for the reference on a case that it can do without.
-pub(super) const REFERENCE_LIMIT: Duration = Duration::from_secs(1);
-/// The same for a large case, of which there are few.
-pub(super) const LARGE_CASE_LIMIT: Duration = Duration::from_secs(2);
-/// A run that is under way when the time is up may go on for this long.
-const GRACE: Duration = Duration::from_millis(500);
 /// Nominal costs, by which time is shared without reading a clock.
 const RUN_COST: Duration = Duration::from_micros(600);
 const BYTE_COST: Duration = Duration::from_nanos(60);
 /// From here on a measured time counts, as nothing else tells of a slow program that has no probe.
-const SLOW_RUN: Duration = Duration::from_millis(500);
+pub(super) const SLOW_RUN: Duration = Duration::from_millis(500);
 /// About how many times as long a step takes when it is recorded in full.
 const RECORDING_SLOWDOWN: u64 = 6;
-
-const REFERENCE_FAILS_ON_GUESS: &str =
-    "the reference failed on those guessed inputs, which suggests that they are invalid";
 
 /// All that was seen of one case.
 #[derive(Debug, Clone)]
@@ -49,15 +39,8 @@ pub(crate) struct Trial {
     pub warnings: Vec<crate::exec::Warning>,
     /// About how long all this took; the same on every run, unless a program is very slow.
     pub cost: Duration,
-}
-
-pub(super) enum Tried {
-    Ran(Box<Trial>),
-    Invalid,
-    /// The solution fails a guessed case that is too slow for the reference too.
-    Doubted(Verdict),
-    /// The time was up before the solution had ended.
-    Unfinished(Duration),
+    /// As its [`super::candidate::Runs`] gave it.
+    pub(super) size: Option<u64>,
 }
 
 impl Trial {
@@ -75,6 +58,7 @@ impl Trial {
             reference: None,
             warnings: Vec::new(),
             cost: Duration::ZERO,
+            size: None,
         }
     }
 
@@ -101,12 +85,12 @@ impl Trial {
         Duration::from_nanos(cpu) > LARGE_CASE_LIMIT * 3 / 4
     }
 
-    fn charge(&mut self, cpu: Duration) {
+    pub(super) fn charge(&mut self, cpu: Duration) {
         self.cost +=
             if cpu >= SLOW_RUN { SLOW_RUN * cpu.div_duration_f64(SLOW_RUN) as u32 } else { nominal_cost(&self.case) };
     }
 
-    fn charge_probe(&mut self, probe: &Probe, seen: &Observation) {
+    pub(super) fn charge_probe(&mut self, probe: &Probe, seen: &Observation) {
         self.charge(if seen.steps == 0 { seen.run.usage.cpu } else { Duration::ZERO });
         self.cost += Duration::from_secs_f64(
             seen.steps.saturating_mul(RECORDING_SLOWDOWN) as f64 / probe.steps_per_second() as f64,
@@ -127,209 +111,4 @@ pub(super) fn steps_in(probe: &Probe, time: Duration) -> u64 {
 /// The same for a probe that records branches and comparisons.
 pub(super) fn recorded_steps_in(probe: &Probe, time: Duration) -> u64 {
     steps_in(probe, time) / RECORDING_SLOWDOWN
-}
-
-impl Context<'_> {
-    /// Whether answers matter to this search.
-    pub fn checks_answers(&self) -> bool {
-        self.evaluator.reference.is_some() && self.options.seeks(Verdict::Wa)
-    }
-
-    pub(super) fn try_candidate(&self, candidate: Candidate, deadline: Option<Instant>) -> Result<Tried> {
-        let is_given = match candidate.origin {
-            Origin::Corpus | Origin::Sample | Origin::Suite => true,
-            Origin::Generated => {
-                self.problem.inputs.generator.is_some() && matches!(candidate.input, Proposal::Valid(_))
-            }
-            _ => false,
-        };
-        let validity = self.problem.inputs.validity(if is_given { Author::User } else { Author::Harness });
-        let case = match candidate.input {
-            Proposal::Valid(case) => case,
-            Proposal::Unchecked(input) => match self.problem.accept(input)? {
-                Some(case) => case,
-                None => return Ok(Tried::Invalid),
-            },
-        };
-        let mut trial = Trial::new(case, candidate.origin, validity);
-        let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + GRACE);
-        let runs = &candidate.runs;
-        match self.ask_reference(&mut trial, &runs.expected, time_left()) {
-            Err(error) if validity == Validity::Guessed && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => {
-                self.left_out.add(REFERENCE_FAILS_ON_GUESS, error);
-                return Ok(Tried::Invalid);
-            }
-            asked => asked?,
-        }
-        if runs.plain {
-            let effort = Effort { time: time_left(), ..Effort::FULL };
-            let outcome = self.judge(self.solution, &mut trial, effort);
-            let has_failed = outcome.as_ref().map_or(true, |outcome| outcome.verdict.is_failure());
-            if let Some(answer) = trial.expected.as_ref().filter(|_| has_failed && !is_given)
-                && self.evaluator.has_no_right_answer(&trial.case, answer)?
-            {
-                self.left_out.add("the checker rejects the reference's own answer, so they may be invalid", "");
-                return Ok(Tried::Invalid);
-            }
-            let outcome = outcome?;
-            let is_cut = |time: &Duration| self.solution.bounds().is_some_and(|bounds| *time < bounds.cpu);
-            if let Some(time) = effort.time.filter(is_cut).filter(|_| outcome.verdict == Verdict::Tle) {
-                return Ok(Tried::Unfinished(time));
-            }
-            trial.charge(Duration::from_nanos(outcome.cpu_ns.unwrap_or(0)));
-            trial.outcome = Some(outcome);
-        }
-        if !trial.verdict().is_failure() {
-            self.run_other_builds(&mut trial, runs, time_left())?;
-        }
-        if let Some(outcome) = &mut trial.outcome {
-            outcome.set_validity(validity);
-        }
-        if validity == Validity::Guessed && trial.verdict().is_failure() && self.evaluator.reference.is_some() {
-            match self.evaluator.answer_within(&trial.case, LARGE_CASE_LIMIT) {
-                Ok(Some(_)) => {}
-                Ok(None) => return Ok(Tried::Doubted(trial.verdict())),
-                Err(error) if error.kind() == Kind::Crashed => {
-                    self.left_out.add(REFERENCE_FAILS_ON_GUESS, error);
-                    return Ok(Tried::Invalid);
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(Tried::Ran(Box::new(trial)))
-    }
-
-    /// The answer of the reference's probe only screens: the plain reference decides that an output is wrong.
-    fn judge(&self, build: &Solution<'_>, trial: &mut Trial, effort: Effort) -> Result<Outcome> {
-        if !self.options.seeks(Verdict::Wa) {
-            return self.evaluator.run(build, &trial.case, effort);
-        }
-        let outcome = self.evaluator.judge(build, &trial.case, trial.expected.as_ref(), effort)?;
-        if trial.reference.is_some() && outcome.verdict == Verdict::Wa {
-            let answer = self.evaluator.answer_within(&trial.case, Duration::MAX)?;
-            if std::mem::replace(&mut trial.expected, answer) != trial.expected {
-                return self.evaluator.judge(build, &trial.case, trial.expected.as_ref(), Effort::FULL);
-            }
-        }
-        Ok(outcome)
-    }
-
-    /// The reference's answer, unless it crashes or has too little time.
-    pub(super) fn try_reference(&self, case: &Case, time: Duration) -> Result<Option<Answer>> {
-        self.evaluator.answer_within(case, time).or_else(|error| error.unless(Kind::Crashed).map(|()| None))
-    }
-
-    /// Whether the reference, if there is one, answers a guessed case. One that it fails on is taken to be invalid.
-    pub(super) fn reference_vouches_for(&self, case: &Case) -> Result<bool> {
-        Ok(self.evaluator.reference.is_none() || self.try_reference(case, LARGE_CASE_LIMIT)?.is_some())
-    }
-
-    /// Sets the expected answer.
-    fn ask_reference(&self, trial: &mut Trial, expected: &Expected, time_left: Option<Duration>) -> Result<()> {
-        let mut time = match expected {
-            Expected::Stored(answer) => {
-                trial.expected = self.options.seeks(Verdict::Wa).then(|| answer.clone());
-                trial.is_answer_stored = true;
-                return Ok(());
-            }
-            Expected::Required if self.checks_answers() => None,
-            Expected::Within(time) | Expected::Probed(time) if self.checks_answers() => Some(*time),
-            _ => return Ok(()),
-        };
-        let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
-        if let (Expected::Probed(time), Some(probe), Some(reference)) =
-            (expected, probe, &self.problem.judging.reference)
-        {
-            let (files, cpu_limit) = (reference.named_files()?, Some(REFERENCE_LIMIT.max(*time * 4)));
-            let observe =
-                |job: Job| probe.observe(Job { cpu_limit, ..job }, Detail::Full, recorded_steps_in(probe, *time));
-            let mut seen = files.with_job(&trial.case, observe)?;
-            files.take_output(&mut seen.run);
-            trial.charge_probe(probe, &seen);
-            trial.is_too_slow_for_reference = seen.hit_step_limit || seen.run.ending.is_timeout();
-            if trial.is_too_slow_for_reference {
-                return Ok(());
-            } else if seen.run.ending == Ending::Exited(0) && !seen.run.stdout.is_empty() {
-                (trial.expected, trial.reference) = (Some(seen.run.stdout.clone().into()), Some(seen));
-                return Ok(());
-            }
-        }
-        if let Expected::Probed(_) = expected {
-            // A clock is noisier than a count of steps, so it is given more room.
-            time = time.map(|time| time.max(SLOW_RUN));
-        }
-        let started = Instant::now();
-        match self.evaluator.answer(&trial.case, time.map(|time| time.min(time_left.unwrap_or(time)))) {
-            Ok(answer) => trial.expected = answer,
-            Err(error) if time.is_some() && error.kind() == Kind::OverLimit => trial.is_too_slow_for_reference = true,
-            // A brute force often has no room for the largest cases.
-            Err(error) if trial.origin == Origin::Large && error.kind() == Kind::Crashed => {
-                self.left_out.add("the reference failed on those large ones; they ran with no answer", error);
-                trial.is_too_slow_for_reference = true;
-            }
-            Err(error) => return Err(error),
-        }
-        let took = if trial.is_too_slow_for_reference { time.unwrap_or_default() } else { started.elapsed() / 2 };
-        trial.charge(took);
-        Ok(())
-    }
-
-    fn run_other_builds(&self, trial: &mut Trial, runs: &Runs, cpu_limit: Option<Duration>) -> Result<()> {
-        let Some(instruments) = &self.instruments else { return Ok(()) };
-        let mut other_output = None;
-        if let (Some((detail, steps)), Some(probe)) = (runs.probe, &instruments.solution) {
-            let mut seen =
-                self.solution.with_job(&trial.case, |job| probe.observe(Job { cpu_limit, ..job }, detail, steps))?;
-            self.solution.take_output(&mut seen.run);
-            trial.charge_probe(probe, &seen);
-            trial.solution = Some(seen);
-        }
-        if let Some(sanitized) = instruments.sanitized.as_ref().filter(|_| runs.sanitized) {
-            let (mut run, warnings) =
-                self.solution.with_job(&trial.case, |job| sanitized.run(Job { cpu_limit, ..job }))?;
-            (0..4).for_each(|_| trial.charge(run.usage.cpu / 4));
-            self.solution.take_output(&mut run);
-            trial.warnings = warnings;
-            other_output = (run.ending == Ending::Exited(0)).then(|| Answer::from(run.stdout));
-        }
-        let like_judge =
-            if trial.warnings.is_empty() { None } else { instruments.like_judge(self.evaluator, self.solution)? };
-        if let Some(like_judge) = like_judge {
-            let outcome = self.judge(like_judge, trial, Effort::FULL)?;
-            if outcome.verdict.is_failure() {
-                (trial.outcome, trial.is_like_judge) = (Some(outcome), true);
-                return Ok(());
-            }
-            other_output = outcome.output.filter(|output| Some(output) != trial.output()).or(other_output);
-        }
-        if instruments.sanitized.is_some() && self.evaluator.reference.is_none() && trial.expected.is_none() {
-            let probed = trial.solution.as_ref().filter(|seen| seen.run.ending == Ending::Exited(0));
-            let probed = probed.map(|seen| Answer::from(seen.run.stdout.clone()));
-            other_output.iter().chain(&probed).try_for_each(|other| self.compare_builds(trial, other))?;
-        }
-        Ok(())
-    }
-
-    /// With no reference, a difference between two builds is the only sign of a wrong answer.
-    fn compare_builds(&self, trial: &mut Trial, other: &Answer) -> Result<()> {
-        let (Checker::Compare(_), Some(output)) = (&self.problem.judging.checker, trial.output()) else {
-            return Ok(());
-        };
-        let judgement = self.problem.judge_output(&trial.case, other, output)?;
-        // Builds may round reals differently.
-        if !judgement.is_rejected() || judgement.assumption == Some(Assumption::Spelling) {
-            return Ok(());
-        }
-        // A program that picks among answers at random differs even from itself.
-        for _ in 0..3 {
-            if self.evaluator.run(self.solution, &trial.case, Effort::SCREEN)?.output.as_ref() != Some(output) {
-                return Ok(());
-            }
-        }
-        if let Some(outcome) = &mut trial.outcome {
-            outcome.blame(Cause::BuildsDisagree(judgement.message));
-            outcome.assumption = judgement.assumption;
-        }
-        Ok(())
-    }
 }

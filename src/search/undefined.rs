@@ -1,6 +1,6 @@
 //! Collects the undefined behaviour that the sanitizers see, and tries to settle whether it does harm.
 
-use super::strategy::Context;
+use super::context::Context;
 use super::trial::Trial;
 use crate::exec::{self, BuildMode, WarningKind};
 use crate::judge::{Cause, Effort, Solution};

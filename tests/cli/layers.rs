@@ -56,14 +56,7 @@ fn a_module_uses_only_those_before_it() {
 }
 
 /// The circles that are still to be broken, each as its module and the parts of that module that form it.
-const KNOWN_CIRCLES: &[&str] = &[
-    "builtin/dice_yut/mistakes: bound, rules, search",
-    "cli: arguments, list, puzzles",
-    "grade: choice, strong",
-    "infer/guess: claims, graphs, patterns, stated, values",
-    "problem: calling, tool",
-    "search: gauge, strategy, trial",
-];
+const KNOWN_CIRCLES: &[&str] = &["infer/guess: claims, graphs, patterns, stated, values", "problem: calling, tool"];
 
 /// A module, as the names that lead to it from the crate's root.
 type Module = Vec<String>;

@@ -197,6 +197,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         return args.say(&Ruling::Fail.line(format_args!("{} gets CE", args.tested()))).map(|()| Status::Wrong);
     }
     let options = search::Options {
+        hard_deadline: None,
         seed: args.seed,
         cases: args.count,
         time: args.time,

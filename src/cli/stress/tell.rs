@@ -76,6 +76,7 @@ fn origin(origin: Origin, cases: u64, seed: u64) -> (String, String) {
         Origin::Generated => (many(&format!("generated with seed {seed}")), format!("generated with seed {seed}")),
         Origin::Mutated => (many("mutated from those"), format!("mutated with seed {seed}")),
         Origin::Listed => (many("from the list of all inputs"), "from the list of all inputs".to_owned()),
+        Origin::Beyond => (many("past the guessed bounds"), "shrunk from past the guessed bounds".to_owned()),
         Origin::Large => (many("built to be costly"), "built to be costly".to_owned()),
     }
 }

@@ -6,6 +6,7 @@ mod fresh;
 mod graphs;
 mod rows;
 mod steer;
+mod symmetries;
 mod values;
 
 pub(crate) use dictionary::Dictionary;

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use super::pace::{CostModel, Peaks};
+use super::cost_model::{CostModel, Peaks};
 use crate::exec::Detail;
-use crate::search::strategy::{Context, Expected, Runs};
-use crate::search::trial::{REFERENCE_LIMIT, recorded_steps_in};
+use crate::search::candidate::{Expected, Runs};
+use crate::search::context::Context;
+use crate::search::trial::{SLOW_RUN, recorded_steps_in};
+use crate::search::tuning::REFERENCE_LIMIT;
 use crate::search::{Note, Trial};
 
 /// Most cases get no more of the reference's or a probe's time than this.
@@ -13,19 +15,22 @@ const QUICK: Duration = Duration::from_millis(25);
 /// The share of the search's cost that may go to cases which cost more than that.
 const COSTLY_SHARE: f64 = 0.35;
 
+/// A case this short is slow for its values, if at all, so its length says nothing.
+const TINY_BYTES: usize = 100;
+
 /// Of one kind of run: how many there were, and how many gave what they were run for.
 #[derive(Default, Clone, Copy)]
-pub(super) struct Yield {
+pub(super) struct SuccessRate {
     pub tries: u64,
     pub successes: u64,
 }
 
-impl Yield {
+impl SuccessRate {
     pub fn note(&mut self, is_success: bool) {
         (self.tries, self.successes) = (self.tries + 1, self.successes + u64::from(is_success));
     }
 
-    pub fn is_poor(self) -> bool {
+    pub fn is_low(self) -> bool {
         self.tries >= 12 && self.successes * 5 < self.tries
     }
 }
@@ -33,6 +38,7 @@ impl Yield {
 /// What is known of a case before it runs.
 pub(super) struct Request {
     pub peaks: Peaks,
+    pub bytes: usize,
     pub is_large: bool,
     /// Whether it must run whatever it costs, and whether the reference must then have all the time that it may get.
     pub is_needed: bool,
@@ -55,11 +61,13 @@ pub(super) struct Budget {
     quick: CostModel,
     patient: CostModel,
     /// The probes that ended within their steps.
-    solution_probes: Yield,
-    reference_probes: Yield,
+    solution_probes: SuccessRate,
+    reference_probes: SuccessRate,
     /// The first cases, and those of them that the reference answered in the time that it was given.
-    first_answers: Yield,
+    first_answers: SuccessRate,
     has_asked_reference: bool,
+    /// In bytes.
+    shortest_slow_case: Option<usize>,
     cost: Duration,
     cost_of_costly: Duration,
 }
@@ -76,22 +84,28 @@ impl Budget {
 
     /// `None` if the case would cost more than can be spared now.
     pub fn grant(&mut self, context: &Context<'_>, request: Request) -> Option<(Runs, Grant)> {
-        let Request { peaks, is_large, is_needed, is_listed, wants_probes } = request;
+        let Request { peaks, bytes, is_large, is_needed, is_listed, wants_probes } = request;
         let is_slow = self.quick.is_slow(&peaks);
-        if is_slow && !is_needed && (!self.can_afford_costly() || self.patient.is_slow(&peaks)) {
+        let is_unaffordable = is_slow && (!self.can_afford_costly() || self.patient.is_slow(&peaks));
+        let may_be_slow = is_slow || self.shortest_slow_case.is_some_and(|slow| bytes > (slow / 2).max(TINY_BYTES));
+        if !is_needed && (is_unaffordable || (context.wants_quick_cases && (may_be_slow || is_large))) {
             return None;
         }
         let is_always_slow = self.first_answers.tries >= 6 && self.first_answers.successes <= 1;
-        let is_patient = is_always_slow || is_slow || is_large || is_listed || self.reference_probes.is_poor();
-        let expected = match () {
+        let is_patient = is_always_slow || is_slow || is_large || is_listed || self.reference_probes.is_low();
+        let expected = if !std::mem::replace(&mut self.has_asked_reference, true) {
             // A reference that cannot answer the smallest case is broken, not slow.
-            () if !std::mem::replace(&mut self.has_asked_reference, true) => Expected::Required,
-            () if is_always_slow => Expected::Within(Duration::MAX),
-            () if is_patient => Expected::Within(REFERENCE_LIMIT),
-            () if wants_probes => Expected::Probed(QUICK),
-            () => Expected::Within(REFERENCE_LIMIT / 2),
+            Expected::Required
+        } else if is_always_slow {
+            Expected::Within(Duration::MAX)
+        } else if is_patient {
+            Expected::Within(REFERENCE_LIMIT)
+        } else if wants_probes {
+            Expected::Probed(QUICK)
+        } else {
+            Expected::Within(REFERENCE_LIMIT / 2)
         };
-        let probe = context.probe().filter(|_| wants_probes && !is_large && !self.solution_probes.is_poor());
+        let probe = context.probe().filter(|_| wants_probes && !is_large && !self.solution_probes.is_low());
         let probe = probe.map(|probe| (Detail::Full, recorded_steps_in(probe, QUICK)));
         if is_slow {
             // Charged in advance, so that one generation cannot spend the share many times over.
@@ -113,6 +127,9 @@ impl Budget {
         let is_patient = is_patient || (skips_probes && context.probes_reference());
         self.cost += trial.cost;
         self.cost_of_costly += if trial.cost > QUICK / 2 { trial.cost } else { Duration::ZERO };
+        if trial.cost >= SLOW_RUN {
+            self.shortest_slow_case = Some(trial.case.bytes().len().min(self.shortest_slow_case.unwrap_or(usize::MAX)));
+        }
         if !context.checks_answers() {
             return;
         }
@@ -129,7 +146,7 @@ impl Budget {
         if !is_too_slow || !was_probed {
             self.patient.note(&peaks, is_too_slow);
         }
-        if self.reference_probes.is_poor() {
+        if self.reference_probes.is_low() {
             // The reference is slow on every case, so no case is worth avoiding for that.
             self.quick = CostModel::default();
         }

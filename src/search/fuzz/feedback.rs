@@ -6,7 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Answer;
 use crate::exec::{Observation, Operands};
-use crate::search::Trial;
+use crate::search::tuning::RARE_ODDS;
+use crate::search::{Origin, Trial};
 use crate::text::words;
 
 /// Bounds the memory of a long search. Past it, nothing more counts as new.
@@ -14,6 +15,10 @@ const MOST_FEATURES: usize = 100_000;
 /// How many tokens of an answer are looked at, and how many different answers and paths are told apart.
 const ANSWER_TOKENS: usize = 32;
 const MOST_VARIETIES: usize = 600;
+/// How many of a case's traits are kept, to be asked later whether they are rare.
+const TRAITS_KEPT: usize = 4;
+/// A loop that runs no more often than this is covered by the exact counts.
+const LEAST_NOTABLE_COUNT: u32 = 8;
 
 /// Something that a case can show, such as a branch taken five times, or an answer that is negative.
 pub(super) type Feature = u64;
@@ -25,6 +30,11 @@ pub(super) struct Feedback {
     /// The highest score so far of each kind, such as the largest answer, or the nearness of two operands.
     records: FxHashMap<Feature, i64>,
     varieties: usize,
+    /// How many fresh cases have shown each coarse feature, which says how rare it is without our steering.
+    blind_hits: FxHashMap<Feature, u32>,
+    /// How many fresh cases had an answer, and how many were probed.
+    blind_answers: u32,
+    blind_probes: u32,
     cases: u32,
     /// How many cases there were when one last took a new branch, or brought two operands nearer than before.
     last_progress: u32,
@@ -39,12 +49,26 @@ pub(super) struct Novelty {
     pub rarest: Vec<Feature>,
     /// Whether few cases so far share its kind of answer, or one of its branches.
     pub is_rare: bool,
+    /// Its coarse features that the fewest fresh cases have shown.
+    pub traits: Vec<Trait>,
     /// The first record that it broke, with its score. Those of the answer come first.
     pub record: Option<(Feature, i64)>,
 }
 
+/// A kind of answer, or else a branch or the outcome of a comparison.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Trait {
+    feature: Feature,
+    pub is_of_answer: bool,
+}
+
 fn key(parts: impl Hash) -> Feature {
     FxBuildHasher.hash_one(parts)
+}
+
+/// The feature of equal operands at a site.
+fn tie(program: u8, site: u32) -> Feature {
+    key(((program, site), "relation", 1_usize))
 }
 
 /// Small counts exactly, and larger ones by order of magnitude.
@@ -54,6 +78,11 @@ fn bucket(count: u64) -> u64 {
 
 fn number(token: &[u8]) -> Option<f64> {
     str::from_utf8(token).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// Higher for a smaller gap between two operands: exact while it is small, and then by its order of magnitude.
+fn nearness(gap: i128) -> i64 {
+    -(bucket(gap.unsigned_abs().min(u64::MAX.into()) as u64) as i64)
 }
 
 /// The kind of an answer: its first word, or whether its first number is negative, zero or positive.
@@ -91,6 +120,8 @@ struct Shown {
     /// Whole answers and whole paths, of which there may be no end.
     varieties: Vec<Feature>,
     scores: Vec<(Feature, i64)>,
+    /// How often loops ran. These have no natural end, so a new record is no sign of progress.
+    loop_scores: Vec<(Feature, i64)>,
 }
 
 impl Shown {
@@ -114,10 +145,15 @@ impl Shown {
         }
     }
 
-    fn add_observation(&mut self, program: u8, seen: &Observation) {
+    fn add_observation(&mut self, program: u8, seen: &Observation, input_tokens: u32) {
         for &(site, count) in &seen.blocks {
             self.coarse.push(key((program, site)));
             self.fine.push(key((program, site, bucket(count.into()))));
+            // A loop that outruns its input is driven by the values, and may pass a limit that the author thought safe.
+            if count > LEAST_NOTABLE_COUNT.max(input_tokens) {
+                self.loop_scores
+                    .push((key((program, site, "count")), (f64::from(count / input_tokens).ln() * 8.0) as i64));
+            }
         }
         self.varieties.push(key((program, Vec::from_iter(seen.blocks.iter().map(|&(site, _)| site)))));
         for pairs in seen.comparisons.chunk_by(|a, b| a.site == b.site) {
@@ -132,9 +168,7 @@ impl Shown {
                     }
                     numbers => {
                         let gap = difference(numbers).filter(|&gap| gap != 0);
-                        self.scores.extend(
-                            gap.map(|gap| (key((site, "near", gap < 0)), -i64::from(gap.unsigned_abs().ilog2()))),
-                        );
+                        self.scores.extend(gap.map(|gap| (key((site, "near", gap < 0)), nearness(gap))));
                     }
                 }
                 if let Operands::Numbers(left, right) = pair.operands {
@@ -151,8 +185,12 @@ impl Feedback {
         let mut shown = Shown::default();
         answer_of(trial).inspect(|answer| shown.add_answer(answer, trial.case.bytes().len()));
         let answer_scores = shown.scores.len();
+        let answer_features = shown.coarse.len();
+        let input_tokens = words(trial.case.bytes()).count().max(1) as u32;
         for (program, seen) in (0..).zip([&trial.solution, &trial.reference]) {
-            seen.iter().filter(|seen| !seen.hit_step_limit).for_each(|seen| shown.add_observation(program, seen));
+            seen.iter()
+                .filter(|seen| !seen.hit_step_limit)
+                .for_each(|seen| shown.add_observation(program, seen, input_tokens));
         }
         shown.coarse.extend(trial.warnings.iter().map(|warning| key(("undefined", warning.line))));
         self.cases += 1;
@@ -172,22 +210,51 @@ impl Feedback {
             novelty.new += u32::from(*hits == 0);
             *hits += 1;
         }
-        for (at, (kind, score)) in shown.scores.into_iter().enumerate() {
+        let comparison_scores = answer_scores..shown.scores.len();
+        for (at, (kind, score)) in shown.scores.into_iter().chain(shown.loop_scores).enumerate() {
             if self.records.get(&kind).map_or(has_room, |&record| score > record) {
                 self.records.insert(kind, score);
                 novelty.new += 1;
                 novelty.record.get_or_insert((kind, score));
-                if at >= answer_scores {
+                if comparison_scores.contains(&at) {
                     self.last_progress = self.cases;
                 }
             }
         }
         novelty.is_rare = shown.coarse.iter().any(|&feature| self.hits(feature) * 16 < self.cases);
+        if trial.origin == Origin::Generated && has_room {
+            self.blind_answers += u32::from(answer_features > 0);
+            self.blind_probes += u32::from(shown.coarse.len() > answer_features);
+            for &feature in &shown.coarse {
+                *self.blind_hits.entry(feature).or_default() += 1;
+            }
+        }
+        let traits =
+            shown.coarse.iter().enumerate().map(|(at, &feature)| Trait { feature, is_of_answer: at < answer_features });
+        novelty.traits = traits.collect();
+        novelty.traits.sort_by_key(|&shown| (!shown.is_of_answer, self.blind_hits(shown), self.hits(shown.feature)));
+        novelty.traits.truncate(TRAITS_KEPT);
+        novelty.is_rare |= novelty.traits.iter().any(|&shown| shown.is_of_answer && self.is_rare(shown));
         // A rare branch or answer says more than a rare count of a common one.
         shown.coarse.sort_by_key(|&feature| self.hits(feature));
         features.sort_by_key(|&feature| self.hits(feature));
         novelty.rarest = shown.coarse.first().into_iter().chain(features.first()).copied().collect();
         novelty
+    }
+
+    fn blind_hits(&self, shown: Trait) -> u32 {
+        self.blind_hits.get(&shown.feature).copied().unwrap_or(0)
+    }
+
+    /// Whether fresh cases hardly ever show it, however many mutants do.
+    pub fn is_rare(&self, shown: Trait) -> bool {
+        let cases = if shown.is_of_answer { self.blind_answers } else { self.blind_probes };
+        cases >= RARE_ODDS / 2 && self.blind_hits(shown) * RARE_ODDS < cases
+    }
+
+    /// Whether so few cases have had equal operands at this site that a tie there is a condition which the input meets.
+    pub fn seldom_ties_at(&self, program: u8, site: u32) -> bool {
+        self.is_rare(Trait { feature: tie(program, site), is_of_answer: false })
     }
 
     pub fn cases_since_progress(&self) -> u32 {
@@ -204,6 +271,6 @@ impl Feedback {
 
     /// How many cases have had equal operands at this site of this program.
     pub fn ties_at(&self, program: u8, site: u32) -> u32 {
-        self.hits.get(&key(((program, site), "relation", 1_usize))).copied().unwrap_or(0)
+        self.hits.get(&tie(program, site)).copied().unwrap_or(0)
     }
 }

@@ -4,7 +4,7 @@ use crate::format::mutate::{Spread, Structure, log_uniform};
 use crate::format::{Format, Recipe};
 use crate::problem::mistakes::STRONG;
 use crate::puzzle::Case;
-use crate::search::strategy::Context;
+use crate::search::context::Context;
 use crate::{Draw, Result, Rng, pipeline};
 
 /// The first cases, which differ as much as they can in the scale of their counts and values. Each is there for the
@@ -36,6 +36,9 @@ pub(super) const OPENING: [(u64, Spread); 24] = [
     (4, Spread::Repdigits),
 ];
 
+/// What any brute force answers at once: few values, and mostly small ones.
+const QUICK_SIZE: u64 = 7;
+const QUICK_SPREADS: [Spread; 4] = [Spread::Near(3), Spread::Near(8), Spread::Near(30), Spread::Mixed];
 /// A problem's own cases are costly to make if they are this long on average.
 const HEAVY_BYTES: u64 = 100_000;
 
@@ -82,6 +85,9 @@ impl Fresh {
         may_be_costly: bool,
         rng: &mut Rng,
     ) -> Option<Structure<'f>> {
+        if context.wants_quick_cases {
+            return format.sample(1 + rng.below(QUICK_SIZE), rng.pick(&QUICK_SPREADS), &context.dictionary, rng);
+        }
         self.sampled += 1;
         if let Some(&(size, spread)) = OPENING.get(self.sampled as usize - 1) {
             return format.sample(size, spread, &context.dictionary, rng);

@@ -1,21 +1,26 @@
 //! The strategy that looks for wrong answers: fresh cases, and mutants of those that showed something new.
 
-mod aims;
 mod budget;
+mod climb;
+mod corpus;
+mod cost_model;
 mod feedback;
 mod fresh;
-mod pace;
-mod pool;
+mod targets;
 
 use std::time::{Duration, Instant};
 
-use self::aims::{Aims, Bisection};
-use self::budget::{Budget, Grant, Request, Yield};
+use self::budget::{Budget, Grant, Request, SuccessRate};
+use self::climb::{Climb, Progress};
+use self::corpus::{Corpus, Entry};
+use self::cost_model::Peaks;
 use self::feedback::Feedback;
 use self::fresh::Fresh;
-use self::pace::Peaks;
-use self::pool::{Entry, Pool};
-use super::strategy::{Candidate, Context, Fate, Generation, Proposal, Runs, Strategy};
+use self::targets::{Bisection, Targets};
+use super::candidate::{Candidate, Proposal, Runs};
+use super::context::Context;
+use super::strategy::{Fate, Generation, Strategy};
+use super::tuning::{FRESH_SLOTS, FUZZER_SHARE, LEAST_SHARE, PROBING_OF_MUTANTS, PROBING_OF_OTHERS, RARE_PARENT_ODDS};
 use super::{Note, Origin, Searched, Trial};
 use crate::format::mutate::Structure;
 use crate::format::{Format, Input};
@@ -28,14 +33,10 @@ const OPENING: u64 = fresh::OPENING.len() as u64;
 const SMALL_DOMAINS: [usize; 2] = [500, 60_000];
 /// The search ends after this many generations with no new input. A generator may take the time
 /// for its seed, so it also gets a few seconds.
-const STALL_LIMIT: (u32, Duration) = (100, Duration::from_secs(3));
+const STALL_GENERATIONS: u32 = 100;
+const STALL_TIME: Duration = Duration::from_secs(3);
 /// After this many inputs, of which none was valid, the problem is left to find one or say why it cannot.
 const MOST_REJECTIONS: u64 = 200;
-
-/// Probes more than double the cost of a case, so they thin out while they show no progress: to every second case
-/// after so many cases, to every third after as many again, and so on, down to one in the second number.
-const PROBING_OF_MUTANTS: (u32, u64) = (300, 8);
-const PROBING_OF_OTHERS: (u32, u64) = (50, 24);
 
 /// How a candidate was made, and so what to do with its result.
 enum Lineage {
@@ -43,26 +44,29 @@ enum Lineage {
     Mutant(Box<Entry>),
     Step(Box<Bisection>),
     Solved,
+    /// With the number of its direction.
+    Climb(usize),
     Other,
 }
 
 pub(super) struct Fuzzer {
     rng: Rng,
     fresh: Fresh,
-    pool: Pool,
+    corpus: Corpus,
     feedback: Feedback,
-    aims: Aims,
+    targets: Targets,
+    climb: Option<Box<Climb>>,
     /// The current generation, by tag.
     proposed: Vec<Option<(Lineage, Grant)>>,
     budget: Budget,
     /// The inputs of a small domain that are still to come, and how many tries there have been to list it.
     listed: Option<std::vec::IntoIter<Input>>,
     listings: usize,
-    new_inputs: Yield,
-    valid_inputs: Yield,
-    valid_fresh_inputs: Yield,
-    /// How many generations ago the last new input came, and when.
-    last_new_input: (u32, Instant),
+    new_inputs: SuccessRate,
+    valid_inputs: SuccessRate,
+    valid_fresh_inputs: SuccessRate,
+    generations_since_new_input: u32,
+    last_new_input: Instant,
 }
 
 impl Fuzzer {
@@ -70,17 +74,19 @@ impl Fuzzer {
         Self {
             rng: Rng::new("fuzz", context.options.seed, 0),
             fresh: Fresh::default(),
-            pool: Pool::default(),
+            corpus: Corpus::default(),
             feedback: Feedback::default(),
-            aims: Aims::default(),
+            targets: Targets::default(),
+            climb: None,
             proposed: Vec::new(),
             budget: Budget::default(),
             listed: None,
             listings: 0,
-            new_inputs: Yield::default(),
-            valid_inputs: Yield::default(),
-            valid_fresh_inputs: Yield::default(),
-            last_new_input: (0, Instant::now()),
+            new_inputs: SuccessRate::default(),
+            valid_inputs: SuccessRate::default(),
+            valid_fresh_inputs: SuccessRate::default(),
+            generations_since_new_input: 0,
+            last_new_input: Instant::now(),
         }
     }
 
@@ -88,7 +94,7 @@ impl Fuzzer {
     fn generation_size(&self, context: &Context<'_>) -> usize {
         let by_age = [1000, 4000, 20_000].into_iter().filter(|&cases| context.tried >= cases).count() as u32;
         // A bisection takes one step a generation.
-        let by_idleness = if self.aims.is_closing_in() { 0 } else { self.feedback.cases_since_progress() / 150 };
+        let by_idleness = if self.targets.is_closing_in() { 0 } else { self.feedback.cases_since_progress() / 150 };
         8 << by_age.max(by_idleness).min(3)
     }
 
@@ -108,14 +114,25 @@ impl Fuzzer {
     }
 
     fn mutant<'f>(&mut self, context: &Context<'_>, format: &'f Format) -> Option<(Structure<'f>, Lineage)> {
-        let donor = self.rng.one_in(4).then(|| format.structure(&self.pool.pick(&mut self.rng).case.text())).flatten();
-        let parent = self.pool.pick(&mut self.rng);
-        let (start, rng) = (format.structure(&parent.case.text())?, &mut self.rng);
-        let mutant = match aims::hint(parent, rng).filter(|_| rng.one_in(4)) {
-            Some(hint) => start.follow(&hint, &context.dictionary, rng),
-            None => start.mutate(donor.as_ref(), &context.dictionary, rng),
+        let rng = &mut self.rng;
+        let donor = if rng.one_in(4) { format.structure(&self.corpus.pick(rng)?.case.text()) } else { None };
+        let rare = if rng.one_in(RARE_PARENT_ODDS) { self.corpus.pick_rare(rng).cloned() } else { None };
+        let is_rare = rare.is_some();
+        let parent = rare.or_else(|| self.corpus.pick(rng).cloned())?;
+        let start = format.structure(&parent.case.text())?;
+        if self.climb.is_none() && rng.one_in(4) {
+            self.climb = Climb::start(&parent, &start, &self.feedback, rng).map(Box::new);
+        }
+        let hint = targets::hint(&parent, rng);
+        let mutant = match (rng.below(8), hint) {
+            (0..2, Some(hint)) => start.follow(&hint, &context.dictionary, rng),
+            // Most random edits destroy what makes a case rare.
+            (2..5, _) if is_rare => start.transform(&context.dictionary, rng),
+            (5, _) if is_rare => start.transform(&context.dictionary, rng)?.mutate(None, &context.dictionary, rng),
+            (2, _) if rng.one_in(2) => start.transform(&context.dictionary, rng),
+            _ => start.mutate(donor.as_ref(), &context.dictionary, rng),
         };
-        Some((mutant?, Lineage::Mutant(Box::new(parent.clone()))))
+        Some((mutant?, Lineage::Mutant(Box::new(parent))))
     }
 
     /// The next input for this place in a generation, if this try gives one.
@@ -125,20 +142,26 @@ impl Fuzzer {
         format: &'f Format,
         slot: usize,
     ) -> Option<(Structure<'f>, Origin, Lineage)> {
-        let is_opening = self.fresh.count() < OPENING && self.valid_fresh_inputs.tries < OPENING;
+        let is_opening =
+            self.fresh.count() < OPENING && self.valid_fresh_inputs.tries < OPENING && !context.wants_quick_cases;
         // Where fresh cases are seldom valid, mutants of valid ones are the better bet.
-        let fresh_slots = if self.valid_fresh_inputs.is_poor() { 1 } else { 3 };
+        let fresh_slots = if self.valid_fresh_inputs.is_low() { 1 } else { FRESH_SLOTS };
         if !is_opening && slot % 4 == 3 {
-            if let Some((step, bisection)) = self.aims.next_step(format) {
+            if let Some((step, bisection)) = self.targets.next_step(format) {
                 return Some((step, Origin::Mutated, Lineage::Step(Box::new(bisection))));
             }
         } else if !is_opening
             && slot % 8 == 6
-            && let Some(solved) = self.aims.next_solved()
+            && let Some(solved) = self.targets.next_solved()
         {
             return Some((format.structure(solved.as_str())?, Origin::Mutated, Lineage::Solved));
         }
-        let is_fresh = is_opening || self.pool.is_empty() || slot % 8 < fresh_slots;
+        if slot % 8 == 5
+            && let Some((moved, direction)) = self.climb.as_mut().and_then(|climb| climb.next(format))
+        {
+            return Some((moved, Origin::Mutated, Lineage::Climb(direction)));
+        }
+        let is_fresh = is_opening || self.corpus.is_empty() || slot % 8 < fresh_slots;
         if is_fresh {
             return Some((
                 self.fresh.next(context, format, self.budget.can_afford_costly(), &mut self.rng)?,
@@ -158,17 +181,19 @@ impl Fuzzer {
         lineage: Lineage,
         peaks: Peaks,
     ) -> Option<Candidate> {
-        let (is_listed, is_large) = (origin == Origin::Listed, input.bytes().len() > pool::MOST_BYTES);
+        let (is_listed, is_large) = (origin == Origin::Listed, input.bytes().len() > corpus::MOST_BYTES);
         let is_needed = is_listed || matches!(input, Proposal::Valid(_));
         let (patience, sparsest) = match lineage {
-            Lineage::Step(_) | Lineage::Solved => (1, 1),
+            Lineage::Step(_) | Lineage::Solved | Lineage::Climb(_) => (1, 1),
             Lineage::Mutant(_) => PROBING_OF_MUTANTS,
             Lineage::Fresh | Lineage::Other => PROBING_OF_OTHERS,
         };
         let sparseness = u64::from(self.feedback.cases_since_progress() / patience + 1).min(sparsest);
         let wants_probes = self.rng.one_in(sparseness);
-        let (runs, grant) =
-            self.budget.grant(context, Request { peaks, is_large, is_needed, is_listed, wants_probes })?;
+        let (runs, grant) = self.budget.grant(
+            context,
+            Request { peaks, bytes: input.bytes().len(), is_large, is_needed, is_listed, wants_probes },
+        )?;
         let sanitized = is_large || (wants_probes && self.rng.one_in(if context.checks_answers() { 24 } else { 4 }));
         let runs = Runs { sanitized, ..runs };
         self.proposed.push(Some((lineage, grant)));
@@ -190,10 +215,11 @@ impl Fuzzer {
                 size / if self.fresh.count() < OPENING { 2 } else { 4 }
             }
             _ => usize::from(
-                self.pool.is_empty() && (self.valid_inputs.tries >= MOST_REJECTIONS || self.last_new_input.0 > 2),
+                self.corpus.is_empty()
+                    && (self.valid_inputs.tries >= MOST_REJECTIONS || self.generations_since_new_input > 2),
             ),
         };
-        let may_be_costly = self.budget.can_afford_costly();
+        let may_be_costly = self.budget.can_afford_costly() && !context.wants_quick_cases;
         let own_share = match problem.inputs.generator {
             Some(_) => self.fresh.affordable(own_share, may_be_costly || format.is_none()),
             None => own_share,
@@ -207,11 +233,12 @@ impl Fuzzer {
             generation.extend(self.candidate(context, Proposal::Valid(case), Origin::Generated, Lineage::Other, peaks));
         }
         if problem.inputs.stated_format().is_none()
-            && !self.pool.is_empty()
-            && (format.is_none() || self.valid_inputs.is_poor())
+            && !self.corpus.is_empty()
+            && (format.is_none() || self.valid_inputs.is_low())
         {
-            let parents: Vec<_> =
-                (0..size / 2).map(|_| (self.pool.pick(&mut self.rng).case.clone(), self.rng.next_u64())).collect();
+            let parents: Vec<_> = (0..size / 2)
+                .filter_map(|_| Some((self.corpus.pick(&mut self.rng)?.case.clone(), self.rng.next_u64())))
+                .collect();
             let mutants =
                 pipeline::map(parents, |(parent, seed)| problem.mutate(&parent, &mut Rng::new("mutate", seed, 0)))?;
             for case in mutants.into_iter().flatten() {
@@ -265,7 +292,7 @@ impl Fuzzer {
     fn admit(&mut self, trial: &Trial, is_forced: bool) -> Option<Entry> {
         self.budget.note_probe(trial);
         if trial.verdict().is_failure()
-            || trial.case.bytes().len() > pool::MOST_BYTES
+            || trial.case.bytes().len() > corpus::MOST_BYTES
             || trial.is_too_slow_for_reference
         {
             return None;
@@ -273,7 +300,7 @@ impl Fuzzer {
         let novelty = self.feedback.observe(trial);
         let entry = Entry::of(trial, &self.feedback);
         if is_forced || novelty.new > 0 || (novelty.is_rare && self.rng.one_in(2)) {
-            self.pool.add(entry.clone(), novelty);
+            self.corpus.add(entry.clone(), novelty);
         }
         Some(entry)
     }
@@ -283,23 +310,31 @@ fn peaks_of(structure: &Structure<'_>) -> Peaks {
     structure.peaks().into_iter().map(|(name, peak)| (name.to_owned(), peak)).collect()
 }
 
-impl Strategy for Fuzzer {
+impl Strategy<'_> for Fuzzer {
     fn share(&self, context: &Context<'_>) -> u32 {
-        if context.options.seeks_only_cost() { 1 } else { 7 }
+        if context.options.seeks_only_cost() { LEAST_SHARE } else { FUZZER_SHARE }
     }
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
         let size = self.generation_size(context);
         let format = context.format();
         format.inspect(|format| self.try_to_list(context, format));
-        self.last_new_input.0 += 1;
-        let has_waited = context.problem.inputs.generator.is_none() || self.last_new_input.1.elapsed() > STALL_LIMIT.1;
-        if self.listed.as_ref().map_or(self.last_new_input.0 > STALL_LIMIT.0 && has_waited, |listed| listed.len() == 0)
+        self.generations_since_new_input += 1;
+        let has_waited = context.problem.inputs.generator.is_none() || self.last_new_input.elapsed() > STALL_TIME;
+        if self
+            .listed
+            .as_ref()
+            .map_or(self.generations_since_new_input > STALL_GENERATIONS && has_waited, |listed| listed.len() == 0)
         {
             return Ok(None);
         }
         self.proposed.clear();
-        self.pool.weigh(&self.feedback);
+        match self.climb.take().zip(format).map(|(climb, format)| climb.advance(format)) {
+            Some(Progress::Continues(climb)) => self.climb = Some(climb),
+            Some(Progress::Ends(solved)) => self.targets.add_solved(solved),
+            None => {}
+        }
+        self.corpus.weigh(&self.feedback);
         let mut generation = self.ask_the_problem(context, size)?;
         if let Some(format) = format {
             self.fill(context, format, &mut generation, size);
@@ -319,15 +354,17 @@ impl Strategy for Fuzzer {
             self.valid_fresh_inputs.note(trial.is_some());
         }
         let Some(trial) = trial else { return };
-        self.last_new_input = (0, Instant::now());
+        self.generations_since_new_input = 0;
+        self.last_new_input = Instant::now();
         self.budget.charge(context, grant, trial);
-        let is_scarce = self.valid_inputs.is_poor();
+        let is_scarce = self.valid_inputs.is_low();
         let (Some(entry), Some(format)) = (self.admit(trial, is_scarce), context.format()) else {
             return;
         };
         match lineage {
-            Lineage::Mutant(parent) => self.aims.consider(format, &parent, &entry, &self.feedback, &mut self.rng),
-            Lineage::Step(bisection) => self.aims.narrow(format, *bisection, entry, &self.feedback),
+            Lineage::Mutant(parent) => self.targets.consider(format, &parent, &entry, &self.feedback, &mut self.rng),
+            Lineage::Step(bisection) => self.targets.narrow(format, *bisection, entry, &self.feedback),
+            Lineage::Climb(direction) => self.climb.iter_mut().for_each(|climb| climb.record(direction, entry.clone())),
             Lineage::Fresh | Lineage::Solved | Lineage::Other => {}
         }
     }
@@ -344,7 +381,7 @@ impl Strategy for Fuzzer {
 
     fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
         searched.notes.extend(self.budget.take_note());
-        let Yield { tries: made, successes: accepted } = std::mem::take(&mut self.valid_inputs);
+        let SuccessRate { tries: made, successes: accepted } = std::mem::take(&mut self.valid_inputs);
         searched.notes.extend(
             (made >= 20 && accepted * 2 < made && !context.problem.inputs.validators.is_empty())
                 .then_some(Note::FewValid { accepted, made }),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::exec::{Detail, Job};
 use crate::judge::Effort;
 use crate::puzzle::Case;
-use crate::search::strategy::Context;
+use crate::search::context::Context;
 use crate::search::trial::{nominal_cost, steps_in};
 use crate::{Result, Verdict};
 

@@ -6,7 +6,7 @@
 
 mod growth;
 mod meter;
-mod pool;
+mod runs;
 mod screen;
 mod study;
 
@@ -14,13 +14,18 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use meter::Goal;
-use pool::Pool;
+use runs::Measurements;
 use screen::Screen;
 pub(crate) use study::{Recursion, WorstCase};
 
+use super::candidate::{Candidate, Expected, Origin, Proposal, Runs};
+use super::chooser::Chooser;
+use super::context::Context;
 use super::family::{AT_LIMITS, Families, Family};
-use super::strategy::{Candidate, Context, Expected, Fate, Generation, Origin, Proposal, Runs, Strategy};
-use super::trial::{LARGE_CASE_LIMIT, REFERENCE_LIMIT};
+use super::strategy::{Fate, Generation, Strategy};
+use super::tuning::{
+    CASES_BEFORE_LARGE_ONES, LARGE_CASE_LIMIT, LEAST_SHARE, REFERENCE_LIMIT, WORST_CASE_SHARE, WORST_CASE_SHARE_ALONE,
+};
 use super::{Searched, StopReason, Trial};
 use crate::puzzle::Case;
 use crate::{Result, Rng, Verdict, pipeline};
@@ -29,29 +34,25 @@ use crate::{Result, Rng, Verdict, pipeline};
 const WIDTH: usize = 4;
 /// How many generations do not wait for the probes.
 const PLAIN_GENERATIONS: usize = 2;
-/// How many cases of other strategies come first, but for one case that is cheap to check.
-const SMALL_CASES: u64 = 40;
-/// The goal of each generation in turn, where no verdict is singled out.
+/// The goal of each generation in turn, where no verdict is singled out. Time is what real programs run out of.
 const GOALS: [Goal; 6] = [Goal::Time, Goal::Time, Goal::Depth, Goal::Time, Goal::Time, Goal::Memory];
 /// After this many generations in which no case has stood out, the search gets a smaller share.
 const EAGER_GENERATIONS: usize = 48;
 /// After this many generations with no new input, there are taken to be none.
 const MOST_IDLE: u32 = 40;
-/// Other strategies may come upon an input this short, and no input is tried twice.
+/// Other strategies may come upon an input this short, and no input is tried twice, so its answer is always sought.
 const SHORT_BYTES: usize = 2000;
 
 pub(super) struct Climber<'p> {
-    families: Families<'p>,
-    pool: Pool<'p>,
-    rng: Rng,
+    /// Scores a family by the forecast of its cost at the limits.
+    chooser: Chooser<'p, 3>,
+    measured: Measurements<'p>,
     /// Decided once the probes are built and a case has been run at the limits.
     screen: Option<Option<Screen>>,
     /// The families of the current generation, by their tags.
     proposed: Vec<Family<'p>>,
     /// Families that reached the limits before there was a sanitized build.
     unsanitized: Vec<Family<'p>>,
-    /// Whether it answers cases at the limits, once that is known.
-    is_reference_quick: Option<bool>,
     generations: usize,
     idle: u32,
     has_found: bool,
@@ -64,32 +65,33 @@ impl<'p> Climber<'p> {
         if options.only == Some(Verdict::Wa) || problem.game.is_some() || solution.bounds().is_none() {
             return None;
         }
-        let mut families = Families::of(context);
-        let (pool, rng) = (Pool::new(families.classics(context)), Rng::new("worst case", options.seed, 0));
-        let (screen, proposed, unsanitized, is_reference_quick, generations, idle, has_found) = Default::default();
+        let families = Families::new(problem, context.dictionary.numbers(), options.seed, &context.left_out);
         Some(Self {
-            families,
-            pool,
-            rng,
-            screen,
-            proposed,
-            unsanitized,
-            is_reference_quick,
-            generations,
-            idle,
-            has_found,
+            chooser: Chooser::new(families, context.format(), Rng::new("worst case", options.seed, 0)),
+            measured: Measurements::default(),
+            screen: None,
+            proposed: Vec::new(),
+            unsanitized: Vec::new(),
+            generations: 0,
+            idle: 0,
+            has_found: false,
         })
     }
 
-    /// Answers are checked until the reference has proved slow. One that was not gauged first gets a single case.
-    fn expected(&self, context: &Context<'_>, case: &Case, tag: usize) -> Expected {
-        match self.is_reference_quick {
-            Some(true) => Expected::Within(LARGE_CASE_LIMIT),
-            None if context.answers_at_limits() => Expected::Within(LARGE_CASE_LIMIT),
-            None if context.gauge.is_none() && tag == WIDTH - 1 => Expected::Within(REFERENCE_LIMIT / 2),
-            _ if case.bytes().len() <= SHORT_BYTES => Expected::Within(REFERENCE_LIMIT / 20),
-            _ => Expected::Nothing,
-        }
+    /// Answers are checked until the reference has proved slow. One of unknown speed first gets a single case.
+    fn runs(&self, context: &Context<'_>, case: &Case, tag: usize) -> Runs {
+        let largest = context.format().map_or(AT_LIMITS, |format| format.largest_size());
+        let (expected, size) = if context.speed.can_answer(largest) {
+            (Expected::Within(LARGE_CASE_LIMIT), Some(largest))
+        } else if context.speed.answers.is_none() && tag == WIDTH - 1 {
+            (Expected::Within(REFERENCE_LIMIT / 2), Some(largest))
+        } else if case.bytes().len() <= SHORT_BYTES {
+            (Expected::Within(REFERENCE_LIMIT / 20), None)
+        } else {
+            (Expected::Nothing, None)
+        };
+        let is_due = tag >= self.proposed.len() || tag == self.generations % WIDTH;
+        Runs { expected, size, plain: true, probe: None, sanitized: is_due && context.options.seeks(Verdict::Re) }
     }
 
     fn goal(&self, context: &Context<'_>) -> Goal {
@@ -101,103 +103,121 @@ impl<'p> Climber<'p> {
         }
     }
 
+    /// A family near the best ones: by their runs where `trusts_clock` and one stands out, and else by their forecasts.
+    fn offspring(&mut self, goal: Goal, trusts_clock: bool) -> Family<'p> {
+        let mut parents = self.chooser.best(goal as usize);
+        if parents.is_empty() || (goal == Goal::Time && trusts_clock && self.measured.has_outlier()) {
+            let runs = if goal == Goal::Time { &self.measured.slowest } else { &self.measured.biggest };
+            parents = runs.iter().map(|run| run.family.clone()).collect();
+        }
+        self.chooser.breed(&parents)
+    }
+
     /// Forecasts the next classics, or else the offspring of the best families. Gives about how long that takes.
     fn screen(&mut self, context: &Context<'_>, goal: Goal) -> Result<Duration> {
-        let Self { families, pool, rng, screen, .. } = self;
-        if let (None, Some(first)) = (&screen, pool.first().filter(|_| context.is_instrumented())) {
-            *screen = Some(Screen::new(context, families, &first.family, (first.bytes, first.cpu))?);
+        if let (None, Some(first), true) = (&self.screen, &self.measured.first, context.is_instrumented()) {
+            self.screen = Some(Screen::new(context, &self.chooser.families, &first.family, (first.bytes, first.cpu))?);
         }
-        let Some(Some(screen)) = screen else { return Ok(Duration::ZERO) };
-        let next = |_| pool.next_unscreened().unwrap_or_else(|| pool.offspring(families, goal, true, rng));
-        let (batch, mut spent): (Vec<_>, _) = ((0..screen.width).map(next).collect(), Duration::ZERO);
-        let forecast = |family| Ok((screen.forecast(context, families, &family)?, family));
+        let Some(Some(screen)) = self.screen.clone() else { return Ok(Duration::ZERO) };
+        let mut batch = Vec::new();
+        for _ in 0..screen.width {
+            let trusts_clock = self.chooser.rng.one_in(4);
+            batch.push(self.chooser.next_unscored().unwrap_or_else(|| self.offspring(goal, trusts_clock)));
+        }
+        let mut spent = Duration::ZERO;
+        let mut forecasts = Vec::new();
+        let forecast = |family| Ok((screen.forecast(context, &self.chooser.families, &family)?, family));
         pipeline::in_order(batch, forecast, |((forecast, effort), family)| {
             let is_urgent = forecast.is_some_and(|forecast| forecast[Goal::Time as usize].is_infinite());
-            pool.add_forecast(family, forecast);
+            forecasts.extend(forecast.map(|forecast| (family, forecast)));
             spent += effort;
-            Ok(if is_urgent || spent > REFERENCE_LIMIT { Break(()) } else { Continue(()) })
+            Ok(if is_urgent || spent > REFERENCE_LIMIT || context.is_late() { Break(()) } else { Continue(()) })
         })?;
+        for (family, forecast) in forecasts {
+            self.chooser.add(family.clone(), forecast);
+            if self.measured.slowest.iter().any(|run| run.family == family) {
+                self.chooser.mark_taken(&family);
+            }
+        }
         Ok(spent)
     }
 
-    fn choose(&mut self, goal: Goal, width: usize) -> Vec<Family<'p>> {
-        let Self { families, pool, rng, generations, .. } = self;
-        let choice = |slot| {
-            let family = match slot {
-                0 => pool.take_likeliest(goal, false),
-                1 => pool.take_likeliest(goal, true),
-                // The classics come first, unless the clock has already singled a family out.
-                3 if *generations % 2 == 1 && pool.has_outlier() => Some(pool.offspring(families, goal, false, rng)),
-                _ => None,
-            };
-            family.or_else(|| pool.take_classic()).unwrap_or_else(|| pool.offspring(families, goal, false, rng))
+    fn choose(&mut self, goal: Goal, slot: usize) -> Family<'p> {
+        let family = match slot {
+            0 => self.chooser.take_best(goal as usize),
+            1 => self.chooser.take_best_classic(goal as usize),
+            // The classics come first, unless the clock has already singled a family out.
+            3 if self.generations % 2 == 1 && self.measured.has_outlier() => Some(self.offspring(goal, true)),
+            _ => None,
         };
-        (0..width).map(choice).collect()
+        family.or_else(|| self.chooser.take_classic()).unwrap_or_else(|| self.offspring(goal, true))
     }
 }
 
-impl<'p> Strategy for Climber<'p> {
+impl<'p> Strategy<'p> for Climber<'p> {
     /// Easy wrong answers come first, then a few cases at the limits. The rest wait for probes and sanitizers.
-    fn share(&self, context: &Context<'_>) -> u32 {
+    fn share(&self, context: &Context<'p>) -> u32 {
         let is_first_cheap = self.generations == 0 && context.are_large_cases_cheap();
-        match () {
-            () if self.generations >= PLAIN_GENERATIONS && !context.is_instrumented() => 0,
-            () if context.options.seeks_only_cost() => 15,
-            () if context.tried < SMALL_CASES && !is_first_cheap => 0,
-            () if self.generations > EAGER_GENERATIONS && !self.pool.has_outlier() => 1,
-            () => 3,
+        if self.generations >= PLAIN_GENERATIONS && !context.is_instrumented() {
+            0
+        } else if context.options.seeks_only_cost() {
+            WORST_CASE_SHARE_ALONE
+        } else if context.tried < CASES_BEFORE_LARGE_ONES && !is_first_cheap {
+            0
+        } else if self.generations > EAGER_GENERATIONS && !self.measured.has_outlier() {
+            LEAST_SHARE
+        } else {
+            WORST_CASE_SHARE
         }
     }
 
-    fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
+    fn propose(&mut self, context: &Context<'p>) -> Result<Option<Generation>> {
         if self.idle > MOST_IDLE {
             return Ok(None);
         }
-        if let Some(recipes) = self.families.new_recipes(context) {
-            self.pool.add_classics(recipes);
-        }
+        self.chooser.follow(context.format());
         let goal = self.goal(context);
         let effort = self.screen(context, goal)?;
-        self.proposed = self.choose(goal, if self.generations == 0 { 1 } else { WIDTH });
-        (self.generations, self.idle) = (self.generations + 1, self.idle + 1);
-        let mut sized: Vec<_> = self.proposed.iter().map(|family| (family.clone(), AT_LIMITS)).collect();
-        let sanitizes = context.options.seeks(Verdict::Re);
+        let width = if self.generations == 0 { 1 } else { WIDTH };
+        self.proposed = (0..width).map(|slot| self.choose(goal, slot)).collect();
+        self.generations += 1;
+        self.idle += 1;
+        let families = &self.chooser.families;
+        let mut sized: Vec<_> = self.proposed.iter().map(|family| (AT_LIMITS, family.clone())).collect();
         if context.is_instrumented() {
             // No input is tried twice, so these are a little smaller.
-            let smaller = |family: Family<'p>| (self.families.largest_size(&family) - 1, family);
-            sized.extend(self.unsanitized.drain(..).map(smaller).map(|(size, family)| (family, size)));
-        } else if sanitizes && self.unsanitized.len() < PLAIN_GENERATIONS {
+            sized.extend(self.unsanitized.drain(..).map(|family| (families.largest_size(&family) - 1, family)));
+        } else if context.options.seeks(Verdict::Re) && self.unsanitized.len() < PLAIN_GENERATIONS {
             self.unsanitized.push(self.proposed[0].clone());
         }
-        let cases = pipeline::map(sized, |(family, size)| self.families.case(&family, size))?;
-        let cases: Vec<_> = cases.into_iter().enumerate().filter_map(|(tag, made)| Some((tag, made?.0))).collect();
-        let candidate = |(tag, case): (usize, Case)| {
-            let sanitized = sanitizes && (tag >= self.proposed.len() || tag == self.generations % WIDTH);
-            let runs = Runs { expected: self.expected(context, &case, tag), plain: true, probe: None, sanitized };
-            Candidate { input: Proposal::Valid(case), origin: Origin::Large, runs, tag }
+        let cases = pipeline::map(sized, |(size, family)| families.case(&family, size))?;
+        let candidate = |(tag, made): (usize, Option<(Case, _)>)| {
+            let (case, _) = made?;
+            Some(Candidate {
+                runs: self.runs(context, &case, tag),
+                input: Proposal::Valid(case),
+                origin: Origin::Large,
+                tag,
+            })
         };
-        Ok(Some(Generation { candidates: cases.into_iter().map(candidate).collect(), effort }))
+        Ok(Some(Generation { candidates: cases.into_iter().enumerate().filter_map(candidate).collect(), effort }))
     }
 
-    fn learn(&mut self, context: &Context<'_>, tag: usize, fate: Fate<'_>) {
+    fn learn(&mut self, context: &Context<'p>, tag: usize, fate: Fate<'_>) {
         let Fate::Ran(trial @ Trial { outcome: Some(outcome), .. }) = fate else { return };
         self.idle = 0;
-        if trial.is_too_slow_for_reference {
-            self.is_reference_quick = Some(false);
-        } else if trial.expected.is_some() {
-            self.is_reference_quick.get_or_insert(true);
-        }
         let Some(family) = self.proposed.get(tag) else { return };
         self.has_found =
             context.options.seeks(outcome.verdict) && matches!(outcome.verdict, Verdict::Tle | Verdict::Mle);
-        if self.has_found || !outcome.verdict.is_failure() {
-            self.pool.add_run(family.clone(), &trial.case, outcome);
+        if self.has_found || !trial.verdict().is_failure() {
+            let steps = |family: &Family<'p>| self.chooser.score_of(family, Goal::Time as usize);
+            self.measured.add(family.clone(), &trial.case, outcome, steps);
         }
     }
 
-    fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
-        if searched.ending != StopReason::Found || self.has_found {
-            searched.worst = study::worst_case(context, &self.families, &self.pool, searched.ending);
+    fn report(&mut self, context: &Context<'p>, searched: &mut Searched) {
+        if (searched.ending != StopReason::Found || self.has_found) && context.options.hard_deadline.is_none() {
+            searched.worst = study::worst_case(context, &self.chooser, &self.measured, searched.ending);
         }
     }
 }

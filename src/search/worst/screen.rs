@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::meter::{Cost, Goal, read};
 use crate::Result;
+use crate::search::context::Context;
 use crate::search::family::{AT_LIMITS, Families, Family};
-use crate::search::strategy::Context;
 use crate::search::trial::steps_in;
 
 /// The bytes of the larger of the two cases whose steps are counted.
@@ -21,6 +21,7 @@ const MEMORY_NOISE: f64 = 1024.0;
 /// Cubic growth over the fourfold step between the two sizes. A steeper start is mostly a threshold.
 const STEEPEST: f64 = 64.0;
 
+#[derive(Clone)]
 pub(super) struct Screen {
     /// With two sizes, the growth from one to the other is carried on to the limits.
     sizes: Vec<u64>,

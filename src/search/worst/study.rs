@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use super::growth::{Slice, formula};
-use super::meter::{Reading, read};
-use super::pool::{Measurement, Pool};
+use super::meter::{Goal, Reading, read};
+use super::runs::{Measurement, Measurements};
 use crate::exec::Bounds;
 use crate::format::Variable;
 use crate::puzzle::Case;
 use crate::report::html::Curve;
 use crate::search::StopReason;
+use crate::search::chooser::Chooser;
+use crate::search::context::Context;
 use crate::search::family::{AT_LIMITS, Families, Family};
-use crate::search::strategy::Context;
 use crate::{Result, pipeline};
 
 /// The slowest case that a search found at the limits, or the one that failed there.
@@ -50,13 +51,15 @@ const MOST_VARIABLES: usize = 6;
 
 pub(super) fn worst_case<'p>(
     context: &Context<'_>,
-    families: &Families<'p>,
-    pool: &Pool<'p>,
+    chooser: &Chooser<'p, 3>,
+    measured: &Measurements<'p>,
     ending: StopReason,
 ) -> Option<WorstCase> {
-    let ((run, case), study) = (pool.worst.as_ref()?, Study { context, families });
+    let (run, case) = measured.worst.as_ref()?;
+    let families = &chooser.families;
+    let study = Study { context, families };
     let has_passed = ending != StopReason::Found;
-    let biggest = pool.biggest().filter(|biggest| has_passed && biggest.peak_kib > run.peak_kib);
+    let biggest = measured.biggest.first().filter(|biggest| has_passed && biggest.peak_kib > run.peak_kib);
     let is_far_bigger = |peak_kib: u64| peak_kib > run.peak_kib + run.peak_kib / 4 + 1024;
     // Further runs would only repeat an exhaustive search, or time what is too quick for a clock.
     let is_worth = ending != StopReason::Exhausted && (context.probe().is_some() || run.cpu > CLOCK_NOISE);
@@ -69,7 +72,11 @@ pub(super) fn worst_case<'p>(
         bounds: *context.solution.bounds()?,
         peak_kib: biggest.unwrap_or(run).peak_kib,
         biggest: biggest.filter(|run| is_far_bigger(run.peak_kib)).and_then(|run| families.describe(&run.family)),
-        deepest: pool.deepest().filter(|_| has_passed && is_worth).and_then(|family| study.depth(family)),
+        deepest: if has_passed && is_worth {
+            chooser.best(Goal::Depth as usize).first().and_then(|family| study.depth(family))
+        } else {
+            None
+        },
         growth: growth.flatten(),
         curve,
     })
@@ -155,9 +162,9 @@ impl<'p> Study<'_, 'p> {
         // Steps leave out the work inside libraries, which shows as a time that outgrows them.
         let earlier = &points[points.len().saturating_sub(3)];
         let rise = |is_exact| last.cost(is_exact) / earlier.cost(is_exact).max(1.0);
-        let is_audible = last.reading.cpu > first.reading.cpu + CLOCK_NOISE;
-        let is_exact = last.reading.steps.is_some() && !(is_audible && rise(false) > 2.0 * rise(true));
-        let growth = if !is_exact && !is_audible {
+        let exceeds_timer_noise = last.reading.cpu > first.reading.cpu + CLOCK_NOISE;
+        let is_exact = last.reading.steps.is_some() && !(exceeds_timer_noise && rise(false) > 2.0 * rise(true));
+        let growth = if !is_exact && !exceeds_timer_noise {
             None
         } else if let Family::Recipe(_) = family {
             formula(&self.slices(last, is_exact)?, first.cost(is_exact), is_exact)

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bound::{Bound, best_total};
-use super::places::{self, FINISH, Place, bit};
+use super::places::{self, FINISH, bit};
 use super::rules::{Game, Key, Position, Search, TURNS};
 use crate::problem::mistakes::{NO_GAME, Score};
 

@@ -65,10 +65,10 @@ mod tests {
     #[test]
     fn a_reference_that_is_slow_on_large_values_does_not_cap_the_counts() {
         let peaks = |n, a| vec![("n".to_owned(), n), ("a".to_owned(), a)];
-        let mut pace = CostModel::default();
-        pace.note(&peaks(50, 1000), false);
-        pace.note(&peaks(8, 30_000_000), true);
-        assert!(pace.is_slow(&peaks(1, 30_000_000)) && !pace.is_slow(&peaks(1000, 5000)));
-        assert_eq!(pace.bounds(), Some(vec![("a".to_owned(), 1000)]));
+        let mut model = CostModel::default();
+        model.note(&peaks(50, 1000), false);
+        model.note(&peaks(8, 30_000_000), true);
+        assert!(model.is_slow(&peaks(1, 30_000_000)) && !model.is_slow(&peaks(1000, 5000)));
+        assert_eq!(model.bounds(), Some(vec![("a".to_owned(), 1000)]));
     }
 }

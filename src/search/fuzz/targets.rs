@@ -1,11 +1,11 @@
-//! Cases with an aim: on the boundary between two answers, or where a comparison's operands meet.
+//! Targeted cases: on the boundary between two answers, or where a comparison's operands meet.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::feedback::{Feedback, difference, kind_of};
-use super::pool::Entry;
+use super::corpus::{Entry, Site};
+use super::feedback::{Feedback, kind_of};
 use crate::Rng;
 use crate::exec::Operands;
 use crate::format::mutate::{Hint, Structure};
@@ -22,19 +22,19 @@ pub(super) struct Bisection {
 }
 
 #[derive(Default)]
-pub(super) struct Aims {
+pub(super) struct Targets {
     /// Those that wait for their next step.
     bisections: VecDeque<Bisection>,
     solved: VecDeque<Input>,
     /// How often each comparison has been solved for.
-    tries: FxHashMap<(u8, u32), u32>,
+    tries: FxHashMap<Site, u32>,
 }
 
 fn structures<'f>(format: &'f Format, ends: [&Entry; 2]) -> Option<[Structure<'f>; 2]> {
     Some([format.structure(&ends[0].case.text())?, format.structure(&ends[1].case.text())?])
 }
 
-impl Aims {
+impl Targets {
     /// Looks at a mutant beside its parent.
     pub fn consider(&mut self, format: &Format, parent: &Entry, child: &Entry, feedback: &Feedback, rng: &mut Rng) {
         let Some((old, new)) = parent.answer.as_ref().zip(child.answer.as_ref()) else { return };
@@ -56,13 +56,8 @@ impl Aims {
 
     /// One number has moved two operands. If they move in proportion, the secant says where they meet.
     fn solve(&mut self, [(from, parent), (to, child)]: [(&Structure<'_>, &Entry); 2], feedback: &Feedback) {
-        let closest = |entry: &Entry, site| {
-            let pairs = entry.comparisons.iter().filter(|(program, pair)| (*program, pair.site) == site);
-            pairs.filter_map(|(_, pair)| difference(&pair.operands)).min_by_key(|gap| gap.unsigned_abs())
-        };
-        let mut sites: Vec<_> = child.comparisons.iter().map(|(program, pair)| (*program, pair.site)).collect();
-        sites.dedup();
-        let moved = sites.into_iter().filter_map(|site| Some((site, closest(parent, site)?, closest(child, site)?)));
+        let moved =
+            child.sites().into_iter().filter_map(|site| Some((site, parent.gap_at(site)?, child.gap_at(site)?)));
         let tries = |site| self.tries.get(&site).copied().unwrap_or(0) + feedback.ties_at(site.0, site.1);
         let aim = moved
             .filter(|&(_, before, after)| before != after && before != 0 && after != 0)
@@ -77,6 +72,14 @@ impl Aims {
     /// Whether a bisection between two kinds of answer is under way.
     pub fn is_closing_in(&self) -> bool {
         self.bisections.iter().any(|bisection| bisection.by_kind)
+    }
+
+    pub fn add_solved(&mut self, inputs: Vec<Input>) {
+        let room = MOST_WAITING.saturating_sub(self.solved.len());
+        // They come of several runs, so they go before those that come of one.
+        for input in inputs.into_iter().take(room.max(MOST_WAITING / 8)).rev() {
+            self.solved.push_front(input);
+        }
     }
 
     pub fn next_solved(&mut self) -> Option<Input> {

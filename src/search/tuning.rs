@@ -1,0 +1,61 @@
+//! The weights by which the search shares its effort, each with what it buys.
+
+use std::time::Duration;
+
+// Shares of the cost, among the strategies.
+
+/// Most bugs show on small cases, which are also the cheapest.
+pub(super) const FUZZER_SHARE: u32 = 7;
+/// Enough to take the classic shapes to the limits within the default time.
+pub(super) const WORST_CASE_SHARE: u32 = 3;
+/// Under `--only TLE` or `MLE`, small cases are left just enough to find a hang.
+pub(super) const WORST_CASE_SHARE_ALONE: u32 = 15;
+/// Overflow needs only a few large cases, if they have the right shape.
+pub(super) const EXTREMES_SHARE: u32 = 2;
+/// It has only a few dozen cases, so they may as well come soon.
+pub(super) const BEYOND_SHARE: u32 = 4;
+/// For a strategy that has little hope left.
+pub(super) const LEAST_SHARE: u32 = 1;
+/// Under `--time`, the part of the clock that slow runs may take. The rest goes to cases that are known to be quick, so
+/// that a slow brute force or solution cannot leave the search with fewer cases than blind testing has.
+pub(super) const SLOW_RUNS_SHARE: f64 = 0.5;
+
+// When each kind of case begins, in cases tried.
+
+/// The first few small cases find most bugs at no cost.
+pub(super) const CASES_BEFORE_GAUGING: u64 = 10;
+/// A large case costs as much as hundreds of small ones.
+pub(super) const CASES_BEFORE_LARGE_ONES: u64 = 40;
+/// Compiling probes takes seconds, which an easy bug should not wait for.
+pub(super) const CASES_BEFORE_PROBES: u64 = 160;
+/// A script's probes need no compiler.
+pub(super) const CASES_BEFORE_SCRIPT_PROBES: u64 = 20;
+/// A disagreement within a guess is likelier to be valid than one past it.
+pub(super) const CASES_BEFORE_BEYOND: u64 = 300;
+/// After a failure that rests on an assumption, so many more are tried in the hope of one that does not.
+pub(super) const CASES_FOR_CERTAINTY: u64 = 1000;
+
+// Within the fuzzer.
+
+/// Of every eight cases, how many owe nothing to earlier ones. They keep the corpus from narrowing.
+pub(super) const FRESH_SLOTS: usize = 3;
+/// A feature is rare if fewer than one fresh case in this many shows it. Blind cases would hardly reach a bug behind it.
+pub(super) const RARE_ODDS: u32 = 25;
+/// One mutant in this many has a parent with a rare feature, if there is any.
+pub(super) const RARE_PARENT_ODDS: u64 = 2;
+/// A rare kind of answer says more than a rare branch, and a sample was chosen by the setter to show something.
+pub(super) const RARE_ANSWER_WEIGHT: f64 = 4.0;
+pub(super) const SAMPLE_WEIGHT: f64 = 4.0;
+/// The weight of a case that holds a record, which is the one to climb from however common its branches are.
+pub(super) const RECORD_WEIGHT: f64 = 0.2;
+/// Probes more than double the cost of a case, so they thin out while they show no progress: to every second case
+/// after so many cases, to every third after as many again, and so on, down to one in the second number.
+pub(super) const PROBING_OF_MUTANTS: (u32, u64) = (300, 8);
+pub(super) const PROBING_OF_OTHERS: (u32, u64) = (50, 24);
+
+// How long the reference gets.
+
+/// On a case that the search can do without.
+pub(super) const REFERENCE_LIMIT: Duration = Duration::from_secs(1);
+/// On a large case, of which there are few.
+pub(super) const LARGE_CASE_LIMIT: Duration = Duration::from_secs(2);
