@@ -25,7 +25,7 @@ pub(super) struct Extent {
 }
 
 pub(super) fn run_test(loaded: &Loaded, solution: &Solution<'_>, test: &Test) -> Result<Outcome> {
-    let evaluator = Evaluator { problem: &loaded.problem, reference: None };
+    let evaluator = Evaluator { problem: &loaded.problem, reference: None, deputy: None };
     let mut outcome = evaluator.judge(solution, &test.item.case, test.item.answer.as_ref(), EFFORT)?;
     if loaded.driver.is_some() {
         drivers::read_status(&mut outcome);

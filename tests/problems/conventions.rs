@@ -93,7 +93,7 @@ fn a_checktestdata_script_is_a_validator() {
     workdir.write("p/v.ctd", "INT(1, 4) NEWLINE\n");
     workdir.write("c.csv", "input\n4\n5\n");
     workdir.run("validate p c.csv").exits(1).says("line 3").says("the validator rejects it");
-    workdir.run("run p -n 2 --cmd cat -o out").exits(0);
+    workdir.run("run p -n 2 --cmd cat -o out").exits(3).says("no failures in 2 cases");
 }
 
 #[test]

@@ -107,9 +107,9 @@ fn samples_alone_give_a_shrunk_counterexample_that_is_called_guessed() {
         return;
     }
     let workdir = with_samples();
-    let found = stress(&workdir, 1);
+    let found = stress(&workdir, 3);
     assert_eq!((&found["input"], &found["validity"]), (&"3\n1 1 2\n".into(), &"guessed".into()));
-    workdir.run("stress p wrong.py").exits(1).says("format was guessed").says("a:1..70 * n");
+    workdir.run("stress p wrong.py").exits(3).says("format was guessed").says("a:1..70 * n");
 }
 
 #[test]
@@ -124,13 +124,13 @@ fn a_guessed_case_that_crashes_the_reference_is_no_finding() {
 }
 
 #[test]
-fn a_wrong_answer_past_the_guessed_bounds_is_a_warning() {
+fn a_wrong_answer_past_the_guessed_bounds_is_undecided() {
     if !has_tools(&["python3"]) {
         return;
     }
     let workdir = with_samples();
     workdir.write("wrong.py", REFERENCE.replace("split())))", "split())) % 65536)"));
-    let run = workdir.run("stress p wrong.py --json -n 400 --shrink-time 2m").exits(0).says("past the guessed bounds");
+    let run = workdir.run("stress p wrong.py --json -n 400 --shrink-time 2m").exits(3).says("past the guessed bounds");
     let json: Value = serde_json::from_str(&run.stdout).unwrap();
     let (beyond, saved) = (&json["beyond_guess"], workdir.read("beyond-guess.in"));
     assert_eq!((&json["found"], &json["cases_tried"]), (&false.into(), &400.into()));
@@ -150,7 +150,7 @@ fn samples_with_long_decimals_bring_a_tolerance() {
     workdir.write("sol.py", "print('%.8f' % (1 / int(input())))\n");
     workdir.write("rough.py", "print('%.3f' % (1 / int(input())))\n");
     workdir.run("stress sol.py -n 9").exits(0).says("compared as float:1e-6");
-    workdir.run("stress rough.py -n 9 -o out").exits(1);
+    workdir.run("stress rough.py -n 9 -o out").exits(3).says("no comparison is stated");
     workdir.run("stress sol.py -n 9 --compare tokens").exits(2).says("contradicts");
     workdir.run("init sol.py").exits(0);
     assert!(workdir.read("puzzle.toml").contains("compare = \"float:1e-6\""));

@@ -130,7 +130,7 @@ fn a_kattis_checkers_answer_file_need_not_be_an_output() {
     ]);
     assert_eq!(verdicts(&workdir, "p", "my.py"), "sample/1 WA");
     workdir.run("stress p my.py --no-shrink").exits(1).says("fails case 1");
-    workdir.run("validate p").exits(0);
+    workdir.run("validate p").exits(3).says("0 wrong answers");
 }
 
 #[test]

@@ -98,7 +98,9 @@ fn partial_credit_is_no_pass() {
         let ran = checked_by("c.py", &checker).run(SEVEN_AND_EIGHT).exits(1).says("partial credit");
         assert_eq!(column(&ran.rows(), "verdict"), ["AC", "WA"]);
     }
-    checked_by("c.py", "import sys\nprint('points 1 and 2 are fine', file=sys.stderr)\n").run(SEVEN_AND_EIGHT).exits(0);
+    let chatty = "import sys\nprint('points 1 and 2 are fine', file=sys.stderr)\n\
+                  sys.exit(open(sys.argv[2]).read().strip() not in ('7', '8'))\n";
+    checked_by("c.py", chatty).run(SEVEN_AND_EIGHT).exits(0);
 }
 
 #[test]
@@ -124,7 +126,9 @@ fn the_users_flags_reach_the_puzzles_own_programs() {
         return;
     }
     let workdir = Workdir::new();
-    workdir.write("p/puzzle.toml", "reference = 'a.c'\ngenerator = 'a.c'\nvalidator = 'a.c'\nchecker = 'a.c'");
+    workdir.write("p/puzzle.toml", "reference = 'a.c'\ngenerator = 'a.c'\nvalidator = 'a.c'\nchecker = 'c.c'");
+    let checker = "#include <stdio.h>\nint main(int count, char **files) { return fgetc(fopen(files[2], \"r\")) != '0' + SEVEN; }\n";
+    workdir.write("p/c.c", checker);
     workdir.write("p/a.c", "#include <stdio.h>\nint main(void) { printf(\"%d\\n\", SEVEN); }\n");
     let rows = workdir.run("run p -n 1 --program p/a.c --cflags=-DSEVEN=7 -o -").exits(0).rows();
     assert_eq!(column(&rows, "expected"), ["7"]);
