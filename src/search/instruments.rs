@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::exec::{BuildMode, Probe, Sanitized, Toolchain};
+use crate::exec::{BuildMode, Language, Probe, Sanitized, Toolchain};
 use crate::judge::{Evaluator, Solution};
 use crate::{Result, pipeline};
 
@@ -23,8 +23,8 @@ impl Instruments {
         let (probe, reference, sanitized) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
         let toolchain = &solution.options.toolchain;
         let own = solution.instrumentable();
-        let tool =
-            evaluator.problem.reference_tool().filter(|_| checks_answers && evaluator.problem.interactor().is_none());
+        let tool = evaluator.problem.reference_tool().filter(|tool| Language::of_file(&tool.path).is_some());
+        let tool = tool.filter(|_| checks_answers && evaluator.problem.interactor().is_none());
         pipeline::map(0..3, |build| {
             match (build, own, tool) {
                 (0, Some((path, bounds)), _) if !toolchain.sanitize => {
