@@ -1,6 +1,7 @@
 //! `eval`.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -11,11 +12,13 @@ use crate::Result;
 use crate::batch::run::Ready;
 use crate::error::fail;
 use crate::eval::Eval;
+use crate::exec::parse_time;
 use crate::problem::Parts;
 use crate::report::plan::{EvalPlan, Layout, Plan, Rows, Selection, Shard};
 use crate::report::saved::Manifest;
 use crate::report::store::{self, Destination};
 
+const STRESS_TIME: Duration = Duration::from_secs(20);
 const EXAMPLES: &str = "\
 Examples:
   puzzlefuzz eval problems/ students/ -o grades
@@ -44,6 +47,12 @@ pub(super) struct Args {
     /// Go on after a submission's first failure
     #[arg(long)]
     all_tests: bool,
+    /// Try the submissions that pass on new tests, which each problem's accepted solutions answer
+    #[arg(long)]
+    stress: bool,
+    /// How long each problem is searched for those [default: 20s]
+    #[arg(long, value_name = "TIME", requires = "stress", value_parser = parse_time)]
+    stress_time: Option<Duration>,
     /// Compare outputs this way, and not by each problem's own rule: tokens, exact, nocase, unordered or float:1e-6
     #[arg(long, value_name = "HOW")]
     compare: Option<String>,
@@ -60,7 +69,7 @@ pub(super) struct Args {
     #[arg(long)]
     force: bool,
     /// Complete the run in DIR; only -j may be given with it
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["problems", "output", "k", "all_tests", "layout", "force"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["problems", "output", "k", "all_tests", "layout", "stress", "force"])]
     resume: Option<PathBuf>,
     #[command(flatten)]
     pub threads: Threads,
@@ -97,6 +106,7 @@ pub(super) fn perform(args: Args, words: Vec<String>) -> Result<Status> {
         layout: args.layout,
         all_tests: args.all_tests,
         k,
+        stress: args.stress.then(|| args.stress_time.unwrap_or(STRESS_TIME).as_millis() as u64),
         ..EvalPlan::default()
     });
     let destination = args.output.map_or(Destination::Dated, |path| Destination::at(path, args.force));

@@ -15,16 +15,19 @@ mod problems;
 mod row_file;
 mod rules;
 mod source;
+mod stress;
 mod submissions;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use self::judge::Extent;
 use self::open::Program;
 use self::problems::Problems;
+use self::stress::Stress;
 use self::submissions::{Content, Submission, Submissions};
 use crate::batch::run::Work;
 use crate::error::{Kind, fail};
@@ -33,7 +36,7 @@ use crate::pipeline::{self, Buffer, Task};
 use crate::problem::Settings;
 use crate::report::plan::Plan;
 use crate::report::row::{KEPT_BYTES, cut};
-use crate::report::saved::Part;
+use crate::report::saved::{NEW_TESTS, Part};
 use crate::report::store::Store;
 use crate::report::submissions::{Standing, SubmissionRow};
 use crate::text::{count, source_name};
@@ -42,6 +45,8 @@ use crate::{Error, Result, Verdict};
 
 /// How many notes of one kind are shown, as a data set may give thousands.
 const NOTES_SHOWN: usize = 10;
+/// Checking a Python program's syntax costs as much as a test, so it is left until a run has ended in one of these.
+const SYNTAX_ERRORS: [&str; 4] = ["SyntaxError", "IndentationError", "TabError", "null bytes"];
 
 /// The problems and submissions of a run, listed and not yet opened.
 pub(crate) struct Eval {
@@ -52,6 +57,7 @@ pub(crate) struct Eval {
     submissions: Submissions,
     options: ProgramOptions,
     extent: Extent,
+    stress: Option<Stress>,
     /// How many submissions failed on importing each module of Python's.
     missing_modules: Mutex<BTreeMap<String, u64>>,
     _slots: KeptSlots,
@@ -88,6 +94,7 @@ impl Eval {
             reference: String::new(),
             solvers: Vec::new(),
         };
+        let stress = eval.stress.map(|time| Stress::new(Duration::from_millis(time), &problems)).transpose()?;
         let extent = Extent { all_tests: eval.all_tests, rows: plan.rows };
         Ok(Self {
             plan,
@@ -96,6 +103,7 @@ impl Eval {
             submissions,
             options,
             extent,
+            stress,
             missing_modules: Mutex::default(),
             _slots: KeptSlots::new(),
         })
@@ -112,11 +120,26 @@ impl Eval {
         let open = self.problems.open(problem)?;
         let mut options = self.options.clone();
         options.toolchain.sandbox.show(modules);
+        options.toolchain.skips_syntax_check = true;
         let (solution, language) = open.loaded.build(program, &options)?;
         language.clone_into(&mut row.language);
+        let untried = (row.clone(), results.cases.len());
         judge::judge(&open, &solution, self.extent, row, &mut results.cases)?;
+        if row.standing == Standing::Judged(Verdict::Re) && SYNTAX_ERRORS.iter().any(|name| row.detail.contains(name)) {
+            options.toolchain.skips_syntax_check = false;
+            let (checked, _) = open.loaded.build(program, &options)?;
+            if checked.compile_error().is_some() {
+                *row = untried.0;
+                results.cases.truncate(untried.1);
+                judge::judge(&open, &checked, self.extent, row, &mut results.cases)?;
+            }
+        }
         if matches!(program, Program::Text(code) if code.text.trim().is_empty()) && row.standing != Standing::ACCEPTED {
             "it holds no code".clone_into(&mut row.detail);
+        }
+        if let Some(stress) = self.stress.as_ref().filter(|_| row.standing == Standing::ACCEPTED) {
+            stress.judge((&self.problems, problem), &open, &solution, &self.options, row)?;
+            results.stressed.push(problem);
         }
         let missing = row.detail.split("No module named '").nth(1).and_then(|rest| rest.split(['\'', '.']).next());
         let missing = missing.or(row.detail.contains("name 'np' is not defined").then_some("numpy"));
@@ -162,6 +185,9 @@ impl Work for Eval {
     fn evaluate(&self, store: &Mutex<Store>, index: usize, tick: &mut dyn FnMut() -> Result<()>) -> Result<()> {
         let share = self.plan.selection.shard.map_or(0..self.part.cases, |shard| shard.range(self.part.cases));
         let first = share.start + lock(store).run.progress[index].cases_done;
+        if let Some((stress, folder)) = self.stress.as_ref().zip(lock(store).folder.as_ref()) {
+            stress.restore(&folder.join(NEW_TESTS), &self.problems)?;
+        }
         let ended = std::iter::repeat_with(|| Err(Error::new("the submissions changed during the run")));
         let left = self.submissions.stream(&self.problems).chain(ended).take(share.end as usize).skip(first as usize);
         pipeline::stream(left, &Jobs { eval: self, store }, tick)
@@ -173,6 +199,8 @@ struct Results {
     rows: Vec<SubmissionRow>,
     /// Rows of `cases.csv`.
     cases: Vec<u8>,
+    /// The problems whose new tests these rows rest on.
+    stressed: Vec<usize>,
 }
 
 impl Buffer for Results {
@@ -228,7 +256,13 @@ impl Task<Result<Submission>> for Jobs<'_> {
     }
 
     fn deliver(&self, results: &mut Results, _: u64) -> Result<ControlFlow<()>> {
-        lock(self.store).append_submissions(&results.rows, &results.cases, &[])?;
+        let mut new_tests = Vec::new();
+        if let Some(stress) = &self.eval.stress {
+            for &problem in &results.stressed {
+                new_tests.extend(stress.take_line(problem)?);
+            }
+        }
+        lock(self.store).append_submissions(&results.rows, &results.cases, &new_tests)?;
         Ok(ControlFlow::Continue(()))
     }
 }

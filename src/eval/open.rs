@@ -8,7 +8,7 @@ use super::drivers::{Driver, wrap_checker};
 use super::source::{Code, Source};
 use crate::corpus::{Item, Label, Stored};
 use crate::error::fail;
-use crate::exec::{Cache, Digest, Language, ProgramOptions, Target, Toolchain};
+use crate::exec::{BuildMode, Cache, Digest, Language, ProgramOptions, Target, Toolchain};
 use crate::judge::{Evaluator, Solution};
 use crate::problem::{Author, Checker, CheckerProgram, Problem, Role, Tool, Validity};
 use crate::puzzle::Case;
@@ -67,6 +67,16 @@ fn cached_file(name: &std::path::Path, text: &str) -> Result<PathBuf> {
     let mut key = Digest::default();
     key.add("program of a row").add(name.as_os_str().as_encoded_bytes()).add(text);
     Ok(Cache::open()?.entry(&key, fill)?.map_err(Error::new)?.join(name))
+}
+
+/// Our own build of C and C++ starts faster and links slower, which few tests never repay. It is still the quicker one
+/// where it has a precompiled header.
+fn quickest(toolchain: Toolchain, language: Language, text: impl FnOnce() -> String) -> Toolchain {
+    let is_plain = toolchain.mode == BuildMode::default() && !toolchain.sanitize;
+    if is_plain && matches!(language, Language::C | Language::Cpp) && !text().contains("bits/stdc++.h") {
+        return Toolchain { mode: BuildMode::LikeJudge, ..toolchain };
+    }
+    toolchain
 }
 
 impl Source {
@@ -149,7 +159,8 @@ impl Loaded {
         let options = &ProgramOptions { memory_limit: options.memory_limit.or(self.memory_limit), ..options.clone() };
         let from_text = |code: &Code| {
             let source = self.source(code, false)?;
-            let options = ProgramOptions { toolchain: source.toolchain(&options.toolchain), ..options.clone() };
+            let toolchain = quickest(source.toolchain(&options.toolchain), source.language, || source.text.clone());
+            let options = ProgramOptions { toolchain, ..options.clone() };
             Ok((Solution::of_text(&self.problem, &source.file_name, &source.text, &options)?, source.language.name()))
         };
         match program {
@@ -161,9 +172,29 @@ impl Loaded {
                 from_text(&Code::of_file(path, read_text(path, SOURCE_LIMIT)?))
             }
             Program::Target(target) => {
-                Ok((Solution::build(&self.problem, target, options)?, target.language().map_or("", Language::name)))
+                let mut options = options.clone();
+                if let Some((path, language)) = target.path().zip(target.language()) {
+                    options.toolchain =
+                        quickest(options.toolchain, language, || read_text(path, SOURCE_LIMIT).unwrap_or_default());
+                }
+                Ok((Solution::build(&self.problem, target, &options)?, target.language().map_or("", Language::name)))
             }
         }
+    }
+
+    /// From a file and with no driver, so that the search can probe it.
+    pub fn build_for_search(&self, program: &Program, options: &ProgramOptions) -> Result<Solution<'static>> {
+        let mut options = options.clone();
+        options.toolchain.is_one_of_many = false;
+        let target = match program {
+            Program::Target(target) => target.clone(),
+            Program::Text(code) => {
+                let source = code.source(&self.prompt, None)?;
+                options.toolchain = source.toolchain(&options.toolchain);
+                Target::File(cached_file(&source.file_name, &source.text)?)
+            }
+        };
+        Solution::build(&self.problem, &target, &options)
     }
 
     /// Makes this program, which came in the problem's row, the one that answers new cases.

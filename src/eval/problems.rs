@@ -39,6 +39,7 @@ enum Place {
 type Opening = Arc<OnceLock<Result<Arc<OpenProblem>>>>;
 
 pub(super) struct Problems {
+    path: PathBuf,
     pub ids: Ids,
     places: Vec<Place>,
     rows: Option<RowFile>,
@@ -55,7 +56,8 @@ impl Problems {
     /// `submissions` may lie among the problems, and are none.
     pub fn survey(path: &Path, settings: Settings, submissions: &[PathBuf]) -> Result<Self> {
         let (ids, places, hasher, nameless, notes, open) = Default::default();
-        let mut problems = Self { ids, places, rows: None, settings, hasher, nameless, notes, open };
+        let mut problems =
+            Self { path: path.to_owned(), ids, places, rows: None, settings, hasher, nameless, notes, open };
         let is_one_problem = is_program(path) || path.extension().is_some_and(|extension| extension == "toml");
         match unpacked(path)? {
             Some(folder) => problems.add_folder(path, &folder, submissions)?,
@@ -67,6 +69,11 @@ impl Problems {
             return Err(first_fault.unwrap_or_else(|| Error::new(format!("{} holds no problem", path.display()))));
         }
         Ok(problems)
+    }
+
+    /// Whether this folder, which may lie among the submissions, is the problems' own.
+    pub fn lie_in(&self, folder: &Path) -> bool {
+        folder.file_name() == self.path.file_name() && folder.canonicalize().ok() == self.path.canonicalize().ok()
     }
 
     /// Equal for equal problems, wherever they lie.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::plan::EvalPlan;
 use super::submissions::{Standing, SubmissionReader, SubmissionRow};
+use crate::puzzle::Assumption;
 use crate::text::{self, cell, count, grouped};
 use crate::{Conclusion, Result};
 
@@ -30,6 +31,8 @@ pub(crate) struct Scoreboard {
     pub verdicts: BTreeMap<&'static str, u64>,
     /// The first rows of each kind that are not accepted, or that have a counterexample.
     pub samples: Vec<SubmissionRow>,
+    /// How many verdicts rest on each.
+    assumptions: BTreeMap<Assumption, u64>,
 }
 
 #[derive(Debug, Clone)]
@@ -179,6 +182,7 @@ impl Scoreboard {
             totals: vec![Attempts::default(); plan.problem_ids.len()],
             verdicts: BTreeMap::new(),
             samples: Vec::new(),
+            assumptions: BTreeMap::new(),
         }
     }
 
@@ -193,6 +197,9 @@ impl Scoreboard {
 
     pub fn add(&mut self, row: &SubmissionRow) {
         *self.verdicts.entry(row.standing.as_str()).or_default() += 1;
+        if let Some(assumption) = Assumption::of_detail(&row.detail) {
+            *self.assumptions.entry(assumption).or_default() += 1;
+        }
         let is_notable = row.standing != Standing::ACCEPTED || !row.counterexample.is_empty();
         let alike = || self.samples.iter().filter(|sample| sample.standing == row.standing);
         // One from each of several problems says more than several from one.
@@ -342,6 +349,14 @@ impl Scoreboard {
                 "The rates are over {} of the {}: the others have no judged submission.",
                 grouped(counted as u64),
                 count(self.totals.len() as u64, "problem")
+            ));
+        }
+        for (assumption, &verdicts) in &self.assumptions {
+            remarks.push(format!(
+                "For {}, {}. {}.",
+                count(verdicts, "verdict"),
+                assumption.doubt(),
+                assumption.remedy()
             ));
         }
         let is_short = |k: &&u64| {

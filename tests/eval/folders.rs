@@ -77,7 +77,10 @@ fn compiled_source_from_a_row_leaves_no_executable_behind() {
     assert_verdicts(&ran.rows(), "AC CE");
     assert!(ran.rows()[1]["detail"].starts_with("solution.c:1:"), "{ran:?}");
     let files = walkdir::WalkDir::new(workdir.cache()).into_iter().map(Result::unwrap);
-    assert_eq!(files.filter(|file| file.metadata().unwrap().len() > 300_000).count(), 0);
+    assert_eq!(
+        files.filter(|file| std::fs::read(file.path()).is_ok_and(|bytes| bytes.starts_with(b"\x7fELF"))).count(),
+        0
+    );
 }
 
 #[test]

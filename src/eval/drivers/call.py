@@ -1,5 +1,7 @@
 """Calls a function, or a method of `Solution`, once. The input has one JSON value a line."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys

@@ -1,5 +1,7 @@
 """Writes a function's result as JSON, so that values which Python tells apart stay apart."""
 
+from __future__ import annotations
+
 import json
 import os
 from typing import Any

@@ -1,5 +1,7 @@
 """Calls a function on each line of the input, a list of arguments, by the rules of EvalPlus."""
 
+from __future__ import annotations
+
 import json
 import os
 import signal
@@ -80,7 +82,7 @@ def main(source: str, function: str, mbpp_task: int, tolerance: float, seconds: 
     for number, line in enumerate(lines, 1):
         if hasattr(signal, "setitimer"):
             words = f"input {number} took more than {seconds:g} s of CPU time"
-            signal.signal(signal.SIGPROF, lambda *_, words=words: stop(TOO_SLOW, words))  # type: ignore[misc]
+            signal.signal(signal.SIGPROF, lambda *_, words=words: stop(TOO_SLOW, words))
             signal.setitimer(signal.ITIMER_PROF, seconds)
         result = names[function](*restored(mbpp_task, json.loads(line)))
         if hasattr(signal, "setitimer"):

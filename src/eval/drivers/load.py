@@ -1,5 +1,7 @@
 """Runs a submission's source as a data set's harness does. Each other driver is appended to this one."""
 
+from __future__ import annotations
+
 import os
 import sys
 from typing import Any

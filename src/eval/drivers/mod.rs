@@ -69,7 +69,9 @@ fn literal(text: &str) -> String {
 /// One program from files that import each other, which calls `main` with these arguments.
 fn assemble(files: &[&str], arguments: &[String]) -> String {
     // `typing` serves only the annotations, and loading it would double a cold start.
-    let is_dropped = |line: &&str| ["from load ", "from encode ", "from typing "].iter().any(|it| line.starts_with(it));
+    let is_dropped = |line: &&str| {
+        ["from __future__ ", "from load ", "from encode ", "from typing "].iter().any(|it| line.starts_with(it))
+    };
     let lines = Vec::from_iter(files.iter().flat_map(|file| file.lines()).filter(|line| !is_dropped(line)));
     format!("from __future__ import annotations\n{}\nmain({})\n", lines.join("\n"), arguments.join(", "))
 }

@@ -10,6 +10,7 @@ use crate::error::fail;
 use crate::eval::ids::Ids;
 use crate::eval::listing::{file_name, is_folder_to_read, list};
 use crate::eval::open::Program;
+use crate::eval::problems::Problems;
 use crate::exec::{Language, Target};
 use crate::report::plan::Layout;
 use crate::report::submissions::Standing;
@@ -87,10 +88,10 @@ fn guess_layout(root: &Path, folders: &[PathBuf], ids: &Ids) -> Result<Layout> {
 
 impl Folder {
     /// `root` is the folder that `path` names or unpacks to.
-    pub fn survey(path: &Path, root: PathBuf, ids: &Ids, layout: Option<Layout>) -> Result<Self> {
+    pub fn survey(path: &Path, root: PathBuf, problems: &Problems, layout: Option<Layout>) -> Result<Self> {
         let (mut folders, files): (Vec<_>, Vec<_>) = list(&root)?.into_iter().partition(|member| member.is_dir());
-        folders.retain(|folder| is_folder_to_read(folder));
-        let layout = layout.map_or_else(|| guess_layout(path, &folders, ids), Ok)?;
+        folders.retain(|folder| is_folder_to_read(folder) && !problems.lie_in(folder));
+        let layout = layout.map_or_else(|| guess_layout(path, &folders, &problems.ids), Ok)?;
         Ok(Self { root, shown: path.to_owned(), layout, folders, files, left_out: Mutex::default() })
     }
 

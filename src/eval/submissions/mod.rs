@@ -89,7 +89,7 @@ impl Submissions {
     /// With no `paths`, the problems' own solutions.
     pub fn open(paths: &[PathBuf], problems: &Problems, layout: Option<Layout>) -> Result<Self> {
         let open = |path: &PathBuf| match unpacked(path)? {
-            Some(folder) => Folder::survey(path, folder, &problems.ids, layout).map(Origin::Folder),
+            Some(folder) => Folder::survey(path, folder, problems, layout).map(Origin::Folder),
             None if Language::of_file(path).is_some() => Folder::of_one_file(path).map(Origin::Folder),
             None => Ok(Origin::Rows(RowFile::open(path)?, author_of_file(path, paths))),
         };

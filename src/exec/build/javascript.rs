@@ -40,14 +40,16 @@ pub(super) fn build(
         });
         bundle.map(|bundle| bundle.decoded(|bytes| text::decode(bytes).into_owned().into()))
     };
-    let store = |bundle: &Bundle| bundle.store(source, &node, |_| node.launch().with(["--check"]));
+    let may_be_module = pattern(r"(?-u)\b(?:import|export|await)\b").is_match(&source.text);
+    let check = (may_be_module || !tools.skips_syntax_check).then_some(|_: &Path| node.launch().with(["--check"]));
+    let store = |bundle: &Bundle| bundle.store(source, &node, check);
     let is_module = pattern(r#"(?m)^import(?-u:\b)[^(\n]*["']"#).is_match(&source.text)
         || source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mjs"));
     let mut bundle = gather(if is_module { "mjs" } else { "cjs" })?;
     bundle.add_to(fingerprint);
     let mut stored = store(&bundle)?;
     // Only a parser can tell every module, such as one with an `await` at its top level.
-    if stored.is_err() && !is_module && pattern(r"(?-u)\b(?:import|export|await)\b").is_match(&source.text) {
+    if stored.is_err() && !is_module && may_be_module {
         bundle = gather("mjs")?;
         stored = store(&bundle)?;
     }

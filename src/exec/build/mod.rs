@@ -97,6 +97,9 @@ pub(crate) struct Toolchain {
     /// Whether the command judges many programs, so that those in Python had best share an interpreter.
     #[serde(skip)]
     pub is_one_of_many: bool,
+    /// Whether a script's syntax may go unchecked, as the caller builds it again if a run ends in a syntax error.
+    #[serde(skip)]
+    pub skips_syntax_check: bool,
     #[serde(flatten)]
     pub sandbox: Sandbox,
     /// More folders to search for headers and modules, after the usual ones.

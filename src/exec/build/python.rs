@@ -1,6 +1,6 @@
 //! Prepares Python, plain or as a probe.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
@@ -49,7 +49,7 @@ pub(super) fn build_plain(
     let bundle = gather(source, tools, &python, fingerprint)?;
     if tools.is_one_of_many
         && bundle.files.len() == 1
-        && let Some(program) = build_inline(source, &python, &bundle, memory_bytes)?
+        && let Some(program) = build_inline(source, tools, &python, &bundle, memory_bytes)?
     {
         return Ok(program);
     }
@@ -78,6 +78,7 @@ fn launch(python: &Tool, folder: &Path) -> Launch {
 /// `None` where this Python has no shared interpreter.
 fn build_inline(
     source: &Source,
+    tools: &Toolchain,
     python: &Tool,
     bundle: &Bundle,
     memory_bytes: u64,
@@ -86,8 +87,10 @@ fn build_inline(
         let fill = |folder: &Path| super::write(&folder.join(SERVER), FORK_SERVER).map(Ok);
         Cache::open()?.entry(Digest::default().add(FORK_SERVER), fill)?.map_err(Error::new)
     });
-    static UNSUITED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    if lock(&UNSUITED).contains(&python.path) {
+    /// Whether each Python that was tried could be shared.
+    static IS_SUITED: Mutex<BTreeMap<PathBuf, bool>> = Mutex::new(BTreeMap::new());
+    let is_suited = lock(&IS_SUITED).get(&python.path).copied();
+    if is_suited == Some(false) {
         return Ok(None);
     }
     let folder = SERVER_FOLDER.as_ref().map_err(Error::clone)?;
@@ -105,15 +108,16 @@ fn build_inline(
         inline: Some(inline),
         ..bundle.program(source, folder, launch.with([&bundle.main]))
     };
+    if tools.skips_syntax_check && is_suited == Some(true) {
+        return Ok(Some(Ok(program)));
+    }
     let bounds = Bounds { memory_bytes, ..ProgramOptions::default().bounds(None, Limits::new(CHECK_TIME, 0)) };
-    Ok(match Runner::new(source.name(), program.clone(), bounds).check_syntax()? {
+    let checked = Runner::new(source.name(), program.clone(), bounds).check_syntax()?;
+    lock(&IS_SUITED).entry(python.path.clone()).or_insert(checked.is_some());
+    Ok(match checked {
         Some(run) if run.ending == Ending::Exited(0) => Some(Ok(program)),
         Some(run) if run.ending == Ending::Exited(1) => Some(Err(text::printable(run.stderr.trim_ascii()))),
-        Some(_) => None,
-        None => {
-            lock(&UNSUITED).push(python.path.clone());
-            None
-        }
+        _ => None,
     })
 }
 
@@ -133,7 +137,7 @@ fn store(
         Some(_) => python.launch().with(["-IS"]).with([folder.join(PROBE_COMPILER)]),
         None => python.launch().with(["-ESc", SYNTAX_CHECK]),
     };
-    Ok(bundle.store(source, python, check)?.map(|folder| {
+    Ok(bundle.store(source, python, Some(check))?.map(|folder| {
         let launch = launch(python, &folder);
         let server = launch.clone().with([folder.join(SERVER)]).with([&bundle.main]);
         let (cold, warm) = match probe {

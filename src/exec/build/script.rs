@@ -69,19 +69,20 @@ impl Bundle {
         }
     }
 
-    /// Puts the files in the cache, if `check` passes the main one. Gives their folder.
+    /// Puts the files in the cache, unless `check` refuses the main one. Gives their folder.
     pub fn store(
         &self,
         source: &Source,
         tool: &Tool,
-        check: impl FnOnce(&Path) -> Launch,
+        check: Option<impl FnOnce(&Path) -> Launch>,
     ) -> Result<Compiled<PathBuf>> {
         let mut key = tool.key(None)?;
-        self.add_to(&mut key);
+        self.add_to(key.add([u8::from(check.is_some())]));
         Cache::open()?.entry(&key, |folder| {
             for (path, contents) in &self.files {
                 write(&folder.join(path), contents)?;
             }
+            let Some(check) = check else { return Ok(Ok(())) };
             let copy = folder.join(&self.main);
             let checked = compile(check(folder).with([&copy]).writing(folder))?;
             Ok(checked.map_err(|words| words.replace(&*copy.to_string_lossy(), &source.path.to_string_lossy())))

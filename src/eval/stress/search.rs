@@ -1,0 +1,205 @@
+//! Makes a problem's new tests: one search, guided by an accepted solution and confirmed by the others.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::NewTest;
+use crate::corpus::Entry;
+use crate::error::fail;
+use crate::eval::drivers::Driver;
+use crate::eval::judge::run_test;
+use crate::eval::open::{Loaded, OpenProblem, Test, named_item};
+use crate::exec::ProgramOptions;
+use crate::judge::{Evaluator, Solution};
+use crate::problem::Validity;
+use crate::puzzle::{Assumption, Case};
+use crate::search::{self, Event, Options, Origin, Trial};
+use crate::text::{digest, words};
+use crate::threads::lock;
+use crate::{Answer, Result, Verdict, interrupt, pipeline};
+
+/// So many accepted solutions must agree on an answer, if the problem has that many, of the first few that it lists.
+const WITNESSES: usize = 3;
+const SOLUTIONS_TRIED: usize = 8;
+/// The search's share of the time. The other solutions get the rest, to confirm its answers.
+const SEARCH_SHARE: f64 = 0.6;
+/// Each accepted submission runs them all, which at this number takes a second or two.
+const MOST_TESTS: usize = 1000;
+/// Longer cases cost far more to run and to keep, so only the longest few are taken.
+const SHORT_BYTES: usize = 5000;
+const MOST_LONG_TESTS: usize = 6;
+/// The stored tests that the format is checked against, and that the search starts from.
+const MOST_SAMPLES: usize = 50;
+const SAMPLE_BYTES: usize = 32 << 10;
+/// Accepted solutions that differ on a larger share of the cases suggest that several answers are right.
+const MANY_ANSWERS_SHARE: f64 = 0.2;
+
+struct Found {
+    case: Case,
+    answer: Answer,
+    validity: Validity,
+}
+
+/// The cases of a search, sorted into kinds so that a rare kind keeps its place among the common ones.
+#[derive(Default)]
+struct Harvest {
+    /// By the length of the input in doublings, and a sketch of the answer.
+    short: BTreeMap<(u32, u128), Vec<Found>>,
+    long: Vec<Found>,
+}
+
+/// Equal for answers of one kind: a word or a small number as it is, and any other by its length.
+fn sketch(answer: &Answer) -> u128 {
+    let bytes = answer.to_bytes();
+    let first = words(&bytes).next().unwrap_or_default();
+    let is_kind = first.len() == 1 || first == b"-1" || (first.len() < 12 && first.iter().all(u8::is_ascii_alphabetic));
+    if is_kind && bytes.len() < 100 { digest(&first[..first.len().min(2)]) } else { first.len() as u128 }
+}
+
+impl Harvest {
+    fn add(&mut self, trial: &Trial) {
+        let is_stored = matches!(trial.origin, Origin::Sample | Origin::Corpus | Origin::Saved);
+        let Some(answer) = trial.output().filter(|answer| !is_stored && !answer.is_blank()) else { return };
+        let length = trial.case.bytes().len();
+        let found = Found { case: trial.case.clone(), answer: answer.clone(), validity: trial.validity };
+        if length + answer.to_bytes().len() > SHORT_BYTES {
+            self.long.push(found);
+            self.long.sort_by_key(|found| std::cmp::Reverse(found.case.bytes().len()));
+            self.long.truncate(MOST_LONG_TESTS);
+        } else {
+            let alike = self.short.entry((length.max(1).ilog2(), sketch(answer))).or_default();
+            // Early cases come a second time, for the probes.
+            if alike.len() < MOST_TESTS && alike.iter().all(|known| known.case != found.case) {
+                alike.push(found);
+            }
+        }
+    }
+
+    /// One of each kind in turn, so that any start of the list is a fair choice. Each kind gives its first and its last
+    /// case by turns, as the search begins with simple ones and ends with those that feedback led it to.
+    fn by_turns(self) -> Vec<Found> {
+        let mut ranked = Vec::new();
+        for alike in self.short.into_values().chain([self.long]) {
+            let last = alike.len().saturating_sub(1);
+            ranked.extend(alike.into_iter().enumerate().map(|(place, found)| (place.min(last - place), found)));
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, found)| found).take(MOST_TESTS).collect()
+    }
+}
+
+/// The accepted solutions that do pass the stored tests here.
+fn witnesses(open: &OpenProblem, loaded: &Loaded, options: &ProgramOptions) -> Result<Vec<Solution<'static>>> {
+    let passes = |solution: &Solution<'_>| -> Result<bool> {
+        for test in open.tests() {
+            if run_test(&open.loaded, solution, &*test?)?.verdict != Verdict::Ac {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    };
+    let mut witnesses = Vec::new();
+    for (_, program) in loaded.accepted.iter().take(SOLUTIONS_TRIED) {
+        // One that cannot be run here, as for want of Python 2, only leaves fewer witnesses.
+        let built = loaded.build_for_search(program, options).and_then(|solution| Ok((passes(&solution)?, solution)));
+        interrupt::check()?;
+        witnesses.extend(built.ok().filter(|(passes, _)| *passes).map(|(_, solution)| solution));
+        if witnesses.len() == WITNESSES {
+            break;
+        }
+    }
+    Ok(witnesses)
+}
+
+/// `loaded` is the problem of `open` once more, to be given a format. An error says why there are no new tests.
+pub(super) fn new_tests(
+    open: &OpenProblem,
+    mut loaded: Loaded,
+    options: &ProgramOptions,
+    time: Duration,
+) -> Result<Vec<NewTest>> {
+    if loaded.driver.as_ref().and_then(Driver::function).is_some() {
+        fail!("only a problem whose programs read an input is searched, and this one calls a function");
+    } else if loaded.accepted.is_empty() {
+        fail!("the problem has no accepted solution to give the answers");
+    }
+    let witnesses = witnesses(open, &loaded, options)?;
+    let Some((guide, others)) = witnesses.split_first() else {
+        fail!("none of its accepted solutions passes its tests here")
+    };
+    if loaded.problem.material.samples.is_empty() {
+        for test in open.tests() {
+            let item = &test?.item;
+            let samples = &mut loaded.problem.material.samples;
+            if item.case.bytes().len() <= SAMPLE_BYTES && samples.len() < MOST_SAMPLES {
+                let answer = item.answer.as_ref().map(|answer| answer.to_bytes().into_owned());
+                samples.push(Entry::new(
+                    item.label.to_string(),
+                    format!("test {}", item.label),
+                    item.case.bytes().into(),
+                    answer,
+                ));
+            }
+        }
+    }
+    let started = Instant::now();
+    let search_time = if others.is_empty() { time } else { time.mul_f64(SEARCH_SHARE) };
+    // With no reference the guide's output is the answer, and no disagreement ends the search early.
+    let evaluator = Evaluator { reference: None, ..Evaluator::new(&loaded.problem, None)? };
+    let options = Options {
+        time: Some(search_time),
+        only: Some(Verdict::Wa),
+        shrink_time: Some(Duration::ZERO),
+        hard_deadline: Some(started + time),
+        ..Options::default()
+    };
+    let harvest = Mutex::new(Harvest::default());
+    search::search(&evaluator, guide, &options, &|event| {
+        if let Event::Ran(trial) = event {
+            lock(&harvest).add(trial);
+        }
+    })?;
+    interrupt::check()?;
+    let found = std::mem::take(&mut *lock(&harvest)).by_turns();
+    let tests =
+        confirmed(open, found, others, Instant::now() + time.saturating_sub(started.elapsed().min(search_time)))?;
+    if tests.is_empty() {
+        fail!("the search made no new case on which the accepted solutions agree");
+    }
+    Ok(tests)
+}
+
+/// The cases on which `others` give the guide's answer too, as far as there is time. The shortest come first.
+fn confirmed(
+    open: &OpenProblem,
+    found: Vec<Found>,
+    others: &[Solution<'_>],
+    deadline: Instant,
+) -> Result<Vec<NewTest>> {
+    let in_time = found.into_iter().take_while(|_| others.is_empty() || Instant::now() < deadline);
+    let verdicts = pipeline::map(in_time, |Found { case, answer, validity }| {
+        let test = Test { item: named_item(String::new(), case, Some(answer)), validity };
+        for other in others {
+            // A checker may fail on a case that the statement forbids.
+            let verdict = run_test(&open.loaded, other, &test).map_or(Verdict::Re, |outcome| outcome.verdict);
+            if verdict != Verdict::Ac {
+                return interrupt::check().map(|()| Err(verdict));
+            }
+        }
+        Ok(Ok(test))
+    })?;
+    let differences = verdicts.iter().filter(|verdict| matches!(verdict, Err(Verdict::Wa))).count();
+    let has_many_answers = differences as f64 > MANY_ANSWERS_SHARE * verdicts.len() as f64;
+    let new_test = |Test { item, validity }: Test| {
+        let doubt = (!validity.is_known()).then_some(Assumption::GuessedInput);
+        Some(NewTest {
+            input: String::from_utf8(item.case.bytes().to_vec()).ok()?,
+            output: String::from_utf8(item.answer?.to_bytes().into_owned()).ok()?,
+            assumed: doubt.or(has_many_answers.then_some(Assumption::ManyAnswers)),
+        })
+    };
+    let mut tests = Vec::from_iter(verdicts.into_iter().flatten().filter_map(new_test));
+    tests.sort_by_key(|test| (test.assumed.is_some(), test.input.len()));
+    Ok(tests)
+}
