@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
 use super::shortfall::Shortfall;
-use crate::corpus::{Entry, Item, Label, Origin, Reader, is_saved_by_stress, profile_label};
+use crate::corpus::{Entry, Item, Label, Origin, Reader, Stored, is_saved_by_stress, profile_label};
 use crate::error::fail;
 use crate::format::Counts;
-use crate::problem::{Author, Domain, Problem, Validity};
-use crate::report::plan::Selection;
+use crate::problem::{Author, Domain, Problem, SEEDS_PROFILE, Validity};
+use crate::report::plan::{Seeds, Selection};
 use crate::text::{byte_size, count, digest, source_name};
 use crate::{Draw, Error, Result, pipeline};
 
@@ -21,9 +21,18 @@ use crate::{Draw, Error, Result, pipeline};
 const SPOOL_LIMIT: u64 = 2 << 30;
 
 enum Source {
-    Generated { profile: &'static str, seed: u64 },
+    Generated {
+        profile: &'static str,
+        seed: u64,
+    },
+    /// The seed of the first case.
+    Seeds(u64),
     Domain(Domain),
-    Corpus { path: PathBuf, spool: Option<File>, only: Option<String> },
+    Corpus {
+        path: PathBuf,
+        spool: Option<File>,
+        only: Option<String>,
+    },
 }
 
 pub(crate) struct Cases<'p> {
@@ -58,12 +67,33 @@ impl<'p> Cases<'p> {
             note: None,
             shortfall: Shortfall::default(),
         };
-        match &selection.corpus {
-            Some(path) => cases.survey(path, selection.case.clone())?,
-            None => cases.number(selection, default_count)?,
+        match (&selection.corpus, selection.seeds) {
+            (Some(path), _) => cases.survey(path, selection.case.clone())?,
+            (None, Some(seeds)) => cases.take_seeds(seeds, selection.case.as_deref())?,
+            (None, None) => cases.number(selection, default_count)?,
         }
         cases.share = selection.shard.map_or(0..cases.total, |shard| shard.range(cases.total));
         Ok(cases)
+    }
+
+    fn take_seeds(&mut self, mut seeds: Seeds, only: Option<&str>) -> Result<()> {
+        if let Some(text) = only {
+            let Some(seed) = text.parse().ok().filter(|seed| (seeds.first..=seeds.last).contains(seed)) else {
+                fail!("there is no case \"{text}\": the seeds are {} to {}", seeds.first, seeds.last);
+            };
+            seeds = Seeds { first: seed, last: seed };
+        }
+        self.source = Source::Seeds(seeds.first);
+        self.total = seeds.count();
+        self.description = format!("seeds {} to {}", seeds.first, seeds.last);
+        self.hash = format!("{:032x}", digest(format!("{SEEDS_PROFILE} {}", seeds.first).as_bytes()));
+        Ok(())
+    }
+
+    fn of_seed(&self, seed: u64) -> Result<Item> {
+        let case = self.problem.case_of_seed(seed).map_err(|error| error.within(format_args!("seed {seed}")))?;
+        let origin = Some(Origin { profile: SEEDS_PROFILE.to_owned(), seed });
+        Ok(Item { label: Label::Stored(Box::new(Stored { name: seed.to_string(), origin })), case, answer: None })
     }
 
     fn number(&mut self, selection: &Selection, default_count: u64) -> Result<()> {
@@ -185,6 +215,7 @@ impl<'p> Cases<'p> {
                 let mut counts = Counts::default();
                 self.problem.generate_counted(&draw, &mut counts).inspect(|_| self.shortfall.note(&draw, counts))
             }
+            Source::Seeds(first) => return self.of_seed(first + position),
             Source::Domain(domain) => Ok((domain.case)(number - 1)),
             Source::Corpus { .. } => Err(Error::new("a stored case cannot be made")),
         };

@@ -2,18 +2,20 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use super::cases::{Cases, Pending};
+use super::points::PointsRecorder;
 use super::rows::{self, RowFormat};
 use crate::corpus::Item;
 use crate::error::fail;
 use crate::files::Overwrite;
 use crate::judge::{Cause, Evaluator, Outcome, Solution};
 use crate::pipeline::{self, Buffer, Task};
-use crate::problem::Problem;
-use crate::report::migrate::puzzle_hash;
+use crate::problem::{Problem, Scoring};
+use crate::report::migrate::{has_points, puzzle_hash, scorer_hash};
 use crate::report::plan::{Plan, Rows};
+use crate::report::points::CasePoints;
 use crate::report::row::{CELL_LIMIT, KEPT_BYTES, RowReader};
 use crate::report::saved::{CASES, Part, SavedSolution};
 use crate::report::score::Score;
@@ -32,6 +34,8 @@ pub(super) struct Evaluation<'a> {
     evaluator: Evaluator<'a>,
     solutions: Vec<Solution<'a>>,
     format: RowFormat,
+    /// What is missing from the report's outputs.
+    outputs_note: OnceLock<String>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -77,9 +81,34 @@ impl<'a> Evaluation<'a> {
             cases: cases.total,
             reference: reference.map(|reference| reference.name().to_owned()).unwrap_or_default(),
             solvers: solutions.iter().map(entrant).collect(),
+            // Subtasks give points only for the problem's own tests.
+            scoring: if plan.selection.corpus.is_some() {
+                problem.judging.scoring.clone()
+            } else {
+                problem.objective().map(Scoring::Objective)
+            },
+            scorer_hash: scorer_hash(problem)?,
+            variables: if problem.objective().is_some() { problem.leading_variables() } else { Vec::new() },
         };
         let format = RowFormat::new(problem, cases.origin().as_ref(), names());
-        Ok(Self { part, plan, cases, evaluator: Evaluator { problem, reference, deputy: None }, solutions, format })
+        Ok(Self {
+            part,
+            plan,
+            cases,
+            evaluator: Evaluator { problem, reference, deputy: None },
+            solutions,
+            format,
+            outputs_note: OnceLock::new(),
+        })
+    }
+
+    /// Keeps to the layout of the run that it is to write, which may be an older one that is resumed.
+    pub fn for_version(mut self, format_version: u32) -> Self {
+        if !has_points(format_version) {
+            self.format.has_points = false;
+            self.part.scoring = None;
+        }
+        self
     }
 
     /// What the user should read first, such as a compiler's words.
@@ -89,7 +118,7 @@ impl<'a> Evaluation<'a> {
         });
         let problem = self.evaluator.problem;
         let unanswered = match (problem.interactor(), problem.checker_program()) {
-            _ if problem.has_reference() || self.cases.all_have_answers => None,
+            _ if problem.has_reference() || self.cases.all_have_answers || problem.objective().is_some() => None,
             (Some(_), None) => None,
             (Some(_), Some(_)) => Some("is marked REF unless the interactor or the checker rejects it"),
             (None, _) => Some(
@@ -103,7 +132,7 @@ impl<'a> Evaluation<'a> {
     }
 
     pub fn closing_notes(&self) -> impl Iterator<Item = String> {
-        super::warnings(&self.evaluator, &self.cases)
+        super::warnings(&self.evaluator, &self.cases).chain(self.outputs_note.get().cloned())
     }
 
     /// Evaluates the cases that part number `index` of the store still lacks.
@@ -121,11 +150,14 @@ impl<'a> Evaluation<'a> {
             overwrite: crate::report::store::overwrite(true),
         });
         let filters = Mutex::new(progress.tallies.iter().map(Tally::filter).collect());
-        pipeline::stream(
-            self.cases.pending(progress.cases_done)?,
-            &Recorder { evaluation: self, store, index, filters, inputs },
-            tick,
-        )
+        let problem = self.evaluator.problem;
+        let points = PointsRecorder::new(problem, &self.part, &self.format, lock(store).folder.as_deref());
+        let recorder = Recorder { evaluation: self, store, index, filters, inputs, points };
+        pipeline::stream(self.cases.pending(progress.cases_done)?, &recorder, tick)?;
+        if let Some(note) = recorder.points.outputs.and_then(|outputs| outputs.note()) {
+            self.outputs_note.get_or_init(|| note);
+        }
+        lock(store).run.progress[index].tallies.iter_mut().try_for_each(|tally| tally.points.grade(problem))
     }
 }
 
@@ -134,6 +166,8 @@ struct Results {
     rows: Vec<u8>,
     /// One for each case and solver.
     marks: Vec<Mark>,
+    /// With whose they are.
+    points: Vec<(usize, CasePoints)>,
     /// The rows that a tally may want to keep whole, with inputs in judge layout, and whose they are.
     notable_rows: Vec<u8>,
     notable_solvers: Vec<usize>,
@@ -151,6 +185,7 @@ impl Buffer for Results {
     fn clear(&mut self) {
         self.rows.clear();
         self.marks.clear();
+        self.points.clear();
         self.notable_rows.clear();
         self.notable_solvers.clear();
     }
@@ -162,6 +197,7 @@ struct Recorder<'a> {
     index: usize,
     filters: Mutex<Vec<RowFilter>>,
     inputs: Option<InputKeeper>,
+    points: PointsRecorder<'a>,
 }
 
 /// Keeps the inputs that no seed would make again, and that the report does not hold in full.
@@ -208,6 +244,12 @@ impl Recorder<'_> {
         }
         if let Some(inputs) = &self.inputs {
             inputs.keep(item, results, plan.rows)?;
+        }
+        if results.outcomes.iter().any(|outcome| self.points.wants(outcome)) {
+            // All or none, as an error must leave nothing of this case.
+            let scored = results.outcomes.iter().enumerate().filter(|(_, outcome)| self.points.wants(outcome));
+            let points = scored.map(|(solver, outcome)| Ok((solver, self.points.record(item, solver, outcome)?)));
+            results.points.extend(points.collect::<Result<Vec<_>>>()?);
         }
         let mut shared_cells = None;
         for (solver, outcome) in results.outcomes.iter().enumerate() {
@@ -258,6 +300,9 @@ impl Task<Pending> for Recorder<'_> {
         let tallies = &mut store.run.progress[self.index].tallies;
         for marks in results.marks.chunks_exact(tallies.len()) {
             tallies.iter_mut().zip(marks).for_each(|(tally, mark)| tally.count(mark));
+        }
+        for (solver, case) in results.points.drain(..) {
+            tallies[solver].points.add(case);
         }
         if !results.notable_solvers.is_empty() {
             let mut rows = RowReader::new(Path::new(CASES), &results.notable_rows[..]);

@@ -58,7 +58,7 @@ pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>
     let generation = Generation { cases, evaluator, encoder, writer: Mutex::new((writer, 0)) };
     pipeline::stream(cases.pending(0)?, &generation, || {
         let done = lock(&generation.writer).1;
-        observer(Event::Advanced { done, failures: 0 });
+        observer(Event::Advanced { done, failures: 0, means: &[] });
         Ok(())
     })?;
     warnings(&evaluator, cases).for_each(|warning| observer(Event::Note(&warning)));

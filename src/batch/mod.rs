@@ -5,6 +5,7 @@ pub(crate) mod cases;
 mod evaluate;
 pub(crate) mod generate;
 pub(crate) mod helpers;
+mod points;
 pub(crate) mod record;
 pub(crate) mod rows;
 pub(crate) mod run;
@@ -27,6 +28,8 @@ pub(crate) enum Event<'a> {
     Advanced {
         done: u64,
         failures: u64,
+        /// Each solver's mean points so far, in an optimisation problem.
+        means: &'a [f64],
     },
 }
 

@@ -49,6 +49,8 @@ pub(crate) fn record(
         cases: items.len() as u64,
         reference: problem.judging.solvers.first().map(|reference| reference.name().to_owned()).unwrap_or_default(),
         solvers: programs.iter().map(entrant).collect(),
+        scoring: problem.judging.scoring.clone(),
+        ..Part::default()
     };
     let manifest = Manifest {
         verification: Some(verification),
@@ -73,9 +75,10 @@ pub(crate) fn record(
         store.append(0, 1, &rows[..])?;
         let mut reader = RowReader::new(Path::new(CASES), &laid_out[..]);
         for tally in &mut store.run.progress[0].tallies {
-            reader.read()?.inspect(|row| tally.add(row));
+            reader.read()?.inspect(|row| tally.add(row, problem.judging.scoring.as_ref()));
         }
     }
+    store.run.progress[0].tallies.iter_mut().try_for_each(|tally| tally.points.grade(problem))?;
     store.finish(illustrate)?;
     Ok(store.folder)
 }

@@ -14,6 +14,8 @@ pub(crate) struct RowFormat {
     opening: Vec<u8>,
     solvers: Vec<Vec<u8>>,
     style: CellStyle,
+    /// False only where a run from before there were points is resumed.
+    pub has_points: bool,
 }
 
 fn push_opening(out: &mut Vec<u8>, puzzle: &str, origin: Option<&Origin>) {
@@ -56,6 +58,7 @@ impl RowFormat {
             opening,
             solvers: solvers.map(solver_cell).collect(),
             style: problem.cell_style(),
+            has_points: true,
         }
     }
 
@@ -101,7 +104,11 @@ impl RowFormat {
             // What it quotes has its escapes spelled out already, and must not get them twice.
             cell::push_quoted(out, &cut(&cell::encode(&cell::decode(outcome.detail().trim_end())), CELL_LIMIT));
         }
-        out.push(b'\n');
+        match (self.has_points, outcome.points) {
+            (true, None) => out.extend_from_slice(b",\n"),
+            (true, Some(points)) => out.extend_from_slice(format!(",{points}\n").as_bytes()),
+            (false, _) => out.push(b'\n'),
+        }
     }
 
     #[inline]

@@ -11,9 +11,11 @@ use crate::error::fail;
 use crate::exec::KeptSlots;
 use crate::problem::Problem;
 use crate::report::html::Illustrate;
+use crate::report::migrate::FORMAT_VERSION;
 use crate::report::plan::Plan;
 use crate::report::saved::{Manifest, Part, SavedRun};
 use crate::report::store::{self, Destination, Store};
+use crate::report::tally::Tally;
 use crate::threads::lock;
 use crate::{Error, Result};
 
@@ -69,9 +71,12 @@ pub(crate) struct Ended {
     pub error: Option<Error>,
 }
 
-fn prepare<'a>(problems: &'a [Problem<'a>], plan: &'a Plan) -> Result<Parts<'a>> {
+fn prepare<'a>(problems: &'a [Problem<'a>], plan: &'a Plan, format_version: u32) -> Result<Parts<'a>> {
     let _slots = KeptSlots::new();
-    problems.iter().map(|problem| Ok(Box::new(Evaluation::new(problem, plan)?) as Box<dyn Work>)).collect()
+    problems
+        .iter()
+        .map(|problem| Ok(Box::new(Evaluation::new(problem, plan)?.for_version(format_version)) as Box<dyn Work>))
+        .collect()
 }
 
 impl<'a> Ready<'a> {
@@ -82,7 +87,8 @@ impl<'a> Ready<'a> {
         arguments: Vec<String>,
     ) -> Result<Self> {
         destination.check(plan.selection.corpus.as_deref())?;
-        Self::begin(prepare(problems, plan)?, plan.clone(), destination, arguments)?.keeping_inputs_of(problems)
+        Self::begin(prepare(problems, plan, FORMAT_VERSION)?, plan.clone(), destination, arguments)?
+            .keeping_inputs_of(problems)
     }
 
     /// Opens a new report for these parts.
@@ -108,7 +114,8 @@ impl<'a> Ready<'a> {
 
     pub fn resume(problems: &'a [Problem<'a>], manifest: &'a Manifest, folder: &Path) -> Result<Self> {
         let rows = store::lock(folder)?;
-        Self::take_up(prepare(problems, &manifest.plan)?, manifest, folder, rows)?.keeping_inputs_of(problems)
+        Self::take_up(prepare(problems, &manifest.plan, manifest.format_version)?, manifest, folder, rows)?
+            .keeping_inputs_of(problems)
     }
 
     /// Takes up the batch in `folder`, unless something that its rows depend on has changed. `rows` holds its lock.
@@ -156,8 +163,11 @@ fn evaluate(part: &dyn Work, index: usize, store: &Mutex<Store>, observer: Obser
         let failures = store.run.scoreboard.as_ref().map_or_else(of_tallies, |scoreboard| scoreboard.failures());
         let checkpoint =
             if done > saved_cases && saved_at.elapsed() >= CHECKPOINT_EVERY { store.checkpoint()? } else { None };
+        let mean =
+            |tally: &Tally| part.part().objective().and(tally.points.mean(part.part().scoring.as_ref(), tally.cases()));
+        let means: Vec<f64> = progress.tallies.iter().filter_map(mean).collect();
         drop(store);
-        observer(Event::Advanced { done, failures });
+        observer(Event::Advanced { done, failures, means: &means });
         if let Some(checkpoint) = checkpoint {
             let is_slow = length - saved_length < SLOW_RUN_BYTES;
             (saved_at, saved_cases, saved_length) = (Instant::now(), done, length);

@@ -7,8 +7,8 @@ use super::puzzles::Registry;
 use crate::Result;
 use crate::batch::helpers::take_helpers;
 use crate::exec::Target;
-use crate::problem::{Parts, Problem, Settings, is_program};
-use crate::report::plan::{Rows, Selection, Shard};
+use crate::problem::{Objective, Parts, Problem, Settings, is_program};
+use crate::report::plan::{Rows, Seeds, Selection, Shard};
 use crate::threads::cores;
 
 #[derive(clap::Args)]
@@ -61,6 +61,15 @@ pub(super) struct PartFlags {
     /// A program that talks to the solution
     #[arg(long, value_name = "FILE", help_heading = PARTS)]
     interactor: Option<PathBuf>,
+    /// For a problem with no right answer: whether a high score is better or a low one
+    #[arg(long, value_name = "max|min", help_heading = PARTS)]
+    objective: Option<Objective>,
+    /// A program that gets an input and an output, and prints the score
+    #[arg(long, value_name = "FILE", help_heading = PARTS, conflicts_with_all = ["checker", "compare"])]
+    scorer: Option<PathBuf>,
+    /// A program that starts the solution and prints the score, or a command with {command} and {seed}
+    #[arg(long, value_name = "FILE", help_heading = PARTS, conflicts_with_all = ["checker", "compare", "interactor"])]
+    tester: Option<String>,
 }
 
 impl PartFlags {
@@ -74,6 +83,9 @@ impl PartFlags {
             compare: self.compare.clone(),
             format: self.format.clone(),
             samples: self.samples.clone(),
+            objective: self.objective,
+            scorer: self.scorer.clone(),
+            tester: self.tester.clone(),
         }
     }
 
@@ -115,6 +127,9 @@ pub(super) struct CaseArgs {
     /// How cases are generated; `list` shows the profiles
     #[arg(long, value_name = "P")]
     profile: Option<String>,
+    /// One case for each of these seeds, which the generator gets as they are, such as 0..99
+    #[arg(long, value_name = "FIRST..LAST", conflicts_with_all = ["count", "seed", "profile", "all", "max"])]
+    seeds: Option<Seeds>,
     /// Every valid input, in order
     #[arg(long, conflicts_with_all = ["count", "seed", "profile"])]
     all: bool,
@@ -134,15 +149,17 @@ impl CaseArgs {
         self.all
             || self.count.is_some()
             || self.seed.is_some()
+            || self.seeds.is_some()
             || self.profile.is_some()
             || !self.caps.values.is_empty()
     }
 
     pub fn selection(&self) -> Selection {
-        let Self { count, seed, all, shard, .. } = *self;
+        let Self { count, seed, seeds, all, shard, .. } = *self;
         Selection {
             count,
             seed: seed.unwrap_or(0),
+            seeds,
             all,
             shard,
             profile: self.profile.clone(),

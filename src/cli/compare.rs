@@ -1,30 +1,61 @@
 //! `compare`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 
-use super::{Status, console};
+use super::{Status, compare_points, console};
 use crate::Result;
 use crate::error::fail;
 use crate::puzzle::{Assumption, Ruling};
 use crate::report::compare::{Change, ChangeKind, Comparison, Observed, Pair, compare};
+use crate::report::saved::Manifest;
 use crate::text::{self, cell, count, excerpt};
 
-/// Show what changed between two runs; exits 1 on a new failure
+const EXAMPLES: &str = "\
+Examples:
+  puzzlefuzz compare before after
+  puzzlefuzz compare run-1 run-2 run-3 --html ratios.html
+  puzzlefuzz compare run-of-two-programs";
+
+/// Show what changed between runs; exits 1 if the second has a new failure, or is worse by its points
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  puzzlefuzz compare before after")]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The earlier run
-    dir_a: PathBuf,
-    /// The later run
-    dir_b: PathBuf,
+    /// Runs, each of which is compared with the first; or one run of several programs that have points
+    #[arg(value_name = "DIR", required = true)]
+    runs: Vec<PathBuf>,
+    /// For an optimisation problem, also write a web page that plots the ratios
+    #[arg(long, short = 'o', value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Replace the page that an earlier compare wrote to FILE, unless it was edited
+    #[arg(long)]
+    force: bool,
 }
 
 pub(super) fn perform(args: &Args) -> Result<Status> {
-    let comparison = compare([&args.dir_a, &args.dir_b])?;
+    let manifests: Vec<Manifest> = args.runs.iter().map(|folder| Manifest::load(folder)).collect::<Result<_>>()?;
+    if manifests.iter().flat_map(|manifest| &manifest.puzzles).any(|part| part.objective().is_some()) {
+        return compare_points::rank(&args.runs, args.html.as_deref(), args.force);
+    } else if args.html.is_some() {
+        fail!("--html plots ratios of points, and these runs are of no optimisation problem");
+    }
+    let [first, later @ ..] = &args.runs[..] else { fail!("give a run") };
+    let mut of_second = None;
+    for run in later {
+        if later.len() > 1 {
+            let gap = if of_second.is_some() { "\n" } else { "" };
+            console::say(format!("{gap}{} against {}:", run.display(), first.display()))?;
+        }
+        of_second.get_or_insert(compare_rows([first, run])?);
+    }
+    of_second.map_or_else(|| compare_points::compare_programs(first), Ok)
+}
+
+fn compare_rows(folders: [&Path; 2]) -> Result<Status> {
+    let comparison = compare(folders)?;
     let pairs = &comparison.pairs;
-    let mut parts = vec![caveats(&comparison, args).join("\n"), overview(pairs)];
+    let mut parts = vec![caveats(&comparison, folders).join("\n"), overview(pairs)];
     let changes: Vec<Vec<String>> =
         pairs.iter().flat_map(|pair| pair.changes.iter().map(move |change| line(pair, change))).collect();
     let (listed, all) = (changes.len() as u64, pairs.iter().flat_map(|pair| pair.counts).sum::<u64>());
@@ -36,21 +67,31 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
     }
     let new: u64 = pairs.iter().map(|pair| pair.counts[ChangeKind::NewFailure as usize]).sum();
     let has_compared = comparison.unmatched.is_none() || pairs.iter().any(|pair| pair.matched > 0);
+    let points = compare_points::changes(&comparison, folders);
+    parts.push(Vec::from_iter(points.iter().map(|(change, _)| format!("{change}."))).join("\n"));
     parts.retain(|part| !part.is_empty());
     console::say(parts.join("\n\n"))?;
     let later = &comparison.manifests[1];
     if new == 0 && !later.completed {
-        fail!("{} is incomplete, so it may have new failures yet; run --resume completes it", args.dir_b.display());
+        fail!("{} is incomplete, so it may have new failures yet; run --resume completes it", folders[1].display());
     }
     // A later run that is undecided has no certain failure, and may have unchecked ones.
     let unmatched = (!has_compared).then_some(Assumption::NothingCompared);
-    let ruling = Ruling::new(new > 0 && later.assumption.is_none(), later.assumption.into_iter().chain(unmatched));
-    let finding = if new == 0 { "no new failures".to_owned() } else { count(new, "new failure") };
+    let loss = points.into_iter().find(|&(_, is_worse)| is_worse);
+    let ruling = Ruling::new(
+        (new > 0 || loss.is_some()) && later.assumption.is_none(),
+        later.assumption.into_iter().chain(unmatched),
+    );
+    let finding = match (new, loss) {
+        (0, Some((change, _))) => change,
+        (0, None) => "no new failures".to_owned(),
+        _ => count(new, "new failure"),
+    };
     console::say(format!("\n{}", ruling.line(finding))).map(|()| ruling.into())
 }
 
-fn caveats(comparison: &Comparison, args: &Args) -> Vec<String> {
-    let runs = comparison.manifests.iter().zip([&args.dir_a, &args.dir_b]);
+fn caveats(comparison: &Comparison, folders: [&Path; 2]) -> Vec<String> {
+    let runs = comparison.manifests.iter().zip(folders);
     let mut lines: Vec<String> = runs
         .filter(|(run, _)| !run.completed)
         .map(|(_, folder)| format!("{} is incomplete.", folder.display()))

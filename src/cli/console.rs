@@ -7,8 +7,12 @@ use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, Progress
 
 use crate::batch::Event;
 use crate::error::Kind;
+use crate::report::summary::figure;
 use crate::text::printable;
 use crate::{Error, Result};
+
+/// The bar has room for this many solvers' mean points.
+const MEANS_SHOWN: usize = 3;
 
 /// Writes data to standard output as it is. A reader that has left is no error, so the exit
 /// status still says what the command found.
@@ -56,12 +60,14 @@ impl Progress {
                 bar.reset_eta();
                 bar.enable_steady_tick(Duration::from_millis(200));
                 self.bar = Some(bar);
-                self.observe(Event::Advanced { done, failures: 0 });
+                self.observe(Event::Advanced { done, failures: 0, means: &[] });
             }
-            (Event::Advanced { done, failures }, Some(bar)) => {
+            (Event::Advanced { done, failures, means }, Some(bar)) => {
                 bar.set_position(done);
                 if self.counts_failures {
-                    bar.set_message(format!(", {} failed", HumanCount(failures)));
+                    let means = Vec::from_iter(means.iter().take(MEANS_SHOWN).map(|&mean| figure(mean))).join(" / ");
+                    let label = if means.is_empty() { "" } else { ", mean " };
+                    bar.set_message(format!(", {} failed{label}{means}", HumanCount(failures)));
                 }
             }
             _ => {}

@@ -4,6 +4,7 @@ mod arguments;
 mod artifact;
 mod batch;
 mod compare;
+mod compare_points;
 mod console;
 mod eval;
 mod export;
@@ -190,7 +191,7 @@ fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Resu
         Command::Run(args) => run::perform(args, registry, words),
         Command::Eval(args) => eval::perform(args, words),
         Command::Stress(args) => stress::perform(&args.resolved(registry)?, registry),
-        Command::Generate(args) => generate::perform(&args, registry),
+        Command::Generate(args) => generate::perform(args, registry),
         Command::Solve(args) => solve::perform(&args, registry),
         Command::Validate(args) => validate::perform(&args, registry),
         Command::Grade(args) => grade::perform(&args, registry),

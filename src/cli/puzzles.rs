@@ -75,11 +75,20 @@ pub(super) fn limits(problem: &Problem<'_>) -> String {
 /// A line for each of the files that a problem is made of, with its role.
 pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
     let mut rows = Vec::new();
-    for role in [Role::Reference, Role::Generator, Role::Validator, Role::Checker, Role::Interactor] {
+    for role in [
+        Role::Reference,
+        Role::Generator,
+        Role::Validator,
+        Role::Checker,
+        Role::Interactor,
+        Role::Scorer,
+        Role::Tester,
+        Role::Grader,
+    ] {
         let tools = problem.tools().filter(|tool| tool.role == role);
         let paths: Vec<String> = tools.map(|tool| tool.path.display().to_string()).collect();
         match &paths[..] {
-            [] if role == Role::Reference && problem.interactor().is_none() => {
+            [] if role == Role::Reference && problem.interactor().is_none() && problem.objective().is_none() => {
                 rows.push((role.as_str(), "none; name a slow, right solution brute.*, or give --reference".to_owned()));
             }
             [] => {}

@@ -12,8 +12,8 @@ use crate::Result;
 use crate::batch::run::Ready;
 use crate::error::fail;
 use crate::exec::Target;
-use crate::problem::{Problem, Settings, is_program};
-use crate::report::plan::{Plan, Rows, Selection};
+use crate::problem::{Problem, Settings, Tester, is_program};
+use crate::report::plan::{Plan, Rows, Seeds, Selection};
 use crate::report::store::Destination;
 
 const EXAMPLES: &str = "\
@@ -23,6 +23,7 @@ Examples:
   puzzlefuzz run dice-yut --program a.cpp --program b.py --profile strong -n 200
   puzzlefuzz run dice-yut --corpus tests/ --program solutions/ -o graded
   puzzlefuzz run sol.cpp
+  puzzlefuzz run sol.cpp --objective max --seeds 0..99
   puzzlefuzz run --resume graded";
 
 /// Evaluate solvers and programs on a batch of cases, and write reports
@@ -39,7 +40,7 @@ pub(super) struct Args {
     #[command(flatten)]
     cases: CaseArgs,
     /// Read the cases from a CSV corpus, a folder, a report or one case; - is standard input
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["count", "seed", "profile", "all"])]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["count", "seed", "seeds", "profile", "all"])]
     corpus: Option<PathBuf>,
     /// A solver of the puzzle; may be repeated [default: two that check each other]
     #[arg(long, value_name = "S")]
@@ -82,6 +83,10 @@ fn add_defaults(plan: &mut Plan, problem: &Problem<'_>, generates: bool) {
     }
     if plan.selection.corpus.is_none() && !generates {
         plan.selection.corpus = problem.own_corpus().map(Path::to_owned);
+        let takes_seeds = problem.inputs.generator.is_some() || problem.tester().is_some_and(Tester::takes_seed);
+        if plan.selection.corpus.is_none() && problem.objective().is_some() && takes_seeds {
+            plan.selection.seeds = Some(Seeds::USUAL);
+        }
     }
 }
 

@@ -16,6 +16,7 @@ use crate::problem::{Problem, Settings, hold};
 use crate::puzzle::Ruling;
 use crate::report::plan::{Plan, Selection};
 use crate::report::store::Destination;
+use crate::report::summary::figure;
 use crate::report::verification::{GridRow, Verification};
 use crate::text::{count, duration, table};
 use crate::{Result, interrupt};
@@ -143,9 +144,13 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -
 /// Has a column of limits if some language has an allowance.
 fn table_of(programs: &[GridRow], limit: Duration) -> String {
     let shows_limits = programs.iter().any(|program| program.time_limit_ns != Some(limit.as_nanos() as u64));
+    let shows_points = programs.iter().any(|program| program.points.is_some());
     let rows = programs.iter().map(|program| {
         let time = |nanoseconds: Option<u64>| nanoseconds.map(duration).unwrap_or_default();
         let mut row = vec![program.name.clone(), program.expected.clone(), program.verdict.to_string()];
+        if shows_points {
+            row.push(program.points.map(figure).unwrap_or_default());
+        }
         row.push(time(program.slowest()));
         if shows_limits {
             row.push(time(program.time_limit_ns));
@@ -153,11 +158,10 @@ fn table_of(programs: &[GridRow], limit: Duration) -> String {
         row.push(if program.is_as_expected { "" } else { "not as expected" }.to_owned());
         row
     });
-    if shows_limits {
-        table(&["program", "expected", "got", "slowest", "limit", ""], 3..5, rows)
-    } else {
-        table(&["program", "expected", "got", "slowest", ""], 3..4, rows)
-    }
+    let figures = [shows_points.then_some("points"), Some("slowest"), shows_limits.then_some("limit")];
+    let headings =
+        Vec::from_iter(["program", "expected", "got"].into_iter().chain(figures.into_iter().flatten()).chain([""]));
+    table(&headings, 3..headings.len() - 1, rows)
 }
 
 fn tell(summary: &Verification, verified: &Verified, ruling: Ruling) -> String {

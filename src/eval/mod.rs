@@ -93,6 +93,7 @@ impl Eval {
             cases: total,
             reference: String::new(),
             solvers: Vec::new(),
+            ..Part::default()
         };
         let stress = eval.stress.map(|time| Stress::new(Duration::from_millis(time), &problems)).transpose()?;
         let extent = Extent { all_tests: eval.all_tests, rows: plan.rows };

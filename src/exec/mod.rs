@@ -123,6 +123,16 @@ impl Drop for Disposable {
     }
 }
 
+impl Program {
+    /// A program that is `tester`, and may do all that this one may; and the words with which it can start this one.
+    pub fn started_by(self, tester: Self) -> (Self, Vec<OsString>) {
+        let policy = self.cold.policy.joined(&tester.cold.policy).with_child_runtimes();
+        let own = self.cold.environment.into_iter();
+        let cold = own.fold(Launch { policy, ..tester.cold }, |launch, (name, value)| launch.setting(name, value));
+        (Self { cold, links: [self.links, tester.links].concat(), ..Self::default() }, self.cold.words)
+    }
+}
+
 /// What one run may use.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Bounds {

@@ -6,7 +6,7 @@ use super::{Cause, Effort, Outcome, Solution};
 use crate::corpus::Item;
 use crate::error::{Kind, fail};
 use crate::pipeline::{self, catch_panic};
-use crate::problem::{Checker, Problem, Reference, Role, Source, Validity, on_case};
+use crate::problem::{Calling, Checker, Problem, Reference, Role, Scored, Source, Validity, on_case};
 use crate::puzzle::{Assumption, Case, Judgement, first_difference};
 use crate::text::abridged;
 use crate::{Answer, Error, Result, Solver, Verdict};
@@ -159,7 +159,9 @@ impl<'a> Evaluator<'a> {
 
     /// Whether an output can be judged with no expected answer, on some cases at least.
     pub fn checks_without_answer(&self) -> bool {
-        self.problem.checker_program().is_some() || self.problem.interactor().is_some()
+        self.problem.checker_program().is_some()
+            || self.problem.interactor().is_some()
+            || self.problem.objective().is_some()
     }
 
     /// Runs one solution on one case. With no `expected`, only a checker or an interactor can judge its output.
@@ -172,8 +174,8 @@ impl<'a> Evaluator<'a> {
         effort: Effort,
     ) -> Result<Outcome> {
         let checker = &self.problem.judging.checker;
-        let mut outcome = match self.problem.interactor() {
-            Some(interactor) => {
+        let mut outcome = match (&self.problem.calling, checker) {
+            (Calling::Interactive(interactor), _) => {
                 let mut outcome = solution.interact(self.problem, interactor, (case, expected), effort)?;
                 // A checker has the last word on what the interactor accepted.
                 match (&outcome.output, self.problem.checker_program()) {
@@ -183,7 +185,17 @@ impl<'a> Evaluator<'a> {
                 }
                 outcome
             }
-            None => solution.run(case, &|output| checker.judge(case, expected, output), effort)?,
+            (Calling::Wrapped(_), _) => solution.run_under_tester(self.problem, case, effort)?,
+            (_, Checker::Scorer(scorer)) => {
+                let mut outcome = solution.run(case, &|_| Ok(Judgement::UNCHECKED), effort)?;
+                if let Some(output) = &outcome.output {
+                    let Scored { judgement, page } = scorer.score(case, output)?;
+                    outcome.settle(judgement);
+                    outcome.artifacts.get_or_insert_default().page = page;
+                }
+                outcome
+            }
+            _ => solution.run(case, &|output| checker.judge(case, expected, output), effort)?,
         };
         if outcome.verdict == Verdict::Tle
             && !self.problem.limits.is_time_stated()
@@ -205,6 +217,7 @@ impl<'a> Evaluator<'a> {
                 }
                 Ok(outcome)
             }
+            None if self.problem.tester().is_some() => solution.run_under_tester(self.problem, case, effort),
             None => solution.run(case, &|_| Ok(Judgement::UNCHECKED), effort),
         }
     }
@@ -260,6 +273,9 @@ impl<'a> Evaluator<'a> {
         let is_blank = expected.as_ref().is_some_and(Answer::is_blank) && !self.checks_without_answer();
         for outcome in outcomes {
             outcome.set_validity(validity);
+            if outcome.credit.is_some() || self.problem.judging.scoring.is_some() {
+                outcome.award(self.problem, &item.label.to_string());
+            }
             if is_blank && outcome.verdict == Verdict::Ac {
                 outcome.assumption = Some(Assumption::NothingPrinted);
             }

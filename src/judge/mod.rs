@@ -14,5 +14,5 @@ mod tests;
 
 pub(crate) use evaluator::{Dispute, Evaluator, Stored};
 pub(crate) use left_out::LeftOut;
-pub(crate) use outcome::{Cause, Outcome};
+pub(crate) use outcome::{Artifacts, Cause, Outcome};
 pub(crate) use solution::{Effort, Solution};

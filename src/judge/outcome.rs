@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 
 use crate::exec::{Failure, Start};
-use crate::problem::{Transcript, Validity};
-use crate::puzzle::{Assumption, Judgement};
+use crate::problem::{Problem, TestResult, Transcript, Validity};
+use crate::puzzle::{Assumption, Credit, Judgement};
 use crate::{Answer, Verdict};
 
 /// What does not apply is `None`.
@@ -24,6 +24,21 @@ pub(crate) struct Outcome {
     pub transcript: Option<Box<Transcript>>,
     /// What its verdict rests on, if that is not certain.
     pub assumption: Option<Assumption>,
+    /// What the checker, the interactor or the scorer gave it, and the points that [`Self::award`] makes of that.
+    pub credit: Option<Credit>,
+    pub points: Option<f64>,
+    /// Only an optimisation problem keeps these.
+    pub artifacts: Option<Box<Artifacts>>,
+}
+
+/// What a run leaves to look at, beside its output.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Artifacts {
+    /// What it had printed, if it failed before it had an output.
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// The visualiser's.
+    pub page: Vec<u8>,
 }
 
 /// Why a verdict is not `AC`, or may not be on a judge.
@@ -108,6 +123,9 @@ impl Outcome {
             start: None,
             transcript,
             assumption: None,
+            credit: None,
+            points: None,
+            artifacts: None,
         }
     }
 
@@ -125,10 +143,25 @@ impl Outcome {
     #[inline]
     pub fn settle(&mut self, judgement: Judgement) {
         self.assumption = judgement.assumption;
+        if judgement.credit.is_some() || judgement.is_rejected() {
+            self.credit = judgement.credit;
+        }
         match judgement.verdict {
             Verdict::Wa => self.blame(Cause::Mismatch(judgement.message)),
             verdict => self.verdict = verdict,
         }
+    }
+
+    /// Gives it the points that the problem has for it on the test of this name.
+    pub fn award(&mut self, problem: &Problem<'_>, test: &str) {
+        self.points = match &problem.judging.scoring {
+            Some(scoring) => scoring.points(test, self.verdict, self.credit),
+            None => self.credit.map(Credit::value),
+        };
+    }
+
+    pub fn result(&self) -> TestResult {
+        TestResult { verdict: self.verdict, points: self.points }
     }
 
     /// Says why its input is taken to be valid. A failure on a guessed one is only a disagreement.

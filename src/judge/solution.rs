@@ -6,14 +6,16 @@ use std::time::{Duration, Instant};
 
 use super::source::{is_recursive, shows_identity_hashes};
 use super::stack::StackCheck;
-use super::{Cause, Outcome};
+use super::{Artifacts, Cause, Outcome};
 use crate::exec::{
     Bounds, BuildMode, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor,
     Run, Runner, Sandbox, Start, Target, Toolchain, build_command_with, build_edited, build_file, build_text,
     check_file_name, first_error,
 };
 use crate::pipeline::catch_panic;
-use crate::problem::{Build, Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem, Submission};
+use crate::problem::{
+    Build, Dialogue, Fault, Interactor, MissingFile, NamedFiles, Problem, Submission, Tested, Wrapped,
+};
 use crate::puzzle::{Assumption, Case, Judgement};
 use crate::text::read_text;
 use crate::threads::lock;
@@ -61,6 +63,7 @@ pub(crate) struct Solution<'a> {
     /// More are added as its errors name them.
     files: Mutex<Arc<NamedFiles>>,
     is_interactive: bool,
+    keeps_artifacts: bool,
     stack_check: Option<StackCheck>,
     body: Body<'a>,
 }
@@ -77,6 +80,8 @@ enum Text<'t> {
 enum Body<'a> {
     Solver(&'a dyn Solver<Case>),
     Program(Confirmer),
+    /// A program that the problem's tester starts.
+    Wrapped(Wrapped),
     /// With the compiler's words.
     Unbuilt(String),
 }
@@ -84,7 +89,7 @@ enum Body<'a> {
 impl<'a> Solution<'a> {
     fn new(name: String, body: Body<'a>) -> Self {
         let (fingerprint, target, options, files, is_interactive, stack_check) = Default::default();
-        Self { name, fingerprint, target, options, files, is_interactive, stack_check, body }
+        Self { name, fingerprint, target, options, files, is_interactive, keeps_artifacts: false, stack_check, body }
     }
 
     pub fn solver(solver: &'a dyn Solver<Case>) -> Self {
@@ -168,10 +173,14 @@ impl<'a> Solution<'a> {
             (Target::File(path), _) => read_text(path, 1 << 20).ok(),
             _ => None,
         };
-        let is_cold = options.cold || text_in(&[Language::Java]).is_some_and(|text| shows_identity_hashes(&text));
-        let mut solution = match program {
-            Ok(program) => Self::with_executor(name.clone(), Runner::new(name, program, bounds), is_cold),
-            Err(words) => Self::new(name, Body::Unbuilt(words)),
+        // A solution that runs until its time is up scores otherwise when it starts warm.
+        let is_cold = options.cold
+            || problem.objective().is_some()
+            || text_in(&[Language::Java]).is_some_and(|text| shows_identity_hashes(&text));
+        let mut solution = match (program, problem.tester()) {
+            (Ok(program), Some(tester)) => Self::new(name.clone(), Body::Wrapped(tester.wrap(name, program, bounds)?)),
+            (Ok(program), None) => Self::with_executor(name.clone(), Runner::new(name, program, bounds), is_cold),
+            (Err(words), _) => Self::new(name, Body::Unbuilt(words)),
         };
         if let (Target::File(path), Text::OfTarget) = (target, text)
             && text_in(&[Language::Java, Language::JavaScript]).is_some_and(|text| is_recursive(&text))
@@ -187,7 +196,8 @@ impl<'a> Solution<'a> {
             target: Some(target.clone()),
             options: ProgramOptions { toolchain, ..options.clone() },
             files: Mutex::new(files.into()),
-            is_interactive: problem.interactor().is_some(),
+            is_interactive: problem.interactor().is_some() || problem.tester().is_some(),
+            keeps_artifacts: problem.objective().is_some(),
             ..solution
         })
     }
@@ -215,7 +225,11 @@ impl<'a> Solution<'a> {
     }
 
     pub fn bounds(&self) -> Option<&Bounds> {
-        if let Body::Program(program) = &self.body { Some(program.executor.bounds()) } else { None }
+        match &self.body {
+            Body::Program(program) => Some(program.executor.bounds()),
+            Body::Wrapped(wrapped) => Some(&wrapped.bounds),
+            Body::Solver(_) | Body::Unbuilt(_) => None,
+        }
     }
 
     /// Its source file, if it has one.
@@ -264,13 +278,35 @@ impl<'a> Solution<'a> {
             _ => return self.run(case, &|_| Ok(Judgement::UNCHECKED), effort),
         };
         let interact = |job: Job| interactor.interact((program, job), case, answer, effort.rigor);
-        let Dialogue { run, fault, is_flaky, transcript } = effort.apply(Job::default(), program.bounds(), interact)?;
-        let outcome = Outcome { transcript: transcript.map(Box::new), ..measured(&run, Start::Cold, is_flaky) };
+        let Dialogue { run, fault, credit, is_flaky, transcript } =
+            effort.apply(Job::default(), program.bounds(), interact)?;
+        let outcome = Outcome { transcript: transcript.map(Box::new), credit, ..measured(&run, Start::Cold, is_flaky) };
         Ok(match fault {
             Some(Fault::Failed(failure)) => outcome.because(Cause::Failed(failure)),
             Some(Fault::Rejected(why)) => outcome.because(Cause::Rejected(why)),
             None => Outcome { output: Some(run.stdout.into()), ..outcome },
         })
+    }
+
+    /// Lets the problem's tester start it. Its output is then what the tester prints.
+    pub(super) fn run_under_tester(&self, problem: &Problem<'_>, case: &Case, effort: Effort) -> Result<Outcome> {
+        let (Body::Wrapped(wrapped), Some(tester), Some(objective)) =
+            (&self.body, problem.tester(), problem.objective())
+        else {
+            return self.run(case, &|_| Ok(Judgement::UNCHECKED), effort);
+        };
+        let cpu_limit = effort.time.filter(|&time| time < wrapped.bounds.cpu);
+        let Tested { run, result } = tester.test(wrapped, case, objective, (effort.rigor, cpu_limit))?;
+        let mut outcome =
+            Outcome { artifacts: Some(artifacts(&run, result.is_err())), ..measured(&run, Start::Cold, false) };
+        match result {
+            Ok(judgement) => {
+                outcome.settle(judgement);
+                outcome.output = Some(run.stdout.into());
+            }
+            Err(failure) => outcome.blame(Cause::Failed(failure)),
+        }
+        Ok(outcome)
     }
 
     /// Runs one case.
@@ -291,6 +327,7 @@ impl<'a> Solution<'a> {
                 Ok(outcome)
             }
             Body::Program(program) => self.run_program(program, case, judge, effort),
+            Body::Wrapped(_) => Err(Error::new("a solution runs only under its problem's tester")),
             Body::Unbuilt(words) => Ok(Outcome::unchecked(None).because(Cause::CompileError(first_error(words)))),
         }
     }
@@ -316,6 +353,7 @@ impl<'a> Solution<'a> {
             effort.apply(job, bounds, |job| program.run(job, effort.rigor, &mut passes))
         })?;
         let mut outcome = measured(&run, start, is_flaky);
+        outcome.artifacts = self.keeps_artifacts.then(|| artifacts(&run, run.ending != Ending::Exited(0)));
         match (Failure::of(&run, bounds), MissingFile::of(&run)) {
             (Some(Failure::Crash(crash)), Some(missing)) => {
                 if missing.name.is_some_and(|name| self.supply(&name, &files)) {
@@ -361,6 +399,11 @@ fn confine(sandbox: &mut Sandbox, problem: &Problem<'_>, target: &Target) {
     let tools = problem.tools().map(|tool| &*tool.path);
     sandbox.hide(tools.chain(submissions().filter_map(Target::path)).chain(folder));
     sandbox.is_foreign |= problem.provenance.is_package && submissions().any(|submission| submission == target);
+}
+
+fn artifacts(run: &Run, has_failed: bool) -> Box<Artifacts> {
+    let stdout = if has_failed { run.stdout.clone() } else { Vec::new() };
+    Box::new(Artifacts { stdout, stderr: run.stderr.clone(), page: Vec::new() })
 }
 
 fn measured(run: &Run, start: Start, is_flaky: bool) -> Outcome {

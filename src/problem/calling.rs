@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::NamedFiles;
-use super::tool::Interactor;
+use super::tool::{Interactor, Tester};
 
 #[derive(Clone, Default)]
 pub(crate) enum Calling {
@@ -14,6 +14,8 @@ pub(crate) enum Calling {
     Files { input: Option<String>, output: Option<String> },
     /// It talks to the interactor, and never sees the case. A checker judges what that writes to its output file.
     Interactive(Arc<Interactor>),
+    /// The tester gets the case, starts the solution and scores it.
+    Wrapped(Arc<Tester>),
 }
 
 impl Calling {

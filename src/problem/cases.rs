@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::tool::on_case;
-use super::{Call, Description, Domain, Generator, Problem, Tool, unformatted};
+use super::{Call, Description, Domain, Generator, Problem, Tester, Tool, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::{Counts, Format, Input};
 use crate::puzzle::Case;
@@ -23,6 +23,8 @@ const SIZED_PROFILES: &[Profile] = &[
     Profile::new("small", "the five least sizes"),
     Profile::new("max", "the largest size"),
 ];
+/// What the `profile` column says of a case that `--seeds` named.
+pub(crate) const SEEDS_PROFILE: &str = "seeds";
 const GENERATOR_SAMPLE: usize = 8;
 /// How many cases in a row may be rejected.
 const MAX_REJECTIONS: u64 = 400;
@@ -107,6 +109,32 @@ impl Problem<'_> {
             Description::Inferred(_) if self.inputs.generator.is_none() => self.generate_inferred(draw, counts),
             _ => self.generate_by_profile(draw, counts),
         }
+    }
+
+    /// The case that the generator prints for this very seed. With no generator, it is case 1 of that seed.
+    pub fn case_of_seed(&self, seed: u64) -> Result<Case> {
+        if self.tester().is_some_and(Tester::takes_seed) {
+            return Ok(Case::from_text(format!("{seed}\n")));
+        }
+        let Some(generator) = &self.inputs.generator else {
+            return self.generate(&Draw::new(self.profile(None)?, seed, 1));
+        };
+        let largest = self.inputs.stated_format().map(Format::largest_size).filter(|&largest| largest > 1);
+        let case = self.printed_by(&generator.call_with_seed(seed, largest)?)?;
+        match self.objection(&case, None)? {
+            Some((validator, why)) => {
+                Err(on_case(Error::new(format!("{} rejects it ({why})", validator.name())), &case))
+            }
+            None => Ok(case),
+        }
+    }
+
+    /// The names of the numbers that open an input, as far as the format gives them one each.
+    pub fn leading_variables(&self) -> Vec<String> {
+        let description = self.inputs.stated_format().map(Format::description).unwrap_or_default();
+        let line = description.trim_start().split(['\n', ';']).next().unwrap_or_default();
+        let names = line.split_whitespace().map_while(|item| Some(item.split_once(':')?.0.to_owned()));
+        if line.contains('*') { Vec::new() } else { names.collect() }
     }
 
     fn generate_by_profile(&self, draw: &Draw<'_>, counts: &mut Counts) -> Result<Case> {

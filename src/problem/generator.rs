@@ -101,6 +101,19 @@ impl Generator {
         Call { size_is_guessed: command.is_sized() && stated.is_none(), ..command.call(seed, size) }
     }
 
+    /// What to run for exactly this seed. The seed also chooses among several commands, and any size.
+    pub(super) fn call_with_seed(&self, seed: u64, largest: Option<u64>) -> Result<Call<'_>> {
+        let takes_seed = |command: &&Command| command.arguments.iter().any(|argument| argument.contains(SEED));
+        let seeded: Vec<&Command> = self.commands.iter().filter(takes_seed).collect();
+        if seeded.is_empty() {
+            fail!("no command of the generator takes a seed; write {SEED} among its arguments");
+        }
+        let command = seeded[(seed % seeded.len() as u64) as usize];
+        let sizes = command.stated_sizes().unwrap_or(1..=largest.unwrap_or(USUAL_LARGEST));
+        let draw = Draw::new("mixed", seed, 1);
+        Ok(command.call(seed, choose_size(sizes, &draw, 0, &mut draw.rng())))
+    }
+
     /// Whether the same arguments give the same case. A generator may take the time for its seed.
     pub(super) fn is_seeded(&self) -> Result<bool> {
         let seeds = if self.commands.len() == 1 { 1..=4 } else { 1..=2 };

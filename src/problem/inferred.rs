@@ -95,6 +95,10 @@ impl Problem<'_> {
     }
 
     fn work_out(&self) -> Result<Inferred> {
+        // A contest promises only what its generator prints, and its scorer trusts the input.
+        if self.objective().is_some() && self.inputs.generator.is_some() && self.inputs.validators.is_empty() {
+            return Ok(Inferred::default());
+        }
         let mut examples = self.examples()?;
         let texts: Vec<&str> = examples.iter().map(String::as_str).collect();
         let mut accepts = |text: &str| Ok(self.accept_guessed(text.to_owned())?.is_some());

@@ -6,16 +6,29 @@ use crate::format::Format;
 use crate::infer::guess::Reach;
 use crate::puzzle::Case;
 use crate::{Attempt, Draw, Profile, Result};
+use std::path::PathBuf;
 
 pub(crate) struct Inputs<'a> {
     pub description: Description<'a>,
     pub generator: Option<Generator>,
     /// A valid case is accepted by all of them.
     pub validators: Vec<Tool>,
+    /// Of each group of a puzzle file.
+    pub group_bounds: Vec<GroupBounds>,
     /// Whether a stored case keeps the blanks at the ends of its lines, as a judge's own tests must.
     pub keeps_blanks: bool,
     /// Names another problem of which a text is a case, as a hint in errors.
     pub recognise: fn(&str) -> Option<&'static str>,
+}
+
+/// What the tests of one group keep to: its own caps, and those of the groups that include it.
+pub(crate) struct GroupBounds {
+    pub group: String,
+    /// Where its tests lie.
+    pub folder: PathBuf,
+    pub caps: Vec<(String, i64)>,
+    /// The format under those caps, if there are any.
+    pub format: Option<Format>,
 }
 
 /// What says how an input looks.
@@ -86,6 +99,7 @@ impl Default for Inputs<'_> {
             description: Description::Inferred(Inference::default()),
             generator: None,
             validators: Vec::new(),
+            group_bounds: Vec::new(),
             keeps_blanks: false,
             recognise: |_| None,
         }

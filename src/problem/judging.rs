@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::tool::{CheckerProgram, Reference};
-use super::{Comparison, Fact, Source};
+use super::tool::{CheckerProgram, Reference, Scorer, Tool};
+use super::{Comparison, Fact, Scoring, Source};
 use crate::puzzle::{Case, Judgement};
 use crate::{Answer, Result, Solver};
 
@@ -13,6 +13,9 @@ pub(crate) struct Judging<'a> {
     /// The reference, if it is a program.
     pub reference: Option<Arc<Reference>>,
     pub checker: Checker<'a>,
+    pub scoring: Option<Scoring>,
+    /// A package's own program for the points of a group.
+    pub grader: Option<Tool>,
     /// Why no solution can be judged, such as a kind of problem that is not supported.
     pub obstacle: Option<&'static str>,
 }
@@ -23,13 +26,14 @@ type JudgeOutput<'a> = dyn Fn(&Case, &Answer, &Answer) -> Result<Judgement> + Se
 pub(crate) enum Checker<'a> {
     Compare(Fact<Comparison>),
     Program(Box<CheckerProgram>),
+    Scorer(Box<Scorer>),
     Function(Box<JudgeOutput<'a>>),
 }
 
 impl Default for Judging<'_> {
     fn default() -> Self {
         let checker = Checker::Compare(Fact::assumed(Comparison::TOKENS));
-        Self { solvers: Vec::new(), reference: None, checker, obstacle: None }
+        Self { solvers: Vec::new(), reference: None, checker, scoring: None, grader: None, obstacle: None }
     }
 }
 
@@ -47,6 +51,7 @@ impl Checker<'_> {
             }
             (Self::Function(judge), Some(expected)) => judge(case, expected, output),
             (Self::Program(checker), _) => checker.judge(case, expected, output),
+            (Self::Scorer(scorer), _) => Ok(scorer.score(case, output)?.judgement),
             (_, None) => Ok(Judgement::UNCHECKED),
         }
     }

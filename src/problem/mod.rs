@@ -4,10 +4,12 @@ mod audit;
 mod calling;
 mod cases;
 mod compare;
+mod contest;
 mod discover;
 mod fact;
 mod game;
 mod generator;
+mod groups;
 mod inferred;
 mod inputs;
 mod judging;
@@ -20,6 +22,7 @@ mod package;
 mod parts;
 mod puzzle_file;
 mod samples;
+mod scoring;
 mod stored;
 mod submission;
 mod test_set;
@@ -34,12 +37,13 @@ use std::sync::Arc;
 
 pub(crate) use audit::{Audit, Trial};
 pub(crate) use calling::Calling;
+pub(crate) use cases::SEEDS_PROFILE;
 pub(crate) use compare::Comparison;
 pub(crate) use discover::is_program;
 pub(crate) use fact::{Fact, Source};
 pub(crate) use game::{BatchDefaults, Game};
 pub(crate) use generator::{Call, Command, Generator};
-pub(crate) use inputs::{Author, CaseSource, Description, Domain, Inputs, Validity};
+pub(crate) use inputs::{Author, CaseSource, Description, Domain, GroupBounds, Inputs, Validity};
 pub(crate) use judging::{Checker, Judging};
 pub(crate) use limits::{KATTIS_CODE_BYTES, KATTIS_OUTPUT_BYTES, LimitRules, Timing, USUAL_LIMITS};
 pub(crate) use named_files::{MissingFile, NamedFiles};
@@ -47,10 +51,17 @@ pub(crate) use open::{defines_problem, puzzle_files_for, read_any_package};
 pub(crate) use package::{is_allowed_name, mended_script};
 pub(crate) use parts::{Parts, Settings};
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
+pub(crate) use scoring::{
+    Aggregation, CheckerScale, Demand, Member, Objective, ScoredGroup, Scoring, Subtasks, TestResult, Total,
+    VerdictRule, Worth,
+};
 pub(crate) use stored::hold;
 pub(crate) use submission::{Bound, Build, Expectation, Rule, Submission};
 pub(crate) use test_set::{Content, Group, Reading, Test};
-pub(crate) use tool::{CheckerProgram, Convention, Dialogue, Fault, Interactor, Reference, Role, Tool, on_case};
+pub(crate) use tool::{
+    CheckerProgram, Convention, Dialogue, Fault, Interactor, Reference, Role, Scored, Scorer, Tested, Tester, Tool,
+    Wrapped, on_case, read_any_score,
+};
 pub(crate) use transcript::{Transcript, Turn};
 
 use self::mistakes::Catalogue;
@@ -60,7 +71,7 @@ use crate::error::fail;
 use crate::format::{Format, MAX_CASE_BYTES};
 use crate::puzzle::{Case, Judgement};
 use crate::text::suggestion;
-use crate::{Answer, Error, Result, Solver};
+use crate::{Answer, Error, Result, Solver, Verdict};
 
 /// Everything that is known about a problem. No command asks which loader made it.
 pub(crate) struct Problem<'a> {
@@ -150,12 +161,45 @@ impl<'a> Problem<'a> {
         if let Checker::Program(checker) = &self.judging.checker { Some(checker) } else { None }
     }
 
+    pub fn scorer(&self) -> Option<&Scorer> {
+        if let Checker::Scorer(scorer) = &self.judging.checker { Some(scorer) } else { None }
+    }
+
+    #[inline]
+    pub fn tester(&self) -> Option<&Tester> {
+        if let Calling::Wrapped(tester) = &self.calling { Some(tester) } else { None }
+    }
+
+    fn is_scored_by_program(&self) -> bool {
+        self.scorer().is_some() || self.tester().is_some()
+    }
+
+    /// That of an optimisation problem.
+    pub fn objective(&self) -> Option<Objective> {
+        self.judging.scoring.as_ref()?.objective()
+    }
+
+    pub fn subtasks(&self) -> Option<&Subtasks> {
+        self.judging.scoring.as_ref()?.subtasks()
+    }
+
+    /// A program's points, from its result on each test by name. `None` if the problem has no subtasks.
+    pub fn total_points(&self, results: &dyn Fn(&str) -> Option<TestResult>) -> Result<Option<Total>> {
+        let grader = |arguments: &[String], members: &[(Verdict, f64)]| match &self.judging.grader {
+            Some(grader) => grader.grade(arguments, members),
+            None => fail!("{} asks for its own grader, and has none in graders/", self.name),
+        };
+        self.subtasks().map(|subtasks| subtasks.total(results, &grader)).transpose()
+    }
+
     /// Its own programs. Each is built when it is first needed, or by [`Tool::prepare`].
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
         let checker = self.checker_program().map(|checker| &checker.tool);
         let interactor = self.interactor().map(|interactor| &interactor.tool);
         let generators = self.inputs.generator.iter().flat_map(Generator::tools);
-        [self.reference_tool(), checker, interactor]
+        let scorer = self.scorer().map(|scorer| &scorer.tool);
+        let tester = self.tester().map(|tester| &tester.tool);
+        [self.reference_tool(), checker, interactor, scorer, tester, self.judging.grader.as_ref()]
             .into_iter()
             .flatten()
             .chain(&self.inputs.validators)
@@ -214,8 +258,8 @@ impl<'a> Problem<'a> {
     #[inline]
     pub fn judge_output(&self, case: &Case, expected: &Answer, output: &Answer) -> Result<Judgement> {
         match &self.judging.checker {
-            // An interactor with no checker has had the last word.
-            Checker::Compare(_) if self.interactor().is_some() => Ok(Judgement::ACCEPTED),
+            // An interactor or a tester with no checker has had the last word.
+            Checker::Compare(_) if self.interactor().is_some() || self.tester().is_some() => Ok(Judgement::ACCEPTED),
             checker => checker.judge(case, Some(expected), output),
         }
     }
@@ -223,7 +267,7 @@ impl<'a> Problem<'a> {
     pub fn cell_style(&self) -> CellStyle {
         let flat_answers = match &self.judging.checker {
             Checker::Compare(comparison) => comparison.value.ignores_layout(),
-            Checker::Program(_) => false,
+            Checker::Program(_) | Checker::Scorer(_) => false,
             Checker::Function(_) => true,
         };
         CellStyle { flat_inputs: self.inputs.stated_format().is_some_and(Format::ignores_layout), flat_answers }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Description, FILE_NAME, Problem, Settings, discover, is_program, package, puzzle_file};
+use super::{Description, FILE_NAME, Problem, Settings, contest, discover, is_program, package, puzzle_file};
 use crate::error::fail;
 use crate::{Error, Result};
 
@@ -24,8 +24,9 @@ impl Problem<'_> {
     pub fn open(path: impl Into<PathBuf>, settings: &Settings) -> Result<Self> {
         let path = path.into();
         let mut problem = load(&path, settings)?;
-        problem.provenance.path = Some(path);
+        problem.provenance.path = Some(path.clone());
         settings.parts.apply(&mut problem, &settings.toolchain)?;
+        contest::complete(&mut problem, folder_of(&path), settings)?;
         if !settings.caps.is_empty() {
             let Description::Stated { format, caps, capped } = &mut problem.inputs.description else {
                 fail!("--max: {} has no input key, and so no variables to cap; --format gives some", problem.name)
@@ -42,10 +43,26 @@ impl Problem<'_> {
     }
 }
 
+/// The empty path is the current folder.
+fn folder_of(path: &Path) -> &Path {
+    match path {
+        _ if path == Path::new(".") => Path::new(""),
+        _ if path.is_dir() => path,
+        _ => path.parent().unwrap_or(Path::new("")),
+    }
+}
+
 fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
+    let folder = folder_of(path);
+    if settings.parts.objective.is_some()
+        && (path.is_dir() || is_program(path))
+        && !defines_problem(folder)
+        && let Some(tools) = contest::find_tools(folder)
+    {
+        return Ok(contest::load(&tools));
+    }
     if is_program(path) {
         path.metadata().map_err(|cause| Error::io("read", path, cause))?;
-        let folder = path.parent().unwrap_or(Path::new(""));
         let file = folder.join(FILE_NAME);
         if !file.exists() {
             return match package::around(folder) {
@@ -63,7 +80,7 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
     if !path.is_dir() || defines_problem(path) {
         return puzzle_file::load(path, settings);
     }
-    let problem = discover::load(if path == Path::new(".") { Path::new("") } else { path }, None, settings)?;
+    let problem = discover::load(folder, None, settings)?;
     if problem.provenance.found.is_none() && settings.parts.is_empty() {
         fail!(
             "there is no {}, and the folder is no package and holds no samples or programs such as brute.py and gen.py",

@@ -7,8 +7,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Problem, Role,
-    Tool, samples,
+    Calling, Checker, CheckerProgram, Command, Convention, Description, Fact, Generator, Interactor, Objective,
+    Problem, Role, Scorer, Scoring, Tester, Tool, samples,
 };
 use crate::error::fail;
 use crate::exec::{Language, Toolchain, scan};
@@ -48,6 +48,13 @@ pub(crate) struct Parts {
     pub format: Option<String>,
     #[serde(with = "any_optional_path")]
     pub samples: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
+    #[serde(skip_serializing_if = "Option::is_none", with = "any_optional_path")]
+    pub scorer: Option<PathBuf>,
+    /// A program, or a command with parameters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tester: Option<String>,
 }
 
 impl Parts {
@@ -63,10 +70,17 @@ impl Parts {
             ("--validator", &self.validator),
             ("--interactor", &self.interactor),
             ("--samples", &self.samples),
+            ("--scorer", &self.scorer),
         ];
         let paths = paths.map(|(flag, path)| (flag, path.as_ref().map(path_text)));
         let generators = self.generator.iter().map(|command| ("--generator", Some(command.clone())));
-        let texts = [("--compare", self.compare.clone()), ("--format", self.format.clone())];
+        let objective = self.objective.map(|objective| objective.as_str().to_owned());
+        let texts = [
+            ("--objective", objective),
+            ("--tester", self.tester.clone()),
+            ("--compare", self.compare.clone()),
+            ("--format", self.format.clone()),
+        ];
         let flags = paths.into_iter().chain(generators).chain(texts);
         flags.filter_map(|(flag, value)| Some(flag_words(flag, &value?))).flatten().collect()
     }
@@ -115,6 +129,20 @@ impl Parts {
         if let Some(path) = &self.interactor {
             problem.calling = Calling::Interactive(Arc::new(Interactor::new(tool(Role::Interactor, path)?)));
         }
+        if let Some(objective) = self.objective {
+            problem.judging.scoring = Some(Scoring::Objective(objective));
+        }
+        if let Some(path) = &self.scorer {
+            let objective = problem.objective().unwrap_or_default();
+            problem.judging.checker = Checker::Scorer(Box::new(Scorer { tool: tool(Role::Scorer, path)?, objective }));
+        }
+        if let Some(text) = &self.tester {
+            let text = if Path::new(text).is_file() { shell_word(text) } else { text.clone() };
+            let tester = Tester::parse(&text, |path| unchecked(Role::Tester, Path::new(path)));
+            let tester = tester.map_err(|error| error.within("--tester"))?;
+            require_file(Role::Tester, &tester.tool.path)?;
+            problem.calling = Calling::Wrapped(Arc::new(tester));
+        }
         match (&self.reference, problem.judging.reference.clone()) {
             (Some(path), _) => problem.set_reference(tool(Role::Reference, path)?),
             // The problem's own reference must talk to the new interactor.
@@ -138,7 +166,10 @@ fn require_file(role: Role, path: &Path) -> Result<()> {
 /// Kattis's, if the source exits with 42 or uses one of the headers that do so for it.
 fn convention_of(role: Role, path: &Path) -> Convention {
     let signs = r#"(?i-u)(exit|return|(ac|accepted|accept|ok|valid)\s*=)[\s(]*42\b|"validat(e|or|ion)\.h""#;
-    let judges = !matches!(role, Role::Reference | Role::Generator);
+    if matches!(role, Role::Scorer | Role::Tester) {
+        return Convention::of_scorer(path);
+    }
+    let judges = matches!(role, Role::Validator | Role::Checker | Role::Interactor);
     let Some(language) = Language::of_file(path).filter(|_| judges) else { return Convention::Testlib };
     let code = scan::without_comments(&read_text(path, 1 << 20).unwrap_or_default(), language);
     let is_kattis = !code.contains("testlib.h") && Regex::new(signs).is_ok_and(|signs| signs.is_match(&code));

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::groups::{self, Declared};
 use super::toml_file::{TomlFile, Value, elements};
 use super::{
     Calling, Checker, CheckerProgram, Command, Convention, Description, Expectation, Fact, Generator, Interactor,
-    Problem, Role, Settings, Submission, Tool, USUAL_LIMITS,
+    Objective, Problem, Role, Scorer, Scoring, Settings, Submission, Tester, Tool, USUAL_LIMITS,
 };
 use crate::corpus::{Entry, Reader, files_below, is_saved_by_stress, pair_up};
 use crate::error::fail;
@@ -21,7 +22,7 @@ const MAX_FILE_BYTES: usize = 256 << 10;
 /// Every command holds the samples, so more than this are left out.
 const MAX_SAMPLE_BYTES: usize = 64 << 20;
 const SAMPLE_FOLDERS: [&str; 3] = ["samples", "test", "tests"];
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 21] = [
     "name",
     "reference",
     "input",
@@ -37,7 +38,11 @@ const KEYS: [&str; 17] = [
     "convention",
     "input_file",
     "output_file",
+    "objective",
+    "scorer",
+    "tester",
     "wrong",
+    "groups",
     "expect",
 ];
 
@@ -46,12 +51,18 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
     let text = TomlFile::tidy(&read_text(&path, MAX_FILE_BYTES)?);
     let file = TomlFile::parse(&path, &text, &KEYS)?;
-    let mut problem = describe(&file, MAX_CASE_BYTES, settings)?;
-    add_samples(&file, &mut problem)?;
+    let (mut problem, groups) = describe(&file, MAX_CASE_BYTES, settings)?;
+    // With groups, a folder of tests holds more than samples.
+    add_samples(&file, if groups.is_empty() { &SAMPLE_FOLDERS } else { &SAMPLE_FOLDERS[..1] }, &mut problem)?;
+    if !groups.is_empty() {
+        groups::add_tests(&file, &groups, &mut problem)?;
+    }
     if problem.inputs.stated_format().is_none()
         && problem.inputs.generator.is_none()
         && problem.inputs.validators.is_empty()
         && problem.material.samples.is_empty()
+        && problem.material.tests.is_empty()
+        && problem.objective().is_none()
     {
         let advice = "add a line such as input = \"n:1..100\", or name a generator or samples";
         return Err(file.origin.error(0, format!("the key input is missing; {advice}")));
@@ -72,7 +83,7 @@ pub(crate) fn parse_any(bytes: &[u8]) -> Result<(), String> {
 }
 
 /// Touches none of the files that the text names.
-fn describe(file: &TomlFile<'_>, case_bytes: usize, settings: &Settings) -> Result<Problem<'static>> {
+fn describe(file: &TomlFile<'_>, case_bytes: usize, settings: &Settings) -> Result<(Problem<'static>, Vec<Declared>)> {
     let folder_name = || {
         let folder = file.folder.join(".").canonicalize().ok()?;
         check_name(&folder.file_name()?.to_string_lossy()).ok()
@@ -115,13 +126,37 @@ fn describe(file: &TomlFile<'_>, case_bytes: usize, settings: &Settings) -> Resu
         Some(interactor) => Calling::Interactive(Arc::new(Interactor::new(interactor))),
         None => Calling::of_files(input_file, output_file),
     };
-    problem.material.submissions = submissions(file)?;
+    let groups = groups::declare(file, &mut problem)?;
+    describe_objective(&tools, &mut problem)?;
+    problem.material.submissions = submissions(file, &groups)?;
     let reference_time = file.read("reference_time_limit", parse_time)?;
     if let Some(mut reference) = tools.named(Role::Reference)? {
         reference.limits.time = reference_time.unwrap_or(reference.limits.time);
         problem.set_reference(reference);
     }
-    Ok(problem)
+    Ok((problem, groups))
+}
+
+/// Reads the keys of an optimisation problem.
+fn describe_objective(tools: &Tools<'_>, problem: &mut Problem<'_>) -> Result<()> {
+    let file = tools.file;
+    let objective: Option<Objective> = file.read("objective", str::parse)?;
+    let own = ["objective", "scorer", "tester"].into_iter().find(|key| file.get(key).is_some());
+    let other = ["checker", "compare", "interactor", "groups"].into_iter().find_map(|key| Some((key, file.get(key)?)));
+    if let (Some(own), Some((other, value))) = (own, other) {
+        return Err(
+            file.error(value, format!("{own} is for a problem with no right answer; remove either {own} or {other}"))
+        );
+    }
+    problem.judging.scoring = objective.map(Scoring::Objective);
+    if let Some(tool) = tools.named(Role::Scorer)? {
+        problem.judging.checker = Checker::Scorer(Box::new(Scorer { tool, objective: objective.unwrap_or_default() }));
+    }
+    if let Some(value) = file.get("tester") {
+        let tester = Tester::parse(file.path("tester", value)?, |path| tools.at(Role::Tester, path, value));
+        problem.calling = Calling::Wrapped(Arc::new(tester.map_err(|error| file.error(value, error))?));
+    }
+    Ok(())
 }
 
 /// The name goes into reports and into the names of files.
@@ -148,13 +183,13 @@ fn format(file: &TomlFile<'_>, case_bytes: usize) -> Result<Option<Format>> {
 }
 
 /// A folder that only has a usual name may hold anything, so its faults are no errors.
-fn add_samples(file: &TomlFile<'_>, problem: &mut Problem<'_>) -> Result<()> {
+fn add_samples(file: &TomlFile<'_>, usual_folders: &[&str], problem: &mut Problem<'_>) -> Result<()> {
     if let Some(value) = file.get("samples") {
         let folder = file.folder.join(file.path("samples", value)?);
         return read_samples(&folder, problem).map_err(|error| file.error(value, error));
     }
     let has_cases = |folder: &PathBuf| files_below(folder).is_ok_and(|files| !pair_up(folder, files).pairs.is_empty());
-    let mut folders = SAMPLE_FOLDERS.map(|name| file.folder.join(name)).into_iter().filter(has_cases);
+    let mut folders = usual_folders.iter().map(|name| file.folder.join(name)).filter(has_cases);
     let Some(folder) = folders.next() else { return Ok(()) };
     if let Err(error) = read_samples(&folder, problem) {
         problem.provenance.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
@@ -198,18 +233,25 @@ fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
 }
 
 /// The programs of `wrong`, which may fail in any way, and those of `[expect]`.
-fn submissions(file: &TomlFile<'_>) -> Result<Vec<Submission>> {
+fn submissions(file: &TomlFile<'_>, groups: &[Declared]) -> Result<Vec<Submission>> {
     let failures = || Verdict::ALL.into_iter().filter(|&verdict| verdict.is_failure() && verdict != Verdict::Ce);
     let mut listed = Vec::new();
     for value in file.get("wrong").map(elements).unwrap_or_default() {
-        listed.push((file.path("wrong", value)?, Vec::from_iter(failures())));
+        listed.push((file.path("wrong", value)?, Expectation::one_of(&Vec::from_iter(failures()))));
     }
     for (name, value) in file.entries("expect", "\"brute.py\" = \"TLE\"")? {
         let verdict = |element: &Value<'_>| {
             let verdict = element.get_ref().as_str().and_then(|text| text.parse().ok());
             verdict.filter(|&verdict| verdict == Verdict::Ac || failures().any(|failure| failure == verdict))
         };
-        let verdicts = elements(value).iter().map(verdict).collect::<Option<Vec<_>>>();
+        let demands = groups::demands(file, value, groups)?;
+        let verdicts = if demands.is_empty() {
+            elements(value).iter().map(verdict).collect::<Option<Vec<_>>>()
+        } else {
+            groups::check_keys(file, value, &["points", "groups", "verdict"])?;
+            let any = || Some([Verdict::Ac].into_iter().chain(failures()).collect());
+            value.get_ref().get("verdict").map_or_else(any, |stated| elements(stated).iter().map(verdict).collect())
+        };
         let verdicts = verdicts.filter(|verdicts| !verdicts.is_empty()).ok_or_else(|| match value.get_ref() {
             _ if KEYS.contains(&name) => file.error(value, format!("the key {name} must stand above [expect]")),
             value_of_dotted_key if value_of_dotted_key.is_table() => {
@@ -218,10 +260,10 @@ fn submissions(file: &TomlFile<'_>) -> Result<Vec<Submission>> {
             _ => file.error(value, "expect \"AC\", \"WA\", \"TLE\", \"MLE\", \"OLE\" or \"RE\", or a list of them"),
         })?;
         listed.retain(|(earlier, _)| *earlier != name);
-        listed.push((name, verdicts));
+        listed.push((name, Expectation { demands, ..Expectation::one_of(&verdicts) }));
     }
-    let submission = |(name, verdicts): (&str, Vec<Verdict>)| {
-        Submission::new(name.to_owned(), Target::File(file.folder.join(name)), Expectation::one_of(&verdicts))
+    let submission = |(name, expected): (&str, Expectation)| {
+        Submission::new(name.to_owned(), Target::File(file.folder.join(name)), expected)
     };
     Ok(listed.into_iter().map(submission).collect())
 }
@@ -240,9 +282,11 @@ impl Tools<'_> {
         let missing = format!("the {key} \"{path}\" is not a file; give its path from the puzzle file's folder");
         let mut tool = Tool::new(role, self.file.folder.join(path), self.limits, &self.settings.toolchain);
         tool.if_missing = Some(self.file.error(value, missing));
-        if !matches!(role, Role::Reference | Role::Generator) {
-            tool.convention = self.convention;
-        }
+        tool.convention = match role {
+            Role::Validator | Role::Checker | Role::Interactor => self.convention,
+            Role::Scorer | Role::Tester => Convention::of_scorer(&tool.path),
+            Role::Reference | Role::Generator | Role::Grader => Convention::Testlib,
+        };
         tool
     }
 

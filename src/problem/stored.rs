@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::test_set::with_unix_line_ends;
-use super::{Problem, unformatted};
+use super::{Problem, SEEDS_PROFILE, unformatted};
 use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, Respelled, omitted, profile_label};
 use crate::error::{Kind, fail};
 use crate::puzzle::Case;
@@ -70,6 +70,7 @@ impl Problem<'_> {
             None if entry.is_omitted() => self.regenerate(entry),
             None => self.parse(&entry.text()),
         };
+        let case = case.and_then(|case| self.check_group_bounds(entry, &case).map(|()| case));
         case.map_err(|error| {
             let hint = self.other_problem(entry).map(|other| format!("; this is a case of {other}"));
             entry.locate(&error, &hint.unwrap_or_default())
@@ -83,13 +84,17 @@ impl Problem<'_> {
 
     fn regenerate(&self, entry: &Entry) -> Result<Case> {
         let lost = |cause: String| Error::new(format!("the input was too long for the report, and {cause}"));
-        let (Some(origin), Ok(index @ 1..)) = (&entry.stored.origin, entry.stored.name.parse()) else {
-            return Err(lost("it came from a corpus: run that corpus with --case".to_owned()));
+        let case = match (&entry.stored.origin, entry.stored.name.parse()) {
+            (Some(origin), _) if origin.profile == SEEDS_PROFILE => self.case_of_seed(origin.seed)?,
+            (Some(origin), Ok(index @ 1..)) => {
+                let matches = |name: &&str| profile_label(name, self.inputs.caps()) == origin.profile;
+                let profile = self.profiles().iter().map(|profile| profile.name).find(matches);
+                let profile =
+                    profile.ok_or_else(|| lost(format!("its profile is {}: give the same --max", origin.profile)))?;
+                self.generate(&Draw::new(profile, origin.seed, index))?
+            }
+            _ => return Err(lost("it came from a corpus: run that corpus with --case".to_owned())),
         };
-        let matches = |name: &&str| profile_label(name, self.inputs.caps()) == origin.profile;
-        let profile = self.profiles().iter().map(|profile| profile.name).find(matches);
-        let profile = profile.ok_or_else(|| lost(format!("its profile is {}: give the same --max", origin.profile)))?;
-        let case = self.generate(&Draw::new(profile, origin.seed, index))?;
         if omitted(case.bytes()).as_bytes() != entry.input {
             return Err(lost(
                 "the puzzle has changed, or its format is guessed otherwise now: its seed gives another case"

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use regex::Regex;
 
+use super::Demand;
 use crate::Verdict;
 use crate::exec::{Target, Toolchain};
 
@@ -40,6 +41,8 @@ pub(crate) struct Expectation {
     pub first_failure_decides: bool,
     /// Where a package gives rules, all of them must hold too.
     pub rules: Vec<Rule>,
+    /// Where the problem has subtasks, these must hold of its points.
+    pub demands: Vec<Demand>,
 }
 
 #[derive(Debug, Clone)]
@@ -114,7 +117,7 @@ impl Expectation {
         }
         let is_tolerated = |verdict: &Verdict| verdict.is_failure() && !verdicts.contains(verdict);
         let tolerated = permitted.into_iter().filter(is_tolerated).collect();
-        Self { verdicts, tolerated, first_failure_decides: false, rules }
+        Self { verdicts, tolerated, first_failure_decides: false, rules, demands: Vec::new() }
     }
 
     pub fn permits(&self, test: &str, verdict: Verdict) -> bool {

@@ -37,6 +37,7 @@ pub(crate) enum Assumption {
     ManyAnswers,
     TimeLimit,
     CheckerCrashed,
+    ScorerCrashed,
     Majority,
     UndefinedBehaviour,
     UnknownBounds,
@@ -50,12 +51,13 @@ pub(crate) enum Assumption {
 }
 
 impl Assumption {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 14] = [
         Self::GuessedInput,
         Self::Spelling,
         Self::ManyAnswers,
         Self::TimeLimit,
         Self::CheckerCrashed,
+        Self::ScorerCrashed,
         Self::Majority,
         Self::UndefinedBehaviour,
         Self::UnknownBounds,
@@ -74,6 +76,7 @@ impl Assumption {
             Self::ManyAnswers => "many_answers",
             Self::TimeLimit => "time_limit",
             Self::CheckerCrashed => "checker_crashed",
+            Self::ScorerCrashed => "scorer_crashed",
             Self::Majority => "majority",
             Self::UndefinedBehaviour => "undefined_behaviour",
             Self::UnknownBounds => "unknown_bounds",
@@ -95,6 +98,7 @@ impl Assumption {
             Self::ManyAnswers => "the outputs look like different right answers, so a checker may be needed",
             Self::TimeLimit => "the time limit is a stand-in, as the problem states none",
             Self::CheckerCrashed => "the checker crashed on an output, and no right answer shows whose fault that is",
+            Self::ScorerCrashed => "the scorer or the tester crashed, which an illegal output may or may not explain",
             Self::Majority => "the expected answers are only those of a majority of the programs",
             Self::UndefinedBehaviour => {
                 "the program has undefined behaviour on a valid input, so a judge may get another answer"
@@ -116,6 +120,7 @@ impl Assumption {
             Self::ManyAnswers => "Give one with --checker, or --compare tokens if only one answer is right",
             Self::TimeLimit => "Give the real one with --time-limit",
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
+            Self::ScorerCrashed => "Make it exit with 1 on such an output",
             Self::TooShort => "Give it a longer --time or a larger -n",
             Self::NothingCompared => "Run both on the same cases",
             Self::LeftOut => "Install what it needs, or check that part with the judge's own tools",

@@ -7,18 +7,41 @@ pub(crate) struct Judgement {
     /// `AC`, `WA`, or `REF` if nothing could tell.
     pub verdict: Verdict,
     /// What the checker gave, if it gives points.
-    pub points: Option<f64>,
+    pub credit: Option<Credit>,
     /// What is wrong with the output.
     pub message: String,
     pub assumption: Option<Assumption>,
 }
 
+/// A number that a checker, an interactor or a scorer gave an output. The problem's scoring turns it into points.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Credit {
+    /// Of what the test is worth.
+    Share(f64),
+    Points(f64),
+    /// Points, from a checker that gives the expected answer `full`.
+    OutOf {
+        points: f64,
+        full: f64,
+    },
+}
+
+impl Credit {
+    /// The points, where nothing says what the test is worth.
+    pub fn value(self) -> f64 {
+        match self {
+            Self::Share(value) | Self::Points(value) => value,
+            Self::OutOf { points, full } => points / full,
+        }
+    }
+}
+
 impl Judgement {
-    pub const ACCEPTED: Self = Self { verdict: Verdict::Ac, points: None, message: String::new(), assumption: None };
-    pub const UNCHECKED: Self = Self { verdict: Verdict::Ref, points: None, message: String::new(), assumption: None };
+    pub const ACCEPTED: Self = Self { verdict: Verdict::Ac, credit: None, message: String::new(), assumption: None };
+    pub const UNCHECKED: Self = Self { verdict: Verdict::Ref, credit: None, message: String::new(), assumption: None };
 
     pub fn rejected(message: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Wa, points: None, message: message.into(), assumption: None }
+        Self { verdict: Verdict::Wa, credit: None, message: message.into(), assumption: None }
     }
 
     /// Accepts unless there is a fault.

@@ -16,7 +16,7 @@ pub(crate) use case::Case;
 pub use conclusion::Conclusion;
 pub(crate) use conclusion::{Assumption, Ruling};
 pub(crate) use flags::{Arguments, Flags};
-pub(crate) use judgement::Judgement;
+pub(crate) use judgement::{Credit, Judgement};
 pub(crate) use scene::{Frame, Piece, Scene, Spot};
 pub use verdict::Verdict;
 

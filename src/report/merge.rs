@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::migrate::FORMAT_VERSION;
+use super::outputs::OutputKeeper;
 use super::plan::Shard;
 use super::row::{RowReader, is_torn};
 use super::saved::{CASES, Manifest, NEW_TESTS, SUBMISSIONS, SavedRun};
@@ -159,7 +161,7 @@ pub(crate) fn merge(
 ) -> Result<Store> {
     let shares = gather(folders)?;
     destination.check_for(&shares[0].run.manifest.plan, folders.iter().map(PathBuf::as_path))?;
-    let mut manifest = Manifest { arguments, ..shares[0].run.manifest.clone() };
+    let mut manifest = Manifest { format_version: FORMAT_VERSION, arguments, ..shares[0].run.manifest.clone() };
     manifest.plan.selection.shard = None;
     let mut run = SavedRun::new(manifest);
     for column in shares.iter().flat_map(|share| &share.other_columns) {
@@ -182,6 +184,10 @@ pub(crate) fn merge(
         let mut searched = FxHashSet::default();
         shares.iter().try_for_each(|share| share.copy_submissions(&mut store, &mut searched))?;
     } else {
+        if let Some(folder) = &store.folder {
+            let outputs = OutputKeeper::new(folder, overwrite(true));
+            folders.iter().try_for_each(|shard| outputs.copy_from(shard))?;
+        }
         for part in 0..store.run.progress.len() {
             shares.iter().try_for_each(|share| share.copy(part, &mut store))?;
         }

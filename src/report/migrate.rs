@@ -3,13 +3,25 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::row::HEADER;
 use crate::error::fail;
 use crate::format::Format;
 use crate::problem::{Calling, Checker, Convention, Problem, Tool};
 use crate::{Error, Result, pipeline};
 
 /// The version of a report folder's layout. Every later release reads every earlier version.
-pub(super) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
+
+/// A run of version 1 has no points, and keeps its columns when it is resumed.
+pub(crate) fn has_points(format_version: u32) -> bool {
+    format_version >= 2
+}
+
+/// The first line of `cases.csv` in a run of this version, without its line break.
+pub(super) fn header(format_version: u32) -> &'static str {
+    let header = HEADER.trim_end();
+    if has_points(format_version) { header } else { header.trim_end_matches(",points") }
+}
 
 /// Adds to a `run.json` of any release the keys whose default would be wrong for it.
 pub(super) fn upgrade(mut manifest: Value) -> Result<Value> {
@@ -63,6 +75,15 @@ pub(crate) fn puzzle_hash(problem: &Problem<'_>) -> Result<String> {
     Ok(format!("{:x}", Sha256::digest(bytes)))
 }
 
+/// A hash of the program that gives an optimisation problem's points. Runs that share it can be rated together.
+pub(crate) fn scorer_hash(problem: &Problem<'_>) -> Result<String> {
+    let tester = problem.tester().map(|tester| (&tester.tool, tester.arguments.join(" ")));
+    let Some((tool, arguments)) = tester.or(problem.scorer().map(|scorer| (&scorer.tool, String::new()))) else {
+        return Ok(String::new());
+    };
+    Ok(format!("{:.32x}", Sha256::digest(tool.fingerprint()? + &arguments)))
+}
+
 /// The rest of the hash. It is empty for a problem with the usual conventions, so that each one that is added leaves
 /// the hashes in stored runs right.
 fn conventions_key(problem: &Problem<'_>) -> Result<Vec<Value>> {
@@ -109,7 +130,7 @@ mod tests {
             let stored = json!({"format_version": 1, "plan": plan, "puzzles": [{"puzzle_hash": hash}]});
             assert_eq!(upgrade(stored).unwrap()["plan"]["replays_by_input"], by_input, "{plan}");
         }
-        assert!(upgrade(json!({"format_version": 2})).unwrap_err().to_string().contains("needs a newer"));
+        assert!(upgrade(json!({"format_version": 3})).unwrap_err().to_string().contains("needs a newer"));
         assert!(upgrade(json!([1])).is_err());
     }
 }

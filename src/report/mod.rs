@@ -1,12 +1,17 @@
 //! Reports: their files, and everything that is computed from them.
 
+mod best;
 pub(crate) mod compare;
 mod conclude;
 pub(crate) mod html;
 mod logs;
 pub(crate) mod merge;
 pub(crate) mod migrate;
+pub(crate) mod outputs;
+pub(crate) mod paired;
 pub(crate) mod plan;
+pub(crate) mod points;
+pub(crate) mod ranking;
 pub(crate) mod replay;
 pub(crate) mod row;
 pub(crate) mod saved;

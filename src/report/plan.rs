@@ -95,12 +95,43 @@ pub(crate) struct Selection {
     pub count: Option<u64>,
     pub seed: u64,
     pub profile: Option<String>,
+    /// Seeds for the generator itself, in place of the three above.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seeds: Option<Seeds>,
     /// Only the case with this number or name.
     pub case: Option<String>,
     pub shard: Option<Shard>,
     /// Only `gen` has this.
     #[serde(skip)]
     pub unique: bool,
+}
+
+/// A range that has both its ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Seeds {
+    pub first: u64,
+    pub last: u64,
+}
+
+impl Seeds {
+    /// Those with which a contest's tools come.
+    pub const USUAL: Self = Self { first: 0, last: 99 };
+
+    pub fn count(self) -> u64 {
+        self.last.saturating_sub(self.first).saturating_add(1)
+    }
+}
+
+impl FromStr for Seeds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (first, last) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+        match (first.trim().parse(), last.trim().parse()) {
+            (Ok(first), Ok(last)) if first <= last => Ok(Self { first, last }),
+            _ => Err("write one seed, or the first and the last as in 0..99"),
+        }
+    }
 }
 
 /// Which rows `cases.csv` gets.

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::plan::Plan;
 use super::row::Row;
 use crate::corpus::{CUT, OMITTED};
+use crate::problem::SEEDS_PROFILE;
 use crate::text::{cell, flag_words, path_text, shell_feed, shell_word};
 
 pub(crate) fn command(plan: &Plan, row: &Row) -> String {
@@ -22,13 +23,14 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     match (saved.as_ref().or(plan.selection.corpus.as_ref()), row.seed) {
         _ if by_input => flag("--corpus", "-".to_owned()),
         (Some(corpus), _) => flag("--corpus", path_text(corpus)),
+        (None, Some(seed)) if profile == SEEDS_PROFILE => flag("--seeds", seed.to_string()),
         (None, Some(seed)) => {
             flag("--profile", profile.to_owned());
             flag("--seed", seed.to_string());
         }
         (None, None) => {}
     }
-    if !by_input {
+    if !by_input && (profile != SEEDS_PROFILE || plan.selection.corpus.is_some()) {
         flag("--case", case);
     }
     plan.caps.iter().for_each(|(name, cap)| flag("--max", format!("{name}={cap}")));

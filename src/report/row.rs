@@ -12,9 +12,9 @@ use crate::text::{byte_size, cell, decode_marked, digest, excerpt};
 use crate::{Error, Result, Verdict};
 
 pub(crate) const HEADER: &str =
-    "puzzle,profile,seed,case,input,solver,verdict,score,expected,wall_ns,cpu_ns,peak_kib,start,detail\n";
+    "puzzle,profile,seed,case,input,solver,verdict,score,expected,wall_ns,cpu_ns,peak_kib,start,detail,points\n";
 
-const COLUMNS: usize = 14;
+const COLUMNS: usize = 15;
 /// A report that lacks any other column has it empty.
 const NEEDED: [&str; 5] = ["puzzle", "case", "input", "solver", "verdict"];
 /// A verdict that this release does not know counts as a failure, which these surely are not.
@@ -44,9 +44,16 @@ pub(crate) struct Row<Text = String> {
     pub peak_kib: Option<u64>,
     pub start: Text,
     pub detail: Text,
+    #[serde(default)]
+    pub points: Text,
     /// The name and text of each filled cell in a column that this release does not know.
     #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<(Text, Text)>,
+}
+
+/// Reads a `points` cell, also with the decimal comma that a spreadsheet may have given it.
+pub(super) fn parse_points(text: &str) -> Option<f64> {
+    text.trim().replace(',', ".").parse().ok().filter(|points: &f64| points.is_finite())
 }
 
 /// Whether a row's verdict counts against its solver.
@@ -73,6 +80,7 @@ impl Row<&str> {
             peak_kib: self.peak_kib,
             start: self.start.to_owned(),
             detail: short(self.detail),
+            points: self.points.to_owned(),
             others: self.others.iter().take(10).map(|&(name, text)| (excerpt(name), cut(text, 200))).collect(),
         }
     }
@@ -88,6 +96,10 @@ impl Row<&str> {
         }
         if !detail.is_empty() {
             cell::push_quoted(out, detail);
+        }
+        out.push(b',');
+        if let Some(points) = parse_points(self.points) {
+            out.extend_from_slice(points.to_string().as_bytes());
         }
         for column in other_columns {
             out.push(b',');
@@ -144,14 +156,14 @@ impl RowReader {
 }
 
 impl<R: BufRead> RowReader<R> {
-    /// Reads rows that have our own columns and no header.
+    /// Reads rows that have our own columns, perhaps without the last, and no header.
     pub fn new(path: &Path, rows: R) -> Self {
         Self::of(Records::new(&path.to_string_lossy(), rows, Some(b','), 1, ROW_LIMIT))
     }
 
     fn of(records: Records<R>) -> Self {
         let places = std::array::from_fn(Some);
-        Self { records, record: Record::default(), places, others: Vec::new(), widths: (COLUMNS, COLUMNS) }
+        Self { records, record: Record::default(), places, others: Vec::new(), widths: (COLUMNS - 1, COLUMNS) }
     }
 
     /// Takes the columns from the record last read.
@@ -196,7 +208,7 @@ impl<R: BufRead> RowReader<R> {
         if record.len() < least || record.cells().skip(most).any(|text| !text.trim().is_empty()) {
             return Err(self.fault(format!("the row has {} cells, not {most}", record.len())));
         }
-        let text = |place: Option<usize>| place.map_or("", |at| record.cell(at));
+        let text = |place: Option<usize>| place.filter(|&at| at < record.len()).map_or("", |at| record.cell(at));
         let [
             puzzle,
             profile,
@@ -212,7 +224,11 @@ impl<R: BufRead> RowReader<R> {
             peak_kib,
             start,
             detail,
+            points,
         ] = self.places.map(text);
+        if !points.trim().is_empty() && parse_points(points).is_none() {
+            return Err(self.fault(format!("points: \"{}\" is not a number", excerpt(points))));
+        }
         let number = |column: &str, text: &str| match text.parse() {
             Ok(number) => Ok(Some(number)),
             Err(_) if text.trim().is_empty() => Ok(None),
@@ -242,6 +258,7 @@ impl<R: BufRead> RowReader<R> {
             peak_kib: number("peak_kib", peak_kib)?,
             start,
             detail,
+            points: points.trim(),
             others: others.collect(),
         }))
     }

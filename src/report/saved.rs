@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::logs::Lengths;
 use super::migrate::{self, FORMAT_VERSION};
 use super::plan::{Plan, Rows};
-use super::row::{HEADER, RowReader};
+use super::points::Figures;
+use super::row::RowReader;
 use super::scoreboard::Scoreboard;
 use super::tally::Tally;
 use super::verification::Verification;
 use crate::error::fail;
 use crate::exec::Enforcement;
+use crate::problem::{Objective, Scoring};
 use crate::puzzle::Assumption;
 use crate::text::{self, cell};
 use crate::{Conclusion, Error, Result};
@@ -69,7 +71,7 @@ pub(crate) struct Machine {
 }
 
 /// One puzzle's part of a run. Two runs with equal parts give the same rows, timings aside.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub puzzle: String,
     pub puzzle_hash: String,
@@ -80,6 +82,13 @@ pub(crate) struct Part {
     pub cases: u64,
     pub reference: String,
     pub solvers: Vec<SavedSolution>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<Scoring>,
+    /// Of an optimisation problem: a hash of what gives its points, and the names of the numbers that open an input.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub scorer_hash: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<String>,
 }
 
 /// A solver or a program.
@@ -197,6 +206,8 @@ impl Part {
         let names = |part: &Self| part.solvers.iter().map(|solver| solver.name.clone()).collect::<Vec<_>>();
         if (&self.puzzle, &self.puzzle_hash) != (&other.puzzle, &other.puzzle_hash) {
             Some(format!("the {} {}", if self.solvers.is_empty() { "problems in" } else { "puzzle" }, self.puzzle))
+        } else if (&self.scoring, &self.scorer_hash) != (&other.scoring, &other.scorer_hash) {
+            Some(format!("the scoring of {}", self.puzzle))
         } else if !self.has_same_cases(other) {
             let both = if self.source == other.source { String::new() } else { format!(" against {}", other.source) };
             Some(format!(
@@ -209,6 +220,19 @@ impl Part {
         } else {
             let changed = self.solvers.iter().zip(&other.solvers).find(|(ours, theirs)| ours != theirs);
             changed.map(|(solver, _)| format!("the program {}", solver.name))
+        }
+    }
+
+    pub fn objective(&self) -> Option<Objective> {
+        self.scoring.as_ref()?.objective()
+    }
+
+    /// Of one of its solvers' points.
+    pub fn figures(&self, tally: &Tally) -> Figures {
+        if tally.points.is_empty() {
+            Figures::default()
+        } else {
+            tally.points.figures(self.scoring.as_ref(), tally.cases())
         }
     }
 
@@ -285,7 +309,7 @@ impl SavedRun {
                     if row.puzzle != puzzle || row.solver != solver {
                         return Err(rows.fault(format!("{MANIFEST} calls for a row of {solver} on {puzzle} here")));
                     }
-                    tally.add(&row);
+                    tally.add(&row, part.scoring.as_ref());
                 }
                 progress.cases_done += 1;
                 progress.row_bytes = rows.offset() - start;
@@ -308,7 +332,7 @@ impl SavedRun {
         // The rows have each input on one line; the checkpoint has the listed ones in judge layout.
         if let Ok(saved) = Self::at_checkpoint(folder, manifest) {
             let tallies = run.progress.iter_mut().flat_map(|progress| &mut progress.tallies);
-            tallies.zip(saved.tallies()).for_each(|(tally, (_, _, saved))| tally.take_layouts(saved));
+            tallies.zip(saved.tallies()).for_each(|(tally, (_, _, saved))| tally.take_details(saved));
         }
         if run.manifest.completed && run.cases_done() < run.cases() {
             let (path, found, all) = (folder.join(CASES), run.cases_done(), run.cases());
@@ -343,7 +367,7 @@ impl SavedRun {
 
     /// The first line of `cases.csv`.
     pub fn header(&self) -> Vec<u8> {
-        let mut header = HEADER.trim_end().as_bytes().to_vec();
+        let mut header = migrate::header(self.manifest.format_version).as_bytes().to_vec();
         for column in &self.other_columns {
             header.push(b',');
             cell::push(&mut header, column);

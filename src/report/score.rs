@@ -29,11 +29,26 @@ impl Score {
             return Some(Self(whole * UNIT));
         }
         let value = text.parse::<f64>().ok().filter(|value| is_number(text) && value.abs() < 1e20)?;
-        Some(Self(value.trunc() as i128 * UNIT + (value.fract() * UNIT as f64).round() as i128))
+        Some(Self::of_real(value))
+    }
+
+    pub fn of_real(value: f64) -> Self {
+        Self((value.trunc() as i128).saturating_mul(UNIT).saturating_add((value.fract() * UNIT as f64).round() as i128))
+    }
+
+    /// The nearest float, which [`Self::as_f64`] may miss for a large number.
+    pub fn to_real(self) -> f64 {
+        self.to_string().parse().unwrap_or_else(|_| self.as_f64())
     }
 
     pub fn as_f64(self) -> f64 {
         self.0 as f64 / UNIT as f64
+    }
+}
+
+impl std::ops::AddAssign for Score {
+    fn add_assign(&mut self, other: Self) {
+        self.0 = self.0.saturating_add(other.0);
     }
 }
 

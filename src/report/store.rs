@@ -11,10 +11,10 @@ use std::time::Duration;
 
 use super::logs::{self, Logs};
 use super::plan::{Plan, Rows};
-use super::row::HEADER;
+
 use super::saved::{CASES, MANIFEST, Manifest, NEW_TESTS, PAGE, SCOREBOARD, SUBMISSIONS, SUMMARY, SavedRun, TALLIES};
 use super::submissions::{self, SubmissionRow};
-use super::{html, migrate, summary};
+use super::{best, html, migrate, outputs, summary};
 use crate::corpus::INPUTS;
 use crate::error::fail;
 use crate::exec::os;
@@ -220,7 +220,8 @@ impl Store {
         }
         let overwrite = overwrite(true);
         let is_ours = |input: &PathBuf| overwrite.ownership(input) == Ownership::Ours;
-        kept_inputs(&folder).chain([folder.join(NEW_TESTS)]).filter(is_ours).try_for_each(|input| remove(&input))?;
+        let kept = kept_inputs(&folder).chain(outputs::kept_files(&folder)).chain([folder.join(NEW_TESTS)]);
+        kept.filter(is_ours).try_for_each(|input| remove(&input))?;
         [MANIFEST, TALLIES].iter().try_for_each(|name| remove(&folder.join(name)))?;
         Self::begin(folder, rows, run)
     }
@@ -236,8 +237,9 @@ impl Store {
             Error::new("it was edited after the run wrote it, so the run cannot be resumed")
                 .within(folder.join(CASES).display())
         };
+        let header = SavedRun::new(manifest.clone()).header();
         let run = match SavedRun::at_checkpoint(folder, manifest.clone()) {
-            _ if !holds(0, &HEADER.as_bytes()[..HEADER.len().min(length as usize)]) => return Err(edited()),
+            _ if !holds(0, &header[..header.len().min(length as usize)]) => return Err(edited()),
             Ok(run) if run.csv_length() <= length && logs::are_whole(folder, &run.progress[0].log_bytes) => {
                 if !holds(run.csv_length() - 1, b"\n") || (manifest.completed && run.csv_length() < length) {
                     return Err(edited());
@@ -363,9 +365,16 @@ impl Store {
         let mut first = Vec::new();
         rows.read_until(b'\n', &mut first)?;
         let is_top = self.run.csv_length() == self.run.header().len() as u64;
-        let (from, to): (&[u8], &[u8]) = if is_top { (b",\n", b",\"\"\n") } else { (b",\"\"\n", b",\n") };
-        if let Some(start) = first.strip_suffix(from) {
-            first = [start, to].concat();
+        // Points may follow the detail.
+        let digits =
+            first.iter().rev().skip(1).take_while(|byte| byte.is_ascii_digit() || b".-".contains(byte)).count();
+        let has_points = migrate::has_points(self.run.manifest.format_version);
+        let (cells, end) = first.split_at(first.len().saturating_sub(if has_points { digits + 2 } else { 1 }));
+        let (from, to): (&[u8], &[u8]) = if is_top { (b",", b",\"\"") } else { (b",\"\"", b",") };
+        if let Some(start) = cells.strip_suffix(from)
+            && (end.starts_with(b",") || !has_points)
+        {
+            first = [start, to, end].concat();
         }
         self.rows.write_all(&first)?;
         Ok(first.len() as u64 + io::copy(&mut rows, &mut self.rows)?)
@@ -395,6 +404,7 @@ impl Store {
             self.run.manifest.conclusion = Some(ruling.conclusion());
             self.run.manifest.assumption = ruling.assumption();
         }
+        best::rate(&mut self.run, self.folder.as_deref());
         if let (Some(folder), Some(checkpoint)) = (&self.folder, self.checkpoint()?) {
             checkpoint.save(false)?;
             let sums =

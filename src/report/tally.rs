@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
 
+use super::points::{CasePoints, Points};
 use super::row::{Row, is_failure};
 use super::score::{Score, Scores};
 use crate::Verdict;
+use crate::problem::Scoring;
 use crate::puzzle::Assumption;
 use crate::text::cell;
 
@@ -94,6 +96,8 @@ pub(crate) struct Tally {
     #[serde(default, skip_serializing_if = "is_zero")]
     pub assumed_failures: u64,
     pub scores: Scores,
+    #[serde(default, skip_serializing_if = "Points::is_empty")]
+    pub points: Points,
     wall_ns: Spread,
     /// The first of each verdict, in case order.
     pub failures: Vec<Row>,
@@ -164,7 +168,10 @@ impl Tally {
     }
 
     /// Counts and considers a saved row.
-    pub fn add(&mut self, row: &Row<&str>) {
+    pub fn add(&mut self, row: &Row<&str>, scoring: Option<&Scoring>) {
+        if scoring.is_some() || !row.points.is_empty() {
+            self.points.add(CasePoints::of(row));
+        }
         self.count_verdict(row.verdict, 1);
         self.measure(Score::parse(row.score), row.wall_ns);
         if let Some(assumption) = Assumption::of_detail(row.detail) {
@@ -198,6 +205,7 @@ impl Tally {
         }
         self.assumed_failures += next.assumed_failures;
         self.scores.absorb(&next.scores);
+        self.points.absorb(&next.points);
         next.wall_counts().for_each(|(value, count)| self.wall_ns.add(value, count));
         for row in &next.failures {
             if self.wants_failure(&row.verdict) {
@@ -207,8 +215,9 @@ impl Tally {
         next.slowest.iter().for_each(|row| self.keep_slow(row.clone()));
     }
 
-    /// Takes each kept input from `other`, where that has the same tokens.
-    pub fn take_layouts(&mut self, other: &Self) {
+    /// Takes from a checkpoint what rows do not hold, such as the layout of each kept input.
+    pub fn take_details(&mut self, other: &Self) {
+        self.points.take_details(&other.points);
         for row in self.failures.iter_mut().chain(&mut self.slowest) {
             let is_same = |theirs: &&Row| cell::encode_lines(&cell::decode(&theirs.input), true) == row.input;
             if let Some(theirs) = other.failures.iter().chain(&other.slowest).find(is_same) {

@@ -30,6 +30,8 @@ pub(crate) struct GridRow {
     /// What it was held to, with any allowance for its language.
     #[serde(default)]
     pub time_limit_ns: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
 }
 
 impl Verification {

@@ -89,7 +89,7 @@ fn ends_search(context: &Context<'_>, trial: &Trial) -> bool {
             Some(Assumption::GuessedInput) => {
                 context.problem.inputs.generator.is_none() && trial.origin != Origin::Beyond
             }
-            Some(Assumption::ManyAnswers | Assumption::CheckerCrashed) => false,
+            Some(Assumption::ManyAnswers | Assumption::CheckerCrashed | Assumption::ScorerCrashed) => false,
             _ => true,
         }
 }

@@ -35,6 +35,10 @@ pub fn tag_chess(bytes: &[u8]) -> Invariant {
     tag_chess::invariants::check(&board, choices)
 }
 
+pub fn read_score(bytes: &[u8]) -> Invariant {
+    crate::problem::read_any_score(bytes)
+}
+
 pub fn parse_case(bytes: &[u8]) -> Invariant {
     fn check<P: Puzzle<Case: PartialEq>>(puzzle: &P, text: &str) -> Invariant {
         puzzle.parse(text).map_or(Ok(()), |case| survives_writing(puzzle, &case))
@@ -70,7 +74,7 @@ fn corpus_survives_writing(problem: &crate::problem::Problem<'_>, bytes: &[u8]) 
 pub fn read_report(bytes: &[u8]) -> Invariant {
     let (mut rows, mut tally) = (RowReader::new(Path::new("rows"), bytes), Tally::default());
     while let Ok(Some(row)) = rows.read() {
-        tally.add(&row);
+        tally.add(&row, None);
     }
     let saved = serde_json::to_string(&tally).map_err(|error| error.to_string())?;
     let loaded: Tally = serde_json::from_str(&saved).map_err(|error| format!("a tally does not load: {error}"))?;

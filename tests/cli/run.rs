@@ -10,7 +10,8 @@ fn with_no_puzzle_it_cross_checks_both_into_a_dated_folder() {
     let folders = workdir.list("reports");
     assert_eq!(folders.len(), 2);
     let file = |name: &str| format!("reports/{}/{name}", folders[0]);
-    let header = "puzzle,profile,seed,case,input,solver,verdict,score,expected,wall_ns,cpu_ns,peak_kib,start,detail\n";
+    let header =
+        "puzzle,profile,seed,case,input,solver,verdict,score,expected,wall_ns,cpu_ns,peak_kib,start,detail,points\n";
     assert!(
         workdir
             .read(&file("cases.csv"))

@@ -11,10 +11,12 @@ mod generation;
 mod guessing;
 mod interactive;
 mod language;
+mod optimisation;
 mod own_programs;
 mod packages;
 mod shrinking;
 mod stored_tests;
+mod subtasks;
 mod verdicts;
 
 #[test]

@@ -16,7 +16,7 @@ use crate::corpus::{Output, Writer};
 use crate::error::fail;
 use crate::exec::parse_time;
 use crate::files::Overwrite;
-use crate::problem::{Problem, Settings};
+use crate::problem::{GroupBounds, Problem, Settings};
 use crate::report::plan::Selection;
 use crate::{Result, interrupt};
 
@@ -31,18 +31,21 @@ Examples:
 /// Generate a corpus of valid cases with their answers
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("which").required(true).multiple(true).args(["count", "all", "case"]))]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("which").required(true).multiple(true).args(["count", "seeds", "all", "case"]))]
 pub(super) struct Args {
     #[command(flatten)]
     pub puzzle: PuzzleName,
     #[command(flatten)]
     pub cases: CaseArgs,
     /// Skip a case that repeats an earlier one, and go on until there are N
-    #[arg(long, conflicts_with_all = ["shard", "case"])]
+    #[arg(long, conflicts_with_all = ["shard", "case", "seeds"])]
     unique: bool,
     /// A .csv file, or a folder (DIR/) for .in and .ans pairs [default: CSV on standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Keep to the bounds of this group of the puzzle file [default: the group whose folder -o names]
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// The extension of answer files in a folder
     #[arg(long, value_name = "EXT", default_value = "ans", value_parser = parse_extension)]
     answer_ext: String,
@@ -77,20 +80,49 @@ fn parse_extension(text: &str) -> Result<String, &'static str> {
     is_usable.then(|| extension.to_owned()).ok_or("give letters or digits other than \"in\", such as out")
 }
 
-pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
-    let problem = args.puzzle.open(registry, Settings::new(&args.cases.caps.values, &args.tools.toolchain()))?;
+pub(super) fn perform(mut args: Args, registry: Registry<'_>) -> Result<Status> {
+    let mut problem = args.puzzle.open(registry, Settings::new(&args.cases.caps.values, &args.tools.toolchain()))?;
+    let groups = groups_to_fill(&args, &problem);
+    if groups.is_empty() {
+        return write_corpus(&args, &problem);
+    }
+    for (group, output) in groups {
+        problem.keep_to_group(&group, &args.cases.caps.values)?;
+        args.output = output;
+        write_corpus(&args, &problem)?;
+    }
+    Ok(Status::Fine)
+}
+
+/// Each group that is asked for, with where its cases go. The folder of all the tests asks for every group.
+fn groups_to_fill(args: &Args, problem: &Problem<'_>) -> Vec<(String, Option<PathBuf>)> {
+    let all = problem.inputs.group_bounds.iter();
+    let place = |bounds: &GroupBounds| {
+        let output = args.output.as_ref()?;
+        [output.clone(), output.join(&bounds.group).join("")].into_iter().find(|path| bounds.holds(path))
+    };
+    match &args.group {
+        Some(group) => {
+            let own = all.filter(|bounds| bounds.group == *group).find_map(place);
+            vec![(group.clone(), own.or(args.output.clone()))]
+        }
+        None => all.filter_map(|bounds| Some((bounds.group.clone(), Some(place(bounds)?)))).collect(),
+    }
+}
+
+fn write_corpus(args: &Args, problem: &Problem<'_>) -> Result<Status> {
     let selection = Selection { unique: args.unique, ..args.cases.selection() };
     let is_strong = selection.profile.as_deref() == Some(strong::PROFILE);
     if is_strong && (args.append || problem.profile(Some(strong::PROFILE)).is_err()) {
-        return strong::perform(args, &problem, &selection);
+        return strong::perform(args, problem, &selection);
     } else if !is_strong && (args.append || args.time.is_some()) {
         fail!("--append and --time go with --profile strong");
     }
-    let cases = Cases::select(&problem, &selection, 1)?;
+    let cases = Cases::select(problem, &selection, 1)?;
     let writer = Writer::create(&Output {
         path: args.output.clone(),
         answer_extension: args.answer_ext.clone(),
-        overwrite: args.overwrite(&problem),
+        overwrite: args.overwrite(problem),
         is_repeatable: true,
         is_share: selection.shard.is_some() || selection.case.is_some(),
     })?;

@@ -70,6 +70,9 @@ pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection)
         cases = set.cases;
     }
     drop(bar);
+    if let Some(capped) = problem.inputs.capped_format() {
+        cases.retain(|(item, _)| capped.parse(&item.case.text()).is_ok());
+    }
     cases.truncate(most as usize);
     (u64::from(last) + 1..).zip(&mut cases).for_each(|(number, (item, _))| item.label = Label::Number(number));
     writer.write_all(problem.cell_style(), cases.iter().map(|(item, _)| item))?;

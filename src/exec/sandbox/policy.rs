@@ -55,6 +55,12 @@ impl Policy {
         !self.is_unconfined
     }
 
+    /// May also do what `other` may, as a program that the other starts.
+    pub fn joined(mut self, other: &Self) -> Self {
+        other.grants.iter().for_each(|(access, path)| self.grant_real(*access, path));
+        self
+    }
+
     /// May also read these files, or all that is in these folders.
     pub fn reading(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         paths.into_iter().for_each(|path| self.grant(Access::Read, path.as_ref()));

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
+use super::groups::lay_out;
 use super::{File, Version, plain_name, unused_name};
 use crate::Result;
 use crate::corpus::Item;
 use crate::error::fail;
-use crate::problem::{Checker, Problem};
+use crate::problem::{Checker, Problem, Worth};
 
 /// A test of one of these names would share its settings with its group.
 const RESERVED_NAMES: [&str; 2] = ["testdata", "test_group"];
@@ -66,14 +67,24 @@ pub(super) fn files<'a>(
     problem: &Problem<'_>,
     items: &'a [Item],
     version: Version,
-    flags_of: impl Fn(&Item) -> TestFlags,
+    flags_of: impl Fn(&Item, Option<Worth>) -> TestFlags,
 ) -> Result<Vec<File<'a>>> {
     // The tools want a last line break, but only a comparison that ignores it lets us add one.
     let may_end_line = matches!(&problem.judging.checker, Checker::Compare(comparison) if comparison.value.ignores_layout())
         && items.iter().all(|item| item.case.flags().is_none());
+    let groups = problem.subtasks().map(|subtasks| lay_out(problem, subtasks, items, version)).transpose()?;
+    let places: Vec<(String, &Item, Option<Worth>)> = match &groups {
+        Some(groups) => {
+            let tests = groups.iter().flat_map(|folder| folder.tests.iter().map(move |test| (folder, test)));
+            tests
+                .map(|(folder, (name, item, worth))| (format!("{}/{name}", folder.path), *item, Some(*worth)))
+                .collect()
+        }
+        None => places(problem, items).into_iter().map(|(place, item)| (place, item, None)).collect(),
+    };
     let mut files = Vec::new();
     let mut folders = BTreeMap::<String, Vec<(String, TestFlags)>>::new();
-    for (place, item) in places(problem, items) {
+    for (place, item, worth) in places {
         let mut answer = item.answer.as_ref().map_or(Cow::Borrowed(&[][..]), |answer| answer.to_bytes());
         if may_end_line && answer.last().is_some_and(|&last| last != b'\n') {
             answer.to_mut().push(b'\n');
@@ -81,14 +92,29 @@ pub(super) fn files<'a>(
         files.push(File::new(format!("data/{place}.in"), item.case.bytes()));
         files.push(File::new(format!("data/{place}.ans"), answer));
         let folder = place.rsplit_once('/').map_or("", |(folder, _)| folder);
-        folders.entry(folder.to_owned()).or_default().push((place.clone(), flags_of(item)));
+        folders.entry(folder.to_owned()).or_default().push((place.clone(), flags_of(item, worth)));
     }
+    files.extend(flag_files(&folders, version)?);
+    let name = if version == Version::Legacy { "testdata.yaml" } else { "test_group.yaml" };
+    for folder in groups.into_iter().flatten().filter(|folder| !folder.settings.is_empty()) {
+        let path = format!("data/{}/{name}", folder.path).replace("//", "/");
+        match files.iter_mut().find(|file| file.path == path) {
+            Some(file) => file.bytes.to_mut().extend(yaml(folder.settings)),
+            None => files.push(File::new(path, yaml(folder.settings))),
+        }
+    }
+    Ok(files)
+}
+
+/// The settings that give each test of these folders its flags.
+fn flag_files(folders: &BTreeMap<String, Vec<(String, TestFlags)>>, version: Version) -> Result<Vec<File<'static>>> {
+    let mut files = Vec::new();
     let all = Vec::from_iter(folders.values().flatten());
     if all.iter().all(|(_, flags)| *flags == TestFlags::default()) {
         return Ok(files);
     }
     if version == Version::Legacy {
-        for (folder, tests) in &folders {
+        for (folder, tests) in folders {
             files.push(File::new(format!("data/{folder}/testdata.yaml"), legacy_settings(folder, tests)?));
         }
     } else if all.iter().all(|(_, flags)| *flags == all[0].1) {

@@ -1,6 +1,7 @@
 //! Lays out a verified problem as a package in Kattis's format, which DOMjudge imports too.
 
 mod data;
+mod groups;
 mod settings;
 mod solutions;
 mod sources;
@@ -20,7 +21,7 @@ pub(crate) use self::write::{Destination, Statement};
 use super::verify::{Verified, derived_limit};
 use crate::error::fail;
 use crate::exec::ProgramOptions;
-use crate::problem::{Calling, Checker, Fact, Problem, Timing};
+use crate::problem::{Calling, Checker, Fact, Objective, Problem, Timing};
 use crate::{Result, Verdict};
 
 const FORMAT_VALIDATOR: &str = "input_validators/format.cpp";
@@ -88,6 +89,9 @@ fn unused_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 pub(crate) fn prepare(problem: &mut Problem<'_>) -> Result<()> {
     problem.check_judgeable()?;
     let name = &problem.name;
+    if problem.objective().is_some() {
+        fail!("{name} has no right answers, so a package cannot hold it");
+    }
     if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
         fail!("a package needs an input validator, and {name} has neither an input key nor a validator");
     }
@@ -98,7 +102,7 @@ pub(crate) fn prepare(problem: &mut Problem<'_>) -> Result<()> {
             value.is_kattis |= value.ignores_layout();
             *comparison = Fact::stated(value);
         }
-        Checker::Program(_) => {}
+        Checker::Program(_) | Checker::Scorer(_) => {}
     }
     // A judge makes no allowance for a language, in memory either.
     problem.limits.are_exact = true;
@@ -113,9 +117,9 @@ impl<'a> Package<'a> {
         options: &ProgramOptions,
     ) -> Result<Self> {
         let items = &verified.items;
-        let validators = Validators::new(problem, items, version)?;
-        let mut files = data::files(problem, items, version, |item| validators.flags_of(item))?;
-        let Validators { files: validator_files, origins, validation, has_wrappers, .. } = validators;
+        let validators = Validators::new(problem, verified, version)?;
+        let mut files = data::files(problem, items, version, |item, worth| validators.flags_of(item, worth))?;
+        let Validators { files: validator_files, origins, validation, has_wrappers, gives_credit, .. } = validators;
         files.extend(validator_files);
         files.push(settings::statement(problem, version));
 
@@ -127,6 +131,10 @@ impl<'a> Package<'a> {
         let settings = Settings {
             version,
             validation,
+            objective: problem
+                .subtasks()
+                .map(|subtasks| if subtasks.prefers_fewer { Objective::Min } else { Objective::Max }),
+            gives_credit,
             time_limit: verified.limit,
             timing,
             memory_bytes: options.memory_limit.unwrap_or(problem.limits.base.memory_bytes),
@@ -139,12 +147,20 @@ impl<'a> Package<'a> {
             warnings.push("a package has no named files, so its solutions now use the standard streams".to_owned());
         }
 
+        if problem.inputs.group_bounds.iter().any(|bounds| bounds.format.is_some()) {
+            warnings.push(
+                "the tests keep to their groups' bounds, but the package's validator knows only the whole format"
+                    .to_owned(),
+            );
+        }
+
         let mut package = Self { version, files, solutions, origins, warnings, faults: Vec::new() };
         package.require_accepted(problem)?;
         if has_wrappers || package.solutions.iter().any(|solution| solution.needs_trial) {
             package.try_as_a_judge(verified.limit, options)?;
             package.require_accepted(problem)?;
         }
+        package.files.extend(solutions::expected_points(&package.solutions, version));
         Ok(package)
     }
 
@@ -160,7 +176,8 @@ impl<'a> Package<'a> {
     }
 
     fn try_as_a_judge(&mut self, limit: Duration, options: &ProgramOptions) -> Result<()> {
-        let mut outcome = trial::run(&self.files, &self.solutions, limit, options.toolchain.python.clone())?;
+        let mut outcome =
+            trial::run(&self.files, &self.solutions, self.version, limit, options.toolchain.python.clone())?;
         outcome.failures.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
         for (at, complaint) in outcome.failures {
             let name = self.solutions.remove(at).name;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{File, Version};
-use crate::problem::{KATTIS_CODE_BYTES, KATTIS_OUTPUT_BYTES, Problem, Timing};
+use crate::problem::{KATTIS_CODE_BYTES, KATTIS_OUTPUT_BYTES, Objective, Problem, Timing};
 use crate::text::digest;
 
 pub(super) const METADATA: &str = "problem.yaml";
@@ -19,6 +19,9 @@ pub(super) enum Validation {
 pub(super) struct Settings {
     pub version: Version,
     pub validation: Validation,
+    /// Whether more points or fewer are better, if it gives any; and whether its output validator gives them.
+    pub objective: Option<Objective>,
+    pub gives_credit: bool,
     pub time_limit: Duration,
     pub timing: Timing,
     pub memory_bytes: u64,
@@ -54,11 +57,18 @@ impl Settings {
         let Timing { accepted_factor, slow_factor, .. } = self.timing;
         let mut files = Vec::new();
         if self.version == Version::Legacy {
-            lines.push(String::from(match self.validation {
-                Validation::Default(_) => "validation: default",
-                Validation::Custom => "validation: custom",
-                Validation::Interactive => "validation: custom interactive",
-            }));
+            let score = if self.gives_credit { " score" } else { "" };
+            lines.push(match self.validation {
+                Validation::Default(_) => "validation: default".to_owned(),
+                Validation::Custom => format!("validation: custom{score}"),
+                Validation::Interactive => format!("validation: custom interactive{score}"),
+            });
+            if let Some(objective) = self.objective {
+                lines.push(format!(
+                    "type: scoring\ngrading:\n  objective: {}\n  show_test_data_groups: true",
+                    objective.as_str()
+                ));
+            }
             if let Validation::Default(flags) = &self.validation
                 && !flags.is_empty()
             {
@@ -68,7 +78,12 @@ impl Settings {
             limits.push(format!("time_multiplier: {accepted_factor}"));
             files.push(File::new("domjudge-problem.ini", format!("timelimit = {seconds}\n").into_bytes()));
         } else {
-            let kind = if matches!(self.validation, Validation::Interactive) { "interactive" } else { "pass-fail" };
+            let kind = match (self.objective, &self.validation) {
+                (Some(_), Validation::Interactive) => "[scoring, interactive]",
+                (Some(_), _) => "scoring",
+                (None, Validation::Interactive) => "interactive",
+                (None, _) => "pass-fail",
+            };
             lines.splice(..0, ["problem_format_version: 2025-09".to_owned(), format!("type: {kind}")]);
             limits.push(format!("time_limit: {seconds:?}"));
             // The limit must be a multiple of the resolution.

@@ -11,6 +11,8 @@ use crate::grade::verify::{Judged, Verified};
 use crate::problem::{Calling, Problem};
 use crate::{Error, Result, Verdict};
 
+pub(super) const PARTIAL: &str = "partially_accepted";
+
 /// The times that a solution must keep to, so that a judge's machine gives it the same verdict as ours.
 #[derive(Clone, Copy)]
 pub(super) struct Margins {
@@ -32,6 +34,8 @@ pub(super) struct Filed {
     pub origins: Vec<PathBuf>,
     /// Whether a judge builds or runs it otherwise than we have.
     pub needs_trial: bool,
+    /// What it must get from the package, where that gives points.
+    pub points: Option<f64>,
 }
 
 /// Gives the solutions that can be filed, and a warning for each other one.
@@ -46,7 +50,8 @@ pub(super) fn file_all(
     for program in &verified.programs {
         let name = &program.submission.name;
         let file = || {
-            let folder = folder_of(verified, program, version, margins)?;
+            let is_partial = verified.complaint(program).is_none() && is_partly_right(problem, program);
+            let folder = if is_partial { PARTIAL } else { folder_of(verified, program, version, margins)? };
             let sources = sources_of(problem, program)?;
             let is_taken = |place: &str| filed.iter().any(|other| other.place.eq_ignore_ascii_case(place));
             let place = unused_name(&format!("{folder}/{}", sources.stem), is_taken);
@@ -58,10 +63,12 @@ pub(super) fn file_all(
                     || (program.has(Verdict::Tle) && !program.submission.expected.first_failure_decides));
             let runs_otherwise =
                 !build.uses_only_streams && (sources.language == Language::Python || sources.mentions_files());
-            let needs_trial = sources.is_adapted || depends_on_order || runs_otherwise;
+            let points = program.total.as_ref().map(|total| total.points);
+            let is_scored = points.is_some() && folder != "accepted";
+            let needs_trial = sources.is_adapted || is_scored || depends_on_order || runs_otherwise;
             let origins = sources.origins().collect();
             let files = sources.submission(&format!("submissions/{place}"), version)?;
-            Ok::<_, Error>(Filed { name: name.clone(), folder, place, files, origins, needs_trial })
+            Ok::<_, Error>(Filed { name: name.clone(), folder, place, files, origins, needs_trial, points })
         };
         match file() {
             Ok(solution) => filed.push(solution),
@@ -69,6 +76,29 @@ pub(super) fn file_all(
         }
     }
     (filed, warnings)
+}
+
+/// Whether the package will accept it, and give it less than the full points.
+fn is_partly_right(problem: &Problem<'_>, program: &Judged) -> bool {
+    let Some((subtasks, total)) = problem.subtasks().zip(program.total.as_ref()) else { return false };
+    let passes_a_group = total.groups.iter().any(|group| group.verdict == Verdict::Ac && group.name != "sample");
+    let is_accepted =
+        if subtasks.states_verdict_rules { total.verdict == Verdict::Ac } else { total.points > 0.0 || passes_a_group };
+    let is_right = program.submission.expected.verdicts == [Verdict::Ac];
+    let has_failed = program.runs().any(|(_, outcome)| outcome.verdict.is_failure());
+    is_accepted && !is_right && !subtasks.is_full(total) && (has_failed || subtasks.root.full.is_some())
+}
+
+/// Since 2025-09 only `submissions.yaml` gives that folder a meaning.
+pub(super) fn expected_points(solutions: &[Filed], version: Version) -> Option<File<'static>> {
+    let entry = |solution: &Filed| {
+        let path = &solution.files.first()?.path;
+        let name = Vec::from_iter(path.split('/').skip(1).take(2)).join("/");
+        Some(format!("\"{name}\":\n  permitted: [AC, WA, TLE, RTE]\n  score: {}\n", solution.points?))
+    };
+    let text: String = solutions.iter().filter(|solution| solution.folder == PARTIAL).filter_map(entry).collect();
+    (version == Version::Of2025 && !text.is_empty())
+        .then(|| File::new("submissions/submissions.yaml", text.into_bytes()))
 }
 
 /// The folder for what a program really gets, unless a judge could well give it something else.

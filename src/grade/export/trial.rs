@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use super::solutions::Filed;
-use super::{FORMAT_VALIDATOR, File};
+use super::solutions::{Filed, expected_points};
+use super::{FORMAT_VALIDATOR, File, Version};
 use crate::exec::os::make_executable;
 use crate::exec::{ProgramOptions, Toolchain};
 use crate::grade::verify::{Limit, Tests, verify};
 use crate::problem::{Problem, Settings};
 use crate::{Error, Result, files};
+
+/// Totals have six decimals, and the two may round the last otherwise.
+const POINTS_TOLERANCE: f64 = 2e-6;
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -22,6 +25,7 @@ pub(super) struct Outcome {
 pub(super) fn run(
     common: &[File<'_>],
     solutions: &[Filed],
+    version: Version,
     limit: Duration,
     python: Option<String>,
 ) -> Result<Outcome> {
@@ -33,7 +37,8 @@ pub(super) fn run(
     let folder = tempfile::tempdir().map_err(|cause| Error::io("write", std::env::temp_dir(), cause))?;
     // That validator is our own, and slow to build.
     let kept = common.iter().filter(|file| file.path != FORMAT_VALIDATOR);
-    for file in kept.chain(tried.iter().flat_map(|&at| &solutions[at].files)) {
+    let expected = expected_points(solutions, version);
+    for file in kept.chain(&expected).chain(tried.iter().flat_map(|&at| &solutions[at].files)) {
         let path = folder.path().join(&file.path);
         files::write_whole(&path, &file.bytes)?;
         if file.is_executable {
@@ -48,12 +53,17 @@ pub(super) fn run(
     let without_folder = |text: &str| text.replace(&format!("{}/", folder.path().display()), "");
     let mut outcome = Outcome::default();
     for program in &verified.programs {
-        let Some(complaint) = verified.complaint(program) else { continue };
         let name = &program.submission.name;
         let is_it = |at: &&usize| {
             name.strip_prefix(&solutions[**at].place).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        outcome.failures.extend(tried.iter().find(is_it).map(|&at| (at, without_folder(&complaint))));
+        let Some(&at) = tried.iter().find(is_it) else { continue };
+        let points = solutions[at].points.zip(program.total.as_ref().map(|total| total.points));
+        let other_points = points.filter(|(filed, got)| (filed - got).abs() > POINTS_TOLERANCE);
+        let complaint = verified
+            .complaint(program)
+            .or(other_points.map(|(filed, got)| format!("it gets {got} points, not {filed}")));
+        outcome.failures.extend(complaint.map(|complaint| (at, without_folder(&complaint))));
     }
     // If the only right solution that was tried fails, the answers seem wrong too.
     if !outcome.failures.iter().any(|&(at, _)| anchor == Some(at)) {

@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use super::data::TestFlags;
 use super::settings::Validation;
-use super::wrapper::{Acceptance, Arguments, Wrapper};
+use super::wrapper::{Acceptance, Arguments, Crediting, Wrapper};
 use super::{FORMAT_VALIDATOR, File, MOST_FILE_BYTES, Version};
 use crate::Result;
 use crate::corpus::Item;
+use crate::error::fail;
+use crate::grade::verify::Verified;
 use crate::infer::reverse::Script;
-use crate::problem::{Checker, CheckerProgram, Comparison, Problem, Tool};
+use crate::problem::{Checker, CheckerProgram, Comparison, Problem, Tool, Worth};
+use crate::puzzle::Credit;
 use crate::text::read_text;
 
 pub(super) struct Validators<'a> {
@@ -18,6 +21,8 @@ pub(super) struct Validators<'a> {
     pub validation: Validation,
     /// Whether any is behind scripts of ours.
     pub has_wrappers: bool,
+    /// Whether the output validator gives scores, and so must be told what each test is worth.
+    pub gives_credit: bool,
     /// The input validators whose arguments vary between tests, each with its name in the package.
     varying_inputs: Vec<(String, &'a Tool)>,
     output: OutputFlags<'a>,
@@ -39,28 +44,39 @@ fn arguments(tool: &Tool, items: &[Item]) -> Arguments {
     }
 }
 
+/// What a checker gives a right answer.
+fn credit_of_answer(checker: &CheckerProgram, items: &[Item]) -> Result<Option<Credit>> {
+    match items.iter().find_map(|item| Some((&item.case, item.answer.as_ref()?))) {
+        Some((case, answer)) if !checker.takes_hints => Ok(checker.judge(case, Some(answer), answer)?.credit),
+        _ => Ok(None),
+    }
+}
+
 /// How a checker said that an answer is right.
-fn acceptance(checker: &CheckerProgram, items: &[Item]) -> Result<Acceptance> {
-    let answered = items.iter().find_map(|item| Some((&item.case, item.answer.as_ref()?)));
-    let points = match answered {
-        Some((case, answer)) if !checker.takes_hints => checker.judge(case, Some(answer), answer)?.points,
-        _ => None,
-    };
-    Ok(match (checker.printed_score(), points) {
+fn acceptance(checker: &CheckerProgram, credit: Option<Credit>, gives_credit: bool) -> Result<Acceptance> {
+    Ok(match (checker.printed_score(), credit) {
         (Some((full, answer_comes_first)), _) => Acceptance::PrintedScore { full, answer_comes_first },
-        (None, Some(1.0)) => Acceptance::Status { full_points: &[1] },
+        (None, Some(Credit::OutOf { full: 1.0, .. })) => Acceptance::Status { full_points: &[1] },
+        (None, Some(Credit::OutOf { full, .. })) if full != 100.0 && !gives_credit => {
+            fail!(
+                "{} gives a right answer {full} points; with no groups, a package needs 1 or 100",
+                checker.tool.name()
+            )
+        }
         (None, Some(_)) => Acceptance::Status { full_points: &[100] },
         (None, None) => Acceptance::Status { full_points: &[] },
     })
 }
 
 impl<'a> Validators<'a> {
-    pub fn new(problem: &'a Problem<'_>, items: &[Item], version: Version) -> Result<Self> {
+    pub fn new(problem: &'a Problem<'_>, verified: &Verified, version: Version) -> Result<Self> {
+        let items = &verified.items;
         let mut validators = Self {
             files: Vec::new(),
             origins: Vec::new(),
             validation: Validation::Custom,
             has_wrappers: false,
+            gives_credit: false,
             varying_inputs: Vec::new(),
             output: OutputFlags::None,
         };
@@ -70,7 +86,16 @@ impl<'a> Validators<'a> {
         for (number, tool) in (1..).zip(&problem.inputs.validators) {
             validators.add_input_validator(format!("validator{number}"), tool, items)?;
         }
+        let has_credit =
+            verified.programs.iter().any(|program| program.runs().any(|(_, outcome)| outcome.credit.is_some()));
+        let may_give_credit = problem.interactor().is_some_and(|interactor| interactor.tool.gives_partial_credit());
+        validators.gives_credit = problem.subtasks().is_some() && (has_credit || may_give_credit);
         validators.add_output_validator(problem, items, version)?;
+        if let Some(grader) = &problem.judging.grader {
+            let mut wrapper = Wrapper::new("graders/grader".to_owned());
+            wrapper.add_grader(grader)?;
+            validators.add_wrapper(wrapper);
+        }
         Ok(validators)
     }
 
@@ -117,8 +142,16 @@ impl<'a> Validators<'a> {
                 wrapper.add_comparison(&[vec![layout.to_owned()], comparison.value.kattis_flags()].concat())?;
             }
             _ => {
+                let credit =
+                    problem.checker_program().map(|checker| credit_of_answer(checker, items)).transpose()?.flatten();
+                if let Some(subtasks) = problem.subtasks()
+                    && self.gives_credit
+                {
+                    let full = if let Some(Credit::OutOf { full, .. }) = credit { Some(full) } else { None };
+                    wrapper.crediting = Some(Crediting { version, scale: subtasks.scale, full });
+                }
                 let checker = match problem.checker_program() {
-                    Some(checker) => Some((&checker.tool, acceptance(checker, items)?)),
+                    Some(checker) => Some((&checker.tool, acceptance(checker, credit, self.gives_credit)?)),
                     None => None,
                 };
                 let mut tools = interactor.into_iter().chain(checker.map(|(tool, _)| tool));
@@ -133,14 +166,19 @@ impl<'a> Validators<'a> {
         Ok(())
     }
 
-    pub fn flags_of(&self, item: &Item) -> TestFlags {
+    pub fn flags_of(&self, item: &Item, worth: Option<Worth>) -> TestFlags {
         let input =
             self.varying_inputs.iter().map(|(name, tool)| (name.clone(), tool.own_arguments(&item.case).to_vec()));
-        let output = match self.output {
+        let mut output = match self.output {
             OutputFlags::None => Vec::new(),
             OutputFlags::Tool(tool) => tool.own_arguments(&item.case).to_vec(),
             OutputFlags::Comparison(comparison) => comparison.for_case(&item.case).kattis_flags(),
         };
+        if let Some(worth) = worth
+            && self.gives_credit
+        {
+            output.insert(0, Crediting::flag(worth));
+        }
         TestFlags { input: input.collect(), output }
     }
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use walkdir::WalkDir;
 
 use super::sources::Sources;
-use super::{File, MOST_FILE_BYTES};
+use super::{File, MOST_FILE_BYTES, Version};
 use crate::error::fail;
-use crate::problem::{Convention, Tool, is_allowed_name, mended_script};
+use crate::problem::{CheckerScale, Convention, Tool, Worth, is_allowed_name, mended_script};
 use crate::text::{read_bytes, shell_word};
 use crate::{Error, Result};
 
@@ -24,6 +24,60 @@ cat "$work/said" >> "$feedback/judgemessage.txt"
 points=$(sed -n 's/^partially correct (\([0-9]*\).*/\1/p' "$work/said" | tail -n 1)
 if [ $status = 7 ]; then points=$(sed -n 's/^points \([^ ]*\).*/\1/p' "$work/said" | tail -n 1); fi
 "#;
+
+/// Where partial credit counts, the judge passes the test's worth as the first flag.
+const READ_WORTH: &str = "rule=${1%%=*} worth=${1#*=} share=1\nshift\n";
+/// A Kattis validator of the problem's own has left its credit in the folder for feedback.
+const READ_CREDIT: &str = r#"if [ -f "$feedback/score_multiplier.txt" ]; then share=$(cat "$feedback/score_multiplier.txt"); fi
+rm -f "$feedback/score_multiplier.txt"
+if [ $rule = whole ]; then
+    rm -f "$feedback/score.txt"
+    awk -v share="$share" 'BEGIN { exit !(share >= 1) }' || exit 43
+fi
+"#;
+const WRITE_SCORE: &str = r#"[ -f "$feedback/score.txt" ] ||
+    awk -v share="$share" -v worth="$worth" 'BEGIN { printf "%.12g\n", share * worth }' > "$feedback/score.txt"
+"#;
+const WRITE_MULTIPLIER: &str = r#"[ $rule = whole ] || [ -f "$feedback/score.txt" ] || echo "$share" > "$feedback/score_multiplier.txt"
+"#;
+
+/// How the output validator passes partial credit on to the judge.
+#[derive(Clone, Copy)]
+pub(super) struct Crediting {
+    pub version: Version,
+    pub scale: CheckerScale,
+    /// What the checker gives an expected answer, if it scores that too.
+    pub full: Option<f64>,
+}
+
+impl Crediting {
+    pub fn flag(worth: Worth) -> String {
+        format!("{}={}", if worth.takes_credit { "share" } else { "whole" }, worth.passed)
+    }
+
+    /// Lines that set `share` from what a testlib or CMS program said, and exit if that is nothing.
+    fn read_share(self, acceptance: Acceptance) -> String {
+        let of_points = match (self.scale, self.full) {
+            (CheckerScale::Percent, _) => "points / 100".to_owned(),
+            (CheckerScale::ShareUpToOne, Some(full)) => format!("points / {full}"),
+            (CheckerScale::ShareUpToOne, None) => "(points <= 1 ? points : worth > 0 ? points / worth : 0)".to_owned(),
+            (CheckerScale::Points, _) => "(worth > 0 ? points / worth : 1)".to_owned(),
+        };
+        let (read, share) = match acceptance {
+            Acceptance::PrintedScore { full, .. } => (
+                "[ $status = 0 ] || exit 43\npoints=$(awk 'NF { print $1; exit }' \"$work/printed\")\n",
+                format!("points / {full}"),
+            ),
+            Acceptance::Status { .. } => {
+                ("", format!("points == \"\" ? status == 0 : status == 7 ? {of_points} : points / 100"))
+            }
+        };
+        format!(
+            "{read}share=$(awk -v points=\"$points\" -v status=$status -v worth=\"$worth\" \\\n    \
+             'BEGIN {{ s = {share}; printf \"%.12g\", (s < 0 ? 0 : s > 1 ? 1 : s) }}')\n[ \"$share\" != 0 ] || exit 43\n"
+        )
+    }
+}
 
 /// What a checker or interactor must say to accept.
 #[derive(Clone, Copy)]
@@ -50,6 +104,7 @@ pub(super) struct Wrapper {
     run: String,
     /// The files that it was made from.
     pub origins: Vec<PathBuf>,
+    pub crediting: Option<Crediting>,
 }
 
 impl Arguments {
@@ -63,7 +118,14 @@ impl Arguments {
 
 impl Wrapper {
     pub fn new(place: String) -> Self {
-        Self { place, files: Vec::new(), build: BUILD_START.to_owned(), run: RUN_START.to_owned(), origins: Vec::new() }
+        Self {
+            place,
+            files: Vec::new(),
+            build: BUILD_START.to_owned(),
+            run: RUN_START.to_owned(),
+            origins: Vec::new(),
+            crediting: None,
+        }
     }
 
     fn add_files(&mut self, files: Vec<File<'static>>) -> Result<()> {
@@ -127,8 +189,14 @@ impl Wrapper {
         let command = self.add_tool(tool)? + &arguments.words();
         self.run += &match tool.convention {
             Convention::Kattis => format!("exec {command}\n"),
-            Convention::Testlib => format!("{command} && exit 42\nexit 43\n"),
+            Convention::Testlib | Convention::AtCoder => format!("{command} && exit 42\nexit 43\n"),
         };
+        Ok(())
+    }
+
+    pub fn add_grader(&mut self, tool: &Tool) -> Result<()> {
+        let command = self.add_tool(tool)?;
+        self.run += &format!("exec {command} \"$@\"\n");
         Ok(())
     }
 
@@ -147,6 +215,9 @@ impl Wrapper {
         arguments: impl Fn(&Tool) -> Arguments,
     ) -> Result<()> {
         self.run += OUTPUT_VALIDATOR_START;
+        if self.crediting.is_some() {
+            self.run += READ_WORTH;
+        }
         if let Some(interactor) = interactor {
             self.add_judge(interactor, "", Acceptance::Status { full_points: &[1, 100] }, &arguments(interactor))?;
         } else {
@@ -154,6 +225,10 @@ impl Wrapper {
         }
         if let Some((checker, acceptance)) = checker {
             self.add_judge(checker, " < \"$work/output\" > \"$work/printed\"", acceptance, &arguments(checker))?;
+        }
+        if let Some(Crediting { version, .. }) = self.crediting {
+            self.run += READ_CREDIT;
+            self.run += if version == Version::Legacy { WRITE_SCORE } else { WRITE_MULTIPLIER };
         }
         self.run += "exit 42\n";
         Ok(())
@@ -176,6 +251,10 @@ impl Wrapper {
             &format!("touch \"$work/output\"\n{command} {files}{arguments}{streams} 2> \"$work/said\"\n{READ_POINTS}");
         // Status 3 is how a testlib checker says that it has failed itself.
         self.run += "[ $status != 3 ] || [ -n \"$points\" ] || exit 1\n";
+        if let Some(crediting) = self.crediting {
+            self.run += &crediting.read_share(acceptance);
+            return Ok(());
+        }
         self.run += &match acceptance {
             Acceptance::Status { full_points } => {
                 let is_full = Vec::from_iter(full_points.iter().map(|full| format!("points == {full}"))).join(" || ");

@@ -13,10 +13,10 @@ pub(crate) use self::programs::Judged;
 
 pub(crate) use self::timing::derived_limit;
 use crate::corpus::{Entry, Item};
-use crate::error::Kind;
+use crate::error::{Kind, fail};
 use crate::exec::ProgramOptions;
 use crate::judge::{Evaluator, Outcome};
-use crate::problem::{Checker, Problem, Role, Source, Submission, Tool};
+use crate::problem::{Checker, Problem, Role, Source, Submission, Subtasks, Tool};
 use crate::puzzle::{Assumption, Ruling};
 use crate::report::verification::{GridRow, Verification};
 use crate::text::duration;
@@ -94,6 +94,9 @@ pub(crate) fn verify(
     rule: Limit,
     tick: &(dyn Fn(u64) + Sync),
 ) -> Result<Verified> {
+    if problem.objective().is_some() {
+        fail!("{} has no right answers to check; `run` scores its solutions", problem.name);
+    }
     let evaluator = Evaluator::new(problem, None)?;
     let audit = &problem.material.audit;
     let mut verified = Verified {
@@ -109,6 +112,9 @@ pub(crate) fn verify(
     }
     let Some(mut programs) = build(&evaluator, options, findings)? else { return Ok(verified) };
     let items = test_set::load(&evaluator, tests, findings)?;
+    let groups = problem.subtasks().map(Subtasks::leaves).unwrap_or_default();
+    let empty = groups.iter().filter(|group| group.members.is_empty());
+    findings.faults.extend(empty.map(|group| format!("the group {} has no test", group.name)));
     let names = Vec::from_iter(items.iter().map(|item| item.label.to_string()));
     // A flag may have replaced the checker that could not be run.
     let lacks_checker = audit.lacks_checker && matches!(problem.judging.checker, Checker::Function(_));
@@ -122,6 +128,7 @@ pub(crate) fn verify(
     let bench =
         Bench { evaluator: &evaluator, items: &items, names: &names, kept_output_bytes, tick: &|| tick(runs as u64) };
     let limit = timing::judge_programs(&bench, &mut programs, options, rule, findings)?;
+    programs.iter_mut().try_for_each(|program| program.add_up_points(&bench))?;
     for program in programs.iter().filter(|program| program.complaint(&names).is_none()) {
         program.hidden_failure(&names).iter().for_each(|warning| findings.warn(warning));
     }
@@ -210,6 +217,7 @@ impl Verified {
                 is_as_expected: complaint.is_none(),
                 cells: program.outcomes.iter().map(cell).collect(),
                 time_limit_ns: Some(program.limit.as_nanos() as u64),
+                points: program.total.as_ref().map(|total| total.points),
             });
             match (complaint, self.assumption(program)) {
                 (Some(complaint), Some(assumption)) => {

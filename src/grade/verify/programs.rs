@@ -8,8 +8,9 @@ use crate::corpus::Item;
 use crate::error::Kind;
 use crate::exec::{Failure, Language, ProgramOptions, Rigor, Start};
 use crate::judge::{Cause, Effort, Evaluator, Outcome, Solution};
-use crate::problem::{Bound, Rule, Submission};
+use crate::problem::{Bound, Demand, Rule, Submission, Total};
 use crate::{Error, Result, Verdict, pipeline};
+use rustc_hash::FxHashMap;
 
 /// Programs are built with this limit, and each run gets its own.
 const NO_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -27,6 +28,9 @@ pub(crate) struct Judged {
     /// What it was held to, with any allowance for its language.
     pub limit: Duration,
     pub longest_output: usize,
+    /// Its points, where the problem has subtasks, and which of the demands on them it misses.
+    pub total: Option<Total>,
+    shortfall: Option<String>,
     /// The failure of the checker or interactor that ended its run.
     pub trouble: Option<Error>,
     options: ProgramOptions,
@@ -75,6 +79,8 @@ impl Judged {
             outcomes: Vec::new(),
             limit: NO_LIMIT,
             longest_output: 0,
+            total: None,
+            shortfall: None,
             trouble: None,
             options,
         })
@@ -89,7 +95,13 @@ impl Judged {
     }
 
     pub fn expectation(&self) -> String {
-        listed(&self.submission.expected.verdicts)
+        let expected = &self.submission.expected;
+        let telling = expected.demands.iter().filter(|demand| !matches!(demand, Demand::Accepted(_)));
+        // Verdicts that allow anything say nothing beside those.
+        let is_any =
+            expected.verdicts.len() > 1 && expected.verdicts.contains(&Verdict::Ac) && !expected.demands.is_empty();
+        let verdicts = (!is_any).then(|| listed(&expected.verdicts));
+        Vec::from_iter(verdicts.into_iter().chain(telling.map(Demand::to_string))).join(", ")
     }
 
     /// The failure that decides its verdict: the first that it must not have, else the first that it should.
@@ -129,8 +141,12 @@ impl Judged {
         format!("{} on test {}: {}", outcome.verdict, names[test], outcome.detail())
     }
 
-    /// What is wrong with its verdicts, if anything.
+    /// What is wrong with its verdicts or its points, if anything.
     pub(super) fn complaint(&self, names: &[String]) -> Option<String> {
+        self.wrong_verdict(names).or_else(|| self.shortfall.clone())
+    }
+
+    fn wrong_verdict(&self, names: &[String]) -> Option<String> {
         let Submission { name, expected, .. } = &self.submission;
         if let Some(error) = &self.trouble {
             return Some(format!("{name} could not be judged: {}", first_line(error)));
@@ -202,6 +218,51 @@ impl Judged {
                 self.run(bench, all.clone().filter(covers).collect(), &rule.required, clock)?;
             }
         }
+        Ok(())
+    }
+
+    /// Runs whichever other tests its points depend on, and holds those to what is demanded.
+    pub(super) fn add_up_points(&mut self, bench: &Bench<'_>) -> Result<()> {
+        let problem = bench.evaluator.problem;
+        let Some(subtasks) = problem.subtasks() else { return Ok(()) };
+        let positions: FxHashMap<&str, usize> = bench.names.iter().map(String::as_str).zip(0..).collect();
+        let clock = Clock { limit: self.limit, cutoff: self.limit, is_provisional: false };
+        self.outcomes.resize(bench.items.len(), None);
+        while self.trouble.is_none() {
+            for (outcome, name) in self.outcomes.iter_mut().zip(bench.names) {
+                outcome.iter_mut().for_each(|outcome| outcome.award(problem, name));
+            }
+            let total =
+                match problem.total_points(&|test| Some(self.outcomes[*positions.get(test)?].as_ref()?.result())) {
+                    Err(error) if error.kind() != Kind::Interrupted => {
+                        self.trouble = Some(error);
+                        break;
+                    }
+                    total => total?,
+                };
+            let Some(needed) = total.as_ref().and_then(|total| total.unjudged.as_deref()) else {
+                self.total = total;
+                break;
+            };
+            // A test that is invalid or missing is a finding already, and leaves the points unknown.
+            if positions.get(needed).is_none_or(|&test| self.outcomes[test].is_some()) {
+                break;
+            }
+            let groups = subtasks.root.tree();
+            let beside = groups
+                .iter()
+                .find(|group| group.tests().any(|test| test == needed))
+                .into_iter()
+                .flat_map(|group| group.tests());
+            self.run(bench, beside.filter_map(|test| positions.get(test).copied()).collect(), &[Verdict::Ac], clock)?;
+        }
+        let Submission { name, expected, .. } = &self.submission;
+        let miss = |demand: &Demand| match &self.total {
+            Some(total) => Some(format!("{name} should get {demand}, but gets {}", demand.shortfall(subtasks, total)?)),
+            None if matches!(demand, Demand::Partial | Demand::Accepted(_)) => None,
+            None => Some(format!("{name} should get {demand}, but not all the tests of the groups could be judged")),
+        };
+        self.shortfall = expected.demands.iter().find_map(miss);
         Ok(())
     }
 

@@ -77,7 +77,9 @@ struct Folder<'p> {
 pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) -> Result<Problem<'static>> {
     let folder = Folder::read(path, solution)?;
     let name = match solution.and_then(Path::file_stem) {
-        Some(stem) if !folder.key.is_empty() => plain_name(&stem.to_string_lossy()),
+        Some(stem) if !folder.key.is_empty() && settings.parts.objective.is_none() => {
+            plain_name(&stem.to_string_lossy())
+        }
         _ => folder_name(path),
     };
     let mut problem = Problem::new(name, "found in a folder");
@@ -90,8 +92,8 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         None => samples::find(&folder, stored.tests, &mut problem)?,
     }
     let choose = |role, is_given: bool| if is_given { Ok(Vec::new()) } else { folder.choose(role) };
-    found.reference = choose(Role::Reference, given.reference.is_some())?.pop();
-    let is_judging_given = given.checker.is_some() || given.compare.is_some();
+    found.reference = choose(Role::Reference, given.reference.is_some() || given.objective.is_some())?.pop();
+    let is_judging_given = given.checker.is_some() || given.compare.is_some() || given.objective.is_some();
     found.checker = match &stored.checker {
         Some(named) if !is_judging_given => Some(editors::find_checker(named, path)?),
         _ => choose(Role::Checker, is_judging_given)?.pop(),
@@ -189,11 +191,13 @@ impl<'p> Folder<'p> {
     fn note_unused_programs(&self, given: &Parts, problem: &mut Problem<'_>) -> Result<()> {
         let is_filled = |role| match role {
             _ if problem.tools().any(|tool| tool.role == role) => true,
+            Role::Reference | Role::Checker if given.objective.is_some() => true,
             Role::Reference => given.reference.is_some(),
             Role::Generator => !given.generator.is_empty() || given.format.is_some(),
             Role::Checker => given.checker.is_some() || given.compare.is_some(),
             Role::Validator => given.validator.is_some(),
             Role::Interactor => given.interactor.is_some(),
+            Role::Scorer | Role::Tester | Role::Grader => true,
         };
         let mut notes = Vec::new();
         for file in list(self.path)?.into_iter().filter(|file| file.is_file() && !file_name(file).starts_with('.')) {

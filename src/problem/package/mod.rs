@@ -6,6 +6,7 @@ mod kattis;
 mod library_checker;
 mod loader;
 mod polygon;
+mod polygon_points;
 mod programs;
 mod python;
 mod testcase_ac;
@@ -32,7 +33,6 @@ const TOOL_LIMITS: Limits = Limits::new(Duration::from_secs(60), 2048 << 20);
 /// A reference may be a slower solution than the limit was set for.
 const REFERENCE_TIME: Duration = Duration::from_secs(10);
 const FAILURES: [Verdict; 5] = [Verdict::Wa, Verdict::Tle, Verdict::Re, Verdict::Mle, Verdict::Ole];
-const NO_SCORES: &str = "scores are not computed; each test is passed or failed";
 const SECOND: f64 = 1e9;
 const MILLISECOND: f64 = 1e6;
 const MEBIBYTE: f64 = 1_048_576.0;

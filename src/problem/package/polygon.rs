@@ -9,12 +9,12 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use super::loader::Package;
 use super::programs::{self, Declared, Unusable};
-use super::{FAILURES, MAX_MANIFEST_BYTES, MILLISECOND, NO_SCORES, amount, inside, pattern, plain_name};
+use super::{FAILURES, MAX_MANIFEST_BYTES, MILLISECOND, amount, inside, pattern, plain_name, polygon_points};
 use crate::error::fail;
 use crate::exec::check_file_name;
 use crate::problem::{
-    Calling, Checker, CheckerProgram, Command, Content, Expectation, Generator, Group, Interactor, Reading, Role, Test,
-    Tool,
+    Calling, Checker, CheckerProgram, Command, Content, Expectation, Generator, Group, Interactor, Reading, Role,
+    Scoring, Subtasks, Test, Tool,
 };
 use crate::puzzle::Flags;
 use crate::text::{excerpt, read_text};
@@ -40,6 +40,7 @@ struct Manifest {
     input_file: Option<String>,
     output_file: Option<String>,
     tests: Vec<ListedTest>,
+    subtasks: Option<Subtasks>,
     executables: Vec<PathBuf>,
     validators: Vec<PathBuf>,
     checker: Option<PathBuf>,
@@ -168,7 +169,7 @@ impl Manifest {
                 command: command.unwrap_or_default(),
             });
         }
-        self.notes.extend(set.descendants().any(|node| node.has_attribute("points")).then(|| NO_SCORES.to_owned()));
+        self.subtasks = polygon_points::read(set)?;
         Ok(())
     }
 }
@@ -182,6 +183,7 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     problem.limits.base.time = manifest.time.unwrap_or(problem.limits.base.time);
     problem.limits.base.memory_bytes = manifest.memory_bytes.unwrap_or(problem.limits.base.memory_bytes);
     problem.limits.are_exact = true;
+    problem.judging.scoring = manifest.subtasks.clone().map(Scoring::Subtasks);
     problem.material.include_folders = vec![root.join("files")];
     manifest.notes.iter().for_each(|note| package.note(note));
 
@@ -271,7 +273,7 @@ fn add_tests(package: &mut Package<'_>, manifest: &Manifest) -> Result<Arc<Flags
             missing.push(number.to_string());
             continue;
         };
-        let name = if test.group.is_empty() { number.to_string() } else { format!("{}/{number}", test.group) };
+        let name = polygon_points::test_name(&test.group, number);
         let (group, flags) = groups.entry(&test.group).or_insert_with(|| {
             let input = ["--testset", "tests", "--group", &test.group].map(str::to_owned).into();
             (Group::below(&top, &test.group), Arc::new(Flags { input, ..Flags::default() }))

@@ -6,7 +6,7 @@ use super::ending::{Objection, has_crashed, last_words};
 use super::{ANSWER_FILE, Convention, OUTPUT_FILE, Tool, on_case};
 use crate::error::fail;
 use crate::exec::{Ending, INPUT_FILE, Job, Run};
-use crate::puzzle::{Assumption, Case, Judgement};
+use crate::puzzle::{Assumption, Case, Credit, Judgement};
 use crate::text::{excerpt, printable, words};
 use crate::{Answer, Error, Result};
 
@@ -25,6 +25,7 @@ pub(crate) struct CheckerProgram {
     pub takes_hints: bool,
     /// Known once it has been seen to tell an output from wrong ones.
     signal: OnceLock<Signal>,
+    gives_partial_credit: OnceLock<bool>,
 }
 
 /// How a checker gives its verdict.
@@ -40,7 +41,7 @@ enum Signal {
 
 /// What one run of a checker said.
 enum Reply {
-    Accepts,
+    Accepts(Option<Credit>),
     Objects(Objection),
     /// With its last words.
     Crashes(String),
@@ -64,7 +65,7 @@ fn prints_rejection(run: &Run) -> bool {
 
 impl CheckerProgram {
     pub fn new(tool: Tool) -> Self {
-        Self { tool, takes_hints: false, signal: OnceLock::new() }
+        Self { tool, takes_hints: false, signal: OnceLock::new(), gives_partial_credit: OnceLock::new() }
     }
 
     /// With no `expected`, the output is left unchecked if the checker turns out to need an answer for this case.
@@ -83,7 +84,7 @@ impl CheckerProgram {
             return Ok(self.judge(case, expected, output)?.is_rejected());
         };
         match self.ask(Signal::ExitStatus, case, &expected.to_bytes(), &output.to_bytes())? {
-            Reply::Accepts => Ok(false),
+            Reply::Accepts(_) => Ok(false),
             Reply::Objects(objection) if objection.is_deliberate => Ok(true),
             Reply::Objects(Objection { why, .. }) | Reply::Crashes(why) => Err(self.tool.failure(why)),
             Reply::Fails(error, _) => Err(error),
@@ -101,20 +102,29 @@ impl CheckerProgram {
     fn judge_against(&self, case: &Case, answer: &[u8], output: &[u8]) -> Result<Judgement> {
         let signal = self.signal(case, answer)?;
         let objection = match self.ask(signal, case, answer, output)? {
-            Reply::Accepts => return Ok(Judgement::ACCEPTED),
+            Reply::Accepts(credit) => return Ok(Judgement { credit, ..Judgement::ACCEPTED }),
             Reply::Objects(objection) if self.takes_hints && objection.is_deliberate => {
                 return Ok(rejection(objection));
             }
             Reply::Objects(objection) => objection,
-            Reply::Crashes(why) => Objection { why, points: None, is_deliberate: false },
+            Reply::Crashes(why) => Objection { why, credit: None, is_deliberate: false },
             Reply::Fails(error, _) => return Err(error),
         };
         // A broken checker ends just as one that rejects, but it does so for the right answer too.
         match self.ask(signal, case, answer, answer)? {
-            Reply::Accepts => Ok(rejection(objection)),
+            Reply::Accepts(_) => Ok(rejection(objection)),
             // A checker that scores every output gives the answer its full score.
-            Reply::Objects(best) if best.is_full_score() && best.points == objection.points => {
-                Ok(Judgement { points: best.points, ..Judgement::ACCEPTED })
+            Reply::Objects(Objection { credit: Some(Credit::Points(full @ 1.0..)), .. }) => {
+                Ok(match objection.credit {
+                    Some(Credit::Points(points)) => {
+                        let judgement = if points >= full { Judgement::ACCEPTED } else { rejection(objection) };
+                        Judgement { credit: Some(Credit::OutOf { points, full }), ..judgement }
+                    }
+                    _ => rejection(objection),
+                })
+            }
+            Reply::Objects(best) if best.is_full_score() && objection.is_full_score() => {
+                Ok(Judgement { credit: best.credit, ..Judgement::ACCEPTED })
             }
             Reply::Objects(best) if best.is_full_score() => Ok(rejection(objection)),
             Reply::Objects(own) => fail!("{} rejects the expected answer itself ({})", self.tool.name(), own.why),
@@ -129,7 +139,7 @@ impl CheckerProgram {
         let signal = self.signal(case, output)?;
         let accepts = |reply: &Reply| match reply {
             Reply::Objects(objection) => objection.is_full_score(),
-            reply => matches!(reply, Reply::Accepts),
+            reply => matches!(reply, Reply::Accepts(_)),
         };
         let mut decoys = DECOY_ANSWERS.iter().map(|decoy| self.ask(signal, case, decoy, output));
         let Some(first_doubt) = decoys.find(|reply| !reply.as_ref().is_ok_and(accepts)) else {
@@ -148,7 +158,7 @@ impl CheckerProgram {
                 Ok(Judgement { assumption: Some(Assumption::CheckerCrashed), ..rejected_for(error.cause()) })
             }
             Reply::Fails(error, _) => Err(error.noting("With no reference, that output was its answer file too.")),
-            Reply::Accepts => Ok(Judgement::UNCHECKED),
+            Reply::Accepts(_) => Ok(Judgement::UNCHECKED),
         }
     }
 
@@ -217,13 +227,16 @@ impl CheckerProgram {
                     .failure(format_args!("it printed \"{}\", yet exited with 0", excerpt(run.stdout.trim_ascii())));
                 Reply::Fails(error.noting(HOW_TO_SIGNAL), run.ending)
             }
-            (Ok(None), Signal::ExitStatus) => Reply::Accepts,
+            (Ok(None), Signal::ExitStatus) => {
+                let gives_credit = *self.gives_partial_credit.get_or_init(|| self.tool.gives_partial_credit());
+                Reply::Accepts(self.tool.written_credit(&run)?.or(gives_credit.then_some(Credit::Share(1.0))))
+            }
             (Ok(None), Signal::Score { full, .. }) => match printed_score(&run) {
-                Some(score) if score >= full => Reply::Accepts,
+                Some(score) if score >= full => Reply::Accepts(Some(Credit::Share(1.0))),
                 Some(score) => {
                     let said = printable(run.stderr.trim_ascii());
                     let why = format!("score {score} of {full} {}", excerpt(&said)).trim_end().to_owned();
-                    Reply::Objects(Objection { why, points: Some(score / full), is_deliberate: true })
+                    Reply::Objects(Objection { why, credit: Some(Credit::Share(score / full)), is_deliberate: true })
                 }
                 None => Reply::Fails(while_checking(self.tool.failure("it printed no score"), output), run.ending),
             },
@@ -243,5 +256,5 @@ fn rejected_for(why: &str) -> Judgement {
 }
 
 fn rejection(objection: Objection) -> Judgement {
-    Judgement { points: objection.points, ..rejected_for(&objection.why) }
+    Judgement { credit: objection.credit, ..rejected_for(&objection.why) }
 }

@@ -5,6 +5,7 @@ use regex::Regex;
 use super::{Convention, Role, Tool};
 use crate::Result;
 use crate::exec::{Ending, Run};
+use crate::puzzle::Credit;
 use crate::text::{excerpt, printable, read_text};
 
 /// With these, a testlib checker means a wrong answer: wrong, badly formed, extra output, cut short.
@@ -25,8 +26,8 @@ const C_ASSERTION_SIGNS: [&str; 2] = ["Assertion `", "Assertion failed"];
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Objection {
     pub why: String,
-    /// The score that testlib gave, if it is a number.
-    pub points: Option<f64>,
+    /// What it gave all the same.
+    pub credit: Option<Credit>,
     /// Whether it came with Kattis's status for a rejection, which no broken program gives.
     pub is_deliberate: bool,
 }
@@ -34,7 +35,7 @@ pub(super) struct Objection {
 impl Objection {
     /// Whether it is only the score that programs which score everything give for a right output.
     pub(super) fn is_full_score(&self) -> bool {
-        matches!(self.points, Some(1.0 | 100.0))
+        matches!(self.credit, Some(Credit::Points(1.0 | 100.0) | Credit::Share(1.0)))
     }
 }
 
@@ -50,8 +51,8 @@ impl Tool {
     pub(super) fn objection(&self, run: &Run) -> Result<Option<Objection>> {
         let said = printable(run.stderr.trim_ascii());
         let is_deliberate = run.ending == Ending::Exited(KATTIS_REJECTION);
-        let objection = |why| Ok(Some(Objection { why, points: None, is_deliberate }));
-        let may_score = self.role != Role::Validator && self.convention == Convention::Testlib;
+        let objection = |why| Ok(Some(Objection { why, credit: None, is_deliberate }));
+        let may_score = matches!(self.role, Role::Checker | Role::Interactor) && self.convention == Convention::Testlib;
         let score = said.lines().rev().filter(|_| may_score).find_map(|line| score(line, run.ending));
         match (run.ending, score, C_ASSERTION_SIGNS.iter().find_map(|sign| said.find(sign))) {
             (Ending::Exited(_), Some(score), _) => Ok(Some(score)),
@@ -68,10 +69,38 @@ impl Tool {
         }
     }
 
+    /// What a Kattis validator that accepts has written in `score.txt` or `score_multiplier.txt`.
+    pub(super) fn written_credit(&self, run: &Run) -> Result<Option<Credit>> {
+        let number = |bytes: &[u8]| {
+            let number = str::from_utf8(bytes.trim_ascii()).ok().and_then(|text| text.parse::<f64>().ok());
+            let number = number.filter(|number| number.is_finite());
+            number
+                .ok_or_else(|| self.failure(format_args!("its score \"{}\" is no number", excerpt(bytes.trim_ascii()))))
+        };
+        match &run.collected[..] {
+            [_, _, Some(_), Some(_)] => Err(self.failure("it wrote both score.txt and score_multiplier.txt")),
+            [_, _, Some(points), None] => Ok(Some(Credit::Points(number(points)?))),
+            [_, _, None, Some(share)] => match number(share)? {
+                share @ 0.0..=1.0 => Ok(Some(Credit::Share(share))),
+                share => Err(self.failure(format_args!("its score multiplier {share} is not from 0 to 1"))),
+            },
+            _ => Ok(None),
+        }
+    }
+
+    /// Whether its source calls testlib's `quitp` or `_pc`, so that a plain acceptance is full credit.
+    pub fn gives_partial_credit(&self) -> bool {
+        // testlib itself, pasted in, defines both.
+        let calls = |source: String| {
+            !source.contains("_TESTLIB_H_") && ["quitp(", "_pc("].iter().any(|call| source.contains(call))
+        };
+        read_text(&self.path, 1 << 20).is_ok_and(calls)
+    }
+
     fn rejects_with(&self, status: i32) -> bool {
         match (self.role, self.convention) {
             (Role::Validator, _) => status != 0,
-            (_, Convention::Testlib) => TESTLIB_REJECTIONS.contains(&status),
+            (_, Convention::Testlib | Convention::AtCoder) => TESTLIB_REJECTIONS.contains(&status),
             (_, Convention::Kattis) => status == KATTIS_REJECTION,
         }
     }
@@ -99,12 +128,13 @@ impl Tool {
 
 /// The score that a line of testlib's gives, if it gives one.
 fn score(line: &str, ending: Ending) -> Option<Objection> {
-    let number = |text: &str| text.split([' ', ')']).next()?.parse::<f64>().ok();
-    let points = match line.strip_prefix("partially correct (") {
-        Some(rest) => number(rest).filter(|&percent| percent == 100.0),
-        None => number(line.strip_prefix("points ").filter(|_| ending == Ending::Exited(TESTLIB_POINTS))?),
+    let number = |text: &str| text.split([' ', ')']).next()?.parse::<f64>().ok().filter(|number| number.is_finite());
+    let credit = match line.strip_prefix("partially correct (") {
+        Some(rest) => number(rest).map(|percent| Credit::Share(percent / 100.0)),
+        None => number(line.strip_prefix("points ").filter(|_| ending == Ending::Exited(TESTLIB_POINTS))?)
+            .map(Credit::Points),
     };
-    Some(Objection { why: format!("partial credit: {}", excerpt(line)), points, is_deliberate: false })
+    Some(Objection { why: format!("partial credit: {}", excerpt(line)), credit, is_deliberate: false })
 }
 
 pub(super) fn shows(run: &Run, signs: &[&str]) -> bool {
@@ -118,7 +148,7 @@ pub(super) fn has_crashed(run: &Run) -> bool {
 
 /// The exit status, and the last things said: in Kattis's message files, else on standard error, else on output.
 pub(super) fn last_words(run: &Run) -> String {
-    let messages = run.collected.iter().flatten().filter(|_| run.ending == Ending::Exited(KATTIS_REJECTION));
+    let messages = run.collected.iter().take(2).flatten().filter(|_| run.ending == Ending::Exited(KATTIS_REJECTION));
     let said = messages.chain([&run.stderr, &run.stdout]).find(|said| !said.trim_ascii().is_empty());
     let said = said.map(printable).unwrap_or_default();
     let is_telling = |line: &&str| {

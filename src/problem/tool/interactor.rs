@@ -9,7 +9,7 @@ use crate::exec::{
     Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Recording, Rigor, Run, Sharing, Side,
 };
 use crate::problem::Transcript;
-use crate::puzzle::Case;
+use crate::puzzle::{Case, Credit};
 use crate::{Answer, Error, Result};
 
 /// A program that has timed out runs again for this long, to show how its exchange begins.
@@ -31,6 +31,8 @@ pub(crate) struct Dialogue {
     /// The program's, with the interactor's output file as its `stdout`.
     pub run: Run,
     pub fault: Option<Fault>,
+    /// What the interactor gave it.
+    pub credit: Option<Credit>,
     /// Whether it failed, though another run of the same case passed.
     pub is_flaky: bool,
     /// Of a failure, unless it was only screened.
@@ -106,9 +108,14 @@ impl Interactor {
             }
         }
         let fault = blame.map_err(|error| explained(error, transcript.as_ref(), case))?;
+        let credit = match (self.tool.objection(&seen.peer), &fault) {
+            (_, Some(Fault::Failed(_))) | (Err(_), _) => None,
+            (Ok(Some(objection)), _) => objection.credit,
+            (Ok(None), _) => self.tool.written_credit(&seen.peer).map_err(|error| explained(error, None, case))?,
+        };
         let output = seen.peer.collected.pop().flatten().filter(|_| self.tool.convention == Convention::Testlib);
         let run = Run { stdout: output.unwrap_or_default(), ..seen.run };
-        Ok(Dialogue { run, transcript: transcript.filter(|_| fault.is_some()), fault, is_flaky })
+        Ok(Dialogue { run, transcript: transcript.filter(|_| fault.is_some()), fault, credit, is_flaky })
     }
 
     /// Blames the side that failed first, as the other's failure may only follow from that.

@@ -2,8 +2,11 @@
 
 mod checker;
 mod ending;
+mod grader;
 mod interactor;
 mod reference;
+mod scorer;
+mod tester;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -16,21 +19,30 @@ pub(crate) use self::checker::CheckerProgram;
 use self::ending::{last_words, shows};
 pub(crate) use self::interactor::{Dialogue, Fault, Interactor};
 pub(crate) use self::reference::Reference;
+pub(crate) use self::scorer::{Scored, Scorer, read_any_score};
+pub(crate) use self::tester::{Tested, Tester, Wrapped};
 use super::{NamedFiles, USUAL_LIMITS};
 use crate::error::{Kind, fail};
 use crate::exec::{
     Bounds, Confirmer, Ending, Executor, Failure, INPUT_FILE, Job, Language, ProgramOptions, Rigor, Run, Runner, Start,
-    Toolchain, build_file,
+    Toolchain, build_command_with, build_file,
 };
 use crate::infer::reverse::Script;
 use crate::puzzle::Case;
-use crate::text::{abridged, digest, read_bytes};
+use crate::text::{abridged, digest, path_text, read_bytes, shell_word};
 use crate::{Error, Limits, Result};
 
 const OUTPUT_FILE: &str = "output.txt";
 const ANSWER_FILE: &str = "answer.txt";
 const FEEDBACK_FOLDER: &str = "feedback/";
-const MESSAGE_FILES: [&str; 2] = ["feedback/judgemessage.txt", "feedback/teammessage.txt"];
+/// What a Kattis validator may write: two messages, and then points or a share of the test's.
+const FEEDBACK_FILES: [&str; 4] =
+    ["feedback/judgemessage.txt", "feedback/teammessage.txt", "feedback/score.txt", "feedback/score_multiplier.txt"];
+/// Where AtCoder's generator finds its seeds, and where it writes the case of the first.
+const SEEDS_FILE: &str = "seeds.txt";
+const GENERATED_FILE: &str = "in/0000.txt";
+/// A visualiser draws every step of an output, which may take far longer than the solution did.
+const SCORER_LIMITS: Limits = Limits::new(Duration::from_secs(20), 2 << 30);
 const OUTPUT_LIMIT: u64 = 512 << 20;
 /// A validator may refuse most cases. Once cold starts have agreed with this many refusals, and
 /// never disagreed, warm ones count.
@@ -43,6 +55,9 @@ pub(crate) enum Role {
     Validator,
     Checker,
     Interactor,
+    Scorer,
+    Tester,
+    Grader,
 }
 
 /// Which arguments a validator, checker or interactor gets, and what its exit status means.
@@ -51,6 +66,8 @@ pub(crate) enum Convention {
     #[default]
     Testlib,
     Kattis,
+    /// That of the programs in a contest's `tools/`. Their exit statuses are as testlib's.
+    AtCoder,
 }
 
 impl Role {
@@ -61,6 +78,9 @@ impl Role {
             Self::Validator => "validator",
             Self::Checker => "checker",
             Self::Interactor => "interactor",
+            Self::Scorer => "scorer",
+            Self::Tester => "tester",
+            Self::Grader => "grader",
         }
     }
 }
@@ -88,16 +108,19 @@ pub(crate) struct Tool {
 
 struct Program {
     confirmer: Confirmer,
+    /// What the confirmer runs, for a tester to start with a solution in it.
+    launched: crate::exec::Program,
     files: NamedFiles,
 }
 
 impl Tool {
     /// `limits` are the problem's. A tight limit is meant for solutions, so a tool gets at least the usual ones.
     pub fn new(role: Role, path: PathBuf, limits: Limits, toolchain: &Toolchain) -> Self {
+        let least = if role == Role::Scorer { SCORER_LIMITS } else { USUAL_LIMITS };
         Self {
             role,
             path,
-            limits: Limits::new(limits.time.max(USUAL_LIMITS.time), limits.memory_bytes.max(USUAL_LIMITS.memory_bytes)),
+            limits: Limits::new(limits.time.max(least.time), limits.memory_bytes.max(least.memory_bytes)),
             toolchain: Toolchain {
                 sanitize: false,
                 assertions: matches!(role, Role::Validator | Role::Checker | Role::Interactor),
@@ -144,7 +167,13 @@ impl Tool {
     /// Builds with the first of these that compiles it; else gives the first one's refusal.
     fn build(&self, toolchains: [&Toolchain; 2]) -> Result<crate::exec::Built> {
         self.check_presence()?;
-        let build = |toolchain: &Toolchain| build_file(&self.path, toolchain, self.bounds().memory_bytes);
+        let build = |toolchain: &Toolchain| match self.path.extension() {
+            Some(extension) if extension == "jar" => {
+                let java = toolchain.java.as_deref().unwrap_or("java");
+                build_command_with(&format!("{java} -jar {}", shell_word(&path_text(&self.path))), toolchain)
+            }
+            _ => build_file(&self.path, toolchain, self.bounds().memory_bytes),
+        };
         let compiles = |built: &Result<crate::exec::Built>| built.as_ref().is_ok_and(|built| built.program.is_ok());
         let first = build(toolchains[0]);
         let second = (!compiles(&first) && toolchains[0] != toolchains[1]).then(|| build(toolchains[1]));
@@ -164,7 +193,11 @@ impl Tool {
             let built = self.build([&self.toolchain, &self.toolchain.without_flags()])?;
             let files = self.files.clone().with_those_of(&built);
             let program = built.program.or_else(|words| fail!("{} does not compile:\n{words}", self.name()))?;
-            Ok(Program { confirmer: Confirmer::new(Runner::new(self.name(), program, self.bounds()), false), files })
+            Ok(Program {
+                launched: program.clone(),
+                confirmer: Confirmer::new(Runner::new(self.name(), program, self.bounds()), false),
+                files,
+            })
         };
         self.program.get_or_init(build).as_ref().map_err(Error::clone)
     }
@@ -176,7 +209,11 @@ impl Tool {
     /// One that needs no build.
     #[cfg(test)]
     pub fn mock(role: Role, executor: impl Executor) -> Self {
-        let program = Program { confirmer: Confirmer::new(executor, true), files: NamedFiles::default() };
+        let program = Program {
+            confirmer: Confirmer::new(executor, true),
+            launched: Default::default(),
+            files: NamedFiles::default(),
+        };
         Self { program: Ok(program).into(), ..Self::new(role, "mock".into(), USUAL_LIMITS, &Toolchain::default()) }
     }
 
@@ -273,15 +310,32 @@ impl Tool {
     /// The arguments of a checker or interactor, and the files in which it may leave a message.
     fn judge_arguments(&self, case: &Case) -> (Vec<OsString>, &'static [&'static str]) {
         match self.convention {
-            Convention::Testlib => (self.arguments_after(&[INPUT_FILE, OUTPUT_FILE, ANSWER_FILE], case), &[]),
+            Convention::Testlib | Convention::AtCoder => {
+                (self.arguments_after(&[INPUT_FILE, OUTPUT_FILE, ANSWER_FILE], case), &[])
+            }
             Convention::Kattis => {
-                (self.arguments_after(&[INPUT_FILE, ANSWER_FILE, FEEDBACK_FOLDER], case), &MESSAGE_FILES)
+                (self.arguments_after(&[INPUT_FILE, ANSWER_FILE, FEEDBACK_FOLDER], case), &FEEDBACK_FILES)
             }
         }
     }
 
+    fn generate_from_seeds_file(&self, seeds: &str) -> Result<Vec<u8>> {
+        let job = Job {
+            arguments: &[SEEDS_FILE.into()],
+            files: &[(SEEDS_FILE, seeds.as_bytes())],
+            collect: &[GENERATED_FILE],
+            ..Job::default()
+        };
+        let mut run = self.succeeded(self.run(job)?)?;
+        let case = run.collected.pop().flatten();
+        case.ok_or_else(|| self.failure(format_args!("it wrote no {GENERATED_FILE} ({})", last_words(&run))))
+    }
+
     /// Runs it as a generator, and gives what it printed.
     pub fn generate(&self, arguments: &[String]) -> Result<Vec<u8>> {
+        if self.convention == Convention::AtCoder {
+            return self.generate_from_seeds_file(&(arguments.concat() + "\n"));
+        }
         let arguments = Vec::from_iter(arguments.iter().chain(&self.arguments).map(OsString::from));
         Ok(self.succeeded(self.run(Job { arguments: &arguments, ..Job::default() })?)?.stdout)
     }

@@ -78,7 +78,7 @@ impl Card {
                     div.facts {
                         (block("Input", &self.input, !self.input.starts_with(OMITTED)))
                         div.pair {
-                            (block("Expected", &self.expected, false))
+                            @if !self.expected.is_empty() { (block("Expected", &self.expected, false)) }
                             @if !self.got.is_empty() { (block("Got", &self.got, false)) }
                         }
                         @if !more.is_empty() { (block("Detail", &self.remark, false)) }

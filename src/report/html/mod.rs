@@ -4,16 +4,19 @@ mod card;
 mod chart;
 mod cost;
 mod grid;
+mod points;
+mod ratios;
 mod scoreboard;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use card::Card;
 pub(crate) use cost::{Curve, worst_case_page};
+pub(crate) use ratios::comparison_page;
 
 use super::row::Row;
 use super::saved::{Part, Progress, SavedRun};
-use super::summary;
+use super::summary::{self, Columns};
 use super::tally::Tally;
 use super::verification::Verification;
 use crate::text::{count, printable, shell_word};
@@ -98,7 +101,10 @@ pub(crate) fn run_page(run: &SavedRun, illustrate: Illustrate) -> String {
         @if let Some(verification) = &manifest.verification { (verification.render()) }
         @for (part, progress) in run.parts() {
             @match (&manifest.verification, &run.scoreboard) {
-                (Some(verification), _) => (surprises(run, verification, progress, illustrate)),
+                (Some(verification), _) => {
+                    @if part.scoring.is_some() { section { (points::render(part, &named_tallies(part, progress))) } }
+                    (surprises(run, verification, progress, illustrate))
+                }
                 (None, Some(scoreboard)) => (scoreboard::sections(scoreboard)),
                 (None, None) => (section(run, part, progress, illustrate)),
             }
@@ -137,8 +143,13 @@ fn surprises(run: &SavedRun, verification: &Verification, progress: &Progress, i
     }
 }
 
+fn named_tallies<'a>(part: &'a Part, progress: &'a Progress) -> Vec<(&'a str, &'a Tally)> {
+    part.solvers.iter().map(|solver| &*solver.name).zip(&progress.tallies).collect()
+}
+
 fn section(run: &SavedRun, part: &Part, progress: &Progress, illustrate: Illustrate) -> Markup {
-    let solvers: Vec<(&str, &Tally)> = part.solvers.iter().map(|solver| &*solver.name).zip(&progress.tallies).collect();
+    let solvers = named_tallies(part, progress);
+    let columns = Columns::of(run);
     let failures: u64 = progress.tallies.iter().map(Tally::failure_count).sum();
     let cards = |rows_of: fn(&Tally) -> &[Row], most: usize, open_first: bool| {
         cards(run, &Vec::from_iter(progress.tallies.iter().map(rows_of)), most, open_first, illustrate)
@@ -147,8 +158,10 @@ fn section(run: &SavedRun, part: &Part, progress: &Progress, illustrate: Illustr
     html! {
         section {
             h2 { (printable(&part.puzzle)) " " small { (printable(&part.source)) } }
-            (verdict_table(&solvers))
-            div.charts { (chart::scores(&solvers)) (chart::times(&solvers)) }
+            (verdict_table(part, &columns, &solvers))
+            @if let Some(caveat) = summary::caveat(run) { p.quiet { (caveat) } }
+            (points::render(part, &solvers))
+            div.charts { @if columns.contains(&Columns::Scores) { (chart::scores(&solvers)) } (chart::times(&solvers)) }
             @if failures > 0 {
                 h3 { "Failing cases " small { (failing.len()) " of " (count(failures, "failure")) } }
                 @for card in failing { (card) }
@@ -161,13 +174,14 @@ fn section(run: &SavedRun, part: &Part, progress: &Progress, illustrate: Illustr
     }
 }
 
-fn verdict_table(solvers: &[(&str, &Tally)]) -> Markup {
+fn verdict_table(part: &Part, columns: &[Columns], solvers: &[(&str, &Tally)]) -> Markup {
+    let headings = || columns.iter().flat_map(|columns| columns.headings());
     html! {
         div.scroll {
             table {
                 thead {
-                    tr { th colspan="2" {} th.group colspan="3" { "score" } th.group colspan="5" { "wall time" } }
-                    tr { th { "solver" } th { "verdicts" } @for heading in summary::HEADINGS { th.figure { (heading) } } }
+                    tr { th colspan="2" {} @for run in columns { th.group colspan=(run.headings().len()) { (run.title()) } } }
+                    tr { th { "solver" } th { "verdicts" } @for heading in headings() { th.figure { (heading) } } }
                 }
                 tbody {
                     @for (name, tally) in solvers {
@@ -181,7 +195,7 @@ fn verdict_table(solvers: &[(&str, &Tally)]) -> Markup {
                                 }
                                 (summary::verdicts(tally))
                             }
-                            @for (figure, heading) in summary::figures(tally).iter().zip(summary::HEADINGS) {
+                            @for (figure, heading) in columns.iter().flat_map(|columns| columns.cells(part, tally)).zip(headings()) {
                                 td.figure data-label=(heading) { (figure) }
                             }
                         }

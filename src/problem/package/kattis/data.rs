@@ -56,6 +56,8 @@ pub(super) struct Data {
     pub usual_flags: Arc<Flags>,
     /// Whether a solution's verdict is that of the first test which it fails.
     pub stops_at_first_failure: bool,
+    /// Of each group that has a file of them, by its name.
+    pub group_settings: BTreeMap<String, Value>,
 }
 
 struct Walk<'a, 's> {
@@ -71,7 +73,7 @@ pub(super) fn read(package: &mut Package<'_>, metadata: &Metadata) -> Result<Dat
     let output = arguments(yaml::words(&metadata.document["validator_flags"]), &package.budget)?;
     let flags = Arc::new(Flags { output, ..Flags::default() });
     let stops_at_first_failure = metadata.is_legacy() && !metadata.is("scoring");
-    let data = Data { usual_flags: Arc::clone(&flags), stops_at_first_failure };
+    let data = Data { usual_flags: Arc::clone(&flags), stops_at_first_failure, group_settings: BTreeMap::new() };
     let uses_default_validator = !metadata.has_output_validator(&package.root);
     let mut walk = Walk { package, metadata, data, tests: 0, uses_default_validator };
     let inherited = walk.read_group_settings(&folder, Inherited { flags, has_solution_arguments: false })?;
@@ -184,6 +186,13 @@ impl Walk<'_, '_> {
         let settings = &document.value;
         if settings["on_reject"] == "continue" || settings["grading"] == "custom" {
             self.data.stops_at_first_failure = false;
+        }
+        let is_of_group = ["testdata.yaml", "test_group.yaml"].contains(&&*file_name(path));
+        if let Some(folder) = path.parent().and_then(|folder| folder.strip_prefix(self.package.root.join("data")).ok())
+            && is_of_group
+        {
+            let group = Vec::from_iter(folder.iter().map(|part| part.to_string_lossy())).join("/");
+            self.data.group_settings.insert(group, document.value);
         }
         Ok(updated)
     }

@@ -7,7 +7,7 @@ use super::keys::Version;
 use crate::error::fail;
 use crate::problem::package::budget::Budget;
 use crate::problem::package::yaml;
-use crate::problem::{Bound, Expectation, Rule};
+use crate::problem::{Bound, Demand, Expectation, Rule};
 use crate::text::{excerpt, suggestion};
 use crate::{Error, Result, Verdict};
 
@@ -45,6 +45,8 @@ const PATTERN_BYTES: u64 = 16 << 10;
 const RULE_BYTES: u64 = 256;
 
 pub(super) const TAG: &str = "@EXPECTED_RESULTS@:";
+/// As the olympiads that use this format mark their partial solutions.
+pub(super) const GRADES_TAG: &str = "@EXPECTED_GRADES@";
 
 /// A key of `submissions.yaml`, with what it says.
 struct Entry<'d> {
@@ -59,7 +61,7 @@ struct Entry<'d> {
 pub(super) struct Listed<'d> {
     entries: Vec<Entry<'d>>,
     pub faults: Vec<String>,
-    /// Whether it expects scores or messages.
+    /// Whether it expects messages.
     pub has_unchecked_keys: bool,
 }
 
@@ -128,7 +130,7 @@ impl<'d> Listed<'d> {
         if !map.is_object() && !map.is_null() {
             self.faults.push(format!("\"{}\" must hold keys with values", excerpt(owner)));
         }
-        self.has_unchecked_keys |= map.get("score").or(map.get("message")).is_some();
+        self.has_unchecked_keys |= map.get("message").is_some();
         let mut subsets = Vec::new();
         for (key, value) in map.as_object().into_iter().flatten().filter(|(key, _)| !known.contains(&key.as_str())) {
             if ["sample", "secret", "*", "{"].iter().any(|start| key.starts_with(start)) {
@@ -164,6 +166,30 @@ impl<'d> Listed<'d> {
         self.matching(name).filter_map(|entry| entry.settings.get(key)).last().unwrap_or(&Value::Null)
     }
 
+    /// What its folder and its entries ask of a solution's points. `groups` are the names of the package's.
+    pub fn demands(&self, name: &str, version: Version, groups: &[&str]) -> Result<Vec<Demand>> {
+        let mut demands = match (name.split('/').next().unwrap_or_default(), version) {
+            ("partially_accepted", Version::Legacy) => vec![Demand::Partial, Demand::Accepted(true)],
+            ("partially_accepted", _) => vec![Demand::Partial],
+            ("wrong_answer" | "time_limit_exceeded" | "run_time_error", Version::Legacy) => {
+                vec![Demand::Accepted(false)]
+            }
+            _ => Vec::new(),
+        };
+        for entry in self.matching(name) {
+            demands.extend(score_demand("", &entry.settings["score"])?);
+            for (_, pattern, settings) in &entry.subsets {
+                // The pattern also matches all that lies within a group.
+                for group in
+                    groups.iter().filter(|group| pattern.find(group).is_some_and(|found| found.len() == group.len()))
+                {
+                    demands.extend(score_demand(group, &settings["score"])?);
+                }
+            }
+        }
+        Ok(demands)
+    }
+
     /// `None` if nothing is said of the solution.
     pub fn expectation(&self, name: &str, version: Version, budget: &Budget) -> Result<Option<Expectation>> {
         let folder_name = name.split('/').next().unwrap_or_default();
@@ -194,6 +220,24 @@ impl<'d> Listed<'d> {
         }
         Ok((!rules.is_empty()).then(|| Expectation::of_rules(rules)))
     }
+}
+
+fn score_demand(group: &str, score: &Value) -> Result<Option<Demand>> {
+    let ends: Option<Vec<f64>> = yaml::words(score).iter().map(|word| word.parse().ok()).collect();
+    let (least, most) = match ends.as_deref() {
+        _ if score.is_null() => return Ok(None),
+        Some(&[points]) => (points, points),
+        Some(&[least, most]) => (least, most),
+        _ => fail!("score must be a number, or a list of the least and the most"),
+    };
+    Ok(Some(Demand::Points { group: group.to_owned(), least, most }))
+}
+
+/// The verdict of each group, given the rest of the line that holds [`GRADES_TAG`]. `None` if it has another word.
+pub(super) fn of_grades_tag(line: &str) -> Option<Demand> {
+    let words = line.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let grades = words.map(|word| if word == "RTE" { Some(Verdict::Re) } else { Verdict::named(word) });
+    grades.collect::<Option<_>>().map(Demand::Grades)
 }
 
 /// Whether a tag counts in this folder.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::expectations::{self, Listed, TAG};
+use super::expectations::{self, GRADES_TAG, Listed, TAG};
 use super::files::{entries, programs_in, shown};
 use super::metadata::Metadata;
 use crate::exec::Language;
@@ -48,7 +48,7 @@ pub(super) fn add(package: &mut Package<'_>, metadata: &Metadata, stops_at_first
         package.fault(format!("{SETTINGS}: {fault}"));
     }
     if reader.listed.has_unchecked_keys {
-        package.skip("what submissions.yaml expects of scores and messages is not checked");
+        package.skip("what submissions.yaml expects of messages is not checked");
     }
     if !names.iter().any(|name| name.starts_with("accepted/")) {
         package.fault("there is no solution in submissions/accepted");
@@ -56,11 +56,11 @@ pub(super) fn add(package: &mut Package<'_>, metadata: &Metadata, stops_at_first
     Ok(())
 }
 
-/// The rest of the line that holds DOMjudge's tag, in the first of the files that has one.
-fn tag_in(path: &Path, names: &[PathBuf]) -> Option<String> {
+/// The rest of the line that holds a tag, in the first of the files that has one.
+fn tag_in(path: &Path, names: &[PathBuf], tag: &str) -> Option<String> {
     names.iter().find_map(|name| {
         let text = source(&programs::top(path).join(name));
-        let start = text.to_ascii_uppercase().find(TAG)? + TAG.len();
+        let start = text.to_ascii_uppercase().find(tag)? + tag.len();
         Some(text[start..].lines().next().unwrap_or_default().to_owned())
     })
 }
@@ -73,17 +73,28 @@ impl Reader<'_> {
         let found = self.metadata.program(path, &files, declared, &package.budget)?;
         let is_program = !matches!(found, Err(Unusable::NoProgram(_)));
         let expected = if is_program {
-            self.expectation(package, name, tag_in(path, &files))?
+            self.expectation(package, name, tag_in(path, &files, TAG))?
         } else {
             Ok(Expectation::default())
         };
-        let (program, expected) = match (expected, found) {
+        let (program, mut expected) = match (expected, found) {
             (Ok(expected), Ok(program)) => (program, expected),
             (Err(why), _) | (_, Err(why)) => {
                 package.leave_out(name.to_owned(), why);
                 return Ok(());
             }
         };
+        if let Some(subtasks) = package.problem.subtasks() {
+            let groups = Vec::from_iter(subtasks.root.tree().into_iter().map(|group| group.name.as_str()));
+            let demands = self.listed.demands(name, self.metadata.version, &groups);
+            expected.demands = demands.map_err(|error| error.within(package.root.join(SETTINGS).display()))?;
+            match tag_in(path, &files, GRADES_TAG).map(|line| expectations::of_grades_tag(&line)) {
+                Some(None) => {
+                    package.warn(format!("the tag {GRADES_TAG} of {name} is ignored, as it lists more than verdicts"))
+                }
+                grades => expected.demands.extend(grades.flatten()),
+            }
+        }
         let size: u64 =
             files.iter().filter_map(|file| programs::top(path).join(file).metadata().ok()).map(|file| file.len()).sum();
         let limit = self.metadata.code_limit()?;

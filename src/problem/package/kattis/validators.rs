@@ -42,6 +42,23 @@ fn tool(package: &mut Package<'_>, metadata: &Metadata, role: Role, path: &Path)
     Ok(found.and_then(Runnable::if_installed).map(|program| package.tool(role, &program, Convention::Kattis)))
 }
 
+/// Says whether the package has a grader that can be run.
+pub(super) fn add_grader(package: &mut Package<'_>, metadata: &Metadata) -> Result<bool> {
+    let [path] = &programs_in(package, &package.root.join("graders"))?[..] else {
+        package.fault("grading is custom, so graders/ must hold one program");
+        return Ok(false);
+    };
+    match tool(package, metadata, Role::Grader, path)? {
+        Ok(mut grader) => {
+            // It exits with 0, as an ordinary program does.
+            grader.convention = Convention::Testlib;
+            package.problem.judging.grader = Some(grader);
+        }
+        Err(why) => package.leave_out("the grader, and with it all points".to_owned(), why),
+    }
+    Ok(package.problem.judging.grader.is_some())
+}
+
 fn output_validators(package: &mut Package<'_>, metadata: &Metadata) -> Result<Vec<PathBuf>> {
     let single = package.root.join("output_validator");
     let several = package.root.join("output_validators");
@@ -115,12 +132,14 @@ fn checker(tool: Tool) -> CheckerProgram {
 /// The legacy format allows several output validators, which must all accept.
 fn all_of(checkers: Vec<CheckerProgram>) -> Checker<'static> {
     Checker::Function(Box::new(move |case: &Case, expected: &Answer, output: &Answer| {
+        let mut credit = None;
         for checker in &checkers {
             let judgement = checker.judge(case, Some(expected), output)?;
             if !judgement.is_accepted() {
                 return Ok(judgement);
             }
+            credit = judgement.credit.or(credit);
         }
-        Ok(Judgement::ACCEPTED)
+        Ok(Judgement { credit, ..Judgement::ACCEPTED })
     }))
 }

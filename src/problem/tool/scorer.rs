@@ -1,0 +1,147 @@
+//! A program that scores an output of an optimisation problem, and how such a program gives its score.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::ending::{has_crashed, last_words};
+use super::{Convention, OUTPUT_FILE, Tool, on_case};
+use crate::exec::{Ending, INPUT_FILE, Job, Run};
+use crate::problem::Objective;
+use crate::puzzle::{Assumption, Case, Credit, Judgement};
+use crate::text::{excerpt, printable};
+use crate::{Answer, Result};
+
+/// Where AtCoder's visualiser draws the output.
+const PAGE_FILE: &str = "vis.html";
+const HOW_TO_SCORE: &str = "It must print \"Score = N\" or a bare number, or exit with 1 to reject.";
+
+static SCORE_LINE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)^\W*score\s*[=:]\s*(\S+)$").expect("a valid pattern"));
+
+pub(crate) struct Scorer {
+    pub tool: Tool,
+    pub objective: Objective,
+}
+
+/// What a scorer or a tester made of a solution.
+pub(crate) struct Scored {
+    pub judgement: Judgement,
+    /// The visualiser's; empty if there is none.
+    pub page: Vec<u8>,
+}
+
+/// A score as it was printed on one stream.
+#[derive(Debug, PartialEq)]
+pub(super) struct Printed {
+    pub points: f64,
+    /// Whether it came as `Score = N`.
+    is_labelled: bool,
+    /// The last other line of that stream.
+    pub remark: String,
+}
+
+impl Printed {
+    /// The last `Score = N`, or else a last line that is a number.
+    pub fn find(stream: &[u8]) -> Option<Self> {
+        let text = String::from_utf8_lossy(stream);
+        let mut lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let labelled =
+            lines.iter().enumerate().rev().find_map(|(at, line)| Some((at, SCORE_LINE.captures(line)?.get(1)?)));
+        let (at, number) =
+            labelled.map(|(at, number)| (at, number.as_str())).or(lines.iter().copied().enumerate().next_back())?;
+        let points = number.parse().ok().filter(|points: &f64| points.is_finite())?;
+        lines.remove(at);
+        Some(Self { points, is_labelled: labelled.is_some(), remark: remark(&lines) })
+    }
+}
+
+fn remark(lines: &[&str]) -> String {
+    printable(lines.last().unwrap_or(&"")).chars().take(400).collect()
+}
+
+/// For the fuzzer: any bytes give a finite score or none.
+pub(crate) fn read_any_score(bytes: &[u8]) -> Result<(), String> {
+    match Printed::find(bytes) {
+        Some(printed) if !printed.points.is_finite() => Err("a score is not finite".to_owned()),
+        _ => Ok(()),
+    }
+}
+
+impl Convention {
+    /// AtCoder's, for a program or a build in its `tools/`.
+    pub fn of_scorer(path: &Path) -> Self {
+        let is_atcoders = |folder: &Path| folder.ends_with("tools") && folder.join("seeds.txt").is_file();
+        if path.ancestors().any(is_atcoders) { Self::AtCoder } else { Self::Testlib }
+    }
+}
+
+impl Tool {
+    /// What a scorer or a tester means by its `run`, in which it `printed` a score, perhaps with a `reason` against it.
+    pub(super) fn judge_score(
+        &self,
+        run: &Run,
+        printed: Option<&Printed>,
+        reason: &str,
+        objective: Objective,
+    ) -> Result<Judgement> {
+        let rejection = |why: &str| Judgement::rejected(format!("the {} rejects it ({why})", self.role.as_str()));
+        match self.objection(run) {
+            Ok(None) => {}
+            Ok(Some(objection)) => return Ok(rejection(&objection.why)),
+            // Most often the output is malformed, but the fault may be the tool's own.
+            Err(_) if has_crashed(run) || matches!(run.ending, Ending::Signaled(_)) => {
+                return Ok(Judgement { assumption: Some(Assumption::ScorerCrashed), ..rejection(&last_words(run)) });
+            }
+            Err(error) => return Err(error),
+        }
+        let Some(printed) = printed else {
+            let said = excerpt([&run.stdout[..], &run.stderr].concat().trim_ascii());
+            return Err(self.failure(format_args!("it printed no score, but \"{said}\"")).noting(HOW_TO_SCORE));
+        };
+        // AtCoder's tools give an illegal output 0 and a reason, and exit with 0.
+        let is_atcoders = self.convention == Convention::AtCoder;
+        let has_reason = !reason.is_empty() && (printed.is_labelled || is_atcoders);
+        if printed.points == 0.0 && (has_reason || (is_atcoders && objective == Objective::Min)) {
+            return Ok(rejection(if has_reason { reason } else { "Score = 0" }));
+        }
+        Ok(Judgement { credit: Some(Credit::Points(printed.points + 0.0)), ..Judgement::ACCEPTED })
+    }
+}
+
+impl Scorer {
+    pub fn score(&self, case: &Case, output: &Answer) -> Result<Scored> {
+        let arguments = [INPUT_FILE, OUTPUT_FILE].map(OsString::from);
+        let files = [(INPUT_FILE, case.bytes()), (OUTPUT_FILE, &*output.to_bytes())];
+        let score = || {
+            let mut run =
+                self.tool.run(Job { arguments: &arguments, files: &files, collect: &[PAGE_FILE], ..Job::default() })?;
+            let page = run.collected.pop().flatten().unwrap_or_default();
+            let on_stdout = Printed::find(&run.stdout);
+            let other_stream = String::from_utf8_lossy(if on_stdout.is_some() { &run.stderr } else { &run.stdout });
+            let other_remark = remark(&Vec::from_iter(other_stream.trim().lines()));
+            let printed = on_stdout.or_else(|| Printed::find(&run.stderr));
+            let own_remark = printed.as_ref().map(|printed| &printed.remark).filter(|remark| !remark.is_empty());
+            let reason = own_remark.unwrap_or(&other_remark);
+            Ok(Scored { judgement: self.tool.judge_score(&run, printed.as_ref(), reason, self.objective)?, page })
+        };
+        score().map_err(|error| on_case(error, case))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_labelled_score_counts_and_else_a_last_bare_number() {
+        let points = |text: &str| Printed::find(text.as_bytes()).map(|printed| printed.points);
+        assert_eq!(points("Score = 1\r\nScore = 12.5\r\n7\r\n"), Some(12.5));
+        assert_eq!(points("\u{feff}score: -3"), Some(-3.0));
+        assert_eq!(points("checking\n 1e3 \n\n"), Some(1000.0));
+        assert_eq!(["", "3 4", "bad move: Score = 5", "Score = NaN\n4", "inf"].map(points), [None; 5]);
+        assert_eq!(Printed::find(b"out of range\nScore = 0\n").unwrap().remark, "out of range");
+    }
+}
