@@ -100,7 +100,7 @@ impl<'p> Strategy<'p> for Extremes<'p> {
 
     fn propose(&mut self, context: &Context<'p>) -> Result<Option<Generation>> {
         let (Some(answered), Some(format)) = (context.speed.answers, context.format()) else { return Ok(None) };
-        if self.idle >= MOST_IDLE || self.share(context) == 0 {
+        if self.idle >= MOST_IDLE || self.share(context) == 0 || format.largest_size() <= SMALL {
             return Ok(None);
         }
         self.chooser.follow(Some(format));
