@@ -11,8 +11,9 @@ use crate::{Result, interrupt};
 
 /// All the cases are kept in memory.
 const MAX_BYTES: usize = 128 << 20;
-/// Bounds the time that goes on a format whose rules reject most combinations.
+/// These bound the time that goes on a format whose rules reject most combinations: in all, and for each case wanted.
 const MAX_STEPS: usize = 30_000_000;
+const STEPS_A_CASE: usize = 1500;
 
 /// Cases, stored end to end.
 #[derive(Debug, Default)]
@@ -38,6 +39,7 @@ pub(super) fn enumerate(spec: &Spec, limit: usize) -> Result<Domain> {
     let mut odometer = Odometer::default();
     let mut state = State::new(spec);
     let mut seen = FxHashSet::default();
+    let most_steps = limit.saturating_mul(STEPS_A_CASE).min(MAX_STEPS);
     loop {
         // An ambiguous format reaches one case in several ways.
         if state.walk(&mut odometer).is_ok()
@@ -48,7 +50,7 @@ pub(super) fn enumerate(spec: &Spec, limit: usize) -> Result<Domain> {
             domain.ends.push(domain.text.len());
         }
         odometer.steps += odometer.position + state.rows + state.history.work();
-        if domain.len() > limit || domain.text.len() > MAX_BYTES || odometer.steps > MAX_STEPS {
+        if domain.len() > limit || domain.text.len() > MAX_BYTES || odometer.steps > most_steps {
             let limit = count(limit as u64, "short case");
             let advice = "cap variables as in --max n=3, or use -n in place of --all";
             fail!("too many inputs to list (the limit is {limit}); {advice}");
