@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::sources::Sources;
+use super::sources::{Sources, stem_of};
 use super::{File, Version, unused_name};
 use crate::error::fail;
 use crate::exec::{Language, Target, build_file};
@@ -54,7 +54,7 @@ pub(super) fn file_all(
             let folder = if is_partial { PARTIAL } else { folder_of(verified, program, version, margins)? };
             let sources = sources_of(problem, program)?;
             let is_taken = |place: &str| filed.iter().any(|other| other.place.eq_ignore_ascii_case(place));
-            let place = unused_name(&format!("{folder}/{}", sources.stem), is_taken);
+            let place = unused_name(&format!("{folder}/{}", stem_of(name.as_ref())), is_taken);
             let build = &program.submission.build;
             // A legacy judge's verdict is that of the first failure, in the order that the tests' names now give.
             let kinds = [Verdict::Wa, Verdict::Tle, Verdict::Re, Verdict::Mle].map(|verdict| program.has(verdict));

@@ -55,7 +55,7 @@ pub(super) struct Sources {
     pub is_adapted: bool,
 }
 
-fn stem_of(path: &Path) -> String {
+pub(super) fn stem_of(path: &Path) -> String {
     plain_name(&path.file_stem().unwrap_or_default().to_string_lossy()).replace('.', "_")
 }
 

@@ -80,6 +80,12 @@ impl CheckerProgram {
 
     /// Whether it rejects this output. For a Kattis package's own checker a crash is an error, as on that judge.
     pub fn rejects_cleanly(&self, case: &Case, expected: Option<&Answer>, output: &Answer) -> Result<bool> {
+        if let Some(expected) = expected
+            && self.find_signal(case, &expected.to_bytes())?.is_none()
+        {
+            // The caller names each wrong output that it accepts, and goes on to look for other faults.
+            let _ = self.signal.set(Signal::ExitStatus);
+        }
         let (Some(expected), true) = (expected, self.takes_hints) else {
             return Ok(self.judge(case, expected, output)?.is_rejected());
         };
@@ -162,13 +168,22 @@ impl CheckerProgram {
         }
     }
 
-    /// Finds out how it gives its verdict, by trying wrong outputs beside one that is taken to be right.
     fn signal(&self, case: &Case, right: &[u8]) -> Result<Signal> {
+        let Some(signal) = self.find_signal(case, right)? else {
+            let name = self.tool.name();
+            fail!("{name} accepts even an empty output and garbled text, so it checks nothing\n{HOW_TO_SIGNAL}")
+        };
+        Ok(signal)
+    }
+
+    /// Finds out how it gives its verdict, by trying wrong outputs beside one that is taken to be right.
+    /// `None` if it accepts them all.
+    fn find_signal(&self, case: &Case, right: &[u8]) -> Result<Option<Signal>> {
         if let Some(&known) = self.signal.get() {
-            return Ok(known);
+            return Ok(Some(known));
         } else if self.takes_hints {
             // It is the judge's own, whatever it accepts; `verify` says if that is too much.
-            return Ok(Signal::ExitStatus);
+            return Ok(Some(Signal::ExitStatus));
         }
         let (garbled, empty) = (self.run(case, right, GARBLED)?, self.run(case, right, b"")?);
         let own = self.run(case, right, right)?;
@@ -179,18 +194,13 @@ impl CheckerProgram {
             }
             // With no answer known, `right` may be a wrong output, which shows nothing yet.
             Some(0.0) if printed_score(&garbled) == Some(0.0) || has_crashed(&garbled) => {
-                return Ok(Signal::Score { full: 1.0, answer_comes_first: false });
+                return Ok(Some(Signal::Score { full: 1.0, answer_comes_first: false }));
             }
             _ => None,
         };
-        if let Some(signal) = signal.or((!is_accepted(&garbled) || !is_accepted(&empty)).then_some(Signal::ExitStatus))
-        {
-            return Ok(*self.signal.get_or_init(|| signal));
-        }
-        fail!(
-            "{} accepts even an empty output and garbled text, so it checks nothing\n{HOW_TO_SIGNAL}",
-            self.tool.name()
-        )
+        let rejects_one = !is_accepted(&garbled) || !is_accepted(&empty);
+        let signal = signal.or(rejects_one.then_some(Signal::ExitStatus));
+        Ok(signal.map(|signal| *self.signal.get_or_init(|| signal)))
     }
 
     /// `None` unless wrong outputs get a lower score than `full`, in one place among its arguments or the other.
