@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -14,17 +15,43 @@ pub(crate) struct Case {
     /// Exactly as a judge sends it.
     bytes: Vec<u8>,
     /// The [`Puzzle::Case`] that it was written from, for solvers in this process.
-    value: Option<Arc<dyn Any + Send + Sync>>,
+    value: Option<Value>,
     /// Those of the package's test that it is.
     flags: Option<Arc<Flags>>,
+}
+
+type Value = Arc<dyn Any + Send + Sync>;
+
+/// Only a case this short is recycled, so that a thread never holds on to much.
+const RECYCLED_BYTES: usize = 256;
+
+thread_local! {
+    /// The memory of the last case that was dropped. For a game, two allocations cost a quarter as much as solving.
+    static RECYCLED: Cell<Option<(Vec<u8>, Value)>> = const { Cell::new(None) };
+}
+
+impl Drop for Case {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(value) = self.value.take().filter(|_| self.bytes.capacity() <= RECYCLED_BYTES) {
+            let bytes = std::mem::take(&mut self.bytes);
+            // A thread that is ending has no use for it.
+            _ = RECYCLED.try_with(|recycled| recycled.set(Some((bytes, value))));
+        }
+    }
 }
 
 impl Case {
     #[inline]
     pub fn of<P: Puzzle>(puzzle: &P, value: P::Case) -> Self {
-        let mut bytes = Vec::with_capacity(96);
+        let (mut bytes, mut shared) = RECYCLED.take().map_or((Vec::new(), None), |(bytes, old)| (bytes, Some(old)));
+        bytes.clear();
         puzzle.write(&value, &mut bytes);
-        Self { bytes, value: Some(Arc::new(value)), flags: None }
+        match shared.as_mut().and_then(Arc::get_mut).and_then(|old| old.downcast_mut()) {
+            Some(old) => *old = value,
+            None => shared = Some(Arc::new(value)),
+        }
+        Self { bytes, value: shared, flags: None }
     }
 
     pub fn from_text(text: impl Into<String>) -> Self {

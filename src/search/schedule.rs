@@ -12,8 +12,8 @@ use super::speed::{ReferenceSpeed, SMALL};
 use super::strategy::{Fate, Generation, Strategy};
 use super::trial::{SLOW_RUN, Trial, steps_in};
 use super::tuning::{
-    CASES_BEFORE_GAUGING, CASES_BEFORE_PROBES, CASES_BEFORE_SCRIPT_PROBES, CASES_FOR_CERTAINTY, REFERENCE_LIMIT,
-    SLOW_RUNS_SHARE,
+    CASES_BEFORE_GAUGING, CASES_BEFORE_PROBES, CASES_BEFORE_SCRIPT_PROBES, CASES_FOR_CERTAINTY, GAUGING_SHARE,
+    REFERENCE_LIMIT, SLOW_RUNS_SHARE,
 };
 use super::{Event, Note, Observer, Searched, StopReason, USUAL_TIME};
 use crate::error::Kind;
@@ -222,7 +222,9 @@ impl<'a> Schedule<'a> {
         let format = self.context.format();
         if let Some(format) = format.filter(|format| is_due && format.largest_size() > self.gauged_size) {
             self.gauged_size = format.largest_size();
-            self.context.speed = ReferenceSpeed::measure(self.context.evaluator, format, self.context.deadline)?;
+            let now = Instant::now();
+            let end = self.context.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(GAUGING_SHARE));
+            self.context.speed = ReferenceSpeed::measure(self.context.evaluator, format, end)?;
         }
         Ok(())
     }

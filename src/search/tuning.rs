@@ -19,6 +19,8 @@ pub(super) const LEAST_SHARE: u32 = 1;
 /// Under `--time`, the part of the clock that slow runs may take. The rest goes to cases that are known to be quick, so
 /// that a slow brute force or solution cannot leave the search with fewer cases than blind testing has.
 pub(super) const SLOW_RUNS_SHARE: f64 = 0.5;
+/// The part of the time left that timing the reference may take. It tries no case of the solution.
+pub(super) const GAUGING_SHARE: f64 = 0.2;
 
 // When each kind of case begins, in cases tried.
 

@@ -4,6 +4,7 @@ mod bugs;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod conclusions;
 mod constructs;
 mod conventions;
 mod discovery;

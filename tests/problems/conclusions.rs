@@ -1,0 +1,142 @@
+//! Pass, fail and undecided: nothing is claimed that was not checked.
+
+use serde_json::Value;
+
+use crate::common::{Ran, Workdir, has_tools};
+
+const DOUBLE: &str = "print(2 * int(input()))";
+
+fn folder(files: &[(&str, &str)]) -> Option<Workdir> {
+    let workdir = has_tools(&["python3"]).then(Workdir::new)?;
+    files.iter().for_each(|(name, text)| workdir.write(name, format!("{text}\n")));
+    Some(workdir)
+}
+
+/// Checks the exit status, the last line and the JSON against each other, and gives the JSON.
+#[track_caller]
+fn stress(workdir: &Workdir, arguments: &str, conclusion: &str, assumption: Option<&str>) -> Value {
+    let ran = concluded(workdir.run(&format!("stress {arguments} --json -j 1")), conclusion, |ran| &ran.stderr);
+    let json: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((json["conclusion"].as_str(), json["assumption"].as_str()), (Some(conclusion), assumption), "{ran:?}");
+    json
+}
+
+#[track_caller]
+fn run(workdir: &Workdir, arguments: &str, conclusion: &str, assumption: Option<&str>) {
+    let ran = concluded(workdir.run(&format!("run {arguments} -j 1 -o r --force")), conclusion, |ran| &ran.stdout);
+    let json = workdir.json("r/run.json");
+    assert_eq!((json["conclusion"].as_str(), json["assumption"].as_str()), (Some(conclusion), assumption), "{ran:?}");
+}
+
+#[track_caller]
+fn concluded(ran: Ran, conclusion: &str, text: fn(&Ran) -> &String) -> Ran {
+    let ran = ran.exits(["pass", "fail", "", "undecided"].iter().position(|&name| name == conclusion).unwrap() as i32);
+    assert!(text(&ran).lines().last().unwrap().to_lowercase().starts_with(&format!("{conclusion}: ")), "{ran:?}");
+    ran
+}
+
+#[test]
+fn a_disagreement_fails_only_on_an_input_that_is_known_to_be_valid() {
+    let sol = "n = int(input())\nprint(2 * n if n != 5 else 0)";
+    let samples = [("1.in", "3"), ("1.out", "6"), ("2.in", "8"), ("2.out", "16")];
+    let Some(workdir) = folder(&[&[("sol.py", sol), ("brute.py", DOUBLE)], &samples[..]].concat()) else { return };
+    for _ in 0..2 {
+        let json = stress(&workdir, "sol.py -n 100", "undecided", Some("guessed_input"));
+        assert_eq!(
+            [&json["found"], &json["verdict"], &json["input"]],
+            [&true.into(), &Value::from("WA"), &"5\n".into()]
+        );
+    }
+    run(&workdir, "sol.py --corpus counterexample.in", "undecided", Some("guessed_input"));
+    run(&workdir, "sol.py -n 60", "undecided", Some("guessed_input"));
+    assert!(
+        workdir.rows("r/cases.csv").iter().any(|row| row["detail"] == "[assumed: guessed_input] expected 10 but got 0")
+    );
+    stress(&workdir, "sol.py --format n:1..9", "fail", None);
+    workdir.write("3.in", "5\n");
+    workdir.write("3.out", "10\n");
+    stress(&workdir, "sol.py -n 100", "fail", None);
+}
+
+#[test]
+fn answers_that_nothing_checked_do_not_pass_unless_that_was_asked() {
+    let Some(workdir) = folder(&[("a.py", DOUBLE), ("more/b.py", DOUBLE), ("more/c.py", DOUBLE)]) else { return };
+    let puzzle = "a.py --format n:1..900 -n 5";
+    stress(&workdir, puzzle, "undecided", Some("unchecked"));
+    stress(&workdir, &format!("{puzzle} --only RE"), "pass", None);
+    stress(&workdir, &format!("{puzzle} --no-reference"), "pass", None);
+    run(&workdir, puzzle, "undecided", Some("unchecked"));
+    run(&workdir, &format!("{puzzle} --no-reference"), "pass", None);
+    run(&workdir, &format!("{puzzle} --program a.py --program more"), "undecided", Some("majority"));
+    workdir.write("a.py", "input()\n");
+    run(&workdir, &format!("{puzzle} --reference a.py"), "undecided", Some("nothing_printed"));
+}
+
+#[test]
+fn shards_and_rows_carry_their_assumptions_into_a_merge() {
+    let Some(workdir) = folder(&[("sol.py", "print(2.0 * int(input()))"), ("brute.py", DOUBLE)]) else { return };
+    for shard in 1..=2 {
+        workdir.run(&format!("run sol.py --format n:1..9 -n 4 --shard {shard}/2 -o s{shard}")).exits(3);
+    }
+    workdir.run("merge s1 s2 -o whole").exits(3).says("Undecided: 4 disagreements in 4 cases").says("--compare");
+    run(&workdir, "sol.py --format n:1..9 -n 4 --compare tokens", "fail", None);
+    run(&workdir, "sol.py --format n:1..9 -n 4 --compare float:1e-9", "pass", None);
+}
+
+#[test]
+fn a_checker_judges_without_a_reference_unless_it_needs_the_answer() {
+    let read = "import sys\nn, out = [open(name).read().split() for name in sys.argv[1:3]]\n";
+    let alone = format!("{read}sys.exit(sum(map(int, out)) != int(n[0]))");
+    let with_answer = format!("{read}sys.exit(out != open(sys.argv[3]).read().split())");
+    let files =
+        [("sol.py", "n = int(input())\nprint(1, n - 1 + (n == 7))"), ("a/c.py", &alone), ("b/c.py", &with_answer)];
+    let Some(workdir) = folder(&files) else { return };
+    stress(&workdir, "sol.py --format n:1..6 --checker a/c.py", "pass", None);
+    assert_eq!(stress(&workdir, "sol.py --format n:1..9 --checker a/c.py", "fail", None)["input"], "7\n");
+    stress(&workdir, "sol.py --format n:1..6 --checker b/c.py", "undecided", Some("unchecked"));
+}
+
+#[test]
+fn a_checker_is_tried_before_it_is_trusted() {
+    let files = [("sol.py", "print(int(input()) + 1)"), ("word.py", "print('x')"), ("brute.py", DOUBLE)];
+    let Some(workdir) = folder(&files) else { return };
+    let with = |checker: &str, program: &str| {
+        workdir
+            .write("c.py", format!("import sys\nn, a, b = [open(name).read() for name in sys.argv[1:]]\n{checker}\n"));
+        workdir.run(&format!("run {program} --reference brute.py --checker c.py --format n:4..9 -n 3 -o - -j 1"))
+    };
+    // CMS's order of arguments, and then testlib's.
+    for output in ["b", "a"] {
+        let scorer = format!("print(1.0 if {output}.split() == [str(2 * int(n))] else 0.0)");
+        with(&scorer, "brute.py").exits(0);
+        with(&scorer, "sol.py").exits(1).says("score 0 of 1");
+    }
+    with("pass", "sol.py").exits(2).says("accepts even an empty output and garbled text");
+    with("print('OK' if int(a) == int(b) else 'WA')", "sol.py").exits(2).says("it printed \"WA\", yet exited with 0");
+    with("sys.exit(int(a) != int(b))", "word.py").exits(1).says("ValueError");
+    with("sys.exit(int(a) // 0)", "sol.py").exits(2).says("It was checking the expected answer itself");
+}
+
+#[test]
+fn an_overflow_is_settled_with_wider_integers() {
+    let program = |result: &str| {
+        format!(
+            "#include <stdio.h>\nint main() {{ int n; scanf(\"%d\", &n); int square = n * n; printf(\"%d\\n\", {result}); }}"
+        )
+    };
+    let files = [("a/sol.c", &*program("square")), ("b/sol.c", &program("square & 1"))];
+    let Some(workdir) = folder(&files).filter(|_| has_tools(&["gcc"])) else { return };
+    let flags = "--format n:1..100000 -n 60 --no-reference";
+    let json = stress(&workdir, &format!("a/sol.c {flags} -o a"), "fail", None);
+    let n: i64 = json["input"].as_str().unwrap().trim().parse().unwrap();
+    assert_eq!(json["expected"], (n * n).to_string());
+    assert_eq!(stress(&workdir, &format!("b/sol.c {flags} -o b"), "pass", None)["warnings"][0]["line"], 2);
+}
+
+#[test]
+fn with_no_known_bounds_slowness_is_only_forecast() {
+    let sol = "input()\na = list(map(int, input().split()))\nprint(sum(x > y for x in a for y in a))";
+    let Some(workdir) = folder(&[("sol.py", sol), ("1.in", "5\n3 2 5 1 7"), ("1.out", "10")]) else { return };
+    let json = stress(&workdir, "sol.py --only TLE -n 30 --time-limit 1s", "undecided", Some("unknown_bounds"));
+    assert!(json["forecast"].as_str().unwrap().contains(" near n = "), "{json}");
+}
