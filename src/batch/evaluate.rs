@@ -35,7 +35,7 @@ pub(super) struct Evaluation<'a> {
     solutions: Vec<Solution<'a>>,
     format: RowFormat,
     /// What is missing from the report's outputs.
-    outputs_note: OnceLock<String>,
+    outputs_notes: OnceLock<Vec<String>>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -98,7 +98,7 @@ impl<'a> Evaluation<'a> {
             evaluator: Evaluator { problem, reference, deputy: None },
             solutions,
             format,
-            outputs_note: OnceLock::new(),
+            outputs_notes: OnceLock::new(),
         })
     }
 
@@ -132,7 +132,7 @@ impl<'a> Evaluation<'a> {
     }
 
     pub fn closing_notes(&self) -> impl Iterator<Item = String> {
-        super::warnings(&self.evaluator, &self.cases).chain(self.outputs_note.get().cloned())
+        super::warnings(&self.evaluator, &self.cases).chain(self.outputs_notes.get().into_iter().flatten().cloned())
     }
 
     /// Evaluates the cases that part number `index` of the store still lacks.
@@ -154,9 +154,7 @@ impl<'a> Evaluation<'a> {
         let points = PointsRecorder::new(problem, &self.part, &self.format, lock(store).folder.as_deref());
         let recorder = Recorder { evaluation: self, store, index, filters, inputs, points };
         pipeline::stream(self.cases.pending(progress.cases_done)?, &recorder, tick)?;
-        if let Some(note) = recorder.points.outputs.and_then(|outputs| outputs.note()) {
-            self.outputs_note.get_or_init(|| note);
-        }
+        self.outputs_notes.get_or_init(|| recorder.points.notes());
         lock(store).run.progress[index].tallies.iter_mut().try_for_each(|tally| tally.points.grade(problem))
     }
 }

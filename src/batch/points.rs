@@ -1,10 +1,12 @@
 //! Turns a case's outcomes into the points that the tallies keep, and keeps an optimisation problem's outputs.
 
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::rows::RowFormat;
 use crate::corpus::Item;
+use crate::error::Kind;
 use crate::judge::{Artifacts, Outcome};
 use crate::problem::Problem;
 use crate::report::outputs::OutputKeeper;
@@ -20,8 +22,9 @@ pub(super) struct PointsRecorder<'a> {
     problem: &'a Problem<'a>,
     part: &'a Part,
     format: &'a RowFormat,
-    pub outputs: Option<OutputKeeper>,
+    outputs: Option<OutputKeeper>,
     pictures: Vec<AtomicU64>,
+    visualiser_failure: OnceLock<Error>,
 }
 
 impl<'a> PointsRecorder<'a> {
@@ -31,7 +34,16 @@ impl<'a> PointsRecorder<'a> {
             (Some(report), Some(_)) => Some(OutputKeeper::new(report, crate::report::store::overwrite(true))),
             _ => None,
         };
-        Self { problem, part, format, outputs, pictures: part.solvers.iter().map(|_| 0.into()).collect() }
+        let pictures = part.solvers.iter().map(|_| 0.into()).collect();
+        Self { problem, part, format, outputs, pictures, visualiser_failure: OnceLock::new() }
+    }
+
+    /// What is missing from the report's outputs.
+    pub fn notes(&self) -> Vec<String> {
+        let failure = self.visualiser_failure.get().map(Error::to_string);
+        let failure = failure
+            .map(|words| format!("note: some cases have no picture; {}", words.lines().next().unwrap_or_default()));
+        self.outputs.iter().filter_map(OutputKeeper::note).chain(failure).collect()
     }
 
     #[inline]
@@ -65,7 +77,14 @@ impl<'a> PointsRecorder<'a> {
             (Some(_), Some(visualiser), Some(output))
                 if self.pictures[solver].fetch_add(1, Relaxed) < PICTURES_UNDER_TESTER =>
             {
-                Ok(Some(visualiser.score(&item.case, output)?.page))
+                match visualiser.score(&item.case, output) {
+                    Err(error) if error.kind() != Kind::Interrupted => {
+                        // The tester has given the score, and a picture is not worth the run.
+                        self.visualiser_failure.get_or_init(|| error.within(format_args!("case {}", item.label)));
+                        Ok(None)
+                    }
+                    scored => Ok(Some(scored?.page)),
+                }
             }
             _ => Ok(None),
         }

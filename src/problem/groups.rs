@@ -227,8 +227,8 @@ fn subtasks(groups: &[Declared], names: &BTreeMap<String, Vec<String>>) -> Subta
         let included: Vec<String> = includes.iter().flat_map(tests_of).collect();
         let count = included.len() + tests_of(name).count();
         let worth = if *aggregation == Aggregation::Sum { points / count as f64 } else { *points };
-        let takes_credit = *aggregation != Aggregation::AllOrNothing;
-        subtasks.tests.extend(tests_of(name).map(|test| (test, Worth::new(worth, takes_credit))));
+        // Also where only a pass counts, since another group may include the test and want its share.
+        subtasks.tests.extend(tests_of(name).map(|test| (test, Worth::new(worth, true))));
         let included = included.into_iter().map(|test| Member::Included { test, worth });
         subtasks.root.members.push(Member::Group(ScoredGroup {
             name: name.clone(),

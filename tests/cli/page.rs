@@ -51,7 +51,12 @@ fn reports_and_corpora_of_format_1_still_open() {
     workdir.run("merge shard-1 shard-2 -o out").exits(2).says("shard-2 (shard 2/2) is incomplete");
     workdir.run("report shard-2").exits(0);
     workdir.run("run --resume shard-2").exits(0);
+    let resumed = workdir.rows("shard-2/cases.csv");
+    assert!(resumed.len() == 6 && resumed.iter().all(|row| row.len() == 14 && row.contains_key("detail")));
     workdir.run("merge shard-1 shard-2 -o merged").exits(0);
+    assert_eq!(workdir.json("merged/run.json")["format_version"], 2);
+    assert!(workdir.rows("merged/cases.csv").iter().all(|row| row["points"].is_empty()));
+    workdir.run("compare shard-1 merged").exits(0);
     workdir.run("run tag-chess -n 6 -o today").exits(0);
     assert!(!workdir.run("compare merged today").exits(0).stdout.contains("cases differ"));
 }

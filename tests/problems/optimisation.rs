@@ -144,7 +144,11 @@ fn a_tester_starts_the_solution_within_its_limits_and_alone_gives_the_score() {
         "sol",
         "read n; echo 'Score = 999' >&2; case $n in 1) echo 7;; 2) echo oops;; 3) echo 7; exit 5;; *) while :; do :; done;; esac",
     );
-    workdir.run("run ./sol --objective max --seeds 1..3 -o r").exits(1).says("the tester rejects it (bad move)");
+    workdir
+        .run("run ./sol --objective max --seeds 1..3 -o r")
+        .exits(1)
+        .says("the tester rejects it (bad move)")
+        .says("some cases have no picture; case 2");
     let rows = workdir.rows("r/cases.csv");
     assert_eq!([column(&rows, "verdict"), column(&rows, "points")], [["AC", "WA", "RE"], ["7", "0", "0"]]);
     assert_eq!(
@@ -204,4 +208,19 @@ fn the_example_ranks_its_two_solutions() {
         .run(&format!("run {tour} --program {tour}/strips.py --program {tour}/nearest.py --seeds 0..5 -o r"))
         .exits(0);
     workdir.run("compare r").exits(0).says("nearest.py is better than");
+}
+
+/// `tests/format-2` was written by the first release that gave points, and is never regenerated.
+#[test]
+fn reports_and_puzzle_files_of_format_2_still_open() {
+    let workdir = Workdir::new();
+    workdir.link("tests").shell("cp -rL tests/format-2/* .").exits(0);
+    workdir.run("run --resume shard-2").exits(0);
+    workdir.run("merge shard-1 shard-2 -o merged").exits(0);
+    assert_eq!(summary(&workdir, "merged", "points_total"), ["100"]);
+    assert!(workdir.read("merged/report.html").contains("outputs/1-sol/1.txt"));
+    workdir.run("run contest/sol --seeds 1..4 -o today").exits(0);
+    workdir.run("compare merged today").exits(0).says("0 better, 0 worse, 4 tied");
+    workdir.run("run groups/sol -o again").exits(1);
+    workdir.run("compare subtasks again").exits(0).says("has 65 points, against 65 before");
 }

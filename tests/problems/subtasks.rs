@@ -169,8 +169,14 @@ fn a_legacy_package_is_scored_by_its_flags_and_keeps_them_in_export() {
         "k/submissions/partially_accepted/tagged.py",
         format!("# @EXPECTED_GRADES@ AC AC\n{}", right_up_to(100)),
     );
+    workdir.write("k/submissions/partially_accepted/stale.py", format!("# @EXPECTED_GRADES@ WA\n{}", right_up_to(100)));
     workdir.write("k/submissions/wrong_answer/some.py", right_up_to(10));
-    let ran = workdir.run("verify k -o faulty").exits(1).says("all.py should get partial points, but gets all 100");
+    let ran = workdir
+        .run("verify k -o faulty")
+        .exits(1)
+        .says("all.py should get partial points, but gets all 100")
+        .says("stale.py is ignored")
+        .says("3 faults");
     ran.says("tagged.py should get AC AC, but gets AC WA")
         .says("some.py should get an overall failure, but gets AC with 40");
 }

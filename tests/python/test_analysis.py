@@ -21,7 +21,8 @@ def test_every_column_loads_with_its_type_even_when_programs_misbehave(shell):
            --cmd 'echo "=1+1, no"' --cmd 'echo 18446744073709551615' --cmd 'sh -c "ls /absent; exit 3"'""",
         status=1,
     )
-    assert duckdb_types("r/cases.csv") == dict.fromkeys(NUMBERS, "BIGINT") | dict.fromkeys(TEXT, "VARCHAR")
+    # A column with no value has no type of its own, and this puzzle gives no points.
+    assert duckdb_types("r/cases.csv") == dict.fromkeys(NUMBERS, "BIGINT") | dict.fromkeys([*TEXT, "points"], "VARCHAR")
     cases = pd.read_csv("r/cases.csv")
     assert len(cases) == 120
     assert all(pd.api.types.is_numeric_dtype(cases[name]) for name in NUMBERS)
@@ -30,8 +31,10 @@ def test_every_column_loads_with_its_type_even_when_programs_misbehave(shell):
 
     types = duckdb_types("r/summary.csv")
     assert [types.pop(name) for name in ["puzzle", "solver", "score_mean"]] == ["VARCHAR", "VARCHAR", "DOUBLE"]
+    empty = ["points_total", "points_mean"]
+    assert [types.pop(name) for name in empty] == ["VARCHAR", "VARCHAR"]
     assert set(types.values()) == {"BIGINT"}
-    assert list(pd.read_csv("r/summary.csv").select_dtypes("number").columns.drop("score_mean")) == list(types)
+    assert list(pd.read_csv("r/summary.csv").select_dtypes("number").columns.drop(["score_mean", *empty])) == list(types)
 
 
 def test_a_corpus_loads_with_its_types(shell):

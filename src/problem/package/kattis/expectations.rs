@@ -233,11 +233,11 @@ fn score_demand(group: &str, score: &Value) -> Result<Option<Demand>> {
     Ok(Some(Demand::Points { group: group.to_owned(), least, most }))
 }
 
-/// The verdict of each group, given the rest of the line that holds [`GRADES_TAG`]. `None` if it has another word.
-pub(super) fn of_grades_tag(line: &str) -> Option<Demand> {
+/// The verdict of each group, given the rest of the line that holds [`GRADES_TAG`]. `None` unless it has just those.
+pub(super) fn of_grades_tag(line: &str, groups: usize) -> Option<Demand> {
     let words = line.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
     let grades = words.map(|word| if word == "RTE" { Some(Verdict::Re) } else { Verdict::named(word) });
-    grades.collect::<Option<_>>().map(Demand::Grades)
+    grades.collect::<Option<Vec<_>>>().filter(|grades| grades.len() == groups).map(Demand::Grades)
 }
 
 /// Whether a tag counts in this folder.

@@ -88,10 +88,12 @@ impl Reader<'_> {
             let groups = Vec::from_iter(subtasks.root.tree().into_iter().map(|group| group.name.as_str()));
             let demands = self.listed.demands(name, self.metadata.version, &groups);
             expected.demands = demands.map_err(|error| error.within(package.root.join(SETTINGS).display()))?;
-            match tag_in(path, &files, GRADES_TAG).map(|line| expectations::of_grades_tag(&line)) {
-                Some(None) => {
-                    package.warn(format!("the tag {GRADES_TAG} of {name} is ignored, as it lists more than verdicts"))
-                }
+            let subtask_count = subtasks.group("secret").map_or(0, |secret| secret.subgroups().count());
+            // The judge's tools do not read this tag, so it may be left from an older set of groups.
+            match tag_in(path, &files, GRADES_TAG).map(|line| expectations::of_grades_tag(&line, subtask_count)) {
+                Some(None) => package.warn(format!(
+                    "the tag {GRADES_TAG} of {name} is ignored, as it is not one verdict for each group"
+                )),
                 grades => expected.demands.extend(grades.flatten()),
             }
         }
