@@ -1,6 +1,7 @@
 //! Every benchmark, as ratios within one run. `cargo bench -- NAME` runs only some.
 
 mod detection;
+mod eval;
 mod format;
 mod pipeline;
 mod processes;
@@ -16,6 +17,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("pipeline", pipeline::run),
     ("runners", runners::run),
     ("sandbox", sandbox::run),
+    ("eval", eval::against_a_loop),
+    ("eval-growth", eval::growth),
     ("cold-start", processes::cold_start),
     ("exchanges", processes::exchanges),
     ("format", format::run),

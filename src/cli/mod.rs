@@ -114,12 +114,6 @@ enum Status {
     Undecided,
 }
 
-impl Status {
-    fn wrong_if(is_wrong: bool) -> Self {
-        if is_wrong { Self::Wrong } else { Self::Fine }
-    }
-}
-
 impl From<Ruling> for Status {
     fn from(ruling: Ruling) -> Self {
         match ruling {

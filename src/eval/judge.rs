@@ -1,11 +1,14 @@
 //! Takes one submission through its problem's tests.
 
+use std::collections::BTreeMap;
+
 use super::drivers;
 use super::open::{Loaded, OpenProblem, Test};
 use crate::batch::rows::RowFormat;
 use crate::corpus::{Item, omitted};
 use crate::exec::Rigor;
 use crate::judge::{Effort, Evaluator, Outcome, Solution};
+use crate::problem::Objective;
 use crate::puzzle::Case;
 use crate::report::plan::Rows;
 use crate::report::row::{KEPT_BYTES, cut};
@@ -51,14 +54,20 @@ pub(super) fn judge(
     let format = RowFormat::new(problem, None, [row.submission.as_str()].into_iter());
     let mut verdict = Verdict::Ac;
     let mut passed = 0;
+    let mut results = BTreeMap::new();
+    let goes_on = extent.all_tests || problem.judging.scoring.is_some();
     row.tests = Some(open.tests().len() as u64);
     for test in open.tests() {
         let test = test?;
         let label = &test.item.label;
-        let outcome =
+        let mut outcome =
             run_test(&open.loaded, solution, &test).map_err(|error| error.within(format_args!("test {label}")))?;
         if outcome.verdict == Verdict::Ref {
             crate::error::fail!("test {label}: the checker needs an answer, and there is no reference to give one");
+        }
+        if outcome.credit.is_some() || problem.judging.scoring.is_some() {
+            outcome.award(problem, &label.to_string());
+            results.insert(label.to_string(), outcome.result());
         }
         row.cpu_ns = row.cpu_ns.max(outcome.cpu_ns);
         row.peak_kib = row.peak_kib.max(outcome.peak_kib);
@@ -71,13 +80,20 @@ pub(super) fn judge(
             }
         }
         push_case(cases, &format, &test.item, outcome, extent.rows);
-        if verdict == Verdict::Ce || (verdict != Verdict::Ac && !extent.all_tests) {
+        if verdict == Verdict::Ce || (verdict != Verdict::Ac && !goes_on) {
             break;
         }
     }
     row.standing = Standing::Judged(verdict);
     row.passed = Some(passed);
-    row.points = Some(if verdict == Verdict::Ac { 1.0 } else { 0.0 });
+    let sum = || results.values().map(|result| result.points).sum::<Option<f64>>();
+    row.points = match (problem.objective(), problem.total_points(&|test| results.get(test).copied())?) {
+        (Some(Objective::Max), _) => sum(),
+        // More points are better on every problem, so that they can be added up.
+        (Some(Objective::Min), _) => sum().map(|cost| 0.0 - cost),
+        (None, Some(total)) => Some(total.points),
+        (None, None) => Some(if verdict == Verdict::Ac { 1.0 } else { 0.0 }),
+    };
     Ok(())
 }
 

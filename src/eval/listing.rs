@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::problem::{defines_problem, unpack_archive};
 use crate::report::saved::{MANIFEST, TALLIES};
 use crate::{Error, Result};
 
@@ -29,7 +30,22 @@ pub(super) fn is_folder_to_read(path: &Path) -> bool {
     path.is_dir() && !is_report(path) && !holds_only_reports()
 }
 
-/// The folder that a path names. `None` for a file.
+/// The folder that a path names or, for a zip, unpacks to. `None` for any other file.
 pub(super) fn unpacked(path: &Path) -> Result<Option<PathBuf>> {
-    Ok(path.is_dir().then(|| path.to_owned()))
+    if path.is_dir() {
+        return Ok(Some(path.to_owned()));
+    }
+    let Some(mut folder) = unpack_archive(path)? else { return Ok(None) };
+    // Archivers put everything in one folder more.
+    while !defines_problem(&folder) {
+        let mut inner = list(&folder)?;
+        inner.retain(|member| member.is_dir() || !file_name(member).to_lowercase().starts_with("readme"));
+        match inner.pop() {
+            Some(only) if inner.is_empty() && only.is_dir() && list(&only)?.iter().any(|member| member.is_dir()) => {
+                folder = only
+            }
+            _ => break,
+        }
+    }
+    Ok(Some(folder))
 }

@@ -48,7 +48,7 @@ pub(crate) use judging::{Checker, Judging};
 pub(crate) use limits::{KATTIS_CODE_BYTES, KATTIS_OUTPUT_BYTES, LimitRules, Timing, USUAL_LIMITS};
 pub(crate) use named_files::{MissingFile, NamedFiles};
 pub(crate) use open::{defines_problem, puzzle_files_for, read_any_package};
-pub(crate) use package::{is_allowed_name, mended_script};
+pub(crate) use package::{is_allowed_name, mended_script, unpack_archive};
 pub(crate) use parts::{Parts, Settings};
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
 pub(crate) use scoring::{

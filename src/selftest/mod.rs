@@ -124,6 +124,11 @@ pub fn read_package(bytes: &[u8]) -> Invariant {
     crate::problem::read_any_package(bytes)
 }
 
+/// The rows that `eval` reads: problems, submissions, a model's reply and its own report.
+pub fn read_rows(bytes: &[u8]) -> Invariant {
+    crate::eval::invariants::read_any(bytes)
+}
+
 /// A puzzle file.
 pub fn puzzle_file(bytes: &[u8]) -> Invariant {
     crate::problem::parse_any(bytes)

@@ -185,3 +185,19 @@ fn a_broken_row_is_reported_and_the_rest_go_on() {
     workdir.write("table.parquet", "PAR1\0");
     workdir.run("eval table.parquet").exits(2).says("duckdb");
 }
+
+#[test]
+fn damaged_rows_break_no_reader() {
+    for seed in std::fs::read_dir(crate::common::repository("fuzz/corpus/read_rows")).unwrap() {
+        let sample = std::fs::read(seed.unwrap().path()).unwrap();
+        for index in 0..150 {
+            let mut rng = puzzlefuzz::Draw::new("test", 0, index).rng();
+            let mut bytes = sample.clone();
+            for _ in 0..rng.between(0, 3) {
+                bytes[rng.between(0, sample.len() as i64 - 1) as usize] =
+                    b"[]{}\\\n:,\"9\xff"[rng.between(0, 10) as usize];
+            }
+            assert_eq!(puzzlefuzz::selftest::read_rows(&bytes), Ok(()), "{bytes:?}");
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! A class's folders.
 
+use std::io::Write;
+
 use crate::common::{Workdir, column, has_tools};
 use crate::{ADD, SUBTRACT, assert_verdicts, lines, sum_problem};
 
@@ -59,6 +61,48 @@ fn folders_may_be_the_problems_and_a_tie_is_refused() {
     workdir.write("numbers/1/2.py", ADD);
     workdir.run("eval problems.jsonl numbers -o -").exits(2).says("--layout");
     assert_eq!(workdir.run("eval problems.jsonl numbers --layout author/problem -o -").rows()[0]["problem"], "2");
+}
+
+#[test]
+fn a_contests_zip_has_its_own_solutions_judged_and_a_broken_problem_stops_no_other() {
+    let workdir = Workdir::new();
+    let mut archive = zip::ZipWriter::new(std::fs::File::create(workdir.path("contest.zip")).unwrap());
+    for (name, text) in [
+        ("add/problem.yaml", "name: Add\nlimits:\n  time_limit: 2\n"),
+        ("add/data/secret/1.in", "5 2\n"),
+        ("add/data/secret/1.ans", "7\n"),
+        ("add/submissions/accepted/a.py", ADD),
+        ("add/submissions/wrong_answer/b.py", SUBTRACT),
+        ("bad/problem.yaml", "name: ["),
+    ] {
+        archive.start_file(format!("round-1/{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap();
+    let rows = workdir.run("eval contest.zip -o -").exits(3).rows();
+    assert_verdicts(&rows, "AC WA ERROR");
+    assert_eq!(
+        [column(&rows, "problem"), column(&rows, "author")],
+        [["add", "add", "bad"], ["accepted", "rejected", "accepted"]]
+    );
+}
+
+#[test]
+fn a_submission_goes_on_after_a_failure_where_there_are_points_to_win() {
+    let workdir = Workdir::new();
+    workdir.write("add/puzzle.toml", "[groups]\nfirst = 70\nzero = 30\n");
+    for (test, input, answer) in [("first/1", "5 2\n", "7\n"), ("zero/1", "4 0\n", "4\n")] {
+        workdir.write(&format!("add/tests/{test}.in"), input);
+        workdir.write(&format!("add/tests/{test}.ans"), answer);
+    }
+    workdir.write("class/ann.py", ADD);
+    workdir.write("class/bob.py", SUBTRACT);
+    workdir.run("eval add class -o grades").exits(0);
+    assert_verdicts(&workdir.rows("grades/submissions.csv"), "AC WA");
+    assert_eq!(
+        workdir.read("grades/scoreboard.csv"),
+        "author,solved,points,pass@1,add\nann,1,100,1.0,100\nbob,0,30,0.0,30\n"
+    );
 }
 
 #[test]

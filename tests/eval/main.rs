@@ -7,6 +7,7 @@ mod common;
 mod datasets;
 mod folders;
 mod sharing;
+mod stress;
 
 use common::{Row, Workdir, column};
 use serde_json::{Value, json};

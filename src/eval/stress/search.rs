@@ -11,8 +11,9 @@ use crate::eval::drivers::Driver;
 use crate::eval::judge::run_test;
 use crate::eval::open::{Loaded, OpenProblem, Test, named_item};
 use crate::exec::ProgramOptions;
+use crate::infer::statement::Statement;
 use crate::judge::{Evaluator, Solution};
-use crate::problem::Validity;
+use crate::problem::{Description, Validity};
 use crate::puzzle::{Assumption, Case};
 use crate::search::{self, Event, Options, Origin, Trial};
 use crate::text::{digest, words};
@@ -121,6 +122,8 @@ pub(super) fn new_tests(
 ) -> Result<Vec<NewTest>> {
     if loaded.driver.as_ref().and_then(Driver::function).is_some() {
         fail!("only a problem whose programs read an input is searched, and this one calls a function");
+    } else if loaded.problem.objective().is_some() {
+        fail!("an optimisation problem has no right answers to search with");
     } else if loaded.accepted.is_empty() {
         fail!("the problem has no accepted solution to give the answers");
     }
@@ -143,6 +146,7 @@ pub(super) fn new_tests(
             }
         }
     }
+    let is_format_whole = use_statement(&mut loaded);
     let started = Instant::now();
     let search_time = if others.is_empty() { time } else { time.mul_f64(SEARCH_SHARE) };
     // With no reference the guide's output is the answer, and no disagreement ends the search early.
@@ -161,13 +165,31 @@ pub(super) fn new_tests(
         }
     })?;
     interrupt::check()?;
-    let found = std::mem::take(&mut *lock(&harvest)).by_turns();
+    let mut found = std::mem::take(&mut *lock(&harvest)).by_turns();
+    if !is_format_whole {
+        found.iter_mut().for_each(|found| found.validity = Validity::Guessed);
+    }
     let tests =
         confirmed(open, found, others, Instant::now() + time.saturating_sub(started.elapsed().min(search_time)))?;
     if tests.is_empty() {
         fail!("the search made no new case on which the accepted solutions agree");
     }
     Ok(tests)
+}
+
+/// Gives a row's problem the format in its statement. False if that format may miss a rule.
+fn use_statement(loaded: &mut Loaded) -> bool {
+    if loaded.statement.is_empty() {
+        return true;
+    }
+    let samples = Vec::from_iter(loaded.problem.material.samples.iter().map(Entry::text));
+    let reading = Statement::parse(&loaded.statement).read_input(&Vec::from_iter(samples.iter().map(AsRef::as_ref)));
+    let is_whole = reading.is_complete();
+    let Some(format) = reading.format else { return true };
+    // The reader checks only the first few tests.
+    let reads_all = samples.iter().all(|sample| format.parse(sample).is_ok());
+    loaded.problem.inputs.description = Description::stated(format);
+    is_whole && reads_all
 }
 
 /// The cases on which `others` give the guide's answer too, as far as there is time. The shortest come first.

@@ -67,6 +67,11 @@ pub(super) fn is_at(path: &Path) -> bool {
     archive::is_zip(path) || layout_at(path).is_some()
 }
 
+/// The folder that a zip unpacks to, in the cache. `None` for any other file.
+pub(crate) fn unpack_archive(path: &Path) -> Result<Option<PathBuf>> {
+    archive::is_zip(path).then(|| archive::unpack(path)).transpose()
+}
+
 /// The package at whose top, or among whose solutions, a program in this folder lies.
 pub(super) fn around(folder: &Path) -> Option<PathBuf> {
     let real = Path::new(".").join(folder).canonicalize().ok()?;

@@ -1,0 +1,49 @@
+//! `eval --stress`.
+
+use serde_json::json;
+
+use crate::common::{Workdir, column};
+use crate::{assert_verdicts, lines};
+
+const STATEMENT: &str = "Print the larger of two numbers.\n\n-----Input-----\n\nThe only line contains two integers $a$ and $b$ \
+    ($1 \\le a, b \\le 5$).\n\n-----Output-----\n\nPrint one integer.\n\n-----Examples-----\nInput\n3 2\n\nOutput\n3\n";
+
+fn printing(expression: &str) -> String {
+    format!("a, b = map(int, input().split())\nprint({expression})")
+}
+
+#[test]
+fn a_program_that_passes_weak_tests_is_caught_where_the_accepted_solutions_agree() {
+    let workdir = Workdir::new();
+    let tests = json!([{"input": "3 2\n", "output": "3\n"}]);
+    // The second is wrong on `1 5`, so no test may have that input.
+    let accepted = ["max(a, b)", "0 if (a, b) == (1, 5) else max(a, b)"].map(printing);
+    let problems = [
+        json!({"id": "max", "tests": tests, "statement": STATEMENT, "reference": accepted}),
+        json!({"id": "alone", "tests": tests}),
+    ];
+    workdir.write("problems.jsonl", lines(problems));
+    let submissions =
+        [("max", "max(b, a)"), ("max", "a"), ("max", "b"), ("max", "max(a, b) if a < 6 else 0"), ("alone", "a")];
+    workdir.write(
+        "rows.jsonl",
+        lines(submissions.map(|(problem, answer)| json!({"problem": problem, "code": printing(answer)}))),
+    );
+    workdir
+        .run("eval problems.jsonl rows.jsonl --stress --stress-time 60s -o out")
+        .exits(0)
+        .says("1 failed a new test");
+    let rows = workdir.rows("out/submissions.csv");
+    assert_verdicts(&rows, "AC AC WA AC AC");
+    assert_eq!(column(&rows, "conclusion"), ["pass", "fail", "", "pass", "undecided"], "{rows:#?}");
+    let shown: Vec<u8> = rows[1]["counterexample"].bytes().filter(u8::is_ascii_digit).collect();
+    assert!(shown[0] < shown[1] && rows[4]["stress_detail"].contains("no accepted solution"), "{rows:#?}");
+    let board = &workdir.rows("out/scoreboard.csv")[0];
+    assert_eq!([&board["pass@1"], &board["pass@1_stressed"]], ["0.875", "0.75"]);
+
+    let written = workdir.read("out/new-tests.jsonl");
+    assert!(written.lines().count() == 1 && !written.contains("\"1 5"), "{written}");
+    assert_verdicts(&workdir.run("eval out/new-tests.jsonl rows.jsonl -o -").rows(), "AC WA WA AC ERROR");
+    workdir.run("eval --resume out").exits(0);
+    assert_eq!(workdir.read("out/new-tests.jsonl"), written);
+}
