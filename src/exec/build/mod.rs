@@ -2,6 +2,7 @@
 
 mod c;
 mod cache;
+mod cargo;
 mod command;
 mod config;
 mod data_files;

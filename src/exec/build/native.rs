@@ -9,7 +9,7 @@ use super::inputs::{self, Entry, Inputs};
 use super::native_steps::{Build, FORK_SERVER, HAS_SERVER, Mode, executable};
 use super::tool::Tool;
 use super::words::{paths_in, split};
-use super::{BuildMode, Compiled, Language, Source, Toolchain, c, headers, judge_launch, rust, write};
+use super::{BuildMode, Compiled, Language, Source, Toolchain, c, cargo, headers, judge_launch, rust, write};
 use crate::exec::os::{Access, path_bytes};
 use crate::exec::{Isolation, Policy, Program};
 use crate::{Error, Result};
@@ -45,6 +45,16 @@ pub(in crate::exec) fn build(
     compiler.policy = compiler.policy.with_libraries(named_by_flags.clone()).reading(inputs::named_by_flags(&flags));
     let policy = compiler.policy.clone();
     compiler.policy = compiler.policy.reading(&toolchain.units);
+    let crates = if source.language == Language::Rust { cargo::crates(source, &compiler)? } else { Ok(None) };
+    let crates = match crates {
+        Ok(crates) => crates,
+        Err(words) => return Ok(Err(words)),
+    };
+    if let Some(crates) = &crates {
+        let has_edition = flags.iter().any(|flag| flag.starts_with("--edition"));
+        flags.extend(crates.flags.iter().filter(|flag| !(has_edition && flag.starts_with("--edition"))).cloned());
+        compiler.policy = compiler.policy.reading([&crates.folder]);
+    }
     let stack_bytes = cfg!(any(windows, target_os = "macos")).then(|| memory_bytes.clamp(8 << 20, 512 << 20));
     let mut build = Build {
         source,
@@ -66,7 +76,10 @@ pub(in crate::exec) fn build(
             build.compiler.policy = build.compiler.policy.with(Access::List, folder);
         }
     }
-    Ok(build.cached()?.map(|Entry { folder, local_hash, .. }| {
+    Ok(build.cached()?.map(|Entry { folder, mut local_hash, .. }| {
+        if let Some(crates) = &crates {
+            local_hash.add(crates.local_hash.hex());
+        }
         let launch = judge_launch(policy.reading([executable(&folder)]), [executable(&folder)])
             .setting("RUST_BACKTRACE", "0")
             .setting("ASAN_OPTIONS", "detect_leaks=0:print_legend=0:quarantine_size_mb=64");

@@ -68,10 +68,15 @@ fn compile_and_link(build: &Build, rustc: Launch, links: &[Link], folder: &Path)
 /// Only rustc knows how to link its library, so an empty crate takes `program.o` in.
 fn link_object(build: &Build, links: &[Link], folder: &Path) -> Result<Compiled<()>> {
     let empty = folder.join("program.rs");
-    write(&empty, "#![no_main]")?;
+    let crates =
+        Vec::from_iter(build.flags.windows(2).filter(|pair| pair[0] == "--extern").map(|pair| pair[1].as_str()));
+    let names = crates.iter().filter_map(|named| named.split('=').next());
+    write(&empty, names.fold("#![no_main]".to_owned(), |text, name| format!("{text} extern crate {name};")))?;
     let launch = build.compiler.launch().with([joined("--out-dir=", folder), joined("-Lnative=", folder)]);
     let launch =
         launch.with(["-Crelocation-model=static", "-Cstrip=symbols", "-ldylib:+verbatim=program.o"]).with([empty]);
+    let launch = launch.with(crates.iter().flat_map(|named| ["--extern", named]));
+    let launch = launch.with(build.flags.iter().filter(|flag| flag.starts_with("-Ldependency=")));
     let linked = build.link(links, folder, |link| launch.clone().with(link_words(link)));
     let _ = fs::remove_file(folder.join("program.o"));
     linked
