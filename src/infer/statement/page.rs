@@ -91,6 +91,12 @@ impl Sorter {
                 section
             }
             Section::Story => Section::Other,
+            // An example within the story has no answer, and is no sample.
+            Section::Input if page.input.is_empty() && page.samples.iter().all(|sample| sample.answer.is_none()) => {
+                page.samples.clear();
+                self.unanswered.clear();
+                section
+            }
             Section::Input | Section::Output if is_repeated => Section::Other,
             Section::Constraints if is_repeated && !page.constraints.is_empty() => Section::Other,
             section => section,

@@ -106,6 +106,12 @@ impl<'a> Parser<'a> {
         while let Some((relation, (mut list, ends))) = self.attempt(|parser| Some((parser.relation()?, parser.list()?)))
         {
             chain.relations.push(relation);
+            // `a_2 … ≤ a_n` has lost a sign.
+            if list.len() == 2 && list.contains(&Expr::Dots) && relation.is_order() {
+                chain.lists.extend(list.into_iter().map(|term| vec![term]));
+                chain.relations.push(relation);
+                continue;
+            }
             let is_cut = list.len() > 1 && !self.belongs_to(&chain, &list);
             if is_cut {
                 list.truncate(1);
@@ -128,6 +134,8 @@ impl<'a> Parser<'a> {
         let goes_on = self.relation().is_some();
         self.at = end;
         let is_order = chain.relations.last().is_some_and(|relation| relation.is_order());
+        let is_rising = |relation| matches!(relation, Relation::Less | Relation::AtMost);
+        let is_turn = |next| chain.relations.last().is_some_and(|last| is_rising(*last) != is_rising(next));
         let Some(next) = next else {
             let ends_clause = !matches!(self.peek(), Some(Kind::Phrase(Meaning::Is | Meaning::Nth) | Kind::Word));
             return if is_order {
@@ -136,7 +144,7 @@ impl<'a> Parser<'a> {
                 list.iter().all(is_value)
             };
         };
-        if list.iter().any(Expr::is_constant) || !is_order || !next.is_order() {
+        if list.iter().any(Expr::is_constant) || !is_order || !next.is_order() || is_turn(next) {
             return false;
         }
         let is_known = |expr: &Expr| chain.lists.iter().flatten().any(|earlier| earlier.is_like(expr));

@@ -292,7 +292,25 @@ impl Reader<'_> {
             && !self.names.is_index(&name)
             && !self.mentions.iter().any(is_in_this_part)
             && !self.is_used_as_count(&name);
-        if !(self.is_new(&name) || is_beside_scalar || is_declared_again) || self.outline.parts.is_empty() {
+        // The count of tests t, and later the strings t_i.
+        let is_after_count = strength == Strength::Declared
+            && !name.subscripts.is_empty()
+            && self.outline.parts.len() > 1
+            && self
+                .mentions
+                .iter()
+                .filter(|mention| mention.item.name.as_ref().is_some_and(|known| is_same(known, &name)))
+                .all(|mention| {
+                    mention.part <= 1
+                        && mention.part + 1 < self.outline.parts.len()
+                        && mention.item.noun != Some(Noun::Letter)
+                        && !mention.item.is_indexed()
+                        && mention.item.extent.is_none()
+                        && mention.item.noun != Some(Noun::Text)
+                });
+        if !(self.is_new(&name) || is_beside_scalar || is_declared_again || is_after_count)
+            || self.outline.parts.is_empty()
+        {
             return;
         }
         let strength = if run.is_some() && strength == Strength::Plain { Strength::Declared } else { strength };
@@ -310,6 +328,8 @@ impl Reader<'_> {
             pending.name.clone_from(&item.name);
         }
         item.extent = match run {
+            // "n/2 integers x_2, x_4, …, x_n".
+            Some(_) if count.as_ref().is_some_and(|extent| matches!(extent.count, Expr::Binary('/', ..))) => count,
             Some(run) => run.or(count).or(Some(Extent::of(Expr::Dots))),
             None => count,
         };

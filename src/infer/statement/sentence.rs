@@ -60,7 +60,18 @@ fn ends_sentence(before: &[Token], after: &[Token]) -> bool {
         .iter()
         .map(|token| i32::from(token.kind == Kind::Sign('(')) - i32::from(token.kind == Kind::Sign(')')))
         .sum();
-    is_stop(last) && is_spaced && !is_letter && !is_stop(&after[0]) && after[0].kind != Kind::Sign(')') && depth <= 0
+    // Korean puts a sentence's bounds in brackets after its full stop.
+    let are_bounds = before[0].kind == Kind::Sign('(')
+        && last.kind == Kind::Sign(')')
+        && !after[0].is_attached
+        && !matches!(after[0].kind, Kind::Sign(_) | Kind::Phrase(Meaning::Is | Meaning::If))
+        && before.iter().any(|token| matches!(token.kind, Kind::Sign('≤' | '<')));
+    (is_stop(last) || are_bounds)
+        && is_spaced
+        && !is_letter
+        && !is_stop(&after[0])
+        && after[0].kind != Kind::Sign(')')
+        && depth <= 0
 }
 
 impl Sentence {
@@ -150,7 +161,11 @@ impl Sentence {
         let has_counter = self.meaning(at + 1) == Some(Meaning::Counter);
         let is_cardinal = self.meaning(at).is_some();
         // In "the sum of all n values", n is what is summed.
-        let is_summed = self.meaning_before(at) == Some(Meaning::Each) && self.has(Meaning::Measure(Measure::Sum));
+        let is_summed = (self.meaning_before(at) == Some(Meaning::Each) && self.has(Meaning::Measure(Measure::Sum)))
+            || (at >= 2
+                && self.meaning(at - 2) == Some(Meaning::Measure(Measure::Sum))
+                && self.meaning(at + 1) == Some(Meaning::Filler)
+                && self.meaning(at + 2) == Some(Meaning::Tests));
         let is_length = (at.saturating_sub(2)..at)
             .any(|word| self.meaning(word) == Some(Meaning::Measure(Measure::Length)))
             && self.meaning_before(at) != Some(Meaning::Of)

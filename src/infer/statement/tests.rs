@@ -270,6 +270,28 @@ fn limits_and_the_way_of_judging_are_read() {
 }
 
 #[test]
+fn neighbouring_rules_are_kept_apart() {
+    understands(
+        "The line has integers n, m, L and R (1 ≤ n, m, L, R ≤ 90, L ≤ R, n × m ≥ 2).",
+        &["1 2 3 4"],
+        "n:1..90 m:1..90 L:1..90 R:L..90 | where 2 <= n*m",
+    );
+    understands(
+        "The first line contains t (1 ≤ t ≤ 9), the number of test cases. Each test case has one line with n and m (1 ≤ n, m ≤ 50). \
+         The sum of n and the sum of m do not exceed 60.",
+        &["2/1 2/3 4"],
+        "t:1..9 | repeat t: | >n:1..50 m:1..50 | sum n <= 60 | sum m <= 60",
+    );
+    understands(
+        "첫째 줄에 R, ZR이 주어진다. R은 1과 50 사이의 정수이고, ZR은 1과 5 사이의 정수이다.",
+        &["3 2"],
+        "R:1..50 ZR:1..5",
+    );
+    let name = ["$1 \\le |S| \\le 9$", "The first character of $S$ is an uppercase English letter."];
+    assert_eq!(read(&drawn("S", &name), &["A"]).unread.len(), 1);
+}
+
+#[test]
 fn odd_text_is_read_without_harm() {
     let deep = ["(", "{", "\\frac", "|", "<b>", "-", "Σ", "a_", "1≤", "x,"].map(|piece| piece.repeat(3000));
     let odd = [

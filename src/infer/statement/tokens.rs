@@ -46,6 +46,7 @@ impl LongNames {
     pub fn find<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let mut names = FxHashSet::default();
         for text in texts {
+            let is_english = is_english(text);
             let mut rest = text;
             while let Some(start) = rest.find(|letter: char| letter.is_ascii_alphabetic()) {
                 let before = text[..text.len() - rest.len() + start].trim_end();
@@ -54,7 +55,14 @@ impl LongNames {
                 let is_compared = rest.trim_start().starts_with(['≤', '<', '≥', '≠']) || before.ends_with(['≤', '<']);
                 let is_indexed =
                     rest.trim_start().starts_with('_') || rest.starts_with('[') || rest.starts_with(".length");
+                // Among words of another script, `R, C, ZR` are all names.
+                let neighbour =
+                    before.strip_suffix(',').and_then(|list| list.rsplit([' ', ',']).next()).unwrap_or_default();
+                let is_listed = word.len() == 2
+                    && !is_english
+                    && (names.contains(neighbour) || (neighbour.len() == 1 && neighbour == latin_word(neighbour)));
                 if is_indexed
+                    || is_listed
                     || (is_compared && (word.len() <= 2 || phrase_at(word).is_none() || before.ends_with(['≤', '<'])))
                 {
                     names.insert(word.to_owned());

@@ -24,6 +24,19 @@ pub(super) fn is_understood(sentence: &Sentence, used: Use) -> bool {
     if sentence.text.contains(IMAGE) {
         return false;
     }
+    // "The first letter is uppercase" gives letters, but not where they stand.
+    let is_placed = |pair: &[Term]| {
+        matches!(
+            pair,
+            [
+                Term::Phrase(Meaning::Ordinal | Meaning::Last),
+                Term::Phrase(Meaning::Noun(Noun::Letter) | Meaning::Class(_))
+            ]
+        )
+    };
+    if used.has_facts && sentence.terms.windows(2).any(is_placed) {
+        return false;
+    }
     if used.is_ending {
         return true;
     }

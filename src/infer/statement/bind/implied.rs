@@ -140,6 +140,10 @@ impl Binder<'_> {
             && *rule == Rule::Has(Property::Distinct)
             && !is_local
             && !variables[subjects[0].variables()[0]].repeats.is_empty();
+        // "The cities of the viruses are distinct" is about one column, and we cannot tell which.
+        if is_row && sentence.is_english && sentence.has(Meaning::Of) && !sentence.has(Meaning::Noun(Noun::Pair)) {
+            self.failed.push(index);
+        }
         self.rule(index, &if is_row { vec![Expr::Tuple(subjects)] } else { subjects }, rule)
     }
 }

@@ -16,6 +16,17 @@ impl Scope<'_> {
             };
             return Some([self.chain(&both)?, self.lists(first, Relation::Differs, second)?].concat());
         }
+        // `a < P = 7` names a constant on the way.
+        if let ([earlier @ .., named, value], [relations @ .., Relation::Equal]) =
+            (&chain.lists[..], &chain.relations[..])
+            && !earlier.is_empty()
+            && matches!(&named[..], [Expr::Name(name)] if self.matches(name).is_empty())
+        {
+            return self.chain(&Chain {
+                lists: [earlier, std::slice::from_ref(value)].concat(),
+                relations: relations.to_vec(),
+            });
+        }
         let mut constraints = Vec::new();
         let chain = self.without_run(chain, &mut constraints)?;
         for (start, left) in chain.lists.iter().enumerate() {

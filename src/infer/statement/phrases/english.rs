@@ -13,7 +13,7 @@ pub(super) const PHRASES: Table = &[
         [without/with no] [any /][space/spaces/separators/quotes/the quotes]|english|latin|alphabet|description[s/]|\
         [the /]number of|number of|total number of|in other words|that is|i.e.|e.g.|namely|additionally|moreover|\
         furthermore|finally|order|in this order|in that order|per|exactly|precisely|itself|themselves|pairwise|\
-        mutually|one another|each other|problem|initial[ly/]|following format[s/]|graph|undirected|bidirectional|array[s/]|\
+        mutually|one another|each other|problem|initial[ly/]|following format[s/]|graph|undirected|bi directional|singular|array[s/]|\
         sequence[s/]|list|grid|matrix|several|multiple|independent|provided|written|[0/1/zero/one] [based/indexed]|\
         from standard input|from the standard input|from the input|not only|no input|constraints [of this problem /]guarantee|number of [lines/rows]|case sensitive|[is/are/be] connected [by/to/with/using/via]|[in arbitrary/in the arbitrary/in any] order|using|some|via|occurrence[s/] of|type[s/]|kind[s/]|quer[y/ies]"),
     (Line, "line[s/]|row[s/] of [the input/input/each]"),

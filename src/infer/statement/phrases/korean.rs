@@ -22,7 +22,7 @@ pub(super) const PHRASES: Table = &[
     (Filler, "입력|이|그|또한|또|단|즉|이때|이 때|여기서|총|걸쳐|걸쳐서|차례[대로/로]|순서[대로/로]|순으로|각각|개수|갯수|\
         [공백/빈 칸/띄어쓰기/스페이스][ 하나/ 한 칸/ 문자/][으로/로/을/를] [구분/사이에/두고/기준/분리]|두고|구분|[공백/빈 칸/띄어쓰기] 없이|붙어서|\
         있다|있고|있으며|있습니다|있는|된다|되어|한다|하나씩|다음과 같|아래와 같|[와/과] 같은 형|형식|형태|정보|만족|범위|영어|영문|양방향|무방향|그래프|\
-        여러 개|여러|수열|배열|없다는|표준 입력[을 사용/]|데이터|오직|거쳐|사이|이루|크기|번호|대한|대해"),
+        여러 개|여러|수열|배열|없다는|표준 입력[을 사용/]|데이터|오직|거쳐|이루|크기|번호|대한|대해"),
     (Line, "줄|행|라인"),
     (Ordinal, "첫|[첫/둘/두/셋/세/넷/네/다섯/여섯/일곱] [째/번째]|다음|그 다음|이후|이어서|이어지는|그 후|그 뒤|그 아래"),
     (Last, "마지막|맨 끝"),
@@ -53,6 +53,7 @@ pub(super) const PHRASES: Table = &[
     (After(Less), "미만|보다[는/] [작/적/짧]"),
     (After(Greater), "초과|보다[는/] [크/큰/많]"),
     (After(Differs), "[이/가] [아닌/아니]"),
+    (Between, "사이"),
     (Measure(M::Length), "길이"),
     (Measure(M::Sum), "합|총합"),
     (Measure(M::Absolute), "절댓값|절대값"),
@@ -66,7 +67,7 @@ pub(super) const PHRASES: Table = &[
     (Class("01"), "이진수|이진 문자열|2진수"),
     (Class(" "), "공백|띄어쓰기|빈 칸"),
     (Property(P::Distinct), "서로 [다른/다르/다릅]|모두 [다른/다르/다릅]|중복[되지/하지] 않|중복 없|중복[은/이] 없|같지 않"),
-    (Property(P::ASCENDING), "오름차순[으로 정렬/]|비내림차순[으로 정렬/]|감소하지 않는"),
+    (Property(P::ASCENDING), "오름차순[으로 정렬/]|비내림차순[으로 정렬/]|정렬되어 있|감소하지 않는"),
     (Property(P::INCREASING), "증가하는 순"),
     (Property(P::DESCENDING), "내림차순[으로 정렬/]|비오름차순[으로 정렬/]"),
     (Property(P::Permutation), "순열"),
@@ -77,6 +78,7 @@ pub(super) const PHRASES: Table = &[
     (Property(P::Tree), "트리"),
     (Property(P::Connected), "연결 그래프"),
     (Property(P::Simple), "단순 그래프"),
+    (Property(P::NoMultipleEdges), "같은 간선은 한 번만"),
     (Property(P::Directed), "단방향|방향 그래프|일방통행"),
     (Forbidden(P::Distinct), "중복|두 번 이상|여러 번"),
     (Forbidden(P::Acyclic), "사이클"),

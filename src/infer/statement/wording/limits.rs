@@ -20,8 +20,13 @@ impl Reader<'_> {
         let has_unit = matches!(sentence.meaning(at + 1), Some(Meaning::Noun(_) | Meaning::Counter | Meaning::Line))
             || sentence.terms.get(at + 1) == Some(&Term::Word);
         let word = at + 1 + usize::from(has_unit);
-        let is_range =
-            sentence.meaning(word) == Some(Meaning::To) || sentence.terms.get(word) == Some(&Term::Sign('~'));
+        // "1과 50 사이" has its word last.
+        let is_between = !sentence.is_english
+            && sentence.meaning(word) == Some(Meaning::And)
+            && sentence.meaning(word + 2) == Some(Meaning::Between);
+        let is_range = is_between
+            || sentence.meaning(word) == Some(Meaning::To)
+            || sentence.terms.get(word) == Some(&Term::Sign('~'));
         if let Some(Meaning::After(relation)) = sentence.meaning(word) {
             self.mark([at, word]);
             self.compare(at, word, relation, value);

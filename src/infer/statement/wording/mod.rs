@@ -222,6 +222,10 @@ impl Reader<'_> {
             }
             Meaning::Property(_) | Meaning::Forbidden(_) if is_allowed => return self.mark([at]),
             Meaning::Property(_) if self.is_negated(at) => return,
+            // "The solution is unique" is about no value.
+            Meaning::Property(Property::Distinct) if at >= 2 && self.sentence.meaning(at - 2) == Some(Meaning::Cue) => {
+                return;
+            }
             Meaning::Property(property) => return self.property(at, property),
             Meaning::Forbidden(property) => {
                 let negations =

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::infer::statement::facts::{Claim, Quantity, Rule, Subject};
 use crate::infer::statement::formula::Expr;
 use crate::infer::statement::parse::Term;
-use crate::infer::statement::phrases::{Meaning, Property};
+use crate::infer::statement::phrases::{Meaning, Measure, Property};
 use crate::infer::statement::sentence::Role;
 
 impl Reader<'_> {
@@ -25,7 +25,16 @@ impl Reader<'_> {
                 Term::Phrase(Meaning::Filler | Meaning::Noun(_)) | Term::Sign(',' | '(' | ')')
             ) && self.sentence.roles[earlier] != Role::Used
         });
-        let is_joined = before.is_some_and(|earlier| self.sentence.meaning(earlier) == Some(Meaning::And));
+        // "The sum of n and the sum of m" has two subjects.
+        let is_second_sum = self.quantity.is_sum
+            && self.claims.is_empty()
+            && self.sentence.terms[..at]
+                .iter()
+                .filter(|term| **term == Term::Phrase(Meaning::Measure(Measure::Sum)))
+                .count()
+                > 1;
+        let is_joined =
+            is_second_sum || before.is_some_and(|earlier| self.sentence.meaning(earlier) == Some(Meaning::And));
         match &mut self.subject {
             Subject::Named(earlier) if is_joined && !self.has_predicate => earlier.extend(list),
             subject => *subject = Subject::Named(list),
