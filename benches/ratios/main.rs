@@ -10,6 +10,7 @@ mod sandbox;
 mod search;
 mod setters;
 mod solvers;
+mod statement;
 mod support;
 
 const GROUPS: &[(&str, fn())] = &[
@@ -22,6 +23,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("cold-start", processes::cold_start),
     ("exchanges", processes::exchanges),
     ("format", format::run),
+    ("statement", statement::run),
     ("shrinking", format::shrinking),
     ("hard-bugs", search::hard_bugs),
     ("worst-case", search::worst_case),

@@ -46,6 +46,9 @@ pub(super) struct PartFlags {
     /// What an input looks like, with ; between its lines, as in 'n:1..9; a:-9..9 * n'
     #[arg(long, value_name = "TEXT", help_heading = PARTS, allow_hyphen_values = true)]
     format: Option<String>,
+    /// The problem's statement: a saved page, Markdown, LaTeX or pasted text
+    #[arg(long, value_name = "FILE", help_heading = PARTS)]
+    statement: Option<PathBuf>,
     /// A folder of inputs with trusted answers, or one input
     #[arg(long, value_name = "PATH", help_heading = PARTS)]
     samples: Option<PathBuf>,
@@ -83,6 +86,7 @@ impl PartFlags {
             compare: self.compare.clone(),
             format: self.format.clone(),
             samples: self.samples.clone(),
+            statement: self.statement.clone(),
             objective: self.objective,
             scorer: self.scorer.clone(),
             tester: self.tester.clone(),

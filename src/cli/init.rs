@@ -20,7 +20,7 @@ Examples:
   puzzlefuzz init
   puzzlefuzz init my-puzzle && puzzlefuzz stress my-puzzle my-puzzle/wrong.py";
 
-/// Write a puzzle file: from the samples in a folder, or else from a working example
+/// Write a puzzle file: from the statement or the samples in a folder, or else from a working example
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
@@ -42,9 +42,20 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
         (Some(written), _) => {
             let copies =
                 if written.len() > 1 { format!(", and copied them to {}", shown("samples")) } else { String::new() };
-            let advice =
-                "Put the statement's bounds where it says EDIT. `stress` then takes it for any solution beside it.";
-            (written, format!("Wrote {puzzle} with a format guessed from the samples{copies}.\n{advice}"))
+            let has_text = |text: &str| String::from_utf8_lossy(&written[0].1).contains(text);
+            let (source, edit) =
+                match (has_text("\nstatement = ") && !has_text("the examples have"), has_text("# EDIT")) {
+                    (true, true) => {
+                        ("the format of the statement, and its samples", "Check the lines that say EDIT. `stress` then")
+                    }
+                    (true, false) => ("the format of the statement, and its samples", "`stress`"),
+                    (false, _) => (
+                        "a format guessed from the samples",
+                        "Put the statement's bounds where it says EDIT. `stress` then",
+                    ),
+                };
+            let message = format!("Wrote {puzzle} with {source}{copies}.\n{edit} takes it for any solution beside it.");
+            (written, message)
         }
         (None, Some(solution)) => fail!("found no sample beside {} to guess its format from", solution.display()),
         (None, None) if has_other_programs(folder) => fail!(

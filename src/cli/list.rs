@@ -4,7 +4,7 @@ use super::arguments::PartFlags;
 use super::puzzles::{Registry, limits, parts};
 use super::{Status, console};
 use crate::Result;
-use crate::problem::{Problem, Settings};
+use crate::problem::{Problem, ReadStatement, Settings};
 
 /// List the puzzles, with their solvers and profiles
 #[derive(clap::Args)]
@@ -41,5 +41,7 @@ fn describe(problem: &Problem<'_>) -> String {
         lines.push(format!("  {heading:width$}{:9}{}{default}", profile.name, profile.about));
     }
     lines.extend(problem.provenance.notes.iter().map(|note| format!("  {:width$}{note}", "note")));
+    lines.extend(problem.note_on_reading());
+    lines.extend(problem.inputs.statement.as_ref().and_then(ReadStatement::listed_doubts));
     format!("{title}\n{}", lines.join("\n"))
 }

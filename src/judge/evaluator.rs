@@ -120,7 +120,10 @@ impl<'a> Evaluator<'a> {
         let (expected, output) = if is_hint { (stored, &reference) } else { (&reference, stored) };
         let Judgement { verdict, message, assumption, .. } = self.problem.judge_output(case, expected, output)?;
         // Which spelling is right is a question for the solutions' outputs, and leaves the answer as it is.
-        let is_disputed = verdict == Verdict::Wa && assumption != Some(Assumption::Spelling);
+        let allows_many =
+            self.problem.inputs.statement.as_ref().is_some_and(|statement| statement.many_answers.is_some());
+        let is_another = allows_many && assumption == Some(Assumption::ManyAnswers);
+        let is_disputed = verdict == Verdict::Wa && !is_another && assumption != Some(Assumption::Spelling);
         Ok(is_disputed.then_some(Dispute { reference, fault: message }))
     }
 

@@ -5,6 +5,8 @@
 pub(crate) enum Source {
     /// By the user, a package, or the documented default of a puzzle file.
     Stated,
+    /// Read from the problem's statement, with nothing there left unread that bears on it.
+    Statement,
     /// Our own guess or stand-in. No failure that rests on it is certain.
     Assumed,
 }

@@ -1,16 +1,21 @@
 //! Gives a problem with no format its cases, from its samples, its generator's output and its validator.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
+use super::statement::overlaps;
 use super::{Problem, unformatted};
+use crate::corpus::Entry;
 use crate::error::{Kind, fail};
 use crate::format::{Counts, Format, Input};
 use crate::infer::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
 use crate::infer::reverse::Reversed;
 use crate::puzzle::Case;
+use crate::text::{decode, read_text};
 use crate::{Draw, Result, Rng, interrupt};
 
 /// How many of a generator's cases, and of a package's tests, are studied, and until they have how many bytes.
@@ -24,6 +29,8 @@ const CHANGES: usize = 24;
 /// How long a validator gets for a guessed case. One that hangs on a case this short was not slowed by its length.
 const VALIDATOR_LIMIT: Duration = Duration::from_secs(5);
 const SHORT_BYTES: usize = 50_000;
+/// A longer reference is an executable, and has no letters to name.
+const MAX_SOURCE_BYTES: usize = 256 << 10;
 
 /// What is worked out about a problem's inputs, when it is first needed.
 #[derive(Default)]
@@ -48,7 +55,7 @@ impl Inferred {
     pub fn format_for(&self, case: &str) -> Option<Format> {
         match &self.formats[..] {
             [only] => Some(only.clone()),
-            _ => self.guess.as_ref()?.around(case),
+            all => self.guess.as_ref().and_then(|guess| guess.around(case)).or(all.last().cloned()),
         }
     }
 }
@@ -65,6 +72,14 @@ impl Inference {
     }
 }
 
+/// The letters that stand alone in quotes in a source, apart from those that separate output or name a format.
+fn quoted_letters(source: &str) -> Vec<char> {
+    let quoted = source.as_bytes().windows(3).filter(|three| three[0] == three[2] && b"'\"".contains(&three[0]));
+    let is_symbol = |letter: &char| letter.is_ascii_graphic() && !",:'\"\\".contains(*letter);
+    let letters: BTreeSet<char> = quoted.map(|three| char::from(three[1])).filter(is_symbol).collect();
+    letters.into_iter().collect()
+}
+
 impl Problem<'_> {
     /// Works out the format of a problem that states none. It may build the validator a second time.
     pub fn infer(&self) -> Result<()> {
@@ -78,6 +93,9 @@ impl Problem<'_> {
 
     /// Names the format that has been worked out, if one has.
     pub fn note_on_guess(&self) -> Option<String> {
+        if self.inputs.read_format().is_some() {
+            return self.note_on_reading();
+        }
         let format = self.inputs.inference()?.format(Reach::Wide)?;
         let how = if self.inputs.validators.is_empty() {
             "guessed from examples; `puzzlefuzz init` writes it down for you to correct"
@@ -111,7 +129,8 @@ impl Problem<'_> {
             }
         }
         let found: Vec<String> = reversed.iter().flat_map(Reversed::examples).map(str::to_owned).collect();
-        let guess = reversed.as_ref().and_then(|reversed| reversed.guess(&texts)).or_else(|| guess::guess(&texts));
+        let guess =
+            reversed.as_ref().and_then(|reversed| reversed.guess(&texts)).or_else(|| self.guess_with_hints(&texts));
         let (guess, reaches) = match guess {
             None => (None, Vec::new()),
             Some(guess) if !self.inputs.validators.is_empty() => {
@@ -122,14 +141,40 @@ impl Problem<'_> {
             Some(guess) if self.inputs.generator.is_some() => (Some(guess.clone()), vec![guess.for_shrinking()]),
             Some(guess) => (Some(guess.clone()), Reach::ALL.map(|reach| guess.at(reach)).into()),
         };
+        let formats = reaches.iter().filter_map(|guess| guess.format().ok()).collect();
+        let formats = self.within_statement(formats, &texts);
         examples.retain(|example| example.len() < ENOUGH_BYTES);
         examples.extend(found);
-        Ok(Inferred {
-            guess,
-            formats: reaches.iter().filter_map(|guess| guess.format().ok()).collect(),
-            reversed,
-            examples,
-        })
+        Ok(Inferred { guess, formats, reversed, examples })
+    }
+
+    /// Where a statement was read in part, its format is the widest. The guesses come first, as they keep closer to the
+    /// samples, and so are likelier to keep the rules that were not read.
+    fn within_statement(&self, guesses: Vec<Format>, examples: &[&str]) -> Vec<Format> {
+        let reads_examples = |read: &&Format| examples.iter().all(|example| read.parse(example).is_ok());
+        let Some(read) = self.inputs.read_format().filter(reads_examples) else { return guesses };
+        let narrow = guesses.into_iter().take(Reach::Wide as usize).filter(|guess| overlaps(guess, read));
+        narrow.chain([read.clone()]).collect()
+    }
+
+    /// The guess from examples, with what the samples' answers and the reference's source add.
+    fn guess_with_hints(&self, examples: &[&str]) -> Option<Guess> {
+        let mut guess = guess::guess(examples)?;
+        let samples = &self.material.samples;
+        let answers: Vec<_> = samples.iter().filter_map(|sample| sample.answer.as_deref()).map(decode).collect();
+        // A lone first number that is always the number of lines of the answer counts tests.
+        let counts_answers = |(sample, answer): (&Entry, &Cow<'_, str>)| {
+            sample.text().lines().next().is_some_and(|first| first.trim().parse() == Ok(answer.trim().lines().count()))
+        };
+        if !samples.is_empty() && answers.len() == samples.len() && samples.iter().zip(&answers).all(counts_answers) {
+            guess.allow_one_test();
+        }
+        if let Some(source) = self.reference_tool().and_then(|tool| read_text(&tool.path, MAX_SOURCE_BYTES).ok()) {
+            let mut named = quoted_letters(&source);
+            named.retain(|letter| !answers.iter().any(|answer| answer.contains(*letter)));
+            guess.add_letters(&named);
+        }
+        Some(guess)
     }
 
     /// The valid samples, and some of the tests and of the generator's cases.
@@ -163,7 +208,9 @@ impl Problem<'_> {
     pub(super) fn accept_guessed(&self, text: String) -> Result<Option<Case>> {
         let Some(Inference { slow_bytes, .. }) = self.inputs.inference() else { return Ok(None) };
         let bytes = text.len();
-        if text.trim().is_empty() || (1..2 * bytes).contains(&slow_bytes.load(Relaxed)) {
+        let is_read =
+            self.inputs.generator.is_some() || self.inputs.read_format().is_none_or(|read| read.parse(&text).is_ok());
+        if !is_read || text.trim().is_empty() || (1..2 * bytes).contains(&slow_bytes.load(Relaxed)) {
             return Ok(None);
         }
         let case = Case::from(Input::unchecked(text));

@@ -1,7 +1,7 @@
 //! What is known of a problem's inputs, and so whether a case is known to be valid.
 
 use super::inferred::Inference;
-use super::{Generator, Source, Tool};
+use super::{Generator, ReadStatement, Source, Tool};
 use crate::format::Format;
 use crate::infer::guess::Reach;
 use crate::puzzle::Case;
@@ -13,6 +13,7 @@ pub(crate) struct Inputs<'a> {
     pub generator: Option<Generator>,
     /// A valid case is accepted by all of them.
     pub validators: Vec<Tool>,
+    pub statement: Option<ReadStatement>,
     /// Of each group of a puzzle file.
     pub group_bounds: Vec<GroupBounds>,
     /// Whether a stored case keeps the blanks at the ends of its lines, as a judge's own tests must.
@@ -75,9 +76,11 @@ pub(crate) enum Author {
 pub(crate) enum Validity {
     /// By the format or a validator.
     Checked,
+    /// By a statement of which every rule on the input was understood.
+    Statement,
     /// The problem's generator printed it, or it is one of the user's.
     Generated,
-    /// It only keeps to a format that was guessed from examples.
+    /// It only keeps to a format that was guessed from examples, or read from a part of a statement.
     Guessed,
 }
 
@@ -99,6 +102,7 @@ impl Default for Inputs<'_> {
             description: Description::Inferred(Inference::default()),
             generator: None,
             validators: Vec::new(),
+            statement: None,
             group_bounds: Vec::new(),
             keeps_blanks: false,
             recognise: |_| None,
@@ -151,12 +155,22 @@ impl Inputs<'_> {
 
     /// How the rules of a valid input are known.
     pub fn rules_source(&self) -> Source {
-        if self.inference().is_none() || !self.validators.is_empty() { Source::Stated } else { Source::Assumed }
+        match self.inference() {
+            None if self.read_format().is_some() => Source::Statement,
+            Some(_) if self.validators.is_empty() => Source::Assumed,
+            _ => Source::Stated,
+        }
+    }
+
+    /// The format that was read from the statement, whole or in part.
+    pub fn read_format(&self) -> Option<&Format> {
+        self.statement.as_ref()?.format()
     }
 
     pub fn validity(&self, author: Author) -> Validity {
         match (self.rules_source(), author) {
             (Source::Stated, _) => Validity::Checked,
+            (Source::Statement, _) => Validity::Statement,
             (Source::Assumed, Author::User) => Validity::Generated,
             (Source::Assumed, Author::Harness) => Validity::Guessed,
         }

@@ -18,6 +18,9 @@ pub(crate) struct LimitRules {
     pub time_source: Source,
     /// Whether they are the same for every language, as a package's are.
     pub are_exact: bool,
+    /// Whether a puzzle file gives these limits, which a statement's then do not replace.
+    pub has_time_key: bool,
+    pub has_memory_key: bool,
     pub timing: Timing,
     /// The most that a solution may print, if the problem says.
     pub output_bytes: Option<u64>,
@@ -45,7 +48,15 @@ impl LimitRules {
             resolution: Duration::from_secs(1),
             binds_stated_limit: false,
         };
-        Self { base, time_source: Source::Stated, are_exact: false, timing, output_bytes: None }
+        Self {
+            base,
+            time_source: Source::Stated,
+            are_exact: false,
+            has_time_key: false,
+            has_memory_key: false,
+            timing,
+            output_bytes: None,
+        }
     }
 
     pub fn is_time_stated(&self) -> bool {

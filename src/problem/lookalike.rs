@@ -11,7 +11,25 @@ const LOOSEST_TOLERANCE: f64 = 1e-4;
 /// Longer outputs are not searched for a rearrangement, which takes thirty times their size in memory.
 const MOST_BYTES: usize = 4 << 20;
 
+/// The answers with which a test says that it has no solution.
+const REFUSALS: [&str; 4] = ["no", "-1", "impossible", "none"];
+
 impl Comparison {
+    /// Judges where the statement allows many answers. Only whether there is one at all can be compared.
+    pub(super) fn judge_one_of_many(&self, expected: &Answer, output: &Answer) -> Judgement {
+        let refusals = |answer: &Answer| {
+            let is_refusal =
+                |line: &&[u8]| REFUSALS.iter().any(|word| line.trim_ascii().eq_ignore_ascii_case(word.as_bytes()));
+            answer.to_bytes().split(|&byte| byte == b'\n').filter(is_refusal).count()
+        };
+        let judgement = Judgement::of_fault(self.find_fault(expected, output));
+        let is_silent = output.to_bytes().trim_ascii().is_empty();
+        if judgement.is_accepted() || is_silent || refusals(expected) != refusals(output) {
+            return judgement;
+        }
+        Judgement { assumption: Some(Assumption::ManyAnswers), ..judgement }
+    }
+
     /// Judges by a comparison that nobody stated. A difference that another usual one allows is only assumed to count.
     pub(super) fn judge_as_assumed(&self, expected: &Answer, output: &Answer) -> Judgement {
         let (wanted, given) = (expected.to_bytes(), output.to_bytes());

@@ -23,6 +23,7 @@ mod parts;
 mod puzzle_file;
 mod samples;
 mod scoring;
+mod statement;
 mod stored;
 mod submission;
 mod test_set;
@@ -55,6 +56,7 @@ pub(crate) use scoring::{
     Aggregation, CheckerScale, Demand, Member, Objective, ScoredGroup, Scoring, Subtasks, TestResult, Total,
     VerdictRule, Worth,
 };
+pub(crate) use statement::ReadStatement;
 pub(crate) use stored::hold;
 pub(crate) use submission::{Bound, Build, Expectation, Rule, Submission};
 pub(crate) use test_set::{Content, Group, Reading, Test};
@@ -109,6 +111,8 @@ pub(crate) struct Material {
     pub tests: Vec<Test>,
     places: test_set::Places,
     pub submissions: Vec<Submission>,
+    /// The file of its statement, which is read once the flags have been applied.
+    pub statement: Option<PathBuf>,
     /// Where its programs find their headers.
     pub include_folders: Vec<PathBuf>,
     pub audit: Audit,

@@ -27,6 +27,9 @@ impl Problem<'_> {
         problem.provenance.path = Some(path.clone());
         settings.parts.apply(&mut problem, &settings.toolchain)?;
         contest::complete(&mut problem, folder_of(&path), settings)?;
+        if let Some(path) = problem.material.statement.clone() {
+            problem.use_statement_at(&path)?;
+        }
         if !settings.caps.is_empty() {
             let Description::Stated { format, caps, capped } = &mut problem.inputs.description else {
                 fail!("--max: {} has no input key, and so no variables to cap; --format gives some", problem.name)

@@ -48,6 +48,8 @@ pub(crate) struct Parts {
     pub format: Option<String>,
     #[serde(with = "any_optional_path")]
     pub samples: Option<PathBuf>,
+    #[serde(with = "any_optional_path")]
+    pub statement: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub objective: Option<Objective>,
     #[serde(skip_serializing_if = "Option::is_none", with = "any_optional_path")]
@@ -70,6 +72,7 @@ impl Parts {
             ("--validator", &self.validator),
             ("--interactor", &self.interactor),
             ("--samples", &self.samples),
+            ("--statement", &self.statement),
             ("--scorer", &self.scorer),
         ];
         let paths = paths.map(|(flag, path)| (flag, path.as_ref().map(path_text)));
@@ -101,6 +104,9 @@ impl Parts {
         }
         if let Some(path) = &self.samples {
             samples::use_samples_at(problem, path)?;
+        }
+        if let Some(path) = &self.statement {
+            problem.material.statement = Some(path.clone());
         }
         let mut commands = Vec::new();
         for text in &self.generator {

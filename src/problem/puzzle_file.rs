@@ -22,11 +22,12 @@ const MAX_FILE_BYTES: usize = 256 << 10;
 /// Every command holds the samples, so more than this are left out.
 const MAX_SAMPLE_BYTES: usize = 64 << 20;
 const SAMPLE_FOLDERS: [&str; 3] = ["samples", "test", "tests"];
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 22] = [
     "name",
     "reference",
     "input",
     "samples",
+    "statement",
     "time_limit",
     "memory_limit",
     "reference_time_limit",
@@ -61,10 +62,12 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
         && problem.inputs.generator.is_none()
         && problem.inputs.validators.is_empty()
         && problem.material.samples.is_empty()
+        && problem.material.statement.is_none()
+        && settings.parts.statement.is_none()
         && problem.material.tests.is_empty()
         && problem.objective().is_none()
     {
-        let advice = "add a line such as input = \"n:1..100\", or name a generator or samples";
+        let advice = "add a line such as input = \"n:1..100\", or name a statement, a generator or samples";
         return Err(file.origin.error(0, format!("the key input is missing; {advice}")));
     }
     Ok(problem)
@@ -112,6 +115,11 @@ fn describe(file: &TomlFile<'_>, case_bytes: usize, settings: &Settings) -> Resu
     }
     let mut problem = Problem::new(name, "defined by a puzzle file");
     problem.limits.base = limits;
+    problem.limits.has_time_key = file.get("time_limit").is_some();
+    problem.limits.has_memory_key = file.get("memory_limit").is_some();
+    if let Some(value) = file.get("statement") {
+        problem.material.statement = Some(file.folder.join(file.path("statement", value)?));
+    }
     if let Some(format) = format {
         problem.inputs.description = Description::stated(format);
     }

@@ -49,7 +49,11 @@ impl Context<'_> {
         let runs = &candidate.runs;
         trial.size = runs.size;
         match self.ask_reference(&mut trial, &runs.expected, time_left()) {
-            Err(error) if validity == Validity::Guessed && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) => {
+            // A reference that fails on a statement's case may know a rule that we missed.
+            Err(error)
+                if (validity == Validity::Guessed || (validity == Validity::Statement && !is_given))
+                    && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) =>
+            {
                 self.left_out.add(REFERENCE_FAILS_ON_GUESS, error);
                 return Ok(Tried::Invalid);
             }

@@ -13,10 +13,11 @@ use crate::puzzle::Case;
 use crate::{Result, Rng};
 
 /// What is stretched, and the size of its cases. After a case that takes too long, that stretch gets no more.
-const STAGES: [(Stretch, u64); 7] = [
+const STAGES: [(Stretch, u64); 8] = [
     (Stretch::Values, 3),
     (Stretch::Values, 12),
     (Stretch::Values, 100),
+    (Stretch::LongValues, 3),
     (Stretch::Counts, 3000),
     (Stretch::Both, 3000),
     (Stretch::Counts, 200_000),
@@ -38,8 +39,10 @@ pub(super) struct Beyond {
 impl Beyond {
     pub fn new(context: &Context<'_>) -> Option<Self> {
         let inputs = &context.problem.inputs;
+        let reading = inputs.statement.as_ref().and_then(|statement| statement.reading.as_ref());
+        let has_read_bounds = reading.is_some_and(|reading| reading.has_upper_bounds);
         let is_from_samples = !inputs.validity(Author::Harness).is_known() && inputs.generator.is_none();
-        (is_from_samples && context.checks_answers()).then(|| Self {
+        (is_from_samples && !has_read_bounds && context.checks_answers()).then(|| Self {
             stages: STAGES.into_iter().rev().collect(),
             waiting: Vec::new(),
             stretch: Stretch::Values,
@@ -61,7 +64,7 @@ impl Strategy<'_> for Beyond {
             };
             let Some(format) = guess.stretched(stretch) else { return Ok(Some(generation)) };
             self.stretch = stretch;
-            if stretch == Stretch::Values {
+            if matches!(stretch, Stretch::Values | Stretch::LongValues) {
                 let sample = |spread| format.sample(size, spread, &context.dictionary, &mut self.rng);
                 self.waiting =
                     SPREADS.into_iter().filter_map(sample).map(|sample| sample.into_input().into()).collect();

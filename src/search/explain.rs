@@ -62,7 +62,7 @@ fn nearest_pass(context: &Context<'_>, failure: &Minimized) -> Result<Option<(Ca
     }
     // Besides what shrinking met: the case with one number moved by one, where something can say that it is valid.
     let (text, problem) = (failure.case.text(), context.problem);
-    let is_checked = failure.validity == crate::problem::Validity::Checked && problem.inputs.stated_format().is_some();
+    let is_checked = failure.validity.is_known() && problem.inputs.stated_format().is_some();
     let moved = tokens.iter().rev().filter(|_| is_checked).flat_map(|token| [(token, -1), (token, 1)]).filter_map(
         |(token, step)| {
             let start = token.as_ptr() as usize - failure.case.bytes().as_ptr() as usize;

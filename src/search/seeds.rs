@@ -55,7 +55,7 @@ impl Seeds {
             (Origin::Sample, samples.iter().map(stored).collect()),
             (Origin::Suite, suite.map(|case| (case.clone(), Expected::Required)).collect()),
         ];
-        if problem.inputs.rules_source() != Source::Stated {
+        if problem.inputs.rules_source() == Source::Assumed {
             // A saved case may be a guessed one, and must not hide a failure on the user's own.
             groups[..3].rotate_left(1);
         }
@@ -88,7 +88,7 @@ fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(C
         Some(answer) => {
             evaluator.dispute(&case, &answer, None).ok()?.is_none().then_some((case, Expected::Stored(answer)))
         }
-        None => (problem.inputs.rules_source() == Source::Stated)
+        None => (problem.inputs.rules_source() != Source::Assumed)
             .then_some((case, Expected::Within(super::tuning::REFERENCE_LIMIT))),
     }
 }

@@ -154,6 +154,11 @@ pub fn guess(bytes: &[u8]) -> Invariant {
     crate::infer::guess::invariants::accepts_its_examples(bytes)
 }
 
+/// A statement in any markup, whose format must accept its samples.
+pub fn statement(bytes: &[u8]) -> Invariant {
+    crate::infer::statement::invariants::reads_its_samples(bytes)
+}
+
 /// The case that a target makes of these bytes, in judge layout.
 pub(crate) fn case_of(target: &str, bytes: &[u8]) -> Result<String> {
     Ok(match target {

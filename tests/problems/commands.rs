@@ -143,17 +143,14 @@ fn the_walk_through_goes_as_its_page_says() {
     let fenced = include_str!("../../docs/your-own-puzzle.md").split("```").skip(1).step_by(2);
     let blocks: Vec<&str> = fenced.map(|block| block.split_once('\n').unwrap().1).collect();
     let workdir = Workdir::new();
-    for (name, text) in ["sol.py", "brute.py", "test/1.in", "test/2.in"].iter().zip(&blocks) {
+    for (name, text) in ["statement.txt", "sol.py", "brute.py"].iter().zip(&blocks) {
         workdir.write(name, text);
     }
-    workdir.write("test/1.out", "3\n");
-    workdir.write("test/2.out", "1\n");
     workdir.run("run sol.py -o -").exits(0);
-    let (command, output) = blocks[4].strip_prefix("$ puzzlefuzz ").unwrap().split_once('\n').unwrap();
+    let (command, output) = blocks[3].strip_prefix("$ puzzlefuzz ").unwrap().split_once('\n').unwrap();
     let shown: Vec<&str> = output.split("...\n").collect();
-    workdir.run(command).exits(1).says(shown[0]).says(shown[1]);
+    workdir.run(command).exits(1).says(shown[0]).says(shown[1]).says(shown[2]);
     workdir.run("init").exits(0);
-    assert!(workdir.read("puzzle.toml").contains("samples = \"test\"\nreference = \"brute.py\""));
-    workdir.write("puzzle.toml", blocks[5]);
-    workdir.run("stress sol.py").exits(1).says(shown[1]);
+    assert!(workdir.read("puzzle.toml").ends_with(blocks[4]), "{}", workdir.read("puzzle.toml"));
+    workdir.run("stress sol.py").exits(1).says(shown[2]);
 }

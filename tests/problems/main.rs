@@ -16,6 +16,7 @@ mod optimisation;
 mod own_programs;
 mod packages;
 mod shrinking;
+mod statements;
 mod stored_tests;
 mod subtasks;
 mod verdicts;

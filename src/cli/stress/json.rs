@@ -35,6 +35,8 @@ pub(super) struct Json {
     pub valid_input: Option<String>,
     pub forecast: Option<String>,
     pub left_out: u64,
+    /// What of the statement was not understood.
+    pub unread: Vec<String>,
 }
 
 #[derive(Serialize)]

@@ -20,15 +20,15 @@ use crate::error::fail;
 use crate::exec::{Target, parse_time};
 use crate::files::Overwrite;
 use crate::judge::{Evaluator, Solution};
-use crate::problem::{Problem, Settings};
-use crate::puzzle::Ruling;
+use crate::problem::{Problem, ReadStatement, Settings};
+use crate::puzzle::{Assumption, Ruling};
 use crate::search::{self, Event, Searched, StopReason};
-use crate::text::count;
+use crate::text::{count, printable};
 use crate::{Conclusion, Error, Result, Verdict, interrupt, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
-  puzzlefuzz stress sol.cpp                   with brute.py, gen.py or samples beside it
+  puzzlefuzz stress sol.cpp                   with brute.py, and the statement or samples, beside it
   puzzlefuzz stress sol.cpp slow.py gen.py    or name the reference and the generator
   puzzlefuzz stress sol.cpp slow.py --format 'n:1..9; a:-9..9 * n'
   puzzlefuzz stress package.zip sol.cpp
@@ -220,11 +220,26 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     conclude(&problem, &searched?, args)
 }
 
+/// What the statement has to do with an undecided result.
+fn statement_on(problem: &Problem<'_>, ruling: Ruling) -> Option<String> {
+    let statement = problem.inputs.statement.as_ref()?;
+    match ruling.assumption()? {
+        Assumption::GuessedInput | Assumption::UnknownBounds => statement.listed_doubts(),
+        Assumption::ManyAnswers => {
+            Some(format!("{} allows many answers: \"{}\"", statement.name, printable(statement.many_answers.as_ref()?)))
+        }
+        _ => None,
+    }
+}
+
 /// Tells the result, and saves its cases.
 fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<Status> {
     let say = |text: &str| args.say(text);
     let ruling = searched.ruling();
-    let last_line = || say(&ruling.line(tell::summary(searched, args))).map(|()| ruling.into());
+    let last_line = || {
+        statement_on(problem, ruling).map_or(Ok(()), |words| say(&words))?;
+        say(&ruling.line(tell::summary(searched, args))).map(|()| ruling.into())
+    };
     searched.notes.iter().map(tell::note).for_each(console::note);
     searched.left_out.notes().iter().for_each(console::note);
     // A finding that a validator has confirmed owes nothing to the guess.
@@ -248,7 +263,8 @@ fn conclude(problem: &Problem<'_>, searched: &Searched, args: &Args) -> Result<S
     if args.json {
         let worst_case = worst.as_ref().map(worst::Worst::json);
         let beyond_guess = suspicion.as_ref().map(|(found, file)| json::Suspicion::of(found, file));
-        Json { worst_case, beyond_guess, ..Json::of(searched, args.seed, &warning_files) }.print()?;
+        let unread = problem.inputs.statement.as_ref().map(ReadStatement::doubts).unwrap_or_default();
+        Json { worst_case, beyond_guess, unread, ..Json::of(searched, args.seed, &warning_files) }.print()?;
     }
     let Some(finding) = &searched.finding else {
         if !args.json && searched.cases() > 0 {

@@ -54,6 +54,7 @@ impl Args {
 pub(super) fn require_inputs(problem: &Problem<'_>, args: &Args) -> Result<()> {
     let is_described = problem.inputs.code().is_some()
         || problem.inputs.stated_format().is_some()
+        || problem.inputs.read_format().is_some()
         || !problem.inputs.validators.is_empty();
     if is_described
         || problem.inputs.generator.is_some()
@@ -64,6 +65,7 @@ pub(super) fn require_inputs(problem: &Problem<'_>, args: &Args) -> Result<()> {
     }
     fail!(
         "found nothing that says what the input of {} looks like. Any one of these is enough:\n  \
+         its statement beside it, as statement.html, .md, .tex or .txt, or --statement FILE\n  \
          a sample beside it, as 1.in and 1.out or in a folder test/\n  \
          a generator beside it, such as gen.py, or --generator FILE\n  \
          --format 'n:1..9; a:-9..9 * n'",

@@ -6,7 +6,11 @@ use super::{Folder, TOLERANCE, file_name, has_real_answers, list, load};
 use crate::Result;
 use crate::corpus::{files_below, pair_up};
 use crate::error::fail;
-use crate::problem::{Calling, Content, Convention, FILE_NAME, Problem, Role, Settings, Test, USUAL_LIMITS};
+use crate::infer::guess::Guess;
+use crate::problem::{
+    Calling, Checker, Content, Convention, FILE_NAME, Problem, ReadStatement, Role, Settings, Source, Test,
+    USUAL_LIMITS,
+};
 use crate::text::read_bytes;
 
 /// Each file's path within the folder, and its bytes.
@@ -20,27 +24,39 @@ pub(in crate::problem) fn puzzle_files_for(folder: &Path, solution: Option<&Path
     let mut programs = Folder::read(folder, None)?.programs;
     programs.retain(|(_, name)| name.role.is_none());
     let only = if let [(only, _)] = &programs[..] { Some(only.as_path()) } else { None };
-    let problem = load(folder, solution.or(only), &Settings::default())?;
+    let mut problem = load(folder, solution.or(only), &Settings::default())?;
+    if let Some(path) = problem.material.statement.clone() {
+        problem.use_statement_at(&path)?;
+    }
     if problem.material.samples.is_empty() {
         return Ok(None);
     }
-    let Some(guess) = problem.guess()? else {
+    let read = problem.inputs.statement.as_ref().and_then(puzzle_input);
+    let Some(input) = read.or(problem.guess()?.map(Guess::puzzle_input)) else {
         fail!(
             "no one format fits the samples, from {} on; write {FILE_NAME} by hand",
             problem.material.samples[0].location()
         )
     };
-    let place = samples_folder(&problem, folder);
-    let text = format!(
-        "{}{}\n",
-        keys(&problem, folder, place.as_deref().unwrap_or("samples")),
-        guess.puzzle_input().trim_end()
-    );
+    let are_all_in_files = problem.material.samples.len() <= problem.material.tests.len();
+    let place = samples_folder(&problem, folder).filter(|_| are_all_in_files);
+    let text = format!("{}{}\n", keys(&problem, folder, place.as_deref().unwrap_or("samples")), input.trim_end());
     let mut written = vec![(FILE_NAME.into(), text.into_bytes())];
     if place.is_none() {
         written.extend(copies(&problem, &folder.join("samples")));
     }
     Ok(Some(written))
+}
+
+/// The `input` key for what a statement says, with a comment for each thing that was not understood.
+fn puzzle_input(statement: &ReadStatement) -> Option<String> {
+    let doubts = statement.doubts().into_iter().map(|doubt| format!("# EDIT: {}\n", doubt.replace("'''", "'")));
+    let text = format!("\n{}{}", doubts.collect::<String>(), statement.format()?.description());
+    Some(if text.contains("'''") {
+        format!("input = {}", toml::Value::from(text))
+    } else {
+        format!("input = '''{text}'''")
+    })
 }
 
 /// The samples that are not yet in `target`, under numbers that are free there.
@@ -98,9 +114,13 @@ fn keys(problem: &Problem<'_>, folder: &Path, samples: &str) -> String {
         Calling::Files { input, output } => (input, output),
         _ => (None, None),
     };
+    // The statement still says how answers are judged.
+    let statement = problem.material.statement.as_ref().map(|path| file_name(path).into_owned());
+    let is_assumed = matches!(&problem.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed);
     let others = [
+        ("statement", statement),
         ("convention", problem.tools().any(|tool| tool.convention == Convention::Kattis).then(|| "kattis".to_owned())),
-        ("compare", (problem.checker_program().is_none() && has_real_answers(problem)).then(|| TOLERANCE.to_owned())),
+        ("compare", (is_assumed && has_real_answers(problem)).then(|| TOLERANCE.to_owned())),
         ("time_limit", (time != USUAL_LIMITS.time).then(|| format!("{}ms", time.as_millis()))),
         ("memory_limit", (memory != USUAL_LIMITS.memory_bytes).then(|| format!("{}MB", memory >> 20))),
         ("input_file", input_file),

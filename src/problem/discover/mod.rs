@@ -4,6 +4,7 @@ mod describe;
 mod editors;
 mod names;
 mod samples;
+mod statement;
 
 use std::path::{Path, PathBuf};
 
@@ -90,6 +91,9 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     match &given.samples {
         Some(path) => use_samples_at(&mut problem, path)?,
         None => samples::find(&folder, stored.tests, &mut problem)?,
+    }
+    if given.statement.is_none() {
+        found.statement = statement::find(&folder, &mut problem)?;
     }
     let choose = |role, is_given: bool| if is_given { Ok(Vec::new()) } else { folder.choose(role) };
     found.reference = choose(Role::Reference, given.reference.is_some() || given.objective.is_some())?.pop();

@@ -104,10 +104,27 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     problem.provenance.found = found;
     problem.inputs.keeps_blanks = true;
     problem.judging.checker = Checker::Compare(Fact::stated(Comparison::TOKENS));
+    let statement = STATEMENTS.iter().map(|name| root.join(name)).find(|path| path.is_file());
     let mut package = Package::new(root, settings, problem);
     (layout.load)(&mut package)?;
-    Ok(package.finish())
+    let mut problem = package.finish();
+    if problem.inputs.validators.is_empty() {
+        problem.material.statement = statement;
+    }
+    Ok(problem)
 }
+
+/// Where packages keep a statement.
+const STATEMENTS: [&str; 8] = [
+    "problem_statement/problem.en.tex",
+    "problem_statement/problem.tex",
+    "problem_statement/problem.en.md",
+    "statement/problem.en.tex",
+    "statement/problem.en.md",
+    "statements/english/problem.tex",
+    "statements/.html/english/problem.html",
+    "task.md",
+];
 
 /// The package of an unpacked archive: at its top, or below it beside files such as a README.
 fn top_of_package(mut folder: PathBuf) -> Result<PathBuf> {

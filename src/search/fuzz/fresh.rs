@@ -39,6 +39,10 @@ pub(super) const OPENING: [(u64, Spread); 24] = [
 /// What any brute force answers at once: few values, and mostly small ones.
 const QUICK_SIZE: u64 = 7;
 const QUICK_SPREADS: [Spread; 4] = [Spread::Near(3), Spread::Near(8), Spread::Near(30), Spread::Mixed];
+/// Among this many fresh cases of a statement's format, some come from the guess. They share the samples' unstated
+/// properties, and so often have answers that are less trivial.
+const GUESSED_CASES: u64 = 600;
+
 /// A problem's own cases are costly to make if they are this long on average.
 const HEAVY_BYTES: u64 = 100_000;
 
@@ -93,6 +97,11 @@ impl Fresh {
             return format.sample(size, spread, &context.dictionary, rng);
         }
         let size = any_size(format.largest_size(), may_be_costly, rng);
+        let guess = context.problem.inputs.statement.as_ref().and_then(|statement| statement.first_stage.as_ref());
+        if let Some(guess) = guess.filter(|_| self.sampled < GUESSED_CASES && rng.one_in(3)) {
+            let input = guess.sample(size, Spread::Mixed, &context.dictionary, rng)?.into_input();
+            return format.structure(input.as_str());
+        }
         let input = match rng.below(8) {
             0..=1 => Recipe::random(format, context.dictionary.numbers(), rng).expand(size.min(3000))?,
             2 => format

@@ -376,7 +376,7 @@ impl Strategy<'_> for Fuzzer {
     fn has_tried_everything(&self, context: &Context<'_>) -> bool {
         self.listed.as_ref().is_some_and(|listed| listed.len() == 0)
             && self.proposed.iter().all(Option::is_none)
-            && context.problem.inputs.rules_source() == Source::Stated
+            && context.problem.inputs.rules_source() != Source::Assumed
     }
 
     fn report(&mut self, context: &Context<'_>, searched: &mut Searched) {
