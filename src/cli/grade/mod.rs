@@ -121,8 +121,9 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
         fail!("{} has nothing to catch, as {cause}; {advice}", problem.name);
     }
     let (mut entries, bar) = (Vec::new(), ticker("trying programs", Some(targets.len() as u64)));
+    let apart = options.among(&Vec::from_iter(targets.iter().map(|program| program.target.clone())));
     for Submission { name, target, .. } in targets {
-        let entry = grader.program(name, &target, &options, budget)?;
+        let entry = grader.program(name, &target, &apart, budget)?;
         if let Catch::Unbuilt(words) = &entry.catch {
             bar.suspend(|| console::note(format!("CE: {} does not compile:\n{}", entry.name, words.trim_end())));
         }
