@@ -76,10 +76,10 @@ fn record_of(path: &Path) -> io::Result<Record> {
 }
 
 /// Notes these files, as they are now, in the ledger of each of the `commands`.
-pub(super) fn remember(commands: &[&str], paths: impl Iterator<Item = impl AsRef<Path>>) {
+pub(super) fn remember(command: &str, paths: impl Iterator<Item = impl AsRef<Path>>) {
     let records: Vec<Record> = paths.filter_map(|path| record_of(path.as_ref()).ok()).collect();
     // The files are written, so a ledger that cannot be kept is no reason to fail.
-    commands.iter().for_each(|command| _ = append(command, &records));
+    let _ = append(command, &records);
 }
 
 /// Notes that these files are about to change, in steps that the ledger does not follow.
@@ -120,10 +120,6 @@ impl Ledger {
             }
         }
         ledger
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.portable.is_empty()
     }
 
     pub fn ownership(&self, path: &Path) -> Ownership {

@@ -1,13 +1,15 @@
 //! Writing files whole or not at all, and never over a user's own; and the limits on reading them.
 
+mod guessed;
 mod ledger;
 mod limits;
 mod overwrite;
 mod write;
 
-pub(crate) use ledger::Ownership;
+pub(crate) use guessed::take_guessed;
+pub(crate) use ledger::{Ownership, cache_folder};
 pub(crate) use limits::{held_limit, item_limit};
-pub(crate) use overwrite::{Overwrite, take_guessed};
+pub(crate) use overwrite::Overwrite;
 pub(crate) use write::{
     PARTIAL, create_folder, is_stream, open_stream, parent, publish, read_exact_at, stage, write_whole,
 };

@@ -1,6 +1,5 @@
 //! The rule of `--force`: a command replaces only what it wrote itself, if nobody has edited that and it is no input.
 
-use std::cell::LazyCell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -8,19 +7,11 @@ use std::sync::OnceLock;
 
 use tempfile::NamedTempFile;
 
+use super::guessed;
 use super::ledger::{self, Ledger, Ownership};
 use super::write::{followed, is_stream, publish, write_together, write_whole};
 use crate::Result;
 use crate::error::fail;
-
-/// The ledger of the files whose cases only keep to a guessed format.
-const GUESSED: &str = "guessed";
-
-/// Takes from `inputs` those that we made from a guessed format, which must never pass for a user's own tests.
-pub(crate) fn take_guessed<T>(inputs: &mut Vec<T>, path: impl Fn(&T) -> &Path) -> Vec<T> {
-    let ledger = LazyCell::new(|| Ledger::read(GUESSED));
-    inputs.extract_if(.., |input| !ledger.is_empty() && ledger.ownership(path(input)) == Ownership::Ours).collect()
-}
 
 /// What one run of a command may replace. Every file that a user asked for is written through it.
 #[derive(Debug, Clone)]
@@ -136,8 +127,13 @@ impl Overwrite {
 
     /// For files that the command checked and then wrote in its own way: notes that they are its output.
     pub fn remember(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
-        let ledgers: &[&str] = if self.writes_guesses { &[self.command, GUESSED] } else { &[self.command] };
-        ledger::remember(ledgers, paths.into_iter());
+        let paths = paths.into_iter().inspect(|path| {
+            if self.writes_guesses {
+                // The folder has just taken the file itself, and `gen` has said that it is guessed.
+                _ = guessed::mark(path.as_ref());
+            }
+        });
+        ledger::remember(self.command, paths);
     }
 
     /// For files that are about to be written in steps: a kill must not make them look edited.

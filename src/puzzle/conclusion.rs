@@ -45,13 +45,15 @@ pub(crate) enum Assumption {
     Unchecked,
     /// A search had a reference, and ended before that answered a new case.
     TooShort,
+    /// A search ended during a run that had taken far longer than any other.
+    Unfinished,
     NothingCompared,
     /// A package holds something that its judge would run or check, and we cannot.
     LeftOut,
 }
 
 impl Assumption {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 15] = [
         Self::GuessedInput,
         Self::Spelling,
         Self::ManyAnswers,
@@ -64,6 +66,7 @@ impl Assumption {
         Self::NothingPrinted,
         Self::Unchecked,
         Self::TooShort,
+        Self::Unfinished,
         Self::NothingCompared,
         Self::LeftOut,
     ];
@@ -83,6 +86,7 @@ impl Assumption {
             Self::NothingPrinted => "nothing_printed",
             Self::Unchecked => "unchecked",
             Self::TooShort => "too_short",
+            Self::Unfinished => "unfinished",
             Self::NothingCompared => "nothing_compared",
             Self::LeftOut => "left_out",
         }
@@ -107,6 +111,7 @@ impl Assumption {
             Self::NothingPrinted => "the programs agree only by printing nothing",
             Self::Unchecked => "answers went unchecked",
             Self::TooShort => "the search ended before the reference answered any new case",
+            Self::Unfinished => "the time ran out during a run that had taken far longer than any other",
             Self::NothingCompared => "no row is in both runs, so nothing was compared",
             Self::LeftOut => "a part of the package was left out, as a note says",
         }
@@ -122,6 +127,7 @@ impl Assumption {
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
             Self::ScorerCrashed => "Make it exit with 1 on such an output",
             Self::TooShort => "Give it a longer --time or a larger -n",
+            Self::Unfinished => "Give it a longer --time",
             Self::NothingCompared => "Run both on the same cases",
             Self::LeftOut => "Install what it needs, or check that part with the judge's own tools",
             Self::UndefinedBehaviour => "Mend the line that the warning names",

@@ -273,7 +273,8 @@ impl Store {
         let overwrite = overwrite(true);
         for name in [summary_name(&run.manifest.plan), PAGE] {
             let path = folder.join(name);
-            overwrite.check_or_prove(&path, || overwrite.ownership(&path) == Ownership::Unknown)?;
+            let is_ours = || overwrite.ownership(&path) == Ownership::Unknown && is_unedited(&run, folder, name);
+            overwrite.check_or_prove(&path, is_ours)?;
         }
         Self::begin(folder.to_owned(), rows, run)
     }

@@ -1,4 +1,5 @@
-//! Chooses which families of cases to make large. Its user scores small cases of them, and the best are bred.
+//! Chooses which families to run at full size. A family makes a case of any size. The caller scores a small case of
+//! each, starting with the classics, which are built in. Then the best are mutated and crossed.
 
 use std::collections::VecDeque;
 
@@ -14,6 +15,7 @@ struct Scored<'p, const GOALS: usize> {
     family: Family<'p>,
     scores: [f64; GOALS],
     is_classic: bool,
+    /// Whether it has been handed out to be run at full size.
     is_taken: bool,
 }
 
@@ -33,8 +35,8 @@ impl<'p, const GOALS: usize> Chooser<'p, GOALS> {
         Self { families, rng, unscored: classics.clone(), untaken: classics, scored: Vec::new() }
     }
 
-    /// If the format is a new one, its classics take turns with those that are waiting, two to one.
-    pub fn follow(&mut self, format: Option<&'p Format>) {
+    /// If a guessed format has widened, queues its classics: two new ones for each that is waiting.
+    pub fn update_format(&mut self, format: Option<&'p Format>) {
         let Some(classics) = self.families.new_recipes(format) else { return };
         for queue in [&mut self.unscored, &mut self.untaken] {
             let mut waiting = std::mem::take(queue).into_iter();
@@ -107,7 +109,7 @@ impl<'p, const GOALS: usize> Chooser<'p, GOALS> {
         score.is_finite() && self.scored.iter().any(|known| known.scores[0] == score)
     }
 
-    /// A family whose score is known already is dropped, lest such crowd out the others, unless it is a waiting classic.
+    /// Drops a family whose first score equals a kept one's, as it is probably the same case. An untaken classic stays.
     pub fn add(&mut self, family: Family<'p>, scores: [f64; GOALS]) {
         let is_classic = self.untaken.contains(&family);
         if !is_classic && (self.has_score(scores[0]) || self.score_of(&family, 0).is_some()) {

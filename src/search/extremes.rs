@@ -103,7 +103,7 @@ impl<'p> Strategy<'p> for Extremes<'p> {
         if self.idle >= MOST_IDLE || self.share(context) == 0 || format.largest_size() <= SMALL {
             return Ok(None);
         }
-        self.chooser.follow(Some(format));
+        self.chooser.update_format(Some(format));
         // The cases at the very limits are left to the worst-case search, since no input is tried twice.
         let size = answered.max(2 * self.size).min(format.largest_size() - 2).min(context.speed.ceiling);
         self.size = size;

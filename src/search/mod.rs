@@ -162,6 +162,8 @@ pub(crate) struct Searched {
     /// With no finding: a wrong answer past the bounds of a guessed format.
     pub suspicion: Option<Suspicion>,
     pub notes: Vec<Note>,
+    /// Whether the time ran out during a run that looked like a hang.
+    pub was_hang_cut_off: bool,
     /// With no finding: the solution's lines that never ran, and how many it has, if a probe could tell.
     pub unreached: Option<(Vec<u32>, usize)>,
     /// The costliest case at the limits, unless something else was found.
@@ -176,6 +178,11 @@ pub(crate) struct Searched {
 impl Searched {
     pub fn cases(&self) -> u64 {
         self.tried.iter().map(|&(_, cases)| cases).sum()
+    }
+
+    /// The first failure on a guessed case that the reference could not answer either.
+    pub fn doubted_verdict(&self) -> Option<Verdict> {
+        self.notes.iter().find_map(|note| if let Note::Doubted { first, .. } = note { Some(*first) } else { None })
     }
 
     pub fn ruling(&self) -> Ruling {
@@ -267,7 +274,8 @@ fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
     let may_be_harmed = searched.warnings.seen.iter().any(|warning| warning.harm == Harm::Possible);
     let open = [
         (may_be_harmed && options.only.is_none(), Assumption::UndefinedBehaviour),
-        (searched.suspicion.is_some(), Assumption::GuessedInput),
+        (searched.suspicion.is_some() || searched.doubted_verdict().is_some(), Assumption::GuessedInput),
+        (searched.was_hang_cut_off, Assumption::Unfinished),
         (options.seeks_only_cost() && lacks_bounds, Assumption::UnknownBounds),
         (lacks_answers && context.evaluator.reference.is_none(), Assumption::Unchecked),
         (lacks_answers, Assumption::TooShort),

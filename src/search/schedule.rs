@@ -12,31 +12,26 @@ use super::speed::{ReferenceSpeed, SMALL};
 use super::strategy::{Fate, Generation, Strategy};
 use super::trial::{SLOW_RUN, Trial, steps_in};
 use super::tuning::{
-    CASES_BEFORE_GAUGING, CASES_BEFORE_PROBES, CASES_BEFORE_SCRIPT_PROBES, CASES_FOR_CERTAINTY, GAUGING_SHARE,
-    REFERENCE_LIMIT, SLOW_RUNS_SHARE,
+    CASES_BEFORE_PROBES, CASES_BEFORE_SCRIPT_PROBES, CASES_BEFORE_TIMING, CASES_FOR_CERTAINTY, ENOUGH_GENERATED_BYTES,
+    REFERENCE_LIMIT, SLOW_RUNS_SHARE, SUSPICIOUS_RUN, TIME_FOR_PROBES, TIMING_SHARE, WIDENINGS,
 };
 use super::{Event, Note, Observer, Searched, StopReason, USUAL_TIME};
 use crate::error::Kind;
 use crate::exec::{Detail, Language};
-use crate::infer::guess::Reach;
 use crate::puzzle::{Assumption, Case};
 use crate::{Result, Verdict, pipeline};
 
 /// The position of the fuzzer among the strategies.
 const FUZZER: usize = 0;
-/// Before a hard deadline, probes are built only if this much time is left.
-const TIME_FOR_PROBES: Duration = Duration::from_secs(2);
 /// How many early cases, of up to this size, are kept to be shown to the probes.
 const EARLY_CASES: usize = 48;
 const EARLY_BYTES: usize = 20_000;
 /// How many short cases that the reference had no time for are kept, in case the search comes to be exhaustive.
 const MOST_UNANSWERED: usize = 4096;
 const UNANSWERED_BYTES: usize = 256;
-/// A generator whose cases are long leaves no time for many before the format is worked out.
-const ENOUGH_GENERATED_BYTES: usize = 2 << 20;
 const SEEDS_A_GENERATION: usize = 64;
-/// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
-const WIDENINGS: [(Reach, u64, f64); 2] = [(Reach::Likely, 200, 0.25), (Reach::Wide, 600, 0.6)];
+/// A generation counts as at least this many candidates, so that empty ones still lead to a wider guess.
+const LEAST_COUNTED: usize = 8;
 
 pub(super) struct Schedule<'a> {
     pub context: Context<'a>,
@@ -45,15 +40,19 @@ pub(super) struct Schedule<'a> {
     strategies: Vec<Box<dyn Strategy<'a> + 'a>>,
     /// Moved forward by the time that builds take.
     started: Instant,
+    /// Cases from before the probes were built, to be run again with them.
     early: Vec<Candidate>,
     /// The first cases whose answers went unchecked, with their numbers, and how many there are in all.
     unanswered: Vec<(u64, Case)>,
     unanswered_count: u64,
     /// The part of the clock that has gone to large cases, and to generations with a slow run.
     slow_time: Duration,
-    /// The largest size of the format that the reference was last gauged on.
-    gauged_size: u64,
-    passed_over: u64,
+    /// The largest size of the format that the reference was last timed on.
+    reference_timed_at_size: u64,
+    /// The most CPU time that the solution has taken on a case.
+    longest_run: Duration,
+    failures_not_sought: u64,
+    /// The verdicts of failures on guessed cases that the reference could not answer in time.
     doubted: Vec<Verdict>,
     /// How many candidates there have been, repeats included, and their length in all.
     proposed: u64,
@@ -106,8 +105,9 @@ impl<'a> Schedule<'a> {
             unanswered: Vec::new(),
             unanswered_count: 0,
             slow_time: Duration::ZERO,
-            gauged_size: SMALL,
-            passed_over: 0,
+            reference_timed_at_size: SMALL,
+            longest_run: Duration::ZERO,
+            failures_not_sought: 0,
             doubted: Vec::new(),
             proposed: 0,
             bytes: 0,
@@ -127,7 +127,9 @@ impl<'a> Schedule<'a> {
             self.searched.ending = StopReason::Found;
         }
         self.searched.took = self.started.elapsed();
-        self.searched.notes.extend((self.passed_over > 0).then_some(Note::PassedOver(self.passed_over)));
+        self.searched
+            .notes
+            .extend((self.failures_not_sought > 0).then_some(Note::PassedOver(self.failures_not_sought)));
         let failures = self.doubted.len() as u64;
         self.searched.notes.extend(self.doubted.first().map(|&first| Note::Doubted { failures, first }));
         self.strategies.iter_mut().for_each(|strategy| strategy.report(&self.context, &mut self.searched));
@@ -162,9 +164,9 @@ impl<'a> Schedule<'a> {
             let turn_started = Instant::now();
             self.context.wants_quick_cases = spent[FUZZER].is_some() && self.have_slow_runs_had_their_share();
             if !self.context.wants_quick_cases {
-                self.gauge()?;
+                self.time_reference()?;
             }
-            let gauging = turn_started.elapsed();
+            let timing = turn_started.elapsed();
             let share = |at: usize| self.strategies[at].share(&self.context);
             let sits_out = |at: usize| share(at) == 0 || (self.context.wants_quick_cases && at != FUZZER);
             let waiting = (0..spent.len()).filter_map(|at| Some((sits_out(at), spent[at]?, at)));
@@ -185,7 +187,7 @@ impl<'a> Schedule<'a> {
             // Where every case is slow, none can be chosen that is not.
             let has_slow_run = cost >= SLOW_RUN && cost < SLOW_RUN * size;
             let is_slow = !self.context.wants_quick_cases && (at != FUZZER || has_slow_run);
-            self.slow_time += if is_slow { turn_started.elapsed() } else { gauging };
+            self.slow_time += if is_slow { turn_started.elapsed() } else { timing };
             if !self.context.wants_quick_cases {
                 // An idle generation costs something too, or its strategy would have every turn.
                 spent[at] = Some(so_far + (cost + effort).max(Duration::from_millis(1)) / share);
@@ -217,13 +219,13 @@ impl<'a> Schedule<'a> {
     }
 
     /// Finds out how far the reference goes, once for each format: a guessed one widens.
-    fn gauge(&mut self) -> Result<()> {
-        let is_due = self.context.tried >= CASES_BEFORE_GAUGING && self.context.checks_answers();
+    fn time_reference(&mut self) -> Result<()> {
+        let is_due = self.context.tried >= CASES_BEFORE_TIMING && self.context.checks_answers();
         let format = self.context.format();
-        if let Some(format) = format.filter(|format| is_due && format.largest_size() > self.gauged_size) {
-            self.gauged_size = format.largest_size();
+        if let Some(format) = format.filter(|format| is_due && format.largest_size() > self.reference_timed_at_size) {
+            self.reference_timed_at_size = format.largest_size();
             let now = Instant::now();
-            let end = self.context.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(GAUGING_SHARE));
+            let end = self.context.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(TIMING_SHARE));
             self.context.speed = ReferenceSpeed::measure(self.context.evaluator, format, end)?;
         }
         Ok(())
@@ -293,7 +295,7 @@ impl<'a> Schedule<'a> {
         proposer: Proposer,
     ) -> Result<ControlFlow<StopReason, Duration>> {
         let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
-        self.proposed += generation.len().max(8) as u64;
+        self.proposed += generation.len().max(LEAST_COUNTED) as u64;
         for candidate in generation {
             self.bytes += candidate.input.bytes().len();
             if proposer.replays() || self.context.seen.insert(candidate.input.bytes()) {
@@ -354,6 +356,7 @@ impl<'a> Schedule<'a> {
             }
             Tried::Unfinished(time) => {
                 self.searched.notes.push(Note::Unfinished(time));
+                self.searched.was_hang_cut_off = time >= SUSPICIOUS_RUN.max(2 * self.longest_run);
                 return Break(StopReason::BudgetSpent);
             }
         };
@@ -412,6 +415,8 @@ impl<'a> Schedule<'a> {
             return;
         }
         self.context.tried += 1;
+        let cpu_ns = trial.outcome.as_ref().and_then(|outcome| outcome.cpu_ns);
+        self.longest_run = self.longest_run.max(Duration::from_nanos(cpu_ns.unwrap_or(0)));
         if let (Some(size), true) = (trial.size, self.context.checks_answers()) {
             self.context.speed.note(size, !trial.is_too_slow_for_reference);
         }
@@ -422,7 +427,8 @@ impl<'a> Schedule<'a> {
                 self.unanswered.push((self.context.tried, trial.case.clone()));
             }
         }
-        self.passed_over += u64::from(trial.verdict().is_failure() && !self.context.options.seeks(trial.verdict()));
+        self.failures_not_sought +=
+            u64::from(trial.verdict().is_failure() && !self.context.options.seeks(trial.verdict()));
         match tried.binary_search_by_key(&trial.origin, |&(origin, _)| origin) {
             Ok(at) => tried[at].1 += 1,
             Err(at) => tried.insert(at, (trial.origin, 1)),

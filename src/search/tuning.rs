@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::infer::guess::Reach;
+
 // Shares of the cost, among the strategies.
 
 /// Most bugs show on small cases, which are also the cheapest.
@@ -20,12 +22,12 @@ pub(super) const LEAST_SHARE: u32 = 1;
 /// that a slow brute force or solution cannot leave the search with fewer cases than blind testing has.
 pub(super) const SLOW_RUNS_SHARE: f64 = 0.5;
 /// The part of the time left that timing the reference may take. It tries no case of the solution.
-pub(super) const GAUGING_SHARE: f64 = 0.2;
+pub(super) const TIMING_SHARE: f64 = 0.2;
 
 // When each kind of case begins, in cases tried.
 
 /// The first few small cases find most bugs at no cost.
-pub(super) const CASES_BEFORE_GAUGING: u64 = 10;
+pub(super) const CASES_BEFORE_TIMING: u64 = 10;
 /// A large case costs as much as hundreds of small ones.
 pub(super) const CASES_BEFORE_LARGE_ONES: u64 = 40;
 /// Compiling probes takes seconds, which an easy bug should not wait for.
@@ -36,13 +38,30 @@ pub(super) const CASES_BEFORE_SCRIPT_PROBES: u64 = 20;
 pub(super) const CASES_BEFORE_BEYOND: u64 = 300;
 /// After a failure that rests on an assumption, so many more are tried in the hope of one that does not.
 pub(super) const CASES_FOR_CERTAINTY: u64 = 1000;
+/// Before a hard deadline, probes are built only if this much time is left.
+pub(super) const TIME_FOR_PROBES: Duration = Duration::from_secs(2);
+/// A generator whose cases are long leaves no time for many before the format is worked out.
+pub(super) const ENOUGH_GENERATED_BYTES: usize = 2 << 20;
+/// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
+pub(super) const WIDENINGS: [(Reach, u64, f64); 2] = [(Reach::Likely, 200, 0.25), (Reach::Wide, 600, 0.6)];
+/// A run that the deadline cuts off looks like a hang if it has taken this long, and twice as long as any other.
+pub(super) const SUSPICIOUS_RUN: Duration = Duration::from_secs(1);
+
+// Within the search for the worst case.
+
+/// The cases of a generation: the best forecast, the best classic, and two more for variety.
+pub(super) const WORST_CASE_WIDTH: usize = 4;
+/// A plainly slow program is caught by the first classic families, before any probe is compiled.
+pub(super) const GENERATIONS_BEFORE_PROBES: usize = 2;
+/// After this many generations in which no case has stood out, the search gets a smaller share.
+pub(super) const EAGER_GENERATIONS: usize = 48;
 
 // Within the fuzzer.
 
 /// Of every eight cases, how many owe nothing to earlier ones. They keep the corpus from narrowing.
 pub(super) const FRESH_SLOTS: usize = 3;
 /// A feature is rare if fewer than one fresh case in this many shows it. Blind cases would hardly reach a bug behind it.
-pub(super) const RARE_ODDS: u32 = 25;
+pub(super) const RARE_ONE_IN: u32 = 25;
 /// One mutant in this many has a parent with a rare feature, if there is any.
 pub(super) const RARE_PARENT_ODDS: u64 = 2;
 /// A rare kind of answer says more than a rare branch, and a sample was chosen by the setter to show something.

@@ -163,6 +163,9 @@ pub(super) fn forecast(Forecast { variable, limit, growth, largest }: &Forecast)
 /// What was seen, for the last line.
 pub(super) fn summary(searched: &Searched, args: &Args) -> String {
     let (tested, cases) = (args.tested(), count(searched.cases(), "case"));
+    if let (None, None, Some(verdict)) = (&searched.finding, &searched.suspicion, searched.doubted_verdict()) {
+        return format!("{tested} would get {verdict} on a case that the reference could not answer in time either");
+    }
     match (searched.finding.as_ref().map(|finding| &finding.minimized.outcome), args.only) {
         (Some(outcome), _) if outcome.assumption.is_none() => format!("{tested} gets {}", outcome.verdict),
         (Some(outcome), _) if outcome.verdict != Verdict::Wa => format!("{tested} would get {}", outcome.verdict),

@@ -10,8 +10,8 @@ use crate::{Error, Result};
 
 /// No folder is granted whole, as a toolchain's or a library's, if it holds one of these.
 static PRIVATE: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
-    let cache = std::env::var_os("PUZZLEFUZZ_CACHE").map(PathBuf::from).or_else(dirs::cache_dir);
-    let places = [std::env::current_dir().ok(), dirs::home_dir(), Some(std::env::temp_dir()), cache];
+    let places =
+        [std::env::current_dir().ok(), dirs::home_dir(), Some(std::env::temp_dir()), crate::files::cache_folder()];
     real(places.into_iter().flatten().collect())
 });
 

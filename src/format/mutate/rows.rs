@@ -6,9 +6,11 @@ use super::{MOST_CELLS, Mutator, log_uniform};
 use crate::format::spec::{FieldSet, Kind, Repeat};
 use crate::format::tape::{Cell, Tape};
 
-/// The latest cell, before this one, of any of these fields.
+/// The index of the last value before `before` that belongs to one of these variables.
 pub(super) fn latest(tape: &Tape, fields: FieldSet, before: usize) -> Option<usize> {
-    fields.iter().next()?;
+    if fields.is_empty() {
+        return None;
+    }
     tape.cells[..before].iter().rposition(|cell| fields.has(cell.field))
 }
 
@@ -16,6 +18,7 @@ impl Mutator<'_> {
     /// The cell that decides a list's count. In `s:[a-z]{n}` that is `n`, and not the string's own length.
     pub(super) fn count_cell(&self, list: usize) -> Option<usize> {
         let mut cell = self.tape.lists[list].count_cell?;
+        // A length fixed by a formula is followed to the variable that it names.
         while self.field(cell).low == self.field(cell).high {
             cell = latest(&self.tape, self.field(cell).high.fields(), cell)?;
         }
@@ -51,9 +54,9 @@ impl Mutator<'_> {
         let in_turn = self.rng.one_in(2);
         let lists: Vec<usize> =
             (0..self.tape.lists.len()).filter(|&list| self.count_cell(list) == Some(count)).collect();
-        // A count of both rows and columns grows the case by its square.
-        let levels = FxHashSet::from_iter(lists.iter().map(|&list| self.tape.lists[list].repeat)).len();
-        let growth = (value as f64 / old as f64).powi(if lists.len() > levels { 2 } else { 1 });
+        // Several lists from one repeat mean that it is nested. A count of both rows and columns grows the case by its square.
+        let repeats = FxHashSet::from_iter(lists.iter().map(|&list| self.tape.lists[list].repeat)).len();
+        let growth = (value as f64 / old as f64).powi(if lists.len() > repeats { 2 } else { 1 });
         if value > old && growth * self.tape.cells.len() as f64 > 2.0 * MOST_CELLS as f64 {
             return None;
         }
@@ -107,16 +110,16 @@ impl Mutator<'_> {
         let at = if self.rng.one_in(3) { self.rng.index(length + 1) } else { length };
         let copies: Vec<usize> = (0..count).map(|_| self.rng.index(length)).collect();
         self.reorder(list, (0..at).chain(copies).chain(at..length).collect())?;
-        // Twice, since a new kind of row brings new cells.
+        // Twice: a changed value may pick another form of the row, whose values must be drawn too.
         for _ in 0..2 {
             self.commit()?;
             let marks = &self.tape.lists.get(list)?.marks;
             for cell in marks.get(at)?.cell..marks.get(at + count)?.cell {
                 let Cell { low, high, .. } = self.tape.cells[cell];
                 if low < high && !self.field(cell).is_count() && self.rng.one_in(2) {
-                    let is_position = !self.field(cell).high.fields().is_empty();
+                    let has_variable_bound = !self.field(cell).high.fields().is_empty();
                     self.edit.values[cell] =
-                        if is_position { self.rng.between(low, high) } else { self.new_value(cell) };
+                        if has_variable_bound { self.rng.between(low, high) } else { self.new_value(cell) };
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::feedback::{Feature, Feedback, Novelty, Trait, answer_of, difference};
+use super::feedback::{CoarseFeature, Feature, Feedback, Novelty, answer_of, difference};
 use crate::exec::Comparison;
 use crate::puzzle::Case;
 use crate::search::tuning::{RARE_ANSWER_WEIGHT, RECORD_WEIGHT, SAMPLE_WEIGHT};
@@ -24,7 +24,7 @@ pub(super) struct Entry {
     /// With the number of the program that made each.
     pub comparisons: Vec<(u8, Comparison)>,
     rarest: Vec<Feature>,
-    traits: Vec<Trait>,
+    traits: Vec<CoarseFeature>,
     is_given: bool,
     record: Option<(Feature, i64)>,
     /// How much more than the cheapest case it costs to run and to understand.
@@ -122,7 +122,7 @@ impl Corpus {
             self.entries.truncate(MOST_ENTRIES * 7 / 8);
         }
         self.all = Lottery::default();
-        let mut by_trait = BTreeMap::<Trait, Vec<(usize, f64)>>::new();
+        let mut by_trait = BTreeMap::<CoarseFeature, Vec<(usize, f64)>>::new();
         for (at, entry) in self.entries.iter().enumerate() {
             let weight = entry.weight(feedback);
             self.all.add(at, weight);

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Answer;
 use crate::exec::{Observation, Operands};
-use crate::search::tuning::RARE_ODDS;
+use crate::search::tuning::RARE_ONE_IN;
 use crate::search::{Origin, Trial};
 use crate::text::words;
 
@@ -20,6 +20,9 @@ const TRAITS_KEPT: usize = 4;
 /// A loop that runs no more often than this is covered by the exact counts.
 const LEAST_NOTABLE_COUNT: u32 = 8;
 
+/// The index of equality among the relations that a comparison has seen: less, equal, greater.
+const EQUAL: usize = 1;
+
 /// Something that a case can show, such as a branch taken five times, or an answer that is negative.
 pub(super) type Feature = u64;
 
@@ -30,11 +33,11 @@ pub(super) struct Feedback {
     /// The highest score so far of each kind, such as the largest answer, or the nearness of two operands.
     records: FxHashMap<Feature, i64>,
     varieties: usize,
-    /// How many fresh cases have shown each coarse feature, which says how rare it is without our steering.
-    blind_hits: FxHashMap<Feature, u32>,
+    /// How many fresh (generated, not mutated) cases have shown each coarse feature, which says how rare it is without our steering.
+    fresh_hits: FxHashMap<Feature, u32>,
     /// How many fresh cases had an answer, and how many were probed.
-    blind_answers: u32,
-    blind_probes: u32,
+    fresh_with_answer: u32,
+    fresh_with_coverage: u32,
     cases: u32,
     /// How many cases there were when one last took a new branch, or brought two operands nearer than before.
     last_progress: u32,
@@ -50,14 +53,14 @@ pub(super) struct Novelty {
     /// Whether few cases so far share its kind of answer, or one of its branches.
     pub is_rare: bool,
     /// Its coarse features that the fewest fresh cases have shown.
-    pub traits: Vec<Trait>,
+    pub traits: Vec<CoarseFeature>,
     /// The first record that it broke, with its score. Those of the answer come first.
     pub record: Option<(Feature, i64)>,
 }
 
 /// A kind of answer, or else a branch or the outcome of a comparison.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Trait {
+pub(super) struct CoarseFeature {
     feature: Feature,
     pub is_of_answer: bool,
 }
@@ -66,9 +69,9 @@ fn key(parts: impl Hash) -> Feature {
     FxBuildHasher.hash_one(parts)
 }
 
-/// The feature of equal operands at a site.
+/// The feature of equal operands at a site. `program` is 0 for the solution and 1 for the reference.
 fn tie(program: u8, site: u32) -> Feature {
-    key(((program, site), "relation", 1_usize))
+    key(((program, site), "relation", EQUAL))
 }
 
 /// Small counts exactly, and larger ones by order of magnitude.
@@ -104,7 +107,7 @@ pub(super) fn answer_of(trial: &Trial) -> Option<&Answer> {
 pub(super) fn difference(operands: &Operands) -> Option<i128> {
     match *operands {
         Operands::Numbers(left, right) => Some(i128::from(left) - i128::from(right)),
-        // In millionths, so that a secant through two of them is fine enough.
+        // In millionths, so that interpolating between two gaps to find equality keeps its precision.
         Operands::Reals(left, right) => {
             Some((left - right) * 1e6).filter(|gap| gap.abs() < 1e30).map(|gap| gap as i128)
         }
@@ -223,16 +226,19 @@ impl Feedback {
         }
         novelty.is_rare = shown.coarse.iter().any(|&feature| self.hits(feature) * 16 < self.cases);
         if trial.origin == Origin::Generated && has_room {
-            self.blind_answers += u32::from(answer_features > 0);
-            self.blind_probes += u32::from(shown.coarse.len() > answer_features);
+            self.fresh_with_answer += u32::from(answer_features > 0);
+            self.fresh_with_coverage += u32::from(shown.coarse.len() > answer_features);
             for &feature in &shown.coarse {
-                *self.blind_hits.entry(feature).or_default() += 1;
+                *self.fresh_hits.entry(feature).or_default() += 1;
             }
         }
-        let traits =
-            shown.coarse.iter().enumerate().map(|(at, &feature)| Trait { feature, is_of_answer: at < answer_features });
+        let traits = shown
+            .coarse
+            .iter()
+            .enumerate()
+            .map(|(at, &feature)| CoarseFeature { feature, is_of_answer: at < answer_features });
         novelty.traits = traits.collect();
-        novelty.traits.sort_by_key(|&shown| (!shown.is_of_answer, self.blind_hits(shown), self.hits(shown.feature)));
+        novelty.traits.sort_by_key(|&shown| (!shown.is_of_answer, self.fresh_hits(shown), self.hits(shown.feature)));
         novelty.traits.truncate(TRAITS_KEPT);
         novelty.is_rare |= novelty.traits.iter().any(|&shown| shown.is_of_answer && self.is_rare(shown));
         // A rare branch or answer says more than a rare count of a common one.
@@ -242,19 +248,19 @@ impl Feedback {
         novelty
     }
 
-    fn blind_hits(&self, shown: Trait) -> u32 {
-        self.blind_hits.get(&shown.feature).copied().unwrap_or(0)
+    fn fresh_hits(&self, shown: CoarseFeature) -> u32 {
+        self.fresh_hits.get(&shown.feature).copied().unwrap_or(0)
     }
 
     /// Whether fresh cases hardly ever show it, however many mutants do.
-    pub fn is_rare(&self, shown: Trait) -> bool {
-        let cases = if shown.is_of_answer { self.blind_answers } else { self.blind_probes };
-        cases >= RARE_ODDS / 2 && self.blind_hits(shown) * RARE_ODDS < cases
+    pub fn is_rare(&self, shown: CoarseFeature) -> bool {
+        let cases = if shown.is_of_answer { self.fresh_with_answer } else { self.fresh_with_coverage };
+        cases >= RARE_ONE_IN / 2 && self.fresh_hits(shown) * RARE_ONE_IN < cases
     }
 
     /// Whether so few cases have had equal operands at this site that a tie there is a condition which the input meets.
     pub fn seldom_ties_at(&self, program: u8, site: u32) -> bool {
-        self.is_rare(Trait { feature: tie(program, site), is_of_answer: false })
+        self.is_rare(CoarseFeature { feature: tie(program, site), is_of_answer: false })
     }
 
     pub fn cases_since_progress(&self) -> u32 {

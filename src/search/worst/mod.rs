@@ -1,6 +1,7 @@
 //! Looks for the case on which a solution takes the most time, memory or stack. It needs no reference.
 //!
-//! Small cases of many families are screened by their steps, and the families with the highest forecasts breed.
+//! Small cases of many families run in a build that counts steps, to forecast their cost at the limits. The
+//! families with the highest forecasts breed.
 //! Each generation then tries a few families at the limits. Steps miss the work inside libraries, so the classic
 //! families all get there in the end, and the slowest by the clock breed too.
 
@@ -24,38 +25,35 @@ use super::context::Context;
 use super::family::{AT_LIMITS, Families, Family};
 use super::strategy::{Fate, Generation, Strategy};
 use super::tuning::{
-    CASES_BEFORE_LARGE_ONES, LARGE_CASE_LIMIT, LEAST_SHARE, REFERENCE_LIMIT, WORST_CASE_SHARE, WORST_CASE_SHARE_ALONE,
+    CASES_BEFORE_LARGE_ONES, EAGER_GENERATIONS, GENERATIONS_BEFORE_PROBES, LARGE_CASE_LIMIT, LEAST_SHARE,
+    REFERENCE_LIMIT, WORST_CASE_SHARE, WORST_CASE_SHARE_ALONE, WORST_CASE_WIDTH,
 };
 use super::{Searched, StopReason, Trial};
 use crate::puzzle::Case;
 use crate::{Result, Rng, Verdict, pipeline};
 
-/// The cases of a generation.
-const WIDTH: usize = 4;
-/// How many generations do not wait for the probes.
-const PLAIN_GENERATIONS: usize = 2;
+/// How many early families are run again once there is a sanitized build.
+const MOST_UNSANITIZED: usize = 2;
 /// The goal of each generation in turn, where no verdict is singled out. Time is what real programs run out of.
 const GOALS: [Goal; 6] = [Goal::Time, Goal::Time, Goal::Depth, Goal::Time, Goal::Time, Goal::Memory];
-/// After this many generations in which no case has stood out, the search gets a smaller share.
-const EAGER_GENERATIONS: usize = 48;
 /// After this many generations with no new input, there are taken to be none.
 const MOST_IDLE: u32 = 40;
 /// Other strategies may come upon an input this short, and no input is tried twice, so its answer is always sought.
 const SHORT_BYTES: usize = 2000;
 
 pub(super) struct Climber<'p> {
-    /// Scores a family by the forecast of its cost at the limits.
+    /// Scores a family by the forecast of its cost at the limits, for each of the three [`Goal`]s.
     chooser: Chooser<'p, 3>,
     measured: Measurements<'p>,
-    /// Decided once the probes are built and a case has been run at the limits.
+    /// `None` until the probes are built and a case has run at the limits; then `Some(None)` if forecasts would not pay.
     screen: Option<Option<Screen>>,
-    /// The families of the current generation, by their tags.
+    /// The families of the current generation. A candidate's `tag` is its index here.
     proposed: Vec<Family<'p>>,
     /// Families that reached the limits before there was a sanitized build.
     unsanitized: Vec<Family<'p>>,
     generations: usize,
     idle: u32,
-    has_found: bool,
+    last_run_broke_limit: bool,
 }
 
 impl<'p> Climber<'p> {
@@ -74,7 +72,7 @@ impl<'p> Climber<'p> {
             unsanitized: Vec::new(),
             generations: 0,
             idle: 0,
-            has_found: false,
+            last_run_broke_limit: false,
         })
     }
 
@@ -83,15 +81,22 @@ impl<'p> Climber<'p> {
         let largest = context.format().map_or(AT_LIMITS, |format| format.largest_size());
         let (expected, size) = if context.speed.can_answer(largest) {
             (Expected::Within(LARGE_CASE_LIMIT), Some(largest))
-        } else if context.speed.answers.is_none() && tag == WIDTH - 1 {
+        } else if context.speed.answers.is_none() && tag == WORST_CASE_WIDTH - 1 {
             (Expected::Within(REFERENCE_LIMIT / 2), Some(largest))
         } else if case.bytes().len() <= SHORT_BYTES {
             (Expected::Within(REFERENCE_LIMIT / 20), None)
         } else {
             (Expected::Nothing, None)
         };
-        let is_due = tag >= self.proposed.len() || tag == self.generations % WIDTH;
-        Runs { expected, size, plain: true, probe: None, sanitized: is_due && context.options.seeks(Verdict::Re) }
+        // The queued reruns, and one case of each generation.
+        let runs_sanitized = tag >= self.proposed.len() || tag == self.generations % WORST_CASE_WIDTH;
+        Runs {
+            expected,
+            size,
+            plain: true,
+            probe: None,
+            sanitized: runs_sanitized && context.options.seeks(Verdict::Re),
+        }
     }
 
     fn goal(&self, context: &Context<'_>) -> Goal {
@@ -158,7 +163,7 @@ impl<'p> Strategy<'p> for Climber<'p> {
     /// Easy wrong answers come first, then a few cases at the limits. The rest wait for probes and sanitizers.
     fn share(&self, context: &Context<'p>) -> u32 {
         let is_first_cheap = self.generations == 0 && context.are_large_cases_cheap();
-        if self.generations >= PLAIN_GENERATIONS && !context.is_instrumented() {
+        if self.generations >= GENERATIONS_BEFORE_PROBES && !context.is_instrumented() {
             0
         } else if context.options.seeks_only_cost() {
             WORST_CASE_SHARE_ALONE
@@ -175,10 +180,10 @@ impl<'p> Strategy<'p> for Climber<'p> {
         if self.idle > MOST_IDLE {
             return Ok(None);
         }
-        self.chooser.follow(context.format());
+        self.chooser.update_format(context.format());
         let goal = self.goal(context);
         let effort = self.screen(context, goal)?;
-        let width = if self.generations == 0 { 1 } else { WIDTH };
+        let width = if self.generations == 0 { 1 } else { WORST_CASE_WIDTH };
         self.proposed = (0..width).map(|slot| self.choose(goal, slot)).collect();
         self.generations += 1;
         self.idle += 1;
@@ -187,7 +192,7 @@ impl<'p> Strategy<'p> for Climber<'p> {
         if context.is_instrumented() {
             // No input is tried twice, so these are a little smaller.
             sized.extend(self.unsanitized.drain(..).map(|family| (families.largest_size(&family) - 1, family)));
-        } else if context.options.seeks(Verdict::Re) && self.unsanitized.len() < PLAIN_GENERATIONS {
+        } else if context.options.seeks(Verdict::Re) && self.unsanitized.len() < MOST_UNSANITIZED {
             self.unsanitized.push(self.proposed[0].clone());
         }
         let cases = pipeline::map(sized, |(size, family)| families.case(&family, size))?;
@@ -207,16 +212,18 @@ impl<'p> Strategy<'p> for Climber<'p> {
         let Fate::Ran(trial @ Trial { outcome: Some(outcome), .. }) = fate else { return };
         self.idle = 0;
         let Some(family) = self.proposed.get(tag) else { return };
-        self.has_found =
+        self.last_run_broke_limit =
             context.options.seeks(outcome.verdict) && matches!(outcome.verdict, Verdict::Tle | Verdict::Mle);
-        if self.has_found || !trial.verdict().is_failure() {
+        if self.last_run_broke_limit || !trial.verdict().is_failure() {
             let steps = |family: &Family<'p>| self.chooser.score_of(family, Goal::Time as usize);
             self.measured.add(family.clone(), &trial.case, outcome, steps);
         }
     }
 
     fn report(&mut self, context: &Context<'p>, searched: &mut Searched) {
-        if (searched.ending != StopReason::Found || self.has_found) && context.options.hard_deadline.is_none() {
+        if (searched.ending != StopReason::Found || self.last_run_broke_limit)
+            && context.options.hard_deadline.is_none()
+        {
             searched.worst = study::worst_case(context, &self.chooser, &self.measured, searched.ending);
         }
     }
