@@ -8,6 +8,9 @@ use crate::{Error, Result};
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
+/// Set while the work of `--watch` is for files that have been saved again since.
+static OUTDATED: AtomicBool = AtomicBool::new(false);
+
 thread_local! {
     static CANCELLED: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
 }
@@ -63,9 +66,16 @@ pub(crate) fn cancellable<T>(flag: &Arc<AtomicBool>, work: impl FnOnce() -> T) -
     value
 }
 
+/// Interrupts all work, or lets new work start.
+pub(crate) fn set_outdated(is_outdated: bool) {
+    OUTDATED.store(is_outdated, Ordering::Relaxed);
+}
+
 pub(crate) fn requested() -> bool {
     let is_set = |flag: &Arc<AtomicBool>| flag.load(Ordering::Relaxed);
-    is_set(&REQUESTED) || CANCELLED.with_borrow(|flag| flag.as_ref().is_some_and(is_set))
+    is_set(&REQUESTED)
+        || OUTDATED.load(Ordering::Relaxed)
+        || CANCELLED.with_borrow(|flag| flag.as_ref().is_some_and(is_set))
 }
 
 /// Fails once an interrupt has come; for long loops.

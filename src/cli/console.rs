@@ -8,7 +8,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, Progress
 use crate::batch::Event;
 use crate::error::Kind;
 use crate::report::summary::figure;
-use crate::text::printable;
+use crate::text::{abridged, count, printable};
 use crate::{Error, Result};
 
 /// The bar has room for this many solvers' mean points.
@@ -23,6 +23,40 @@ pub(super) fn emit(bytes: &[u8]) -> Result<()> {
         Err(error) if error.kind() != Kind::ClosedPipe => Err(error),
         _ => Ok(()),
     }
+}
+
+/// The same for text that is safe but for our own styles. They are dropped unless a terminal shows them and `NO_COLOR`
+/// is not set.
+pub(super) fn emit_styled(text: &str) -> Result<()> {
+    // Asking also turns styles on in a Windows console.
+    let has_styles = anstream::stdout().current_choice() != anstream::ColorChoice::Never;
+    if has_styles { emit(text.as_bytes()) } else { emit(anstream::adapter::strip_str(text).to_string().as_bytes()) }
+}
+
+/// One short line goes beside its label, and anything else below it.
+pub(super) fn labelled(label: &str, content: &[u8]) -> String {
+    match abridged(content) {
+        shown if shown.trim().is_empty() => format!("{label:<9} (nothing)\n"),
+        shown if shown.lines().count() == 1 => format!("{label:<9} {shown}"),
+        shown => format!("{label}\n{shown}"),
+    }
+}
+
+/// A program's standard error under its label, if it wrote any. The end is kept, where a crash tells its cause.
+pub(super) fn standard_error(stderr: &[u8]) -> String {
+    const FIRST_LINES: usize = 5;
+    const LAST_LINES: usize = 15;
+    const WIDTH: usize = 200;
+    let text = printable(stderr);
+    let cut = |line: &str| {
+        line.char_indices().nth(WIDTH).map_or_else(|| line.to_owned(), |(end, _)| format!("{}...", &line[..end]))
+    };
+    let mut lines = Vec::from_iter(text.trim_end().lines().map(cut));
+    if lines.len() > FIRST_LINES + LAST_LINES + 1 {
+        let middle = FIRST_LINES..lines.len() - LAST_LINES;
+        lines.splice(middle.clone(), [format!("[cut: {}]", count(middle.len() as u64, "line"))]);
+    }
+    if lines.is_empty() { String::new() } else { format!("Standard error:\n{}\n", lines.join("\n")) }
 }
 
 /// Prints a line for people on standard output.

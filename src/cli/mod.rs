@@ -17,11 +17,14 @@ mod program_flags;
 mod puzzles;
 mod report;
 mod run;
+mod saved_cases;
 mod solve;
 mod stress;
 mod suite;
+mod test;
 mod validate;
 mod verify;
+mod watch;
 
 use std::cell::RefCell;
 use std::ffi::OsString;
@@ -39,7 +42,8 @@ use crate::{Puzzle, Result, pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
-  puzzlefuzz stress sol.cpp                  start here, with samples beside it
+  puzzlefuzz test sol.cpp                    run the samples beside it
+  puzzlefuzz stress sol.cpp                  look for a case that it fails
   puzzlefuzz stress dice-yut my.cpp          the same for a built-in puzzle
   puzzlefuzz run                             cross-check the built-in solvers
   puzzlefuzz run tag-chess --program sols/   judge a folder of solutions
@@ -61,6 +65,7 @@ struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
+    Test(test::Args),
     Stress(stress::Args),
     Run(run::Args),
     Eval(eval::Args),
@@ -90,6 +95,7 @@ impl Command {
     fn jobs(&self) -> usize {
         match self {
             Self::Stress(stress::Args { threads, .. })
+            | Self::Test(test::Args { threads, .. })
             | Self::Run(run::Args { threads, .. })
             | Self::Eval(eval::Args { threads, .. })
             | Self::Generate(generate::Args { threads, .. })
@@ -156,13 +162,13 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
     let work = || {
         pipeline::with_jobs(cli.command.jobs(), || {
             OWN_NAME.set(own_name);
-            // A solution under stress is about to be edited and compiled again.
-            let is_stress = matches!(cli.command, Command::Stress(_));
+            // A solution under test is about to be edited and compiled again.
+            let is_edited = matches!(cli.command, Command::Stress(_) | Command::Test(_));
             let status = perform(cli.command, registry, words);
-            if is_stress && crate::exec::is_precompiling() && std::io::stderr().is_terminal() {
+            if is_edited && crate::exec::is_precompiling() && std::io::stderr().is_terminal() {
                 console::note("Precompiling <bits/stdc++.h>, once, so that the next build is faster.");
             }
-            crate::exec::end_precompiling(is_stress);
+            crate::exec::end_precompiling(is_edited);
             status
         })
     };
@@ -184,6 +190,7 @@ fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Resu
     match command {
         Command::Run(args) => run::perform(args, registry, words),
         Command::Eval(args) => eval::perform(args, words),
+        Command::Test(args) => test::perform(&args, registry),
         Command::Stress(args) => stress::perform(&args.resolved(registry)?, registry),
         Command::Generate(args) => generate::perform(args, registry),
         Command::Solve(args) => solve::perform(&args, registry),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::console;
 use crate::error::fail;
-use crate::problem::{Problem, Role, Settings};
+use crate::problem::{Calling, Problem, Role, Settings};
 use crate::text::{byte_size, count, duration, suggestion};
 use crate::{Result, builtin};
 
@@ -75,6 +75,11 @@ pub(super) fn limits(problem: &Problem<'_>) -> String {
 /// A line for each of the files that a problem is made of, with its role.
 pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
     let mut rows = Vec::new();
+    match &problem.calling {
+        Calling::Function(call) => rows.extend(call.signature.iter().map(|signature| ("calls", signature.to_string()))),
+        Calling::Grader(graders) => rows.extend(graders.0.iter().map(|path| ("grader", path.display().to_string()))),
+        _ => {}
+    }
     for role in [
         Role::Reference,
         Role::Generator,

@@ -60,7 +60,8 @@ impl Failure {
         };
         let stderr = printable(&run.stderr);
         let words = last_words(&stderr);
-        let detail = if words.is_empty() { how } else { format!("{how}: {words}") };
+        let mut detail = if words.is_empty() { how } else { format!("{how}: {words}") };
+        detail.extend(super::missing::advice(&stderr).map(|advice| format!("; {advice}")));
         Some(out_of_memory(&stderr, bounds).unwrap_or(Self::Crash(detail)))
     }
 

@@ -7,6 +7,7 @@ mod exchange;
 mod failure;
 mod interaction;
 mod limits;
+mod missing;
 mod options;
 pub(crate) mod os;
 mod probe;
@@ -23,9 +24,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(crate) use build::{
-    BuildMode, Built, Cache, Digest, Language, SCRIPTED, Toolchain, build_command, build_command_with, build_edited,
-    build_file, build_text, check_configuration, end_precompiling, is_executable, is_precompiling, read_any_source,
-    scan,
+    BuildMode, Built, Cache, Call, Digest, Language, Method, Outline, SCRIPTED, Signature, Toolchain, Type, Wanted,
+    build_command, build_command_with, build_edited, build_file, build_text, check_configuration, end_precompiling,
+    is_executable, is_precompiling, read_any_source, scan,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Recording, Side};

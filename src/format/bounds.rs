@@ -77,7 +77,12 @@ impl Format {
     /// For each of these bounds, whether the case reaches it.
     pub(crate) fn reaches(&self, text: &str, bounds: &[Bound]) -> Vec<bool> {
         let spec = &self.spec;
-        let cells = Tape::read(spec, text).map(|tape| tape.cells).unwrap_or_default();
+        let cells = spec
+            .tokens_of(text)
+            .ok()
+            .and_then(|tokens| Tape::read(spec, &tokens))
+            .map(|tape| tape.cells)
+            .unwrap_or_default();
         let mut values = vec![0; spec.fields.len()];
         let mut totals = vec![0; spec.rules.len()];
         let [mut lows, mut highs, mut peaks] = [FieldSet::default(); 3];
@@ -108,7 +113,8 @@ impl Format {
     /// A random case that aims at this bound, and is otherwise small.
     pub(crate) fn aim_at(&self, bound: &Bound, rng: &mut Rng) -> Option<Input> {
         let is_whole = rng.one_in(2);
-        repaired_text(&self.spec, &mut Aim { end: bound.end, is_whole, rng }).map(Input)
+        repaired_text(&self.spec, &mut Aim { end: bound.end, is_whole, rng })
+            .map(|tokens| Input(self.spec.case_of(tokens)))
     }
 }
 

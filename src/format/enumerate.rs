@@ -27,6 +27,11 @@ impl Domain {
         self.ends.len()
     }
 
+    fn push(&mut self, case: &str) {
+        self.text.push_str(case);
+        self.ends.push(self.text.len());
+    }
+
     pub fn get(&self, position: usize) -> super::Input {
         let start = position.checked_sub(1).map_or(0, |before| self.ends[before]);
         super::Input(self.text[start..self.ends[position]].to_owned())
@@ -46,8 +51,16 @@ pub(super) fn enumerate(spec: &Spec, limit: usize) -> Result<Domain> {
             && (!spec.has_choices || seen.insert(text_key(&state.text)))
             && check_unambiguous(spec, &state.text).is_ok()
         {
-            domain.text.push_str(&state.text);
-            domain.ends.push(domain.text.len());
+            match &spec.notation {
+                None => domain.push(&state.text),
+                // Several sequences of tokens may stand for one case.
+                Some(notation) => {
+                    let case = notation.to_case(&state.text);
+                    if seen.insert(text_key(&case)) {
+                        domain.push(&case);
+                    }
+                }
+            }
         }
         odometer.steps += odometer.position + state.rows + state.history.work();
         if domain.len() > limit || domain.text.len() > MAX_BYTES || odometer.steps > most_steps {

@@ -14,6 +14,7 @@ mod generate;
 mod graph;
 pub(crate) mod invariants;
 pub(crate) mod mutate;
+mod notation;
 mod read;
 mod recipe;
 mod repair;
@@ -26,6 +27,7 @@ mod tape;
 mod walk;
 
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
 pub(crate) use bounds::Bound;
 pub(crate) use draw::ProfileKind;
@@ -35,6 +37,7 @@ use error::FormatError;
 pub(crate) use error::Origin;
 pub(crate) use expr::around_zero;
 pub(crate) use generate::Counts;
+pub(crate) use notation::Notation;
 pub(crate) use recipe::{Recipe, Variable};
 pub(crate) use shrink::driver as shrinking;
 pub(crate) use spec::parse_decimal;
@@ -43,7 +46,7 @@ pub(crate) use syntax::KEYWORDS;
 
 use crate::error::fail;
 use crate::text::{byte_size, excerpt, suggestion};
-use crate::{Result, Rng};
+use crate::{Error, Result, Rng};
 
 // The limits that the manual states. They bound the memory and the stack that a hostile format can take.
 const MAX_FORMAT_BYTES: usize = 64 << 10;
@@ -115,13 +118,21 @@ impl Format {
             let hint = suggestion(name, names.iter().copied());
             fail!("--max: {} has no variable \"{}\" to cap (it has {known}){hint}", self.origin.name, excerpt(name));
         }
-        Self::compile(&self.text, self.origin.clone(), caps, self.spec.byte_limit)
-            .map_err(|error| error.within("--max"))
+        let capped = Self::compile(&self.text, self.origin.clone(), caps, self.spec.byte_limit);
+        let mut capped = capped.map_err(|error| error.within("--max"))?;
+        capped.spec.notation.clone_from(&self.spec.notation);
+        Ok(capped)
+    }
+
+    /// The same format, taking and giving its cases in this notation.
+    pub(crate) fn with_notation(mut self, notation: Arc<dyn Notation>) -> Self {
+        self.spec.notation = Some(notation);
+        self
     }
 
     /// Whether a case can be read from its tokens alone, so that its line breaks do not matter.
     pub(crate) fn ignores_layout(&self) -> bool {
-        !self.spec.has_choices
+        !self.spec.has_choices && self.spec.notation.is_none()
     }
 
     pub(crate) fn description(&self) -> &str {
@@ -130,7 +141,12 @@ impl Format {
 
     /// Reads and validates an input, however its tokens are spaced.
     pub fn parse(&self, text: &str) -> Result<Input> {
-        read::read(&self.spec, text).map(Input)
+        match read::read(&self.spec, &self.spec.tokens_of(text)?) {
+            Ok(tokens) => Ok(Input(self.spec.case_of(tokens))),
+            // The place would be among tokens that the user never sees.
+            Err(error) if self.spec.notation.is_some() => Err(Error::of_kind(error.kind(), error.cause())),
+            Err(error) => Err(error),
+        }
     }
 
     /// Makes a valid input, which depends on the description and `draw` alone.
@@ -150,12 +166,17 @@ impl Format {
             fail!("unknown profile \"{}\"; a format has mixed, small and max", excerpt(draw.profile));
         }
         let text = generate::generate(&self.spec, draw, rejected, counts, rng);
-        text.map(Input).map_err(|error| self.origin.error(error.at, error.message))
+        text.map(|tokens| Input(self.spec.case_of(tokens))).map_err(|error| self.origin.error(error.at, error.message))
     }
 
     /// Returns the simplest valid input found that still fails. `attempt` sees only valid inputs, each once.
     pub fn shrink(&self, input: Input, attempt: &mut dyn FnMut(&Input) -> Attempt) -> Input {
-        shrink::shrink(&self.spec, input, attempt)
+        if self.spec.notation.is_none() {
+            return shrink::shrink(&self.spec, input, attempt);
+        }
+        let Ok(tokens) = self.spec.tokens_of(&input.0).map(|tokens| Input(tokens.into_owned())) else { return input };
+        let case_of = |tokens: &Input| Input(self.spec.case_of(tokens.0.clone()));
+        case_of(&shrink::shrink(&self.spec, tokens, &mut |tokens| attempt(&case_of(tokens))))
     }
 
     /// Every input, unless there are more than `limit`.

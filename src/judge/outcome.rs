@@ -22,6 +22,8 @@ pub(crate) struct Outcome {
     pub start: Option<Start>,
     /// What it and the interactor said, if it failed.
     pub transcript: Option<Box<Transcript>>,
+    /// What it wrote to standard error, unless its output was accepted.
+    pub stderr: Vec<u8>,
     /// What its verdict rests on, if that is not certain.
     pub assumption: Option<Assumption>,
     /// What the checker, the interactor or the scorer gave it, and the points that [`Self::award`] makes of that.
@@ -122,6 +124,7 @@ impl Outcome {
             peak_kib: None,
             start: None,
             transcript,
+            stderr: Vec::new(),
             assumption: None,
             credit: None,
             points: None,
@@ -185,6 +188,19 @@ impl Outcome {
             None => self.reason(),
         };
         self.assumption.map_or_else(|| detail.clone(), |assumption| assumption.mark(&detail))
+    }
+
+    /// The cause for a reader who is shown standard error too, and so without the lines that a crash quotes from that.
+    pub fn reason_beside_stderr(&self) -> String {
+        let reason = self.reason();
+        let stderr = crate::text::printable(&self.stderr);
+        let last_line = stderr.lines().map(str::trim).rfind(|line| !line.is_empty() && reason.contains(line));
+        match (self.cause.as_deref(), reason.split_once(": ").filter(|_| !self.is_flaky), last_line) {
+            (Some(Cause::Failed(Failure::Crash(_))), Some((ending, words)), Some(last_line)) => {
+                format!("{ending}{}", words.rsplit_once(last_line).map_or("", |(_, advice)| advice))
+            }
+            _ => reason,
+        }
     }
 
     /// The cause in words.

@@ -158,6 +158,9 @@ impl<'a> Solution<'a> {
         if let Some(build) = build {
             build.apply_to(&mut toolchain);
         }
+        if let Target::File(path) = target {
+            problem.calling.apply_to(&mut toolchain, path);
+        }
         let built = match (target, text) {
             (Target::File(name), Text::Alone(text)) => build_text(name, text, &toolchain, bounds.memory_bytes)?,
             (Target::File(path), Text::Edited(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
@@ -280,7 +283,9 @@ impl<'a> Solution<'a> {
         let interact = |job: Job| interactor.interact((program, job), case, answer, effort.rigor);
         let Dialogue { run, fault, credit, is_flaky, transcript } =
             effort.apply(Job::default(), program.bounds(), interact)?;
-        let outcome = Outcome { transcript: transcript.map(Box::new), credit, ..measured(&run, Start::Cold, is_flaky) };
+        let stderr = if fault.is_some() { run.stderr.clone() } else { Vec::new() };
+        let outcome =
+            Outcome { stderr, transcript: transcript.map(Box::new), credit, ..measured(&run, Start::Cold, is_flaky) };
         Ok(match fault {
             Some(Fault::Failed(failure)) => outcome.because(Cause::Failed(failure)),
             Some(Fault::Rejected(why)) => outcome.because(Cause::Rejected(why)),
@@ -353,6 +358,7 @@ impl<'a> Solution<'a> {
             effort.apply(job, bounds, |job| program.run(job, effort.rigor, &mut passes))
         })?;
         let mut outcome = measured(&run, start, is_flaky);
+        outcome.stderr.clone_from(&run.stderr);
         outcome.artifacts = self.keeps_artifacts.then(|| artifacts(&run, run.ending != Ending::Exited(0)));
         match (Failure::of(&run, bounds), MissingFile::of(&run)) {
             (Some(Failure::Crash(crash)), Some(missing)) => {
@@ -377,6 +383,9 @@ impl<'a> Solution<'a> {
             && files.with_job(case, |job| check.overflows(job))?
         {
             outcome.cause = Some(Box::new(Cause::NeedsLargeStack));
+        }
+        if outcome.verdict == crate::Verdict::Ac {
+            outcome.stderr = Vec::new();
         }
         files.take_output(&mut run);
         Ok(Outcome { output: Some(run.stdout.into()), ..outcome })

@@ -1,9 +1,12 @@
 //! How a solution gets its case and gives its output.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::NamedFiles;
+use super::grader::Graders;
 use super::tool::{Interactor, Tester};
+use crate::exec::{Call, Signature, Toolchain};
 
 #[derive(Clone, Default)]
 pub(crate) enum Calling {
@@ -14,6 +17,10 @@ pub(crate) enum Calling {
     Files { input: Option<String>, output: Option<String> },
     /// It talks to the interactor, and never sees the case. A checker judges what that writes to its output file.
     Interactive(Arc<Interactor>),
+    /// A driver reads the case as JSON, calls the solution's function or class, and prints the result as JSON.
+    Function(Arc<Call>),
+    /// The jury's main program is compiled with a solution that has none, and uses the streams.
+    Grader(Graders),
     /// The tester gets the case, starts the solution and scores it.
     Wrapped(Arc<Tester>),
 }
@@ -28,6 +35,19 @@ impl Calling {
             Self::Files { input, output } => NamedFiles::new(input.as_deref(), output.as_deref()),
             _ => NamedFiles::default(),
         }
+    }
+
+    /// Adds what the program in this file needs to be called so.
+    pub fn apply_to(&self, toolchain: &mut Toolchain, program: &Path) {
+        match self {
+            Self::Function(call) => toolchain.call = Some(Arc::clone(call)),
+            Self::Grader(graders) => graders.apply_to(toolchain, program),
+            _ => {}
+        }
+    }
+
+    pub fn signature(&self) -> Option<&Signature> {
+        if let Self::Function(call) = self { call.signature.as_ref() } else { None }
     }
 
     #[inline]

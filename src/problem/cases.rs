@@ -9,6 +9,7 @@ use super::tool::on_case;
 use super::{Call, Description, Domain, Generator, Problem, Tester, Tool, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::{Counts, Format, Input};
+use crate::infer::function::{lines_of, read_case};
 use crate::puzzle::Case;
 use crate::text::decode;
 use crate::{Attempt, Draw, Error, Profile, Result, Rng, interrupt, pipeline};
@@ -49,6 +50,9 @@ impl Problem<'_> {
         if let Some(source) = self.inputs.code() {
             return source.parse(text);
         }
+        let arguments = self.calling.signature().map(|signature| read_case(signature, text)).transpose()?;
+        let arguments = arguments.map(|values| lines_of(&values));
+        let text = arguments.as_deref().unwrap_or(text);
         let format = self.inputs.stated_format();
         let case = Case::from(match format {
             Some(format) => format.parse(text)?,
@@ -85,7 +89,11 @@ impl Problem<'_> {
 
     /// Reads a case without asking the validators.
     fn read(&self, text: &str) -> Result<Case> {
-        self.inputs.stated_format().map_or_else(|| unformatted::read(text), |format| format.parse(text)).map(Case::from)
+        match (self.inputs.stated_format(), self.calling.signature()) {
+            (Some(format), _) => format.parse(text).map(Case::from),
+            (None, Some(signature)) => read_case(signature, text).map(|values| Case::from_text(lines_of(&values))),
+            (None, None) => unformatted::read(text).map(Case::from),
+        }
     }
 
     /// The first validator that rejects the case, and why.

@@ -12,6 +12,7 @@ use super::{Problem, unformatted};
 use crate::corpus::Entry;
 use crate::error::{Kind, fail};
 use crate::format::{Counts, Format, Input};
+use crate::infer::function::read_case;
 use crate::infer::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
 use crate::infer::reverse::Reversed;
 use crate::puzzle::Case;
@@ -118,6 +119,14 @@ impl Problem<'_> {
             return Ok(Inferred::default());
         }
         let mut examples = self.examples()?;
+        if self.calling.signature().is_some() {
+            // A guess at the tokens of JSON would not keep to the signature.
+            return Ok(Inferred {
+                formats: Vec::from_iter(self.inputs.read_format().cloned()),
+                examples,
+                ..Inferred::default()
+            });
+        }
         let texts: Vec<&str> = examples.iter().map(String::as_str).collect();
         let mut accepts = |text: &str| Ok(self.accept_guessed(text.to_owned())?.is_some());
         let mut reversed = None;
@@ -211,6 +220,9 @@ impl Problem<'_> {
         let is_read =
             self.inputs.generator.is_some() || self.inputs.read_format().is_none_or(|read| read.parse(&text).is_ok());
         if !is_read || text.trim().is_empty() || (1..2 * bytes).contains(&slow_bytes.load(Relaxed)) {
+            return Ok(None);
+        }
+        if self.calling.signature().is_some_and(|signature| read_case(signature, &text).is_err()) {
             return Ok(None);
         }
         let case = Case::from(Input::unchecked(text));

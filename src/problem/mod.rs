@@ -7,8 +7,10 @@ mod compare;
 mod contest;
 mod discover;
 mod fact;
+pub(crate) mod function;
 mod game;
 mod generator;
+mod grader;
 mod groups;
 mod inferred;
 mod inputs;
@@ -40,7 +42,7 @@ pub(crate) use audit::{Audit, Trial};
 pub(crate) use calling::Calling;
 pub(crate) use cases::SEEDS_PROFILE;
 pub(crate) use compare::Comparison;
-pub(crate) use discover::is_program;
+pub(crate) use discover::{is_program, newest_solution};
 pub(crate) use fact::{Fact, Source};
 pub(crate) use game::{BatchDefaults, Game};
 pub(crate) use generator::{Call, Command, Generator};
@@ -50,7 +52,7 @@ pub(crate) use limits::{KATTIS_CODE_BYTES, KATTIS_OUTPUT_BYTES, LimitRules, Timi
 pub(crate) use named_files::{MissingFile, NamedFiles};
 pub(crate) use open::{defines_problem, puzzle_files_for, read_any_package};
 pub(crate) use package::{is_allowed_name, mended_script, unpack_archive};
-pub(crate) use parts::{Parts, Settings};
+pub(crate) use parts::{Parts, Purpose, Settings};
 pub(crate) use puzzle_file::{FILE_NAME, parse_any};
 pub(crate) use scoring::{
     Aggregation, CheckerScale, Demand, Member, Objective, ScoredGroup, Scoring, Subtasks, TestResult, Total,
@@ -145,6 +147,14 @@ impl<'a> Problem<'a> {
         let reference = Arc::new(Reference::new(tool, &self.calling));
         self.judging.solvers = vec![Box::new(Arc::clone(&reference))];
         self.judging.reference = Some(reference);
+    }
+
+    /// Changes how solutions are called, and the reference with them.
+    pub fn call_by(&mut self, calling: Calling) {
+        self.calling = calling;
+        if let Some(reference) = self.judging.reference.clone() {
+            self.set_reference(reference.tool.unbuilt());
+        }
     }
 
     pub fn has_reference(&self) -> bool {
@@ -272,6 +282,8 @@ impl<'a> Problem<'a> {
         let flat_answers = match &self.judging.checker {
             Checker::Compare(comparison) => comparison.value.ignores_layout(),
             Checker::Program(_) | Checker::Scorer(_) => false,
+            // The spaces in a string of JSON count.
+            Checker::Function(_) if matches!(self.calling, Calling::Function(_)) => false,
             Checker::Function(_) => true,
         };
         CellStyle { flat_inputs: self.inputs.stated_format().is_some_and(Format::ignores_layout), flat_answers }

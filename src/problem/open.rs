@@ -2,7 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Description, FILE_NAME, Problem, Settings, contest, discover, is_program, package, puzzle_file};
+use super::grader::Graders;
+use super::{
+    Calling, Description, FILE_NAME, Parts, Problem, Purpose, Settings, contest, discover, function, is_program,
+    package, puzzle_file,
+};
 use crate::error::fail;
 use crate::{Error, Result};
 
@@ -16,6 +20,13 @@ pub(crate) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result
     if package::is_at(folder) {
         fail!("{} is a package, which every command takes as it is", folder.join(".").display());
     }
+    if Problem::open(solution.map_or_else(|| folder.join("."), Path::to_owned), &Settings::default())
+        .is_ok_and(|problem| problem.calling.signature().is_some())
+    {
+        fail!(
+            "a function needs no puzzle file: its signature and its statement describe its cases; --format gives other constraints"
+        );
+    }
     discover::puzzle_files_for(folder, solution)
 }
 
@@ -25,9 +36,22 @@ impl Problem<'_> {
         let path = path.into();
         let mut problem = load(&path, settings)?;
         problem.provenance.path = Some(path.clone());
-        settings.parts.apply(&mut problem, &settings.toolchain)?;
+        // Only once the reference is known can it be told whether these are a function's constraints.
+        let format = settings.parts.format.clone().filter(|text| !function::are_constraints(text));
+        Parts { format, ..settings.parts.clone() }.apply(&mut problem, &settings.toolchain)?;
+        if settings.purpose == Purpose::StoredCases {
+            problem.inputs.validators.clear();
+        }
+        let sources = problem.likely_solutions(settings);
+        problem.find_graders(&Vec::from_iter(sources.iter().filter_map(|source| source.parent())));
+        let statement = problem.material.statement.clone();
+        let is_function = function::adopt(&mut problem, &sources, statement.as_deref(), settings)?;
+        if !is_function {
+            let format = settings.parts.format.clone().filter(|text| function::are_constraints(text));
+            Parts { format, ..Parts::default() }.apply(&mut problem, &settings.toolchain)?;
+        }
         contest::complete(&mut problem, folder_of(&path), settings)?;
-        if let Some(path) = problem.material.statement.clone() {
+        if let Some(path) = statement.filter(|_| !is_function) {
             problem.use_statement_at(&path)?;
         }
         if !settings.caps.is_empty() {
@@ -38,6 +62,26 @@ impl Problem<'_> {
             caps.clone_from(&settings.caps);
         }
         Ok(problem)
+    }
+
+    /// The sources that show how solutions are called: the one that is judged, the reference, and else those that lie
+    /// in the folder.
+    fn likely_solutions(&self, settings: &Settings) -> Vec<PathBuf> {
+        let path = self.provenance.path.clone().unwrap_or_default();
+        let solution = settings.solution.clone().or(is_program(&path).then(|| path.clone()));
+        let reference = self.reference_tool().map(|tool| tool.path.clone());
+        let named = Vec::from_iter(solution.into_iter().chain(reference));
+        if named.is_empty() && path.is_dir() { discover::solutions_in(&path).unwrap_or_default() } else { named }
+    }
+
+    /// Looks in these folders, and in the problem's own.
+    fn find_graders(&mut self, folders: &[&Path]) {
+        let own =
+            self.provenance.path.iter().map(|path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+        let folders = Vec::from_iter(folders.iter().copied().chain(own));
+        if let (Calling::Streams, Some(graders)) = (&self.calling, Graders::find(&folders)) {
+            self.call_by(Calling::Grader(graders));
+        }
     }
 
     /// Refuses where any verdict could be wrong.

@@ -22,11 +22,23 @@ pub(crate) struct Settings {
     pub caps: Vec<(String, i64)>,
     pub toolchain: Toolchain,
     pub parts: Parts,
+    pub purpose: Purpose,
+    /// The solution that is to be judged, where the problem is named apart from it.
+    pub solution: Option<PathBuf>,
+}
+
+/// What a problem is opened for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    #[default]
+    Any,
+    /// Only to judge cases that have their answers, so nothing that makes, validates or answers cases is looked for.
+    StoredCases,
 }
 
 impl Settings {
     pub fn new(caps: &[(String, i64)], toolchain: &Toolchain) -> Self {
-        Self { caps: caps.to_vec(), toolchain: toolchain.clone(), parts: Parts::default() }
+        Self { caps: caps.to_vec(), toolchain: toolchain.clone(), ..Self::default() }
     }
 }
 

@@ -159,6 +159,11 @@ pub fn statement(bytes: &[u8]) -> Invariant {
     crate::infer::statement::invariants::reads_its_samples(bytes)
 }
 
+/// A function's source, then `---` and its statement.
+pub fn function(bytes: &[u8]) -> Invariant {
+    crate::infer::function::invariants::cases_fit_their_function(bytes)
+}
+
 /// The case that a target makes of these bytes, in judge layout.
 pub(crate) fn case_of(target: &str, bytes: &[u8]) -> Result<String> {
     Ok(match target {

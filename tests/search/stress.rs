@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::common::{column, has_tools};
+use crate::common::has_tools;
 use crate::edits::{RIGHT, apply, puzzle_of};
 use crate::{json, workdir};
 
@@ -58,8 +58,8 @@ fn a_counterexample_is_told_saved_and_replayed() {
     let (input, answer) = (workdir.read("counterexample.in"), workdir.read("counterexample.ans"));
     let ran = ran.says(&format!("Input:\n{input}")).says(&format!("Expected: {answer}")).says("Move 10: ");
     let ran = ran.says("(finished-piece-moves): A finished piece may be chosen").says("--time-limit");
-    let replayed = workdir.shell(ran.stdout.lines().last().unwrap()).exits(1).rows();
-    assert_eq!((column(&replayed, "verdict"), column(&replayed, "expected")), (vec!["WA"], vec![answer.trim()]));
+    let replay = ran.stdout.lines().find(|line| line.contains("puzzlefuzz test ")).unwrap();
+    workdir.shell(replay).exits(1).says("WA   counterexample.in").says(&format!("- 1  {answer}"));
     let page = workdir.read("page.html");
     assert!(page.contains(input.trim()) && page.contains("finished-piece-moves") && page.contains("data-scene"));
 }

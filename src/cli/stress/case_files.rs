@@ -1,29 +1,19 @@
 //! Saves a search's cases as files, and finds them again.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Args;
+use crate::cli::saved_cases::counterexamples_in;
 use crate::corpus::{Entry, Reader};
 use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::text::read_bytes;
 use crate::{Answer, Result};
 
-pub(super) const COUNTEREXAMPLE: &str = "counterexample";
-
 /// The counterexamples that earlier searches saved in the output folder, oldest first.
 pub(super) fn earlier(problem: &Problem<'_>, args: &Args) -> Vec<Entry> {
-    let folder = args.output.clone().unwrap_or_else(|| ".".into());
-    let number = |path: &Path| match path.file_name()?.to_str()?.strip_prefix(COUNTEREXAMPLE)?.strip_suffix(".in")? {
-        "" => Some(1),
-        suffix => suffix.strip_prefix('-')?.parse::<u64>().ok(),
-    };
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> =
-        paths.filter_map(|path| Some((number(&path)?, path))).filter(|(_, path)| path.is_file()).collect();
-    paths.sort();
-    paths.iter().filter_map(|(_, path)| Reader::open(&problem.expectations(), path).ok()?.next()?.ok()).collect()
+    let paths = counterexamples_in(&args.output.clone().unwrap_or_else(|| ".".into()));
+    paths.iter().filter_map(|path| Reader::open(&problem.expectations(), path).ok()?.next()?.ok()).collect()
 }
 
 /// Writes `STEM.in` and any `STEM.ans` in the output folder, both or neither. Where a file of either name must stay,

@@ -90,6 +90,9 @@ pub(super) struct Args {
     /// Report the failing case as it was found
     #[arg(long, conflicts_with = "shrink_time")]
     no_shrink: bool,
+    /// Search again whenever a file is saved
+    #[arg(short, long, conflicts_with = "html")]
+    watch: bool,
     /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
@@ -109,10 +112,13 @@ pub(super) struct Args {
 }
 
 impl Args {
+    fn source(&self) -> Option<PathBuf> {
+        self.file.clone().or(self.program.clone())
+    }
+
     /// The program, unless a solver is tested.
     fn target(&self) -> Option<Target> {
-        let file = self.file.clone().or(self.program.clone());
-        file.map(Target::File).or(self.cmd.clone().map(Target::Command))
+        self.source().map(Target::File).or(self.cmd.clone().map(Target::Command))
     }
 
     /// What is tested, as the user named it.
@@ -160,8 +166,17 @@ fn parse_failure(text: &str) -> Result<Verdict, &'static str> {
 }
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
+    if !args.watch {
+        return stress(args, registry);
+    }
+    let named = [args.source(), Some(args.puzzle.name.clone().into()), args.puzzle.parts.reference.clone()];
+    super::watch::watch(&Vec::from_iter(named.into_iter().flatten()), || stress(args, registry))
+}
+
+fn stress(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let program_options = args.flags.options();
-    let problem = args.puzzle.open(registry, Settings::new(&args.caps.values, &program_options.toolchain))?;
+    let settings = Settings { solution: args.source(), ..Settings::new(&args.caps.values, &program_options.toolchain) };
+    let problem = args.puzzle.open(registry, settings)?;
     args.check_paths()?;
     operands::require_inputs(&problem, args)?;
     let (corpus, note) = match &args.corpus {

@@ -55,7 +55,8 @@ pub(super) fn require_inputs(problem: &Problem<'_>, args: &Args) -> Result<()> {
     let is_described = problem.inputs.code().is_some()
         || problem.inputs.stated_format().is_some()
         || problem.inputs.read_format().is_some()
-        || !problem.inputs.validators.is_empty();
+        || !problem.inputs.validators.is_empty()
+        || problem.calling.signature().is_some();
     if is_described
         || problem.inputs.generator.is_some()
         || !problem.material.samples.is_empty()

@@ -3,18 +3,22 @@
 use std::path::Path;
 
 use super::Args;
-use super::case_files::{COUNTEREXAMPLE, save_case};
+use super::case_files::save_case;
 use super::tell::Found;
+use crate::cli::saved_cases::{COUNTEREXAMPLE, Record};
+use crate::problem::Parts;
 use crate::report::html::{Card, counterexample_page};
 use crate::report::row::{CELL_LIMIT, cut};
 use crate::search::Origin;
-use crate::text::{flag_words, printable, shell_word};
+use crate::text::{flag_words, path_text, printable, shell_word};
 use crate::{Answer, Result};
 
 /// Writes the `.in`, the `.ans` and any page, and says so.
 pub(super) fn save(found: &Found<'_>, args: &Args) -> Result<String> {
     let minimized = &found.finding.minimized;
     let input_path = save_case(COUNTEREXAMPLE, &minimized.case, minimized.expected.as_ref(), args)?;
+    let answer = minimized.expected.as_ref().map(Answer::to_bytes);
+    Record::keep(found.problem, minimized.case.bytes(), answer.as_deref(), !minimized.validity.is_known());
     let replay = replay(&input_path, found);
     let mut saved = format!("Saved {}", input_path.display());
     saved.extend(minimized.expected.as_ref().map(|_| format!(" and {}", input_path.with_extension("ans").display())));
@@ -32,21 +36,44 @@ pub(super) fn save(found: &Found<'_>, args: &Args) -> Result<String> {
 }
 
 fn replay(input_path: &Path, found: &Found<'_>) -> String {
-    let (args, minimized, mut options) = (found.args, &found.finding.minimized, found.args.flags.options());
-    options.toolchain.sanitize |= minimized.is_like_judge;
+    let mut options = found.args.flags.options();
+    options.toolchain.sanitize |= found.finding.minimized.is_like_judge;
+    let words = match found.args.source() {
+        Some(source) => [test_words(&source, input_path, found), options.to_arguments()].concat(),
+        None => run_words(input_path, found, options.to_arguments()),
+    };
+    let words = Vec::from_iter([crate::cli::command_name()].iter().chain(&words).map(|word| shell_word(word)));
+    words.join(" ")
+}
+
+/// The answer lies beside the case, so only what judges an output need be named again.
+fn test_words(source: &Path, input_path: &Path, found: &Found<'_>) -> Vec<String> {
+    let puzzle = Path::new(&found.args.puzzle.name);
+    let operands = (puzzle != source).then_some(puzzle).into_iter().chain([source, input_path]).map(path_text);
+    let operands = operands.map(|word| if word.starts_with('-') { format!("./{word}") } else { word });
+    let given = found.args.puzzle.parts.get();
+    // A function's reference may be all that gives the types of its arguments.
+    let reference = found.problem.calling.signature().and(given.reference.clone());
+    let parts = Parts { reference, generator: Vec::new(), validator: None, format: None, samples: None, ..given };
+    ["test".to_owned()].into_iter().chain(operands).chain(parts.to_arguments()).collect()
+}
+
+/// For a command or a solver, which `test` does not take.
+fn run_words(input_path: &Path, found: &Found<'_>, options: Vec<String>) -> Vec<String> {
+    let args = found.args;
     let (tested, mut options) = match args.target() {
-        Some(target) => (target.to_arguments(), options.to_arguments()),
+        Some(target) => (target.to_arguments(), options),
         None => (["--solver".to_owned(), args.tested()], Vec::new()),
     };
     // With no answer beside the case, `run` would ask a reference that could not give one.
-    options
-        .extend((minimized.expected.is_none() && found.problem.has_reference()).then(|| "--no-reference".to_owned()));
+    if found.finding.minimized.expected.is_none() && found.problem.has_reference() {
+        options.push("--no-reference".to_owned());
+    }
     let mut words = [vec!["run".to_owned()], args.puzzle.to_arguments()].concat();
-    for [flag, value] in [["--corpus".to_owned(), crate::text::path_text(input_path)], tested] {
+    for [flag, value] in [["--corpus".to_owned(), path_text(input_path)], tested] {
         words.extend(flag_words(&flag, &value));
     }
-    let words: Vec<_> = words.iter().chain(&options).map(|word| shell_word(word)).collect();
-    format!("{} {} -o -", shell_word(&crate::cli::command_name()), words.join(" "))
+    [words, options, vec!["-o".to_owned(), "-".to_owned()]].concat()
 }
 
 fn page(found: &Found<'_>, replay: &str) -> String {

@@ -13,9 +13,19 @@ use crate::text::{abridged, byte_size, count, duration};
 
 /// A longer case is described in place of being shown.
 const HUGE_BYTES: usize = 2000;
+/// Under these shares of the limits, the time and the memory are mostly those of starting the program.
+const NOTABLE_TIME: f64 = 0.05;
+const NOTABLE_MEMORY: f64 = 0.25;
+/// Python's usual limit is 1,000 calls, and the smallest usual stack is 1 MiB.
+const NOTABLE_CALLS: u64 = 500;
+const NOTABLE_STACK_BYTES: u64 = 512 << 10;
+/// A shorter time is too near the timer's noise to show how it grows.
+const SHORTEST_TIMED: std::time::Duration = std::time::Duration::from_millis(20);
 
 pub(super) struct Worst<'a> {
     found: &'a WorstCase,
+    /// Whether the user asked about cost, and so is told all of it.
+    is_wanted: bool,
     /// Where it was saved. A case that passed a limit is saved as the counterexample instead.
     file: Option<Result<String>>,
 }
@@ -42,11 +52,21 @@ struct CurveJson {
 }
 
 impl<'a> Worst<'a> {
-    /// A full disk does not lose the result, which then says why there is no file.
+    /// `None` if it is far within every limit, and nobody asked for it. A full disk does not lose the result, which then says why there is no file.
     pub fn saved(searched: &'a Searched, args: &Args) -> Option<Self> {
         let found = searched.worst.as_ref()?;
         let save = || save_case("worst-case", &found.case, None, args).map(|path| path.display().to_string());
-        Some(Self { found, file: searched.finding.is_none().then(save) })
+        let worst = Self { found, is_wanted: args.json || args.html.is_some() || args.only.is_some(), file: None };
+        let [time, memory] = worst.shares();
+        let is_notable = time >= NOTABLE_TIME || memory >= NOTABLE_MEMORY || worst.deep_recursion().is_some();
+        (worst.is_wanted || is_notable).then(|| Self { file: searched.finding.is_none().then(save), ..worst })
+    }
+
+    fn deep_recursion(&self) -> Option<&Recursion> {
+        let is_deep = |deepest: &&Recursion| {
+            deepest.depth >= if deepest.is_in_calls { NOTABLE_CALLS } else { NOTABLE_STACK_BYTES }
+        };
+        self.found.deepest.as_ref().filter(|deepest| self.is_wanted || is_deep(deepest))
     }
 
     fn shares(&self) -> [f64; 2] {
@@ -55,7 +75,11 @@ impl<'a> Worst<'a> {
     }
 
     pub fn growth(&self) -> Option<String> {
-        let cost = if self.found.curve.as_ref()?.is_in_steps { "steps grow" } else { "time grows" };
+        let cost = match self.found.curve.as_ref()?.is_in_steps {
+            true => "steps grow",
+            false if self.found.cpu >= SHORTEST_TIMED => "time grows",
+            false => return None,
+        };
         Some(format!("On cases like this, its {cost} as about {}.", self.found.growth.as_ref()?))
     }
 
@@ -76,8 +100,10 @@ impl<'a> Worst<'a> {
         });
         let (used, allowed) = (byte_size(found.peak_kib * 1024), byte_size(found.bounds.memory_bytes));
         let biggest = found.biggest.as_ref().map_or_else(String::new, |case| format!(", on {case}"));
-        lines.push(format!("The most memory is {used}, {memory} of the limit of {allowed}{biggest}."));
-        lines.extend(found.deepest.as_ref().map(|Recursion { depth, is_in_calls, description }| {
+        if self.is_wanted || self.shares()[1] >= NOTABLE_MEMORY {
+            lines.push(format!("The most memory is {used}, {memory} of the limit of {allowed}{biggest}."));
+        }
+        lines.extend(self.deep_recursion().map(|Recursion { depth, is_in_calls, description }| {
             let depth =
                 if *is_in_calls { count(*depth, "call") } else { format!("about {} of stack", byte_size(*depth)) };
             let case = if *description == found.description { "the slowest case" } else { description };

@@ -8,6 +8,7 @@ mod config;
 mod data_files;
 mod dialects;
 mod digest;
+mod function;
 mod headers;
 mod inputs;
 mod java;
@@ -35,17 +36,20 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use cache::Cache;
 pub(crate) use command::{build_command, build_command_with};
 pub(crate) use config::check as check_configuration;
 pub(crate) use digest::Digest;
+pub(crate) use function::{Call, Method, Outline, Signature, Type, Wanted};
 pub(crate) use language::Language;
 pub(crate) use mode::BuildMode;
 pub(crate) use precompiled::{end_precompiling, is_precompiling};
 pub(crate) use scripted::SCRIPTED;
 
+use self::function::Driver;
 use self::named_files::OpenedFiles;
 use self::native_steps::Mode;
 pub(crate) use super::os::is_executable;
@@ -112,6 +116,9 @@ pub(crate) struct Toolchain {
     /// Files that the program may read, beside its source and in its working folder.
     #[serde(skip)]
     pub data_files: Vec<PathBuf>,
+    /// How to call a source that has no main program.
+    #[serde(skip)]
+    pub call: Option<Arc<Call>>,
 }
 
 impl Toolchain {
@@ -186,6 +193,10 @@ pub(super) struct Source<'a> {
     pub text: String,
     /// Whether the text is not the file's.
     is_edited: bool,
+    /// Where the user's first line is in the text, after any driver's.
+    start: usize,
+    /// What Python's driver is told of the function to call.
+    call: Option<String>,
 }
 
 impl<'a> Source<'a> {
@@ -200,11 +211,36 @@ impl<'a> Source<'a> {
         let bytes = text::read_bytes(path, SOURCE_LIMIT).map_err(Error::new)?;
         let mut folder = std::path::absolute(path).map_err(unreadable)?;
         folder.pop();
-        Ok(Some(Self { path, folder, language, text: text::decode(&bytes).into_owned(), bytes, is_edited: false }))
+        Ok(Some(Self {
+            path,
+            folder,
+            language,
+            text: text::decode(&bytes).into_owned(),
+            bytes,
+            is_edited: false,
+            start: 0,
+            call: None,
+        }))
     }
 
     fn edited(self, text: String) -> Self {
         Self { bytes: text.clone().into(), text, is_edited: true, ..self }
+    }
+
+    /// With the driver that it needs, if it is a function.
+    pub fn driven(self, toolchain: &Toolchain) -> Compiled<Self> {
+        let Some(call) = &toolchain.call else { return Ok(self) };
+        match Driver::of(call, &self.text, self.language, self.path) {
+            Ok(None) => Ok(self),
+            Ok(Some(Driver::Joined { text, start })) => Ok(Self { start, ..self.edited(text) }),
+            Ok(Some(Driver::Python(call))) => Ok(Self { call: Some(call), ..self }),
+            Err(error) => Err(format!("{}: error: {error}", self.path.display())),
+        }
+    }
+
+    /// The text from the user's first line on.
+    pub fn users_text(&self) -> &str {
+        &self.text[self.start..]
     }
 
     /// Its folder without links and `..`, so that the folders above it can be listed.
@@ -247,7 +283,16 @@ pub(crate) fn build_text(name: &Path, text: &str, toolchain: &Toolchain, memory_
     // No search for a header or a module climbs out of this, and it makes a native build's entry in the cache its own.
     let nowhere = format!("/{NO_FOLDER}/{}/{}/{}", std::process::id(), BUILDS.fetch_add(1, Relaxed), "a/".repeat(8));
     let folder = std::path::absolute(&nowhere).map_err(|cause| Error::io("find", nowhere, cause))?;
-    let source = Source { path: name, folder, language, bytes: text.into(), text: text.to_owned(), is_edited: true };
+    let source = Source {
+        path: name,
+        folder,
+        language,
+        bytes: text.into(),
+        text: text.to_owned(),
+        is_edited: true,
+        start: 0,
+        call: None,
+    };
     build(source, toolchain, memory_bytes)
 }
 
@@ -267,9 +312,16 @@ fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result
         let why = format!("{}: error: it is a link to a file that is not source", source.path.display());
         return Ok(Built::without_source(Err(why), &fingerprint));
     }
+    source = match source.driven(toolchain) {
+        Ok(source) => source,
+        Err(why) => return Ok(Built::without_source(Err(why), &fingerprint)),
+    };
     if toolchain.mode == BuildMode::WideIntegers {
-        source = match wide::widened(&source.text, language) {
-            Ok(text) => source.edited(text),
+        source = match wide::widened(source.users_text(), language) {
+            Ok(text) => {
+                let text = source.text[..source.start].to_owned() + &text;
+                source.edited(text)
+            }
             Err(why) => return Ok(Built::without_source(Err(why), &fingerprint)),
         };
     }
@@ -295,12 +347,15 @@ fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result
         Language::Listed(_) => listed::build(&source, toolchain, memory_bytes),
     };
     let mut program = program.map_err(|error| error.within(source.path.display()))?;
+    if let Err(words) = &mut program {
+        words.extend(super::missing::advice(words).map(|advice| format!("\n{advice}")));
+    }
     if let Ok(program) = &mut program {
         data_files::link(program, &source, &toolchain.data_files)?;
         named_code::note_withheld(&mut program.cold.policy, &source.text, language);
     }
     let flags = if language == Language::C { &toolchain.cflags } else { &toolchain.cxxflags };
-    let files = named_files::find(&source.text, language, flags.as_deref().unwrap_or_default());
+    let files = named_files::find(source.users_text(), language, flags.as_deref().unwrap_or_default());
     Ok(Built { program, fingerprint: fingerprint.hex(), files })
 }
 

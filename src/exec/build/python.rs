@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::cache::Cache;
 use super::digest::Digest;
+use super::function::PYTHON_DRIVER;
 use super::scan;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
@@ -24,6 +25,7 @@ const INTERPRETERS_KEPT: usize = 32;
 const CHECK_TIME: Duration = Duration::from_secs(5);
 const FORK_SERVER: &str = include_str!("../servers/fork_server.py");
 const SERVER: &str = "puzzlefuzz-server.py";
+const DRIVER: &str = "puzzlefuzz-driver.py";
 const PROBE_COMPILER: &str = "puzzlefuzz-instrument.py";
 // These two are Python 2 as well as 3.
 const SYNTAX_CHECK: &str =
@@ -49,6 +51,7 @@ pub(super) fn build_plain(
     let bundle = gather(source, tools, &python, fingerprint)?;
     if tools.is_one_of_many
         && bundle.files.len() == 1
+        && source.call.is_none()
         && let Some(program) = build_inline(source, tools, &python, &bundle, memory_bytes)?
     {
         return Ok(program);
@@ -129,6 +132,9 @@ fn store(
     probe: Option<&Instrumentation>,
 ) -> Result<Compiled<(Program, PathBuf)>> {
     bundle.files.insert(SERVER.into(), FORK_SERVER.into());
+    if source.call.is_some() {
+        bundle.files.insert(DRIVER.into(), PYTHON_DRIVER.into());
+    }
     if let Some(probe) = probe {
         bundle.files.insert("puzzlefuzz-probe.py".into(), probe.runtime.into());
         bundle.files.insert(PROBE_COMPILER.into(), probe.compiler.into());
@@ -139,10 +145,11 @@ fn store(
     };
     Ok(bundle.store(source, python, Some(check))?.map(|folder| {
         let launch = launch(python, &folder);
+        let launch = source.call.iter().fold(launch, |launch, call| launch.setting("PUZZLEFUZZ_CALL", call));
         let server = launch.clone().with([folder.join(SERVER)]).with([&bundle.main]);
         let (cold, warm) = match probe {
             Some(_) => (server.clone().setting("PUZZLEFUZZ_PROBE", "cold"), server.setting("PUZZLEFUZZ_PROBE", "warm")),
-            None => (launch.with([&bundle.main]), server),
+            None => (launch.with(source.call.as_ref().map(|_| folder.join(DRIVER))).with([&bundle.main]), server),
         };
         let mut program = Program { warm: Some((warm, Isolation::Fork)), ..bundle.program(source, &folder, cold) };
         // Python follows a link to the modules beside its target. On Windows our links are copies.

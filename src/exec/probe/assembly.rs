@@ -101,7 +101,7 @@ pub(super) fn rewrite(assembly: &str, source: &Source, folder: &Path) -> Result<
     }
     let _ = writeln!(edited, "\t.data\n\t.p2align 3\n\t.globl {prefix}pf_sites\n{prefix}pf_sites:\n\t.quad 0");
     (1..editor.site_lines.len()).for_each(|site| _ = writeln!(edited, "\t.quad {label}{site}"));
-    editor.into_lines(&source.text).write(folder)?;
+    editor.into_lines(source.users_text()).write(folder)?;
     Ok(edited + "\t.quad 0\n")
 }
 

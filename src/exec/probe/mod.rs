@@ -148,7 +148,7 @@ impl Probe {
 
 impl Build {
     fn new(detail: Detail, path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
-        let Some(source) = Source::read(path)? else { return Ok(None) };
+        let Some(Ok(source)) = Source::read(path)?.map(|source| source.driven(toolchain)) else { return Ok(None) };
         // Unoptimised code needs more stack, which is as large as the memory limit.
         let memory_bytes = bounds.memory_bytes.saturating_mul(2).saturating_add(64 << 20);
         let built = match source.language {

@@ -67,7 +67,9 @@ impl Sanitized {
     /// `None` for another language, or if the compiler has no sanitizers. `bounds` are the plain build's.
     pub fn build(path: &Path, toolchain: &Toolchain, bounds: Bounds) -> Result<Option<Self>> {
         let is_c = |source: &Source| matches!(source.language, Language::C | Language::Cpp);
-        let Some(source) = Source::read(path)?.filter(is_c) else { return Ok(None) };
+        let Some(Ok(source)) = Source::read(path)?.filter(is_c).map(|source| source.driven(toolchain)) else {
+            return Ok(None);
+        };
         let memory_bytes = bounds.memory_bytes.saturating_mul(2).saturating_add(512 << 20);
         let Ok(native) = native::build(&source, &toolchain.completed(), memory_bytes, Mode::Warn)? else {
             return Ok(None);

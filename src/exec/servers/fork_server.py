@@ -192,6 +192,9 @@ def main() -> None:
     # A source that is written into the scratch folder has that on its path, as it has in a cold start.
     sys.path[0] = os.path.dirname(os.path.realpath(path))
     names = become_main(path)
+    driver = __import__("puzzlefuzz-driver") if "PUZZLEFUZZ_CALL" in os.environ else None
+    if driver:
+        driver.prepare(names, source)
     if CAN_FREEZE:
         gc.collect()
         # Children neither copy these objects' pages nor list them.
@@ -202,7 +205,7 @@ def main() -> None:
     else:
         sys.argv[:] = [name, *map(os.fsdecode, serve(False).split(b"\0")[:-1])]
     try:
-        exec(code or probe.begin_case(), names)  # type: ignore[union-attr]  # noqa: S102
+        (driver.run if driver else exec)(code or probe.begin_case(), names)  # type: ignore[union-attr]
         exit_quickly_if_safe()
     except SystemExit as request:
         if request.code is None or (type(request.code) is int and request.code == 0):

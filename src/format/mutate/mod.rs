@@ -54,17 +54,18 @@ pub(crate) struct Structure<'f> {
 impl Format {
     /// `None` unless the text is a case of this format.
     pub(crate) fn structure(&self, text: &str) -> Option<Structure<'_>> {
-        Tape::read(&self.spec, text).map(|tape| Structure { spec: &self.spec, tape })
+        Tape::read(&self.spec, &self.spec.tokens_of(text).ok()?).map(|tape| Structure { spec: &self.spec, tape })
     }
 }
 
 impl<'f> Structure<'f> {
+    /// The same for two structures only if their tapes are.
     pub fn text(&self) -> &str {
         &self.tape.text
     }
 
     pub fn into_input(self) -> Input {
-        Input(self.tape.text)
+        Input(self.spec.case_of(self.tape.text))
     }
 
     /// The name of each number or length that can vary, and the highest magnitude that it has here.

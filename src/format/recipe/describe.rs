@@ -20,7 +20,7 @@ const MOST_PHRASES: usize = 8;
 impl Format {
     /// The case in a line, such as `n = 200,000; a: 200,000 equal values (1)`.
     pub(crate) fn describe(&self, input: &Input) -> String {
-        describe(&self.spec, input.as_str(), None)
+        describe(&self.spec, &self.spec.tokens_of(input.as_str()).unwrap_or_default(), None)
     }
 }
 

@@ -101,7 +101,10 @@ impl Recipe<'_> {
             };
             (peak > 1).then_some(Variable { field, name, peak, is_count: spec.is_size })
         };
-        Some(Expansion { input: Input(text), variables: peaks.into_iter().enumerate().filter_map(variable).collect() })
+        Some(Expansion {
+            input: Input(self.format.spec.case_of(text)),
+            variables: peaks.into_iter().enumerate().filter_map(variable).collect(),
+        })
     }
 
     /// The same recipe with this variable no higher than `cap`, as far as its range allows.

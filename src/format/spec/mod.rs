@@ -4,6 +4,9 @@
 
 mod condition;
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 pub(super) use condition::{
     Access, Aggregate, CacheId, Condition, ConditionId, GridPath, Leaf, LinearIndex, Loop, MAX_ARRAYS, MAX_LOOPS, Part,
     Series, SeriesId, Term, Total, Trend, text_key,
@@ -12,6 +15,7 @@ pub(super) use condition::{
 use super::expr::{Expr, Interval};
 pub(super) use super::expr::{FieldId, FieldSet};
 use super::graph::Properties;
+use super::notation::Notation;
 
 pub(super) type RepeatId = usize;
 pub(super) type RuleId = usize;
@@ -38,6 +42,23 @@ pub(super) struct Spec {
     pub caches: usize,
     /// Whether a case leaves values unstated, such as counts, so that the reader has to backtrack to find them.
     pub has_choices: bool,
+    /// How cases are written, if not as the tokens themselves.
+    pub notation: Option<Arc<dyn Notation>>,
+}
+
+impl Spec {
+    /// The tokens of a case.
+    pub fn tokens_of<'t>(&self, case: &'t str) -> crate::Result<Cow<'t, str>> {
+        self.notation.as_ref().map_or(Ok(case.into()), |notation| notation.to_tokens(case).map(Cow::Owned))
+    }
+
+    /// The case that these tokens stand for.
+    pub fn case_of(&self, tokens: String) -> String {
+        match &self.notation {
+            Some(notation) => notation.to_case(&tokens),
+            None => tokens,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -92,6 +92,9 @@ pub(crate) fn prepare(problem: &mut Problem<'_>) -> Result<()> {
     if problem.objective().is_some() {
         fail!("{name} has no right answers, so a package cannot hold it");
     }
+    if matches!(problem.calling, Calling::Function(_) | Calling::Grader(_)) {
+        fail!("the solutions of {name} have no main program, so a package cannot hold it");
+    }
     if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
         fail!("a package needs an input validator, and {name} has neither an input key nor a validator");
     }

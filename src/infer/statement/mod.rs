@@ -40,6 +40,7 @@ mod wording;
 mod write;
 
 pub(crate) use judging::Judging;
+pub(super) use markup::verbatim_lines;
 pub(crate) use page::Sample;
 pub(crate) use reading::Reading;
 

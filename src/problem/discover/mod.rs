@@ -1,5 +1,6 @@
 //! The loader for a folder with no puzzle file: it goes by the usual names of programs and samples.
 
+mod cargo;
 mod describe;
 mod editors;
 mod names;
@@ -12,8 +13,9 @@ pub(super) use describe::puzzle_files_for;
 pub(super) use editors::read_any;
 
 use self::names::{Key, Name};
+use super::grader::is_grader;
 use super::samples::use_samples_at;
-use super::{Checker, Fact, Parts, Problem, Role, Settings};
+use super::{Checker, Fact, Parts, Problem, Purpose, Role, Settings};
 use crate::error::fail;
 use crate::exec::{Language, is_executable_program};
 use crate::text::{shell_word, words};
@@ -28,6 +30,23 @@ const NO_PROGRAMS: &str = "txt in inp out ans md csv json jsonl toml yaml log ht
 /// Whether a path names a program, and so not a puzzle file.
 pub(crate) fn is_program(path: &Path) -> bool {
     !path.is_dir() && (Language::of_file(path).is_some() || is_executable_program(path))
+}
+
+/// The sources in a folder whose names give them no other role.
+pub(super) fn solutions_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let programs = Folder::read(folder, None)?.programs.into_iter();
+    Ok(programs.filter(|(_, name)| name.role.is_none() || !name.is_sure).map(|(path, _)| path).collect())
+}
+
+/// The one that was saved last. In a Cargo project, those of its programs count too.
+pub(crate) fn newest_solution(folder: &Path) -> Result<Option<PathBuf>> {
+    let mut solutions = solutions_in(folder)?;
+    if folder.join("Cargo.toml").is_file() {
+        solutions.retain(|path| !path.ends_with("build.rs"));
+        solutions.extend(solutions_in(&folder.join("src/bin")).unwrap_or_default());
+        solutions.extend(Some(folder.join("src/main.rs")).filter(|path| path.is_file()));
+    }
+    Ok(solutions.into_iter().max_by_key(|path| path.metadata().and_then(|file| file.modified()).ok()))
 }
 
 /// A checktestdata script counts too.
@@ -86,8 +105,12 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     let mut problem = Problem::new(name, "found in a folder");
     let given = &settings.parts;
     let mut found = Parts::default();
-    let stored = solution.map(editors::read).transpose()?.unwrap_or_default();
+    let mut stored = solution.map(editors::read).transpose()?.unwrap_or_default();
     stored.set_limits(&mut problem);
+    let of_project = solution.map(cargo::read).transpose()?.unwrap_or_default();
+    stored.tests.extend(of_project.tests);
+    stored.is_interactive |= of_project.is_interactive;
+    problem.limits.base.time = of_project.time.unwrap_or(problem.limits.base.time);
     match &given.samples {
         Some(path) => use_samples_at(&mut problem, path)?,
         None => samples::find(&folder, stored.tests, &mut problem)?,
@@ -95,14 +118,17 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     if given.statement.is_none() {
         found.statement = statement::find(&folder, &mut problem)?;
     }
-    let choose = |role, is_given: bool| if is_given { Ok(Vec::new()) } else { folder.choose(role) };
+    let is_needed = |role| settings.purpose == Purpose::Any || matches!(role, Role::Checker | Role::Interactor);
+    let choose = |role, is_given: bool| if is_given || !is_needed(role) { Ok(Vec::new()) } else { folder.choose(role) };
     found.reference = choose(Role::Reference, given.reference.is_some() || given.objective.is_some())?.pop();
     let is_judging_given = given.checker.is_some() || given.compare.is_some() || given.objective.is_some();
     found.checker = match &stored.checker {
         Some(named) if !is_judging_given => Some(editors::find_checker(named, path)?),
         _ => choose(Role::Checker, is_judging_given)?.pop(),
     };
-    if found.checker.is_none() && !is_judging_given && has_real_answers(&problem) {
+    if let Some(comparison) = of_project.comparison {
+        problem.judging.checker = Checker::Compare(Fact::stated(comparison));
+    } else if found.checker.is_none() && !is_judging_given && has_real_answers(&problem) {
         problem.judging.checker = Checker::Compare(Fact::assumed(TOLERANCE.parse()?));
         problem.provenance.notes.push(format!(
             "the samples' answers have long decimals, so real numbers are compared as {TOLERANCE}; --compare sets another way"
@@ -120,7 +146,7 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         );
     }
     found.apply(&mut problem, &settings.toolchain)?;
-    folder.note_unused_programs(given, &mut problem)?;
+    folder.note_unused_programs(given, is_needed, &mut problem)?;
     if !found.is_empty() || !problem.material.tests.is_empty() {
         problem.provenance.found = Some(match solution {
             Some(solution) => format!("Found beside {}", solution.display()),
@@ -147,7 +173,7 @@ fn has_real_answers(problem: &Problem<'_>) -> bool {
 impl<'p> Folder<'p> {
     fn read(path: &'p Path, solution: Option<&'p Path>) -> Result<Self> {
         let mut files = list(path)?;
-        files.retain(|file| file.is_file() && !file_name(file).starts_with('.'));
+        files.retain(|file| file.is_file() && !file_name(file).starts_with('.') && !is_grader(file));
         let (sources, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_source(file));
         // An executable counts only by its role's name, and not beside its source.
         let is_wanted = |file: &PathBuf| {
@@ -192,9 +218,14 @@ impl<'p> Folder<'p> {
     }
 
     /// Names the files whose names suggest a role that nothing fills.
-    fn note_unused_programs(&self, given: &Parts, problem: &mut Problem<'_>) -> Result<()> {
+    fn note_unused_programs(
+        &self,
+        given: &Parts,
+        is_needed: impl Fn(Role) -> bool,
+        problem: &mut Problem<'_>,
+    ) -> Result<()> {
         let is_filled = |role| match role {
-            _ if problem.tools().any(|tool| tool.role == role) => true,
+            _ if !is_needed(role) || problem.tools().any(|tool| tool.role == role) => true,
             Role::Reference | Role::Checker if given.objective.is_some() => true,
             Role::Reference => given.reference.is_some(),
             Role::Generator => !given.generator.is_empty() || given.format.is_some(),

@@ -6,8 +6,8 @@ use super::names::Key;
 use super::{Folder, Owner, list};
 use crate::Result;
 use crate::infer::statement::Statement;
-use crate::problem::Problem;
 use crate::problem::statement::text_of;
+use crate::problem::{Problem, function};
 
 /// In the order in which they are preferred.
 const EXTENSIONS: [&str; 7] = ["html", "htm", "md", "markdown", "tex", "txt", "pdf"];
@@ -31,7 +31,7 @@ fn extension_rank(path: &Path) -> Option<usize> {
 
 fn sign(folder: &Folder<'_>, path: &Path) -> Option<Sign> {
     let stem = path.file_stem()?.to_string_lossy().to_lowercase();
-    let is_page = extension_rank(path)? <= 1 || stem == "readme";
+    let is_page = extension_rank(path)? <= 1 || stem.starts_with("readme");
     let is_usual =
         STEMS.iter().any(|usual| stem.strip_prefix(usual).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
     let is_namesake =
@@ -55,7 +55,7 @@ pub(super) fn find(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<Opt
         if found.first().is_some_and(|first| first.0 < sign || first.1.file_stem() == path.file_stem()) {
             continue;
         }
-        match text_of(&path).map(|text| Statement::parse(&text).has_sections()) {
+        match text_of(&path).map(|text| Statement::parse(&text).has_sections() || function::is_statement(&text)) {
             Ok(true) => found.push((sign, path)),
             Ok(false) if sign == Sign::UsualName => {
                 problem.note_left_out(&[path], "it has no section on the input, under a heading such as Input");

@@ -117,9 +117,10 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     let model = Solution { name: "correct.cpp".to_owned(), ..Solution::default() };
     for solution in [&model].into_iter().chain(info.solutions.iter().filter(|other| other.name != model.name)) {
         let name = format!("sol/{}", solution.name);
-        let found = match solution.function {
-            true => Err(Unusable::Unsupported("solutions that a grader calls are not supported".to_owned())),
-            false => programs::of_file(&root.join(&name)),
+        let found = if solution.function && !root.join("grader/grader.cpp").is_file() {
+            Err(Unusable::Unsupported("it is a function, and there is no grader/grader.cpp to call it".to_owned()))
+        } else {
+            programs::of_file(&root.join(&name))
         };
         package.add_solution(name, found, solution.expected().map_err(in_info)?, solution.name == model.name);
     }

@@ -20,7 +20,8 @@ use regex::Regex;
 use self::loader::Package;
 pub(crate) use self::programs::mended_script;
 use super::discover::{file_name, folder_name, is_program, list, plain_name};
-use super::{Checker, Comparison, Fact, LimitRules, Problem, Settings};
+use super::grader::Graders;
+use super::{Calling, Checker, Comparison, Fact, LimitRules, Problem, Settings};
 use crate::error::fail;
 use crate::exec::{Cache, Digest, Job, ProgramOptions, Run, Runner, Sharing, build_command};
 use crate::text::{excerpt, read_text};
@@ -105,9 +106,13 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     problem.inputs.keeps_blanks = true;
     problem.judging.checker = Checker::Compare(Fact::stated(Comparison::TOKENS));
     let statement = STATEMENTS.iter().map(|name| root.join(name)).find(|path| path.is_file());
+    let graders = Graders::find(&[&root]);
     let mut package = Package::new(root, settings, problem);
     (layout.load)(&mut package)?;
     let mut problem = package.finish();
+    if let (Calling::Streams, Some(graders)) = (&problem.calling, graders) {
+        problem.call_by(Calling::Grader(graders));
+    }
     if problem.inputs.validators.is_empty() {
         problem.material.statement = statement;
     }
@@ -188,6 +193,11 @@ fn amount(key: &str, text: &str, unit: f64) -> Result<u64> {
         Ok(amount) if (1.0..1e15).contains(&amount) => Ok(amount.round() as u64),
         _ => fail!("{key} must be a positive number of a usual size, and is \"{}\"", excerpt(text)),
     }
+}
+
+/// A file of YAML as a tree of texts.
+pub(super) fn read_yaml(path: &Path) -> Result<serde_json::Value> {
+    yaml::read(path).map(|document| document.value)
 }
 
 /// For the fuzzer: any bytes give an error, or paths that stay within the package.

@@ -125,10 +125,16 @@ impl Manifest {
             }
             manifest.solutions.push((path, tag.to_owned(), language.to_owned()));
         }
+        let is_unsupported_asset = |asset: roxmltree::Node<'_, '_>| {
+            let file = asset.ancestors().find_map(|node| node.attribute("path")).unwrap_or_default();
+            asset.attribute("name") == Some("solution")
+                && !["files/grader.cpp", ".h", ".hpp"].iter().any(|ending| file.ends_with(ending))
+        };
         if judging.attribute("run-count").is_some_and(|count| count != "1") {
             manifest.obstacle = Some("solutions that run twice on a test are not supported");
-        } else if named(root, "asset").any(|asset| asset.attribute("name") == Some("solution")) {
-            manifest.obstacle = Some("graders that are compiled with a solution are not supported");
+        } else if named(root, "asset").any(is_unsupported_asset) {
+            manifest.obstacle =
+                Some("code that is compiled with a solution is not supported, but for a grader.cpp and its headers");
         }
         let mut sets: Vec<_> = judging.children().filter(|child| child.has_tag_name("testset")).collect();
         sets.sort_by_key(|set| set.attribute("name") != Some("tests"));

@@ -137,6 +137,19 @@ impl Tool {
         }
     }
 
+    /// The same program, to be built anew.
+    pub fn unbuilt(&self) -> Self {
+        Self {
+            limits: self.limits,
+            toolchain: self.toolchain.clone(),
+            convention: self.convention,
+            arguments: self.arguments.clone(),
+            origin: self.origin.clone(),
+            if_missing: self.if_missing.clone(),
+            ..Self::new(self.role, self.path.clone(), self.limits, &self.toolchain)
+        }
+    }
+
     /// Such as "the reference slow.py".
     pub fn name(&self) -> String {
         format!("the {} {}", self.role.as_str(), self.path.display())

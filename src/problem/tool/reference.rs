@@ -21,7 +21,8 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub fn new(tool: Tool, calling: &Calling) -> Self {
-        let tool = Tool { files: calling.named_files(), ..tool };
+        let mut tool = Tool { files: calling.named_files(), ..tool };
+        calling.apply_to(&mut tool.toolchain, &tool.path);
         Self { tool, calling: calling.clone(), has_answered: false.into(), has_printed: false.into() }
     }
 

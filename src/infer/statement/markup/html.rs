@@ -3,7 +3,7 @@
 use scraper::{ElementRef, Html, Node};
 
 use super::Block;
-use super::math::{IMAGE, spell};
+use super::math::IMAGE;
 
 /// Elements below this depth are read as plain text, which keeps the recursion shallow.
 const MAX_DEPTH: usize = 150;
@@ -61,14 +61,15 @@ const BLOCK_TAGS: [&str; 18] = [
     "header",
 ];
 
-pub(super) fn blocks(page: &str) -> Vec<Block> {
+/// `spell` gives a paragraph its spelling.
+pub(super) fn blocks(page: &str, spell: fn(&str) -> String) -> Vec<Block> {
     if open_elements(page) > MAX_OPEN_ELEMENTS {
         return Vec::new();
     }
     let document = Html::parse_document(page);
     let root = document.root_element();
     let has_english = root.descendent_elements().any(|element| has_class(element, "lang-en") && element.has_children());
-    let mut walker = Walker { blocks: Vec::new(), text: String::new(), has_english, is_preformatted: false };
+    let mut walker = Walker { blocks: Vec::new(), text: String::new(), has_english, is_preformatted: false, spell };
     walker.children(root, 0);
     walker.end_paragraph();
     walker.blocks
@@ -105,6 +106,7 @@ struct Walker {
     /// AtCoder's pages hold the statement twice.
     has_english: bool,
     is_preformatted: bool,
+    spell: fn(&str) -> String,
 }
 
 impl Walker {
@@ -115,7 +117,7 @@ impl Walker {
             }
             return;
         }
-        let text = spell(&std::mem::take(&mut self.text));
+        let text = (self.spell)(&std::mem::take(&mut self.text));
         if !text.is_empty() {
             self.blocks.push(Block::Text(text));
         }

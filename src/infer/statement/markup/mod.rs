@@ -33,13 +33,10 @@ pub(super) enum Block {
 
 /// The blocks of a statement. Its markup is told from its content, since pasted text is saved under any name.
 pub(super) fn blocks(text: &str) -> Vec<Block> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_line_feeds(text);
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
-    let is_page = has_any(&["<html", "<HTML", "<body", "<!DOCTYPE", "<!doctype"]);
-    if !is_page && text.lines().any(is_markdown_line) {
-        html::blocks(&markdown_as_html(&text))
-    } else if is_page || has_any(&["</p>", "</div>", "</pre>", "</h2>", "</h3>", "</li>"]) {
-        html::blocks(&text)
+    if let Some(page) = as_html(&text) {
+        html::blocks(&page, spell)
     } else if has_any(&[
         "\\section",
         "\\subsection",
@@ -52,6 +49,35 @@ pub(super) fn blocks(text: &str) -> Vec<Block> {
     } else {
         pasted::blocks(&text)
     }
+}
+
+/// A statement's paragraphs and preformatted lines as they were written, for where the strings in them are data.
+pub(in crate::infer) fn verbatim_lines(text: &str) -> Vec<String> {
+    let text = with_line_feeds(text);
+    // Markdown would take the indented items of a list in HTML for code.
+    let is_html = text.contains("</li>") && text.contains("</p>");
+    let Some(page) = (if is_html { Some(text.clone()) } else { as_html(&text) }) else {
+        return text.lines().map(str::to_owned).collect();
+    };
+    let lines = |block| match block {
+        Block::Heading(text) | Block::Text(text) => vec![text],
+        Block::Code { text, .. } => text.lines().map(str::to_owned).collect(),
+    };
+    html::blocks(&page, |paragraph| paragraph.trim().replace('\n', " ")).into_iter().flat_map(lines).collect()
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// `None` unless it is HTML or Markdown.
+fn as_html(text: &str) -> Option<String> {
+    let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    let is_page = has_any(&["<html", "<HTML", "<body", "<!DOCTYPE", "<!doctype"]);
+    if !is_page && text.lines().any(is_markdown_line) {
+        return Some(markdown_as_html(text));
+    }
+    (is_page || has_any(&["</p>", "</div>", "</pre>", "</h2>", "</h3>", "</li>"])).then(|| text.to_owned())
 }
 
 fn is_markdown_line(line: &str) -> bool {

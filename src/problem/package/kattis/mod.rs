@@ -54,10 +54,20 @@ fn add_scoring(package: &mut Package<'_>, metadata: &Metadata, data: &data::Data
 
 fn note_unsupported(package: &mut Package<'_>, metadata: &Metadata) {
     let holds = |name: &str| files::has_entries(&package.root.join(name));
+    let mut included =
+        package.root.join("include").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let has_only_graders = included.all(|folder| {
+        ["cpp", "c"]
+            .iter()
+            .any(|language| folder.ends_with(language) && folder.join(format!("grader.{language}")).is_file())
+    });
     let obstacles = [
         (metadata.is("multi-pass"), "multi-pass problems are not supported"),
         (metadata.is("submit-answer"), "submit-answer problems are not supported"),
-        (holds("include"), "code that is added to every solution (include/) is not supported"),
+        (
+            holds("include") && !has_only_graders,
+            "code that is added to every solution (include/) is not supported, but for a grader.cpp",
+        ),
     ];
     let has_idle_grader = !metadata.is("scoring") && holds("graders");
     let has_static_validator = holds("static_validator");

@@ -1,0 +1,66 @@
+//! Finds the counterexamples that `stress` saved, and remembers which problem each belongs to.
+//!
+//! A folder often holds several problems, or one after another. The record is kept in the cache, under the case's
+//! bytes, so that a saved case stays two plain files that may be moved.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::exec::{Cache, Digest};
+use crate::problem::Problem;
+use crate::text::{digest, words};
+
+pub(super) const COUNTEREXAMPLE: &str = "counterexample";
+
+/// What `stress` knew of a case that it saved.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    /// The hash of the problem's first sample, or else its name.
+    problem: String,
+    /// Whether it keeps only to a guessed format.
+    pub is_guessed: bool,
+}
+
+/// The inputs of the counterexamples in a folder, oldest first.
+pub(super) fn counterexamples_in(folder: &Path) -> Vec<PathBuf> {
+    let number = |name: &str| match name.strip_prefix(COUNTEREXAMPLE)?.strip_suffix(".in")? {
+        "" => Some(1),
+        suffix => suffix.strip_prefix('-')?.parse::<u64>().ok(),
+    };
+    let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+    let mut numbered = Vec::from_iter(
+        entries.filter_map(|entry| Some((number(entry.file_name().to_str()?)?, folder.join(entry.file_name())))),
+    );
+    numbered.sort();
+    numbered.into_iter().map(|(_, path)| path).filter(|path| path.is_file()).collect()
+}
+
+/// What tells a problem from others: any of its samples, or its name.
+fn marks(problem: &Problem<'_>) -> impl Iterator<Item = String> {
+    let hash = |input: &[u8]| format!("{:032x}", digest(&Vec::from_iter(words(input)).join(&b' ')));
+    problem.material.samples.iter().map(move |sample| hash(&sample.input)).chain([problem.name.clone()])
+}
+
+fn key(input: &[u8], answer: Option<&[u8]>) -> Digest {
+    Digest::default().add(COUNTEREXAMPLE).add(input).add(answer.unwrap_or_default()).clone()
+}
+
+impl Record {
+    /// Without a record, `test` only knows less of the case, so a failure to keep one is no error.
+    pub fn keep(problem: &Problem<'_>, input: &[u8], answer: Option<&[u8]>, is_guessed: bool) {
+        let record = Self { problem: marks(problem).next().unwrap_or_default(), is_guessed };
+        if let (Ok(cache), Ok(note)) = (Cache::open(), serde_json::to_vec(&record)) {
+            let _ = cache.write_note(&key(input, answer), &note);
+        }
+    }
+
+    pub fn of(input: &[u8], answer: Option<&[u8]>) -> Option<Self> {
+        serde_json::from_slice(&Cache::open().ok()?.note(&key(input, answer))?).ok()
+    }
+
+    pub fn belongs_to(&self, problem: &Problem<'_>) -> bool {
+        marks(problem).any(|mark| mark == self.problem)
+    }
+}

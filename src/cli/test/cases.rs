@@ -1,0 +1,99 @@
+//! The cases that `test` runs: those that are named, or else the samples and the saved counterexamples.
+
+use std::path::{Path, PathBuf};
+
+use super::operands::Operands;
+use crate::cli::console;
+use crate::cli::saved_cases::{Record, counterexamples_in};
+use crate::corpus::{Entry, Reader, is_saved_by_stress};
+use crate::error::{Kind, fail};
+use crate::problem::{Author, Problem, Validity, hold};
+use crate::puzzle::Case;
+use crate::text::shell_word;
+use crate::{Answer, Result};
+
+/// Each gets a line, and `run` is for more.
+const MOST_CASES: usize = 10_000;
+
+pub(super) struct TestCase {
+    pub name: String,
+    pub case: Case,
+    pub answer: Option<Answer>,
+    pub validity: Validity,
+    /// A case that `stress` saved for a crash or a limit needs no answer.
+    pub is_saved: bool,
+}
+
+pub(super) fn gather(problem: &Problem<'_>, operands: &Operands) -> Result<Vec<TestCase>> {
+    let mut cases = Vec::new();
+    for path in &operands.cases {
+        let mut reader = Reader::open(&problem.expectations(), path)?;
+        for entry in hold(&mut reader, MOST_CASES)? {
+            cases.push(load(problem, &entry)?);
+        }
+        reader.note().iter().for_each(console::note);
+    }
+    if operands.cases.is_empty() {
+        cases = samples(problem)?;
+        cases.extend(counterexamples(problem, &operands.solution)?);
+    }
+    if cases.is_empty() {
+        let statement = "or the statement as statement.md or statement.txt";
+        fail!(
+            "found no samples for {}; save one beside it as 1.in and 1.out, {statement}",
+            operands.solution.display()
+        );
+    }
+    Ok(cases)
+}
+
+fn load(problem: &Problem<'_>, entry: &Entry) -> Result<TestCase> {
+    let item = problem.load(entry)?;
+    let is_saved = is_saved_by_stress(Path::new(&entry.file()), false);
+    let is_guessed = is_saved
+        && Record::of(&entry.input, entry.answer.as_deref())
+            .map_or_else(|| !problem.inputs.validity(Author::Harness).is_known(), |record| record.is_guessed);
+    let validity = if is_guessed { Validity::Guessed } else { problem.inputs.validity(Author::User) };
+    let is_file = !entry.is_row() && Path::new(&entry.file()).is_file();
+    let name = if is_file { entry.file().to_string() } else { entry.stored.name.clone() };
+    Ok(TestCase { name, case: item.case, answer: item.answer, validity, is_saved })
+}
+
+/// The user's tests, whatever their size. Of a judge's package, only those that it calls samples.
+fn samples(problem: &Problem<'_>) -> Result<Vec<TestCase>> {
+    let mut entries = problem.material.samples.clone();
+    if problem.material.submissions.is_empty() && !problem.inputs.keeps_blanks {
+        for entry in hold(problem.test_entries(), MOST_CASES)? {
+            if !entries.iter().any(|known| known.input == entry.input && known.answer == entry.answer) {
+                entries.push(entry);
+            }
+        }
+    }
+    entries.iter().map(|entry| load(problem, entry)).collect()
+}
+
+/// Those in the current folder, where `stress` saves them, and those beside the solution.
+fn counterexamples(problem: &Problem<'_>, solution: &Path) -> Result<Vec<TestCase>> {
+    let mut paths = counterexamples_in(Path::new(""));
+    let folder = solution.parent().unwrap_or(Path::new(""));
+    if folder.join(".").canonicalize().ok() != Path::new(".").canonicalize().ok() {
+        paths.extend(counterexamples_in(folder));
+    }
+    let mut cases = Vec::new();
+    let mut others: Vec<PathBuf> = Vec::new();
+    for path in paths {
+        let Some(entry) = Reader::open(&problem.expectations(), &path)?.next().transpose()? else { continue };
+        let is_own = Record::of(&entry.input, entry.answer.as_deref()).is_none_or(|record| record.belongs_to(problem));
+        match load(problem, &entry) {
+            Ok(case) if is_own => cases.push(case),
+            Err(error) if error.kind() != Kind::InvalidCase => return Err(error),
+            _ => others.push(path),
+        }
+    }
+    if let Some(first) = others.first() {
+        let more = if others.len() > 1 { format!(" and {} more", others.len() - 1) } else { String::new() };
+        let first = shell_word(&first.to_string_lossy());
+        console::note(format!("note: left out {first}{more}, saved for another problem; name a case to run it"));
+    }
+    Ok(cases)
+}

@@ -1,0 +1,85 @@
+//! Finds the rules of the input that a statement gives only in its story.
+
+use super::fact::{Comparison, Fact, Relation};
+use super::sentence::{Reader, compiled, pattern};
+use super::term::Term;
+
+/// The sentences of a paragraph.
+pub(super) fn sentences(paragraph: &str) -> impl Iterator<Item = &str> {
+    paragraph.split_inclusive(". ").map(str::trim).filter(|sentence| !sentence.is_empty())
+}
+
+/// What "an m x n matrix grid" and "an array nums of length n" say.
+fn sizes(given: &str, reader: &Reader<'_>) -> Vec<Fact> {
+    let equal = |size: &str, key: String| {
+        Some(Fact::Compare(Comparison::new(Term::parse(size)?, Relation::Equal, Term::Key(key))))
+    };
+    let mut facts = Vec::new();
+    let grids = [
+        pattern!(
+            r"\b(?<rows>[mn]) [x*] (?<columns>[mn]) (?:[\w-]+ ){0,3}?(?:matrix|grid|array|board) (?:called |named )?(?<name>\w+)"
+        ),
+        pattern!(r"\b(?<name>\w+) of (?:size|dimensions?) (?<rows>[mn]) [x*] (?<columns>[mn])\b"),
+    ];
+    for found in
+        grids.iter().flat_map(|grid| grid.captures_iter(given)).filter(|found| (reader.is_name)(&found["name"]))
+    {
+        facts.extend(equal(&found["rows"], format!("{}#", &found["name"])));
+        facts.extend(equal(&found["columns"], format!("{}[]#", &found["name"])));
+    }
+    for found in pattern!(r"\b(\w+),? of (?:length|size) ([mn](?: [-+] 1)?)(?:$|[,.]| [a-w])").captures_iter(given) {
+        if (reader.is_name)(&found[1]) {
+            facts.extend(equal(&found[2], format!("{}#", &found[1])));
+        }
+    }
+    facts
+}
+
+/// What a sentence of the story says of the input, beyond the `known` facts. `None` if it may hold a rule that is not
+/// understood. `original` is the sentence before it was normalised.
+pub(super) fn facts(original: &str, text: &str, reader: &Reader<'_>, known: &[Fact]) -> Option<Vec<Fact>> {
+    if pattern!(r"(?i)guarantee|assume|generated (?:such|so)|always valid|보장|만 주어").is_match(original) {
+        // These grant the solution something, and ask nothing of the input.
+        let is_grant = pattern!(r"infinite|unlimited|any order|optimally").is_match(text);
+        return reader.facts(text).or(is_grant.then(Vec::new));
+    }
+    if !pattern!(r"(?i)\bgiven\b|^There (?:is|are|exists?)\b|^You have\b").is_match(text) {
+        return Some(Vec::new());
+    }
+    // What follows is about the answer.
+    let task = pattern!(
+        r"(?i)\b(?:return|find|determine|write|check|count|compute|construct|convert|remove|merge|sort|select)\b"
+    );
+    let given = task.splitn(text, 2).next().unwrap_or_default();
+    let words = given.split([' ', ',']).filter_map(Term::parse);
+    // A parameter may be called `a`, and so may the article.
+    let names = Vec::from_iter(
+        words.filter_map(|term| term.key().filter(|key| *key != "a" && (reader.is_name)(key)).map(str::to_owned)),
+    );
+    let knows = |is_like: fn(&Fact) -> bool| known.iter().any(is_like);
+    let cues = pattern!(
+        r"(?i)\b(?:binary search trees?|BSTs?|(?:complete|perfect|full) binary|binary trees?|sorted|non-?(?:de|in)creasing|distinct|unique|tree|connected|acyclic|permutation|valid|rotated|non-overlapping|disjoint|palindromic|balanced)\b"
+    );
+    let mut facts = sizes(given, reader);
+    for cue in cues.find_iter(given).map(|cue| cue.as_str().to_lowercase()) {
+        match cue.trim_end_matches('s') {
+            "binary tree" => {}
+            "binary search tree" | "bst" => facts.push(Fact::SearchTree),
+            "distinct" | "unique" | "permutation"
+                if knows(|fact| matches!(fact, Fact::Distinct(_) | Fact::Permutation(..))) => {}
+            "distinct" | "unique" if names.len() <= 1 => facts.push(Fact::Distinct(names.clone())),
+            "sorted" | "non-decreasing" if knows(|fact| matches!(fact, Fact::Sorted { .. })) => {}
+            "sorted" | "non-decreasing"
+                if !pattern!(r"descending|non-?increasing| decreasing|strictly| by ").is_match(given) =>
+            {
+                facts.push(Fact::Sorted { subjects: Vec::new(), is_descending: false });
+            }
+            "tree" if given.contains("root of") => {}
+            "tree" => facts.push(Fact::Graph("tree")),
+            "connected" if knows(|fact| matches!(fact, Fact::Graph("tree" | "connected"))) => {}
+            "acyclic" if knows(|fact| matches!(fact, Fact::Graph("tree" | "acyclic"))) => {}
+            _ => return None,
+        }
+    }
+    Some(facts)
+}
