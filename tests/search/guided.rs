@@ -64,7 +64,7 @@ fn a_small_domain_is_exhausted_with_each_input_run_once() {
 fn with_no_finding_the_lines_that_never_ran_are_named() {
     let wrong = "if (a[0] > 100)\n    puts(\"never\");\nputs(\"1\");";
     let Some(workdir) = numbers("x:1..100", "puts(\"1\");", wrong) else { return };
-    workdir.run("stress p.toml wrong.c -n 30").exits(0).says("Lines that never ran: 6.");
+    workdir.run("stress p.toml wrong.c -n 30").exits(0).says("Line 6 never ran.");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod json;
 mod operands;
 mod save;
 mod tell;
+mod unreached;
 mod worst;
 
 use std::path::PathBuf;

@@ -2,6 +2,7 @@
 
 use super::Args;
 use super::worst::{Worst, shown_input};
+use crate::cli::console::{labelled, standard_error};
 use crate::exec::Language;
 use crate::problem::{Problem, Validity};
 use crate::search::{Finding, Forecast, Harm, Note, Origin, Searched, StopReason, Suspicion, Warning};
@@ -81,16 +82,6 @@ fn origin(origin: Origin, cases: u64, seed: u64) -> (String, String) {
     }
 }
 
-/// `3, 7-9`.
-fn line_ranges(lines: &[u32]) -> String {
-    let ranges = lines.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
-    let ranges: Vec<_> = ranges.collect();
-    format!("{}{}", ranges[..ranges.len().min(20)].join(", "), if ranges.len() > 20 { " and more" } else { "" })
-}
-
 pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &Args) -> String {
     let parts: Vec<_> = searched.tried.iter().map(|&(from, cases)| origin(from, cases, args.seed).0).collect();
     let (cases, took) = (searched.cases(), duration(searched.took.as_nanos() as u64));
@@ -121,12 +112,8 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
             grouped(searched.checked)
         ));
     }
-    match &searched.unreached {
-        Some((unreached, all)) if unreached.is_empty() => {
-            lines.push(format!("All of its {} of code ran.", count(*all as u64, "line")))
-        }
-        Some((unreached, _)) => lines.push(format!("Lines that never ran: {}.", line_ranges(unreached))),
-        None => {}
+    if let Some((source, (unreached, _))) = args.source().zip(searched.unreached.as_ref()) {
+        lines.extend(super::unreached::sentence(&source, unreached));
     }
     lines.push(match searched.ending {
         StopReason::Exhausted if problem.inputs.caps().is_empty() => {
@@ -235,9 +222,11 @@ impl Found<'_> {
         let are_numbers = [&found.expected, &outcome.output]
             .iter()
             .all(|answer| answer.as_ref().and_then(Answer::as_integer).is_some());
-        if !are_numbers || outcome.is_flaky || !self.problem.cell_style().flat_answers {
-            text += &labelled("Cause:", outcome.reason().as_bytes());
+        let is_plain = self.problem.cell_style().flat_answers || self.problem.calling.signature().is_some();
+        if !are_numbers || outcome.is_flaky || !is_plain {
+            text += &labelled("Cause:", outcome.reason_beside_stderr().as_bytes());
         }
+        text += &standard_error(&outcome.stderr);
         text.extend(self.worst.iter().filter_map(Worst::growth).map(|growth| growth + "\n"));
         let is_native = matches!(Language::of_file(self.args.tested().as_ref()), Some(Language::C | Language::Cpp));
         if found.is_like_judge {
@@ -265,14 +254,5 @@ impl Found<'_> {
         }
         text.extend(self.diagnosis().map(|diagnosis| format!("\n{diagnosis}\n")));
         text
-    }
-}
-
-/// One short line goes beside its label, and anything else below it.
-fn labelled(label: &str, content: &[u8]) -> String {
-    match abridged(content) {
-        shown if shown.trim().is_empty() => format!("{label:<9} (nothing)\n"),
-        shown if shown.lines().count() == 1 => format!("{label:<9} {shown}"),
-        shown => format!("{label}\n{shown}"),
     }
 }
