@@ -162,6 +162,11 @@ impl Inputs<'_> {
         }
     }
 
+    /// Takes a format in place of a guess.
+    pub(super) fn adopt_format(&mut self, format: Format) {
+        self.description = Description::stated(format);
+    }
+
     /// The format that was read from the statement, whole or in part.
     pub fn read_format(&self) -> Option<&Format> {
         self.statement.as_ref()?.format()

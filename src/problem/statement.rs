@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Checker, Description, Fact, Problem, Source, USUAL_LIMITS};
+use super::{Checker, Content, Fact, Problem, Source, Test, USUAL_LIMITS};
 use crate::corpus::Entry;
 use crate::error::fail;
 use crate::format::Format;
@@ -80,7 +80,16 @@ pub(super) fn text_of(path: &Path) -> Result<String> {
 impl Problem<'_> {
     /// Reads the statement in this file.
     pub(super) fn use_statement_at(&mut self, path: &Path) -> Result<()> {
+        let known = self.material.samples.len();
+        let are_samples_tests = !self.inputs.keeps_blanks && self.material.tests.len() == known;
         self.use_statement(&path.display().to_string(), &text_of(path)?);
+        // `run` judges them as it does samples in files. A package's tests stay as they are.
+        if are_samples_tests {
+            for sample in &self.material.samples[known..] {
+                let (input, answer) = (Content::of(sample.input.clone()), sample.answer.clone().map(Content::of));
+                self.material.tests.push(Test::new(sample.stored.name.clone(), input, answer));
+            }
+        }
         Ok(())
     }
 
@@ -111,7 +120,7 @@ impl Problem<'_> {
                 reading.format.as_ref().filter(|_| reading.is_complete() && self.inputs.generator.is_none())
             {
                 read.first_stage = self.guess_from_samples().filter(|guess| overlaps(guess, format));
-                self.inputs.description = Description::stated(format.clone());
+                self.inputs.adopt_format(format.clone());
             }
             read.reading = Some(reading);
         }

@@ -56,7 +56,7 @@ fn a_module_uses_only_those_before_it() {
 }
 
 /// The circles that are still to be broken, each as its module and the parts of that module that form it.
-const KNOWN_CIRCLES: &[&str] = &["infer/guess: claims, graphs, patterns, stated, values", "problem: calling, tool"];
+const KNOWN_CIRCLES: &[&str] = &["problem: calling, tool"];
 
 /// A module, as the names that lead to it from the crate's root.
 type Module = Vec<String>;

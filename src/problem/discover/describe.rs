@@ -38,8 +38,7 @@ pub(in crate::problem) fn puzzle_files_for(folder: &Path, solution: Option<&Path
             problem.material.samples[0].location()
         )
     };
-    let are_all_in_files = problem.material.samples.len() <= problem.material.tests.len();
-    let place = samples_folder(&problem, folder).filter(|_| are_all_in_files);
+    let place = samples_folder(&problem, folder);
     let text = format!("{}{}\n", keys(&problem, folder, place.as_deref().unwrap_or("samples")), input.trim_end());
     let mut written = vec![(FILE_NAME.into(), text.into_bytes())];
     if place.is_none() {
