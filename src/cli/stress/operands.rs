@@ -64,6 +64,7 @@ pub(super) fn require_inputs(problem: &Problem<'_>, args: &Args) -> Result<()> {
     {
         return Ok(());
     }
+    problem.check_judgeable()?;
     fail!(
         "found nothing that says what the input of {} looks like. Any one of these is enough:\n  \
          its statement beside it, as statement.html, .md, .tex or .txt, or --statement FILE\n  \
