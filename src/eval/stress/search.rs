@@ -13,7 +13,7 @@ use crate::eval::open::{Loaded, OpenProblem, Test, named_item};
 use crate::exec::ProgramOptions;
 use crate::infer::statement::Statement;
 use crate::judge::{Evaluator, Solution};
-use crate::problem::{Description, Validity};
+use crate::problem::Validity;
 use crate::puzzle::{Assumption, Case};
 use crate::search::{self, Event, Options, Origin, Trial};
 use crate::text::{digest, words};
@@ -146,7 +146,10 @@ pub(super) fn new_tests(
             }
         }
     }
-    let is_format_whole = use_statement(&mut loaded);
+    if !loaded.statement.is_empty() {
+        loaded.problem.use_statement("the statement", &loaded.statement);
+        loaded.problem.check_judgeable()?;
+    }
     let started = Instant::now();
     let search_time = if others.is_empty() { time } else { time.mul_f64(SEARCH_SHARE) };
     // With no reference the guide's output is the answer, and no disagreement ends the search early.
@@ -165,31 +168,19 @@ pub(super) fn new_tests(
         }
     })?;
     interrupt::check()?;
-    let mut found = std::mem::take(&mut *lock(&harvest)).by_turns();
-    if !is_format_whole {
-        found.iter_mut().for_each(|found| found.validity = Validity::Guessed);
-    }
-    let tests =
+    let found = std::mem::take(&mut *lock(&harvest)).by_turns();
+    let mut tests =
         confirmed(open, found, others, Instant::now() + time.saturating_sub(started.elapsed().min(search_time)))?;
+    // Accepted solutions may all happen to choose the same one of several right answers.
+    if open.loaded.problem.checker_program().is_none()
+        && Statement::parse(&loaded.statement).judging().many_answers.is_some()
+    {
+        tests.iter_mut().for_each(|test| _ = test.assumed.get_or_insert(Assumption::ManyAnswers));
+    }
     if tests.is_empty() {
         fail!("the search made no new case on which the accepted solutions agree");
     }
     Ok(tests)
-}
-
-/// Gives a row's problem the format in its statement. False if that format may miss a rule.
-fn use_statement(loaded: &mut Loaded) -> bool {
-    if loaded.statement.is_empty() {
-        return true;
-    }
-    let samples = Vec::from_iter(loaded.problem.material.samples.iter().map(Entry::text));
-    let reading = Statement::parse(&loaded.statement).read_input(&Vec::from_iter(samples.iter().map(AsRef::as_ref)));
-    let is_whole = reading.is_complete();
-    let Some(format) = reading.format else { return true };
-    // The reader checks only the first few tests.
-    let reads_all = samples.iter().all(|sample| format.parse(sample).is_ok());
-    loaded.problem.inputs.description = Description::stated(format);
-    is_whole && reads_all
 }
 
 /// The cases on which `others` give the guide's answer too, as far as there is time. The shortest come first.
