@@ -12,7 +12,7 @@ use crate::error::fail;
 use crate::files::Overwrite;
 use crate::judge::{Cause, Evaluator, Outcome, Solution};
 use crate::pipeline::{self, Buffer, Task};
-use crate::problem::{Problem, Scoring};
+use crate::problem::Problem;
 use crate::report::migrate::{has_points, puzzle_hash, scorer_hash};
 use crate::report::plan::{Plan, Rows};
 use crate::report::points::CasePoints;
@@ -81,12 +81,7 @@ impl<'a> Evaluation<'a> {
             cases: cases.total,
             reference: reference.map(|reference| reference.name().to_owned()).unwrap_or_default(),
             solvers: solutions.iter().map(entrant).collect(),
-            // Subtasks give points only for the problem's own tests.
-            scoring: if plan.selection.corpus.is_some() {
-                problem.judging.scoring.clone()
-            } else {
-                problem.objective().map(Scoring::Objective)
-            },
+            scoring: problem.judging.scoring.clone(),
             scorer_hash: scorer_hash(problem)?,
             variables: if problem.objective().is_some() { problem.leading_variables() } else { Vec::new() },
         };

@@ -90,6 +90,12 @@ fn add_defaults(plan: &mut Plan, problem: &Problem<'_>, generates: bool) {
     }
 }
 
+fn score_only_own_tests(puzzles: &mut [Problem<'_>], plan: &Plan) {
+    for problem in puzzles {
+        problem.drop_subtasks_unless_on_own_tests(plan.selection.corpus.as_deref());
+    }
+}
+
 pub(super) fn perform(mut args: Args, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
     // In `run --program a.py b.py c.py PUZZLE`, it is the last of the words that is no program.
     if let (Some(first), Some(last)) = (&mut args.puzzle, args.more.last().filter(|last| !is_program(last)).cloned())
@@ -120,11 +126,12 @@ pub(super) fn perform(mut args: Args, registry: Registry<'_>, words: Vec<String>
         }
         return resume(folder, registry);
     }
-    let puzzles = registry.find_or_all(plan.puzzle.as_deref(), &settings(&plan))?;
+    let mut puzzles = registry.find_or_all(plan.puzzle.as_deref(), &settings(&plan))?;
     if puzzles.len() > 1 && (plan.names_files() || plan.selection.all || !plan.caps.is_empty()) {
         fail!("name the puzzle, as in `run dice-yut`: --corpus, --all, --max, --program and --cmd are for one puzzle");
     }
     puzzles.iter().for_each(|problem| add_defaults(&mut plan, problem, generates));
+    score_only_own_tests(&mut puzzles, &plan);
     let destination = args.output.map_or(Destination::Dated, |path| Destination::at(path, args.force));
     let ready = Ready::start(&puzzles, &plan, &destination, words)?;
     execute(ready, matches!(destination, Destination::Pipe))
@@ -135,6 +142,7 @@ fn resume(folder: &Path, registry: Registry<'_>) -> Result<Status> {
     if manifest.plan.eval.is_some() {
         return super::eval::resume(&manifest, &folder);
     }
-    let puzzles = registry.find_or_all(manifest.plan.puzzle.as_deref(), &settings(&manifest.plan))?;
+    let mut puzzles = registry.find_or_all(manifest.plan.puzzle.as_deref(), &settings(&manifest.plan))?;
+    score_only_own_tests(&mut puzzles, &manifest.plan);
     execute(Ready::resume(&puzzles, &manifest, &folder)?, false)
 }

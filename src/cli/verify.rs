@@ -60,7 +60,11 @@ pub(super) struct ProblemArgs {
 
 impl ProblemArgs {
     pub fn open<'a>(&self, registry: Registry<'a>) -> Result<Problem<'a>> {
-        self.puzzle.open(registry, Settings::new(&[], &self.flags.options().toolchain))
+        let mut problem = self.puzzle.open(registry, Settings::new(&[], &self.flags.options().toolchain))?;
+        if self.corpus.is_some() && problem.drop_subtasks_unless_on_own_tests(self.corpus.as_deref()) {
+            console::note("note: these are not the tests of the problem's groups, so points are left out");
+        }
+        Ok(problem)
     }
 
     /// The samples and then the corpus, or else a package's own tests.

@@ -266,6 +266,16 @@ impl Problem<'_> {
         Ok(())
     }
 
+    /// Subtasks know their tests by name, so they are dropped for a batch of any other cases, whose names may be the same.
+    /// `corpus` is `None` for generated ones. Says whether there were any to drop.
+    pub fn drop_subtasks_unless_on_own_tests(&mut self, corpus: Option<&Path>) -> bool {
+        let groups_folder = self.inputs.group_bounds.first().and_then(|bounds| bounds.folder.parent());
+        let real = |path: &Path| path.canonicalize().ok();
+        let mut own = self.own_corpus().into_iter().chain(groups_folder).filter_map(real);
+        let is_own = corpus.and_then(real).is_some_and(|corpus| own.any(|own| own == corpus));
+        !is_own && self.judging.scoring.take_if(|scoring| scoring.subtasks().is_some()).is_some()
+    }
+
     /// Makes new cases keep to the bounds of this group, as well as to the user's `caps`.
     pub fn keep_to_group(&mut self, group: &str, user_caps: &[(String, i64)]) -> Result<()> {
         let all = &self.inputs.group_bounds;

@@ -236,4 +236,10 @@ fn polygon_gives_points_by_its_policies_and_dependencies() {
     workdir.script("gap", "read n; echo $((2 * n + (n == 9)))");
     workdir.run("run p --program right --program most --program gap -o r").exits(1);
     assert_eq!(totals(&workdir, "r"), ["100", "60", "0"]);
+
+    // Other cases give nothing, though they have the names of tests.
+    write_tests(&workdir, "others", &[("a/1", 1), ("a/2", 2), ("b/3", 3), ("b/4", 4)]);
+    workdir.run("run p --program right --corpus others -o other").exits(0);
+    assert_eq!(totals(&workdir, "other"), [""]);
+    assert_eq!(column(&workdir.rows("other/cases.csv"), "points"), [""; 4]);
 }
