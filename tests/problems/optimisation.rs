@@ -187,6 +187,9 @@ fn the_tools_of_an_atcoder_contest_are_found_and_built() {
          std::fs::write(\"in/0000.txt\", format!(\"{}\\n\", 1000 + tools::number(1).unwrap())).unwrap(); }",
     );
     workdir.write("tools/src/bin/vis.rs", "fn main() { println!(\"Score = {}\", tools::number(2).unwrap_or(0)); }");
+    // A Rust solution's own project lies around the tools.
+    workdir.write("Cargo.toml", "[package]\nname = \"solution\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    workdir.write("src/main.rs", "fn main() {}");
     workdir.write("tools/in/0000.txt", "5\n");
     workdir.write("tools/in/0001.txt", "6\n");
     workdir.script("sol", "read n; [ $n = 6 ] && echo oops || echo $n");

@@ -76,7 +76,9 @@ pub(super) fn crates(source: &Source, rustc: &Tool) -> Result<Compiled<Option<Cr
         .for_each(|package| _ = key.add(package));
 
     let _only_one = lock(&BUILDING);
-    let readable = [local_files, vec![project.workspace.0.join(MANIFEST)]].concat();
+    // Cargo reads every manifest above a package, in search of its workspace.
+    let above = local_folders.iter().flat_map(|folder| folder.ancestors()).map(|folder| folder.join(MANIFEST));
+    let readable = [local_files, above.collect(), vec![project.workspace.0.join(MANIFEST)]].concat();
     let built = Cache::open()?.entry(&key, |folder| {
         let work = folder.join("work");
         write(&work.join(MANIFEST), &manifest)?;
