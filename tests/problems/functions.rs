@@ -17,7 +17,7 @@ fn example(name: &str) -> String {
 /// The values of each of some generated cases.
 fn generated(workdir: &Workdir) -> Vec<Vec<Value>> {
     let rows = workdir.run("gen sol.py -n 25 --profile small").exits(0).rows();
-    rows.iter().map(|row| row["input"].lines().map(|line| serde_json::from_str(line).unwrap()).collect()).collect()
+    rows.iter().map(|row| row["input"].split("\\n").map(|line| serde_json::from_str(line).unwrap()).collect()).collect()
 }
 
 fn numbers(list: &Value) -> Vec<i64> {
