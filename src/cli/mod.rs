@@ -10,6 +10,7 @@ mod eval;
 mod export;
 mod generate;
 mod grade;
+mod help;
 mod init;
 mod list;
 mod merge;
@@ -31,7 +32,7 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::puzzles::Registry;
 use crate::error::Kind;
@@ -40,23 +41,9 @@ use crate::puzzle::Ruling;
 use crate::text::path_text;
 use crate::{Puzzle, Result, pipeline};
 
-const EXAMPLES: &str = "\
-Examples:
-  puzzlefuzz test sol.cpp                    run the samples beside it
-  puzzlefuzz stress sol.cpp                  look for a case that it fails
-  puzzlefuzz stress dice-yut my.cpp          the same for a built-in puzzle
-  puzzlefuzz run                             cross-check the built-in solvers
-  puzzlefuzz run tag-chess --program sols/   judge a folder of solutions
-  puzzlefuzz eval problems/ students/        judge many submissions, for a scoreboard
-  puzzlefuzz gen tag-chess -n 50 -o tests/   write .in and .ans files
-  puzzlefuzz init my-puzzle                  start a puzzle of your own
-
-Exit status: 0 pass; 1 fail; 3 undecided, as the result rests on an assumption;
-2 bad usage, bad input or a failure of puzzlefuzz.";
-
 /// Batch testing, stress testing and fuzzing for puzzle solvers
 #[derive(Parser)]
-#[command(name = "puzzlefuzz", version, after_help = EXAMPLES, max_term_width = 120)]
+#[command(name = "puzzlefuzz", version, max_term_width = 120)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -150,7 +137,10 @@ pub fn command_line_with(puzzle: &impl Puzzle, arguments: impl IntoIterator<Item
 }
 
 fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(&arguments) {
+    let cli = match help::grouped(Cli::command())
+        .try_get_matches_from(&arguments)
+        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
+    {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
@@ -220,5 +210,14 @@ mod tests {
     #[test]
     fn the_arguments_are_consistent() {
         Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn the_help_lists_each_command_once() {
+        let help = help::grouped(Cli::command()).render_help().to_string();
+        for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+            let name = command.get_name();
+            assert_eq!(help.lines().filter(|line| line.starts_with(&format!("  {name} "))).count(), 1, "{name}");
+        }
     }
 }

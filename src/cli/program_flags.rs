@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use crate::Result;
-use crate::exec::{ProgramOptions, Sandbox, Toolchain, check_file_name, check_variable, parse_memory, parse_time};
+use crate::exec::{
+    BuildMode, ProgramOptions, Sandbox, Toolchain, check_file_name, check_variable, parse_memory, parse_time,
+};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct ProgramFlags {
@@ -73,7 +75,8 @@ pub(super) struct ToolFlags {
 impl ProgramFlags {
     pub fn options(&self) -> ProgramOptions {
         let Self { time_limit, memory_limit, output_limit, input_file, cold, sanitize, tools } = self.clone();
-        let toolchain = Toolchain { sanitize, ..tools.toolchain() };
+        let mode = if sanitize { BuildMode::Sanitized } else { BuildMode::Plain };
+        let toolchain = Toolchain { mode, ..tools.toolchain() };
         ProgramOptions { time_limit, memory_limit, output_limit, input_file, cold, toolchain }
     }
 }

@@ -72,7 +72,7 @@ fn cached_file(name: &std::path::Path, text: &str) -> Result<PathBuf> {
 /// Our own build of C and C++ starts faster and links slower, which few tests never repay. It is still the quicker one
 /// where it has a precompiled header.
 fn quickest(toolchain: Toolchain, language: Language, text: impl FnOnce() -> String) -> Toolchain {
-    let is_plain = toolchain.mode == BuildMode::default() && !toolchain.sanitize;
+    let is_plain = toolchain.mode == BuildMode::default();
     if is_plain && matches!(language, Language::C | Language::Cpp) && !text().contains("bits/stdc++.h") {
         return Toolchain { mode: BuildMode::LikeJudge, ..toolchain };
     }

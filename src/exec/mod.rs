@@ -25,8 +25,8 @@ use std::time::Duration;
 
 pub(crate) use build::{
     BuildMode, Built, Cache, Call, Digest, Language, Method, Outline, SCRIPTED, Signature, Toolchain, Type, Wanted,
-    build_command, build_command_with, build_edited, build_file, build_text, check_configuration, end_precompiling,
-    is_executable, is_precompiling, read_any_source, scan,
+    build_command, build_edited, build_file, build_text, check_configuration, end_precompiling, is_executable,
+    is_precompiling, read_any_source, scan,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Recording, Side};
@@ -202,8 +202,10 @@ pub(crate) enum Ending {
     OverMemory,
     OverOutput,
     /// It had more threads and processes than the sandbox allows.
+    #[cfg_attr(windows, expect(dead_code, reason = "there is no sandbox"))]
     OverProcesses,
     /// Its files took more room than the sandbox allows.
+    #[cfg_attr(windows, expect(dead_code, reason = "there is no sandbox"))]
     OverFiles,
 }
 

@@ -49,7 +49,7 @@ impl ProgramOptions {
             arguments.extend(value.iter().flat_map(|value| crate::text::flag_words(flag, value)));
         }
         arguments.extend(self.toolchain.sandbox.to_arguments());
-        let switches = [("--cold", self.cold), ("--sanitize", self.toolchain.sanitize)];
+        let switches = [("--cold", self.cold), ("--sanitize", self.toolchain.is_sanitized())];
         arguments.extend(switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.to_owned()));
         arguments
     }
@@ -64,7 +64,7 @@ impl ProgramOptions {
 
     /// The limits that the user set, or else the puzzle's with the language's allowance.
     pub fn bounds(&self, language: Option<Language>, puzzle: Limits) -> Bounds {
-        let usual = language.map_or(puzzle, |language| language.allowance(puzzle, self.toolchain.sanitize));
+        let usual = language.map_or(puzzle, |language| language.allowance(puzzle, self.toolchain.is_sanitized()));
         Bounds {
             cpu: self.time_limit.unwrap_or(usual.time),
             memory_bytes: self.memory_limit.unwrap_or(usual.memory_bytes),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{Cause, Effort, Outcome, Solution};
 use crate::corpus::Item;
 use crate::error::{Kind, fail};
+use crate::exec::Failure;
 use crate::pipeline::{self, catch_panic};
 use crate::problem::{Calling, Checker, Problem, Reference, Role, Scored, Source, Validity, on_case};
 use crate::puzzle::{Assumption, Case, Judgement, first_difference};
@@ -15,6 +16,9 @@ use crate::{Answer, Error, Result, Solver, Verdict};
 const SECOND_OPINION: Duration = Duration::from_secs(2);
 /// How long a brute force may take where a deputy can answer.
 const TIME_BEFORE_DEPUTY: Duration = Duration::from_millis(60);
+/// Python libraries that AtCoder or LeetCode has installed.
+const JUDGES_LIBRARIES: [&str; 9] =
+    ["atcoder", "bitarray", "more_itertools", "networkx", "numba", "numpy", "scipy", "sortedcontainers", "sympy"];
 /// The fewest programs whose majority stands in for a reference.
 const QUORUM: usize = 3;
 
@@ -205,6 +209,10 @@ impl<'a> Evaluator<'a> {
             && solution.options.time_limit.is_none()
         {
             outcome.assumption = Some(Assumption::TimeLimit);
+        } else if let Some(Cause::Failed(Failure::Crash(words))) = outcome.cause.as_deref()
+            && JUDGES_LIBRARIES.iter().any(|library| words.contains(&format!("No module named '{library}'")))
+        {
+            outcome.assumption = Some(Assumption::MissingLibrary);
         }
         Ok(outcome)
     }

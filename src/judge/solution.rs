@@ -9,7 +9,7 @@ use super::stack::StackCheck;
 use super::{Artifacts, Cause, Outcome};
 use crate::exec::{
     Bounds, BuildMode, Built, Confirmed, Confirmer, Ending, Executor, Failure, Job, Language, ProgramOptions, Rigor,
-    Run, Runner, Sandbox, Start, Target, Toolchain, build_command_with, build_edited, build_file, build_text,
+    Run, Runner, Sandbox, Start, Target, Toolchain, build_command, build_edited, build_file, build_text,
     check_file_name, first_error,
 };
 use crate::pipeline::catch_panic;
@@ -165,7 +165,7 @@ impl<'a> Solution<'a> {
             (Target::File(name), Text::Alone(text)) => build_text(name, text, &toolchain, bounds.memory_bytes)?,
             (Target::File(path), Text::Edited(text)) => build_edited(path, text, &toolchain, bounds.memory_bytes)?,
             (Target::File(path), Text::OfTarget) => build_file(path, &toolchain, bounds.memory_bytes)?,
-            (Target::Command(text), _) => build_command_with(text, &toolchain)?,
+            (Target::Command(text), _) => build_command(text, &toolchain)?,
         };
         let mut files = problem.calling.named_files().with_those_of(&built);
         options.input_file.iter().for_each(|name| _ = files.add_input(name));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::NamedFiles;
 use super::grader::Graders;
-use super::tool::{Interactor, Tester};
+use super::tool::{Interactor, Reference, Tester, Tool};
 use crate::exec::{Call, Signature, Toolchain};
 
 #[derive(Clone, Default)]
@@ -44,6 +44,13 @@ impl Calling {
             Self::Grader(graders) => graders.apply_to(toolchain, program),
             _ => {}
         }
+    }
+
+    /// The reference, which is called as any solution is.
+    pub(super) fn reference(&self, mut tool: Tool) -> Reference {
+        self.apply_to(&mut tool.toolchain, &tool.path);
+        let interactor = if let Self::Interactive(interactor) = self { Some(Arc::clone(interactor)) } else { None };
+        Reference::new(tool, self.named_files(), interactor)
     }
 
     pub fn signature(&self) -> Option<&Signature> {

@@ -144,7 +144,7 @@ impl<'a> Problem<'a> {
 
     /// Call it once `calling` is set, as the reference is called as a solution is.
     pub fn set_reference(&mut self, tool: Tool) {
-        let reference = Arc::new(Reference::new(tool, &self.calling));
+        let reference = Arc::new(self.calling.reference(tool));
         self.judging.solvers = vec![Box::new(Arc::clone(&reference))];
         self.judging.reference = Some(reference);
     }

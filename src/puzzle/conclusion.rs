@@ -36,6 +36,8 @@ pub(crate) enum Assumption {
     /// The output looks like another right answer.
     ManyAnswers,
     TimeLimit,
+    /// A Python program imports a library that judges have and this machine lacks.
+    MissingLibrary,
     CheckerCrashed,
     ScorerCrashed,
     Majority,
@@ -53,11 +55,12 @@ pub(crate) enum Assumption {
 }
 
 impl Assumption {
-    const ALL: [Self; 15] = [
+    const ALL: [Self; 16] = [
         Self::GuessedInput,
         Self::Spelling,
         Self::ManyAnswers,
         Self::TimeLimit,
+        Self::MissingLibrary,
         Self::CheckerCrashed,
         Self::ScorerCrashed,
         Self::Majority,
@@ -78,6 +81,7 @@ impl Assumption {
             Self::Spelling => "spelling",
             Self::ManyAnswers => "many_answers",
             Self::TimeLimit => "time_limit",
+            Self::MissingLibrary => "missing_library",
             Self::CheckerCrashed => "checker_crashed",
             Self::ScorerCrashed => "scorer_crashed",
             Self::Majority => "majority",
@@ -101,6 +105,7 @@ impl Assumption {
             }
             Self::ManyAnswers => "the outputs look like different right answers, so a checker may be needed",
             Self::TimeLimit => "the time limit is a stand-in, as the problem states none",
+            Self::MissingLibrary => "it imports a library that judges often have, and that is not installed here",
             Self::CheckerCrashed => "the checker crashed on an output, and no right answer shows whose fault that is",
             Self::ScorerCrashed => "the scorer or the tester crashed, which an illegal output may or may not explain",
             Self::Majority => "the expected answers are only those of a majority of the programs",
@@ -124,6 +129,7 @@ impl Assumption {
             Self::Spelling => "State one: --compare tokens, nocase or float:1e-6",
             Self::ManyAnswers => "Give one with --checker, or --compare tokens if only one answer is right",
             Self::TimeLimit => "Give the real one with --time-limit",
+            Self::MissingLibrary => "Install it, or name a Python that has it with --python",
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
             Self::ScorerCrashed => "Make it exit with 1 on such an output",
             Self::TooShort => "Give it a longer --time or a larger -n",

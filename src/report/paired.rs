@@ -116,6 +116,8 @@ fn student_quantile(degrees: usize) -> f64 {
     z + (z.powi(3) + z) / 4.0 * inverse
         + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / 96.0 * inverse.powi(2)
         + (3.0 * z.powi(7) + 19.0 * z.powi(5) + 17.0 * z.powi(3) - 15.0 * z) / 384.0 * inverse.powi(3)
+        + (79.0 * z.powi(9) + 776.0 * z.powi(7) + 1482.0 * z.powi(5) - 1920.0 * z.powi(3) - 945.0 * z) / 92160.0
+            * inverse.powi(4)
 }
 
 #[cfg(test)]

@@ -27,7 +27,7 @@ impl Instruments {
         let tool = tool.filter(|_| checks_answers && evaluator.problem.interactor().is_none());
         pipeline::map(0..3, |build| {
             match (build, own, tool) {
-                (0, Some((path, bounds)), _) if !toolchain.sanitize => {
+                (0, Some((path, bounds)), _) if !toolchain.is_sanitized() => {
                     _ = sanitized.set(Sanitized::build(path, toolchain, bounds)?)
                 }
                 (1, ..) => _ = probe.set(Self::probe_of(solution)?),
@@ -45,7 +45,7 @@ impl Instruments {
     }
 
     pub fn probe_of(solution: &Solution<'_>) -> Result<Option<Probe>> {
-        let toolchain = Toolchain { sanitize: false, ..solution.options.toolchain.clone() };
+        let toolchain = Toolchain { mode: BuildMode::Plain, ..solution.options.toolchain.clone() };
         solution.instrumentable().map_or(Ok(None), |(path, bounds)| Probe::build(path, &toolchain, bounds))
     }
 

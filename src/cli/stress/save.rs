@@ -6,6 +6,7 @@ use super::Args;
 use super::case_files::save_case;
 use super::tell::Found;
 use crate::cli::saved_cases::{COUNTEREXAMPLE, Record};
+use crate::exec::BuildMode;
 use crate::problem::Parts;
 use crate::report::html::{Card, counterexample_page};
 use crate::report::row::{CELL_LIMIT, cut};
@@ -37,7 +38,9 @@ pub(super) fn save(found: &Found<'_>, args: &Args) -> Result<String> {
 
 fn replay(input_path: &Path, found: &Found<'_>) -> String {
     let mut options = found.args.flags.options();
-    options.toolchain.sanitize |= found.finding.minimized.is_like_judge;
+    if found.finding.minimized.is_like_judge {
+        options.toolchain.mode = BuildMode::Sanitized;
+    }
     let words = match found.args.source() {
         Some(source) => [test_words(&source, input_path, found), options.to_arguments()].concat(),
         None => run_words(input_path, found, options.to_arguments()),

@@ -232,7 +232,7 @@ impl Found<'_> {
         if found.is_like_judge {
             text +=
                 "It fails when built as a judge builds it, through undefined behaviour that another build may hide.\n";
-        } else if is_native && !self.args.flags.options().toolchain.sanitize && outcome.verdict == Verdict::Re {
+        } else if is_native && !self.args.flags.options().toolchain.is_sanitized() && outcome.verdict == Verdict::Re {
             text += "If the cause could be an index out of bounds, --sanitize shows where.\n";
         }
         if let Some((case, output)) = &explanation.nearest_pass {

@@ -25,11 +25,7 @@ const SHELL_WORDS: &[&str] = if cfg!(windows) {
 /// From a folder with more code than this, only what the command names is linked.
 const MOST_LINKS: usize = 256;
 
-pub(crate) fn build_command(text: &str) -> Result<Built> {
-    build_command_with(text, &Toolchain::default())
-}
-
-pub(crate) fn build_command_with(text: &str, toolchain: &Toolchain) -> Result<Built> {
+pub(crate) fn build_command(text: &str, toolchain: &Toolchain) -> Result<Built> {
     config::check()?;
     let here = current_folder()?;
     let policy = policy_of(text, &here, Policy::new(&toolchain.completed().sandbox)?);

@@ -40,7 +40,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use cache::Cache;
-pub(crate) use command::{build_command, build_command_with};
+pub(crate) use command::build_command;
 pub(crate) use config::check as check_configuration;
 pub(crate) use digest::Digest;
 pub(crate) use function::{Call, Method, Outline, Signature, Type, Wanted};
@@ -68,8 +68,8 @@ const PATTERNS_KEPT: usize = 64;
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub(crate) struct Toolchain {
-    /// Build C and C++ with the address and undefined-behaviour sanitizers
-    pub sanitize: bool,
+    #[serde(rename = "sanitize")]
+    pub mode: BuildMode,
     /// The C compiler [default: gcc]
     pub cc: Option<String>,
     /// The C++ compiler [default: g++]
@@ -88,17 +88,6 @@ pub(crate) struct Toolchain {
     pub cxxflags: Option<String>,
     /// Flags for Rust, after the usual ones
     pub rustflags: Option<String>,
-    /// Build C and C++ as a usual judge does: dynamically linked, with nothing of ours in them.
-    #[serde(skip)]
-    pub like_judge: bool,
-    /// Keep `assert` on whatever the flags say, as a checker or validator needs.
-    #[serde(skip)]
-    pub assertions: bool,
-    /// Give Java, Kotlin and JavaScript their runtime's own stack, as most judges do.
-    #[serde(skip)]
-    pub usual_stack: bool,
-    #[serde(skip)]
-    pub mode: BuildMode,
     /// Whether the command judges many programs, so that those in Python had best share an interpreter.
     #[serde(skip)]
     pub is_one_of_many: bool,
@@ -124,15 +113,7 @@ pub(crate) struct Toolchain {
 impl Toolchain {
     /// With the usual tools, flags and library folders of the user's configuration.
     pub(super) fn completed(&self) -> Self {
-        let mode = match self {
-            Self { mode: BuildMode::WideIntegers, .. } => self.mode,
-            Self { like_judge: true, .. } => BuildMode::LikeJudge,
-            Self { usual_stack: true, .. } => BuildMode::UsualStack,
-            Self { assertions: true, .. } => BuildMode::Asserting,
-            Self { sanitize: true, .. } => BuildMode::Sanitized,
-            _ => self.mode,
-        };
-        Self { mode, ..config::config().complete(self) }
+        config::config().complete(self)
     }
 
     /// The Python that a flag or the user's configuration names.
@@ -144,6 +125,10 @@ impl Toolchain {
     pub fn require_sandbox(&mut self) -> Result<()> {
         self.sandbox.is_foreign = true;
         Policy::new(&self.completed().sandbox).map(drop)
+    }
+
+    pub fn is_sanitized(&self) -> bool {
+        self.mode == BuildMode::Sanitized
     }
 
     /// What the sandbox enforces on the programs that are built with this.
@@ -299,7 +284,7 @@ pub(crate) fn build_text(name: &Path, text: &str, toolchain: &Toolchain, memory_
 fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result<Built> {
     let language = source.language;
     let mut fingerprint = Digest::default();
-    fingerprint.add(language.name()).add(&source.bytes).add([u8::from(toolchain.sanitize)]);
+    fingerprint.add(language.name()).add(&source.bytes).add([u8::from(toolchain.is_sanitized())]);
     for (flag, value) in toolchain.settings() {
         if let Some(value) = value {
             fingerprint.add(flag).add(value);

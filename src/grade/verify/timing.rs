@@ -40,7 +40,9 @@ pub(super) fn judge_programs(
     let binding = if rule == Limit::AsStated { stated } else { None };
     let has_allowances = binding.is_some() && !problem.limits.are_exact && options.time_limit.is_none();
     let allowed = |program: &Judged, limit: Duration| match program.submission.target.language() {
-        Some(language) if has_allowances => language.allowance(Limits::new(limit, 0), options.toolchain.sanitize).time,
+        Some(language) if has_allowances => {
+            language.allowance(Limits::new(limit, 0), options.toolchain.is_sanitized()).time
+        }
         _ => limit,
     };
     // Where no solution is listed as accepted, the reference stands for one. It comes first.

@@ -47,7 +47,7 @@ fn ranges_of_a_list_stay_within_it_at_every_reach() {
 #[test]
 fn a_few_numbers_on_a_line_are_separate_values() {
     let format = likely(&["3 9 40 2 7", "1 5 12 8 8", "20 70 3 6 90", "4 4 9 1 30"]);
-    assert_eq!(format, "a:1..20 b:2..100 c:2..50 d:1..10 e:2..100\n");
+    assert_eq!(format.trim_end(), "a:1..20 b:2..100 c:2..50 d:1..10 e:2..100");
 }
 
 #[test]

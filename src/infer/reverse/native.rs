@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::pattern::{Pattern, Unit};
 use super::trace::{Budget, Choice, Choices, End, Expected, Failure, Read, Reverser, Trace};
 use crate::Result;
-use crate::exec::{Bounds, Ending, Job, Run, Runner, Sharing, Toolchain, WarmRun, build_edited};
+use crate::exec::{Bounds, BuildMode, Ending, Job, Run, Runner, Sharing, Toolchain, WarmRun, build_edited};
 
 const SHIM: &str = include_str!("shim.hpp");
 const TESTLIB: &str = include_str!("testlib.hpp");
@@ -57,7 +57,7 @@ impl Native {
         let Some((source, acceptance)) = with_shim(source) else { return Ok(None) };
         // An optimiser would copy and merge call sites, and takes three times as long over testlib.
         let cxxflags = Some(format!("{} -O0 -w", toolchain.cxxflags.as_deref().unwrap_or_default()));
-        let toolchain = Toolchain { cxxflags, sanitize: false, assertions: true, ..toolchain.clone() };
+        let toolchain = Toolchain { cxxflags, mode: BuildMode::Asserting, ..toolchain.clone() };
         let program = build_edited(path, &source, &toolchain, BOUNDS.memory_bytes)?.program.ok();
         let runner = |program| Runner::new(format!("the validator {} in reverse", path.display()), program, BOUNDS);
         Ok(program.map(|program| Self { runner: runner(program), arguments: arguments.to_vec(), acceptance }))

@@ -23,7 +23,7 @@ use super::discover::{file_name, folder_name, is_program, list, plain_name};
 use super::grader::Graders;
 use super::{Calling, Checker, Comparison, Fact, LimitRules, Problem, Settings};
 use crate::error::fail;
-use crate::exec::{Cache, Digest, Job, ProgramOptions, Run, Runner, Sharing, build_command};
+use crate::exec::{Cache, Digest, Job, ProgramOptions, Run, Runner, Sharing, Toolchain, build_command};
 use crate::text::{excerpt, read_text};
 use crate::{Error, Limits, Result, Verdict};
 
@@ -167,7 +167,7 @@ pub(crate) fn is_allowed_name(name: &str) -> bool {
 }
 
 fn run_command(command: &str) -> Result<Run> {
-    let program = build_command(command)?.program.map_err(Error::new)?;
+    let program = build_command(command, &Toolchain::default())?.program.map_err(Error::new)?;
     let bounds = ProgramOptions::default().bounds(None, TOOL_LIMITS);
     Runner::new(command.to_owned(), program, bounds).cold(Job::default(), Sharing::Shared)
 }

@@ -24,8 +24,8 @@ pub(crate) use self::tester::{Tested, Tester, Wrapped};
 use super::{NamedFiles, USUAL_LIMITS};
 use crate::error::{Kind, fail};
 use crate::exec::{
-    Bounds, Confirmer, Ending, Executor, Failure, INPUT_FILE, Job, Language, ProgramOptions, Rigor, Run, Runner, Start,
-    Toolchain, build_command_with, build_file,
+    Bounds, BuildMode, Confirmer, Ending, Executor, Failure, INPUT_FILE, Job, Language, ProgramOptions, Rigor, Run,
+    Runner, Start, Toolchain, build_command, build_file,
 };
 use crate::infer::reverse::Script;
 use crate::puzzle::Case;
@@ -122,8 +122,11 @@ impl Tool {
             path,
             limits: Limits::new(limits.time.max(least.time), limits.memory_bytes.max(least.memory_bytes)),
             toolchain: Toolchain {
-                sanitize: false,
-                assertions: matches!(role, Role::Validator | Role::Checker | Role::Interactor),
+                mode: if matches!(role, Role::Validator | Role::Checker | Role::Interactor) {
+                    BuildMode::Asserting
+                } else {
+                    BuildMode::Plain
+                },
                 ..toolchain.clone()
             },
             convention: Convention::default(),
@@ -183,7 +186,7 @@ impl Tool {
         let build = |toolchain: &Toolchain| match self.path.extension() {
             Some(extension) if extension == "jar" => {
                 let java = toolchain.java.as_deref().unwrap_or("java");
-                build_command_with(&format!("{java} -jar {}", shell_word(&path_text(&self.path))), toolchain)
+                build_command(&format!("{java} -jar {}", shell_word(&path_text(&self.path))), toolchain)
             }
             _ => build_file(&self.path, toolchain, self.bounds().memory_bytes),
         };

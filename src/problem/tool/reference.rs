@@ -8,22 +8,20 @@ use super::interactor::{DEADLOCK, Dialogue, Fault, Interactor};
 use super::{Tool, on_case};
 use crate::error::Kind;
 use crate::exec::{Failure, Job, Rigor};
-use crate::problem::{Calling, MissingFile, NamedFiles};
+use crate::problem::{MissingFile, NamedFiles};
 use crate::puzzle::Case;
 use crate::{Answer, Error, Result, Solver};
 
 pub(crate) struct Reference {
     pub tool: Tool,
-    calling: Calling,
+    interactor: Option<Arc<Interactor>>,
     has_answered: AtomicBool,
     has_printed: AtomicBool,
 }
 
 impl Reference {
-    pub fn new(tool: Tool, calling: &Calling) -> Self {
-        let mut tool = Tool { files: calling.named_files(), ..tool };
-        calling.apply_to(&mut tool.toolchain, &tool.path);
-        Self { tool, calling: calling.clone(), has_answered: false.into(), has_printed: false.into() }
+    pub fn new(tool: Tool, files: NamedFiles, interactor: Option<Arc<Interactor>>) -> Self {
+        Self { tool: Tool { files, ..tool }, interactor, has_answered: false.into(), has_printed: false.into() }
     }
 
     /// The files that the problem names, and those that its source does.
@@ -34,7 +32,7 @@ impl Reference {
     /// Runs it for at most `time`, if that is given. An interactor may need the case's `stored` answer.
     pub fn answer(&self, case: &Case, stored: Option<&Answer>, time: Option<Duration>) -> Result<Answer> {
         let cpu_limit = self.tool.tighter_limit(time);
-        if let Some(interactor) = self.calling.interactor() {
+        if let Some(interactor) = &self.interactor {
             return self.answer_through(interactor, case, stored, cpu_limit);
         }
         let files = self.named_files()?;
