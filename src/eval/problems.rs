@@ -160,7 +160,7 @@ impl Problems {
             parts.push(path.join(APPS_TESTS_FILE));
             Place::AppsFolder(path.to_owned())
         } else {
-            let problem = Problem::open(path, &self.settings)?;
+            let problem = self.open_files(path)?;
             self.hasher.update(format!("{} {}", problem.limits.base.time.as_nanos(), problem.limits.base.memory_bytes));
             self.notes.extend(problem.provenance.notes.iter().map(|note| format!("{}: {note}", id_of_path(path))));
             parts.extend([path.to_owned(), path.join(FILE_NAME), path.join("problem.yaml"), path.join("problem.xml")]);
@@ -174,6 +174,12 @@ impl Problems {
         }
         self.add(id_of_path(path), place, &path.display().to_string());
         Ok(())
+    }
+
+    fn open_files(&self, path: &Path) -> Result<Problem<'static>> {
+        let mut problem = Problem::open(path, &self.settings)?;
+        problem.take_all_stored_tests()?;
+        Ok(problem)
     }
 
     /// Where a problem lies, for messages.
@@ -195,7 +201,7 @@ impl Problems {
             (Place::AppsFolder(folder), _) => datasets::read_apps_folder(folder),
             (Place::Broken(error), _) => return Err(error.clone()),
             (Place::Files(path), _) => {
-                return Ok(Loaded::of_files(Problem { name: id.clone(), ..Problem::open(path, &self.settings)? }));
+                return Ok(Loaded::of_files(Problem { name: id.clone(), ..self.open_files(path)? }));
             }
         };
         let loaded = definition.and_then(|definition| Loaded::of_row(id, definition, &self.settings.toolchain));

@@ -66,9 +66,8 @@ impl Overwrite {
         if self.is_input(path) {
             fail!("{shown} is read here, and would be overwritten; write to another path");
         }
-        let is_empty = path.metadata().is_ok_and(|file| file.len() == 0);
         let ownership = self.ownership(path);
-        if is_empty || ownership == Ownership::Ours || is_ours() {
+        if (is_empty(path) && !is_case(path)) || ownership == Ownership::Ours || is_ours() {
             if !self.force {
                 fail!("{shown} already exists; add --force to replace it");
             }
@@ -85,15 +84,16 @@ impl Overwrite {
     /// again, or more of the same.
     pub fn check_against(&self, path: &Path, mut new: impl Read) -> Result<()> {
         self.check_or_prove(path, || {
+            // An empty input may well be a test.
+            let must_be_equal = self.ownership(path) == Ownership::Edited || (is_empty(path) && is_case(path));
             is_start_of(path, &mut new).unwrap_or(false)
-                && (self.ownership(path) != Ownership::Edited || new.read(&mut [0]).is_ok_and(|more| more == 0))
+                && (!must_be_equal || new.read(&mut [0]).is_ok_and(|more| more == 0))
         })
     }
 
     fn is_input(&self, path: &Path) -> bool {
         let target = followed(path);
-        let is_case = target.extension().is_some_and(|found| ["in", "ans", "out"].iter().any(|case| found == *case));
-        self.inputs.iter().any(|input| *input == target || (is_case && target.starts_with(input)))
+        self.inputs.iter().any(|input| *input == target || (is_case(&target) && target.starts_with(input)))
     }
 
     /// Creates or replaces one file in one step.
@@ -140,6 +140,14 @@ impl Overwrite {
     pub fn forget(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
         ledger::forget(self.command, paths.into_iter());
     }
+}
+
+fn is_empty(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() == 0)
+}
+
+fn is_case(path: &Path) -> bool {
+    path.extension().is_some_and(|found| ["in", "ans", "out"].iter().any(|case| found == *case))
 }
 
 /// Whether `new` begins with all that the file holds.

@@ -33,6 +33,7 @@ pub(crate) struct GroupBounds {
 }
 
 /// What says how an input looks.
+#[allow(clippy::large_enum_variant, reason = "a problem has only one")]
 pub(crate) enum Description<'a> {
     /// Code makes, reads and shrinks the cases. A format lets the search mutate them.
     Code { source: Box<dyn CaseSource + 'a>, format: Option<Format> },

@@ -111,6 +111,8 @@ pub(crate) struct Material {
     pub samples: Vec<Entry>,
     /// Its whole test set, samples included.
     pub tests: Vec<Test>,
+    /// A puzzle file's folders of stored cases. Only the first gives samples, and none gives tests unasked.
+    test_folders: Vec<PathBuf>,
     places: test_set::Places,
     pub submissions: Vec<Submission>,
     /// The file of its statement, which is read once the flags have been applied.

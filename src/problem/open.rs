@@ -15,8 +15,11 @@ pub(crate) fn defines_problem(folder: &Path) -> bool {
     folder.join(FILE_NAME).exists() || package::is_at(folder)
 }
 
+/// A path and its content.
+type NewFile = (PathBuf, Vec<u8>);
+
 /// The files that `init` writes for the samples in a folder, each with its path there. `None` if it has no samples.
-pub(crate) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result<Option<Vec<(PathBuf, Vec<u8>)>>> {
+pub(crate) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result<Option<Vec<NewFile>>> {
     if package::is_at(folder) {
         fail!("{} is a package, which every command takes as it is", folder.join(".").display());
     }

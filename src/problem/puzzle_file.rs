@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::groups::{self, Declared};
+use super::samples::CORPUS_TAKES;
 use super::toml_file::{TomlFile, Value, elements};
 use super::{
     Calling, Checker, CheckerProgram, Command, Convention, Description, Expectation, Fact, Generator, Interactor,
@@ -194,17 +195,21 @@ fn format(file: &TomlFile<'_>, case_bytes: usize) -> Result<Option<Format>> {
 fn add_samples(file: &TomlFile<'_>, usual_folders: &[&str], problem: &mut Problem<'_>) -> Result<()> {
     if let Some(value) = file.get("samples") {
         let folder = file.folder.join(file.path("samples", value)?);
+        let usual = usual_folders.iter().map(|name| file.folder.join(name)).filter(|other| other.is_dir());
+        let others = usual.filter(|other| other.canonicalize().ok() != folder.canonicalize().ok());
+        problem.material.test_folders = [folder.clone()].into_iter().chain(others).collect();
         return read_samples(&folder, problem).map_err(|error| file.error(value, error));
     }
     let has_cases = |folder: &PathBuf| files_below(folder).is_ok_and(|files| !pair_up(folder, files).pairs.is_empty());
-    let mut folders = usual_folders.iter().map(|name| file.folder.join(name)).filter(has_cases);
+    problem.material.test_folders = usual_folders.iter().map(|name| file.folder.join(name)).filter(has_cases).collect();
+    let mut folders = problem.material.test_folders.clone().into_iter();
     let Some(folder) = folders.next() else { return Ok(()) };
     if let Err(error) = read_samples(&folder, problem) {
         problem.provenance.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
     }
     for other in folders {
         let [folder, other] = [&folder, &other].map(|path| path.display());
-        problem.provenance.notes.push(format!("the samples are those in {folder}; --corpus takes those in {other}"));
+        problem.provenance.notes.push(format!("the samples are those in {folder}; {CORPUS_TAKES} those in {other}"));
     }
     Ok(())
 }
@@ -224,7 +229,7 @@ fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
         if bytes > MAX_SAMPLE_BYTES && !samples.is_empty() {
             let size = byte_size(MAX_SAMPLE_BYTES as u64);
             let note =
-                format!("only the first {size} of {} are taken as samples; --corpus takes all", folder.display());
+                format!("only the first {size} of {} are taken as samples; {CORPUS_TAKES} all", folder.display());
             problem.provenance.notes.push(note);
             break;
         }

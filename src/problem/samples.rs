@@ -13,6 +13,9 @@ use crate::files::{self, take_guessed};
 const MOST_SAMPLES: usize = 50;
 const SAMPLE_BYTES: u64 = 32 << 10;
 
+/// How a note says that more cases are stored than were taken as samples.
+pub(super) const CORPUS_TAKES: &str = "--corpus takes";
+
 impl Problem<'_> {
     /// Names files that look as if they were part of the problem, and says why they are not.
     pub(super) fn note_left_out(&mut self, files: &[PathBuf], reason: &str) {
@@ -27,6 +30,22 @@ impl Problem<'_> {
     /// Names the inputs that `gen` made from a guess among the tests.
     pub(super) fn note_guessed(&mut self, inputs: &[PathBuf]) {
         self.note_left_out(inputs, "what gen made from a guessed format may be invalid; --corpus takes it");
+    }
+
+    /// Where the samples are only some of a puzzle file's stored cases, makes all of those its tests.
+    pub fn take_all_stored_tests(&mut self) -> Result<()> {
+        let is_about_the_rest = |note: &String| note.contains(CORPUS_TAKES) && note.contains("samples");
+        let has_more = self.material.test_folders.len() > 1 || self.provenance.notes.iter().any(is_about_the_rest);
+        if !has_more || !self.material.tests.is_empty() {
+            return Ok(());
+        }
+        self.provenance.notes.retain(|note| !is_about_the_rest(note));
+        for folder in std::mem::take(&mut self.material.test_folders).iter().filter(|folder| folder.is_dir()) {
+            for pair in without_our_own(pair_up(files::parent(folder), files_below(folder)?), self) {
+                self.material.add_test(test_of(pair)?);
+            }
+        }
+        Ok(())
     }
 
     /// The files that hold its tests and samples.

@@ -1,16 +1,12 @@
 //! The files that grow beside `cases.csv` in a report of `eval`. The checkpoint has the length of each.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::plan::Plan;
-use super::saved::{NEW_TESTS, SUBMISSIONS};
+use super::saved::{Lengths, NEW_TESTS, SUBMISSIONS};
 use crate::{Error, Result};
-
-/// The bytes of each file that count, by its name.
-pub(super) type Lengths = BTreeMap<String, u64>;
 
 #[derive(Default)]
 pub(super) struct Logs(Vec<Log>);

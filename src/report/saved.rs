@@ -1,11 +1,11 @@
 //! What a report folder says about its run: `run.json`, and the checkpoint in `tally.json`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::logs::Lengths;
 use super::migrate::{self, FORMAT_VERSION};
 use super::plan::{Plan, Rows};
 use super::points::Figures;
@@ -28,6 +28,9 @@ pub(crate) const PAGE: &str = "report.html";
 pub(crate) const SUBMISSIONS: &str = "submissions.csv";
 pub(crate) const SCOREBOARD: &str = "scoreboard.csv";
 pub(crate) const NEW_TESTS: &str = "new-tests.jsonl";
+
+/// The bytes of each log that count, by its name.
+pub(super) type Lengths = BTreeMap<String, u64>;
 
 /// Many times what the tallies of a thousand solvers take.
 const TALLIES_LIMIT: usize = 1 << 30;

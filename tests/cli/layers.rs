@@ -55,9 +55,6 @@ fn a_module_uses_only_those_before_it() {
     assert!(uses > 500);
 }
 
-/// The circles that are still to be broken, each as its module and the parts of that module that form it.
-const KNOWN_CIRCLES: &[&str] = &["problem: calling, tool"];
-
 /// A module, as the names that lead to it from the crate's root.
 type Module = Vec<String>;
 
@@ -217,9 +214,7 @@ fn no_files_of_a_module_use_each_other_in_a_circle() {
     let sources = Sources::of_this_crate();
     assert!(sources.uses().values().map(BTreeSet::len).sum::<usize>() > 300);
     let found = sources.circles();
-    let new = Vec::from_iter(found.iter().filter(|circle| !KNOWN_CIRCLES.contains(&circle.as_str())));
-    let broken = Vec::from_iter(KNOWN_CIRCLES.iter().filter(|circle| !found.contains(**circle)));
-    assert!(new.is_empty() && broken.is_empty(), "break these: {new:#?}\ntake these off the list: {broken:#?}");
+    assert!(found.is_empty(), "break these: {found:#?}");
 }
 
 #[test]

@@ -31,12 +31,12 @@ fn a_damaged_or_newer_report_is_refused_with_its_place() {
     workdir.run("run tag-chess -n 5 -o good").exits(0);
     for (damage, message) in [
         ("sed -i 4s/,REF,/,OK,/ r/cases.csv", "r/cases.csv: line 4: verdict"),
-        ("sed -i 5s/,,,,// r/cases.csv", "r/cases.csv: line 5: the row has 10 cells"),
+        ("sed -i 5s/,,,,// r/cases.csv", "r/cases.csv: line 5: the row has 11 cells"),
         ("sed -i 4d r/cases.csv", "r/cases.csv: line 4: run.json calls for a row of search"),
         ("sed -i '$d' r/cases.csv", "ends after 4 of its 5 cases"),
         ("sed -i '$p' r/cases.csv", "line 12: run.json calls for no more rows"),
         ("echo '{' > r/run.json", "r/run.json: EOF"),
-        ("sed -i 's/\"format_version\": 1/\"format_version\": 99/' r/run.json", "needs a newer puzzlefuzz"),
+        ("sed -i 's/\"format_version\": 2/\"format_version\": 99/' r/run.json", "needs a newer puzzlefuzz"),
     ] {
         workdir.shell(&format!("rm -rf r; cp -r good r; {damage}; puzzlefuzz report r")).exits(2).says(message);
     }

@@ -22,7 +22,7 @@ fn with_no_puzzle_it_cross_checks_both_into_a_dated_folder() {
     assert_eq!(column(&summary, "AC"), ["300", "0", "0", "300"]);
     assert_eq!(column(&summary, "REF"), ["0", "300", "300", "0"]);
     let manifest = workdir.json(&file("run.json"));
-    assert_eq!((&manifest["completed"], &manifest["format_version"]), (&true.into(), &1.into()));
+    assert_eq!((&manifest["completed"], &manifest["format_version"]), (&true.into(), &2.into()));
     assert_eq!(manifest["arguments"], serde_json::json!(["run", "-n", "300"]));
 }
 

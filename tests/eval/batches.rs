@@ -17,7 +17,7 @@ fn with_rows(count: usize, code: impl Fn(usize) -> String) -> Workdir {
 }
 
 fn every_third_right(index: usize) -> String {
-    if index % 3 == 0 { ADD } else { SUBTRACT }.to_owned()
+    if index.is_multiple_of(3) { ADD } else { SUBTRACT }.to_owned()
 }
 
 /// A report's tables, without what a clock or a meter gave.

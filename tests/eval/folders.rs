@@ -141,3 +141,15 @@ fn run_takes_what_a_shells_star_gives_and_no_helper_for_a_solution() {
         assert_eq!(ran.rows()[0]["verdict"], "AC");
     }
 }
+
+#[test]
+fn a_puzzle_file_with_samples_keeps_its_tests() {
+    let workdir = with_problems();
+    workdir.write("problems/add/puzzle.toml", "time_limit = '9s'");
+    workdir.write("problems/add/samples/1.in", "1 0\n");
+    workdir.write("problems/add/samples/1.ans", "1\n");
+    workdir.write("class/bob/add.py", SUBTRACT);
+    workdir.write("class/bob/sub.py", SUBTRACT);
+    workdir.run("eval problems class -o grades").exits(0);
+    assert_eq!(column(&workdir.rows("grades/submissions.csv"), "failed_test"), ["tests/2", ""]);
+}

@@ -15,9 +15,9 @@ use super::script::{Bundle, Module};
 use super::tool::Tool;
 use super::{BuildMode, Compiled, Language, Source, Toolchain, judge_launch, pattern};
 use crate::exec::shared::Inline;
-use crate::exec::{Bounds, Ending, Isolation, Launch, Policy, Program, ProgramOptions, Runner};
+use crate::exec::{Bounds, Ending, Isolation, Launch, Policy, Program, Runner};
 use crate::threads::lock;
-use crate::{Error, Limits, Result, text};
+use crate::{Error, Result, text};
 
 /// One for each problem of a contest, as each hides other files.
 const INTERPRETERS_KEPT: usize = 32;
@@ -114,7 +114,7 @@ fn build_inline(
     if tools.skips_syntax_check && is_suited == Some(true) {
         return Ok(Some(Ok(program)));
     }
-    let bounds = Bounds { memory_bytes, ..ProgramOptions::default().bounds(None, Limits::new(CHECK_TIME, 0)) };
+    let bounds = Bounds { cpu: CHECK_TIME, memory_bytes, output_bytes: super::SOURCE_LIMIT as u64 };
     let checked = Runner::new(source.name(), program.clone(), bounds).check_syntax()?;
     lock(&IS_SUITED).entry(python.path.clone()).or_insert(checked.is_some());
     Ok(match checked {

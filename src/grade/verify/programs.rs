@@ -262,7 +262,9 @@ impl Judged {
             None if matches!(demand, Demand::Partial | Demand::Accepted(_)) => None,
             None => Some(format!("{name} should get {demand}, but not all the tests of the groups could be judged")),
         };
-        self.shortfall = expected.demands.iter().find_map(miss);
+        let excess = self.total.as_ref().and_then(|total| subtasks.excess(total));
+        self.shortfall =
+            excess.map(|excess| format!("{name} gets {excess}")).or_else(|| expected.demands.iter().find_map(miss));
         Ok(())
     }
 
@@ -319,7 +321,8 @@ impl Judged {
             let name = &bench.names[test];
             let is_decided = expected.first_failure_decides && first_failure.is_some();
             let is_over_limit = cpu(&outcome) > clock.limit;
-            let is_surprise = !expected.permits(name, outcome.verdict) && !(clock.is_provisional && is_over_limit);
+            let is_excused = clock.is_provisional && is_over_limit;
+            let is_surprise = !is_excused && !expected.permits(name, outcome.verdict);
             // A busy machine may have caused a wait.
             let has_waited = outcome.verdict == Verdict::Tle && !is_over_limit;
             if (is_surprise || has_waited) && !is_decided {

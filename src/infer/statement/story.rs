@@ -122,7 +122,7 @@ impl Story<'_> {
                 && binder.samples_allow(&bounds))
             .then_some(bounds)
         });
-        ranges.last().unwrap_or_default()
+        ranges.into_iter().next_back().unwrap_or_default()
     }
 
     fn permutations(&self, binder: &Binder<'_>) -> Option<Vec<Constraint>> {

@@ -70,7 +70,8 @@ pub(super) fn is_understood(sentence: &Sentence, used: Use) -> bool {
             !allows || !sentence.has_in_clause(at, Meaning::May)
         }
         Term::Phrase(Meaning::Before(_) | Meaning::After(_)) => {
-            !is_described(at) && !(allows && sentence.value(at + 1) == Some(Expr::Int(1)))
+            let allows_one = allows && sentence.value(at + 1) == Some(Expr::Int(1));
+            !is_described(at) && !allows_one
         }
         Term::Phrase(Meaning::Exists) => !allows && (!used.describes_line || sentence.is_english),
         Term::Phrase(Meaning::Property(_) | Meaning::Once | Meaning::Decimals | Meaning::End) => {

@@ -49,6 +49,9 @@ pub(crate) struct ScoredGroup {
     pub aggregation: Aggregation,
     /// Its full points, unless they have no bound.
     pub full: Option<f64>,
+    /// The same, if the package states them.
+    #[serde(skip)]
+    pub stated_full: Option<f64>,
     /// It gives nothing unless all the tests of these groups pass.
     pub requires: Vec<String>,
     /// Whether the members after the first that fails are left out.

@@ -81,6 +81,18 @@ impl Subtasks {
         }
     }
 
+    /// Describes the first group whose points are past the `range` that a Kattis package states for it.
+    pub fn excess(&self, total: &Total) -> Option<String> {
+        if !self.states_verdict_rules || self.prefers_fewer {
+            return None;
+        }
+        self.root.tree().into_iter().find_map(|group| {
+            let (full, points) = (group.stated_full?, total.group(&group.name)?.points);
+            (points > full + 1e-6)
+                .then(|| format!("{points} points in data/{}, whose range ends at {full}", group.name))
+        })
+    }
+
     /// An error if a group needs the package's own grader.
     pub fn total_without_grader(&self, results: Results<'_>) -> Result<Total> {
         self.total(results, &|_, _| Err(Error::new("the package's grader is needed")))

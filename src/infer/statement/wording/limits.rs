@@ -80,10 +80,10 @@ impl Reader<'_> {
             || sentence.has(Meaning::Line) && sentence.meaning(at + 1) == Some(Meaning::Is);
         match before {
             Some(earlier) if follows_length(earlier) => {
-                !is_declared_here
-                    && !(sentence.has(Meaning::Line)
-                        && sentence.meaning(at + 1) == Some(Meaning::And)
-                        && !sentence.has(Meaning::Noun(Noun::Text)))
+                let lists_a_line = sentence.has(Meaning::Line)
+                    && sentence.meaning(at + 1) == Some(Meaning::And)
+                    && !sentence.has(Meaning::Noun(Noun::Text));
+                !is_declared_here && !lists_a_line
             }
             Some(earlier) if sentence.meaning(earlier) == Some(Meaning::Is) => {
                 self.quantity.is_length

@@ -111,6 +111,7 @@ impl Reader<'_> {
         let best = usize::from(self.metadata.document["grading"]["objective"] != "min");
         let best = range.map(yaml::words).and_then(|ends| ends.get(best)?.parse::<f64>().ok());
         group.full = best.filter(|best| best.is_finite());
+        group.stated_full = group.full;
         for (folder, tests) in parts(name, tests) {
             group.members.push(match folder {
                 Some(folder) => Member::Group(self.legacy_group(folder, tests)?),
