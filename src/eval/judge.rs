@@ -89,8 +89,8 @@ pub(super) fn judge(
     let sum = || results.values().map(|result| result.points).sum::<Option<f64>>();
     row.points = match (problem.objective(), problem.total_points(&|test| results.get(test).copied())?) {
         (Some(Objective::Max), _) => sum(),
-        // More points are better on every problem, so that they can be added up.
-        (Some(Objective::Min), _) => sum().map(|cost| 0.0 - cost),
+        // The sign tells the scoreboard that less is better.
+        (Some(Objective::Min), _) => sum().map(|cost| -cost),
         (None, Some(total)) => Some(total.points),
         (None, None) => Some(if verdict == Verdict::Ac { 1.0 } else { 0.0 }),
     };

@@ -142,14 +142,15 @@ impl Loaded {
     fn source(&self, code: &Code, is_reference: bool) -> Result<Source> {
         let function = self.driver.as_ref().and_then(Driver::function);
         let mut source = code.source(&self.prompt, function)?;
-        match &self.driver {
-            Some(driver) if source.language == Language::Python && !source.is_python_2 => {
-                source.text = driver.wrap(&source.text, is_reference);
-            }
-            _ if function.is_some() => {
-                fail!("this problem calls a function of Python 3, and this is {}", source.language.name())
-            }
-            _ => {}
+        if function.is_some() {
+            // Its harness takes any reply for Python, so one in another language is the submission's own failure.
+            source =
+                Source { language: Language::Python, file_name: "solution.py".into(), is_python_2: false, ..source };
+        }
+        if let Some(driver) =
+            self.driver.as_ref().filter(|_| source.language == Language::Python && !source.is_python_2)
+        {
+            source.text = driver.wrap(&source.text, is_reference);
         }
         Ok(source)
     }
@@ -277,8 +278,13 @@ impl Loaded {
             bytes += if fits { size(&test) } else { 0 };
             tests.push(fits.then(|| Arc::new(test)));
         }
+        let is_blank = |test: &Option<Arc<Test>>| {
+            test.as_ref().is_some_and(|test| test.item.answer.as_ref().is_some_and(crate::Answer::is_blank))
+        };
         if tests.is_empty() {
             fail!("it has no tests");
+        } else if tests.iter().all(is_blank) && !Evaluator::new(&self.problem, None)?.checks_without_answer() {
+            fail!("all its answers are blank, so a program that prints nothing would pass");
         } else if let Some(silence) = Evaluator::new(&self.problem, None)?.silence() {
             fail!("{silence}");
         }

@@ -52,6 +52,8 @@ pub(crate) struct Attempts {
     /// The accepted ones with a certain counterexample, and those with one that rests on an assumption.
     refuted: u64,
     doubted: u64,
+    /// The accepted ones that got no new tests.
+    unstressed: u64,
     errors: u64,
     unrecognised: u64,
     best_points: Option<f64>,
@@ -120,6 +122,8 @@ impl Attempts {
         }
         if row.standing == Standing::ACCEPTED {
             self.accepted += 1;
+            self.unstressed +=
+                u64::from(row.conclusion == Some(Conclusion::Undecided) && row.counterexample.is_empty());
             self.refuted += u64::from(row.conclusion == Some(Conclusion::Fail));
             self.doubted += u64::from(row.conclusion == Some(Conclusion::Undecided) && !row.counterexample.is_empty());
         }
@@ -142,24 +146,6 @@ impl Attempts {
 impl Author {
     pub fn solved(&self) -> u64 {
         self.attempts.values().filter(|attempts| attempts.accepted > 0).count() as u64
-    }
-
-    pub fn points(&self) -> f64 {
-        rounded(self.attempts.values().filter_map(|attempts| attempts.best_points).fold(0.0, |sum, best| sum + best))
-    }
-
-    /// Their best points on a problem, or why they have none.
-    pub fn cell(&self, problem: usize) -> String {
-        let attempts = self.attempts.get(&problem).copied().unwrap_or_default();
-        if attempts.judged > 0 {
-            rounded(attempts.best_points.unwrap_or(0.0)).to_string()
-        } else if attempts.errors > 0 {
-            "error".to_owned()
-        } else if attempts.unrecognised > 0 || self.has_stray_file {
-            "unrecognised".to_owned()
-        } else {
-            "missing".to_owned()
-        }
     }
 
     pub fn has_solved(&self, problem: usize) -> bool {
@@ -226,6 +212,38 @@ impl Scoreboard {
         }
     }
 
+    /// A negative row is a cost. It gives the least cost as a share of itself, so that a legal output beats a failure.
+    fn points_for(&self, problem: usize, attempts: &Attempts) -> f64 {
+        match (attempts.best_points, self.totals[problem].best_points) {
+            (Some(own), Some(best)) if own.is_sign_negative() => {
+                if own >= best {
+                    1.0
+                } else {
+                    (best / own).abs()
+                }
+            }
+            (own, _) => own.unwrap_or(0.0),
+        }
+    }
+
+    pub fn points(&self, author: &Author) -> f64 {
+        rounded(author.attempts.iter().fold(0.0, |sum, (&problem, attempts)| sum + self.points_for(problem, attempts)))
+    }
+
+    /// An author's best points on a problem, or why they have none.
+    pub fn cell(&self, author: &Author, problem: usize) -> String {
+        let attempts = author.attempts.get(&problem).copied().unwrap_or_default();
+        if attempts.judged > 0 {
+            rounded(self.points_for(problem, &attempts)).to_string()
+        } else if attempts.errors > 0 {
+            "error".to_owned()
+        } else if attempts.unrecognised > 0 || author.has_stray_file {
+            "unrecognised".to_owned()
+        } else {
+            "missing".to_owned()
+        }
+    }
+
     pub fn rows(&self) -> u64 {
         self.verdicts.values().sum()
     }
@@ -259,6 +277,10 @@ impl Scoreboard {
 
     /// The mean over the problems, where a missing one counts as 0. `None` if one has too few submissions for `k`.
     pub fn rate(&self, author: &Author, metric: Metric) -> Option<Rate> {
+        let has_stressed = || self.totals.iter().any(|attempts| attempts.unstressed < attempts.accepted);
+        if metric.stage != Stage::Stored && !has_stressed() {
+            return None;
+        }
         let mut sum = 0.0;
         let mut trials = 0;
         for problem in self.counted_problems() {
@@ -276,7 +298,7 @@ impl Scoreboard {
 
     /// The authors with the most points first.
     pub fn ranking(&self) -> Vec<&Author> {
-        let mut ranked: Vec<(f64, &Author)> = self.authors.iter().map(|author| (author.points(), author)).collect();
+        let mut ranked: Vec<(f64, &Author)> = self.authors.iter().map(|author| (self.points(author), author)).collect();
         ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
         ranked.into_iter().map(|(_, author)| author).collect()
     }
@@ -297,7 +319,7 @@ impl Scoreboard {
     fn figures(&self, author: &Author, show_rate: fn(f64) -> String) -> Vec<String> {
         let rates = self.metrics().into_iter().map(|metric| self.rate(author, metric));
         let rates = rates.map(|rate| rate.map(|rate| show_rate(rate.share)).unwrap_or_default());
-        [author.name.clone(), author.solved().to_string(), author.points().to_string()]
+        [author.name.clone(), author.solved().to_string(), self.points(author).to_string()]
             .into_iter()
             .chain(rates)
             .collect()
@@ -313,7 +335,7 @@ impl Scoreboard {
         for author in &self.authors {
             // Always with a decimal point, so that the column has one type in every report.
             let mut cells = self.figures(author, |share| format!("{share:?}"));
-            cells.extend((0..self.totals.len()).map(|problem| author.cell(problem)));
+            cells.extend((0..self.totals.len()).map(|problem| self.cell(author, problem)));
             push(cells);
         }
         out
@@ -369,8 +391,9 @@ impl Scoreboard {
         if self.plan.stress.is_some() {
             let sum = |part: fn(&Attempts) -> u64| grouped(self.totals.iter().map(part).sum());
             remarks.push(format!(
-                "Of {} accepted, {} failed a new test, and {} more failed one that rests on an assumption.",
+                "Of {} accepted, {} got no new tests, {} failed a new test, and {} more failed one that rests on an assumption.",
                 sum(|attempts| attempts.accepted),
+                sum(|attempts| attempts.unstressed),
                 sum(|attempts| attempts.refuted),
                 sum(|attempts| attempts.doubted)
             ));
@@ -382,6 +405,32 @@ impl Scoreboard {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn board_of(rows: impl IntoIterator<Item = SubmissionRow>) -> Scoreboard {
+        let plan = EvalPlan { k: vec![1], stress: Some(1), problem_ids: vec![String::new()], ..EvalPlan::default() };
+        let mut board = Scoreboard::new(&plan);
+        rows.into_iter().for_each(|row| board.add(&row));
+        board
+    }
+
+    fn accepted(author: &str) -> SubmissionRow {
+        SubmissionRow { author: author.to_owned(), standing: Standing::ACCEPTED, ..SubmissionRow::default() }
+    }
+
+    #[test]
+    fn a_legal_cost_beats_a_failure() {
+        let costs = [("a", None), ("b", Some(-40.0)), ("c", Some(-10.0))];
+        let board = board_of(costs.map(|(author, points)| SubmissionRow { points, ..accepted(author) }));
+        assert_eq!(Vec::from_iter(board.authors.iter().map(|author| board.points(author))), [0.0, 0.25, 1.0]);
+    }
+
+    #[test]
+    fn there_is_no_stressed_rate_where_nothing_was_searched() {
+        let board = board_of([SubmissionRow { conclusion: Some(Conclusion::Undecided), ..accepted("a") }]);
+        let is_given = board.metrics().into_iter().map(|metric| board.rate(&board.authors[0], metric).is_some());
+        assert_eq!(Vec::from_iter(is_given), [true, false, false]);
+        assert!(board.remarks().concat().contains("1 got no new tests"));
+    }
 
     #[test]
     fn pass_at_k_is_the_share_of_the_subsets_that_hold_a_right_one() {

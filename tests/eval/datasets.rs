@@ -50,9 +50,10 @@ fn humaneval_runs_its_test_code_which_no_early_exit_passes() {
         "    sys.exit()",
         "    assert x < 0",
         "    return (",
+        "```cpp\nint twice(int x) { return 2 * x; }\n```",
     ];
     let rows = judged([problem.clone()], completions.map(|text| json!({"task_id": "HumanEval/0", "completion": text})));
-    assert_verdicts(&rows, "AC AC WA WA WA RE CE");
+    assert_verdicts(&rows, "AC AC WA WA WA RE CE CE");
     assert_eq!(rows[2]["detail"], "failed: assert candidate(3) == 6");
     let workdir = Workdir::new();
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -200,4 +201,10 @@ fn damaged_rows_break_no_reader() {
             assert_eq!(puzzlefuzz::selftest::read_rows(&bytes), Ok(()), "{bytes:?}");
         }
     }
+}
+
+#[test]
+fn a_problem_whose_answers_are_all_blank_is_refused() {
+    let problem = json!({"id": "a", "tests": [{"input": "1", "output": "\n"}], "reference": "pass"});
+    Workdir::new().feed("eval - -o -", lines([problem])).exits(3).says("all its answers are blank");
 }

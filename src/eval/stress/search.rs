@@ -50,12 +50,16 @@ struct Harvest {
     long: Vec<Found>,
 }
 
-/// Equal for answers of one kind: a word or a small number as it is, and any other by its length.
+/// Equal for answers of one kind: a word or a small number as it is, and any other by its sign and length.
 fn sketch(answer: &Answer) -> u128 {
     let bytes = answer.to_bytes();
     let first = words(&bytes).next().unwrap_or_default();
     let is_kind = first.len() == 1 || first == b"-1" || (first.len() < 12 && first.iter().all(u8::is_ascii_alphabetic));
-    if is_kind && bytes.len() < 100 { digest(&first[..first.len().min(2)]) } else { first.len() as u128 }
+    if is_kind && bytes.len() < 100 {
+        digest(&first[..first.len().min(2)])
+    } else {
+        2 * first.len() as u128 + u128::from(first.starts_with(b"-"))
+    }
 }
 
 impl Harvest {
@@ -172,9 +176,9 @@ pub(super) fn new_tests(
     let mut tests =
         confirmed(open, found, others, Instant::now() + time.saturating_sub(started.elapsed().min(search_time)))?;
     // Accepted solutions may all happen to choose the same one of several right answers.
-    if open.loaded.problem.checker_program().is_none()
-        && Statement::parse(&loaded.statement).judging().many_answers.is_some()
-    {
+    let is_unconfirmed = others.is_empty() && loaded.problem.provenance.path.is_none() && loaded.statement.is_empty();
+    let may_have_many = is_unconfirmed || Statement::parse(&loaded.statement).judging().many_answers.is_some();
+    if may_have_many && open.loaded.problem.checker_program().is_none() {
         tests.iter_mut().for_each(|test| _ = test.assumed.get_or_insert(Assumption::ManyAnswers));
     }
     if tests.is_empty() {

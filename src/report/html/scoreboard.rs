@@ -73,7 +73,7 @@ fn ranking(board: &Scoreboard) -> Markup {
                         tr {
                             th.solver { (printable(&author.name)) }
                             td.figure data-label="solved" { (author.solved()) }
-                            td.figure data-label="points" { (author.points()) }
+                            td.figure data-label="points" { (board.points(author)) }
                             @for &metric in &metrics {
                                 td.figure data-label=(metric.name()) {
                                     @if let Some(rate) = board.rate(author, metric) { (with_interval(rate)) }
@@ -81,7 +81,7 @@ fn ranking(board: &Scoreboard) -> Markup {
                             }
                             @for (place, problem) in problems.iter().enumerate() {
                                 @let class = if author.has_solved(place) { "figure good" } else { "figure bad" };
-                                td class=(class) data-label=(printable(problem)) { (author.cell(place)) }
+                                td class=(class) data-label=(printable(problem)) { (board.cell(author, place)) }
                             }
                         }
                     }
