@@ -25,6 +25,7 @@ use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 
 const MANIFEST: &str = "Cargo.toml";
+const CONFIG: &str = ".cargo/config.toml";
 const LOCK_FILE: &str = "Cargo.lock";
 /// In a cache entry: a line `name=file` for each crate that the source may name.
 const EXTERNS: &str = "externs";
@@ -279,13 +280,16 @@ fn fetch(cargo: &Path, work: &Path) -> Result<()> {
     if !output.status.success() {
         fail!("cargo could not fetch its crates:\n{}", last_lines(&printable(output.stderr)));
     }
-    write(&work.join(".cargo/config.toml"), output.stdout)
+    write(&work.join(CONFIG), output.stdout)
 }
 
 /// Leaves the libraries, and the list of those that the source may name, in `folder`.
 fn build(cargo: &Tool, rustc: &Tool, work: &Path, folder: &Path) -> Result<Compiled<()>> {
     let launch = cargo.launch().writing(work).setting("CARGO_HOME", work.join("home")).setting("RUSTC", &rustc.path);
-    let run = run_tool(launch.with(["build", "--release", "--offline", "--verbose", "--color=never"]), Some(work))?;
+    let launch = launch.with(["build", "--release", "--offline", "--verbose", "--color=never", "--manifest-path"]);
+    let launch = launch.with([work.join(MANIFEST), "--config".into(), work.join(CONFIG)]);
+    // Cargo reads the configuration of every folder above its own, such as the user's home, which the sandbox hides.
+    let run = run_tool(launch, work.ancestors().last())?;
     let words = printable(&run.stderr);
     if run.ending != Ending::Exited(0) {
         return Ok(Err(format!("error: cargo could not build its crates:\n{}", last_lines(&words))));
