@@ -109,7 +109,7 @@ fn samples_alone_give_a_shrunk_counterexample_that_is_called_guessed() {
     let workdir = with_samples();
     let found = stress(&workdir, 3);
     assert_eq!((&found["input"], &found["validity"]), (&"3\n1 1 2\n".into(), &"guessed".into()));
-    workdir.run("stress p wrong.py").exits(3).says("format was guessed").says("a:1..70 * n");
+    workdir.run("stress p wrong.py").exits(3).says("format was guessed").says("a:1..100 * n");
 }
 
 #[test]

@@ -53,7 +53,8 @@ fn a_legacy_kattis_package_is_judged_by_each_groups_flags() {
     let links = [("p/data/secret/z.in", "->../sample/1.in"), ("p/data/secret/z.ans", "->../sample/1.ans")];
     workdir.write("p.zip", zipped(&[&files[..], &links].concat()));
     let before = workdir.shell("find p -type f | sort | xargs cksum").stdout;
-    workdir.run("list p").says("300").says("scores are not computed").says("left out accepted/a.unheard");
+    let listed = workdir.run("list p").says("300").says("left out accepted/a.unheard");
+    assert!(!listed.stdout.contains("scores are not computed"));
     let wrong = "p/submissions/wrong_answer/set.py";
     assert_eq!(verdicts(&workdir, "p", wrong), "sample/1 WA, secret/loose/1 AC");
     assert_eq!(verdicts(&workdir, "p.zip", wrong), "sample/1 WA, secret/loose/1 AC, secret/z WA");
