@@ -76,6 +76,7 @@ impl Slot {
                 Some(server)
             }
             unfit => {
+                #[cfg_attr(not(target_os = "linux"), allow(clippy::drop_non_drop, reason = "there are no servers"))]
                 drop(unfit);
                 let command = command(launch, &[], task, &self.scratch);
                 Server::start(&mut self.supervisor, command, isolation, task.job, task.bounds)?

@@ -171,7 +171,9 @@ impl Drawing<'_> {
     fn add_letters(&mut self, class: &Class, count: usize) {
         let contains = |&byte: &u8| match class {
             Class::Bytes(class) => class.iter().any(|range| (range.start()..=range.end()).contains(&byte)),
-            Class::Unicode(class) => class.iter().any(|range| (range.start()..=range.end()).contains(&byte.into())),
+            Class::Unicode(class) => {
+                class.iter().any(|range| (range.start()..=range.end()).contains(&char::from(byte)))
+            }
         };
         let first = if self.unit == Unit::Token { b'!' } else { b' ' };
         let mut letters = Vec::from_iter((first..=b'~').filter(contains));

@@ -108,7 +108,7 @@ impl Story<'_> {
             binder.types[*var] == Type::Integer && !binder.layout.is_count(*var) && !binder.has_bound(*var, End::Upper)
         };
         let open: Vec<Expr> = (0..binder.columns.len()).filter(is_open).map(Expr::Var).collect();
-        let ranges = self.facts.chunk_by(|first, second| first.sentence == second.sentence).filter_map(|facts| {
+        let mut ranges = self.facts.chunk_by(|first, second| first.sentence == second.sentence).filter_map(|facts| {
             let bounds = facts.iter().filter_map(|fact| match &fact.claim {
                 Claim::About(_, rule @ Rule::Compare(quantity, _, Expr::Int(_)))
                     if !quantity.is_sum && !quantity.is_length =>
@@ -122,7 +122,7 @@ impl Story<'_> {
                 && binder.samples_allow(&bounds))
             .then_some(bounds)
         });
-        ranges.into_iter().next_back().unwrap_or_default()
+        ranges.next_back().unwrap_or_default()
     }
 
     fn permutations(&self, binder: &Binder<'_>) -> Option<Vec<Constraint>> {
