@@ -64,7 +64,9 @@ impl Rule {
         match self {
             Self::Usual(comparison) => comparison.find_fault(expected, output),
             Self::AppsText if passes_apps(&wanted, &given) => None,
-            Self::AppsText => first_difference(expected, output),
+            Self::AppsText => {
+                first_difference(expected, output).or_else(|| Some("the lines break in other places".into()))
+            }
             Self::DecimalLines => first_unlike_line(&wanted, &given),
             _ if given.is_empty() => Some("it ended before it gave a result".to_owned()),
             Self::TestCode => Some(given),

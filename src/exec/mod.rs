@@ -33,7 +33,7 @@ pub(crate) use exchange::{Exchange, Message, Recording, Side};
 pub(crate) use failure::{Failure, first_error};
 pub(crate) use interaction::Interaction;
 pub use limits::Limits;
-pub(crate) use options::{INPUT_FILE, ProgramOptions};
+pub(crate) use options::ProgramOptions;
 pub(crate) use os::{is_program as is_executable_program, signal_name};
 pub(crate) use probe::{Comparison, Detail, Observation, Operands, Probe, Sanitized, Warning, WarningKind};
 pub(crate) use runner::{KeptSlots, Runner, Sharing};
@@ -44,6 +44,8 @@ pub(crate) use units::{parse_memory, parse_time};
 
 use self::sandbox::Policy;
 
+/// Where published solutions look for the case, when not on standard input.
+pub(crate) const INPUT_FILE: &str = "input.txt";
 /// What a program may hold in its scratch folder, beyond its case and its output limit.
 const SPARE_FILE_BYTES: u64 = 256 << 20;
 

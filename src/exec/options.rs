@@ -5,8 +5,6 @@ use std::time::Duration;
 use super::{Bounds, Language, Target, Toolchain};
 use crate::Limits;
 
-/// Where published solutions look for the case, when not on standard input.
-pub(crate) const INPUT_FILE: &str = "input.txt";
 const USUAL_OUTPUT_LIMIT: u64 = 64 << 20;
 /// Fewer programs would save only a few starts by sharing an interpreter.
 const MANY_PROGRAMS: usize = 5;

@@ -34,6 +34,7 @@ mod tool;
 mod transcript;
 mod typed;
 mod unformatted;
+mod yaml;
 
 use std::path::PathBuf;
 use std::sync::Arc;

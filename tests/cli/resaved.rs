@@ -88,5 +88,5 @@ fn a_name_that_is_not_utf8_is_run_resumed_and_replayed_in_any_shell() {
     workdir.run("run --resume r").exits(1);
     let stressed = workdir.shell(&format!("puzzlefuzz stress p.toml {name}")).exits(1);
     workdir.write("replay.sh", stressed.stdout.lines().nth_back(1).unwrap());
-    assert_eq!(column(&workdir.shell("sh replay.sh").exits(1).rows(), "verdict"), ["WA"]);
+    assert!(workdir.shell("sh replay.sh").exits(1).stdout.starts_with("WA "));
 }

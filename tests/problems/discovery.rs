@@ -27,9 +27,10 @@ fn parts_are_found_or_named_and_the_replay_command_keeps_them() {
     let named = workdir.run("stress my.py 'the other.py' --format 'a:1..3 b:1..3' -n 50 -o second").exits(1);
     assert!(!named.stderr.contains("Found"), "{}", named.stderr);
     let operands = workdir.run("stress my.py 'the other.py' 'draws x.py' -n 50 -o third").exits(1);
-    for ran in [found, named, operands] {
+    // A case that was shrunk with no format to go by is not known to be valid.
+    for (ran, status) in [(found, 3), (named, 1), (operands, 3)] {
         let replay = ran.stdout.lines().find(|line| line.contains("puzzlefuzz test")).unwrap();
-        workdir.shell(replay).exits(1).says("WA   ").says("fails 1 of 1 case");
+        workdir.shell(replay).exits(status).says("WA").says("1 of 1 case");
     }
     workdir.run("run my.py --reference 'the other.py' --format 'a:1..3 b:1..3' --all -o report").exits(1);
     assert_eq!(workdir.json("report/run.json")["plan"]["parts"]["reference"], "the other.py");

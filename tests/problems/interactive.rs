@@ -33,7 +33,7 @@ fn the_hidden_case_is_found_and_shrunk_and_the_exchange_is_shown() {
     let told = workdir.run(&format!("{stress} --html found.html --no-shrink")).exits(1).says("out of guesses");
     let told = told.says("  interactor: 2\n     program: 1\n  interactor: >\n");
     assert!(workdir.read("found.html").contains("program: 1\n  interactor: &gt;"));
-    workdir.shell(told.stdout.lines().nth_back(1).unwrap()).exits(1).says("the exchange ended with");
+    workdir.shell(told.stdout.lines().nth_back(1).unwrap()).exits(1).says("The exchange:\n  interactor: 2\n");
     let passed = workdir.run(&format!("stress {EXAMPLE} {EXAMPLE}/right.py -n 5 --time 5m")).exits(0);
     assert!(!passed.stdout.contains("unchecked"), "{}", passed.stdout);
 }

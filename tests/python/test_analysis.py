@@ -34,7 +34,9 @@ def test_every_column_loads_with_its_type_even_when_programs_misbehave(shell):
     empty = ["points_total", "points_mean"]
     assert [types.pop(name) for name in empty] == ["VARCHAR", "VARCHAR"]
     assert set(types.values()) == {"BIGINT"}
-    assert list(pd.read_csv("r/summary.csv").select_dtypes("number").columns.drop(["score_mean", *empty])) == list(types)
+    assert list(pd.read_csv("r/summary.csv").select_dtypes("number").columns.drop(["score_mean", *empty])) == list(
+        types
+    )
 
 
 def test_a_corpus_loads_with_its_types(shell):

@@ -1,5 +1,7 @@
 """Sweeps up and down strips of the map. The variable WIDTH sets how wide they are."""
 
+from __future__ import annotations
+
 import os
 
 width = int(os.environ.get("WIDTH", "100"))

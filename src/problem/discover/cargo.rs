@@ -7,9 +7,8 @@ use serde_json::Value;
 
 use crate::corpus::{files_below, pair_up};
 use crate::exec::{Language, parse_time};
-use crate::problem::package::read_yaml;
 use crate::problem::samples::test_of;
-use crate::problem::{Comparison, Content, Test};
+use crate::problem::{Comparison, Content, Test, yaml};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -36,7 +35,7 @@ pub(super) fn read(solution: &Path) -> Result<Samples> {
     let Some((root, name)) = project_of(solution) else { return Ok(samples) };
     let suite = root.join("testcases").join(format!("{name}.yml"));
     if suite.is_file() {
-        samples = read_suite(&read_yaml(&suite)?).map_err(|error| error.within(suite.display()))?;
+        samples = read_suite(&yaml::read(&suite)?.value).map_err(|error| error.within(suite.display()))?;
     }
     for folder in
         ["testcases", "tests", "test"].map(|place| root.join(place).join(&name)).iter().filter(|folder| folder.is_dir())

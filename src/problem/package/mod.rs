@@ -10,7 +10,6 @@ mod polygon_points;
 mod programs;
 mod python;
 mod testcase_ac;
-mod yaml;
 
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
@@ -21,6 +20,7 @@ use self::loader::Package;
 pub(crate) use self::programs::mended_script;
 use super::discover::{file_name, folder_name, is_program, list, plain_name};
 use super::grader::Graders;
+use super::yaml;
 use super::{Calling, Checker, Comparison, Fact, LimitRules, Problem, Settings};
 use crate::error::fail;
 use crate::exec::{Cache, Digest, Job, ProgramOptions, Run, Runner, Sharing, Toolchain, build_command};
@@ -193,11 +193,6 @@ fn amount(key: &str, text: &str, unit: f64) -> Result<u64> {
         Ok(amount) if (1.0..1e15).contains(&amount) => Ok(amount.round() as u64),
         _ => fail!("{key} must be a positive number of a usual size, and is \"{}\"", excerpt(text)),
     }
-}
-
-/// A file of YAML as a tree of texts.
-pub(super) fn read_yaml(path: &Path) -> Result<serde_json::Value> {
-    yaml::read(path).map(|document| document.value)
 }
 
 /// For the fuzzer: any bytes give an error, or paths that stay within the package.

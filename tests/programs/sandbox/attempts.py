@@ -1,5 +1,7 @@
 """Tries each thing that the sandbox rules on, against the canaries of mod.rs."""
 
+# Only whether a file opens matters.
+# ruff: noqa: SIM115
 import os
 import signal
 import socket

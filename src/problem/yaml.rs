@@ -9,13 +9,13 @@ use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::{MAX_MANIFEST_BYTES, pattern};
 use crate::text::{byte_size, excerpt, read_text};
 use crate::{Error, Result};
 
+const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 32;
 /// Counts each value and each byte of text, again for every copy that an anchor or alias makes.
-const MAX_SIZE: usize = 2 * MAX_MANIFEST_BYTES;
+const MAX_SIZE: usize = 2 * MAX_FILE_BYTES;
 /// What a value counts for, apart from its text.
 const VALUE_SIZE: usize = 32;
 /// The key whose maps are merged into the map that holds it.
@@ -35,7 +35,7 @@ pub(super) fn read(path: &Path) -> Result<Document> {
     if !path.is_file() {
         return Ok(Document::default());
     }
-    parse(&read_text(path, MAX_MANIFEST_BYTES)?).map_err(|error| error.within(path.display()))
+    parse(&read_text(path, MAX_FILE_BYTES)?).map_err(|error| error.within(path.display()))
 }
 
 /// A list or map that has begun.
@@ -56,7 +56,8 @@ struct Node {
 
 /// Reads keys with values. Scalars stay texts. Of a key that stands twice, the last value holds.
 pub(super) fn parse(text: &str) -> Result<Document> {
-    static BLANKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)(?:^|[:,-])[ \u{a0}]+|[ \u{a0}]+(?:$|#)"));
+    static BLANKS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?mR)(?:^|[:,-])[ \u{a0}]+|[ \u{a0}]+(?:$|#)").expect("it is valid"));
     let mut document = Document::default();
     let spaced = BLANKS.replace_all(text, |found: &regex::Captures<'_>| found[0].replace('\u{a0}', " "));
     if let Some(line) = text.lines().zip(spaced.lines()).position(|(before, after)| before != after) {
@@ -149,8 +150,9 @@ impl Document {
 
 /// A whole number such as `200_000` or `0xff` is spelt as the judges' tools would print it.
 fn plain_scalar(text: String) -> Value {
-    static INTEGER: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^(?:(-)|\+)?(?:0x([0-9a-fA-F_]+)|0b([01_]+)|([1-9][0-9_]*(?:\.[0-9_]+)?))$"));
+    static INTEGER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:(-)|\+)?(?:0x([0-9a-fA-F_]+)|0b([01_]+)|([1-9][0-9_]*(?:\.[0-9_]+)?))$").expect("it is valid")
+    });
     if matches!(&*text, "" | "~" | "null" | "Null" | "NULL") {
         return Value::Null;
     }
