@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
+use crate::error::fail;
 use crate::text::{byte_size, excerpt, read_text};
 use crate::{Error, Result};
 
@@ -184,11 +185,19 @@ pub(super) fn is_true(value: &Value) -> bool {
     boolean(value) == Some(true)
 }
 
+/// A limit in the given unit, of which there must be more than none and not absurdly many.
+pub(super) fn positive_amount(key: &str, text: &str, unit: f64) -> Result<u64> {
+    match text.trim().parse::<f64>().map(|number| number * unit) {
+        Ok(amount) if (1.0..1e15).contains(&amount) => Ok(amount.round() as u64),
+        _ => fail!("{key} must be a positive number of a usual size, and is \"{}\"", excerpt(text)),
+    }
+}
+
 /// A limit in the given unit, if the key is there.
 pub(super) fn amount(map: &Value, key: &str, unit: f64) -> Result<Option<u64>> {
     match &map[key] {
         Value::Null => Ok(None),
-        value => super::amount(key, value.as_str().unwrap_or("a list or a map"), unit).map(Some),
+        value => positive_amount(key, value.as_str().unwrap_or("a list or a map"), unit).map(Some),
     }
 }
 

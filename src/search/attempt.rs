@@ -34,11 +34,11 @@ impl Context<'_> {
             Origin::Generated => {
                 self.problem.inputs.generator.is_some() && matches!(candidate.input, Proposal::Valid(_))
             }
-            _ => false,
+            _ => matches!(candidate.input, Proposal::Generated(_)),
         };
         let validity = self.problem.inputs.validity(if is_given { Author::User } else { Author::Harness });
         let case = match candidate.input {
-            Proposal::Valid(case) => case,
+            Proposal::Valid(case) | Proposal::Generated(case) => case,
             Proposal::Unchecked(input) => match self.problem.accept(input)? {
                 Some(case) => case,
                 None => return Ok(Tried::Invalid),

@@ -34,6 +34,8 @@ pub(crate) struct Candidate {
 
 pub(crate) enum Proposal {
     Valid(Case),
+    /// A large case from the problem's own generator, which vouches for it.
+    Generated(Case),
     /// It keeps to the format, and the validator has yet to see it.
     Unchecked(Input),
 }
@@ -41,7 +43,7 @@ pub(crate) enum Proposal {
 impl Proposal {
     pub fn bytes(&self) -> &[u8] {
         match self {
-            Self::Valid(case) => case.bytes(),
+            Self::Valid(case) | Self::Generated(case) => case.bytes(),
             Self::Unchecked(input) => input.as_str().as_bytes(),
         }
     }

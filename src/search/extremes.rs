@@ -4,7 +4,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
 
-use super::candidate::{Candidate, Expected, Origin, Proposal, Runs};
+use super::candidate::{Candidate, Expected, Origin, Runs};
 use super::chooser::Chooser;
 use super::context::Context;
 use super::family::{Families, Family};
@@ -111,11 +111,13 @@ impl<'p> Strategy<'p> for Extremes<'p> {
         let effort = self.chooser.score_more(context)?;
         let chosen = [LARGEST, LEAST, LARGEST].into_iter().filter_map(|goal| self.chooser.take_best(goal));
         let chosen = Vec::from_iter(chosen);
-        let cases = pipeline::map(chosen, |family| self.chooser.families.case(&family, size))?;
+        let families = &self.chooser.families;
+        let cases = pipeline::map(chosen, |family| {
+            Ok(families.case(&family, size)?.map(|(case, _)| families.proposal(&family, case)))
+        })?;
         let runs =
             Runs { expected: Expected::Within(LARGE_CASE_LIMIT), plain: true, size: Some(size), ..Runs::default() };
-        let candidate =
-            |(case, _)| Candidate { input: Proposal::Valid(case), origin: Origin::Large, runs: runs.clone(), tag: 0 };
+        let candidate = |input| Candidate { input, origin: Origin::Large, runs: runs.clone(), tag: 0 };
         Ok(Some(Generation { candidates: cases.into_iter().flatten().map(candidate).collect(), effort }))
     }
 

@@ -1,5 +1,6 @@
 //! Families of cases, with one case of each size: recipes, and seeds of the problem's own generator.
 
+use super::candidate::Proposal;
 use crate::format::{Format, Recipe, Variable};
 use crate::judge::LeftOut;
 use crate::problem::Problem;
@@ -121,6 +122,11 @@ impl<'p> Families<'p> {
                 Family::Recipe((0..=rng.below(2)).fold(recipe.clone(), |recipe, _| recipe.mutate(&self.constants, rng)))
             }
         }
+    }
+
+    pub(super) fn proposal(&self, family: &Family<'p>, case: Case) -> Proposal {
+        let is_generated = matches!(family, Family::Drawn(_)) && self.problem.inputs.generator.is_some();
+        if is_generated { Proposal::Generated(case) } else { Proposal::Valid(case) }
     }
 
     /// The family's case at the limits, in a line.

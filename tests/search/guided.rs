@@ -82,7 +82,7 @@ fn harmless_undefined_behaviour_is_a_warning_and_a_failure_under_sanitize() {
 fn with_no_reference_crashes_are_found_and_answers_are_said_to_go_unchecked() {
     let Some(workdir) = numbers("x:1..1000", "puts(\"1\");", "if (a[0] == 737) return 3;") else { return };
     workdir.write("p.toml", "input = 'x:1..10^6'");
-    workdir.run("stress p.toml right.c -n 20").exits(0).says("answers went unchecked");
+    workdir.run("stress p.toml right.c -n 20").exits(3).says("answers went unchecked");
     let outcome = found(&workdir, "-n 1000");
     assert_eq!(
         (&outcome["verdict"], &outcome["input"], &outcome["expected"]),

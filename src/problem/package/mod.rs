@@ -20,7 +20,7 @@ use self::loader::Package;
 pub(crate) use self::programs::mended_script;
 use super::discover::{file_name, folder_name, is_program, list, plain_name};
 use super::grader::Graders;
-use super::yaml;
+use super::yaml::{self, positive_amount as amount};
 use super::{Calling, Checker, Comparison, Fact, LimitRules, Problem, Settings};
 use crate::error::fail;
 use crate::exec::{Cache, Digest, Job, ProgramOptions, Run, Runner, Sharing, Toolchain, build_command};
@@ -185,14 +185,6 @@ fn inside(name: &str) -> Result<PathBuf> {
         fail!("the path \"{}\" leads out of the package", excerpt(name));
     }
     Ok(path.components().filter(|part| *part != Component::CurDir).collect())
-}
-
-/// A limit in the given unit, of which there must be more than none and not absurdly many.
-fn amount(key: &str, text: &str, unit: f64) -> Result<u64> {
-    match text.trim().parse::<f64>().map(|number| number * unit) {
-        Ok(amount) if (1.0..1e15).contains(&amount) => Ok(amount.round() as u64),
-        _ => fail!("{key} must be a positive number of a usual size, and is \"{}\"", excerpt(text)),
-    }
 }
 
 /// For the fuzzer: any bytes give an error, or paths that stay within the package.

@@ -19,7 +19,7 @@ use runs::Measurements;
 use screen::Screen;
 pub(crate) use study::{Recursion, WorstCase};
 
-use super::candidate::{Candidate, Expected, Origin, Proposal, Runs};
+use super::candidate::{Candidate, Expected, Origin, Runs};
 use super::chooser::Chooser;
 use super::context::Context;
 use super::family::{AT_LIMITS, Families, Family};
@@ -195,12 +195,13 @@ impl<'p> Strategy<'p> for Climber<'p> {
         } else if context.options.seeks(Verdict::Re) && self.unsanitized.len() < MOST_UNSANITIZED {
             self.unsanitized.push(self.proposed[0].clone());
         }
-        let cases = pipeline::map(sized, |(size, family)| families.case(&family, size))?;
+        let cases =
+            pipeline::map(sized, |(size, family)| Ok(families.case(&family, size)?.map(|(case, _)| (case, family))))?;
         let candidate = |(tag, made): (usize, Option<(Case, _)>)| {
-            let (case, _) = made?;
+            let (case, family) = made?;
             Some(Candidate {
                 runs: self.runs(context, &case, tag),
-                input: Proposal::Valid(case),
+                input: families.proposal(&family, case),
                 origin: Origin::Large,
                 tag,
             })
