@@ -14,6 +14,8 @@ use crate::{Answer, Error, Result, Solver, Verdict};
 
 /// How long a reference may take over a case that has an answer already.
 const SECOND_OPINION: Duration = Duration::from_secs(2);
+/// The longest case that a brute force is given where a deputy can answer.
+const BYTES_BEFORE_DEPUTY: usize = 200;
 /// How long a brute force may take where a deputy can answer.
 const TIME_BEFORE_DEPUTY: Duration = Duration::from_millis(60);
 /// Python libraries that AtCoder or LeetCode has installed.
@@ -88,15 +90,23 @@ impl<'a> Evaluator<'a> {
         self.answer_within(case, time).or_else(|error| error.unless(Kind::Crashed).map(|()| None))
     }
 
-    /// A brute force is the surer of the two, so it has the first try.
+    /// A brute force is the surer of the two, so it has the first try on a short case.
     fn answer_in_time(&self, reference: &Reference, case: &Case, time: Duration) -> Result<Answer> {
         let Some(deputy) = self.deputy else { return reference.answer(case, None, Some(time)) };
-        reference.answer(case, None, Some(time.min(TIME_BEFORE_DEPUTY))).or_else(|error| match error.kind() {
-            Kind::OverLimit | Kind::Crashed => {
-                self.run(deputy, case, Effort { time: Some(time), ..Effort::SCREEN })?.output.ok_or(error)
-            }
+        let by_deputy = || Result::Ok(self.run(deputy, case, Effort { time: Some(time), ..Effort::SCREEN })?.output);
+        let first_try = || reference.answer(case, None, Some(time.min(TIME_BEFORE_DEPUTY)));
+        if self.is_left_to_deputy(case) {
+            return by_deputy()?.map_or_else(first_try, Ok);
+        }
+        first_try().or_else(|error| match error.kind() {
+            Kind::OverLimit | Kind::Crashed => by_deputy()?.ok_or(error),
             _ => Err(error),
         })
+    }
+
+    /// Whether a case is too long to be worth a brute force's time.
+    pub fn is_left_to_deputy(&self, case: &Case) -> bool {
+        self.deputy.is_some() && case.bytes().len() > BYTES_BEFORE_DEPUTY
     }
 
     /// Whether a package's checker refuses the reference's own answer. The case then breaks a promise of the

@@ -152,6 +152,7 @@ impl Context<'_> {
         let probe = self.instruments.as_ref().and_then(|instruments| instruments.reference.as_ref());
         if let (Expected::Probed(time), Some(probe), Some(reference)) =
             (expected, probe, &self.problem.judging.reference)
+            && !self.evaluator.is_left_to_deputy(&trial.case)
         {
             let (files, cpu_limit) = (reference.named_files()?, Some(REFERENCE_LIMIT.max(*time * 4)));
             let observe =

@@ -26,6 +26,8 @@ const FUZZER: usize = 0;
 /// How many early cases, of up to this size, are kept to be shown to the probes.
 const EARLY_CASES: usize = 48;
 const EARLY_BYTES: usize = 20_000;
+/// A probed brute force would spend the search on longer ones.
+const EARLY_BYTES_IF_SLOW: usize = 200;
 /// How many short cases that the reference had no time for are kept, in case the search comes to be exhaustive.
 const MOST_UNANSWERED: usize = 4096;
 const UNANSWERED_BYTES: usize = 256;
@@ -270,6 +272,10 @@ impl<'a> Schedule<'a> {
         let has_any = probe.is_some() || instruments.reference.is_some() || instruments.sanitized.is_some();
         self.context.instruments = Some(instruments);
         let mut early = if has_any { std::mem::take(&mut self.early) } else { Vec::new() };
+        let is_reference_slow = self.context.speed.answers.is_some() && !self.context.speed.is_quick;
+        if is_reference_slow || self.context.evaluator.deputy.is_some() {
+            early.retain(|candidate| candidate.input.bytes().len() <= EARLY_BYTES_IF_SLOW);
+        }
         early.iter_mut().for_each(|candidate| candidate.runs.probe = probe);
         self.try_generation(early, Proposer::Probes)
     }
