@@ -49,7 +49,7 @@ fn replay(input_path: &Path, found: &Found<'_>) -> String {
     words.join(" ")
 }
 
-/// The answer lies beside the case, so only what judges an output need be named again.
+/// The answer lies beside the case, so only what says that it is valid and judges an output is named again.
 fn test_words(source: &Path, input_path: &Path, found: &Found<'_>) -> Vec<String> {
     let puzzle = Path::new(&found.args.puzzle.name);
     let operands = (puzzle != source).then_some(puzzle).into_iter().chain([source, input_path]).map(path_text);
@@ -57,7 +57,7 @@ fn test_words(source: &Path, input_path: &Path, found: &Found<'_>) -> Vec<String
     let given = found.args.puzzle.parts.get();
     // A function's reference may be all that gives the types of its arguments.
     let reference = found.problem.calling.signature().and(given.reference.clone());
-    let parts = Parts { reference, generator: Vec::new(), validator: None, format: None, samples: None, ..given };
+    let parts = Parts { reference, generator: Vec::new(), samples: None, ..given };
     ["test".to_owned()].into_iter().chain(operands).chain(parts.to_arguments()).collect()
 }
 

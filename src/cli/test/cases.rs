@@ -50,9 +50,11 @@ pub(super) fn gather(problem: &Problem<'_>, operands: &Operands) -> Result<Vec<T
 fn load(problem: &Problem<'_>, entry: &Entry) -> Result<TestCase> {
     let item = problem.load(entry)?;
     let is_saved = is_saved_by_stress(Path::new(&entry.file()), false);
-    let is_guessed = is_saved
-        && Record::of(&entry.input, entry.answer.as_deref())
-            .map_or_else(|| !problem.inputs.validity(Author::Harness).is_known(), |record| record.is_guessed);
+    let is_vouched_for = || {
+        let record = Record::of(&entry.input, entry.answer.as_deref());
+        record.is_some_and(|record| !record.is_guessed && record.belongs_to(problem))
+    };
+    let is_guessed = is_saved && !problem.inputs.validity(Author::Harness).is_known() && !is_vouched_for();
     let validity = if is_guessed { Validity::Guessed } else { problem.inputs.validity(Author::User) };
     let is_file = !entry.is_row() && Path::new(&entry.file()).is_file();
     let name = if is_file { entry.file().to_string() } else { entry.stored.name.clone() };

@@ -141,12 +141,13 @@ fn is_same(path: &Path, file: &File<'_>) -> bool {
 }
 
 /// The files lie at the top of the zip, where DOMjudge looks for them.
-fn write_zip(package: &[&File<'_>], file: &fs::File) -> io::Result<()> {
-    let mut zip = ZipWriter::new(io::BufWriter::new(file));
+fn write_zip(package: &[&File<'_>], mut target: &fs::File) -> io::Result<()> {
+    // A writer that fails, as on a full disk, prints its own debug text when it is dropped. Memory cannot fail so.
+    let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
     for file in package {
         let mode = if file.is_executable { 0o755 } else { 0o644 };
         zip.start_file(&file.path, SimpleFileOptions::default().unix_permissions(mode))?;
         zip.write_all(&file.bytes)?;
     }
-    zip.finish()?.flush()
+    target.write_all(zip.finish()?.get_ref())
 }
