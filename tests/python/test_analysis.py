@@ -80,7 +80,7 @@ def test_the_recipes_change_no_answer_however_late_it_comes(shell, blocks):
     odd = ["21002.5", "None", "NA", "0010", "yes", str(2**64)]
     shell("puzzlefuzz run tag-chess -n 30000 --solver search -o my-run")
     with open("my-run/cases.csv", "a") as rows:
-        rows.writelines(f"tag-chess,uniform,0,0010,1 2,late,AC,{answer},{answer},5,,,,\n" for answer in odd)
+        rows.writelines(f"tag-chess,uniform,0,0010,1 2,late,AC,{answer},{answer},5,,,,,\n" for answer in odd)
 
     for page in ["docs/reports.md", "README.md"]:
         found = {}
