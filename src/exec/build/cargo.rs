@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use toml::{Table, Value};
 use walkdir::WalkDir;
@@ -19,11 +20,13 @@ use super::words::on_path;
 use super::{Compiled, Language, SOURCE_LIMIT, Source, pattern, real_path, scan, write};
 use crate::error::fail;
 use crate::exec::Ending;
-use crate::exec::runner::run_tool;
+use crate::exec::runner::run_tool_for;
 use crate::text::{printable, read_text};
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 
+/// A contest's tools have dozens of crates, which take far longer than one source.
+const BUILD_TIME: Duration = Duration::from_secs(15 * 60);
 const MANIFEST: &str = "Cargo.toml";
 const CONFIG: &str = ".cargo/config.toml";
 const LOCK_FILE: &str = "Cargo.lock";
@@ -289,9 +292,11 @@ fn build(cargo: &Tool, rustc: &Tool, work: &Path, folder: &Path) -> Result<Compi
     let launch = launch.with(["build", "--release", "--offline", "--verbose", "--color=never", "--manifest-path"]);
     let launch = launch.with([work.join(MANIFEST), "--config".into(), work.join(CONFIG)]);
     // Cargo reads the configuration of every folder above its own, such as the user's home, which the sandbox hides.
-    let run = run_tool(launch, work.ancestors().last())?;
+    let run = run_tool_for(BUILD_TIME, launch, work.ancestors().last())?;
     let words = printable(&run.stderr);
-    if run.ending != Ending::Exited(0) {
+    if run.ending.is_timeout() {
+        fail!("cargo did not build its crates within {} minutes of CPU time", BUILD_TIME.as_secs() / 60);
+    } else if run.ending != Ending::Exited(0) {
         return Ok(Err(format!("error: cargo could not build its crates:\n{}", last_lines(&words))));
     }
     // Cargo's last command compiles our own package, and names the file of each of its dependencies.

@@ -200,8 +200,13 @@ const TOOL_BOUNDS: Bounds = Bounds { cpu: Duration::from_secs(120), memory_bytes
 
 /// Runs a compiler or the like in `folder`, or else in a scratch folder.
 pub(super) fn run_tool(launch: Launch, folder: Option<&Path>) -> Result<Run> {
+    run_tool_for(TOOL_BOUNDS.cpu, launch, folder)
+}
+
+/// The same with its own limit on CPU time.
+pub(super) fn run_tool_for(cpu: Duration, launch: Launch, folder: Option<&Path>) -> Result<Run> {
     let name = launch.words.first().map(|word| word.display().to_string()).unwrap_or_default();
-    let runner = Runner::new(name, Program { cold: launch, ..Program::default() }, TOOL_BOUNDS);
+    let runner = Runner::new(name, Program { cold: launch, ..Program::default() }, Bounds { cpu, ..TOOL_BOUNDS });
     runner.in_slot(runner.id, Sharing::Shared, |pooled| {
         let scratch = pooled.slot.folder().to_owned();
         pooled.slot.run_cold(Task { folder: Some(folder.unwrap_or(&scratch)), ..runner.task(Job::default()) })
