@@ -15,6 +15,12 @@ thread_local! {
     static CANCELLED: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
 }
 
+/// With a handler, passing `ulimit -f` is a write error like a full disk, not sudden death.
+#[cfg(unix)]
+pub(crate) fn survive_file_size_limit() {
+    _ = signal_hook::flag::register(signal_hook::consts::signal::SIGXFSZ, Arc::default());
+}
+
 /// From now on Ctrl-C, SIGTERM and SIGHUP set the flag and do not end the process.
 #[cfg(unix)]
 pub(crate) fn watch() -> Result<()> {
@@ -24,8 +30,6 @@ pub(crate) fn watch() -> Result<()> {
         let handled = signal_hook::flag::register(signal, Arc::clone(flag));
         handled.map(drop).map_err(|cause| Error::new(format!("cannot handle signals: {cause}")))
     };
-    // With a handler, passing `ulimit -f` is a write error like a full disk, not sudden death.
-    handle(signal::SIGXFSZ, &Arc::default())?;
     // SAFETY: all zeros is a valid action, and a null pointer changes nothing.
     let is_under_nohup = unsafe {
         let mut action = std::mem::zeroed::<libc::sigaction>();

@@ -175,6 +175,8 @@ fn main(registry: Registry<'_>, arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn perform(command: Command, registry: Registry<'_>, words: Vec<String>) -> Result<Status> {
+    #[cfg(unix)]
+    crate::interrupt::survive_file_size_limit();
     crate::exec::check_configuration()?;
     crate::exec::on_unconfined(|line| console::note(line));
     match command {
