@@ -168,3 +168,15 @@ fn it_refuses_when_the_program_or_the_corpus_changed() {
     workdir.run("run --resume .").exits(2).says("not the folder of a run");
     assert_eq!(workdir.read("r/cases.csv"), before);
 }
+
+#[test]
+fn neither_an_empty_test_nor_a_copied_and_edited_summary_is_taken_for_ours() {
+    let workdir = Workdir::new();
+    workdir.write("tests/1.in", "");
+    workdir.run("gen dice-yut -n 1 -o tests/ --force").exits(2).says("1.in");
+    assert_eq!(workdir.read("tests/1.in"), "");
+    workdir.shell("puzzlefuzz run tag-chess -n 9 -o r; cp -r r copy; echo 'my notes' >> copy/summary.csv");
+    workdir.shell("sed -i 's/\"completed\": true/\"completed\": false/' copy/run.json");
+    workdir.run("run --resume copy").exits(2).says("summary.csv");
+    assert!(workdir.read("copy/summary.csv").ends_with("my notes\n"));
+}

@@ -44,7 +44,7 @@ fn a_counterexample_is_run_again_only_for_its_own_problem() {
     workdir.write("sol.py", DOUBLING.replace("n * 2", "n * 2 % 100"));
     let found = workdir.run("stress sol.py --format n:1..60 -n 60").exits(1).says("Standard error:\nn is 50\n");
     let replay = found.stdout.lines().find(|line| line.contains("puzzlefuzz test")).unwrap();
-    assert_eq!(replay.trim(), "puzzlefuzz test sol.py counterexample.in");
+    assert_eq!(replay.trim(), "puzzlefuzz test sol.py counterexample.in --format n:1..60");
     workdir.shell(replay).exits(1).says("+ 2  0");
     workdir.run("test sol.py").exits(1).says("fails 1 of 3 cases");
     workdir.write("1.in", "4\n");
