@@ -40,7 +40,7 @@ fn describe(problem: &Problem<'_>) -> String {
         let (heading, default) = if index == 0 { ("profiles", " (the default)") } else { ("", "") };
         lines.push(format!("  {heading:width$}{:9}{}{default}", profile.name, profile.about));
     }
-    lines.extend(problem.provenance.notes.iter().map(|note| format!("  {:width$}{note}", "note")));
+    lines.extend(problem.notes().map(|note| format!("  {:width$}{note}", "note")));
     lines.extend(problem.note_on_reading());
     lines.extend(problem.inputs.statement.as_ref().and_then(ReadStatement::listed_doubts));
     format!("{title}\n{}", lines.join("\n"))

@@ -42,7 +42,7 @@ impl<'a> Registry<'a> {
         if let Some(found) = &problem.provenance.found {
             console::note(format!("{found}:\n{}", parts(&problem).join("\n")));
         }
-        problem.provenance.notes.iter().for_each(|note| console::note(format!("note: {note}")));
+        problem.notes().for_each(|note| console::note(format!("note: {note}")));
         Ok(problem)
     }
 

@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Status;
 use super::arguments::{CaseArgs, PartFlags, ProgramArgs, Threads, parse_rows, without_repeats};
 use super::batch::{execute, go_back_to};
+use super::console;
 use super::puzzles::Registry;
 use crate::Result;
 use crate::batch::run::Ready;
@@ -86,6 +87,13 @@ fn add_defaults(plan: &mut Plan, problem: &Problem<'_>, generates: bool) {
         let takes_seeds = problem.inputs.generator.is_some() || problem.tester().is_some_and(Tester::takes_seed);
         if plan.selection.corpus.is_none() && problem.objective().is_some() && takes_seeds {
             plan.selection.seeds = Some(Seeds::USUAL);
+        } else if let (None, None, Some(sample)) =
+            (&plan.selection.corpus, &problem.game, problem.material.samples.first())
+        {
+            let folder = crate::files::parent(Path::new(sample.file())).display();
+            console::note(format!(
+                "note: the cases are generated; --corpus takes stored ones, such as those in {folder}"
+            ));
         }
     }
 }

@@ -198,7 +198,7 @@ pub(super) fn add_tests(file: &TomlFile<'_>, groups: &[Declared], problem: &mut 
     }
     for group in groups.iter().filter(|group| !names.contains_key(&group.name) && group.includes.is_empty()) {
         notes.push(format!(
-            "the group {} has no tests in {}, and gives no points",
+            "the group {} gives no points until it has tests in {}",
             group.name,
             folder.join(&group.name).display()
         ));

@@ -114,6 +114,8 @@ pub(crate) struct Material {
     pub tests: Vec<Test>,
     /// A puzzle file's folders of stored cases. Only the first gives samples, and none gives tests unasked.
     test_folders: Vec<PathBuf>,
+    /// A note on each part of those folders that gives no samples.
+    unsampled: Vec<String>,
     places: test_set::Places,
     pub submissions: Vec<Submission>,
     /// The file of its statement, which is read once the flags have been applied.
@@ -143,6 +145,21 @@ impl<'a> Problem<'a> {
             material: Material::default(),
             game: None,
         }
+    }
+
+    /// What its loader left out or assumed, for the user.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let assumes_tolerance = matches!(
+            self.judging.checker,
+            Checker::Compare(Fact { value: Comparison { absolute: Some(_), .. }, source: Source::Assumed })
+        );
+        let tolerance = assumes_tolerance.then(|| {
+            format!(
+                "the samples' answers have long decimals, so real numbers are compared as {}; --compare sets another way",
+                discover::TOLERANCE
+            )
+        });
+        self.provenance.notes.iter().chain(&self.material.unsampled).cloned().chain(tolerance)
     }
 
     /// Call it once `calling` is set, as the reference is called as a solution is.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::groups::{self, Declared};
-use super::samples::CORPUS_TAKES;
 use super::toml_file::{TomlFile, Value, elements};
 use super::{
     Calling, Checker, CheckerProgram, Command, Convention, Description, Expectation, Fact, Generator, Interactor,
@@ -193,24 +192,23 @@ fn format(file: &TomlFile<'_>, case_bytes: usize) -> Result<Option<Format>> {
 
 /// A folder that only has a usual name may hold anything, so its faults are no errors.
 fn add_samples(file: &TomlFile<'_>, usual_folders: &[&str], problem: &mut Problem<'_>) -> Result<()> {
+    let has_cases = |folder: &PathBuf| files_below(folder).is_ok_and(|files| !pair_up(folder, files).pairs.is_empty());
+    let mut folders: Vec<PathBuf> = usual_folders.iter().map(|name| file.folder.join(name)).filter(has_cases).collect();
     if let Some(value) = file.get("samples") {
         let folder = file.folder.join(file.path("samples", value)?);
-        let usual = usual_folders.iter().map(|name| file.folder.join(name)).filter(|other| other.is_dir());
-        let others = usual.filter(|other| other.canonicalize().ok() != folder.canonicalize().ok());
-        problem.material.test_folders = [folder.clone()].into_iter().chain(others).collect();
-        return read_samples(&folder, problem).map_err(|error| file.error(value, error));
-    }
-    let has_cases = |folder: &PathBuf| files_below(folder).is_ok_and(|files| !pair_up(folder, files).pairs.is_empty());
-    problem.material.test_folders = usual_folders.iter().map(|name| file.folder.join(name)).filter(has_cases).collect();
-    let mut folders = problem.material.test_folders.clone().into_iter();
-    let Some(folder) = folders.next() else { return Ok(()) };
-    if let Err(error) = read_samples(&folder, problem) {
+        read_samples(&folder, problem).map_err(|error| file.error(value, error))?;
+        folders.retain(|other| other.canonicalize().ok() != folder.canonicalize().ok());
+        folders.insert(0, folder);
+    } else if let Some(folder) = folders.first()
+        && let Err(error) = read_samples(folder, problem)
+    {
         problem.provenance.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
     }
-    for other in folders {
-        let [folder, other] = [&folder, &other].map(|path| path.display());
-        problem.provenance.notes.push(format!("the samples are those in {folder}; {CORPUS_TAKES} those in {other}"));
+    for other in folders.iter().skip(1) {
+        let [first, other] = [&folders[0], other].map(|path| path.display());
+        problem.material.unsampled.push(format!("the samples are those in {first}; --corpus takes those in {other}"));
     }
+    problem.material.test_folders = folders;
     Ok(())
 }
 
@@ -229,8 +227,8 @@ fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
         if bytes > MAX_SAMPLE_BYTES && !samples.is_empty() {
             let size = byte_size(MAX_SAMPLE_BYTES as u64);
             let note =
-                format!("only the first {size} of {} are taken as samples; {CORPUS_TAKES} all", folder.display());
-            problem.provenance.notes.push(note);
+                format!("only the first {size} of {} are taken as samples; --corpus takes all", folder.display());
+            problem.material.unsampled.push(note);
             break;
         }
         samples.push(entry);

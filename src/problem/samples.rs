@@ -13,9 +13,6 @@ use crate::files::{self, take_guessed};
 const MOST_SAMPLES: usize = 50;
 const SAMPLE_BYTES: u64 = 32 << 10;
 
-/// How a note says that more cases are stored than were taken as samples.
-pub(super) const CORPUS_TAKES: &str = "--corpus takes";
-
 impl Problem<'_> {
     /// Names files that look as if they were part of the problem, and says why they are not.
     pub(super) fn note_left_out(&mut self, files: &[PathBuf], reason: &str) {
@@ -34,12 +31,10 @@ impl Problem<'_> {
 
     /// Where the samples are only some of a puzzle file's stored cases, makes all of those its tests.
     pub fn take_all_stored_tests(&mut self) -> Result<()> {
-        let is_about_the_rest = |note: &String| note.contains(CORPUS_TAKES) && note.contains("samples");
-        let has_more = self.material.test_folders.len() > 1 || self.provenance.notes.iter().any(is_about_the_rest);
-        if !has_more || !self.material.tests.is_empty() {
+        if self.material.unsampled.is_empty() || !self.material.tests.is_empty() {
             return Ok(());
         }
-        self.provenance.notes.retain(|note| !is_about_the_rest(note));
+        self.material.unsampled.clear();
         for folder in std::mem::take(&mut self.material.test_folders).iter().filter(|folder| folder.is_dir()) {
             for pair in without_our_own(pair_up(files::parent(folder), files_below(folder)?), self) {
                 self.material.add_test(test_of(pair)?);

@@ -168,9 +168,9 @@ impl Problem<'_> {
         let has_tolerance = judging.absolute_error.or(judging.relative_error).is_some();
         if has_tolerance {
             (value.absolute, value.relative) = (judging.absolute_error, judging.relative_error);
-            self.provenance.notes.retain(|note| !note.contains("long decimals"));
         }
-        if has_tolerance || judging.ignores_case {
+        // A tolerance that only the samples suggest stays an assumption.
+        if has_tolerance || (judging.ignores_case && value.absolute.is_none()) {
             assumed.source = Source::Statement;
         }
         if judging.many_answers.is_some() {

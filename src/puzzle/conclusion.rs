@@ -55,47 +55,6 @@ pub(crate) enum Assumption {
 }
 
 impl Assumption {
-    const ALL: [Self; 16] = [
-        Self::GuessedInput,
-        Self::Spelling,
-        Self::ManyAnswers,
-        Self::TimeLimit,
-        Self::MissingLibrary,
-        Self::CheckerCrashed,
-        Self::ScorerCrashed,
-        Self::Majority,
-        Self::UndefinedBehaviour,
-        Self::UnknownBounds,
-        Self::NothingPrinted,
-        Self::Unchecked,
-        Self::TooShort,
-        Self::Unfinished,
-        Self::NothingCompared,
-        Self::LeftOut,
-    ];
-
-    /// Its name in JSON and in the `detail` column.
-    fn key(self) -> &'static str {
-        match self {
-            Self::GuessedInput => "guessed_input",
-            Self::Spelling => "spelling",
-            Self::ManyAnswers => "many_answers",
-            Self::TimeLimit => "time_limit",
-            Self::MissingLibrary => "missing_library",
-            Self::CheckerCrashed => "checker_crashed",
-            Self::ScorerCrashed => "scorer_crashed",
-            Self::Majority => "majority",
-            Self::UndefinedBehaviour => "undefined_behaviour",
-            Self::UnknownBounds => "unknown_bounds",
-            Self::NothingPrinted => "nothing_printed",
-            Self::Unchecked => "unchecked",
-            Self::TooShort => "too_short",
-            Self::Unfinished => "unfinished",
-            Self::NothingCompared => "nothing_compared",
-            Self::LeftOut => "left_out",
-        }
-    }
-
     /// What is not known.
     pub fn doubt(self) -> &'static str {
         match self {
@@ -145,12 +104,12 @@ impl Assumption {
     /// A row's `detail`, marked so that [`Self::of_detail`] finds the assumption again.
     pub fn mark(self, detail: &str) -> String {
         let separator = if detail.is_empty() { "" } else { " " };
-        format!("[assumed: {}]{separator}{detail}", self.key())
+        format!("[assumed: {}]{separator}{detail}", serde_json::json!(self).as_str().unwrap_or_default())
     }
 
     pub fn of_detail(detail: &str) -> Option<Self> {
         let (key, _) = detail.strip_prefix("[assumed: ")?.split_once(']')?;
-        Self::ALL.into_iter().find(|assumption| assumption.key() == key)
+        serde_json::from_value(key.into()).ok()
     }
 }
 
@@ -198,10 +157,10 @@ mod tests {
 
     #[test]
     fn an_assumption_has_one_name_in_json_and_in_a_row() {
-        for assumption in Assumption::ALL {
-            assert_eq!(serde_json::json!(assumption), assumption.key());
-            assert_eq!(Assumption::of_detail(&assumption.mark("expected 1 but got 2")), Some(assumption));
-        }
+        let marked = Assumption::GuessedInput.mark("expected 1 but got 2");
+        assert_eq!(serde_json::json!(Assumption::GuessedInput), "guessed_input");
+        assert_eq!(marked, "[assumed: guessed_input] expected 1 but got 2");
+        assert_eq!(Assumption::of_detail(&marked), Some(Assumption::GuessedInput));
         assert_eq!(Assumption::of_detail("expected 1 but got [assumed: spelling]"), None);
     }
 }

@@ -73,6 +73,21 @@ fn answers_that_nothing_checked_do_not_pass_unless_that_was_asked() {
 }
 
 #[test]
+fn a_search_that_ends_during_a_hang_does_not_pass() {
+    let hangs = "n = int(input())\nwhile n == 3: pass\nprint(2 * n)";
+    let Some(workdir) = folder(&[("sol.py", hangs), ("brute.py", DOUBLE)]) else { return };
+    stress(&workdir, "sol.py --format n:1..3 --time-limit 60s --time 4s", "undecided", Some("unfinished"));
+}
+
+#[test]
+fn run_says_when_it_generates_cases_beside_stored_ones() {
+    let puzzle = "input = \"n:1..9\"\nreference = \"brute.py\"";
+    let files = [("puzzle.toml", puzzle), ("brute.py", DOUBLE), ("tests/1.in", "3"), ("tests/1.ans", "6")];
+    let Some(workdir) = folder(&files) else { return };
+    workdir.run("run puzzle.toml -o r").exits(0).says("the cases are generated; --corpus takes stored ones");
+}
+
+#[test]
 fn shards_and_rows_carry_their_assumptions_into_a_merge() {
     let Some(workdir) = folder(&[("sol.py", "print(2.0 * int(input()))"), ("brute.py", DOUBLE)]) else { return };
     for shard in 1..=2 {

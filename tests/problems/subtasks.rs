@@ -182,6 +182,13 @@ fn a_legacy_package_is_scored_by_its_flags_and_keeps_them_in_export() {
 }
 
 #[test]
+fn points_past_the_range_of_a_group_are_a_fault() {
+    let narrow = ("data/secret/a/testdata.yaml", "grader_flags: sum\naccept_score: 15\nrange: 0 20\n");
+    let workdir = kattis("type: scoring\n", &[&LEGACY_GROUPS[..], &[narrow]].concat());
+    workdir.run("verify k -o r").exits(1).says("30 points in data/secret/a, whose range ends at 20");
+}
+
+#[test]
 fn a_legacy_package_may_have_its_own_grader_and_scores() {
     let grader = "import sys\nprint('AC', sum(float(line.split()[1]) for line in sys.stdin) * int(sys.argv[1]))\n";
     let custom =

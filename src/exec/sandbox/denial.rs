@@ -39,7 +39,8 @@ pub(in crate::exec) fn denied_path(line: &str, folder: &Path, policy: &Policy) -
 /// What was denied by a line of standard error, and how to allow it.
 pub(in crate::exec) fn explain_line(line: &str, folder: &Path, policy: &Policy) -> String {
     match denied_path(line, folder, policy) {
-        Some(path) if path.exists() && !policy.can_read(&path) => explain_path(&path),
+        // The line does not say whether it was a read or a write.
+        Some(path) if path.exists() && !policy.can_read(&path) => explain_path(&path) + ", and --no-sandbox writing it",
         Some(path) => format!("{PREFIX}denies writing {}; --no-sandbox allows it", shown(&path)),
         None => format!("{PREFIX}denies changing or signalling anything outside the program; --no-sandbox allows it"),
     }

@@ -22,7 +22,7 @@ use crate::text::{shell_word, words};
 use crate::{Error, Result};
 
 /// How answers that are real numbers are compared, unless the user says otherwise.
-const TOLERANCE: &str = "float:1e-6";
+pub(super) const TOLERANCE: &str = "float:1e-6";
 
 /// The extensions of files that are surely no programs, though they may be named after one.
 const NO_PROGRAMS: &str = "txt in inp out ans md csv json jsonl toml yaml log html pdf h hpp o obj class pyc pdb bak";
@@ -130,9 +130,6 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
         problem.judging.checker = Checker::Compare(Fact::stated(comparison));
     } else if found.checker.is_none() && !is_judging_given && has_real_answers(&problem) {
         problem.judging.checker = Checker::Compare(Fact::assumed(TOLERANCE.parse()?));
-        problem.provenance.notes.push(format!(
-            "the samples' answers have long decimals, so real numbers are compared as {TOLERANCE}; --compare sets another way"
-        ));
     }
     found.validator = choose(Role::Validator, given.validator.is_some())?.pop();
     found.interactor = choose(Role::Interactor, given.interactor.is_some())?.pop();
