@@ -1,20 +1,13 @@
 //! What a sentence says, with the statement's own names.
 
-use super::term::Term;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Relation {
-    Less,
-    AtMost,
-    Equal,
-    Differs,
-}
+use crate::infer::statement::{Expr, Relation};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Comparison {
-    pub left: Term,
+    pub left: Expr,
+    /// Never `>` or `>=`, whose sides are exchanged.
     pub relation: Relation,
-    pub right: Term,
+    pub right: Expr,
     /// Whether it follows from others, so that it only helps to bound a variable.
     pub is_implied: bool,
 }
@@ -44,11 +37,14 @@ pub(super) enum Fact {
 }
 
 impl Comparison {
-    pub fn new(left: Term, relation: Relation, right: Term) -> Self {
-        Self { left, relation, right, is_implied: false }
+    pub fn new(left: Expr, relation: Relation, right: Expr) -> Self {
+        match relation {
+            Relation::Greater | Relation::AtLeast => Self::new(right, relation.reversed(), left),
+            _ => Self { left, relation, right, is_implied: false },
+        }
     }
 
-    pub fn between(low: Term, term: &Term, high: Term) -> [Self; 2] {
+    pub fn between(low: Expr, term: &Expr, high: Expr) -> [Self; 2] {
         [Self::new(low, Relation::AtMost, term.clone()), Self::new(term.clone(), Relation::AtMost, high)]
     }
 

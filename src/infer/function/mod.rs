@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | Values, and cases that fit a signature | `value`, `case` |
 //! | A statement's examples and sentences | `page` |
-//! | Sentences to facts | `term`, `fact`, `sentence`, `story` |
+//! | Sentences to facts | `pattern`, `term`, `fact`, `sentence`, `story` |
 //! | Facts to the variables of the arguments | `shape`, `names`, `model`, `guess` |
 //! | A format of plain tokens, and their translation to JSON | `write`, `notation`, `reading` |
 
@@ -16,6 +16,7 @@ mod model;
 mod names;
 mod notation;
 mod page;
+mod pattern;
 mod reading;
 mod sentence;
 mod shape;

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::fact::{Comparison, Fact, Relation};
+use super::fact::{Comparison, Fact};
 use super::names::Arguments;
 use super::shape::{Kind, Shape, block_of, length_key, shared_key};
-use super::term::Term;
+use crate::infer::statement::{Expr, Relation};
 
 /// A rule of the input language that stands after a list.
 #[derive(Debug, Clone, PartialEq)]
@@ -91,7 +91,7 @@ impl Model {
     }
 
     /// Makes one variable of two quantities that are equal, and defines the names that only the statement has.
-    fn identify(&mut self, one: &Term, other: &Term) {
+    fn identify(&mut self, one: &Expr, other: &Expr) {
         let (Some((name, 1, own_offset)), Some((other_name, factor, offset))) = (one.linear(), other.linear()) else {
             return;
         };
@@ -252,11 +252,7 @@ impl Model {
         let low = *numbers.iter().min()?;
         let high = *numbers.iter().max()?;
         for key in self.leaves(subjects, Shape::is_number)? {
-            self.comparisons.extend(Comparison::between(
-                Term::Integer(low),
-                &Term::Key(key.clone()),
-                Term::Integer(high),
-            ));
+            self.comparisons.extend(Comparison::between(Expr::Int(low), &Expr::of_key(&key), Expr::Int(high)));
             if high.saturating_sub(low) >= numbers.len() as i128 {
                 self.numbers.insert(key, numbers.to_vec());
             }
@@ -309,7 +305,7 @@ impl Model {
             self.lists(&[first.to_owned(), second.to_owned()])?.try_into().ok()?;
         let last = self.arguments.shapes().filter(|shape| shape.key == one || shape.key == other).last()?.key.clone();
         let renamed =
-            |term: &Term| term.rename(&|key| Some(if key == one_item { other_item.clone() } else { key.to_owned() }));
+            |term: &Expr| term.rename(&|key| Some(if key == one_item { other_item.clone() } else { key.to_owned() }));
         let copy = |it: &Comparison| {
             Some(Comparison { left: renamed(&it.left)?, right: renamed(&it.right)?, is_implied: true, ..*it })
         };

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::fact::{Comparison, Fact, Relation};
+use super::fact::{Comparison, Fact};
 use super::shape::{Callee, Kind, Shape, length_key, unscoped};
 use super::term::{CALLS, NODE_COUNT, NODE_VALUE};
 use super::value::Value;
 use crate::exec::{Method, Signature, Type};
+use crate::infer::statement::Relation;
 
 /// A longer row of a fixed length is a list like any other.
 const WIDEST_ROW: i128 = 5;

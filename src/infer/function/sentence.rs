@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::fact::{Comparison, Fact, Relation, Subjects};
-use super::term::{CALLS, NODE_COUNT, NODE_VALUE, Term};
+use super::fact::{Comparison, Fact, Subjects};
+use super::pattern::{compiled, pattern};
+use super::term::{CALLS, NODE_COUNT, NODE_VALUE, formulas, term, terms};
+use crate::infer::statement::{Chain, Expr, Function, Relation, as_power, spell};
 
 const LOWER: &str = "abcdefghijklmnopqrstuvwxyz";
 const UPPER: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -22,21 +24,6 @@ const MARK_NAMES: &str =
     "parentheses bracket brackets dot dots plus minus hash star stars sign signs slash comma commas";
 /// A sentence is split into no more clauses than this.
 const MOST_CLAUSES: usize = 3;
-
-/// With ASCII classes, which compile many times faster than Unicode's.
-pub(super) fn compiled(pattern: &str) -> Regex {
-    let pattern = pattern.replace(r"\w", "[[:word:]]").replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]");
-    Regex::new(&pattern).expect("our own patterns are valid")
-}
-
-/// Compiles a pattern once.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| compiled($text));
-        &*PATTERN
-    }};
-}
-pub(super) use pattern;
 
 /// Each Korean phrase of a constraint, in English.
 static KOREAN: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
@@ -58,29 +45,19 @@ static KOREAN: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
 pub(super) fn normalised(sentence: &str, is_flat: bool) -> String {
     let marks = [
         ("`", ""),
-        ("\u{200b}", ""),
         ("\u{a0}", " "),
-        ("≤", "<="),
-        ("≦", "<="),
-        ("≥", ">="),
-        ("≠", "!="),
-        ("×", "*"),
-        ("−", "-"),
         ("===", "=="),
         ("‘", "'"),
         ("’", "'"),
         ("“", "\""),
         ("”", "\""),
-        ("²", "^2"),
-        ("³", "^3"),
-        ("⁴", "^4"),
-        ("⁵", "^5"),
-        ("⁶", "^6"),
-        ("⁹", "^9"),
         ("  ", " "),
         ("^{}", ""),
     ];
     let text = marks.iter().fold(sentence.to_owned(), |text, (from, to)| text.replace(from, to));
+    // What is ASCII may be a quoted letter, and so stays as it is.
+    let text = pattern!(r"[^ -~]+").replace_all(&text, |signs: &Captures| spell(&signs[0]).replace('×', "*"));
+    let text = pattern!(r"\blen\(([\w\[\]]+)\)").replace_all(&text, "$1.length");
     let text = pattern!(r"_\{ *([^}]*?) *\}|_([ijk])\b").replace_all(&text, "$1$2");
     let text = pattern!(r"\^\{([^}]*)\}").replace_all(&text, "^($1)");
     let text = pattern!(r"\b\d{1,3}(?:,\d{3})+\b(?: |$|[^\]])")
@@ -88,8 +65,8 @@ pub(super) fn normalised(sentence: &str, is_flat: bool) -> String {
     let text = pattern!(r"(\d) x (10\^?\(?\d)").replace_all(&text, "$1 * $2");
     let mut text = pattern!(r"^(?:[-*•] +|\d\. +)|[. ]+$").replace_all(text.trim(), "").into_owned();
     if is_flat {
-        text =
-            pattern!(r"\b(10)([2-9]|1[0-8])\b|\b(2)(3[0-2]|53|6[0-4])\b").replace_all(&text, "$1$3^$2$4").into_owned();
+        let raised = |number: &Captures| as_power(&number[0]).unwrap_or_else(|| number[0].to_owned());
+        text = pattern!(r"\b\d+\b").replace_all(&text, raised).into_owned();
     }
     if text.contains(|letter| ('가'..='힣').contains(&letter)) {
         text = KOREAN.iter().fold(text, |text, (korean, english)| korean.replace_all(&text, *english).into_owned());
@@ -140,46 +117,42 @@ impl Reader<'_> {
         );
         if let Some(found) = calls.captures(text) {
             return Some(
-                Comparison::between(Term::Integer(1), &Term::Key(CALLS.to_owned()), Term::parse(&found[1])?)
-                    .map(Fact::Compare)
-                    .into(),
+                Comparison::between(Expr::Int(1), &Expr::of_key(CALLS), term(&found[1])?).map(Fact::Compare).into(),
             );
         }
         let (subject, predicate) = text.split_once(" is ").or_else(|| text.split_once(" are "))?;
         let nodes = pattern!(
             r"^[Tt]he (?:total )?number of (?:the )?nodes?(?: in (?:the |each |both )?(?:given |original |binary |linked[ -])*(?:tree|list|root|head)s?)?$"
         );
-        let terms = if nodes.is_match(subject) {
-            vec![Term::Key(NODE_COUNT.to_owned())]
+        let subjects = if nodes.is_match(subject) {
+            vec![Expr::of_key(NODE_COUNT)]
         } else if let Some(total) = pattern!(r"^(?:The s|S)um of (?:all )?(\S+)$").captures(subject) {
-            vec![Term::Call("sum", vec![Term::parse(&total[1])?])]
+            vec![Expr::Call(Function::Sum, vec![term(&total[1])?])]
         } else {
-            list_of_terms(&subject.replace(", and ", ", ").replace(" and ", ", "))?
+            terms(&subject.replace(", and ", ", ").replace(" and ", ", "))?
         };
         let range = pattern!(r"^(?:an integer )?(?:in the range(?: of)?|in range|between) \[(.+), *(.+)\]$")
             .captures(predicate);
-        let comparisons = |term: &Term| match (predicate, &range) {
-            (_, Some(range)) => {
-                Some(Comparison::between(Term::parse(&range[1])?, term, Term::parse(&range[2])?).into())
-            }
+        let comparisons = |subject: &Expr| match (predicate, &range) {
+            (_, Some(range)) => Some(Comparison::between(term(&range[1])?, subject, term(&range[2])?).into()),
             ("even" | "odd" | "an even integer" | "an odd integer", _) => {
-                let remainder = Term::binary('%', term.clone(), Term::Integer(2));
-                Some(vec![Comparison::new(remainder, Relation::Equal, Term::Integer(predicate.contains("odd").into()))])
+                let remainder = Expr::binary('%', subject.clone(), Expr::Int(2));
+                Some(vec![Comparison::new(remainder, Relation::Equal, Expr::Int(predicate.contains("odd").into()))])
             }
             ("an integer" | "integers" | "either true or false" | "true or false", _) => {
-                term.key().is_some_and(self.is_name).then(Vec::new)
+                subject.key().is_some_and(self.is_name).then(Vec::new)
             }
-            _ if term.key() == Some(NODE_COUNT) => {
-                Some(vec![Comparison::new(term.clone(), Relation::Equal, Term::parse(predicate)?)])
+            _ if subject.key() == Some(NODE_COUNT) => {
+                Some(vec![Comparison::new(subject.clone(), Relation::Equal, term(predicate)?)])
             }
             _ => {
                 let limit =
                     predicate.strip_prefix("at most ").or_else(|| predicate.strip_prefix("less than or equal to "))?;
-                Some(vec![Comparison::new(term.clone(), Relation::AtMost, Term::parse(limit)?)])
+                Some(vec![Comparison::new(subject.clone(), Relation::AtMost, term(limit)?)])
             }
         };
         Some(
-            terms
+            subjects
                 .iter()
                 .map(comparisons)
                 .collect::<Option<Vec<_>>>()?
@@ -265,8 +238,7 @@ impl Reader<'_> {
     fn subjects(&self, phrase: &str) -> Option<Subjects> {
         let mut subjects = Vec::new();
         for word in phrase.split([' ', ',', '(', ')']).filter(|word| !word.is_empty()) {
-            match Term::parse(word).or_else(|| Term::parse(word.trim_matches(['[', ']']))).as_ref().and_then(Term::key)
-            {
+            match term(word).or_else(|| term(word.trim_matches(['[', ']']))).as_ref().and_then(Expr::key) {
                 Some(key) if (self.is_name)(key) => subjects.push(key.to_owned()),
                 _ if is_among(&word.to_lowercase(), SUBJECT_FILLERS) => {}
                 _ => return None,
@@ -280,21 +252,9 @@ fn formula(text: &str) -> Option<Vec<Fact>> {
     if pattern!(r"^\w+(?:\[[ijk]\])? ==? [\[(][\w, ]+[\])]$").is_match(text) {
         return Some(columns(text)).filter(|facts| !facts.is_empty());
     }
-    let signs = pattern!(r"<=|>=|==|!=|<|>|=");
-    let mut lists = signs.split(text).map(list_of_terms).collect::<Option<Vec<_>>>()?;
-    let mut signs = Vec::from_iter(signs.find_iter(text).map(|sign| sign.as_str()));
-    if signs.iter().any(|sign| sign.starts_with('>')) {
-        signs.iter().all(|sign| !sign.starts_with('<')).then_some(())?;
-        lists.reverse();
-        signs.reverse();
-    }
-    let relations = Vec::from_iter(signs.iter().map(|sign| match *sign {
-        "<" | ">" => Relation::Less,
-        "<=" | ">=" => Relation::AtMost,
-        "!=" => Relation::Differs,
-        _ => Relation::Equal,
-    }));
-    (!relations.is_empty()).then(|| chain(&lists, &relations))
+    let chains = formulas(text)?;
+    let are_comparisons = chains.iter().all(|chain| !chain.relations.is_empty());
+    are_comparisons.then(|| chains.iter().flat_map(comparisons).collect())
 }
 
 fn graph(text: &str) -> Option<Vec<Fact>> {
@@ -359,40 +319,32 @@ pub(super) fn columns(text: &str) -> Vec<Fact> {
     let rows = pattern!(r"\b(\w+(?:\[[ijk]\])?) ==? [\[(](\w+(?:, *\w+)+)[\])]").captures_iter(text);
     let fact = |found: Captures| {
         let names = Vec::from_iter(found[2].split(',').map(|name| name.trim().to_owned()));
-        let row = Term::parse(&found[1])?.key()?.to_owned();
+        let row = term(&found[1])?.key()?.to_owned();
         names.iter().all(|name| name.starts_with(char::is_alphabetic)).then_some(Fact::Columns(row, names))
     };
     rows.filter_map(fact).collect()
 }
 
-fn list_of_terms(text: &str) -> Option<Vec<Term>> {
-    let mut depth = 0;
-    let is_separator = |mark| {
-        depth += i32::from(mark == '(') - i32::from(mark == ')');
-        depth == 0 && mark == ','
-    };
-    text.split(is_separator).map(Term::parse).collect()
-}
-
 /// The comparisons of neighbours in a chain such as `1 <= a, b < n`, and those that follow from them.
-fn chain(lists: &[Vec<Term>], relations: &[Relation]) -> Vec<Fact> {
+fn comparisons(Chain { lists, relations }: &Chain) -> Vec<Fact> {
     let mut facts = Vec::new();
-    for first in 0..relations.len() {
-        for last in first..relations.len() {
-            let between = &relations[first..=last];
-            if first < last && between.contains(&Relation::Differs) {
-                break;
-            }
-            let by_strength = [Relation::Differs, Relation::Less, Relation::AtMost];
-            let relation =
-                by_strength.into_iter().find(|relation| between.contains(relation)).unwrap_or(Relation::Equal);
-            for (left, right) in
-                lists[first].iter().flat_map(|left| lists[last + 1].iter().map(move |right| (left, right)))
-            {
-                let comparison =
-                    Comparison { left: left.clone(), relation, right: right.clone(), is_implied: first < last };
+    for (first, &opening) in relations.iter().enumerate() {
+        let mut relation = opening;
+        for (last, &next) in relations.iter().enumerate().skip(first) {
+            relation = match (relation, next) {
+                _ if first == last => next,
+                (Relation::Differs, _) | (_, Relation::Differs) => break,
+                (Relation::Equal, other) | (other, Relation::Equal) => other,
+                (Relation::Less, Relation::AtMost) | (Relation::AtMost, Relation::Less) => Relation::Less,
+                (Relation::Greater, Relation::AtLeast) | (Relation::AtLeast, Relation::Greater) => Relation::Greater,
+                _ if relation == next => next,
+                _ => break,
+            };
+            let pairs = lists[first].iter().flat_map(|left| lists[last + 1].iter().map(move |right| (left, right)));
+            for (left, right) in pairs {
+                let comparison = Comparison::new(left.clone(), relation, right.clone());
                 if !comparison.keys().is_empty() {
-                    facts.push(Fact::Compare(comparison));
+                    facts.push(Fact::Compare(Comparison { is_implied: first < last, ..comparison }));
                 }
             }
         }

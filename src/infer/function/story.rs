@@ -1,8 +1,10 @@
 //! Finds the rules of the input that a statement gives only in its story.
 
-use super::fact::{Comparison, Fact, Relation};
-use super::sentence::{Reader, compiled, pattern};
-use super::term::Term;
+use super::fact::{Comparison, Fact};
+use super::pattern::pattern;
+use super::sentence::Reader;
+use super::term::term;
+use crate::infer::statement::{Expr, Relation};
 
 /// The sentences of a paragraph.
 pub(super) fn sentences(paragraph: &str) -> impl Iterator<Item = &str> {
@@ -12,7 +14,7 @@ pub(super) fn sentences(paragraph: &str) -> impl Iterator<Item = &str> {
 /// What "an m x n matrix grid" and "an array nums of length n" say.
 fn sizes(given: &str, reader: &Reader<'_>) -> Vec<Fact> {
     let equal = |size: &str, key: String| {
-        Some(Fact::Compare(Comparison::new(Term::parse(size)?, Relation::Equal, Term::Key(key))))
+        Some(Fact::Compare(Comparison::new(term(size)?, Relation::Equal, Expr::of_key(&key))))
     };
     let mut facts = Vec::new();
     let grids = [
@@ -51,7 +53,7 @@ pub(super) fn facts(original: &str, text: &str, reader: &Reader<'_>, known: &[Fa
         r"(?i)\b(?:return|find|determine|write|check|count|compute|construct|convert|remove|merge|sort|select)\b"
     );
     let given = task.splitn(text, 2).next().unwrap_or_default();
-    let words = given.split([' ', ',']).filter_map(Term::parse);
+    let words = given.split([' ', ',']).filter_map(term);
     // A parameter may be called `a`, and so may the article.
     let names = Vec::from_iter(
         words.filter_map(|term| term.key().filter(|key| *key != "a" && (reader.is_name)(key)).map(str::to_owned)),

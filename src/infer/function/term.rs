@@ -1,244 +1,127 @@
-//! The formulas of a function's constraints, such as `2 * nums.length - 1`.
+//! The formulas of a function's constraints, such as `2 * nums.length - 1`. Their names are code, and all else in them
+//! is as in any statement.
 //!
 //! A quantity is named by a key: a parameter, then `[]` for any of its items, `[0]` for one of them, and `#` for a length.
 
-use std::fmt::{self, Display};
+use regex::Captures;
 
-/// Keeps the recursion shallow.
-const MAX_FORMULA_BYTES: usize = 200;
-const LENGTH_MEMBERS: [&str; 4] = [".length()", ".length", ".size()", ".size"];
-const FUNCTIONS: [&str; 4] = ["min", "max", "abs", "sum"];
+use super::pattern::pattern;
+use crate::infer::statement::{self, Chain, Expr, Function, Name, Token, TokenKind};
+
 /// The keys for the value of any node, and for the number of nodes of each linked list or tree.
 pub(super) const NODE_VALUE: &str = "Node.val";
 pub(super) const NODE_COUNT: &str = "Node.count";
 /// The key for the number of calls that a class gets.
 pub(super) const CALLS: &str = "calls#";
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Term {
-    Integer(i128),
-    Real(f64),
-    Key(String),
-    /// One of `+ - * / % ^`.
-    Binary(char, Box<Term>, Box<Term>),
-    Call(&'static str, Vec<Term>),
+/// The formulas of a text that has nothing else.
+pub(super) fn formulas(text: &str) -> Option<Vec<Chain>> {
+    let pieces = pattern!(
+        r"(?<number>\d+(?:\.\d+)?(?:e\d+)?)|(?<name>\w+)(?<indices>(?:\[ *\w+ *\])*)(?<member>\.(?:length|size|value|val)\b(?:\(\))?)?|[<>=!]=|[^ ]"
+    );
+    let token = |piece: Captures| {
+        let span = piece.get(0)?.range();
+        Some(Token { kind: token_kind(&piece)?, is_attached: !text[..span.start].ends_with(' '), span })
+    };
+    let chains = statement::formulas(&pieces.captures_iter(text).map(token).collect::<Option<Vec<_>>>()?)?;
+    let are_plain = chains.iter().flat_map(|chain| &chain.lists).flatten().all(|term| term.spelled().is_some());
+    are_plain.then_some(chains)
 }
 
-impl Term {
-    pub fn parse(text: &str) -> Option<Self> {
-        let mut parser = Parser { rest: text };
-        let term = (text.len() <= MAX_FORMULA_BYTES).then(|| parser.sum())??;
-        parser.rest.trim().is_empty().then_some(term)
-    }
+/// The terms of a text such as `m, n`.
+pub(super) fn terms(text: &str) -> Option<Vec<Expr>> {
+    let [Chain { lists, .. }] = formulas(text)?.try_into().ok()?;
+    let [list] = lists.try_into().ok()?;
+    Some(list)
+}
 
-    /// Joins two terms, and computes what can be computed.
-    pub fn binary(operator: char, left: Self, right: Self) -> Self {
-        let computed = match (&left, operator, &right) {
-            (Self::Integer(a), '+', Self::Integer(b)) => a.checked_add(*b),
-            (Self::Integer(a), '-', Self::Integer(b)) => a.checked_sub(*b),
-            (Self::Integer(a), '*', Self::Integer(b)) => a.checked_mul(*b),
-            (Self::Integer(a), '/', Self::Integer(b)) => a.checked_div_euclid(*b),
-            (Self::Integer(a), '^', Self::Integer(b)) => u32::try_from(*b).ok().and_then(|b| a.checked_pow(b)),
-            // As in `2.5 * 10^4`.
-            (Self::Real(a), '*', Self::Integer(b)) => {
-                Some(a * *b as f64).filter(|it| it.fract() == 0.0).map(|it| it as i128)
-            }
-            _ => None,
-        };
-        computed.map_or_else(|| Self::Binary(operator, Box::new(left), Box::new(right)), Self::Integer)
-    }
+pub(super) fn term(text: &str) -> Option<Expr> {
+    let [term] = terms(text)?.try_into().ok()?;
+    Some(term)
+}
 
-    pub fn plus(&self, addend: i128) -> Self {
-        let (term, offset) = self.split_offset();
-        match (term, offset.saturating_add(addend)) {
-            (Self::Integer(_), _) => Self::binary('+', term.clone(), Self::Integer(addend)),
-            (_, 0) => term.clone(),
-            (_, sum) => {
-                Self::binary(if sum < 0 { '-' } else { '+' }, term.clone(), Self::Integer(sum.saturating_abs()))
-            }
+fn token_kind(piece: &Captures) -> Option<TokenKind> {
+    if let Some(number) = piece.name("number").map(|number| number.as_str()) {
+        let real = || number.parse().map(|real| Expr::binary('*', Expr::Real(real), Expr::Int(1)));
+        return number.parse().map(Expr::Int).or_else(|_| real()).ok().map(TokenKind::Number);
+    }
+    let Some(name) = piece.name("name") else {
+        return statement::spell(&piece[0]).chars().next().map(TokenKind::Sign);
+    };
+    let mut key = name.as_str().to_owned();
+    for index in piece["indices"].split(['[', ']', ' ']).filter(|index| !index.is_empty()) {
+        match index {
+            "i" | "j" | "k" | "r" | "c" => key += "[]",
+            _ => key += &format!("[{}]", index.parse::<u8>().ok()?),
         }
     }
+    Some(TokenKind::Name(match piece.name("member") {
+        Some(member) if member.as_str().starts_with(".val") => NODE_VALUE.to_owned(),
+        Some(_) => key + "#",
+        None => key,
+    }))
+}
 
-    /// The term without the constant that is added to it, and that constant.
-    pub fn split_offset(&self) -> (&Self, i128) {
-        match self {
-            Self::Binary(operator @ ('+' | '-'), term, constant) => match constant.integer() {
-                Some(value) => (term, if *operator == '+' { value } else { value.saturating_neg() }),
-                None => (self, 0),
-            },
-            _ => (self, 0),
-        }
+/// A formula whose names are keys.
+impl Expr {
+    pub(super) fn of_key(key: &str) -> Self {
+        Self::Name(Name::plain(key))
+    }
+
+    pub(super) fn key(&self) -> Option<&str> {
+        if let Self::Name(name) = self { Some(&name.base) } else { None }
+    }
+
+    pub(super) fn keys(&self) -> Vec<&str> {
+        self.names().into_iter().map(|name| name.base.as_str()).collect()
     }
 
     /// Its key, factor and offset, if it is `factor * key + offset`.
-    pub fn linear(&self) -> Option<(&str, i128, i128)> {
-        match self.split_offset() {
-            (Self::Key(key), offset) => Some((key, 1, offset)),
-            (Self::Binary('*', left, right), offset) => {
-                let (key, factor) = left.key().zip(right.integer()).or(right.key().zip(left.integer()))?;
-                (factor > 0).then_some((key, factor, offset))
-            }
-            _ => None,
-        }
-    }
-
-    pub fn integer(&self) -> Option<i128> {
-        if let Self::Integer(value) = self { Some(*value) } else { None }
-    }
-
-    pub fn key(&self) -> Option<&str> {
-        if let Self::Key(key) = self { Some(key) } else { None }
-    }
-
-    pub fn keys(&self) -> Vec<&str> {
-        match self {
-            Self::Key(key) => vec![key],
-            Self::Binary(_, left, right) => [left.keys(), right.keys()].concat(),
-            Self::Call(_, terms) => terms.iter().flat_map(Self::keys).collect(),
-            _ => Vec::new(),
-        }
+    pub(super) fn linear(&self) -> Option<(&str, i128, i128)> {
+        let (term, offset) = self.split_constant();
+        let (key, factor) = match term? {
+            Self::Binary('*', left, right) => left.key().zip(right.integer()).or(right.key().zip(left.integer()))?,
+            term => (term.key()?, 1),
+        };
+        (factor > 0).then_some((key, factor, offset))
     }
 
     /// Whether a part of it is about all the values of a list, as `sum(a)` and `max(a)` are.
-    pub fn has_total(&self) -> bool {
-        match self {
-            Self::Binary(_, left, right) => left.has_total() || right.has_total(),
-            Self::Call(name, terms) => (terms.len() == 1 && *name != "abs") || terms.iter().any(Self::has_total),
-            _ => false,
-        }
+    pub(super) fn has_total(&self) -> bool {
+        self.has(&|part| matches!(part, Self::Call(function, terms) if terms.len() == 1 && *function != Function::Bars))
     }
 
     /// The same formula with other keys. `None` if one of them has no replacement.
-    pub fn rename(&self, new_key: &impl Fn(&str) -> Option<String>) -> Option<Self> {
-        Some(match self {
-            Self::Key(key) => Self::Key(new_key(key)?),
-            Self::Binary(operator, left, right) => {
-                Self::binary(*operator, left.rename(new_key)?, right.rename(new_key)?)
-            }
-            Self::Call(name, terms) => {
-                Self::Call(name, terms.iter().map(|term| term.rename(new_key)).collect::<Option<_>>()?)
-            }
-            constant => constant.clone(),
-        })
+    pub(super) fn rename(&self, new_key: &dyn Fn(&str) -> Option<String>) -> Option<Self> {
+        match self.key() {
+            Some(key) => new_key(key).map(|key| Self::of_key(&key)),
+            None => self.map_children(&mut |child| child.rename(new_key)),
+        }
     }
-}
 
-/// As the input language writes a bound, once its keys are the names of variables.
-impl Display for Term {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// As the input language writes it, once its keys are the names of variables. `None` unless it is a number.
+    pub(super) fn spelled(&self) -> Option<String> {
         let operand = |term: &Self| match term {
-            Self::Binary(..) | Self::Integer(..0) => format!("({term})"),
-            _ => term.to_string(),
+            Self::Binary(..) | Self::Int(..0) => term.spelled().map(|text| format!("({text})")),
+            _ => term.spelled(),
         };
-        match self {
-            Self::Integer(value) => value.fmt(formatter),
-            Self::Real(value) => value.fmt(formatter),
-            Self::Key(key) => formatter.write_str(key),
-            Self::Binary(operator, left, right) => write!(formatter, "{}{operator}{}", operand(left), operand(right)),
-            Self::Call(name, terms) => {
-                write!(formatter, "{name}({})", Vec::from_iter(terms.iter().map(Self::to_string)).join(","))
+        Some(match self {
+            Self::Int(value) => value.to_string(),
+            Self::Real(value) => value.to_string(),
+            Self::Name(name) if name.subscripts.is_empty() => name.base.clone(),
+            Self::Binary(operator, left, right) => format!("{}{operator}{}", operand(left)?, operand(right)?),
+            Self::Call(function, terms) => {
+                let name = match function {
+                    Function::Min => "min",
+                    Function::Max => "max",
+                    Function::Gcd => "gcd",
+                    Function::Bars => "abs",
+                    Function::Sum => "sum",
+                    _ => return None,
+                };
+                format!("{name}({})", terms.iter().map(Self::spelled).collect::<Option<Vec<_>>>()?.join(","))
             }
-        }
-    }
-}
-
-struct Parser<'t> {
-    rest: &'t str,
-}
-
-impl<'t> Parser<'t> {
-    fn mark(&mut self, marks: &str) -> Option<char> {
-        let rest = self.rest.trim_start();
-        let mark = rest.chars().next().filter(|mark| marks.contains(*mark))?;
-        self.rest = &rest[mark.len_utf8()..];
-        Some(mark)
-    }
-
-    fn run_of(&mut self, belongs: fn(char) -> bool) -> &'t str {
-        let rest = self.rest.trim_start();
-        let (run, rest) = rest.split_at(rest.find(|letter| !belongs(letter)).unwrap_or(rest.len()));
-        self.rest = rest;
-        run
-    }
-
-    fn sum(&mut self) -> Option<Term> {
-        let mut term = self.product()?;
-        while let Some(operator) = self.mark("+-") {
-            term = Term::binary(operator, term, self.product()?);
-        }
-        Some(term)
-    }
-
-    fn product(&mut self) -> Option<Term> {
-        let mut term = self.power()?;
-        while let Some(operator) = self.mark("*/%") {
-            term = Term::binary(operator, term, self.power()?);
-        }
-        Some(term)
-    }
-
-    fn power(&mut self) -> Option<Term> {
-        if self.mark("-").is_some() {
-            return Some(match self.power()? {
-                Term::Real(value) => Term::Real(-value),
-                term => Term::binary('-', Term::Integer(0), term),
-            });
-        }
-        let base = self.atom()?;
-        Some(if self.mark("^").is_some() { Term::binary('^', base, self.power()?) } else { base })
-    }
-
-    fn atom(&mut self) -> Option<Term> {
-        if self.mark("(").is_some() {
-            let term = self.sum()?;
-            return self.mark(")").map(|_| term);
-        }
-        let digits = self.run_of(|letter| letter.is_ascii_digit() || letter == '.');
-        if !digits.is_empty() {
-            let mut number = digits.parse().map(Term::Integer).or_else(|_| digits.parse().map(Term::Real)).ok()?;
-            if let Some(exponent) = self.rest.strip_prefix('e').filter(|rest| rest.starts_with(char::is_numeric)) {
-                self.rest = exponent;
-                number = Term::binary('*', number, Term::binary('^', Term::Integer(10), self.atom()?));
-            }
-            // As in `2n`.
-            return Some(if self.rest.starts_with(char::is_alphabetic) {
-                Term::binary('*', number, self.power()?)
-            } else {
-                number
-            });
-        }
-        let name = Some(self.run_of(|letter| letter.is_ascii_alphanumeric() || letter == '_'))
-            .filter(|name| !name.is_empty())?;
-        if !self.rest.starts_with('(') {
-            return self.key(name);
-        }
-        let mut arguments = Vec::new();
-        while self.mark(if arguments.is_empty() { "(" } else { "," }).is_some() {
-            arguments.push(self.sum()?);
-        }
-        self.mark(")")?;
-        match (name, &arguments[..]) {
-            ("len", [Term::Key(key)]) => Some(Term::Key(format!("{key}#"))),
-            _ => Some(Term::Call(FUNCTIONS.into_iter().find(|known| *known == name)?, arguments)),
-        }
-    }
-
-    fn key(&mut self, name: &str) -> Option<Term> {
-        let mut key = name.to_owned();
-        while let Some((index, rest)) = self.rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            match index.trim() {
-                "i" | "j" | "k" | "r" | "c" => key += "[]",
-                index => key += &format!("[{}]", index.parse::<u8>().ok()?),
-            }
-            self.rest = rest;
-        }
-        if let Some(rest) = LENGTH_MEMBERS.iter().find_map(|member| self.rest.strip_prefix(member)) {
-            self.rest = rest;
-            key += "#";
-        } else if let Some(rest) = self.rest.strip_prefix(".val") {
-            self.rest = rest;
-            key = NODE_VALUE.to_owned();
-        }
-        Some(Term::Key(key))
+            _ => return None,
+        })
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::fact::{Comparison, Relation};
+use super::fact::Comparison;
 use super::guess::Seen;
 use super::model::Model;
 use super::notation::stand_in;
 use super::shape::{Kind, Shape, block_of, depth_key, length_key, shown, unscoped};
-use super::term::{CALLS, Term};
+use super::term::CALLS;
 use crate::format::KEYWORDS;
+use crate::infer::statement::{Expr, Function, Relation};
 
 /// The digits of a real number after its point, as many as the site's examples may have.
 const DECIMALS: usize = 6;
@@ -86,32 +87,30 @@ pub(super) fn write(model: &Model, seen: &Seen) -> Option<Written> {
 fn with_consequences(model: &Model) -> Vec<Comparison> {
     let mut comparisons = model.comparisons.clone();
     for Comparison { left, right, .. } in model.comparisons.iter().filter(|it| it.relation == Relation::AtMost) {
-        let mut imply = |left: &Term, right: Term| {
+        let mut imply = |left: &Expr, right: Expr| {
             comparisons.push(Comparison { left: left.clone(), relation: Relation::AtMost, right, is_implied: true });
         };
-        let is_length = |term: &Term| term.key().is_some_and(|key| model.is_length(key));
+        let is_length = |term: &Expr| term.key().is_some_and(|key| model.is_length(key));
         match (left, right) {
-            (Term::Binary(operator @ ('*' | '+'), one, other), Term::Integer(_))
-                if is_length(one) && is_length(other) =>
-            {
+            (Expr::Binary(operator @ ('*' | '+'), one, other), Expr::Int(_)) if is_length(one) && is_length(other) => {
                 for (one, other) in [(one, other), (other, one)] {
                     let share = match operator {
-                        '*' => Term::binary(
+                        '*' => Expr::binary(
                             '/',
                             right.clone(),
-                            Term::Call("max", vec![Term::Integer(1), (**other).clone()]),
+                            Expr::Call(Function::Max, vec![Expr::Int(1), (**other).clone()]),
                         ),
-                        _ => Term::binary('-', right.clone(), (**other).clone()),
+                        _ => Expr::binary('-', right.clone(), (**other).clone()),
                     };
                     imply(one, right.clone());
                     imply(one, share);
                 }
             }
-            (Term::Integer(1..), Term::Binary('*', one, other)) if is_length(one) && is_length(other) => {
-                imply(&Term::Integer(1), (**one).clone());
-                imply(&Term::Integer(1), (**other).clone());
+            (Expr::Int(1..), Expr::Binary('*', one, other)) if is_length(one) && is_length(other) => {
+                imply(&Expr::Int(1), (**one).clone());
+                imply(&Expr::Int(1), (**other).clone());
             }
-            (Term::Call("sum", terms), Term::Integer(_)) if is_length(&terms[0]) => imply(&terms[0], right.clone()),
+            (Expr::Call(Function::Sum, terms), Expr::Int(_)) if is_length(&terms[0]) => imply(&terms[0], right.clone()),
             _ => {}
         }
     }
@@ -127,8 +126,8 @@ impl Writer<'_> {
         self.variables.get(self.model.variable(key)).map(|variable| variable.name.clone())
     }
 
-    fn spelled(&self, term: &Term) -> Option<String> {
-        term.rename(&|key| self.name(key)).map(|term| term.to_string())
+    fn spelled(&self, term: &Expr) -> Option<String> {
+        term.rename(&|key| self.name(key))?.spelled()
     }
 
     /// Gives a variable a name that is like the statement's.
@@ -146,39 +145,39 @@ impl Writer<'_> {
     }
 
     /// The bound that a comparison puts on one end of a variable, if it uses only what can be seen from there.
-    fn bound(&self, comparison: &Comparison, key: &str, end: usize) -> Option<Term> {
+    fn bound(&self, comparison: &Comparison, key: &str, end: usize) -> Option<Expr> {
         let Comparison { left, relation, right, .. } = comparison;
         let (own, other) = match (relation, end) {
             (Relation::Differs, _) => return None,
-            (Relation::Equal, _) if left.split_offset().0.key() == Some(key) => (left, right),
+            (Relation::Equal, _) if left.split_constant().0.and_then(Expr::key) == Some(key) => (left, right),
             (Relation::Equal, _) | (_, LOW) => (right, left),
             _ => (left, right),
         };
-        let (own, offset) = own.split_offset();
+        let (own, offset) = own.split_constant();
         let is_visible =
             |other: &&str| self.variables.contains_key(*other) && block_of(key).starts_with(block_of(other));
-        let is_usable = own.key() == Some(key) && !other.has_total() && other.keys().iter().all(is_visible);
+        let is_usable = own?.key() == Some(key) && !other.has_total() && other.keys().iter().all(is_visible);
         let step: i128 = if *relation == Relation::Less { [1, -1][end] } else { 0 };
         is_usable
-            .then(|| if let Term::Real(_) = other { other.clone() } else { other.plus(step.saturating_sub(offset)) })
+            .then(|| if let Expr::Real(_) = other { other.clone() } else { other.plus(step.saturating_sub(offset)) })
     }
 
-    fn bounds(&self, key: &str, end: usize) -> Vec<Term> {
+    fn bounds(&self, key: &str, end: usize) -> Vec<Expr> {
         self.pending.iter().filter_map(|comparison| self.bound(comparison, key, end)).collect()
     }
 
     /// The least or the most that a bound can be.
-    fn extreme(&self, bound: &Term, end: usize) -> Option<i128> {
+    fn extreme(&self, bound: &Expr, end: usize) -> Option<i128> {
         let Some((key, factor, offset)) = bound.linear() else { return bound.integer() };
         self.variables.get(key)?.range[end]?.checked_mul(factor)?.checked_add(offset)
     }
 
     /// The tightest of a variable's bounds at one end, or else a guess; and the furthest that it can be.
-    fn limit(&mut self, key: &str, end: usize) -> (Term, Option<i128>) {
+    fn limit(&mut self, key: &str, end: usize) -> (Expr, Option<i128>) {
         let mut bounds = self.bounds(key, end);
         let is_length = self.model.is_length(key) || key == CALLS;
         if bounds.is_empty() {
-            bounds.push(Term::Integer(self.seen.range(key, is_length)[end]));
+            bounds.push(Expr::Int(self.seen.range(key, is_length)[end]));
             let gap =
                 format!("nothing bounds {}", if key == CALLS { "the number of calls".to_owned() } else { shown(key) });
             if (end == HIGH || !is_length) && !self.written.gaps.contains(&gap) {
@@ -187,20 +186,20 @@ impl Writer<'_> {
         }
         let tighter = if end == LOW { i128::max } else { i128::min };
         let extreme = bounds.iter().filter_map(|bound| self.extreme(bound, end)).reduce(tighter);
-        let mut kept: Vec<Term> = Vec::new();
+        let mut kept: Vec<Expr> = Vec::new();
         for bound in bounds.iter().filter(|bound| bound.integer().is_none()) {
             if !kept.contains(bound) {
                 kept.push(bound.clone());
             }
         }
         // A constant that another bound always keeps to would only hide what the variable is for.
-        let constant = bounds.iter().filter_map(Term::integer).reduce(tighter);
+        let constant = bounds.iter().filter_map(Expr::integer).reduce(tighter);
         let is_needless = |constant| {
             kept.iter().filter_map(|bound| self.extreme(bound, end)).any(|other| tighter(other, constant) == other)
         };
-        let constant = constant.filter(|&constant| !is_needless(constant)).map(Term::Integer);
-        let both = |one, other| Term::Call(["max", "min"][end], vec![one, other]);
-        (constant.into_iter().chain(kept).reduce(both).unwrap_or(Term::Integer(0)), extreme)
+        let constant = constant.filter(|&constant| !is_needless(constant)).map(Expr::Int);
+        let both = |one, other| Expr::Call([Function::Max, Function::Min][end], vec![one, other]);
+        (constant.into_iter().chain(kept).reduce(both).unwrap_or(Expr::Int(0)), extreme)
     }
 
     /// The item that declares a number, such as `k:1..n`.
@@ -209,9 +208,9 @@ impl Writer<'_> {
         let is_stated = |it: &Comparison| self.bound(it, key, LOW).or(self.bound(it, key, HIGH)).is_some();
         self.pending = self.pending.iter().filter(|it| !is_stated(it)).cloned().collect();
         let is_real = self.model.arguments.shape(key).is_some_and(|shape| matches!(shape.kind, Kind::Real));
-        let spelled = |bound: &Term| match *bound {
-            Term::Integer(value) if is_real => format!("{:.DECIMALS$}", value as f64),
-            Term::Real(value) if is_real => format!("{value:.DECIMALS$}"),
+        let spelled = |bound: &Expr| match *bound {
+            Expr::Int(value) if is_real => format!("{:.DECIMALS$}", value as f64),
+            Expr::Real(value) if is_real => format!("{value:.DECIMALS$}"),
             _ => self.spelled(bound).unwrap_or_default(),
         };
         let range = format!("{}..{}", spelled(&low), spelled(&high));
@@ -356,17 +355,11 @@ impl Writer<'_> {
     }
 
     fn condition(&self, Comparison { left, relation, right, .. }: &Comparison) -> Option<String> {
-        if let (Term::Call("sum", terms), Relation::AtMost, Term::Integer(limit)) = (left, relation, right)
+        if let (Expr::Call(Function::Sum, terms), Relation::AtMost, Expr::Int(limit)) = (left, relation, right)
             && self.extreme(&terms[0], LOW).is_some_and(|least| least >= 0)
         {
             return Some(format!("sum {} <= {limit}", self.spelled(&terms[0])?));
         }
-        let sign = match relation {
-            Relation::Less => "<",
-            Relation::AtMost => "<=",
-            Relation::Equal => "==",
-            Relation::Differs => "!=",
-        };
-        Some(format!("where {} {sign} {}", self.spelled(left)?, self.spelled(right)?))
+        Some(format!("where {} {} {}", self.spelled(left)?, relation.symbol(), self.spelled(right)?))
     }
 }

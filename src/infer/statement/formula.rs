@@ -1,10 +1,10 @@
 //! The formulas of a statement: first with the names that it uses, then with the variables of a layout.
 
 /// An index into a layout's variables.
-pub(super) type Var = usize;
+pub(in crate::infer) type Var = usize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Relation {
+pub(in crate::infer) enum Relation {
     Less,
     AtMost,
     Equal,
@@ -59,7 +59,7 @@ impl Relation {
 
 /// `a`, `a_i` or `a[i][j]`.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Name {
+pub(in crate::infer) struct Name {
     pub base: String,
     pub subscripts: Vec<Expr>,
 }
@@ -89,7 +89,7 @@ impl Name {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Function {
+pub(in crate::infer) enum Function {
     Min,
     Max,
     Gcd,
@@ -103,7 +103,7 @@ pub(super) enum Function {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Expr {
+pub(in crate::infer) enum Expr {
     Int(i128),
     Real(f64),
     Name(Name),
@@ -285,7 +285,7 @@ pub(super) fn apply(operator: char, left: i128, right: i128) -> Option<i128> {
 
 /// Lists with relations between them, as in `1 ≤ u, v ≤ n`.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Chain {
+pub(in crate::infer) struct Chain {
     pub lists: Vec<Vec<Expr>>,
     pub relations: Vec<Relation>,
 }

@@ -39,10 +39,13 @@ mod unread;
 mod wording;
 mod write;
 
+pub(super) use formula::{Chain, Expr, Function, Name, Relation};
 pub(crate) use judging::Judging;
-pub(super) use markup::verbatim_lines;
+pub(super) use markup::{as_power, spell, verbatim_lines};
 pub(crate) use page::Sample;
+pub(super) use parse::formulas;
 pub(crate) use reading::Reading;
+pub(super) use tokens::{Kind as TokenKind, Token};
 
 /// A statement in any markup, sorted into its sections.
 #[derive(Debug)]

@@ -37,6 +37,19 @@ pub(super) fn terms(tokens: &[Token]) -> Vec<Term> {
     terms
 }
 
+/// The formulas of tokens that hold nothing else but commas. A list is a chain with no relation.
+pub(in crate::infer) fn formulas(tokens: &[Token]) -> Option<Vec<Chain>> {
+    let chain = |term| match term {
+        Term::Chain(chain) => Some(chain),
+        Term::List(list) => Some(Chain { lists: vec![list], relations: Vec::new() }),
+        _ => None,
+    };
+    terms(tokens)
+        .split(|term| *term == Term::Sign(','))
+        .map(|part| if let [term] = part { chain(term.clone()) } else { None })
+        .collect()
+}
+
 pub(super) struct Parser<'a> {
     tokens: &'a [Token],
     pub at: usize,
@@ -318,6 +331,7 @@ impl<'a> Parser<'a> {
             "gcd" => Some(Function::Gcd),
             "abs" => Some(Function::Bars),
             "len" => Some(Function::Length),
+            "sum" => Some(Function::Sum),
             _ => None,
         };
         if let Some(function) = function

@@ -18,7 +18,7 @@ pub(super) const LENGTH: char = '♯';
 const FUNCTIONS: [&str; 5] = ["min", "max", "gcd", "abs", "len"];
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Kind {
+pub(in crate::infer) enum Kind {
     Number(Expr),
     Name(String),
     Quote(String),
@@ -29,7 +29,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Token {
+pub(in crate::infer) struct Token {
     pub kind: Kind,
     pub span: Range<usize>,
     /// Whether no space stands before it.

@@ -43,7 +43,7 @@ const LITERALS: &str = "texttt mathtt t";
 /// Commands whose argument is no part of the text.
 const DROPPED: &str = "hspace vspace phantom hphantom color label begin end";
 
-pub(in crate::infer::statement) fn spell(text: &str) -> String {
+pub(in crate::infer) fn spell(text: &str) -> String {
     let mut spelled = String::new();
     write(text, &mut spelled, 0);
     let words: Vec<&str> = spelled.split_whitespace().collect();

@@ -11,7 +11,9 @@ mod pasted;
 
 use pulldown_cmark::{Event, Options, Parser};
 
-pub(super) use math::{IMAGE, spell};
+pub(super) use math::IMAGE;
+pub(in crate::infer) use math::spell;
+pub(in crate::infer) use pasted::as_power;
 
 /// A line shorter than this was ended on purpose, and not wrapped.
 const WRAPPED_LINE: usize = 45;

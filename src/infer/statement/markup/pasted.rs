@@ -245,7 +245,7 @@ fn script_tail(after: &str, may_go_on: bool) -> &str {
 }
 
 /// The power that a number of flat text stands for. Statements do not have these numbers themselves as bounds.
-fn as_power(word: &str) -> Option<String> {
+pub(in crate::infer) fn as_power(word: &str) -> Option<String> {
     match word.parse::<u32>().ok()? {
         102..=109 | 1010..=1018 => Some(format!("10^{}", &word[2..])),
         215..=220 | 230..=232 | 260..=264 => Some(format!("2^{}", &word[1..])),

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::formula::Relation;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
+pub(in crate::infer) enum Meaning {
     /// Says nothing about which inputs are valid.
     Filler,
     Line,
@@ -76,7 +76,7 @@ pub(super) enum Meaning {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Noun {
+pub(in crate::infer) enum Noun {
     Number,
     Real,
     Text,
@@ -86,14 +86,14 @@ pub(super) enum Noun {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Measure {
+pub(in crate::infer) enum Measure {
     Length,
     Sum,
     Absolute,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Property {
+pub(in crate::infer) enum Property {
     Distinct,
     Sorted { is_descending: bool, is_strict: bool },
     Permutation,
