@@ -86,13 +86,16 @@ impl RowFormat {
     pub fn push_outcome(&self, out: &mut Vec<u8>, solver: usize, outcome: &Outcome, expected: Option<&Answer>) {
         out.extend_from_slice(&self.solvers[solver]);
         out.extend_from_slice(outcome.verdict.as_str().as_bytes());
-        for answer in [score(outcome, expected), expected] {
-            out.push(b',');
-            if let Some(answer) = answer {
-                self.push_answer(out, answer);
-            }
-        }
         out.push(b',');
+        let (score, start) = (score(outcome, expected), out.len());
+        score.inspect(|score| self.push_answer(out, score));
+        out.push(b',');
+        if expected == score {
+            out.extend_from_within(start..);
+        } else {
+            expected.inspect(|expected| self.push_answer(out, expected));
+            out.push(b',');
+        }
         for figure in [outcome.wall_ns, outcome.cpu_ns, outcome.peak_kib] {
             push_number(out, figure);
         }

@@ -255,9 +255,7 @@ impl<'a> Evaluator<'a> {
         outcomes: &mut Vec<Outcome>,
     ) -> Result<Option<Answer>> {
         let case = &item.case;
-        let is_reference = |solution: &Solution<'_>| {
-            solution.is_solver() && self.reference.is_some_and(|reference| reference.name() == solution.name)
-        };
+        let is_reference = |solution: &Solution<'_>| self.reference.is_some_and(|reference| solution.is(reference));
         let reference_row = solutions.iter().position(is_reference).filter(|_| item.answer.is_none());
         let mut unchecked = reference_row.map(|row| self.run(&solutions[row], case, Effort::FULL)).transpose()?;
         let expected = match (&item.answer, &unchecked) {

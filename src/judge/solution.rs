@@ -227,6 +227,11 @@ impl<'a> Solution<'a> {
         matches!(self.body, Body::Solver(_))
     }
 
+    /// Whether it is this very solver of its problem.
+    pub(super) fn is(&self, solver: &dyn Solver<Case>) -> bool {
+        matches!(self.body, Body::Solver(own) if std::ptr::addr_eq(own, solver))
+    }
+
     pub fn bounds(&self) -> Option<&Bounds> {
         match &self.body {
             Body::Program(program) => Some(program.executor.bounds()),
@@ -315,6 +320,7 @@ impl<'a> Solution<'a> {
     }
 
     /// Runs one case.
+    #[inline]
     #[inline]
     pub(super) fn run(&self, case: &Case, judge: JudgeOutput<'_>, effort: Effort) -> Result<Outcome> {
         match &self.body {

@@ -106,22 +106,34 @@ pub(crate) fn push_row(out: &mut Vec<u8>, cells: &[String]) {
 /// Turns the lines at `out[start..]` into a cell, as [`encode_lines`] and [`push`] would.
 #[inline]
 pub(crate) fn rewrite_lines(out: &mut Vec<u8>, start: usize, flatten: bool) {
-    let text = &mut out[start..];
-    // Digits with single gaps, as in the built-in puzzles, are done in place by loops that vectorise.
-    let is_gap = |byte: u8| (byte == b' ') | (byte == b'\n');
-    if let (true, [b'0'..=b'9', rest @ ..]) = (flatten && text.last() == Some(&b'\n'), &*text)
-        && rest
-            .iter()
-            .zip(&*text)
-            .fold(true, |plain, (&byte, &before)| plain & (byte.is_ascii_digit() | (is_gap(byte) & !is_gap(before))))
-    {
-        text.iter_mut().for_each(|byte| *byte = (*byte).max(b' '));
+    if flatten && join_lines_of_digits(&mut out[start..]) {
         out.pop();
     } else {
-        let cell = encode_lines(text, flatten);
+        let cell = encode_lines(&out[start..], flatten);
         out.truncate(start);
         push(out, &cell);
     }
+}
+
+/// The quick way for the built-in puzzles. If the text is digits with single gaps, and ends a line, this turns its line
+/// breaks into spaces and returns true.
+#[inline]
+fn join_lines_of_digits(text: &mut [u8]) -> bool {
+    /// The bytes of one vector instruction. The last block overlaps the one before, so no byte is left to a slow loop.
+    const BLOCK: usize = 16;
+    let (Some(last), [b'0'..=b'9', .., b'\n']) = (text.len().checked_sub(BLOCK + 1), &*text) else { return false };
+    let starts = (0..last).step_by(BLOCK).chain([last]);
+    let is_gap = |byte: u8| (byte == b' ') | (byte == b'\n');
+    let is_plain = starts.clone().all(|start| {
+        let block = &text[start..=start + BLOCK];
+        (0..BLOCK).fold(true, |is_plain, at| {
+            is_plain & (block[at + 1].is_ascii_digit() | (is_gap(block[at + 1]) & !is_gap(block[at])))
+        })
+    });
+    if is_plain {
+        starts.for_each(|start| text[start..start + BLOCK].iter_mut().for_each(|byte| *byte = (*byte).max(b' ')));
+    }
+    is_plain
 }
 
 #[cfg(test)]
@@ -144,7 +156,10 @@ mod tests {
         let mut rng = Rng::new("test", 0, 0);
         for round in 0..50_000 {
             let alphabet: &[u8] = if round % 2 == 0 { b"\\nx5c'=- \n\r\",\xff\xc2\x9b" } else { b"123 \n" };
-            let bytes: Vec<u8> = (0..rng.below(8)).map(|_| rng.pick(alphabet)).collect();
+            let mut bytes: Vec<u8> = (0..rng.below(8)).map(|_| rng.pick(alphabet)).collect();
+            if round % 3 == 0 {
+                bytes = [b"1 23\n".repeat(rng.index(8)), bytes, b"4\n".repeat(rng.index(12))].concat();
+            }
             assert_eq!(*decode(&encode(&bytes)), *bytes, "{}", encode(&bytes));
             let mut in_place = bytes.clone();
             let mut pushed = Vec::new();

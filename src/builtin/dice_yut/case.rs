@@ -8,6 +8,20 @@ pub(crate) const FACES: usize = 5;
 /// How many inputs there are.
 pub(crate) const DOMAIN: usize = FACES.pow(ROLLS as u32);
 
+const HALF: usize = ROLLS / 2;
+
+/// Every half of an input, in lexicographic order. Looking two up spares a run of all inputs ten divisions for each.
+static HALVES: [[u8; HALF]; FACES.pow(HALF as u32)] = {
+    let mut halves = [[0; HALF]; FACES.pow(HALF as u32)];
+    let mut at = 0;
+    while at < halves.len() * HALF {
+        let (rank, place) = (at / HALF, at % HALF);
+        halves[rank][place] = (rank / FACES.pow((HALF - 1 - place) as u32) % FACES) as u8 + 1;
+        at += 1;
+    }
+    halves
+};
+
 /// Each roll is 1 to 5.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Rolls(pub [u8; ROLLS]);
@@ -35,11 +49,9 @@ impl Rolls {
     /// The input at this position in lexicographic order.
     #[inline]
     pub fn from_rank(rank: usize) -> Self {
-        let (mut rolls, mut rest) = ([0; ROLLS], rank as u32);
-        for roll in rolls.iter_mut().rev() {
-            *roll = (rest % FACES as u32) as u8 + 1;
-            rest /= FACES as u32;
-        }
+        let mut rolls = [0; ROLLS];
+        rolls[..HALF].copy_from_slice(&HALVES[rank / HALVES.len()]);
+        rolls[HALF..].copy_from_slice(&HALVES[rank % HALVES.len()]);
         Self(rolls)
     }
 

@@ -172,7 +172,13 @@ impl KeeperProcess {
 
         // SAFETY: the child takes no lock that the broker, our only other thread, could hold. Every string
         // ends in a zero, and both lists in a null pointer.
+        #[cfg(not(target_os = "linux"))]
         let pid = unsafe { libc::fork() };
+        // SAFETY: as above, and it allocates nothing. Beside a second thread, the C library's `fork` would lock and
+        // unlock its allocator, whose pages each start then copies.
+        #[cfg(target_os = "linux")]
+        let pid = unsafe { libc::syscall(libc::SYS_clone, libc::SIGCHLD as usize, 0_usize, 0_usize, 0_usize, 0_usize) }
+            as libc::pid_t;
         if pid == 0 {
             #[cfg(target_os = "linux")]
             if tracker.is_none() && !linux::become_program(keeper, is_server) {

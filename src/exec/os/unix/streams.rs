@@ -16,6 +16,11 @@ use crate::exec::capture::Capture;
 use crate::exec::os::{Exit, unwritable};
 use crate::exec::{Ending, Usage};
 
+/// Shorter than any library's buffer, so it comes from a program that flushes line by line.
+const SHORT_READ_BYTES: u64 = 1024;
+/// Such lines gather for this long, as waking for each would cost more than the program does. A pipe holds far more.
+const GATHERING_TIME: Duration = Duration::from_millis(1);
+
 pub(super) struct Streams {
     /// A file, as on a judge: it can be measured, mapped and opened again, and never blocks us.
     input: File,
@@ -23,12 +28,20 @@ pub(super) struct Streams {
     stdin: File,
     stdout: Output,
     stderr: Output,
+    /// Whether the last read was short, and not the run's first.
+    is_line_by_line: bool,
 }
 
 impl Streams {
     pub fn new(scratch: &Path) -> io::Result<Self> {
         let (input, stdin) = input_file(scratch)?;
-        Ok(Self { input, stdin, stdout: Output::new(Capture::default())?, stderr: Output::new(Capture::for_stderr())? })
+        Ok(Self {
+            input,
+            stdin,
+            stdout: Output::new(Capture::default())?,
+            stderr: Output::new(Capture::for_stderr())?,
+            is_line_by_line: false,
+        })
     }
 
     /// The program's ends.
@@ -40,6 +53,7 @@ impl Streams {
     pub fn reset(&mut self, input: &[u8]) -> io::Result<()> {
         self.input.write_all_at(input, 0).and_then(|()| self.input.set_len(input.len() as u64)).map_err(unwritable)?;
         self.stdin.rewind()?;
+        self.is_line_by_line = false;
         for descriptor in self.descriptors() {
             fcntl_setfl(descriptor, OFlags::empty())?;
         }
@@ -51,12 +65,21 @@ impl Streams {
     }
 
     /// Takes in output for up to `timeout`, and says which of `sources` are readable.
-    pub fn wait(&mut self, sources: [BorrowedFd<'_>; 2], timeout: Duration) -> io::Result<[bool; 2]> {
+    pub fn wait(&mut self, sources: [BorrowedFd<'_>; 2], mut timeout: Duration) -> io::Result<[bool; 2]> {
+        if std::mem::take(&mut self.is_line_by_line) {
+            let ready = readable(sources, Some(timeout.min(GATHERING_TIME)))?;
+            if ready.contains(&true) {
+                return Ok(ready);
+            }
+            timeout = Duration::ZERO;
+        }
         let all = [sources[0], sources[1], self.stdout.reader.as_fd(), self.stderr.reader.as_fd()];
         let [first, second, stdout, stderr] = readable(all, Some(timeout))?;
         for (is_readable, output) in [(stdout, &mut self.stdout), (stderr, &mut self.stderr)] {
             if is_readable {
+                let before = output.capture.total;
                 output.read_some()?;
+                self.is_line_by_line = before > 0 && output.capture.total - before < SHORT_READ_BYTES;
             }
         }
         Ok([first, second])
