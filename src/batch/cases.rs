@@ -201,6 +201,7 @@ impl<'p> Cases<'p> {
         let inputs = &self.problem.inputs;
         let is_saved = |name: &str| is_saved_by_stress(Path::new(&format!("{name}.in")), item.answer.is_some());
         inputs.validity(match &item.label {
+            _ if item.case.is_stored_guess => Author::Harness,
             Label::Stored(stored) if stored.origin.is_none() && !is_saved(&stored.name) => Author::User,
             _ => inputs.author_of_profiles(),
         })

@@ -39,9 +39,11 @@ pub(super) struct Args {
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let mut problem = args.problem.open(registry)?;
     export::prepare(&mut problem)?;
-    let mut inputs = Vec::from_iter(problem.provenance.path.iter().chain(&args.problem.corpus).cloned());
-    inputs.extend(problem.tools().map(|tool| tool.path.clone()));
+    let mut inputs = problem.test_files();
+    inputs.extend(args.problem.corpus.iter().chain(problem.tools().map(|tool| &tool.path)).cloned());
     let destination = Destination::new(&args.output, args.force, &inputs)?;
+    // The package may lie within the problem's folder, but not the other way round.
+    destination.check_inputs(problem.provenance.path.as_slice())?;
     let verified = args.problem.verify(&problem, Limit::OneForAll)?;
     // A solution that should be right and is not puts the answers in doubt. Any other surprise only leaves it out.
     let is_doubt = |program: &&Judged| {

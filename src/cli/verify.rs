@@ -113,7 +113,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -
     destination.check(corpus)?;
     let verified = args.problem.verify(&problem, Limit::AsStated)?;
     let (summary, ruling) = verified.summary();
-    let mut text = tell(&summary, &verified, ruling);
+    let (text, last_line) = tell(&summary, &verified, ruling);
     let mut program_options = args.problem.flags.options();
     program_options.time_limit =
         program_options.time_limit.or((!problem.limits.is_time_stated()).then_some(verified.limit));
@@ -136,13 +136,10 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>, words: Vec<String>) -
         ruling,
     };
     match record(recording, &destination, crate::builtin::picture)? {
-        Some(folder) => text += &format!(" Report: {}", folder.display()),
-        None => {
-            console::note(text);
-            return Ok(ruling.into());
-        }
+        Some(folder) => console::say(format!("{text}Report: {}\n{last_line}", folder.display()))?,
+        None => console::note(text + &last_line),
     }
-    console::say(text).map(|()| ruling.into())
+    Ok(ruling.into())
 }
 
 /// Has a column of limits if some language has an allowance.
@@ -168,7 +165,8 @@ fn table_of(programs: &[GridRow], limit: Duration) -> String {
     table(&headings, 3..headings.len() - 1, rows)
 }
 
-fn tell(summary: &Verification, verified: &Verified, ruling: Ruling) -> String {
+/// The findings, and the line that concludes.
+fn tell(summary: &Verification, verified: &Verified, ruling: Ruling) -> (String, String) {
     let mut sections = Vec::new();
     if !summary.programs.is_empty() {
         sections.push(table_of(&summary.programs, verified.limit));
@@ -181,10 +179,8 @@ fn tell(summary: &Verification, verified: &Verified, ruling: Ruling) -> String {
     sections.extend([summary.remarks.join("\n"), faults.join("\n")].into_iter().filter(|section| !section.is_empty()));
     let tests = count(verified.items.len() as u64, if verified.are_validated { "valid test" } else { "test" });
     let programs = count(summary.programs.len() as u64, "program");
-    sections.push(match ruling {
-        Ruling::Pass => format!("No faults in {tests} and {programs}."),
-        Ruling::Fail => format!("{} in {tests} and {programs}.", count(summary.faults.len() as u64, "fault")),
-        Ruling::Undecided(_) => ruling.line(format!("no faults in {tests} and {programs}")),
-    });
-    sections.join("\n\n")
+    let faults =
+        if ruling == Ruling::Fail { count(summary.faults.len() as u64, "fault") } else { "no faults".to_owned() };
+    let text = String::from_iter(sections.iter().map(|section| format!("{section}\n\n")));
+    (text, ruling.line(format!("{faults} in {tests} and {programs}")))
 }

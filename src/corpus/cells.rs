@@ -7,6 +7,9 @@ use crate::text::{byte_size, cell, digest};
 pub(crate) const OMITTED: &str = "[omitted: ";
 /// The folder in a report that holds such inputs, where no seed would make them again.
 pub(crate) const INPUTS: &str = "inputs";
+/// The last column of a corpus that was made from a guessed format, and what each row has there.
+pub(super) const VALIDITY: &str = "validity";
+pub(super) const GUESSED: &str = "guessed";
 /// Follows what is kept of an output that is too long for a report's cell.
 pub(crate) const CUT: &str = " [cut: ";
 

@@ -70,13 +70,15 @@ pub(crate) struct Entry {
     pub(super) location: Location,
     pub input: Vec<u8>,
     pub answer: Option<Vec<u8>>,
+    /// Whether `gen` marked it as made from a guessed format.
+    pub is_guessed: bool,
 }
 
 impl Entry {
     /// A case that is no row of a table. `file` is what messages call the place where it lies.
     pub fn new(name: impl Into<String>, file: String, input: Vec<u8>, answer: Option<Vec<u8>>) -> Self {
         let stored = Stored { name: name.into(), origin: None };
-        Self { stored, location: Location::Files { input: file, answer: None }, input, answer }
+        Self { stored, location: Location::Files { input: file, answer: None }, input, answer, is_guessed: false }
     }
 
     /// The input, decoded.

@@ -6,6 +6,7 @@ use super::entry::{Entry, Location, Stored};
 use super::pairs::{Pair, Paired, files_below, has_extension, left_out, pair_up};
 use crate::Result;
 use crate::error::fail;
+use crate::files::GuessMarks;
 use crate::text::read_bytes;
 
 /// Marks a folder for the moment in which its files are moved in.
@@ -52,12 +53,13 @@ pub(super) fn list(root: &Path) -> Result<(Vec<Pair>, Option<String>)> {
     Ok((pairs, notes.into_iter().flatten().reduce(|all, note| all + "\n" + &note)))
 }
 
-pub(super) fn read(pair: Pair, limit: usize) -> Result<Entry> {
+pub(super) fn read(pair: Pair, marks: &mut GuessMarks, limit: usize) -> Result<Entry> {
     pair.check_answers_agree(limit)?;
     let shown = |path: &PathBuf| path.display().to_string();
     Ok(Entry {
         location: Location::Files { input: shown(&pair.input), answer: pair.answers.first().map(shown) },
         input: read_bytes(&pair.input, limit)?,
+        is_guessed: marks.has(&pair.input),
         stored: Stored { name: pair.name, origin: None },
         answer: pair.answers.first().map(|path| read_bytes(path, limit)).transpose()?,
     })

@@ -95,6 +95,12 @@ fn role_and_key(relative: &Path) -> Option<(Role, String)> {
         _ if folder_role.is_some() && (relative.extension().is_none() || has_extension(relative, &["txt"])) => {
             (folder_role?, relative.file_stem()?.to_string_lossy().into_owned())
         }
+        // Ejudge has `001.dat`, and the Baltic olympiad `1.sol`.
+        _ if has_extension(relative, &["dat", "sol"]) => {
+            let stem =
+                relative.file_stem()?.to_str().filter(|stem| stem.ends_with(|last: char| last.is_ascii_digit()))?;
+            (if has_extension(relative, &["dat"]) { Role::Input } else { Role::Answer }, format!("{stem}.*"))
+        }
         // Polygon has `01` and `01.a`. Any other file with a number for its name may be a compiled `1000.cpp`.
         (None, Some(number)) if is_number(number) => (Role::Answer, number.to_owned()),
         _ if is_number(&name) => (Role::Input, name.into_owned()),
@@ -225,6 +231,8 @@ mod tests {
             ("input/input00.txt", "output/output00.txt"),
             ("in.in", "in.out"),
             ("01", "01.a"),
+            ("001.dat", "001.ans"),
+            ("a1.in", "a1.sol"),
         ] {
             let files = [input, answer, "1000", "layout.txt", "9.ans"].map(PathBuf::from);
             let Paired { pairs, unpaired } = pair_up(Path::new(""), files.to_vec());

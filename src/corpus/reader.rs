@@ -11,6 +11,7 @@ use super::json::{JsonCases, is_json};
 use super::pairs::{Pair, has_extension};
 use super::table::Table;
 use crate::error::fail;
+use crate::files::GuessMarks;
 use crate::text::{self, decode_marked, source_name};
 use crate::{Error, Result};
 
@@ -39,7 +40,7 @@ impl Expectations<'_> {
 
 enum Source {
     /// With a note on what was left out.
-    Files(std::vec::IntoIter<Pair>, Option<String>),
+    Files(std::vec::IntoIter<Pair>, GuessMarks, Option<String>),
     Json(Box<JsonCases<BufReader<Stream>>>),
     Table(Box<Table<BufReader<Stream>>>),
     Single(Option<Entry>),
@@ -73,7 +74,12 @@ impl Reader {
         } else {
             return Self::from_stream(expect, path, Self::stream(path)?);
         };
-        Ok(Self { name, source: Source::Files(pairs.into_iter(), note), case_limit, has_yielded: false })
+        Ok(Self {
+            name,
+            source: Source::Files(pairs.into_iter(), GuessMarks::default(), note),
+            case_limit,
+            has_yielded: false,
+        })
     }
 
     /// The bytes of a file, or of standard input for `-`.
@@ -119,7 +125,7 @@ impl Reader {
     /// Says what was read and left out; complete once the last entry is read.
     pub fn note(&self) -> Option<String> {
         match &self.source {
-            Source::Files(_, note) => note.clone(),
+            Source::Files(.., note) => note.clone(),
             Source::Table(table) => table.note(),
             Source::Json(cases) => cases.note(),
             Source::Single(_) | Source::Own(_) => None,
@@ -132,8 +138,8 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Result<Entry>> {
         let (entry, absence) = match &mut self.source {
-            Source::Files(pairs, _) => {
-                (pairs.next().map(|pair| folder::read(pair, self.case_limit)), "it holds no .in file")
+            Source::Files(pairs, marks, _) => {
+                (pairs.next().map(|pair| folder::read(pair, marks, self.case_limit)), "it holds no .in file")
             }
             Source::Json(cases) => (cases.next().transpose(), "it holds no object"),
             Source::Table(table) => (table.next().transpose(), "no row follows the header"),

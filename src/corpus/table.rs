@@ -4,7 +4,7 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cells::{INPUTS, OMITTED, omitted};
+use super::cells::{GUESSED, INPUTS, OMITTED, VALIDITY, omitted};
 use super::entry::{Entry, Location, Origin, Stored};
 use super::header::{ANSWER_NAMES, INPUT_NAMES, column_key, find_column, suggests_answers};
 use super::records::{Record, Records};
@@ -18,6 +18,7 @@ struct Columns {
     input: usize,
     case: Option<usize>,
     answer: Option<usize>,
+    validity: Option<usize>,
     /// A column that is not read, though its name suggests answers.
     likely_answer: Option<String>,
     /// `puzzle`, `profile` and `seed`, in a report.
@@ -38,6 +39,7 @@ impl Columns {
             input: find_column(&keys, INPUT_NAMES)?.ok_or("the header has no input column")?,
             case: find_column(&keys, &[&["case"]])?,
             answer: find_column(&keys, ANSWER_NAMES)?,
+            validity: first(VALIDITY),
             likely_answer: keys.iter().position(|key| suggests_answers(key)).map(|at| excerpt(header.cell(at).trim())),
             report: first("verdict").and_then(|_| Some([first("puzzle")?, first("profile")?, first("seed")?])),
             named: keys.iter().rposition(|key| !key.is_empty()).map_or(0, |last| last + 1),
@@ -145,6 +147,7 @@ impl<R: BufRead> Table<R> {
         let mut input = cell::decode(record.cell(columns.input)).into_owned();
         let name =
             filled(columns.case).map_or_else(|| (self.cases + 1).to_string(), |name| cell::decode_text(name.trim()));
+        let is_guessed = filled(columns.validity).is_some_and(|validity| validity.trim() == GUESSED);
         let mut stored = Stored { name, origin: None };
         if let Some([puzzle, profile, seed]) = columns.report {
             if record.cell(puzzle).trim() != self.puzzle {
@@ -162,7 +165,7 @@ impl<R: BufRead> Table<R> {
         }
         let in_report = self.columns.report.is_some();
         let location = Location::Row { file: Arc::clone(&self.records.name), line: self.record.line, in_report };
-        Ok(Some(Entry { stored, location, input, answer }))
+        Ok(Some(Entry { stored, location, input, answer, is_guessed }))
     }
 
     /// The input that a report keeps beside its rows, as a cell would hold it, if `cell` stands for that one.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::cells::{CellStyle, push_answer, push_input};
+use super::cells::{CellStyle, GUESSED, VALIDITY, push_answer, push_input};
 use super::entry::{Item, Label};
 use super::folder::UNFINISHED;
 use super::pairs::has_extension;
@@ -73,12 +73,13 @@ pub(crate) struct Encoded {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Encoder {
     as_files: bool,
+    are_guessed: bool,
     style: CellStyle,
 }
 
 impl Encoder {
     pub fn rows(style: CellStyle) -> Self {
-        Self { as_files: false, style }
+        Self { as_files: false, are_guessed: false, style }
     }
 
     #[inline]
@@ -97,6 +98,9 @@ impl Encoder {
             push_input(&mut into.rows, case.bytes(), self.style.flat_inputs);
             into.rows.push(b',');
             answer.inspect(|answer| push_answer(&mut into.rows, answer, self.style.flat_answers));
+            if self.are_guessed {
+                into.rows.extend(format!(",{GUESSED}").bytes());
+            }
             into.rows.push(b'\n');
             into.bytes = into.rows.len();
         }
@@ -124,7 +128,11 @@ impl Writer {
             Some(path) => (path.to_owned(), Self::open(path, output)?),
         };
         let mut writer = Self { path, output: output.clone(), sink };
-        writer.write(&Encoded { rows: HEADER.to_vec(), ..Encoded::default() })?;
+        let mut header = HEADER.to_vec();
+        if output.overwrite.writes_guesses() {
+            header.splice(HEADER.len() - 1.., format!(",{VALIDITY}\n").bytes());
+        }
+        writer.write(&Encoded { rows: header, ..Encoded::default() })?;
         Ok(writer)
     }
 
@@ -153,7 +161,7 @@ impl Writer {
     }
 
     pub fn encoder(&self, style: CellStyle) -> Encoder {
-        Encoder { as_files: self.is_folder(), style }
+        Encoder { as_files: self.is_folder(), are_guessed: self.output.overwrite.writes_guesses(), style }
     }
 
     /// Writes a whole corpus that is in memory.

@@ -36,17 +36,23 @@ pub(super) fn mark(path: &Path) -> io::Result<()> {
     marks.write_all((line_of(path)? + "\n").as_bytes())
 }
 
-/// Takes the marked ones from `inputs`.
-pub(crate) fn take_guessed<T>(inputs: &mut Vec<T>, path: impl Fn(&T) -> &Path) -> Vec<T> {
-    let mut folders: FxHashMap<PathBuf, FxHashSet<String>> = FxHashMap::default();
-    let is_marked = |input: &mut T| {
-        let path = path(input);
-        let marks = folders.entry(parent(path).to_owned()).or_insert_with_key(|folder| {
+/// The marks of the folders that have been looked at.
+#[derive(Default)]
+pub(crate) struct GuessMarks(FxHashMap<PathBuf, FxHashSet<String>>);
+
+impl GuessMarks {
+    pub fn has(&mut self, path: &Path) -> bool {
+        let marks = self.0.entry(parent(path).to_owned()).or_insert_with_key(|folder| {
             fs::read_to_string(folder.join(MARKS)).unwrap_or_default().lines().map(str::to_owned).collect()
         });
         !marks.is_empty() && line_of(path).is_ok_and(|line| marks.contains(&line))
-    };
-    inputs.extract_if(.., is_marked).collect()
+    }
+}
+
+/// Takes the marked ones from `inputs`.
+pub(crate) fn take_guessed<T>(inputs: &mut Vec<T>, path: impl Fn(&T) -> &Path) -> Vec<T> {
+    let mut marks = GuessMarks::default();
+    inputs.extract_if(.., |input| marks.has(path(input))).collect()
 }
 
 #[cfg(test)]

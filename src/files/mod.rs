@@ -6,7 +6,7 @@ mod limits;
 mod overwrite;
 mod write;
 
-pub(crate) use guessed::take_guessed;
+pub(crate) use guessed::{GuessMarks, take_guessed};
 pub(crate) use ledger::{Ownership, cache_folder};
 pub(crate) use limits::{held_limit, item_limit};
 pub(crate) use overwrite::Overwrite;

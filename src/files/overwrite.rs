@@ -39,6 +39,10 @@ impl Overwrite {
         Self { writes_guesses, ..self }
     }
 
+    pub fn writes_guesses(&self) -> bool {
+        self.writes_guesses
+    }
+
     pub fn is_forced(&self) -> bool {
         self.force
     }

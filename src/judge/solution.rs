@@ -321,7 +321,6 @@ impl<'a> Solution<'a> {
 
     /// Runs one case.
     #[inline]
-    #[inline]
     pub(super) fn run(&self, case: &Case, judge: JudgeOutput<'_>, effort: Effort) -> Result<Outcome> {
         match &self.body {
             Body::Solver(solver) => {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::test_set::with_unix_line_ends;
-use super::{Problem, SEEDS_PROFILE, unformatted};
+use super::{Author, Problem, SEEDS_PROFILE, unformatted};
 use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, Respelled, omitted, profile_label};
 use crate::error::{Kind, fail};
 use crate::puzzle::Case;
@@ -58,7 +58,10 @@ impl Problem<'_> {
     }
 
     pub fn load(&self, entry: &Entry) -> Result<Item> {
-        let case = self.stored_case(entry)?;
+        let mut case = self.stored_case(entry)?;
+        // A report names a generated case by its profile and seed.
+        let is_ours = entry.stored.origin.is_some() && self.inputs.author_of_profiles() == Author::Harness;
+        case.is_stored_guess = (entry.is_guessed || is_ours) && !self.inputs.validity(Author::Harness).is_known();
         let answer = self.stored_answer(entry, &case)?;
         Ok(Item { label: Label::Stored(Box::new(entry.stored.clone())), case, answer })
     }

@@ -18,6 +18,8 @@ pub(crate) struct Case {
     value: Option<Value>,
     /// Those of the package's test that it is.
     flags: Option<Arc<Flags>>,
+    /// Whether it was read back from where we had stored it, and only keeps to a guessed format.
+    pub is_stored_guess: bool,
 }
 
 type Value = Arc<dyn Any + Send + Sync>;
@@ -51,15 +53,15 @@ impl Case {
             Some(old) => *old = value,
             None => shared = Some(Arc::new(value)),
         }
-        Self { bytes, value: shared, flags: None }
+        Self { bytes, value: shared, flags: None, is_stored_guess: false }
     }
 
     pub fn from_text(text: impl Into<String>) -> Self {
-        Self { bytes: text.into().into_bytes(), value: None, flags: None }
+        Self { bytes: text.into().into_bytes(), value: None, flags: None, is_stored_guess: false }
     }
 
     pub fn of_test(bytes: Vec<u8>, flags: Arc<Flags>) -> Self {
-        Self { bytes, value: None, flags: Some(flags) }
+        Self { bytes, value: None, flags: Some(flags), is_stored_guess: false }
     }
 
     pub fn flags(&self) -> Option<&Flags> {

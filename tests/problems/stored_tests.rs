@@ -95,6 +95,31 @@ fn cases_that_gen_guessed_do_not_become_samples() {
 }
 
 #[test]
+fn a_failure_on_a_case_that_gen_guessed_stays_undecided_wherever_it_was_stored() {
+    let workdir = summing(&[("1.in", "1 2\n"), ("1.out", "3\n"), ("three.py", "print(3)\n")]);
+    workdir.write("brute.py", "print(sum(map(int, input().split())))\n");
+    workdir.run("gen three.py -n 12 -o made/").exits(0);
+    workdir.write("piped.csv", workdir.run("gen three.py -n 12").exits(0).stdout);
+    workdir.run("run three.py -n 12 -o r").exits(3);
+    for corpus in ["made", "piped.csv", "r/cases.csv"] {
+        workdir.run(&format!("run three.py --corpus {corpus} -o -")).exits(3);
+        workdir.run(&format!("test three.py {corpus}")).exits(3);
+        workdir.run(&format!("stress three.py --corpus {corpus} -n 20 --force")).exits(3);
+        workdir.run(&format!("run three.py --corpus {corpus} --format 'a:0..10^9 b:0..10^9' -o -")).exits(1);
+    }
+}
+
+#[test]
+fn a_package_within_the_folder_of_its_problem_can_be_exported_again() {
+    let workdir = summing(&[("tests/1.in", "1 2\n"), ("tests/1.out", "3\n")]);
+    workdir.write("brute.py", "print(sum(map(int, input().split())))\n");
+    for _ in 0..2 {
+        workdir.run("export . --format 'a:1..9 b:1..9' -o package --force").exits(0);
+    }
+    workdir.run("export . --format 'a:1..9 b:1..9' -o . --force").exits(2);
+}
+
+#[test]
 fn the_checker_of_a_cph_file_is_used_wherever_its_folder_has_moved() {
     let saved = r#"{"tests":[{"input":"1 2\n","output":"three\n"}],"customCheckerPath":"C:\\work\\tools\\three"}"#;
     let workdir = summing(&[(".cph/.sum_0f.prob", saved)]);

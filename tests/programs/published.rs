@@ -103,6 +103,20 @@ fn javascript_that_exits_at_once_loses_no_output() {
 }
 
 #[test]
+fn java_may_make_a_temporary_file() {
+    if has_tools(&["javac"]) {
+        let dice = Dice::new();
+        let main =
+            "java.io.File.createTempFile(\"work\", null); System.out.println(System.in.read() == '1' ? 113 : 284);";
+        dice.write(
+            "Main.java",
+            format!("class Main {{ public static void main(String[] a) throws Exception {{ {main} }} }}"),
+        );
+        dice.run(&["--program", "Main.java"]).is("AC", "");
+    }
+}
+
+#[test]
 fn input_txt_is_withheld_from_a_program_that_takes_it_as_a_sign_to_debug() {
     if has_tools(&["python3"]) {
         let dice = Dice::new();

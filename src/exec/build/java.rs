@@ -36,13 +36,15 @@ const JAVAC_FLAGS: [&str; 8] = [
     // The newer way to join strings takes milliseconds to link, in every case.
     "-XDstringConcat=inline",
 ];
-const JVM_FLAGS: [&str; 6] = [
+const JVM_FLAGS: [&str; 7] = [
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
     "-XX:MaxJavaStackTraceDepth=16",
     "-Dfile.encoding=UTF-8",
     "-Duser.language=en",
     "-DONLINE_JUDGE=true",
+    // Java ignores TMPDIR, and only the working folder may be written.
+    "-Djava.io.tmpdir=.",
 ];
 
 /// A file's name without `.java`, and its text.

@@ -134,7 +134,9 @@ impl Output {
     fn read_some(&mut self) -> io::Result<bool> {
         let wanted = if self.capture.total == 0 { 512 } else { 64 << 10 };
         self.capture.append(|buffer| {
-            buffer.reserve(wanted);
+            buffer
+                .try_reserve(wanted)
+                .map_err(|_| io::Error::other("no memory holds its output; lower --output-limit"))?;
             match rustix::io::read(&self.reader, spare_capacity(buffer)) {
                 Ok(_) | Err(Errno::AGAIN) => Ok(buffer.len() == buffer.capacity()),
                 Err(cause) => Err(cause.into()),
