@@ -26,8 +26,8 @@ Examples:
   puzzlefuzz eval contest.zip
   puzzlefuzz eval --resume results
 
-Exit status: 0 if every submission has a verdict, right or wrong; 3 if some could not be judged;
-2 bad usage, bad input or a failure of puzzlefuzz.";
+Exit status: 0 if every submission has a verdict, right or wrong; 3 if some could not be judged,
+or only by an assumption; 2 bad usage, bad input or a failure of puzzlefuzz.";
 
 /// Judge many submissions to many problems, and write a scoreboard
 #[derive(clap::Args)]

@@ -63,7 +63,7 @@ pub(super) fn conclude(run: &SavedRun, folder: Option<&Path>) -> Result<Status> 
 /// For `eval`, a wrong submission is a result like any other.
 pub(super) fn status(run: &SavedRun) -> Status {
     match &run.scoreboard {
-        Some(scoreboard) if scoreboard.unjudged() > 0 => Status::Undecided,
+        Some(scoreboard) if scoreboard.unjudged() + scoreboard.undecided() > 0 => Status::Undecided,
         Some(_) => Status::Fine,
         None => run.ruling().into(),
     }
@@ -80,6 +80,10 @@ fn scoreboard_lines(run: &SavedRun, scoreboard: &Scoreboard, folder: Option<&Pat
     let finding = scoreboard.finding();
     lines.push(match scoreboard.unjudged() {
         _ if run.cases_done() < run.cases() => format!("So far, {finding}; the run is incomplete."),
+        0 if scoreboard.undecided() > 0 => {
+            let verdicts = crate::text::count(scoreboard.undecided(), "verdict");
+            format!("Undecided: {finding}, with {verdicts} resting on an assumption, as said above.")
+        }
         0 => format!("Judged {finding}."),
         unjudged => format!("Could not judge {} of {finding}.", crate::text::grouped(unjudged)),
     });

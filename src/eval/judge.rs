@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::drivers;
 use super::open::{Loaded, OpenProblem, Test};
 use crate::batch::rows::RowFormat;
 use crate::corpus::{Item, omitted};
 use crate::exec::Rigor;
 use crate::judge::{Effort, Evaluator, Outcome, Solution};
 use crate::problem::Objective;
-use crate::puzzle::Case;
+use crate::puzzle::{Assumption, Case};
 use crate::report::plan::Rows;
 use crate::report::row::{KEPT_BYTES, cut};
 use crate::report::submissions::{Standing, SubmissionRow};
@@ -30,10 +29,10 @@ pub(super) struct Extent {
 pub(super) fn run_test(loaded: &Loaded, solution: &Solution<'_>, test: &Test) -> Result<Outcome> {
     let evaluator = Evaluator { problem: &loaded.problem, reference: None, deputy: None };
     let mut outcome = evaluator.judge(solution, &test.item.case, test.item.answer.as_ref(), EFFORT)?;
-    if loaded.driver.is_some() {
-        drivers::read_status(&mut outcome);
+    if let Some(harness) = &loaded.harness {
+        harness.interpret(&mut outcome);
     }
-    outcome.set_validity(test.validity);
+    outcome.complete(&loaded.problem, &test.item.label, test.validity);
     Ok(outcome)
 }
 
@@ -53,6 +52,7 @@ pub(super) fn judge(
     let problem = &open.loaded.problem;
     let format = RowFormat::new(problem, None, [row.submission.as_str()].into_iter());
     let mut verdict = Verdict::Ac;
+    let mut doubt = None;
     let mut passed = 0;
     let mut results = BTreeMap::new();
     let goes_on = extent.all_tests || problem.judging.scoring.is_some();
@@ -60,27 +60,30 @@ pub(super) fn judge(
     for test in open.tests() {
         let test = test?;
         let label = &test.item.label;
-        let mut outcome =
+        let outcome =
             run_test(&open.loaded, solution, &test).map_err(|error| error.within(format_args!("test {label}")))?;
         if outcome.verdict == Verdict::Ref {
             crate::error::fail!("test {label}: the checker needs an answer, and there is no reference to give one");
         }
         if outcome.credit.is_some() || problem.judging.scoring.is_some() {
-            outcome.award(problem, &label.to_string());
             results.insert(label.to_string(), outcome.result());
         }
         row.cpu_ns = row.cpu_ns.max(outcome.cpu_ns);
         row.peak_kib = row.peak_kib.max(outcome.peak_kib);
         passed += u64::from(outcome.verdict == Verdict::Ac);
-        if outcome.verdict.is_failure() && verdict == Verdict::Ac {
+        // A certain failure outweighs an earlier one that rests on an assumption.
+        if outcome.verdict.is_failure() && (verdict == Verdict::Ac || (doubt.is_some() && outcome.assumption.is_none()))
+        {
             verdict = outcome.verdict;
+            doubt = outcome.assumption;
             row.detail = detail(&outcome);
             if verdict != Verdict::Ce {
                 row.failed_test = label.to_string();
             }
         }
         push_case(cases, &format, &test.item, outcome, extent.rows);
-        if verdict == Verdict::Ce || (verdict != Verdict::Ac && !goes_on) {
+        let may_be_settled = matches!(doubt, Some(Assumption::Spelling | Assumption::ManyAnswers));
+        if verdict == Verdict::Ce || (verdict != Verdict::Ac && !goes_on && !may_be_settled) {
             break;
         }
     }

@@ -4,7 +4,7 @@
 //! goes wrong in it becomes its row. Checkpoints, resuming and shards are those of any batch.
 
 mod datasets;
-mod drivers;
+mod harness;
 mod ids;
 pub(crate) mod invariants;
 mod json;
@@ -17,6 +17,7 @@ mod rules;
 mod source;
 mod stress;
 mod submissions;
+mod time_limit;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -118,7 +119,7 @@ impl Eval {
         row: &mut SubmissionRow,
         results: &mut Results,
     ) -> Result<()> {
-        let open = self.problems.open(problem)?;
+        let open = self.problems.open(problem, &self.options)?;
         let mut options = self.options.clone();
         options.toolchain.sandbox.show(modules);
         options.toolchain.skips_syntax_check = true;
@@ -180,7 +181,8 @@ impl Work for Eval {
             "note: {} got RE for a module that this Python lacks ({names}); --python names another",
             count(failures, "submission")
         );
-        Vec::from_iter((failures > 0).then_some(note))
+        let derived = some_of(self.problems.derived_limits().into_iter(), "more such problem");
+        derived.into_iter().chain((failures > 0).then_some(note)).collect()
     }
 
     fn evaluate(&self, store: &Mutex<Store>, index: usize, tick: &mut dyn FnMut() -> Result<()>) -> Result<()> {

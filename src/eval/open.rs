@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::datasets::Definition;
-use super::drivers::{Driver, wrap_checker};
+use super::harness::{Harness, checker_driver};
 use super::source::{Code, Source};
-use crate::corpus::{Item, Label, Stored};
+use crate::corpus::{Entry, Item, Label, Stored};
 use crate::error::fail;
 use crate::exec::{BuildMode, Cache, Digest, Language, ProgramOptions, Target, Toolchain};
 use crate::judge::{Evaluator, Solution};
-use crate::problem::{Author, Checker, CheckerProgram, Problem, Role, Tool, Validity};
+use crate::problem::{Author, Calling, Checker, CheckerProgram, Problem, Role, Tool, Validity};
 use crate::puzzle::Case;
 use crate::text::read_text;
 use crate::{Draw, Error, Result, files};
@@ -28,6 +28,9 @@ pub(super) enum Program {
     Target(Target),
 }
 
+/// A problem's own solutions, each with its name.
+pub(super) type OwnSolutions = Vec<(String, Program)>;
+
 /// A problem as it was read. Nothing of it has been built or run.
 pub(super) struct Loaded {
     pub problem: Problem<'static>,
@@ -35,12 +38,11 @@ pub(super) struct Loaded {
     items: Vec<Item>,
     /// A row's, which is the same for every language even where its time limit is not.
     memory_limit: Option<u64>,
-    pub driver: Option<Driver>,
+    pub harness: Option<Harness>,
     pub prompt: String,
     pub statement: String,
-    /// Its own solutions, each with its name.
-    pub accepted: Vec<(String, Program)>,
-    pub rejected: Vec<(String, Program)>,
+    pub accepted: OwnSolutions,
+    pub rejected: OwnSolutions,
 }
 
 /// A case with its answer.
@@ -62,31 +64,22 @@ pub(super) fn named_item(name: String, case: Case, answer: Option<crate::Answer>
 }
 
 /// A file in the cache, for a problem's own program that came as text.
-fn cached_file(name: &std::path::Path, text: &str) -> Result<PathBuf> {
+pub(super) fn cached_file(name: &std::path::Path, text: &str) -> Result<PathBuf> {
     let fill = |folder: &std::path::Path| files::write_whole(&folder.join(name), text.as_bytes()).map(Ok);
     let mut key = Digest::default();
     key.add("program of a row").add(name.as_os_str().as_encoded_bytes()).add(text);
     Ok(Cache::open()?.entry(&key, fill)?.map_err(Error::new)?.join(name))
 }
 
-/// Our own build of C and C++ starts faster and links slower, which few tests never repay. It is still the quicker one
-/// where it has a precompiled header.
-fn quickest(toolchain: Toolchain, language: Language, text: impl FnOnce() -> String) -> Toolchain {
-    let is_plain = toolchain.mode == BuildMode::default();
-    if is_plain && matches!(language, Language::C | Language::Cpp) && !text().contains("bits/stdc++.h") {
-        return Toolchain { mode: BuildMode::LikeJudge, ..toolchain };
-    }
-    toolchain
-}
-
-impl Source {
-    fn toolchain(&self, usual: &Toolchain) -> Toolchain {
-        let python = if self.is_python_2 { Some("python2".to_owned()) } else { usual.python.clone() };
-        Toolchain { python, ..usual.clone() }
-    }
-}
-
 impl Loaded {
+    /// The memory that it holds beside its tests.
+    pub fn bytes(&self) -> usize {
+        let code_size = |(_, own): &(String, Program)| if let Program::Text(code) = own { code.text.len() } else { 0 };
+        let sample_size = |sample: &Entry| sample.input.len() + sample.answer.as_ref().map_or(0, Vec::len);
+        let samples: usize = self.problem.material.samples.iter().map(sample_size).sum();
+        self.statement.len() + samples + self.accepted.iter().chain(&self.rejected).map(code_size).sum::<usize>()
+    }
+
     pub fn of_files(problem: Problem<'static>) -> Self {
         let mut accepted = Vec::new();
         let mut rejected = Vec::new();
@@ -99,19 +92,23 @@ impl Loaded {
             accepted.push((name, Program::Target(Target::File(reference.path.clone()))));
         }
         let (prompt, statement) = Default::default();
-        Self { problem, items: Vec::new(), memory_limit: None, driver: None, prompt, statement, accepted, rejected }
+        Self { problem, items: Vec::new(), memory_limit: None, harness: None, prompt, statement, accepted, rejected }
     }
 
     pub fn of_row(id: &str, definition: Definition, toolchain: &Toolchain) -> Result<Self> {
         let mut problem = Problem::new(id, "");
         problem.limits.base = definition.limits(problem.limits.base);
         problem.limits.are_exact = definition.time_limit.is_some();
+        if definition.lacks_time_limit {
+            problem.limits.time_source = crate::problem::Source::Assumed;
+        }
         problem.calling = definition.calling;
         problem.inputs.keeps_blanks = true;
         problem.judging.checker = match &definition.checker {
             Some(source) => {
-                let path = cached_file("checker.py".as_ref(), &wrap_checker(source))?;
-                let tool = Tool::new(Role::Checker, path, problem.limits.base, toolchain);
+                let path = cached_file("checker.py".as_ref(), source)?;
+                let toolchain = Toolchain { python_driver: Some(checker_driver()), ..toolchain.clone() };
+                let tool = Tool::new(Role::Checker, path, problem.limits.base, &toolchain);
                 Checker::Program(Box::new(CheckerProgram::new(tool)))
             }
             None => definition.rule.checker(),
@@ -130,7 +127,7 @@ impl Loaded {
                 .map(|test| named_item(test.name, Case::from_text(test.input), test.output.map(Into::into)))
                 .collect(),
             memory_limit: definition.memory_limit,
-            driver: definition.driver,
+            harness: definition.harness,
             prompt: definition.prompt,
             statement: definition.statement,
             accepted: named("accepted", definition.accepted),
@@ -138,35 +135,53 @@ impl Loaded {
         })
     }
 
-    /// The source that runs: out of its reply, after its prompt, and in its driver.
-    fn source(&self, code: &Code, is_reference: bool) -> Result<Source> {
-        let function = self.driver.as_ref().and_then(Driver::function);
-        let mut source = code.source(&self.prompt, function)?;
-        if function.is_some() {
+    /// The function that a submission must define.
+    pub fn function(&self) -> Option<&str> {
+        match &self.problem.calling {
+            Calling::Function(call) => Some(&call.name),
+            _ => self.harness.as_ref()?.function(),
+        }
+    }
+
+    /// The source that runs, out of its reply and after its prompt, and what builds it.
+    fn source(&self, code: &Code, usual: &Toolchain, is_reference: bool) -> Result<(Source, Toolchain)> {
+        let mut source = code.source(&self.prompt, self.function())?;
+        if self.harness.as_ref().and_then(Harness::function).is_some() {
             // Its harness takes any reply for Python, so one in another language is the submission's own failure.
             source =
                 Source { language: Language::Python, file_name: "solution.py".into(), is_python_2: false, ..source };
         }
-        if let Some(driver) =
-            self.driver.as_ref().filter(|_| source.language == Language::Python && !source.is_python_2)
-        {
-            source.text = driver.wrap(&source.text, is_reference);
+        let mut toolchain = usual.clone();
+        if source.is_python_2 {
+            toolchain.python = Some("python2".to_owned());
+        } else {
+            toolchain.python_driver = self.harness.as_ref().map(|harness| harness.driver(is_reference));
         }
-        Ok(source)
+        Ok((source, toolchain))
+    }
+
+    /// Our own build of C and C++ starts faster and links slower, which few tests never repay. It is still the quicker
+    /// one where it has a precompiled header, as a function's driver has.
+    fn quickest(&self, toolchain: Toolchain, language: Language, text: impl FnOnce() -> String) -> Toolchain {
+        let is_plain = toolchain.mode == BuildMode::default() && self.function().is_none();
+        if is_plain && matches!(language, Language::C | Language::Cpp) && !text().contains("bits/stdc++.h") {
+            return Toolchain { mode: BuildMode::LikeJudge, ..toolchain };
+        }
+        toolchain
     }
 
     /// Gives the name of its language too.
     pub fn build(&self, program: &Program, options: &ProgramOptions) -> Result<(Solution<'static>, &'static str)> {
         let options = &ProgramOptions { memory_limit: options.memory_limit.or(self.memory_limit), ..options.clone() };
         let from_text = |code: &Code| {
-            let source = self.source(code, false)?;
-            let toolchain = quickest(source.toolchain(&options.toolchain), source.language, || source.text.clone());
+            let (source, toolchain) = self.source(code, &options.toolchain, false)?;
+            let toolchain = self.quickest(toolchain, source.language, || source.text.clone());
             let options = ProgramOptions { toolchain, ..options.clone() };
             Ok((Solution::of_text(&self.problem, &source.file_name, &source.text, &options)?, source.language.name()))
         };
         match program {
             Program::Text(code) => from_text(code),
-            Program::Target(Target::File(path)) if self.driver.is_some() => {
+            Program::Target(Target::File(path)) if self.harness.is_some() => {
                 if path.is_symlink() && path.canonicalize().is_ok_and(|real| Language::of_file(&real).is_none()) {
                     fail!("it is a link to a file that is not source");
                 }
@@ -175,23 +190,23 @@ impl Loaded {
             Program::Target(target) => {
                 let mut options = options.clone();
                 if let Some((path, language)) = target.path().zip(target.language()) {
-                    options.toolchain =
-                        quickest(options.toolchain, language, || read_text(path, SOURCE_LIMIT).unwrap_or_default());
+                    options.toolchain = self
+                        .quickest(options.toolchain, language, || read_text(path, SOURCE_LIMIT).unwrap_or_default());
                 }
                 Ok((Solution::build(&self.problem, target, &options)?, target.language().map_or("", Language::name)))
             }
         }
     }
 
-    /// From a file and with no driver, so that the search can probe it.
+    /// From a file, so that the search can probe it.
     pub fn build_for_search(&self, program: &Program, options: &ProgramOptions) -> Result<Solution<'static>> {
         let mut options = options.clone();
         options.toolchain.is_one_of_many = false;
         let target = match program {
             Program::Target(target) => target.clone(),
             Program::Text(code) => {
-                let source = code.source(&self.prompt, None)?;
-                options.toolchain = source.toolchain(&options.toolchain);
+                let (source, toolchain) = self.source(code, &options.toolchain, false)?;
+                options.toolchain = toolchain;
                 Target::File(cached_file(&source.file_name, &source.text)?)
             }
         };
@@ -200,14 +215,9 @@ impl Loaded {
 
     /// Makes this program, which came in the problem's row, the one that answers new cases.
     pub fn set_reference(&mut self, code: &Code, toolchain: &Toolchain) -> Result<()> {
-        let source = self.source(code, true)?;
+        let (source, toolchain) = self.source(code, toolchain, true)?;
         let path = cached_file(&source.file_name, &source.text)?;
-        self.problem.set_reference(Tool::new(
-            Role::Reference,
-            path,
-            self.problem.limits.base,
-            &source.toolchain(toolchain),
-        ));
+        self.problem.set_reference(Tool::new(Role::Reference, path, self.problem.limits.base, &toolchain));
         Ok(())
     }
 
@@ -264,8 +274,7 @@ impl Loaded {
         }
         let size =
             |test: &Test| test.item.case.bytes().len() + test.item.answer.as_ref().map_or(0, |it| it.to_bytes().len());
-        let code_size = |(_, own): &(String, Program)| if let Program::Text(code) = own { code.text.len() } else { 0 };
-        let mut bytes = self.statement.len() + self.accepted.iter().chain(&self.rejected).map(code_size).sum::<usize>();
+        let mut bytes = self.bytes();
         let mut tests = Vec::new();
         for item in items {
             let test = self.answered(item)?;

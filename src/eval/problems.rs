@@ -1,6 +1,6 @@
 //! The problems of an evaluation: all are listed at the start, and each is opened when a submission first needs it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -13,15 +13,20 @@ use super::datasets::{self, APPS_TESTS_FILE};
 use super::ids::Ids;
 use super::json::Json;
 use super::listing::{file_name, is_folder_to_read, list, unpacked};
-use super::open::{Loaded, OpenProblem};
+use super::open::{Loaded, OpenProblem, OwnSolutions};
 use super::row_file::RowFile;
+use super::time_limit::DerivedLimit;
 use crate::error::{Kind, fail};
+use crate::exec::ProgramOptions;
 use crate::problem::{Checker, FILE_NAME, Fact, Problem, Settings, defines_problem, is_program};
+use crate::text::duration;
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
 
 /// The open problems may hold this much. Submissions that come author by author go round all the problems.
 const OPEN_BYTES: usize = 512 << 20;
+/// The problems that were read for the listing may hold this much until they are opened.
+const SURVEYED_BYTES: usize = 128 << 20;
 /// About what an open problem holds beside its tests.
 const PROBLEM_BYTES: usize = 32 << 10;
 /// Folders of one problem that hold its tests or solutions, and would open as problems too.
@@ -30,9 +35,18 @@ const PARTS_OF_A_PROBLEM: [&str; 9] =
 
 enum Place {
     Row { number: u64, span: Range<u64> },
-    Files(PathBuf),
+    Files(Box<Surveyed>),
     AppsFolder(PathBuf),
     Broken(Error),
+}
+
+/// A problem in files, which had to be read to be listed.
+struct Surveyed {
+    path: PathBuf,
+    /// The accepted ones, and the rejected ones.
+    solutions: [OwnSolutions; 2],
+    /// Kept for its first submission, if there was room.
+    loaded: Mutex<Option<Loaded>>,
 }
 
 /// Filled by the first thread that needs it, while any others wait.
@@ -50,14 +64,28 @@ pub(super) struct Problems {
     pub notes: Vec<String>,
     /// The most recently used last.
     open: Mutex<VecDeque<(usize, Opening)>>,
+    /// What the problems that were kept from the listing held then.
+    surveyed_bytes: usize,
+    /// A problem that is opened again keeps its limit.
+    derived: Mutex<BTreeMap<usize, Option<DerivedLimit>>>,
 }
 
 impl Problems {
     /// `submissions` may lie among the problems, and are none.
     pub fn survey(path: &Path, settings: Settings, submissions: &[PathBuf]) -> Result<Self> {
-        let (ids, places, hasher, nameless, notes, open) = Default::default();
-        let mut problems =
-            Self { path: path.to_owned(), ids, places, rows: None, settings, hasher, nameless, notes, open };
+        let mut problems = Self {
+            path: path.to_owned(),
+            ids: Ids::default(),
+            places: Vec::new(),
+            rows: None,
+            settings,
+            hasher: Sha256::new(),
+            nameless: Vec::new(),
+            notes: Vec::new(),
+            open: Mutex::default(),
+            surveyed_bytes: 0,
+            derived: Mutex::default(),
+        };
         let is_one_problem = is_program(path) || path.extension().is_some_and(|extension| extension == "toml");
         match unpacked(path)? {
             Some(folder) => problems.add_folder(path, &folder, submissions)?,
@@ -160,13 +188,19 @@ impl Problems {
             parts.push(path.join(APPS_TESTS_FILE));
             Place::AppsFolder(path.to_owned())
         } else {
-            let problem = self.open_files(path)?;
+            let loaded = self.load_files(path)?;
+            let problem = &loaded.problem;
             self.hasher.update(format!("{} {}", problem.limits.base.time.as_nanos(), problem.limits.base.memory_bytes));
-            self.notes.extend(problem.provenance.notes.iter().map(|note| format!("{}: {note}", id_of_path(path))));
+            // The limit is worked out when the problem is opened, or else each timeout is marked.
+            let notes = problem.provenance.notes.iter().filter(|note| !note.starts_with("no time limit is stated"));
+            self.notes.extend(notes.map(|note| format!("{}: {note}", id_of_path(path))));
             parts.extend([path.to_owned(), path.join(FILE_NAME), path.join("problem.yaml"), path.join("problem.xml")]);
             parts.extend(problem.test_files());
             parts.extend(problem.tools().map(|tool| tool.path.clone()));
-            Place::Files(path.to_owned())
+            let solutions = [loaded.accepted.clone(), loaded.rejected.clone()];
+            self.surveyed_bytes += PROBLEM_BYTES + loaded.bytes();
+            let loaded = Mutex::new((self.surveyed_bytes <= SURVEYED_BYTES).then_some(loaded));
+            Place::Files(Box::new(Surveyed { path: path.to_owned(), solutions, loaded }))
         };
         for part in parts.iter().filter(|part| part.is_file()) {
             let hashed = File::open(part).and_then(|mut file| io::copy(&mut file, &mut self.hasher));
@@ -176,17 +210,18 @@ impl Problems {
         Ok(())
     }
 
-    fn open_files(&self, path: &Path) -> Result<Problem<'static>> {
+    fn load_files(&self, path: &Path) -> Result<Loaded> {
         let mut problem = Problem::open(path, &self.settings)?;
         problem.take_all_stored_tests()?;
-        Ok(problem)
+        Ok(Loaded::of_files(Problem { name: id_of_path(path), ..problem }))
     }
 
     /// Where a problem lies, for messages.
     fn shown(&self, problem: usize) -> String {
         match (&self.places[problem], &self.rows) {
             (Place::Row { number, .. }, Some(rows)) => rows.place(*number),
-            (Place::Files(path) | Place::AppsFolder(path), _) => path.display().to_string(),
+            (Place::Files(surveyed), _) => surveyed.path.display().to_string(),
+            (Place::AppsFolder(path), _) => path.display().to_string(),
             _ => self.ids.all()[problem].clone(),
         }
     }
@@ -200,21 +235,49 @@ impl Problems {
             (Place::Row { .. }, None) => fail!("a row needs its file"),
             (Place::AppsFolder(folder), _) => datasets::read_apps_folder(folder),
             (Place::Broken(error), _) => return Err(error.clone()),
-            (Place::Files(path), _) => {
-                return Ok(Loaded::of_files(Problem { name: id.clone(), ..self.open_files(path)? }));
+            (Place::Files(surveyed), _) => {
+                let kept = lock(&surveyed.loaded).take();
+                return kept.map_or_else(|| self.load_files(&surveyed.path), Ok);
             }
         };
         let loaded = definition.and_then(|definition| Loaded::of_row(id, definition, &self.settings.toolchain));
         let mut loaded = loaded.map_err(|error| error.within(self.shown(problem)))?;
-        let calls_function = loaded.driver.as_ref().is_some_and(|driver| driver.function().is_some());
-        if let Some(text) = self.settings.parts.compare.as_ref().filter(|_| !calls_function) {
+        if let Some(text) = self.settings.parts.compare.as_ref().filter(|_| loaded.function().is_none()) {
             loaded.problem.judging.checker = Checker::Compare(Fact::stated(text.parse()?));
         }
         Ok(loaded)
     }
 
+    /// The accepted ones, and the rejected ones.
+    pub fn own_solutions(&self, problem: usize) -> Result<[OwnSolutions; 2]> {
+        match &self.places[problem] {
+            Place::Files(surveyed) => Ok(surveyed.solutions.clone()),
+            _ => self.load(problem).map(|loaded| [loaded.accepted, loaded.rejected]),
+        }
+    }
+
+    /// A note for each time limit that was worked out.
+    pub fn derived_limits(&self) -> Vec<String> {
+        let note = |(&problem, limit): (&usize, &Option<DerivedLimit>)| {
+            let DerivedLimit { time, is_certain } = (*limit)?;
+            let time = duration(time.as_nanos() as u64);
+            let doubt = if is_certain { "" } else { " or more, as not all of them pass here" };
+            let id = &self.ids.all()[problem];
+            Some(format!("note: {id} states no time limit; its accepted solutions make it {time}{doubt}"))
+        };
+        lock(&self.derived).iter().filter_map(note).collect()
+    }
+
+    fn with_time_limit(&self, problem: usize, mut open: OpenProblem, options: &ProgramOptions) -> Result<OpenProblem> {
+        let known = lock(&self.derived).get(&problem).copied();
+        let limit = known.map_or_else(|| DerivedLimit::of(&open, options), Ok)?;
+        lock(&self.derived).insert(problem, limit);
+        limit.inspect(|limit| limit.apply_to(&mut open));
+        Ok(open)
+    }
+
     /// A problem that fails to open gives the same error to each of its submissions.
-    pub fn open(&self, problem: usize) -> Result<Arc<OpenProblem>> {
+    pub fn open(&self, problem: usize, options: &ProgramOptions) -> Result<Arc<OpenProblem>> {
         let mut open = lock(&self.open);
         let known = open.iter().rposition(|(place, _)| *place == problem).and_then(|position| open.remove(position));
         let is_new = known.is_none();
@@ -223,6 +286,7 @@ impl Problems {
         drop(open);
         let opened = opening.get_or_init(|| {
             let opened = self.load(problem)?.open(&self.settings.toolchain);
+            let opened = opened.and_then(|open| self.with_time_limit(problem, open, options));
             opened.map(Arc::new).map_err(|error| match error.kind() {
                 Kind::Interrupted => error,
                 _ => error.within(self.shown(problem)),

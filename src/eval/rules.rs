@@ -13,9 +13,9 @@ const MOST_DEPTH: usize = 100;
 /// What the driver of EvalPlus prints for a result that a function's special rule accepts.
 const ACCEPTED_BY_RULE: &str = "{\"accepted\": true}";
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy)]
 pub(super) enum Rule {
-    Usual(Comparison),
+    Usual(Fact<Comparison>),
     /// Passes on close numbers, or on the same set of lines, each as a set of tokens.
     AppsText,
     /// Lines are equal as text or as exact decimals.
@@ -49,7 +49,7 @@ impl Tolerance {
 impl Rule {
     pub fn checker(self) -> Checker<'static> {
         if let Self::Usual(comparison) = self {
-            return Checker::Compare(Fact::stated(comparison));
+            return Checker::Compare(comparison);
         }
         Checker::Function(Box::new(move |case: &Case, expected: &Answer, output: &Answer| {
             Ok(Judgement::of_fault(self.find_fault(case, expected, output)))
@@ -62,7 +62,7 @@ impl Rule {
         }
         let (wanted, given) = (expected.to_string(), output.to_string());
         match self {
-            Self::Usual(comparison) => comparison.find_fault(expected, output),
+            Self::Usual(comparison) => comparison.value.find_fault(expected, output),
             Self::AppsText if passes_apps(&wanted, &given) => None,
             Self::AppsText => {
                 first_difference(expected, output).or_else(|| Some("the lines break in other places".into()))

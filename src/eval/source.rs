@@ -20,11 +20,11 @@ const OTHER_NAMES: [(&str, &[&str]); 8] = [
 ];
 /// Words that give away a language which nothing names. Without any, it is Python, as in most data sets.
 const SIGNS: [(&str, &[&str]); 5] = [
-    ("cpp", &["#include", "using namespace "]),
-    ("java", &["import java.", "public class ", "public static void main"]),
+    ("cpp", &["#include", "using namespace ", "public:", "int ", "long long ", "vector<", "void "]),
+    ("java", &["import java.", "public class ", "public static void main", "class Solution {"]),
     ("rs", &["fn main()", "use std::"]),
     ("go", &["package main"]),
-    ("js", &["console.log(", "const ", "function "]),
+    ("js", &["console.log(", "const ", "function ", "var ", "let "]),
 ];
 
 /// A program as a row gives it.
@@ -57,7 +57,7 @@ fn file_name_for(language: &str) -> Option<PathBuf> {
 
 fn guess_language(text: &str) -> &'static str {
     let has_line = |start: &&str| text.lines().any(|line| line.starts_with(start));
-    if ["def ", "from ", "print("].iter().any(has_line) {
+    if ["def ", "from ", "print(", "import sys", "class Solution:"].iter().any(has_line) {
         return "py";
     }
     SIGNS.iter().find(|(_, starts)| starts.iter().any(has_line)).map_or("py", |(extension, _)| extension)

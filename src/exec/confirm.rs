@@ -40,6 +40,10 @@ pub(crate) trait Executor: Any + Send + Sync {
     fn shares_server(&self, _job: Job) -> bool {
         false
     }
+    /// Whether a run that failed in such an interpreter might have passed in a process of its own.
+    fn may_fail_by_sharing(&self, _run: &Run) -> bool {
+        true
+    }
     /// Starts it cold, joined to a peer of its own kind.
     fn interact(
         &self,
@@ -66,6 +70,10 @@ impl Executor for Runner {
 
     fn shares_server(&self, job: Job) -> bool {
         self.shares_server(job)
+    }
+
+    fn may_fail_by_sharing(&self, run: &Run) -> bool {
+        self.may_fail_by_sharing(run)
     }
 
     fn interact(
@@ -199,15 +207,13 @@ impl Confirmer {
         if (is_shared || is_worth_a_server) && self.is_warm_turn() {
             match self.executor.warm(job)? {
                 WarmRun::Ran { run, startup, lost_server } => {
+                    let is_faithful = is_shared && !self.executor.may_fail_by_sharing(&run);
                     let stands = if run.ending.is_timeout() {
-                        !is_near_miss(&run)
+                        !is_near_miss(&run) && (is_faithful || !is_shared)
                     } else if self.is_close_to_a_limit(run.usage, startup) {
                         false
-                    } else if is_shared {
-                        // The interpreter's own frames bring the limit on recursion nearer.
-                        memchr::memmem::find(&run.stderr, b"RecursionError").is_none()
                     } else {
-                        run.wall <= limit && passes(&run)?
+                        is_faithful || (run.wall <= limit && passes(&run)?)
                     };
                     self.note_warm_start(lost_server || !stands);
                     if stands {

@@ -92,8 +92,8 @@ impl Slot {
     }
 
     fn prepare(&mut self, task: Task) -> io::Result<Monitor> {
-        let source = task.program.inline.as_ref().map(|inline| (inline.name.as_str(), &inline.source[..]));
-        let job = Job { files: &[task.job.files, source.as_slice()].concat(), ..task.job };
+        let own = task.program.inline.iter().flat_map(|inline| &inline.files).map(|(name, text)| (&**name, &**text));
+        let job = Job { files: &Vec::from_iter(task.job.files.iter().copied().chain(own)), ..task.job };
         if self.scratch.lay_out(&task.program.links, job).is_err() {
             // The last program may have removed its folder, or locked us out of it.
             *self = Self::new()?;

@@ -163,6 +163,15 @@ impl Outcome {
         };
     }
 
+    /// Adds what follows from its test: the doubt of a guessed input, and any points.
+    #[inline]
+    pub fn complete(&mut self, problem: &Problem<'_>, test: &impl Display, validity: Validity) {
+        self.set_validity(validity);
+        if self.credit.is_some() || problem.judging.scoring.is_some() {
+            self.award(problem, &test.to_string());
+        }
+    }
+
     pub fn result(&self) -> TestResult {
         TestResult { verdict: self.verdict, points: self.points }
     }

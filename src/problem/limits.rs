@@ -39,6 +39,18 @@ pub(crate) struct Timing {
     pub binds_stated_limit: bool,
 }
 
+impl Timing {
+    /// How long an accepted program may take while the time limit is still to be found.
+    pub const PROVISIONAL_LIMIT: Duration = Duration::from_secs(30);
+
+    /// The least multiple of the resolution that leaves the slowest accepted solution its margin.
+    pub fn limit_for(self, slowest: Duration) -> Duration {
+        let step = self.resolution.as_nanos().max(1);
+        let steps = slowest.mul_f64(self.accepted_factor).as_nanos().div_ceil(step).max(1);
+        Duration::from_nanos((steps * step) as u64)
+    }
+}
+
 impl LimitRules {
     /// With the timing that the Kattis package format has by default.
     pub fn of(base: Limits) -> Self {

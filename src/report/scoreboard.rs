@@ -256,6 +256,11 @@ impl Scoreboard {
         self.count_of(Standing::Error) + self.count_of(Standing::Unrecognised)
     }
 
+    /// How many verdicts rest on an assumption.
+    pub fn undecided(&self) -> u64 {
+        self.assumptions.values().sum()
+    }
+
     /// How many have a failing verdict.
     pub fn failures(&self) -> u64 {
         self.rows() - self.count_of(Standing::ACCEPTED) - self.count_of(Standing::Missing) - self.unjudged()
@@ -374,12 +379,11 @@ impl Scoreboard {
             ));
         }
         for (assumption, &verdicts) in &self.assumptions {
-            remarks.push(format!(
-                "For {}, {}. {}.",
-                count(verdicts, "verdict"),
-                assumption.doubt(),
-                assumption.remedy()
-            ));
+            let remedy = match assumption {
+                Assumption::ManyAnswers => "Give the problem one, or use --compare tokens if only one answer is right",
+                _ => assumption.remedy(),
+            };
+            remarks.push(format!("For {}, {}. {remedy}.", count(verdicts, "verdict"), assumption.doubt()));
         }
         let is_short = |k: &&u64| {
             let mut attempts = self.authors.iter().flat_map(|author| author.attempts.values());

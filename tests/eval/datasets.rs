@@ -5,7 +5,7 @@ use std::io::Write;
 use base64::Engine;
 use serde_json::json;
 
-use crate::common::{Workdir, column};
+use crate::common::{Workdir, column, has_tools};
 use crate::{ADD, SUBTRACT, assert_verdicts, judged, lines, sum_problem};
 
 #[test]
@@ -30,7 +30,40 @@ fn our_own_rows_have_limits_comparisons_references_and_functions() {
     ];
     let rows = judged(problems, submissions.map(|(problem, code)| json!({"problem": problem, "code": code})));
     assert_verdicts(&rows, "AC TLE WA AC MLE AC WA RE");
-    assert!(rows[7]["detail"].contains("line 3: ZeroDivisionError"), "{rows:?}");
+    assert!(["line 3", "ZeroDivisionError"].iter().all(|part| rows[7]["detail"].contains(part)), "{rows:?}");
+}
+
+#[test]
+fn a_rows_function_may_be_in_any_language_that_has_a_driver() {
+    if !has_tools(&["g++", "javac", "node"]) {
+        return;
+    }
+    let tests = json!([{"input": [[1, 2], "a"], "output": ["a", "a", "a"]}]);
+    let codes = [
+        "class Solution {\npublic:\n    vector<string> f(vector<int>& a, string s) { return {s, s, s}; }\n};",
+        "class Solution {\n    public List<String> f(int[] a, String s) { return Collections.nCopies(a[0] + a[1], s); }\n}",
+        "var f = function(a, s) { return Array(a[0] + a[1]).fill(s); };",
+        "function f(a, s) { return [s]; }",
+        "function g(a, s) { return [s, s, s]; }",
+        "def f(a, s):\n    open('output.txt', 'w').write('log')\n    return [s] * sum(a)",
+    ];
+    let problem = json!({"id": 1, "function": "f", "tests": tests});
+    let rows = judged([problem], codes.map(|code| json!({"problem": 1, "code": code})));
+    assert_verdicts(&rows, "AC AC AC WA CE AC");
+    assert_eq!(column(&rows, "language")[..3], ["C++", "Java", "JavaScript"]);
+}
+
+#[test]
+fn a_verdict_that_rests_on_an_assumption_leaves_the_run_undecided_unless_a_later_test_settles_it() {
+    let workdir = Workdir::new();
+    workdir.write("problems.jsonl", lines([sum_problem("a")]));
+    let run = |code: &str, flags: &str| {
+        workdir.feed(&format!("eval problems.jsonl - -o - {flags}"), lines([json!({"problem": "a", "code": code})]))
+    };
+    let spelled = "print(sum(map(float, input().split())))";
+    assert!(run(spelled, "").exits(3).rows()[0]["detail"].starts_with("[assumed: spelling]"));
+    assert_verdicts(&run(spelled, "--compare tokens").exits(0).rows(), "WA");
+    assert_eq!(run("print(4.0)", "").exits(0).rows()[0]["failed_test"], "2");
 }
 
 #[test]

@@ -153,3 +153,20 @@ fn a_puzzle_file_with_samples_keeps_its_tests() {
     workdir.run("eval problems class -o grades").exits(0);
     assert_eq!(column(&workdir.rows("grades/submissions.csv"), "failed_test"), ["tests/2", ""]);
 }
+
+#[test]
+fn a_package_with_no_time_limit_gets_one_from_its_accepted_solutions() {
+    let workdir = Workdir::new();
+    let limits = "limits:\n  time_resolution: 0.2\n";
+    workdir.write("sum/problem.yaml", format!("problem_format_version: 2023-07-draft\nname: Sum\n{limits}"));
+    workdir.write("sum/data/secret/1.in", "1 2\n");
+    workdir.write("sum/data/secret/1.ans", "3\n");
+    workdir.write("sum/submissions/accepted/add.py", ADD);
+    workdir.write("class/slow.py", format!("import time\nwhile time.process_time() < 0.4: pass\n{ADD}"));
+    workdir.run("eval sum class -o derived").exits(0).says("its accepted solutions make it 200 ms");
+    let row = &workdir.rows("derived/submissions.csv")[0];
+    assert_eq!([&row["verdict"], &row["detail"]], ["TLE", "used more than 200 ms of CPU time"]);
+    // It may be the slowest, so the limit that stands in is kept.
+    workdir.write("sum/submissions/accepted/broken.py", "import a_missing_module");
+    assert_verdicts(&workdir.run("eval sum class -o -").exits(0).rows(), "AC");
+}

@@ -52,6 +52,22 @@ fn a_shared_start_gives_the_verdict_and_detail_of_a_cold_one() {
 }
 
 #[test]
+fn a_failure_is_confirmed_cold_only_where_sharing_may_have_caused_it() {
+    let workdir = Workdir::new();
+    workdir.write("problems.jsonl", lines([sum_problem("a")]));
+    let codes = [
+        "import math\nprint(math.inf)".to_owned(),
+        format!("import os\nos.symlink('a', 'b')\n{ADD}"),
+        format!("import sys\nif not sys._getframe().f_back:\n    {ADD}"),
+        format!("def down(n): return n and down(n - 1)\ntry:\n    down(997)\n    {ADD}\nexcept Exception:\n    pass"),
+    ];
+    workdir.write("rows.jsonl", lines(codes.map(|code| json!({"problem": "a", "code": code}))));
+    workdir.run("eval problems.jsonl rows.jsonl -j 1 -o out").exits(0);
+    assert_verdicts(&workdir.rows("out/submissions.csv"), "WA AC AC AC");
+    assert_eq!(column(&workdir.rows("out/cases.csv"), "start")[..2], ["warm", "cold"]);
+}
+
+#[test]
 fn run_forks_many_programs_from_one_interpreter_and_gives_a_long_run_its_own() {
     let workdir = Workdir::new();
     workdir.write("puzzle.toml", "input = \"n:1..9\"\n");

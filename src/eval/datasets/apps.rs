@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Definition, argument_lines, each, numbered, zipped};
 use crate::Result;
 use crate::error::fail;
-use crate::eval::drivers::{Driver, Imports};
+use crate::eval::harness::{Harness, Imports};
 use crate::eval::json::{Fields, Json};
 use crate::eval::rules::{Rule, Tolerance};
 use crate::eval::source::Code;
@@ -55,14 +55,18 @@ fn read_tests(tests: Json<'_>) -> Result<Definition> {
     let inputs = tests.required("inputs", |all| each(all, if is_call { argument_lines } else { stream_text }))?;
     let outputs = tests
         .required("outputs", |all| each(all, |output| if is_call { Ok(output.line()) } else { stream_text(output) }))?;
-    let (rule, driver) = match function {
+    let (rule, harness) = match function {
         Some(function) => (
             Rule::Value { tolerance: Tolerance::default(), may_be_wrapped: true },
-            Driver::Call { function, imports: Imports::Apps, list_depth: 2 },
+            Harness::Call { function, imports: Imports::Apps, list_depth: 2 },
         ),
-        None => (Rule::AppsText, Driver::Script(Imports::Apps)),
+        None => (Rule::AppsText, Harness::Script(Imports::Apps)),
     };
-    Ok(Definition { rule, driver: Some(driver), ..Definition::timed(numbered("", zipped(inputs, outputs)?), SECONDS) })
+    Ok(Definition {
+        rule,
+        harness: Some(harness),
+        ..Definition::timed(numbered("", zipped(inputs, outputs)?), SECONDS)
+    })
 }
 
 /// Text, or a list of its lines.

@@ -9,7 +9,7 @@ use crate::eval::json::{Fields, Json};
 use crate::eval::rules::Rule;
 use crate::eval::source::Code;
 use crate::exec::parse_time;
-use crate::problem::Calling;
+use crate::problem::{Calling, Fact};
 
 /// By CodeContests' number, and by its name for that.
 const LANGUAGES: [(&str, &str, &str); 4] =
@@ -22,10 +22,12 @@ pub(super) fn read_code_contests(row: &Fields<'_>) -> Result<Definition> {
     }
     // A limit of 0 is one that the contest did not state.
     let memory = row.get("memory_limit_bytes").and_then(|bytes| bytes.text().ok()?.parse::<f64>().ok());
+    let time_limit = row.optional("time_limit", read_duration)?.flatten();
     Ok(Definition {
-        rule: Rule::Usual("nocase float-abs:1e-5".parse()?),
+        rule: Rule::Usual(Fact::stated("nocase float-abs:1e-5".parse()?)),
         calling: Calling::of_files(row.filled("input_file")?, row.filled("output_file")?),
-        time_limit: row.optional("time_limit", read_duration)?.flatten(),
+        time_limit,
+        lacks_time_limit: time_limit.is_none(),
         memory_limit: memory.filter(|&bytes| bytes >= 1e6).map(|bytes| bytes as u64),
         statement: row.filled("description")?.unwrap_or_default(),
         accepted: row.optional("solutions", read_solutions)?.unwrap_or_default(),
@@ -79,9 +81,11 @@ pub(super) fn read_open_r1(row: &Fields<'_>) -> Result<Definition> {
         }
     }
     let file = |name: &str| uses_files.then(|| name.to_owned());
+    let time_limit = row.optional("time_limit", time_limit)?;
     Ok(Definition {
         calling: Calling::of_files(file("input.txt"), file("output.txt")),
-        time_limit: row.optional("time_limit", time_limit)?,
+        time_limit,
+        lacks_time_limit: time_limit.is_none(),
         memory_limit: row.optional("memory_limit", memory_limit)?,
         checker: row.filled("generated_checker")?,
         statement,

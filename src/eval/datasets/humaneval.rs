@@ -2,7 +2,7 @@
 
 use super::{Definition, TestText, each};
 use crate::Result;
-use crate::eval::drivers::Driver;
+use crate::eval::harness::Harness;
 use crate::eval::json::{Fields, Json};
 use crate::eval::rules::Rule;
 use crate::eval::source::Code;
@@ -11,7 +11,7 @@ use crate::text::digest;
 const SECONDS: u64 = 3;
 /// For all the calls of one test together.
 const EVALPLUS_SECONDS: u64 = 60;
-/// The functions for which `evalplus.py` knows other right results.
+/// The functions for which `harness.py` knows other right results.
 const WITH_SPECIAL_RULES: [&str; 5] = ["are_equivalent", "find_zero", "surface_Area", "digit_distance_nums", "sum_div"];
 
 fn with_prompt(row: &Fields<'_>, definition: Definition) -> Result<Definition> {
@@ -27,8 +27,8 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
     // The driver prints this once the test code has ended, so neither exiting early nor printing "passed" passes.
     let word = format!("passed-{:08x}\n", digest(code.as_bytes()) as u32);
     let test = TestText { name: "check".to_owned(), input: format!("{word}{code}"), output: Some(word) };
-    let driver = Some(Driver::Check { function: row.required("entry_point", Json::text)? });
-    with_prompt(row, Definition { rule: Rule::TestCode, driver, ..Definition::timed(vec![test], SECONDS) })
+    let harness = Some(Harness::Check { function: row.required("entry_point", Json::text)? });
+    with_prompt(row, Definition { rule: Rule::TestCode, harness, ..Definition::timed(vec![test], SECONDS) })
 }
 
 /// It has two tests, `base` and `plus`, of many calls each.
@@ -51,6 +51,6 @@ pub(super) fn read_evalplus(row: &Fields<'_>) -> Result<Definition> {
     let mbpp_task = id.strip_prefix("mbpp/").and_then(|number| number.parse().ok()).unwrap_or(0);
     let rule =
         Rule::EvalPlus { absolute: tolerance, has_special_rule: WITH_SPECIAL_RULES.contains(&function.as_str()) };
-    let driver = Some(Driver::EvalPlus { function, mbpp_task, tolerance });
-    with_prompt(row, Definition { rule, driver, ..Definition::timed(tests, EVALPLUS_SECONDS) })
+    let harness = Some(Harness::EvalPlus { function, mbpp_task, tolerance });
+    with_prompt(row, Definition { rule, harness, ..Definition::timed(tests, EVALPLUS_SECONDS) })
 }

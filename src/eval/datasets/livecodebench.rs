@@ -4,7 +4,7 @@ use base64::Engine;
 use flate2::read::ZlibDecoder;
 
 use super::{Definition, numbered, pairs};
-use crate::eval::drivers::{Driver, Imports};
+use crate::eval::harness::{Harness, Imports};
 use crate::eval::json::{Fields, Json};
 use crate::eval::rules::{Rule, Tolerance};
 use crate::text::read_limited;
@@ -20,15 +20,15 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
         tests.extend(numbered(group, row.optional(&format!("{group}_test_cases"), read_tests)?.unwrap_or_default()));
     }
     let function = row.optional("metadata", |metadata| metadata.unwrapped(|all| all.fields()?.filled("func_name")))?;
-    let (rule, driver) = match function.flatten() {
+    let (rule, harness) = match function.flatten() {
         Some(function) => (
             Rule::Value { tolerance: Tolerance::default(), may_be_wrapped: false },
-            Driver::Call { function, imports: Imports::LiveCodeBench, list_depth: 1 },
+            Harness::Call { function, imports: Imports::LiveCodeBench, list_depth: 1 },
         ),
-        None => (Rule::DecimalLines, Driver::Script(Imports::LiveCodeBench)),
+        None => (Rule::DecimalLines, Harness::Script(Imports::LiveCodeBench)),
     };
     let statement = row.filled("question_content")?.unwrap_or_default();
-    Ok(Definition { rule, driver: Some(driver), statement, ..Definition::timed(tests, SECONDS) })
+    Ok(Definition { rule, harness: Some(harness), statement, ..Definition::timed(tests, SECONDS) })
 }
 
 /// A list, a string of JSON, or base64 of zlib of such a string's pickle.

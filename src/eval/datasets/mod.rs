@@ -10,13 +10,13 @@ use std::time::Duration;
 
 pub(super) use apps::{TESTS_FILE as APPS_TESTS_FILE, read_folder as read_apps_folder};
 
-use super::drivers::Driver;
+use super::harness::Harness;
 use super::json::{Fields, Json};
 use super::rules::Rule;
 use super::source::Code;
 use crate::error::fail;
 use crate::exec::{parse_memory, parse_time};
-use crate::problem::{Calling, Comparison};
+use crate::problem::{Calling, Comparison, Fact};
 use crate::{Limits, Result};
 
 /// The harnesses that limit only time get this much memory, which stops a runaway before it takes the machine.
@@ -28,11 +28,13 @@ const ID_FIELDS: [&str; 5] = ["task_id", "question_id", "problem_id", "id", "nam
 pub(super) struct Definition {
     pub tests: Vec<TestText>,
     pub rule: Rule,
-    pub driver: Option<Driver>,
+    pub harness: Option<Harness>,
     pub calling: Calling,
     /// Both are the same for every language. Without a time, the usual limits and allowances apply.
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<u64>,
+    /// Whether its contest had a time limit that the row lacks, so that the usual one only stands in.
+    pub lacks_time_limit: bool,
     /// The source of a checker of open-r1's.
     pub checker: Option<String>,
     pub statement: String,
@@ -53,11 +55,12 @@ impl Definition {
     fn new(tests: Vec<TestText>) -> Self {
         Self {
             tests,
-            rule: Rule::Usual(Comparison::TOKENS),
-            driver: None,
+            rule: Rule::Usual(Fact::stated(Comparison::TOKENS)),
+            harness: None,
             calling: Calling::default(),
             time_limit: None,
             memory_limit: None,
+            lacks_time_limit: false,
             checker: None,
             statement: String::new(),
             prompt: String::new(),

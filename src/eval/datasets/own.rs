@@ -1,38 +1,41 @@
 //! Our own rows.
 
+use std::sync::Arc;
+
 use super::{Definition, argument_lines, each, memory_limit, numbered, pairs, time_limit};
 use crate::Result;
 use crate::error::fail;
-use crate::eval::drivers::{Driver, Imports};
 use crate::eval::json::{Fields, Json};
 use crate::eval::rules::{Rule, Tolerance};
 use crate::eval::source::Code;
-use crate::problem::Comparison;
+use crate::exec::Call;
+use crate::problem::{Calling, Comparison, Fact};
 
 pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
     let function = row.filled("function")?;
-    let comparison = row.optional("compare", |text| text.text()?.parse::<Comparison>())?.unwrap_or(Comparison::TOKENS);
+    let comparison = row.optional("compare", |text| text.text()?.parse::<Comparison>())?;
     let read_tests = |tests: Json<'_>| {
         if tests.is_list() { each(tests, |test| read_test(test, function.is_some())) } else { pairs(tests) }
     };
     let tests = row.required("tests", |tests| tests.unwrapped(read_tests))?;
     let accepted = row.optional("reference", |all| all.one_or_more().into_iter().map(read_code).collect())?;
     let mut definition = Definition {
-        rule: Rule::Usual(comparison),
+        rule: Rule::Usual(comparison.map_or(Fact::assumed(Comparison::TOKENS), Fact::stated)),
         time_limit: row.optional("time_limit", time_limit)?,
         memory_limit: row.optional("memory_limit", memory_limit)?,
         statement: row.filled("statement")?.unwrap_or_default(),
         accepted: accepted.unwrap_or_default(),
         ..Definition::new(numbered("", tests))
     };
-    if let Some(function) = function {
+    if let Some(name) = function {
+        let comparison = comparison.unwrap_or(Comparison::TOKENS);
         if (Comparison { absolute: None, relative: None, ..comparison }) != Comparison::TOKENS {
             fail!("compare: a function's results are compared as values, so it can only give a tolerance");
         }
         let tolerance =
             Tolerance { absolute: comparison.absolute.unwrap_or(0.0), relative: comparison.relative.unwrap_or(0.0) };
         definition.rule = Rule::Value { tolerance, may_be_wrapped: false };
-        definition.driver = Some(Driver::Call { function, imports: Imports::LiveCodeBench, list_depth: u32::MAX });
+        definition.calling = Calling::Function(Arc::new(Call { name, signature: None, result_argument: None }));
     }
     Ok(definition)
 }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use super::NewTest;
 use crate::corpus::Entry;
 use crate::error::fail;
-use crate::eval::drivers::Driver;
 use crate::eval::judge::run_test;
 use crate::eval::open::{Loaded, OpenProblem, Test, named_item};
 use crate::exec::ProgramOptions;
@@ -124,7 +123,7 @@ pub(super) fn new_tests(
     options: &ProgramOptions,
     time: Duration,
 ) -> Result<Vec<NewTest>> {
-    if loaded.driver.as_ref().and_then(Driver::function).is_some() {
+    if loaded.function().is_some() {
         fail!("only a problem whose programs read an input is searched, and this one calls a function");
     } else if loaded.problem.objective().is_some() {
         fail!("an optimisation problem has no right answers to search with");

@@ -158,9 +158,9 @@ impl Submissions {
 /// Their authors are `accepted` and `rejected`.
 fn own_solutions(problems: &Problems) -> Stream<'_> {
     let nameless = problems.nameless.iter().map(|error| Submission::broken(String::new(), "", String::new(), error));
-    let of_problem = move |(place, id): (usize, &String)| match problems.load(place) {
-        Ok(loaded) => {
-            let labelled = [("accepted", loaded.accepted), ("rejected", loaded.rejected)].into_iter();
+    let of_problem = move |(place, id): (usize, &String)| match problems.own_solutions(place) {
+        Ok(solutions) => {
+            let labelled = ["accepted", "rejected"].into_iter().zip(solutions);
             let submission = |author: &str, (name, program)| Submission {
                 problem: id.clone(),
                 author: author.to_owned(),

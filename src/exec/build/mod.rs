@@ -47,9 +47,10 @@ pub(crate) use function::{Call, Method, Outline, Signature, Type, Wanted};
 pub(crate) use language::Language;
 pub(crate) use mode::BuildMode;
 pub(crate) use precompiled::{end_precompiling, is_precompiling};
+pub(crate) use python::PythonDriver;
 pub(crate) use scripted::SCRIPTED;
 
-use self::function::Driver;
+use self::function::{Driver, PYTHON_DRIVER};
 use self::named_files::OpenedFiles;
 use self::native_steps::Mode;
 pub(crate) use super::os::is_executable;
@@ -108,6 +109,9 @@ pub(crate) struct Toolchain {
     /// How to call a source that has no main program.
     #[serde(skip)]
     pub call: Option<Arc<Call>>,
+    /// What runs a source in Python, in place of the interpreter itself or the driver for `call`.
+    #[serde(skip)]
+    pub python_driver: Option<Arc<PythonDriver>>,
 }
 
 impl Toolchain {
@@ -180,8 +184,7 @@ pub(super) struct Source<'a> {
     is_edited: bool,
     /// Where the user's first line is in the text, after any driver's.
     start: usize,
-    /// What Python's driver is told of the function to call.
-    call: Option<String>,
+    python_driver: Option<Arc<PythonDriver>>,
 }
 
 impl<'a> Source<'a> {
@@ -204,7 +207,7 @@ impl<'a> Source<'a> {
             bytes,
             is_edited: false,
             start: 0,
-            call: None,
+            python_driver: None,
         }))
     }
 
@@ -214,11 +217,16 @@ impl<'a> Source<'a> {
 
     /// With the driver that it needs, if it is a function.
     pub fn driven(self, toolchain: &Toolchain) -> Compiled<Self> {
+        if toolchain.python_driver.is_some() && self.language == Language::Python {
+            return Ok(Self { python_driver: toolchain.python_driver.clone(), ..self });
+        }
         let Some(call) = &toolchain.call else { return Ok(self) };
         match Driver::of(call, &self.text, self.language, self.path) {
             Ok(None) => Ok(self),
             Ok(Some(Driver::Joined { text, start })) => Ok(Self { start, ..self.edited(text) }),
-            Ok(Some(Driver::Python(call))) => Ok(Self { call: Some(call), ..self }),
+            Ok(Some(Driver::Python(call))) => {
+                Ok(Self { python_driver: Some(Arc::new(PythonDriver { module: PYTHON_DRIVER, call })), ..self })
+            }
             Err(error) => Err(format!("{}: error: {error}", self.path.display())),
         }
     }
@@ -276,7 +284,7 @@ pub(crate) fn build_text(name: &Path, text: &str, toolchain: &Toolchain, memory_
         text: text.to_owned(),
         is_edited: true,
         start: 0,
-        call: None,
+        python_driver: None,
     };
     build(source, toolchain, memory_bytes)
 }
@@ -340,7 +348,11 @@ fn build(mut source: Source, toolchain: &Toolchain, memory_bytes: u64) -> Result
         named_code::note_withheld(&mut program.cold.policy, &source.text, language);
     }
     let flags = if language == Language::C { &toolchain.cflags } else { &toolchain.cxxflags };
-    let files = named_files::find(source.users_text(), language, flags.as_deref().unwrap_or_default());
+    let files = match source.python_driver {
+        // A driver has the case and the result on the streams, whatever files the source opens.
+        Some(_) => OpenedFiles::default(),
+        None => named_files::find(source.users_text(), language, flags.as_deref().unwrap_or_default()),
+    };
     Ok(Built { program, fingerprint: fingerprint.hex(), files })
 }
 

@@ -64,6 +64,7 @@ pub(in crate::exec) fn build(
         library_folders: Vec::new(),
         units: &toolchain.units,
         stack_bytes,
+        is_one_of_many: toolchain.is_one_of_many,
         cache: Cache::open()?,
     };
     if source.language != Language::Rust {

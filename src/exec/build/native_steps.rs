@@ -8,6 +8,7 @@ use super::cache::Cache;
 use super::digest::Digest;
 use super::named_code::is_allowed_in_compilation;
 use super::tool::{Tool, compile, current_folder};
+use super::words::on_path;
 use super::{Compiled, Source, write};
 use crate::exec::Launch;
 use crate::exec::os::path_bytes;
@@ -60,6 +61,8 @@ pub(super) struct Build<'a> {
     pub units: &'a [PathBuf],
     /// Some systems fix a program's stack when it is linked.
     pub stack_bytes: Option<u64>,
+    /// Whether the command builds many programs, so that linking takes much of its time.
+    pub is_one_of_many: bool,
     pub cache: Cache,
 }
 
@@ -121,6 +124,10 @@ impl Build<'_> {
         if let Mode::Probe(probe) = self.mode {
             let Some(runtime) = self.object(c_compiler, "runtime", probe.runtime)? else { return Ok(Vec::new()) };
             prefer(vec![runtime], false);
+        }
+        if self.is_one_of_many && matches!(self.mode, Mode::LikeJudge) && on_path("ld.gold").is_some() {
+            // The usual linker takes as long as compiling a small program does, and this one a third less.
+            prefer(vec!["-fuse-ld=gold".into()], false);
         }
         if cfg!(target_os = "linux") && !matches!(self.mode, Mode::LikeJudge) {
             self.object(c_compiler, "server", FORK_SERVER)?.into_iter().for_each(|server| prefer(vec![server], true));

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use walkdir::WalkDir;
 
 use super::cache::Cache;
 use super::digest::Digest;
-use super::function::PYTHON_DRIVER;
 use super::scan;
 use super::script::{Bundle, Module};
 use super::tool::Tool;
@@ -33,6 +32,14 @@ const SYNTAX_CHECK: &str =
 const LIST_MODULES: &str = "import sys; del sys.path[0]; import pkgutil; \
                             print(' '.join([m[1] for m in pkgutil.iter_modules()] + list(sys.builtin_module_names)))";
 
+/// A module that runs a source: by its `prepare(names, source)` and `run(code, names)`, or as a script with the path.
+#[derive(Debug, PartialEq)]
+pub(crate) struct PythonDriver {
+    pub module: &'static str,
+    /// The JSON that the module has as `CALL`, which tells it what to call.
+    pub call: String,
+}
+
 /// The Python source of a probe.
 pub(in crate::exec) struct Instrumentation {
     /// Compiles the file that it is given.
@@ -51,7 +58,6 @@ pub(super) fn build_plain(
     let bundle = gather(source, tools, &python, fingerprint)?;
     if tools.is_one_of_many
         && bundle.files.len() == 1
-        && source.call.is_none()
         && let Some(program) = build_inline(source, tools, &python, &bundle, memory_bytes)?
     {
         return Ok(program);
@@ -77,6 +83,29 @@ fn launch(python: &Tool, folder: &Path) -> Launch {
     launch.setting("PYTHONHASHSEED", "0").setting("PYTHONUTF8", "1")
 }
 
+/// The commands that start the source's copy, cold and as a server. Our own files are in `folder`.
+fn launches(source: &Source, python: &Tool, folder: &Path, main: &str) -> [Launch; 2] {
+    let driver = source.python_driver.as_ref();
+    let launch = driver.iter().fold(launch(python, folder), |launch, it| launch.setting("PUZZLEFUZZ_CALL", &it.call));
+    let server = launch.clone().with([folder.join(SERVER)]).with([main]);
+    [launch.with(driver.map(|_| folder.join(DRIVER))).with([main]), server]
+}
+
+/// The folder in the cache that holds only the server, and this driver.
+fn server_folder(driver: Option<&'static str>) -> Result<PathBuf> {
+    static FOLDERS: Mutex<BTreeMap<Option<&str>, PathBuf>> = Mutex::new(BTreeMap::new());
+    let mut folders = lock(&FOLDERS);
+    if let Some(folder) = folders.get(&driver) {
+        return Ok(folder.clone());
+    }
+    let fill = |folder: &Path| {
+        driver.iter().try_for_each(|module| super::write(&folder.join(DRIVER), module))?;
+        super::write(&folder.join(SERVER), FORK_SERVER).map(Ok)
+    };
+    let folder = Cache::open()?.entry(Digest::default().add(FORK_SERVER).add(driver.unwrap_or_default()), fill)?;
+    Ok(folders.entry(driver).or_insert(folder.map_err(Error::new)?).clone())
+}
+
 /// A program of one file, which needs no entry in the cache and no process to check its syntax.
 /// `None` where this Python has no shared interpreter.
 fn build_inline(
@@ -86,30 +115,29 @@ fn build_inline(
     bundle: &Bundle,
     memory_bytes: u64,
 ) -> Result<Option<Compiled<Program>>> {
-    static SERVER_FOLDER: LazyLock<Result<PathBuf>> = LazyLock::new(|| {
-        let fill = |folder: &Path| super::write(&folder.join(SERVER), FORK_SERVER).map(Ok);
-        Cache::open()?.entry(Digest::default().add(FORK_SERVER), fill)?.map_err(Error::new)
-    });
     /// Whether each Python that was tried could be shared.
     static IS_SUITED: Mutex<BTreeMap<PathBuf, bool>> = Mutex::new(BTreeMap::new());
     let is_suited = lock(&IS_SUITED).get(&python.path).copied();
     if is_suited == Some(false) {
         return Ok(None);
     }
-    let folder = SERVER_FOLDER.as_ref().map_err(Error::clone)?;
-    let launch = launch(python, folder);
-    let server = launch.clone().with([folder.join(SERVER)]).with([&bundle.main]);
+    let driver = source.python_driver.as_deref();
+    let folder = server_folder(driver.map(|driver| driver.module))?;
+    let [cold, server] = launches(source, python, &folder, &bundle.main);
     let mode = if python.policy.is_confined() { "confined" } else { "free" };
-    let text = &bundle.files[Path::new(&bundle.main)];
-    let inline = Inline::new(bundle.main.clone(), text, server.clone().setting("PUZZLEFUZZ_SHARED", mode));
-    if inline.interpreter.is_none() {
-        return Ok(None);
+    let mut interpreter = server.clone().setting("PUZZLEFUZZ_SHARED", mode);
+    if driver.is_some() {
+        interpreter = interpreter.setting("PUZZLEFUZZ_CALL", "{}");
     }
+    let text = &bundle.files[Path::new(&bundle.main)];
+    let Some(inline) = Inline::new(&bundle.main, text, driver.map(|driver| &*driver.call), interpreter) else {
+        return Ok(None);
+    };
     let program = Program {
         warm: Some((server, Isolation::Fork)),
         links: Vec::new(),
         inline: Some(inline),
-        ..bundle.program(source, folder, launch.with([&bundle.main]))
+        ..bundle.program(source, &folder, cold)
     };
     if tools.skips_syntax_check && is_suited == Some(true) {
         return Ok(Some(Ok(program)));
@@ -132,8 +160,8 @@ fn store(
     probe: Option<&Instrumentation>,
 ) -> Result<Compiled<(Program, PathBuf)>> {
     bundle.files.insert(SERVER.into(), FORK_SERVER.into());
-    if source.call.is_some() {
-        bundle.files.insert(DRIVER.into(), PYTHON_DRIVER.into());
+    if let Some(driver) = &source.python_driver {
+        bundle.files.insert(DRIVER.into(), driver.module.into());
     }
     if let Some(probe) = probe {
         bundle.files.insert("puzzlefuzz-probe.py".into(), probe.runtime.into());
@@ -144,12 +172,10 @@ fn store(
         None => python.launch().with(["-ESc", SYNTAX_CHECK]),
     };
     Ok(bundle.store(source, python, Some(check))?.map(|folder| {
-        let launch = launch(python, &folder);
-        let launch = source.call.iter().fold(launch, |launch, call| launch.setting("PUZZLEFUZZ_CALL", call));
-        let server = launch.clone().with([folder.join(SERVER)]).with([&bundle.main]);
+        let [cold, server] = launches(source, python, &folder, &bundle.main);
         let (cold, warm) = match probe {
             Some(_) => (server.clone().setting("PUZZLEFUZZ_PROBE", "cold"), server.setting("PUZZLEFUZZ_PROBE", "warm")),
-            None => (launch.with(source.call.as_ref().map(|_| folder.join(DRIVER))).with([&bundle.main]), server),
+            None => (cold, server),
         };
         let mut program = Program { warm: Some((warm, Isolation::Fork)), ..bundle.program(source, &folder, cold) };
         // Python follows a link to the modules beside its target. On Windows our links are copies.
@@ -176,7 +202,9 @@ fn find(source: &Source, tools: &Toolchain) -> Result<Tool> {
     if !tools.is_one_of_many || source.text.starts_with("#!") {
         return look_for(source, tools);
     }
-    if let Some((_, python)) = lock(&KEPT).iter().find(|(known, _)| known == tools) {
+    let is_alike =
+        |known: &Toolchain| (&known.sandbox, &known.python, known.mode) == (&tools.sandbox, &tools.python, tools.mode);
+    if let Some((_, python)) = lock(&KEPT).iter().find(|(known, _)| is_alike(known)) {
         return Ok(python.clone());
     }
     let python = look_for(source, tools)?;
@@ -190,7 +218,8 @@ fn look_for(source: &Source, tools: &Toolchain) -> Result<Tool> {
     let policy = Policy::new(&tools.sandbox)?;
     let find = |usual: &[&str]| Tool::find(Language::Python, "--python", tools.python.as_deref(), usual, &policy);
     let first_line = source.text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
-    let old = first_line.contains("python2").then(|| find(&["python2", "python2.7", "pypy2"]).ok());
+    let is_old = first_line.contains("python2") && source.python_driver.is_none();
+    let old = is_old.then(|| find(&["python2", "python2.7", "pypy2"]).ok());
     let mut python = old.flatten().map_or_else(|| find(&["python3", "python", "py"]), Ok)?;
     python.flags.retain(|flag| !(tools.mode == BuildMode::Asserting && matches!(&**flag, "-O" | "-OO")));
     Ok(python)

@@ -57,8 +57,7 @@ impl Runner {
     pub fn new(name: String, program: Program, bounds: Bounds) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let interpreter = program.inline.as_ref().and_then(|inline| inline.interpreter.as_ref());
-        let shared_owner = interpreter.map(|interpreter| shared::owner_id(interpreter, &bounds));
+        let shared_owner = program.inline.as_ref().map(|inline| shared::owner_id(&inline.interpreter, &bounds));
         Self { id, name, program, bounds, pool: Pool::shared(), shared_owner, shared_cases: 0.into() }
     }
 
@@ -92,6 +91,11 @@ impl Runner {
             && self.shared_cases.load(Ordering::Relaxed) < SHARED_CASES
     }
 
+    /// Whether a run that failed in that interpreter might have passed in a process of its own.
+    pub fn may_fail_by_sharing(&self, run: &Run) -> bool {
+        self.program.inline.as_ref().is_none_or(|inline| inline.may_fail_by_sharing(run))
+    }
+
     /// Has the shared interpreter compile the program. `None` if it cannot be asked.
     pub(super) fn check_syntax(&self) -> Result<Option<Run>> {
         let checked = self.in_shared_interpreter(Job::default(), CHECK_SYNTAX.as_ref())?;
@@ -99,7 +103,7 @@ impl Runner {
     }
 
     fn in_shared_interpreter(&self, job: Job, request: &std::ffi::OsStr) -> Result<WarmRun> {
-        let interpreter = self.program.inline.as_ref().and_then(|inline| inline.interpreter.as_ref());
+        let interpreter = self.program.inline.as_ref().map(|inline| &inline.interpreter);
         let Some((interpreter, owner)) = interpreter.zip(self.shared_owner) else { return Ok(WarmRun::Impossible) };
         self.in_server(owner, Job { arguments: &[request.to_owned()], ..job }, interpreter, Isolation::Fork)
     }

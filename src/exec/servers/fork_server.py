@@ -16,6 +16,7 @@ import sys
 REQUESTS, REPORTS = 3, 4
 DONE, FAILED = 0, 2
 CHECK_SYNTAX = b"?"
+CALL_FILE = "puzzlefuzz-call.json"
 CAN_FREEZE = hasattr(gc, "freeze")
 STREAMS = sys.stdout, sys.stderr
 
@@ -138,10 +139,22 @@ def become_main(path: str) -> "dict[str, object]":
     return vars(module)
 
 
+def read_file(path: str) -> bytes:
+    """Touches fewer pages than `open`, each of which a new child must copy."""
+    descriptor = os.open(path, os.O_RDONLY)
+    contents = os.read(descriptor, os.fstat(descriptor).st_size)
+    os.close(descriptor)
+    return contents
+
+
 def serve_many(name: str, path: str, is_confined: bool) -> None:
     restrict_self = 446
     syscall, ruleset = make_fence() if is_confined else (None, 0)
     names = become_main(path)
+    driver = __import__("puzzlefuzz-driver") if "PUZZLEFUZZ_CALL" in os.environ else None
+    if driver:
+        # This loads the modules that it gives every program.
+        driver.prepare({}, b"")
     sys.argv[:] = [name]
     folder = os.getcwd()
     # The first use of each of these sets up tables, which every child would otherwise do again.
@@ -155,17 +168,18 @@ def serve_many(name: str, path: str, is_confined: bool) -> None:
         os.close(ruleset)
     sys.path[0] = folder
     try:
-        descriptor = os.open(path, os.O_RDONLY)
-        source = os.read(descriptor, os.fstat(descriptor).st_size)
-        os.close(descriptor)
+        source = read_file(path)
         code = compile(source, path, "exec", dont_inherit=True)
         if request[:-1] == CHECK_SYNTAX:
             os._exit(0)
-        exec(code, names)  # noqa: S102
+        if driver:
+            vars(driver)["CALL"] = driver.json.loads(read_file(CALL_FILE))
+            driver.prepare(names, source)
+        (driver.run if driver else exec)(code, names)
         exit_quickly_if_safe()
     except SystemExit as leaving:
-        if leaving.code is None or (type(leaving.code) is int and leaving.code == 0):
-            exit_quickly_if_safe()
+        if leaving.code is None or (type(leaving.code) is int and leaving.code in (0, 1)):
+            exit_quickly_if_safe(leaving.code or 0)
         raise
     except BaseException as error:  # noqa: BLE001
         # As a cold start would, without this function's frame.

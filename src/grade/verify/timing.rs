@@ -8,9 +8,6 @@ use crate::exec::{Language, ProgramOptions};
 use crate::problem::{Bound, Problem, Timing};
 use crate::{Limits, Result, Verdict, pipeline};
 
-/// How long an accepted program may take while the time limit is still to be found.
-const PROVISIONAL_LIMIT: Duration = Duration::from_secs(30);
-
 pub(super) struct TimeLimit {
     /// What the programs were held to, before any allowance.
     pub used: Duration,
@@ -52,7 +49,7 @@ pub(super) fn judge_programs(
         && !programs.iter().any(bounds_below)
         && programs.first().is_some_and(|first| first.submission.expected.rules.is_empty());
 
-    let first_limit = binding.unwrap_or(PROVISIONAL_LIMIT.max(stated.unwrap_or_default()));
+    let first_limit = binding.unwrap_or(Timing::PROVISIONAL_LIMIT.max(stated.unwrap_or_default()));
     for_each(programs, |at, program| {
         let limit = allowed(program, first_limit);
         program.measure(
@@ -104,9 +101,7 @@ pub(super) fn judge_programs(
 
 /// The least multiple of the resolution that leaves the slowest accepted solution its margin.
 pub(crate) fn derived_limit(slowest: Duration, timing: Timing) -> Duration {
-    let step = timing.resolution.as_nanos().max(1);
-    let steps = slowest.mul_f64(timing.accepted_factor).as_nanos().div_ceil(step).max(1);
-    Duration::from_nanos((steps * step) as u64)
+    timing.limit_for(slowest)
 }
 
 /// Few programs share the workers test by test, and many take one each.
