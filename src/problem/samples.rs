@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::stored::hold;
 use super::{Content, Problem, Test};
 use crate::Result;
-use crate::corpus::{Pair, Paired, files_below, is_saved_by_stress, left_out, pair_up};
+use crate::corpus::{Entry, Item, Pair, Paired, files_below, is_saved_by_stress, left_out, pair_up};
 use crate::error::fail;
 use crate::files::{self, take_guessed};
+use crate::text::words;
 
 /// Of the tests, this many of at most this size are samples: a slow reference must answer them all.
 const MOST_SAMPLES: usize = 50;
@@ -41,6 +42,14 @@ impl Problem<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a test is one of its samples. A secret test may well have a sample's name, as `1` in another folder.
+    pub fn is_sample(&self, item: &Item) -> bool {
+        let name = item.label.to_string();
+        let is_same =
+            |sample: &Entry| sample.stored.name == name && words(sample.text().as_bytes()).eq(words(item.case.bytes()));
+        name.starts_with("sample/") || self.material.samples.iter().any(is_same)
     }
 
     /// The files that hold its tests and samples.

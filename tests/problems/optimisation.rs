@@ -161,6 +161,24 @@ fn a_tester_starts_the_solution_within_its_limits_and_alone_gives_the_score() {
 }
 
 #[test]
+fn a_tester_in_the_language_of_its_solutions_is_not_taken_for_them() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let workdir = contest();
+    let tester = "import subprocess, sys\nprint('Score =', 1000 + int(subprocess.check_output(sys.argv[1:])))\n";
+    workdir.write("tester.py", tester);
+    (1..=5).for_each(|number| workdir.write(&format!("many/{number}.py"), format!("print({number})\n")));
+    let points = |programs: &str| {
+        let ran = workdir
+            .run(&format!("run ./full --program {programs} --tester tester.py --objective max --seeds 1..1 -o -"));
+        column(&ran.exits(0).rows(), "points").join(" ")
+    };
+    assert_eq!(points("many/1.py"), "1001");
+    assert_eq!(points("many"), "1001 1002 1003 1004 1005");
+}
+
+#[test]
 fn a_tester_that_takes_a_seed_makes_the_case_itself() {
     let workdir = Workdir::new();
     workdir.write("puzzle.toml", "objective = \"min\"\ntester = \"marathon -exec {command} -seed {seed}\"\n");

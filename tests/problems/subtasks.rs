@@ -182,10 +182,11 @@ fn a_legacy_package_is_scored_by_its_flags_and_keeps_them_in_export() {
 }
 
 #[test]
-fn points_past_the_range_of_a_group_are_a_fault() {
+fn points_past_the_range_of_a_group_and_an_unknown_license_are_faults() {
     let narrow = ("data/secret/a/testdata.yaml", "grader_flags: sum\naccept_score: 15\nrange: 0 20\n");
-    let workdir = kattis("type: scoring\n", &[&LEGACY_GROUPS[..], &[narrow]].concat());
-    workdir.run("verify k -o r").exits(1).says("30 points in data/secret/a, whose range ends at 20");
+    let workdir = kattis("type: scoring\nlicense: mine\n", &[&LEGACY_GROUPS[..], &[narrow]].concat());
+    let ran = workdir.run("verify k -o r").exits(1).says("30 points in data/secret/a, whose range ends at 20");
+    ran.says("license is \"mine\"");
 }
 
 #[test]
@@ -220,6 +221,40 @@ fn a_package_of_2025_has_requirements_and_expected_scores() {
     workdir.run("run k --program k/submissions --program gap.py -o r").exits(1).says("skipped");
     assert_eq!(totals(&workdir, "r"), ["100", "70", "0"]);
     workdir.run("verify k -o v").exits(1).says("should get 31 points in secret/b, but gets 30").says("1 fault");
+}
+
+#[test]
+fn a_secret_test_with_the_name_of_a_sample_is_not_exported_as_one() {
+    let workdir = puzzle("[groups]\nsmall = 30\nlarge = 70\n");
+    write_tests(&workdir, "samples", &[("1", 4)]);
+    write_tests(&workdir, "tests", &[("1", 777)]);
+    workdir.run("export puzzle.toml -o out").exits(0);
+    let samples = workdir.list("out/data/sample");
+    let inputs = samples.iter().filter(|name| name.ends_with(".in"));
+    assert_eq!(Vec::from_iter(inputs.map(|name| workdir.read(&format!("out/data/sample/{name}")))), ["4\n"]);
+}
+
+#[test]
+fn a_polygon_group_that_depends_on_another_is_exported_with_the_flags_of_each() {
+    let workdir = Workdir::new();
+    workdir.write(
+        "p/problem.xml",
+        "<problem><judging><testset name='tests'><input-path-pattern>tests/%d.in</input-path-pattern>\
+         <answer-path-pattern>tests/%d.ans</answer-path-pattern><tests><test group='a' points='30'/>\
+         <test group='b' points='70'/></tests><groups><group name='a' points-policy='complete-group'/>\
+         <group name='b' points-policy='complete-group'><dependencies><dependency group='a'/></dependencies></group>\
+         </groups></testset></judging><assets><validators><validator><source path='v.py' type='python.3'/></validator>\
+         </validators><solutions><solution tag='main'><source path='m.py' type='python.3'/></solution></solutions>\
+         </assets></problem>",
+    );
+    write_tests(&workdir, "p/tests", &[("1", 3), ("2", 900)]);
+    workdir.write("p/v.py", "import sys\nsys.exit((int(input()) > 10) != ('b' in sys.argv))\n");
+    workdir.write("p/m.py", right_up_to(1000));
+    workdir.script("gap", "read n; echo $((2 * n + (n == 3)))");
+    workdir.run("export p -o out").exits(0);
+    workdir.run("verify out -o checked").exits(0);
+    workdir.run("run out --program gap --program p/m.py -o r").exits(1);
+    assert_eq!(totals(&workdir, "r"), ["0", "100"]);
 }
 
 #[test]

@@ -25,17 +25,13 @@ pub(super) struct TestFlags {
 
 /// Each test with its path from `data/`, without an extension. A sample may stand twice, as the only secret test.
 fn places<'a>(problem: &Problem<'_>, items: &'a [Item]) -> Vec<(String, &'a Item)> {
-    let is_named_sample = |item: &Item| {
-        let name = item.label.to_string();
-        name.starts_with("sample/") || problem.material.samples.iter().any(|sample| sample.stored.name == name)
-    };
-    let has_samples = items.iter().any(is_named_sample);
+    let has_samples = items.iter().any(|item| problem.is_sample(item));
     let shortest = (0..items.len()).min_by_key(|&at| items[at].case.bytes().len());
     let is_kattis_named = items.iter().all(|item| item.label.to_string().starts_with("secret/"));
     let stand_in = if has_samples || is_kattis_named || items.len() == 1 { None } else { shortest };
     // The samples of an interactive problem are dialogues, which only its author can choose.
     let is_sample = |&(at, item): &(usize, &Item)| {
-        problem.interactor().is_none() && (is_named_sample(item) || stand_in == Some(at))
+        problem.interactor().is_none() && (problem.is_sample(item) || stand_in == Some(at))
     };
     let (samples, mut secrets): (Vec<_>, Vec<_>) = items.iter().enumerate().partition(is_sample);
     if secrets.is_empty() {

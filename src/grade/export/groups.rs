@@ -48,11 +48,8 @@ fn as_kattis(problem: &Problem<'_>, subtasks: &Subtasks, items: &[Item]) -> Scor
     if is_kattis {
         return subtasks.root.clone();
     }
-    let is_sample = |name: &String| {
-        let is_listed = problem.material.samples.iter().any(|sample| sample.stored.name == *name);
-        problem.interactor().is_none() && (is_listed || name.starts_with("sample/"))
-    };
-    let names = || items.iter().map(|item| item.label.to_string());
+    let is_sample = |item: &&Item| problem.interactor().is_none() && problem.is_sample(item);
+    let name = |item: &Item| item.label.to_string();
     let worthless = |name: &str, tests: Vec<String>| ScoredGroup {
         name: name.to_owned(),
         members: tests.into_iter().map(|test| Member::Included { test, worth: 0.0 }).collect(),
@@ -60,13 +57,17 @@ fn as_kattis(problem: &Problem<'_>, subtasks: &Subtasks, items: &[Item]) -> Scor
         full: Some(0.0),
         ..ScoredGroup::default()
     };
-    let mut samples: Vec<String> = names().filter(is_sample).collect();
+    let mut samples: Vec<String> = items.iter().filter(is_sample).map(name).collect();
     if samples.is_empty() && problem.interactor().is_none() {
-        samples.extend(items.iter().min_by_key(|item| item.case.bytes().len()).map(|item| item.label.to_string()));
+        samples.extend(items.iter().min_by_key(|item| item.case.bytes().len()).map(name));
     }
     let mut secret = ScoredGroup { name: "secret".to_owned(), ..subtasks.root.clone() };
-    let ungrouped: Vec<String> =
-        names().filter(|name| !is_sample(name) && !subtasks.tests.contains_key(name)).collect();
+    let ungrouped: Vec<String> = items
+        .iter()
+        .filter(|item| !is_sample(item))
+        .map(name)
+        .filter(|name| !subtasks.tests.contains_key(name))
+        .collect();
     if secret.subgroups().next().is_some() {
         let own: Vec<Member> = secret.members.extract_if(.., |member| !matches!(member, Member::Group(_))).collect();
         let full = own.iter().filter_map(|member| worth_of(subtasks, member)).map(|(_, worth)| worth.passed).sum();
@@ -161,6 +162,15 @@ impl<'a> Layout<'_, 'a> {
                     settings,
                     tests: vec![(name, item, worth)],
                 });
+            }
+        }
+        if self.version == Version::Legacy && copies_required {
+            // A copy keeps the validator's flags of its own group, and the legacy format has one set for a folder.
+            let own_flags = tests.first().map(|(_, item, _)| item.case.flags());
+            let copies = Vec::from_iter(tests.extract_if(.., |(_, item, _)| Some(item.case.flags()) != own_flags));
+            for (number, alike) in (1..).zip(copies.chunk_by(|one, next| one.1.case.flags() == next.1.case.flags())) {
+                let path = format!("{path}/required{number}");
+                self.folders.push(Folder { path, settings: settings.clone(), tests: alike.to_vec() });
             }
         }
         self.folders.push(Folder { path: path.clone(), settings, tests });
@@ -261,7 +271,10 @@ impl<'a> Layout<'_, 'a> {
                 {
                     Ok(format!("secret/{}", folder_name(other)))
                 }
-                _ => Err(self.refusal(group, "depends on a group that comes later or need not pass whole")),
+                _ => fail!(
+                    "the group {} depends on {name}, which a package allows only if that comes earlier and must pass whole",
+                    group.name
+                ),
             };
             settings
                 .insert("require_pass".to_owned(), requires.iter().map(required).collect::<Result<Vec<_>>>()?.into());

@@ -87,8 +87,10 @@ impl Tester {
         let (tree, words) = solution.started_by(self.tool.program()?.launched.clone());
         let words: Vec<String> = words.iter().map(path_text).collect();
         let quoted = Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ");
+        // The tree's limit also holds the tester's time, so this stops a solution that loops long before that.
+        let seconds = bounds.cpu.as_secs() + 1;
         let script = format!(
-            "{quoted} 2>\"$TMPDIR/{STDERR_FILE}\"\nstatus=$?\n{{ echo $status; times; }} >\"$TMPDIR/{ENDING_FILE}\"\nexit $status\n"
+            "(ulimit -t {seconds}; exec {quoted}) 2>\"$TMPDIR/{STDERR_FILE}\"\nstatus=$?\n{{ echo $status; times; }} >\"$TMPDIR/{ENDING_FILE}\"\nexit $status\n"
         );
         let command = if cfg!(windows) { words } else { vec!["/bin/sh".to_owned(), SCRIPT_FILE.to_owned()] };
         let is_native =

@@ -21,6 +21,8 @@ pub(super) const METADATA: &str = "problem.yaml";
 /// What the format names as typical, where a package states no limit.
 const USUAL_MEMORY: u64 = 2048 << 20;
 
+const LICENSES: [&str; 7] = ["unknown", "public domain", "cc0", "cc by", "cc by-sa", "educational", "permission"];
+
 pub(super) struct Metadata {
     pub document: Value,
     pub version: Version,
@@ -47,7 +49,8 @@ impl Metadata {
         for warning in document.warnings {
             package.warn(format!("{METADATA}: {warning}"));
         }
-        for fault in keys::of_metadata(&metadata.document, metadata.version).into_iter().chain(metadata.wrong_kinds()) {
+        for fault in keys::of_metadata(&metadata.document, metadata.version).into_iter().chain(metadata.wrong_values())
+        {
             package.fault(format!("{METADATA}: {fault}"));
         }
         let name = metadata.document["problem_format_version"].as_str().unwrap_or_default();
@@ -72,7 +75,7 @@ impl Metadata {
         self.is("custom") || (!self.is_legacy() && (holds("output_validator") || holds("output_validators")))
     }
 
-    fn wrong_kinds(&self) -> Vec<String> {
+    fn wrong_values(&self) -> Vec<String> {
         let types: &[&str] = if self.is_legacy() {
             &["pass-fail", "scoring"]
         } else {
@@ -86,6 +89,10 @@ impl Metadata {
                     if key == "type" { allowed.join(", ") } else { "default, custom, custom interactive".into() };
                 faults.push(format!("{key} has \"{}\"; it may be {values}", excerpt(word)));
             }
+        }
+        let license = self.document["license"].as_str().map(str::to_lowercase);
+        if let Some(license) = license.filter(|license| !LICENSES.contains(&license.as_str())) {
+            faults.push(format!("license is \"{}\"; it may be {}", excerpt(license), LICENSES.join(", ")));
         }
         faults
     }
