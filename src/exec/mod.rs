@@ -130,9 +130,16 @@ impl Program {
     /// A program that is `tester`, and may do all that this one may; and the words with which it can start this one.
     pub fn started_by(self, tester: Self) -> (Self, Vec<OsString>) {
         let policy = self.cold.policy.joined(&tester.cold.policy).with_child_runtimes();
+        // The scratch folder is the solution's, whose script may have the name of the tester's.
+        let linked = |word: &OsString| tester.links.iter().find(|(name, _)| name == word).map(|(_, file)| file.into());
+        let words = tester.cold.words.iter().map(|word| linked(word).unwrap_or(word.clone())).collect();
+        let is_free =
+            |name: &OsString| !self.cold.words.contains(name) && self.links.iter().all(|(taken, _)| taken != name);
+        let links = self.links.iter().chain(tester.links.iter().filter(|(name, _)| is_free(name))).cloned().collect();
         let own = self.cold.environment.into_iter();
-        let cold = own.fold(Launch { policy, ..tester.cold }, |launch, (name, value)| launch.setting(name, value));
-        (Self { cold, links: [self.links, tester.links].concat(), ..Self::default() }, self.cold.words)
+        let cold =
+            own.fold(Launch { policy, words, ..tester.cold }, |launch, (name, value)| launch.setting(name, value));
+        (Self { cold, warm: None, links, ..self }, self.cold.words)
     }
 }
 

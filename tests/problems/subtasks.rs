@@ -159,6 +159,7 @@ const LEGACY_GROUPS: [(&str, &str); 4] = [
 fn a_legacy_package_is_scored_by_its_flags_and_keeps_them_in_export() {
     let workdir = kattis("type: scoring\n", &LEGACY_GROUPS);
     workdir.run("verify k -o r").exits(0);
+    assert_eq!(workdir.json("r/run.json")["verification"]["programs"][1]["verdict"], "AC");
     workdir.run("export k -o out").exits(0);
     workdir.run("verify out -o again").exits(0);
     assert_eq!([totals(&workdir, "r"), totals(&workdir, "again")], [["100", "70"]; 2]);

@@ -213,7 +213,7 @@ impl Verified {
             rows.push(GridRow {
                 name: program.submission.name.clone(),
                 expected: program.expectation(),
-                verdict: self.verdict(program),
+                verdict: program.overall.unwrap_or(self.verdict(program)),
                 is_as_expected: complaint.is_none(),
                 cells: program.outcomes.iter().map(cell).collect(),
                 time_limit_ns: Some(program.limit.as_nanos() as u64),

@@ -31,6 +31,8 @@ pub(crate) struct Judged {
     /// Its points, where the problem has subtasks, and which of the demands on them it misses.
     pub total: Option<Total>,
     shortfall: Option<String>,
+    /// The judge's verdict, where a package's own rules may accept a program that fails some groups.
+    pub(super) overall: Option<Verdict>,
     /// The failure of the checker or interactor that ended its run.
     pub trouble: Option<Error>,
     options: ProgramOptions,
@@ -81,6 +83,7 @@ impl Judged {
             longest_output: 0,
             total: None,
             shortfall: None,
+            overall: None,
             trouble: None,
             options,
         })
@@ -262,6 +265,7 @@ impl Judged {
             None if matches!(demand, Demand::Partial | Demand::Accepted(_)) => None,
             None => Some(format!("{name} should get {demand}, but not all the tests of the groups could be judged")),
         };
+        self.overall = self.total.as_ref().map(|total| total.verdict).filter(|_| subtasks.states_verdict_rules);
         let excess = self.total.as_ref().and_then(|total| subtasks.excess(total));
         self.shortfall =
             excess.map(|excess| format!("{name} gets {excess}")).or_else(|| expected.demands.iter().find_map(miss));
