@@ -11,6 +11,7 @@ use super::statement::overlaps;
 use super::{Problem, unformatted};
 use crate::corpus::Entry;
 use crate::error::{Kind, fail};
+use crate::exec::Language;
 use crate::format::{Counts, Format, Input};
 use crate::infer::function::read_case;
 use crate::infer::guess::{self, Guess, MAX_EXAMPLE_BYTES, Reach};
@@ -168,7 +169,15 @@ impl Problem<'_> {
 
     /// The guess from examples, with what the samples' answers and the reference's source add.
     fn guess_with_hints(&self, examples: &[&str]) -> Option<Guess> {
-        let mut guess = guess::guess(examples)?;
+        let reference = self.reference_tool().map(|tool| tool.path.as_path());
+        let source = reference.and_then(|path| read_text(path, MAX_SOURCE_BYTES).ok()).unwrap_or_default();
+        // A validator knows the real bounds, and a brute force may assert smaller ones.
+        let mut guess = if self.inputs.validators.is_empty() {
+            let is_python = reference.and_then(Language::of_file) == Some(Language::Python);
+            guess::guess_for(examples, &guess::Source::scan(&source, is_python))?
+        } else {
+            guess::guess(examples)?
+        };
         let samples = &self.material.samples;
         let answers: Vec<_> = samples.iter().filter_map(|sample| sample.answer.as_deref()).map(decode).collect();
         // A lone first number that is always the number of lines of the answer counts tests.
@@ -178,11 +187,9 @@ impl Problem<'_> {
         if !samples.is_empty() && answers.len() == samples.len() && samples.iter().zip(&answers).all(counts_answers) {
             guess.allow_one_test();
         }
-        if let Some(source) = self.reference_tool().and_then(|tool| read_text(&tool.path, MAX_SOURCE_BYTES).ok()) {
-            let mut named = quoted_letters(&source);
-            named.retain(|letter| !answers.iter().any(|answer| answer.contains(*letter)));
-            guess.add_letters(&named);
-        }
+        let mut named = quoted_letters(&source);
+        named.retain(|letter| !answers.iter().any(|answer| answer.contains(*letter)));
+        guess.add_letters(&named);
         Some(guess)
     }
 

@@ -266,6 +266,16 @@ impl Reader<'_> {
     }
 }
 
+/// Every occurrence of each variable, or the first example that does not fit the layout.
+pub(super) fn read_all(examples: &Examples<'_>, nodes: &[Node]) -> Result<Vec<Vec<Cell>>, usize> {
+    let mut reader = Reader { examples, columns: Vec::new(), fuel: 20 * examples.words.len() + 1000 };
+    let misfit = examples.cases.iter().position(|lines| {
+        let mut cursor = Cursor::new(lines.clone());
+        reader.block(nodes, &mut cursor).is_none() || !cursor.lines.is_empty()
+    });
+    misfit.map_or(Ok(reader.columns), Err)
+}
+
 /// Where a variable stands in a layout.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Position {

@@ -7,6 +7,7 @@
 mod bounds;
 mod claims;
 mod graphs;
+mod hints;
 pub(crate) mod invariants;
 mod layout;
 mod list;
@@ -16,14 +17,17 @@ mod property;
 mod propose;
 mod refine;
 mod search;
+mod source;
 mod stated;
 #[cfg(test)]
 mod tests;
 mod values;
 mod write;
 
-use layout::{Cell, Count, Cursor, Examples, Formula, Node, Reader, Term, Var};
+use hints::Hints;
+use layout::{Count, Examples, Formula, Node, Term, Var};
 use property::{CERTAIN, Claim, Evidence, Property};
+pub(crate) use source::Source;
 pub(crate) use stated::Statement;
 use stated::Statements;
 use values::{Kind, Variable, span};
@@ -95,14 +99,27 @@ pub(crate) fn guess(examples: &[&str]) -> Option<Guess> {
 
 /// Guesses from examples about whose tokens a validator has made statements.
 pub(crate) fn guess_with(examples: &[&str], statements: &[Statement<'_>]) -> Option<Guess> {
-    let (texts, statements) = (studied(examples), Statements::new(statements));
+    guess_from(examples, &Statements::new(statements), &Source::default())
+}
+
+/// Guesses from examples and from the source of a program that reads them.
+pub(crate) fn guess_for(examples: &[&str], source: &Source) -> Option<Guess> {
+    guess_from(examples, &Statements::new(&[]), source).or_else(|| guess(examples))
+}
+
+fn guess_from(examples: &[&str], statements: &Statements<'_>, source: &Source) -> Option<Guess> {
+    let texts = studied(examples);
     let examples = Examples::new(&texts);
-    let (nodes, mut columns) = fit(&examples)?;
+    let mut nodes = fit(&examples)?;
+    let hints = Hints::new(source, &nodes);
+    hints.correct_counts(&examples, &mut nodes);
+    let mut columns = layout::read_all(&examples, &nodes).ok()?;
     let positions = layout::positions(&nodes);
     columns.resize(positions.len(), Vec::new());
-    let mut variables = values::describe(&examples, &statements, positions, &mut columns);
+    let mut variables = values::describe(&examples, statements, &|var| hints.is_read_as_text(var), positions, &mut columns);
     let mut claims =
         Evidence { examples: &examples, variables: &variables, columns: &columns, claims: Vec::new() }.find();
+    hints.apply(&columns, &mut variables, &mut claims);
     statements.apply(&examples, &columns, &mut variables, &mut claims);
     let mut guess = Guess { nodes, variables, claims };
     guess.settle_counts();
@@ -129,21 +146,16 @@ fn studied<'a>(examples: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// Seeks a layout in a few examples, and again with one more for as long as another does not fit it.
-fn fit(examples: &Examples<'_>) -> Option<(Vec<Node>, Vec<Vec<Cell>>)> {
+fn fit(examples: &Examples<'_>) -> Option<Vec<Node>> {
     let is_small = |case: &usize| *case == 0 || examples.lines[examples.cases[*case].end - 1].end <= FIRST_TOKENS;
     let small: Vec<usize> = (0..examples.cases.len()).filter(is_small).collect();
     let mut chosen: Vec<usize> =
         small.iter().rev().copied().step_by(small.len().div_ceil(FIRST_EXAMPLES).max(1)).collect();
     for _ in 0..if chosen.is_empty() { 0 } else { 6 } {
         let nodes = search::layout(examples, &chosen)?;
-        let mut reader = Reader { examples, columns: Vec::new(), fuel: 20 * examples.words.len() + 1000 };
-        let misfit = examples.cases.iter().position(|lines| {
-            let mut cursor = Cursor::new(lines.clone());
-            reader.block(&nodes, &mut cursor).is_none() || !cursor.lines.is_empty()
-        });
-        match misfit {
-            Some(case) => chosen.insert(0, case),
-            None => return Some((nodes, reader.columns)),
+        match layout::read_all(examples, &nodes) {
+            Ok(_) => return Some(nodes),
+            Err(misfit) => chosen.insert(0, misfit),
         }
     }
     None
@@ -184,7 +196,7 @@ impl Guess {
         let wide = self.at(Reach::Wide);
         let mut guess = wide.clone();
         // A range that stays under 100 at that reach is one of codes, or of exponents.
-        let is_open = |variable: &&mut Variable| variable.range[1] >= 100 && variable.range[0] < variable.range[1];
+        let is_open = |variable: &&mut Variable| variable.range[1] >= 100 && variable.range[0] < variable.range[1] && !variable.is_stated[1];
         for variable in guess.variables.iter_mut().filter(is_open) {
             let is_size = variable.is_count || matches!(variable.kind, Kind::Counter | Kind::Text(..) | Kind::List(_));
             let [low, high] = &mut variable.range;
@@ -196,7 +208,7 @@ impl Guess {
                     *high > i32::MAX.into() || (stretch == Stretch::LongValues && !variable.position.is_in_array);
                 let limit = if is_long { USUAL_LONG_VALUE } else { USUAL_VALUE };
                 *high = limit.max(*high);
-                if *low < -1 {
+                if *low < -1 && !variable.is_stated[0] {
                     *low = (-limit).min(*low);
                 }
             }

@@ -79,6 +79,45 @@ fn letters_that_a_program_names_join_the_widest_alphabet() {
     assert!(guess.at(Reach::Likely).text().contains("[LR]") && guess.at(Reach::Wide).text().contains("[DLRU]"));
 }
 
+fn widest_for(examples: &[&str], source: &str) -> String {
+    guess_for(examples, &Source::scan(source, !source.contains(';'))).unwrap().at(Reach::Wide).text()
+}
+
+#[test]
+fn the_reference_says_which_of_two_equal_counts_a_loop_has() {
+    let examples = ["3 3\n70\n9\n70\n", "2 2\n500\n8\n"];
+    let programs = [
+        "k, days = map(int, input().split())\nx = [int(input()) for _ in range(days)]",
+        "def read(): return map(int, input().split())\nk, days = read()\nfor _ in range(days):\n    x, = read()",
+        "int main() { cin >> k >> days; for (int i = 0; i < days; i++) cin >> x[i]; }",
+        "int main() { scanf(\"%d %d\", &k, &days); while (days--) scanf(\"%d\", &x); }",
+        "void main() { int k = in.nextInt(), days = in.nextInt(); for (int i = 0; i < days; i++) x[i] = in.nextInt(); }",
+    ];
+    for program in programs {
+        assert_eq!(widest_for(&examples, program), "k:1..100 days:1..100\nrepeat days:\n    x:1..1000\n", "{program}");
+    }
+    assert!(widest(&examples).starts_with("n:1..100 k:1..100\nrepeat n:"));
+    assert_eq!(widest_for(&examples, "k = int(input())"), widest(&examples));
+}
+
+#[test]
+fn the_assertions_of_the_reference_are_bounds_and_rules() {
+    let examples = ["3 2\n40 7 9\n", "4 3\n5 80 6 2\n"];
+    let python = "n, k = map(int, input().split())\na = list(map(int, input().split()))\n\
+        assert 0 <= k < n <= 2 * 10**5, \"sizes\"\nassert all(abs(x) <= 10**12 for x in a) and True\nassert len(set(a)) == n\n\
+        assert n <= 3 # an example breaks it\nassert k < 9 or n > 9";
+    assert_eq!(widest_for(&examples, python), "n:1..2e5 k:0..n-1\ndistinct a\na:-10^12..10^12 * n\n");
+    let cpp = "void solve() { cin >> s; assert(s.size() >= 2 && s.size() <= (1 << 4)); }\n\
+        int main() { cin >> t; assert(t < 1e3); while (t--) solve(); }";
+    assert_eq!(widest_for(&["3\nabb\nbaab\nbbbba\n"], cpp), "t:1..999\nrepeat t:\n    s:[ab]{2..16}\n");
+}
+
+#[test]
+fn digits_of_one_length_that_are_read_as_text_keep_that_length() {
+    assert_eq!(widest_for(&["3141\n", "2718\n"], "s = input()"), "s:/[1-9][0-9]{3,3}/\n");
+    assert_eq!(widest_for(&["3141\n", "2718\n"], "s = int(input())"), "s:1..10^4\n");
+}
+
 #[test]
 fn reaches_widen_and_drop_weak_properties() {
     let guess = guess(&["3\n4 20 7\n", "4\n9 15 6 12\n"]).unwrap();

@@ -21,7 +21,7 @@ pub(super) struct Variable {
     pub range: [i64; 2],
     /// The bounds at each [`Reach`].
     pub ranges: [[i64; 2]; 3],
-    /// Whether each bound in use is a validator's own.
+    /// Whether each bound is a validator's own, or one that the reference asserts.
     pub is_stated: [bool; 2],
     /// Whether a validator was asked about everything.
     pub is_confirmed: bool,
@@ -68,6 +68,7 @@ impl Variable {
 pub(super) fn describe(
     examples: &Examples<'_>,
     statements: &Statements<'_>,
+    is_read_as_text: &dyn Fn(Var) -> bool,
     positions: Vec<Position>,
     columns: &mut [Vec<Cell>],
 ) -> Vec<Variable> {
@@ -83,6 +84,7 @@ pub(super) fn describe(
                 match words.first().and_then(|word| statements.about(word)).map(|statement| statement.digits) {
                     Some(Some(0)) if columns[var].iter().all(|cell| cell.value != NOT_A_NUMBER) => Kind::Integer,
                     Some(None) if words.iter().all(|word| is_digits(word)) => text(&words),
+                    _ if is_read_as_text(var) && are_rows_of_digits(&words) => text(&words),
                     _ => kind_of(examples, &words, var, &position, columns),
                 }
             }
@@ -147,6 +149,13 @@ pub(super) fn span(values: impl IntoIterator<Item = i64>) -> [i64; 2] {
 
 fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A program may read a number as text too, but numbers seldom all have one length, or only the digits 0 and 1.
+fn are_rows_of_digits(words: &[&str]) -> bool {
+    let [shortest, longest] = span(words.iter().map(|word| word.len() as i64));
+    let is_binary = words.iter().all(|word| word.bytes().all(|digit| digit <= b'1'));
+    words.iter().all(|word| is_digits(word)) && longest > 2 && (is_binary || (shortest == longest && words.len() > 1))
 }
 
 fn decimal(words: &[&str]) -> Option<Kind> {
