@@ -13,6 +13,16 @@ use super::{graphs, patterns};
 const RANGE_PRIOR: f64 = 6.0;
 /// A letter that stands once in a grid is nearly always a start or a goal.
 const MARK_PRIOR: f64 = 3.0;
+/// A value beside a count, and never above it, is most often a part of it.
+const PART_PRIOR: f64 = 3.0;
+/// For each of a few rows in which two neighbours are in order. They are often the ends of an interval, though the first
+/// are all so small that no row shows it.
+const INTERVAL_PRIOR: f64 = 0.6;
+const INTERVAL_ROWS: f64 = 6.0;
+/// A value of a later row that never passes the length of a list is most often a position in it.
+const POSITION_PRIOR: f64 = 2.5;
+/// A list that rises at every step in the examples seldom has equal values in other cases.
+const STRICT_PRIOR: f64 = 2.5;
 /// How many of the latest variables a bound may use.
 const MAX_RELATED: usize = 10;
 
@@ -33,6 +43,7 @@ impl Evidence<'_> {
                 Kind::Integer | Kind::Decimal(_) => {
                     self.relations(var);
                     self.range_query(var);
+                    self.own_positions(var);
                     self.arithmetic(var);
                     self.order(var);
                 }
@@ -117,14 +128,15 @@ impl Evidence<'_> {
             if most <= 0 && !is_peer {
                 self.index(var, other, &pairs, most < 0);
             } else if is_peer && (most <= 0 || least >= 0) {
-                // A value beside a count, and never above it, is often a part of it.
-                let bits = count * surprise(&pairs, most <= 0)
-                    + if most <= 0 && (earlier.is_count || earlier.is_text()) && !variable.is_count {
-                        2.0
-                    } else {
-                        0.0
-                    };
-                let bits = if variable.is_count || earlier.is_count && least >= 0 { bits / 2.0 } else { bits };
+                let is_size = earlier.is_count || earlier.is_text();
+                let mut bits = count * surprise(&pairs, most <= 0);
+                if variable.is_count || earlier.is_count && least >= 0 {
+                    bits /= 2.0;
+                } else if most <= 0 && is_size {
+                    bits += PART_PRIOR;
+                } else if least >= 0 && !is_size && variable.position.line.ends_with(&[other, var]) {
+                    bits += INTERVAL_PRIOR * count.min(INTERVAL_ROWS);
+                }
                 let (property, step): (fn(_, _) -> _, _) =
                     if most <= 0 { (Property::AtMost, -1) } else { (Property::AtLeast, 1) };
                 self.claim(property(var, Term::of(other, 0)), bits);
@@ -164,6 +176,10 @@ impl Evidence<'_> {
         } else {
             0.0
         };
+        let is_own_count = variable.position.loops.iter().any(|repeat| repeat.count == Count::Stated(Term::of(other, 0)));
+        if earlier.is_count && !is_own_count && !is_code && low >= 1 {
+            bits += POSITION_PRIOR;
+        }
         let property = if is_tight && variable.kind == Kind::Integer { Property::Index } else { Property::AtMost };
         self.claim(property(var, Term::of(other, plus)), bits);
         if is_below && plus == 0 {
@@ -180,6 +196,19 @@ impl Evidence<'_> {
         let bits = RANGE_PRIOR + self.columns[right].len() as f64;
         self.claim(Property::AtLeast(right, Term::of(left, 0)), bits);
         [left, right].into_iter().for_each(|end| self.claim(Property::Index(end, Term::of(size, 0)), bits));
+    }
+
+    /// A list of `2*n` or `n*m` values, of which the largest is always that count, holds positions in itself.
+    fn own_positions(&mut self, var: Var) {
+        let Some(repeat) = self.variables[var].position.loops.last() else { return };
+        let Some(count) = repeat.count.term().filter(|count| !matches!(count, Term(Formula::Times(1, _), 0))) else {
+            return;
+        };
+        let lists = runs(&self.columns[var], &self.columns[repeat.counter]);
+        let is_covered = |list: &&[Cell]| span(list.iter().map(|cell| cell.value)) == [1, list.len() as i64];
+        if count.0 != Formula::Zero && self.variables[var].kind == Kind::Integer && lists.iter().all(is_covered) {
+            self.claim(Property::Index(var, count), self.columns[var].len() as f64);
+        }
     }
 
     fn arithmetic(&mut self, var: Var) {
@@ -209,6 +238,7 @@ impl Evidence<'_> {
             return;
         }
         let groups = runs(&self.columns[var], &self.columns[counter]);
+        let mut strictness = 0.0;
         for descending in [false, true] {
             let step = |pair: &[Cell]| {
                 pair[1].value.saturating_sub(pair[0].value).saturating_mul(if descending { -1 } else { 1 })
@@ -220,11 +250,13 @@ impl Evidence<'_> {
                     let weight = if group.windows(2).all(|pair| step(pair) <= 1) { 0.3 } else { 0.7 };
                     (2..=rises + 1).map(|factor| (factor as f64).log2()).sum::<f64>() * weight
                 };
-                self.claim(Property::Sorted(counter, var, descending), groups.iter().map(bits).sum());
+                let bits = groups.iter().map(bits).sum();
+                self.claim(Property::Sorted(counter, var, descending), bits);
+                strictness = STRICT_PRIOR.min(bits).max(strictness);
             }
         }
         if let Some(bits) = self.distinctness(&[var], counter) {
-            self.claim(Property::Distinct(counter, vec![var]), bits);
+            self.claim(Property::Distinct(counter, vec![var]), bits + strictness);
         }
         if variable.position.line.get(1) == Some(&var) && self.variables[var - 1].kind == variable.kind {
             // Points and pairs are often distinct, which few examples can show.

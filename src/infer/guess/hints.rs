@@ -183,7 +183,9 @@ fn is_asserted(property: &Property, condition: &str, variables: &[Variable]) -> 
     let has = |piece: String| condition.contains(&piece);
     match *property {
         Property::Distinct(_, ref vars) => vars.len() == 1 && has(format!("len(set({}))==", name(vars[0]))),
-        Property::Sorted(_, var, false) => has(format!("sorted({})", name(var))) || has(format!("is_sorted({}.", name(var))),
+        Property::Sorted(_, var, false) => {
+            has(format!("sorted({})", name(var))) || has(format!("is_sorted({}.", name(var)))
+        }
         Property::Remainder(var, remainder) => has(format!("{}%2=={remainder}", name(var))),
         Property::Differ(first, second) => has(format!("{}!={}", name(first), name(second))),
         _ => false,

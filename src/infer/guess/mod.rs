@@ -116,7 +116,8 @@ fn guess_from(examples: &[&str], statements: &Statements<'_>, source: &Source) -
     let mut columns = layout::read_all(&examples, &nodes).ok()?;
     let positions = layout::positions(&nodes);
     columns.resize(positions.len(), Vec::new());
-    let mut variables = values::describe(&examples, statements, &|var| hints.is_read_as_text(var), positions, &mut columns);
+    let mut variables =
+        values::describe(&examples, statements, &|var| hints.is_read_as_text(var), positions, &mut columns);
     let mut claims =
         Evidence { examples: &examples, variables: &variables, columns: &columns, claims: Vec::new() }.find();
     hints.apply(&columns, &mut variables, &mut claims);
@@ -196,7 +197,9 @@ impl Guess {
         let wide = self.at(Reach::Wide);
         let mut guess = wide.clone();
         // A range that stays under 100 at that reach is one of codes, or of exponents.
-        let is_open = |variable: &&mut Variable| variable.range[1] >= 100 && variable.range[0] < variable.range[1] && !variable.is_stated[1];
+        let is_open = |variable: &&mut Variable| {
+            variable.range[1] >= 100 && variable.range[0] < variable.range[1] && !variable.is_stated[1]
+        };
         for variable in guess.variables.iter_mut().filter(is_open) {
             let is_size = variable.is_count || matches!(variable.kind, Kind::Counter | Kind::Text(..) | Kind::List(_));
             let [low, high] = &mut variable.range;

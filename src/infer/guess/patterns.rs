@@ -6,6 +6,9 @@ use super::layout::{Cell, Var, latest, runs};
 use super::property::{Evidence, Pattern, Property};
 use super::values::Kind;
 
+/// The whole alphabet in both cases, and the digits.
+const MAX_ANAGRAM: usize = 62;
+
 pub(super) fn find(evidence: &mut Evidence<'_>, var: Var) {
     let (variables, columns, words) = (evidence.variables, evidence.columns, &evidence.examples.words);
     let (variable, cells) = (&variables[var], &columns[var]);
@@ -49,6 +52,18 @@ pub(super) fn find(evidence: &mut Evidence<'_>, var: Var) {
                 && lists.iter().all(|rows| first(rows) == Some(letter))
             {
                 claim(Pattern::FirstLetter(letter), 1.0);
+            }
+            let sorted = |cell: &Cell| {
+                let mut letters: Vec<char> = words[cell.at].chars().collect();
+                letters.sort_unstable();
+                String::from_iter(letters)
+            };
+            let anagram = sorted(&cells[0]);
+            let is_plain = anagram.len() <= MAX_ANAGRAM && anagram.bytes().all(|letter| letter.is_ascii_alphanumeric());
+            let orders = cells.iter().map(|cell| words[cell.at]).collect::<FxHashSet<_>>().len();
+            if is_plain && orders > 1 && cells.iter().all(|cell| sorted(cell) == anagram) {
+                // Each further order had to hit the count of every letter but one.
+                return claim(Pattern::Anagram(anagram), ((orders - 1) * (letters.len() - 1)) as f64);
             }
             let is_distinct = |cell: &Cell| words[cell.at].chars().collect::<FxHashSet<_>>().len() as i64 == cell.value;
             let pairs: f64 = cells.iter().map(|cell| (cell.value * (cell.value - 1) / 2) as f64).sum();

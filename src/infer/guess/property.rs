@@ -63,9 +63,16 @@ pub(super) enum Pattern {
     Covers(Var),
     /// No letter is twice in a string.
     DistinctLetters,
+    /// A string is these letters in some order.
+    Anagram(String),
 }
 
 impl Pattern {
+    /// Whether it is about each string, and not about the list of them.
+    pub fn is_of_each(&self) -> bool {
+        matches!(self, Self::DistinctLetters | Self::Anagram(_))
+    }
+
     /// The condition on the variable `own`.
     pub fn condition<'a>(&self, own: &str, name: impl Fn(Var) -> &'a str) -> String {
         match *self {
@@ -73,6 +80,7 @@ impl Pattern {
             Self::FirstLetter(letter) => format!("{own}[1][1] == \"{letter}\""),
             Self::Total(total) => format!("sum({own}) == {}", name(total)),
             Self::Covers(most) => format!("each in {own} for each in 1..{}", name(most)),
+            Self::Anagram(ref letters) => format!("permutation({own}, \"{letters}\")"),
             Self::DistinctLetters => {
                 format!("{own}[one] != {own}[other] for one in 2..len({own}) for other in 1..one-1")
             }

@@ -95,7 +95,10 @@ fn python_reads(code: &str) -> Vec<(bool, Read)> {
         let ranges = line.split("range(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.to_owned()));
         counts.extend(ranges.collect::<Vec<_>>().into_iter().rev());
         let is_called = |reader: &&(String, bool)| {
-            line.split('(').rev().skip(1).any(|before| before.rsplit(|letter| !is_name_letter(letter)).next() == Some(&reader.0))
+            line.split('(')
+                .rev()
+                .skip(1)
+                .any(|before| before.rsplit(|letter| !is_name_letter(letter)).next() == Some(&reader.0))
         };
         let Some(&(_, gives_text)) = readers.iter().rfind(is_called) else { continue };
         let is_text = gives_text && !names(line).any(|name| matches!(name, "int" | "float"));
@@ -180,9 +183,9 @@ impl<'a> Operand<'a> {
         let inner = ["len(", "min(", "max(", "abs("].iter().find_map(|call| text.strip_prefix(call)).unwrap_or(text);
         let (name, rest) = inner.split_at(inner.find(|letter| !is_name_letter(letter)).unwrap_or(inner.len()));
         let rest = if rest.starts_with('[') { rest.rsplit(']').next()? } else { rest };
-        let after_member = [".size(", ".length("].iter().find_map(|member| rest.strip_prefix(member));
+        let after_member = [".size", ".length"].iter().find_map(|member| rest.strip_prefix(member));
         let is_length = text.starts_with("len(") || after_member.is_some();
-        let addend = after_member.unwrap_or(rest).trim_start_matches(')');
+        let addend = after_member.unwrap_or(rest).trim_start_matches(['(', ')']);
         let plus = if addend.is_empty() { 0 } else { constant(addend)? };
         Some(Self { name: Some(name), is_length, plus })
     }

@@ -45,6 +45,21 @@ fn ranges_of_a_list_stay_within_it_at_every_reach() {
 }
 
 #[test]
+fn usual_rules_need_few_examples() {
+    let expected: [(&[&str], &str); 6] = [
+        (&["2|4 1 3 2", "3|2 6 1 5 4 3"], "a:1..2*n * 2*n"),
+        (&["4 2|70 3 3 9", "6 5|8 1 50 8 2 2"], "k:1..n"),
+        (&["3|1 500|4 9000|2 70", "4|8 300|3 41|6 6|5 800"], "r:l.."),
+        (&["6 1|80 5 5 9 30 2|4 700", "5 2|9 9 1 70 3|2 50|1 8"], ":1..n "),
+        (&["TOOLS", "STOOL", "LOOTS"], "where permutation(s, \"LOOST\")"),
+        (&["R 7"], ":[R] "),
+    ];
+    for (examples, part) in expected {
+        assert!(likely(examples).contains(part), "{}", likely(examples));
+    }
+}
+
+#[test]
 fn a_few_numbers_on_a_line_are_separate_values() {
     let format = likely(&["3 9 40 2 7", "1 5 12 8 8", "20 70 3 6 90", "4 4 9 1 30"]);
     assert_eq!(format.trim_end(), "a:1..20 b:2..100 c:2..50 d:1..10 e:2..100");

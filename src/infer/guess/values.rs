@@ -248,9 +248,9 @@ fn ranges(kind: &Kind, values: &[i64], is_count: bool, is_single: bool) -> [[i64
     let is_size = is_count || is_length;
     // Few values that keep coming back are codes, and a length that never varies is fixed.
     let are_codes = |most: u64| !is_size && width <= most && values.len() as u64 >= 3 * width.max(2);
-    if low == high && values.len() > 1 && (is_length || values.len() > 3) && !is_count && *kind != Kind::Counter
-        || are_codes(3)
-    {
+    let is_fixed = low == high && values.len() > if is_length { 1 } else { 3 } && !is_count && *kind != Kind::Counter;
+    let is_letter = matches!(kind, Kind::Text(..)) && high == 1;
+    if is_fixed || is_letter || are_codes(3) {
         return [[low, high]; 3];
     }
     let magnitude = high.max(low.saturating_neg());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Guess;
 use super::layout::{Count, Formula, Item, Loop, Node, Term, Var};
-use super::property::{Pattern, Property};
+use super::property::Property;
 use super::values::{Kind, Part, span};
 
 /// A line of the format, and the variables whose bounds it gives.
@@ -187,7 +187,7 @@ impl Writer<'_> {
                     format!("{} % 2 == {remainder}", self.name(var))
                 }
                 Property::Prime(var) if variables.contains(&var) => format!("prime({})", self.name(var)),
-                Property::Pattern(var, ref pattern @ Pattern::DistinctLetters) if variables.contains(&var) => {
+                Property::Pattern(var, ref pattern) if pattern.is_of_each() && variables.contains(&var) => {
                     pattern.condition(self.name(var), |other| self.name(other))
                 }
                 _ => continue,
@@ -205,7 +205,7 @@ impl Writer<'_> {
     fn list_conditions(&mut self, counter: Var) {
         for property in self.kept.clone() {
             if let Property::Pattern(var, pattern) = property
-                && *pattern != Pattern::DistinctLetters
+                && !pattern.is_of_each()
                 && !self.guess.is_vertex(*var)
                 && self.guess.variables[*var].position.loops.last().is_some_and(|repeat| repeat.counter == counter)
             {

@@ -1,19 +1,16 @@
 //! All that the words of a statement say, before any sample is looked at.
 
-use rustc_hash::FxHashSet;
-
 use super::diagram::{self, Row};
 use super::facts::{Claim, Fact, Rule};
-use super::formula::{Expr, Name};
 use super::headings::Section;
 use super::outline::{Outline, Part};
 use super::page::{Page, Paragraph};
 use super::parse::Term;
 use super::phrases::Meaning;
-use super::sentence::{Role, Sentence, sentences};
+use super::sentence::{Sentence, sentences};
 use super::tokens::LongNames;
-use super::wording::{self, Names};
-use super::{prose, queries};
+use super::vocabulary::Vocabulary;
+use super::{prose, queries, wording};
 
 /// The most text of a section that is read. What follows is reported as unread.
 const MAX_SECTION_BYTES: usize = 16 << 10;
@@ -27,97 +24,6 @@ pub(super) struct Analysis {
     pub story_facts: Vec<Fact>,
     pub vocabulary: Vocabulary,
     pub is_cut_short: bool,
-}
-
-/// The names that a statement uses.
-#[derive(Default)]
-pub(super) struct Vocabulary {
-    values: FxHashSet<String>,
-    indices: FxHashSet<String>,
-}
-
-impl Names for Vocabulary {
-    fn is_value(&self, name: &Name) -> bool {
-        self.values.contains(&name.base) && !self.is_index(name)
-    }
-
-    fn is_index(&self, name: &Name) -> bool {
-        name.subscripts.is_empty() && self.indices.contains(&name.base)
-    }
-}
-
-impl Vocabulary {
-    fn of(sentences: &[Sentence], drawings: &[Vec<Row>]) -> Self {
-        let mut vocabulary = Self::default();
-        let drawn = drawings.iter().flatten().flat_map(|row| row.items(false)).filter_map(|item| item.name);
-        let drawn: Vec<Name> = drawn.collect();
-        let mut declared: FxHashSet<&str> =
-            drawn.iter().filter(|name| name.subscripts.is_empty()).map(|name| name.base.as_str()).collect();
-        vocabulary.values.extend(drawn.iter().map(|name| name.base.clone()));
-        vocabulary.indices.extend(["i", "j"].map(String::from));
-        for sentence in sentences {
-            for (at, term) in sentence.terms.iter().enumerate() {
-                let formulas: Vec<&Expr> = match term {
-                    Term::Chain(chain) => chain.lists.iter().flatten().collect(),
-                    Term::List(list) => list.iter().collect(),
-                    _ => continue,
-                };
-                let is_ordinal = sentence.meaning(at + 1) == Some(Meaning::Nth);
-                let follows_noun = matches!(sentence.meaning_before(at), Some(Meaning::Noun(_)))
-                    || sentence.meaning_before(at) == Some(Meaning::And)
-                        && at > 2
-                        && matches!(sentence.meaning(at - 3), Some(Meaning::Noun(_)));
-                let is_topic = matches!(
-                    sentence.meaning(at + 1),
-                    Some(Meaning::Is | Meaning::Consists | Meaning::Of | Meaning::Gives)
-                ) || sentence.meaning(at + 1) == Some(Meaning::And)
-                    && sentence.meaning(at + 3) == Some(Meaning::Is);
-                let is_count = matches!(sentence.roles[at], Role::Count(_));
-                for name in formulas.iter().flat_map(|formula| formula.names()) {
-                    let is_plain = name.subscripts.is_empty();
-                    if is_plain && is_ordinal && drawings.is_empty() && name.base == "k" {
-                        vocabulary.indices.insert(name.base.clone());
-                    }
-                    let subscripts = name
-                        .subscripts
-                        .iter()
-                        .filter_map(|subscript| if let Expr::Name(index) = subscript { Some(index) } else { None });
-                    vocabulary.indices.extend(
-                        subscripts
-                            .filter(|index| {
-                                index.base == "k"
-                                    || (!drawings.is_empty()
-                                        && index.base.len() == 1
-                                        && !drawn.iter().any(|name| name.base == index.base))
-                            })
-                            .map(|index| index.base.clone()),
-                    );
-                    if is_plain
-                        && !is_ordinal
-                        && sentence.has(Meaning::Line)
-                        && (name.base == "k" || !sentence.has(Meaning::Nth))
-                        && (follows_noun
-                            || is_count && name.base == "k"
-                            || name.base == "k" && matches!(term, Term::List(_)))
-                    {
-                        declared.insert(&name.base);
-                    }
-                    if drawings.is_empty()
-                        && (matches!(term, Term::Chain(_))
-                            || !is_plain
-                            || is_topic
-                            || is_count
-                            || follows_noun
-                                && sentence.meaning_before(at) != Some(Meaning::Noun(super::phrases::Noun::Letter)))
-                    {
-                        vocabulary.values.insert(name.base.clone());
-                    }
-                }
-            }
-        }
-        vocabulary.indices.retain(|index| !declared.contains(index.as_str()));
-        vocabulary
-    }
 }
 
 /// The paragraphs that fit in the limit.
@@ -186,8 +92,10 @@ impl Analysis {
             .iter()
             .flat_map(|paragraph| sentences(&paragraph.text, Section::Output, &long_names));
         story.extend(output.filter(|sentence| sentence.has(Meaning::Promise)));
-        let story_kinds: Vec<Row> =
-            story.iter().filter_map(|sentence| queries::kind_of_query(sentence, usize::MAX, &long_names)).collect();
+        let story_kinds: Vec<Row> = story
+            .iter()
+            .filter_map(|sentence| queries::kinds_of_query(sentence, usize::MAX, &long_names).into_iter().next())
+            .collect();
         let has_placeholder = drawings.len() == 1 && drawings[0].iter().any(Row::is_placeholder);
         let named = if has_placeholder {
             [&drawings[..], std::slice::from_ref(&story_kinds)].concat()

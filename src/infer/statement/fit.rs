@@ -125,6 +125,17 @@ impl Search<'_> {
             self.visit(&State { part: state.part + 1, cost, inherited, ..state.clone() });
         }
         self.lay_out(state, part, ahead);
+        // "Then k integers follow" may go on with the same line.
+        if let Some(next) =
+            self.outline.parts.get(state.part + 1).filter(|next| !self.outline.is_drawn && may_share_line(part, next))
+        {
+            let joined = Part { items: [&part.items[..], &next.items].concat(), ..part.clone() };
+            self.lay_out(
+                &State { part: state.part + 1, cost: state.cost + cost::UNUSUAL, ..state.clone() },
+                &joined,
+                ahead,
+            );
+        }
         if !part.kinds.is_empty() {
             // What looked like the forms of a query may have been a list of something else.
             self.lay_out(
@@ -254,6 +265,11 @@ impl Search<'_> {
             _ => self.best = Some(Fit { layout: state.layout.clone(), cost, is_ambiguous: false }),
         }
     }
+}
+
+fn may_share_line(part: &Part, next: &Part) -> bool {
+    let has_values = |part: &Part| part.kinds.is_empty() && part.items.iter().any(|item| !item.is_doubtful);
+    has_values(part) && has_values(next) && !next.is_marked && next.group.is_none() && next.sentence != part.sentence
 }
 
 /// Two layouts that read the same samples with the same names and counts allow the same inputs.

@@ -20,76 +20,23 @@ pub(crate) struct Judging {
     pub is_interactive: bool,
 }
 
-const TIME_LABELS: &[&str] = &["time limit", "시간 제한", "시간제한", "実行時間制限", "時間制限"];
-const MEMORY_LABELS: &[&str] = &["memory limit", "메모리 제한", "메모리제한", "メモリ制限"];
-const ERROR_WORDS: &[&str] = &["error", "precision", "accura", "differ", "오차", "誤差"];
-const ANY_CASE: &[&str] = &[
-    "in any case",
-    "any letter case",
-    "any register",
-    "case-insensitive",
-    "case insensitive",
-    "either case",
-    "upper or lower",
-    "lower or upper",
-    "uppercase or lowercase",
-    "lowercase or uppercase",
-    "arbitrary case",
-    "대소문자를 구분하지",
-    "대소문자는 구분하지",
-    "大文字・小文字は区別",
-    "大文字と小文字は区別しな",
-    "大文字小文字を区別しな",
-];
-const MANY_ANSWERS: &[&str] = &[
-    "print any",
-    "output any",
-    "return any",
-    "any of them",
-    "any one of",
-    "any of those",
-    "any of these",
-    "any such",
-    "any order",
-    "arbitrary order",
-    "any will be",
-    "any valid",
-    "any correct",
-    "any solution",
-    "any answer",
-    "print one such",
-    "find one such",
-    "construct one",
-    "show one such",
-    "아무거나",
-    "아무 것이나",
-    "아무것이나",
-    "그 중 하나",
-    "그중 하나",
-    "임의의 순서",
-    "스페셜 저지",
-    "どれを出力",
-    "いずれを出力",
-    "どれでも",
-    "いずれも正解",
-    "どの順",
-    "一つ出力",
-    "1 つ出力",
-    "ひとつ出力",
-    "一つ示",
-    "1 つ示",
-    "一つ求め",
-    "1 つ求め",
-];
-const INTERACTIVE: &[&str] = &[
-    "interactive problem",
-    "interactive task",
-    "problem is interactive",
-    "인터랙티브",
-    "インタラクティブ",
-    "対話式",
-    "対話型",
-];
+// In each list of phrases `|` separates them.
+const TIME_LABELS: &str = "time limit|시간 제한|시간제한|実行時間制限|時間制限";
+const MEMORY_LABELS: &str = "memory limit|메모리 제한|메모리제한|メモリ制限";
+const ERROR_WORDS: &str = "error|precision|accura|differ|오차|誤差";
+const ANY_CASE: &str = "in any case|any letter case|any register|case-insensitive|case insensitive|either case|upper or lower|\
+    lower or upper|uppercase or lowercase|lowercase or uppercase|arbitrary case|대소문자를 구분하지|대소문자는 구분하지|\
+    大文字・小文字は区別|大文字と小文字は区別しな|大文字小文字を区別しな";
+const MANY_ANSWERS: &str = "print any|output any|return any|find any|any of them|any one of|any of those|any of these|any such|\
+    any order|arbitrary order|any will be|any valid|any correct|any solution|any answer|any output|any possible|one such|\
+    find one |construct one|construct a|that satisfies the constraints will be accepted|아무거나|아무 것이나|아무것이나|그 중 하나|\
+    그중 하나|임의의 순서|스페셜 저지|どれを出力|いずれを出力|どれでも|いずれも正解|どの順|一つ出力|1 つ出力|ひとつ出力|一つ示|1 つ示|一つ求め|\
+    1 つ求め|つ構成|つ構築";
+/// These hold one of those, and are about something else.
+const NO_OUTPUT: &str =
+    "not print any|n't print any|not output any|n't output any";
+const INTERACTIVE: &str =
+    "interactive problem|interactive task|problem is interactive|인터랙티브|インタラクティブ|対話式|対話型";
 /// How many paragraphs after its label a limit may stand, as in the next row of a table.
 const LABEL_REACH: usize = 3;
 
@@ -106,7 +53,7 @@ impl Judging {
         };
         let (story, output) = (lower(&page.story), lower(&page.output));
         let header: Vec<String> = page.header.iter().map(|text| text.to_lowercase()).collect();
-        let has_any = |text: &str, phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+        let has_any = |text: &str, phrases: &str| phrases.split('|').any(|phrase| text.contains(phrase));
         let mut judging = Self {
             time_limit: amount(&header, TIME_LABELS, seconds)
                 .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
@@ -121,8 +68,8 @@ impl Judging {
             .filter(|text| has_any(text, ERROR_WORDS))
             .find_map(|text| Some((text, small_number(text)?)))
         {
-            let is_relative = has_any(text, &["relative", "상대", "相対"]);
-            judging.absolute_error = (!is_relative || has_any(text, &["absolute", "절대", "絶対"])).then_some(error);
+            let is_relative = has_any(text, "relative|상대|相対");
+            judging.absolute_error = (!is_relative || has_any(text, "absolute|절대|絶対")).then_some(error);
             judging.relative_error = is_relative.then_some(error);
         }
         // BOJ marks a problem with a tolerance as specially judged too.
@@ -139,9 +86,7 @@ impl Judging {
         let mut sentences = sentences.chain(title.map(String::as_str));
         let allows_many = |sentence: &&str| {
             let sentence = sentence.to_lowercase();
-            has_any(&sentence, MANY_ANSWERS)
-                && !has_any(&sentence, ANY_CASE)
-                && !has_any(&sentence, &["not print any", "n't print any", "not output any"])
+            has_any(&sentence, MANY_ANSWERS) && !has_any(&sentence, ANY_CASE) && !has_any(&sentence, NO_OUTPUT)
         };
         judging.many_answers = sentences.find(allows_many).map(|sentence| sentence.trim().to_owned());
         judging
@@ -166,11 +111,11 @@ fn bytes(unit: &str) -> Option<f64> {
 }
 
 /// The first amount in one of these units after one of these labels.
-fn amount(header: &[String], labels: &[&str], unit: fn(&str) -> Option<f64>) -> Option<f64> {
+fn amount(header: &[String], labels: &str, unit: fn(&str) -> Option<f64>) -> Option<f64> {
     let (at, start) = header
         .iter()
         .enumerate()
-        .find_map(|(at, text)| Some((at, labels.iter().find_map(|label| text.find(label))?)))?;
+        .find_map(|(at, text)| Some((at, labels.split('|').find_map(|label| text.find(label))?)))?;
     let texts = [&header[at][start..]].into_iter().chain(header[at + 1..].iter().take(LABEL_REACH).map(String::as_str));
     let pattern = AMOUNT.as_ref()?;
     let mut amounts = texts.flat_map(|text| pattern.captures_iter(text));

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | Markup to one spelling | `markup` |
 //! | Sections, samples and limits | `headings`, `page`, `judging` |
-//! | Sentences to facts | `phrases`, `tokens`, `parse`, `formula`, `sentence`, `wording`, `facts`, `analysis` |
+//! | Sentences to facts | `phrases`, `tokens`, `parse`, `formula`, `sentence`, `wording`, `facts`, `vocabulary`, `analysis` |
 //! | The lines of the input, checked by the samples | `diagram`, `prose`, `queries`, `outline`, `shapes`, `fit`, `layout` |
 //! | Facts to constraints on those lines | `bind`, `constraint`, `story` |
 //! | The format's text | `write` |
@@ -36,6 +36,7 @@ mod story;
 mod tests;
 mod tokens;
 mod unread;
+mod vocabulary;
 mod wording;
 mod write;
 
@@ -61,7 +62,7 @@ impl Statement {
     /// Whether it has the sections of a statement, as a page on something else has not.
     pub fn has_sections(&self) -> bool {
         (!self.page.input.is_empty() && !self.page.output.is_empty())
-            || (self.page.has_interaction && !self.page.samples.is_empty())
+            || ((!self.page.samples.is_empty() || !self.page.constraints.is_empty()) && self.judging().is_interactive)
     }
 
     pub fn samples(&self) -> &[Sample] {

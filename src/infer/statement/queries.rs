@@ -7,8 +7,8 @@ use super::phrases::{Meaning, Noun};
 use super::sentence::Sentence;
 use super::tokens::LongNames;
 
-/// The form of a query that a sentence quotes, as in "`1 l r` (1 ≤ l ≤ r ≤ n)", or begins with.
-pub(super) fn kind_of_query(sentence: &Sentence, index: usize, long_names: &LongNames) -> Option<Row> {
+/// The forms of queries that a sentence quotes, as in "`1 l r` (1 ≤ l ≤ r ≤ n)", or begins with.
+pub(super) fn kinds_of_query(sentence: &Sentence, index: usize, long_names: &LongNames) -> Vec<Row> {
     let quoted = sentence.terms.iter().filter_map(|term| match term {
         Term::List(list) => {
             list.first().and_then(|first| if let Expr::Text(text) = first { Some(text.replace('`', "")) } else { None })
@@ -23,11 +23,11 @@ pub(super) fn kind_of_query(sentence: &Sentence, index: usize, long_names: &Long
         .next()
         .filter(|_| sentence.begins_paragraph)
         .map(|text| text.split(" - ").next().unwrap_or(text).to_owned());
-    let mut candidates = quoted
+    let candidates = quoted
         .filter(|text| text.contains(' ') || begins_with_quote)
         .map(|text| (text, true))
         .chain(opening.map(|text| (text, false)));
-    candidates.find_map(|(text, is_quoted)| {
+    let kinds = candidates.filter_map(|(text, is_quoted)| {
         let (word, rest) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
         let is_labelled = sentence.text.strip_prefix(text.as_str()).is_some_and(|rest| rest.starts_with(':'))
             && word == word.to_lowercase();
@@ -43,7 +43,8 @@ pub(super) fn kind_of_query(sentence: &Sentence, index: usize, long_names: &Long
                     && !sentence.has(Meaning::Line)
                     && (is_word || word.parse::<u8>().is_ok())))
         .then_some(row)
-    })
+    });
+    kinds.collect()
 }
 
 /// The form of a query in words: "if the type is 2, two integers l and r follow", or "three integers 2, l, r".

@@ -161,11 +161,11 @@ impl Sentence {
         let has_counter = self.meaning(at + 1) == Some(Meaning::Counter);
         let is_cardinal = self.meaning(at).is_some();
         // In "the sum of all n values", n is what is summed.
+        let after_fillers = (at + 1..self.terms.len()).find(|next| self.meaning(*next) != Some(Meaning::Filler));
         let is_summed = (self.meaning_before(at) == Some(Meaning::Each) && self.has(Meaning::Measure(Measure::Sum)))
             || (at >= 2
                 && self.meaning(at - 2) == Some(Meaning::Measure(Measure::Sum))
-                && self.meaning(at + 1) == Some(Meaning::Filler)
-                && self.meaning(at + 2) == Some(Meaning::Tests));
+                && after_fillers.is_some_and(|next| next > at + 1 && self.meaning(next) == Some(Meaning::Tests)));
         let is_length = (at.saturating_sub(2)..at)
             .any(|word| self.meaning(word) == Some(Meaning::Measure(Measure::Length)))
             && self.meaning_before(at) != Some(Meaning::Of)

@@ -192,10 +192,10 @@ fn forms(part: &Part, items: &[Item], counts: &[(u32, Expr)], ahead: Ahead) -> V
     }
     if ahead.tokens > items.len() && items.iter().all(|item| item.extent.is_none()) {
         let missing = Expr::Int((ahead.tokens - items.len()) as i128);
-        lines.push((
-            cost::CONTRARY - u32::from(ahead.has_words) * 2,
-            [items, &separated(&counted(&unnamed(part), &missing))].concat(),
-        ));
+        let others = separated(&counted(&unnamed(part), &missing));
+        lines.push((cost::CONTRARY - u32::from(ahead.has_words) * 2, [items, &others].concat()));
+        // A letter or a word with no name often leads the numbers.
+        lines.push((cost::CONTRARY - u32::from(ahead.has_words), [&others, items].concat()));
         lines.push((cost::CONTRARY - u32::from(last.is_indexed()) * 3, with_last(counted(last, &missing.plus(1)))));
     }
     let mut forms: Vec<_> = lines.into_iter().map(|(cost, line)| (cost, vec![line])).collect();

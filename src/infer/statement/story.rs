@@ -7,6 +7,7 @@ use super::formula::{Expr, Function, Relation, Var};
 use super::parse::Term;
 use super::phrases::{Meaning, Property};
 use super::sentence::{Role, Sentence};
+use super::unread::{Use, is_understood};
 
 /// A grid has at least this many cells in the samples before a letter that stands once in each means something.
 const MIN_CELLS: usize = 9;
@@ -162,9 +163,9 @@ impl Story<'_> {
                 .filter(|var| !binder.layout.variables[*var].repeats.is_empty() && !binder.layout.is_count(*var))
         };
         let could_be = |property: Property| arrays().any(|var| self.could_have(binder, var, property));
-        let is_doubtful = |sentence: &&Sentence| {
+        let is_doubtful = |&(index, sentence): &(usize, &Sentence)| {
             let is_suspect = |meaning: Meaning| match meaning {
-                Meaning::Promise => true,
+                Meaning::Promise => !sentence.text.ends_with('?') && !self.is_restated(index, binder, kept),
                 _ if self.has_constraints => false,
                 Meaning::Supposes => sentence.has_any(|meaning| {
                     matches!(
@@ -179,6 +180,7 @@ impl Story<'_> {
                 Meaning::Property(Property::Distinct) => {
                     !has_distinct && asserts_distinct(sentence) && could_be(Property::Distinct)
                 }
+                Meaning::Same => !has_distinct && denies_twins(sentence) && could_be(Property::Distinct),
                 Meaning::Property(property @ Property::Sorted { .. }) => {
                     !has_sorted && sentence.has(Meaning::Gives) && could_be(property)
                 }
@@ -199,7 +201,27 @@ impl Story<'_> {
             };
             sentence.has_any(is_suspect)
         };
-        self.sentences.iter().filter(is_doubtful).map(|sentence| sentence.text.as_str()).collect()
+        self.sentences.iter().enumerate().filter(is_doubtful).map(|(_, sentence)| sentence.text.as_str()).collect()
+    }
+
+    /// Whether a sentence was understood, and says only what the format has already.
+    fn is_restated(&self, index: usize, binder: &Binder<'_>, kept: &[&Constraint]) -> bool {
+        let is_kept = |fact: &Fact| {
+            let constraints = match &fact.claim {
+                Claim::Chain(chain) => binder.scope(usize::MAX).chain(chain),
+                Claim::About(_, Rule::Has(Property::Loopless | Property::NoMultipleEdges)) => {
+                    graphs::constraints(binder, Property::Simple)
+                }
+                Claim::About(_, Rule::Has(property)) if property.is_of_graph() => {
+                    graphs::constraints(binder, *property)
+                }
+                _ => None,
+            };
+            constraints.is_some_and(|constraints| constraints.iter().all(|constraint| kept.contains(&constraint)))
+        };
+        let facts: Vec<&Fact> = self.facts.iter().filter(|fact| fact.sentence == index).collect();
+        let used = Use { has_facts: !facts.is_empty(), ..Use::default() };
+        used.has_facts && is_understood(&self.sentences[index], used) && facts.into_iter().all(is_kept)
     }
 
     /// Whether the samples allow that an array has this property.
@@ -294,9 +316,20 @@ fn asserts_distinct(sentence: &Sentence) -> bool {
                 || sentence.value(before).is_some_and(|count| !count.is_constant())
         })
     };
+    // Korean has its verb last.
+    let is_given = !sentence.is_english && sentence.has(Meaning::Gives);
     !sentence.has(Meaning::If)
-        && (0..sentence.terms.len())
-            .any(|at| sentence.meaning(at) == Some(Meaning::Property(Property::Distinct)) && is_asserted(at))
+        && (0..sentence.terms.len()).any(|at| {
+            sentence.meaning(at) == Some(Meaning::Property(Property::Distinct)) && (is_given || is_asserted(at))
+        })
+}
+
+/// "No two towers have the same height".
+fn denies_twins(sentence: &Sentence) -> bool {
+    let has_run = |run: &[Meaning]| {
+        (0..sentence.terms.len()).any(|at| (at..).zip(run).all(|(at, meaning)| sentence.meaning(at) == Some(*meaning)))
+    };
+    has_run(&[Meaning::Not, Meaning::Cardinal(2)]) && has_run(&[Meaning::Gives, Meaning::Filler, Meaning::Same])
 }
 
 /// A string with no stated length, whose length is an earlier number in every sample, has that length.

@@ -266,6 +266,9 @@ fn limits_and_the_way_of_judging_are_read() {
         judging("", "Print a path. If there are several, print any.").many_answers.as_deref(),
         Some("If there are several, print any.")
     );
+    assert!(judging("Construct a tour and print it.", "Print its cells.").many_answers.is_some());
+    assert!(judging("", "If there is none, don't output anything.").many_answers.is_none());
+    assert!(Statement::parse("This is an interactive problem.\nConstraints\n1 ≤ n ≤ 9").has_sections());
     assert!(judging("This is an interactive problem.", "").is_interactive && !any_case.is_interactive);
 }
 
@@ -289,6 +292,79 @@ fn neighbouring_rules_are_kept_apart() {
     );
     let name = ["$1 \\le |S| \\le 9$", "The first character of $S$ is an uppercase English letter."];
     assert_eq!(read(&drawn("S", &name), &["A"]).unread.len(), 1);
+}
+
+#[test]
+fn rows_may_have_their_own_count_or_kind() {
+    understands(
+        "The first line contains n (1 ≤ n ≤ 9). Each of the next n lines describes a shelf. It starts with an integer k_i (1 ≤ k_i ≤ 7). \
+         Then k_i integers follow. All values are positive and do not exceed 90.",
+        &["3/2 40 3/1 8/3 5 5 1"],
+        "n:1..9 | repeat n: | >k:1..7 x:1..90 * k",
+    );
+    understands(
+        "The first line contains q (1 ≤ q ≤ 9). Then q lines follow. If the type is 1, then two integers a and b (1 ≤ a ≤ b ≤ 70) follow. \
+         If the type is 2, then one integer c (0 ≤ c ≤ 5) follows.",
+        &["3/1 4 9/2 0/1 2 2"],
+        "q:1..9 | repeat q: | >one of: | >>1 a:1..70 b:a..70 | >>2 c:0..5",
+    );
+}
+
+#[test]
+fn a_letter_is_an_index_unless_a_line_gives_it() {
+    understands(
+        "The first line contains n (2 ≤ n ≤ 9). The second line contains integers p_2, …, p_n (1 ≤ p_i < i), the boss of worker number i.",
+        &["4/1 1 3"],
+        "n:2..9 | p:1..i-1 for i in 2..n",
+    );
+    understands(
+        "첫째 줄에 N이 주어진다. (1 ≤ N ≤ 9) 둘째 줄에 i와 j가 주어진다. (1 ≤ i ≤ j ≤ N)",
+        &["5/2 4"],
+        "N:1..9 | i:1..N j:i..N",
+    );
+}
+
+#[test]
+fn bounds_pass_through_defined_names_and_totals() {
+    understands(
+        &drawn("S", &[r"$2 \le N \le 70$", "$S$ is a string of length $N-1$ consisting of `L` and `R`."]),
+        &["LRR"],
+        "S:[LR]{1..69}",
+    );
+    let totals = [r"$2 \le N$", r"$5 \le A_i$", "The sum of $A_i$ is at most $400$."];
+    understands(&drawn(r"N / A_1 \ldots A_N", &totals), &["2/5 9"], "N:2..80 | A:5..400 * N | sum A <= 400");
+    let over_tests = [r"$1 \le T, N, K \le 50$", "The sum of $N$ across the test cases is at most $60$."];
+    understands(
+        &drawn("T / case_1 / : / case_T\n```\n\nEach case is as follows:\n\n```\nN K", &over_tests),
+        &["2/1 2/3 4"],
+        "T:1..50 | repeat T: | >N:1..50 K:1..50 | sum N <= 60",
+    );
+}
+
+#[test]
+fn the_story_raises_a_doubt_only_where_it_says_more_than_the_format() {
+    let unread = |story: &str| {
+        let input =
+            "The first line contains n and k (1 ≤ k ≤ n ≤ 9). The second line contains n integers a_i (1 ≤ a_i ≤ 9).";
+        let text = format!(
+            "## Problem\n\n{story}\n\n## Input\n\n{input}\n\n## Output\n\nPrint it.\n\n```input\n3 2\n4 1 7\n```"
+        );
+        Statement::parse(&text).read_input(&[]).unread
+    };
+    for rule in [
+        "It is guaranteed that k < n.",
+        "No two towers have the same height.",
+        "서로 다른 자연수가 주어질 때, 합을 구하시오.",
+    ] {
+        assert_eq!(unread(rule), [rule]);
+    }
+    for remark in [
+        "It is guaranteed that k ≤ n.",
+        "How many are guaranteed to win?",
+        "Decide whether it is guaranteed that he wins.",
+    ] {
+        assert!(unread(remark).is_empty(), "{remark}");
+    }
 }
 
 #[test]

@@ -96,15 +96,12 @@ impl Binder<'_> {
             .collect();
         if is_general || chosen.is_empty() {
             // What was said of all values is not about the counts, if there are others.
-            let values: Vec<Var> = all
-                .iter()
-                .copied()
-                .filter(|&var| {
-                    !self.layout.is_count(var)
-                        && (variables[var].sentence <= index || chosen.is_empty() || sentence.section != Section::Input)
-                })
-                .collect();
-            chosen = if values.is_empty() { all } else { values };
+            let is_known = |var: &Var| {
+                variables[*var].sentence <= index || chosen.is_empty() || sentence.section != Section::Input
+            };
+            let (counts, values): (Vec<Var>, Vec<Var>) =
+                all.into_iter().filter(is_known).partition(|var| self.layout.is_count(*var));
+            chosen = if values.is_empty() { counts } else { values };
         }
         // "The strings are different" compares them, and "the letters are different" is about each.
         let is_about_letters = sentence

@@ -11,7 +11,7 @@ use self::scope::Scope;
 use super::analysis::Analysis;
 use super::constraint::{Constraint, Edges, End, Finding, Type};
 use super::facts::{Claim, Fact, Rule, Subject};
-use super::formula::{Chain, Expr, Relation, Var};
+use super::formula::{Chain, Expr, Function, Name, Relation, Var};
 use super::headings::Section;
 use super::layout::Layout;
 use super::parse::Term;
@@ -34,6 +34,7 @@ pub(super) struct Binder<'a> {
     is_drawn: bool,
     pub sentences: &'a [Sentence],
     names: &'a dyn Names,
+    definitions: Vec<(Name, Expr)>,
 }
 
 impl<'a> Binder<'a> {
@@ -56,8 +57,16 @@ impl<'a> Binder<'a> {
             is_drawn: analysis.outline.is_drawn,
             sentences,
             names,
+            definitions: Vec::new(),
         };
         binder.types = (0..layout.variables.len()).map(|var| binder.type_of(var, facts)).collect();
+        let mut ordered = Vec::new();
+        for fact in facts {
+            match binder.definition(fact) {
+                Some(definition) => binder.definitions.push(definition),
+                None => ordered.push(fact),
+            }
+        }
         // A fact with no name goes to the variables that the others leave without one, and a graph needs its bounds.
         let turn = |fact: &&Fact| match &fact.claim {
             Claim::About(_, Rule::Has(property)) if property.is_of_graph() => 4,
@@ -66,7 +75,6 @@ impl<'a> Binder<'a> {
             Claim::About(Subject::Implied, _) => 1,
             _ => 0,
         };
-        let mut ordered: Vec<&Fact> = facts.iter().collect();
         ordered.sort_by_key(turn);
         for fact in ordered {
             match binder.fact(fact) {
@@ -81,6 +89,35 @@ impl<'a> Binder<'a> {
             }
         }
         binder
+    }
+
+    /// The name that a fact defines, and its formula: the n of "n = 2k" or of "s has length n", if the input has no n.
+    fn definition(&self, fact: &Fact) -> Option<(Name, Expr)> {
+        let scope = self.scope(fact.sentence);
+        let (defined, term) = match &fact.claim {
+            Claim::Chain(Chain { lists, relations }) if relations[..] == [Relation::Equal] && lists[1].len() == 1 => {
+                (&lists[0][..], scope.resolve(&[&lists[1][0]])?.concat())
+            }
+            Claim::About(subject, Rule::Compare(quantity, Relation::Equal, length)) if quantity.is_length => {
+                let texts = match subject {
+                    Subject::Named(named) => scope.resolve(&[named.first()?])?.concat(),
+                    Subject::Implied => (0..self.types.len()).map(Expr::Var).collect(),
+                };
+                // The lengths of several strings may differ, and one name for them all would say that they do not.
+                let is_sole_text = |text: &Expr| matches!(text, Expr::Var(var) if self.types[*var] == Type::Text && self.layout.variables[*var].repeats.is_empty());
+                let is_one = !matches!(subject, Subject::Named(named) if named.len() > 1);
+                (is_one && texts.iter().all(is_sole_text)).then_some(())?;
+                (
+                    std::slice::from_ref(length),
+                    texts.into_iter().map(|text| Expr::call(Function::Length, text)).collect(),
+                )
+            }
+            _ => return None,
+        };
+        let ([defined], [term]) = (defined, &term[..]) else { return None };
+        let (Some(Expr::Name(name)), addend) = defined.split_constant() else { return None };
+        let is_new = name.subscripts.is_empty() && scope.resolve(&[&Expr::Name(name.clone())]).is_none();
+        (is_new && !term.variables().is_empty()).then(|| (name.clone(), term.plus(addend.saturating_neg())))
     }
 
     /// Keeps the links of a chain that can be stated, as `n ≤ x` of `n ≤ x ≤ s` where s is unknown.
@@ -108,6 +145,7 @@ impl<'a> Binder<'a> {
             layout: self.layout,
             types: &self.types,
             names: self.names,
+            definitions: &self.definitions,
             sentence,
             branch,
             is_over_tests,

@@ -17,6 +17,8 @@ pub(in crate::infer::statement) struct Scope<'a> {
     pub layout: &'a Layout,
     pub types: &'a [Type],
     pub names: &'a dyn Names,
+    /// What the names that are no variables stand for.
+    pub definitions: &'a [(Name, Expr)],
     /// The sentence at hand.
     pub sentence: usize,
     /// The kind of query that it speaks of.
@@ -111,6 +113,9 @@ impl Scope<'_> {
     }
 
     fn resolve_name(&self, name: &Name, instance: Option<&Instance>) -> Option<Expr> {
+        if let Some((_, definition)) = self.definitions.iter().find(|(defined, _)| defined == name) {
+            return Some(definition.clone());
+        }
         let found = self.matches(name);
         let var = match found[..] {
             [] if self.names.is_index(name) => return Some(INDEX),

@@ -102,7 +102,7 @@ pub(super) const PHRASES: Table = &[
     (Not, "no|not|never|without|neither|nor|none|doesn't|don't|cannot|can't|won't|isn't|aren't"),
     (May, "may|might|can [be/contain/have/coincide]|could|possibly|not necessar[ily/y]|not guaranteed|[is/are] allowed|\
         [do/does] not have to|not always"),
-    (If, "if|when|whenever|unless|otherwise|in case|iff"),
+    (If, "[if/whether] it is guaranteed|if|when|whenever|unless|otherwise|in case|iff"),
     (Exists, "exist[s/]|there [is/exists] at least one|[contains/has/includes] at least one|[occurs/appears] at least once"),
     (Multiple, "divisible by|multiple of"),
     (Same, "same|equal"),

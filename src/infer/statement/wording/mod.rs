@@ -30,6 +30,7 @@ pub(super) fn facts(sentence: &mut Sentence, index: usize, names: &dyn Names) ->
     reader.pass_quantifiers();
     if reader.is_conditional() {
         reader.closing_bounds();
+        reader.declared_bounds();
         reader.implication();
         return reader.claims.into_iter().map(|claim| Fact { sentence: index, claim, is_aside: false }).collect();
     }
@@ -116,6 +117,23 @@ impl Reader<'_> {
         let start = terms.len() - terms.iter().rev().take_while(is_of_bounds).count();
         if self.free_phrases(Meaning::If).len() > 1 && start > 0 && terms[start - 1] == Term::Sign('(') {
             for (at, chain) in self.chains().into_iter().filter(|(at, _)| *at >= start) {
+                self.mark([at]);
+                self.claims.push(Claim::Chain(chain));
+            }
+        }
+    }
+
+    /// So do those of the values that it gives: "if the type is 2, integers l and r (1 ≤ l ≤ r ≤ n) follow".
+    fn declared_bounds(&mut self) {
+        for (at, chain) in self.chains() {
+            let terms = &self.sentence.terms[..at];
+            let is_of_bounds = |term: &Term| matches!(term, Term::Chain(_) | Term::Sign(',' | ';'));
+            let is_of_names =
+                |term: &Term| matches!(term, Term::List(_) | Term::Sign(',') | Term::Phrase(Meaning::And));
+            let mut before = terms.iter().rev().skip_while(|term| is_of_bounds(term));
+            let is_declared = before.next() == Some(&Term::Sign('('))
+                && matches!(before.find(|term| !is_of_names(term)), Some(Term::Phrase(Meaning::Noun(_))));
+            if is_declared && self.sentence.has(Meaning::Gives) {
                 self.mark([at]);
                 self.claims.push(Claim::Chain(chain));
             }

@@ -37,7 +37,26 @@ impl<'a> Ranges<'a> {
                 }
             }
         }
+        for constraint in constraints {
+            if let Constraint::Total { term, limit, .. } = constraint {
+                ranges.bound_counts(term, limit);
+            }
+        }
         ranges
+    }
+
+    /// A limit on a total of positive terms also limits how many there are, where nothing else does.
+    fn bound_counts(&mut self, term: &Expr, limit: &Expr) {
+        let Some(least) = self.extreme(term, End::Lower).filter(|least| *least > 0) else { return };
+        let most = self.extreme(limit, End::Upper).map(|limit| limit / least);
+        let layout = self.layout;
+        for repeat in term.variables().into_iter().filter_map(|var| layout.variables[var].repeats.last()) {
+            if let Some(Expr::Var(count)) = layout.repeats[*repeat].count
+                && self.end(count, End::Upper).is_none()
+            {
+                self.tighten(count, End::Upper, most);
+            }
+        }
     }
 
     pub fn end(&self, var: Var, end: End) -> Option<i128> {
@@ -97,6 +116,12 @@ impl<'a> Ranges<'a> {
             Expr::Call(Function::Max, terms) if end == End::Lower => all(terms).into_iter().flatten().max(),
             Expr::Call(Function::Min, terms) => all(terms).into_iter().collect::<Option<Vec<_>>>()?.into_iter().min(),
             Expr::Call(Function::Max, terms) => all(terms).into_iter().collect::<Option<Vec<_>>>()?.into_iter().max(),
+            Expr::Call(Function::Sum, terms) => {
+                let [Expr::Var(var)] = terms[..] else { return None };
+                let [repeat] = self.layout.variables[var].repeats[..] else { return None };
+                let each = self.end(var, end).filter(|each| *each >= 0)?;
+                each.checked_mul(self.extreme(self.layout.repeats[repeat].count.as_ref()?, end)?)
+            }
             Expr::Call(Function::Length | Function::Floor | Function::Ceiling, terms) => {
                 self.extreme(terms.first()?, end)
             }

@@ -108,7 +108,13 @@ impl Writer<'_> {
             (Some(Expr::Var(later)), addend) if *later > var => of(*later).map(|limit| limit.plus(addend)).collect(),
             _ => vec![limit.clone()],
         });
-        let usable: Vec<Expr> = passed_on.filter(|limit| self.is_known_at(limit, var)).collect();
+        let tightest = if end == End::Lower { Function::Max } else { Function::Min };
+        let separate = passed_on.flat_map(|limit| match limit {
+            Expr::Call(function, terms) if function == tightest => terms,
+            limit => vec![limit],
+        });
+        let usable: Vec<Expr> =
+            separate.filter(|limit| !limit.is_constant()).filter(|limit| self.is_known_at(limit, var)).collect();
         let is_tighter = |first: i128, second: i128| if end == End::Lower { first >= second } else { first <= second };
         let implies = |first: &Expr, second: &Expr| {
             let ((first_term, first_addend), (second_term, second_addend)) =
