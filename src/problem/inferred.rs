@@ -249,7 +249,9 @@ impl Problem<'_> {
         let (Inferred { reversed, examples, .. }, rng) = (self.inferred()?, &mut draw.rng());
         // The guess may be narrower than the validator, so some cases never come from it.
         let is_reversed = reversed.is_some() && draw.profile != "max" && rng.one_in(3);
-        if let Some(format) = self.inputs.format().filter(|_| !is_reversed) {
+        // The narrowest reach may hold little but the samples, and the widest is the one that the user is shown.
+        let reach = if draw.profile == "max" { Reach::Wide } else { Reach::ALL[(draw.index % 3) as usize] };
+        if let Some(format) = self.inputs.format_at(reach).filter(|_| !is_reversed) {
             let mut bytes = 0;
             for tries in 0..if reversed.is_some() { TRIES } else { TRIES_OF_A_FORMAT_ALONE } {
                 // Where large cases are seldom valid, each try is smaller than the last.

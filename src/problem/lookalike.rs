@@ -123,22 +123,39 @@ fn is_rearranged(wanted: &[u8], given: &[u8]) -> bool {
     wanted == given
 }
 
-/// Whether both open with the same claim on a line of its own, such as `YES` or a best value, and differ only in the
-/// longer lines that back such claims up.
+/// The tokens of each line that has any.
+fn lines(text: &[u8]) -> Vec<Vec<&[u8]>> {
+    let lines = text.split(|&byte| byte == b'\n').map(|line| Vec::from_iter(words(line)));
+    lines.filter(|tokens| !tokens.is_empty()).collect()
+}
+
+/// A word such as `YES` or `Impossible` on a line of its own.
+fn is_verdict(line: &[&[u8]]) -> bool {
+    matches!(line, [word] if number(word).is_none() && (word.len() <= 3 || word.to_ascii_lowercase().ends_with(b"possible")))
+}
+
+/// A verdict, or a number such as a best value.
+fn is_claim(line: &[&[u8]]) -> bool {
+    is_verdict(line) || matches!(line, [word] if number(word).is_some())
+}
+
+/// Whether both open with a claim, make the same claims, and differ only in the longer lines that back them up. Below a
+/// verdict those lines may be of any number and length.
 fn has_other_witness(wanted: &[u8], given: &[u8]) -> bool {
-    let [wanted, given] = [wanted, given].map(|text| {
-        let lines = text.split(|&byte| byte == b'\n').map(|line| Vec::from_iter(words(line)));
-        Vec::from_iter(lines.filter(|tokens| !tokens.is_empty()))
-    });
-    let is_claim = |line: &Vec<&[u8]>| match line[..] {
-        [word] => number(word).is_some() || word.len() <= 3 || word.to_ascii_lowercase().ends_with(b"possible"),
-        _ => false,
+    let (wanted, given) = (lines(wanted), lines(given));
+    let has_witness = |lines: &[Vec<&[u8]>]| lines.iter().any(|line| !is_claim(line));
+    if !has_witness(&wanted) || !has_witness(&given) || !is_claim(&wanted[0]) {
+        return false;
+    }
+    let verdicts = |lines: &[Vec<&[u8]>]| {
+        Vec::from_iter(lines.iter().filter(|line| is_verdict(line)).map(|line| line[0].to_ascii_lowercase()))
     };
-    let opens_with_claim = wanted.first().is_some_and(is_claim) && wanted.first() == given.first();
-    let differs_in_witness = |(want, got): (&Vec<&[u8]>, &Vec<&[u8]>)| !is_claim(want) && want.len() == got.len();
-    opens_with_claim
-        && wanted.len() == given.len()
-        && wanted.iter().zip(&given).all(|pair| pair.0 == pair.1 || differs_in_witness(pair))
+    if is_verdict(&wanted[0]) && is_verdict(&given[0]) {
+        return verdicts(&wanted) == verdicts(&given);
+    }
+    let is_alike =
+        |(want, got): (&Vec<&[u8]>, &Vec<&[u8]>)| want == got || (!is_claim(want) && want.len() == got.len());
+    wanted.len() == given.len() && wanted.iter().zip(&given).all(is_alike)
 }
 
 #[cfg(test)]
@@ -166,7 +183,12 @@ mod tests {
         for (expected, output) in spellings {
             assert_eq!(judged("tokens", expected, output), (Verdict::Wa, Some(Assumption::Spelling)), "{output}");
         }
-        for (expected, output) in [("4 2 5 3 1", "2 4 1 3 5"), ("YES\n1 2", "YES\n3 7"), ("abab", "baba")] {
+        for (expected, output) in [
+            ("4 2 5 3 1", "2 4 1 3 5"),
+            ("YES\n1 2", "YES\n3 7"),
+            ("abab", "baba"),
+            ("No\nYes\n3\n3 4 5", "NO\nYES\n2\n3 4"),
+        ] {
             assert_eq!(judged("tokens", expected, output), (Verdict::Wa, Some(Assumption::ManyAnswers)), "{output}");
         }
         let wrong = [
@@ -179,6 +201,8 @@ mod tests {
             ("1 2 3", "1 3 2"),
             ("3\n5\n7", "3\n5\n8"),
             ("2\n1 2", "3\n1 2"),
+            ("Yes\n4", "Yes\n5"),
+            ("Yes\n1 2\nNo", "Yes\n1 2\nYes\n4 3"),
             ("12", "21"),
             ("1", ""),
         ];

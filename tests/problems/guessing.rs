@@ -113,6 +113,16 @@ fn samples_alone_give_a_shrunk_counterexample_that_is_called_guessed() {
 }
 
 #[test]
+fn generated_cases_reach_the_bounds_of_the_guess_that_is_shown() {
+    let workdir = problem("", &[("samples/1.in", "3\n1 2 3\n"), ("samples/1.ans", "3\n")]);
+    workdir.run("gen p -n 1 --profile max -o largest/").exits(0).says("n:1..100");
+    assert_eq!(numbers(&workdir.read("largest/1.in"))[0], 100);
+    workdir.run("gen p -n 12 -o mixed/").exits(0);
+    let mut values = (1..=12).flat_map(|index| numbers(&workdir.read(&format!("mixed/{index}.in"))));
+    assert!(values.any(|value| value > 10));
+}
+
+#[test]
 fn a_guessed_case_that_crashes_the_reference_is_no_finding() {
     if !has_tools(&["python3"]) {
         return;

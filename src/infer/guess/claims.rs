@@ -129,12 +129,15 @@ impl Evidence<'_> {
                 self.index(var, other, &pairs, most < 0);
             } else if is_peer && (most <= 0 || least >= 0) {
                 let is_size = earlier.is_count || earlier.is_text();
+                let ends_edge =
+                    |claim: &Claim| matches!(claim.property, Property::Graph(counter, ..) if counter + 2 == other);
+                let is_vertex = self.claims.iter().any(ends_edge);
                 let mut bits = count * surprise(&pairs, most <= 0);
                 if variable.is_count || earlier.is_count && least >= 0 {
                     bits /= 2.0;
                 } else if most <= 0 && is_size {
                     bits += PART_PRIOR;
-                } else if least >= 0 && !is_size && variable.position.line.ends_with(&[other, var]) {
+                } else if least >= 0 && !is_size && !is_vertex && variable.position.line.ends_with(&[other, var]) {
                     bits += INTERVAL_PRIOR * count.min(INTERVAL_ROWS);
                 }
                 let (property, step): (fn(_, _) -> _, _) =
@@ -176,7 +179,8 @@ impl Evidence<'_> {
         } else {
             0.0
         };
-        let is_own_count = variable.position.loops.iter().any(|repeat| repeat.count == Count::Stated(Term::of(other, 0)));
+        let is_own_count =
+            variable.position.loops.iter().any(|repeat| repeat.count == Count::Stated(Term::of(other, 0)));
         if earlier.is_count && !is_own_count && !is_code && low >= 1 {
             bits += POSITION_PRIOR;
         }

@@ -48,7 +48,7 @@ fn ranges_of_a_list_stay_within_it_at_every_reach() {
 fn usual_rules_need_few_examples() {
     let expected: [(&[&str], &str); 6] = [
         (&["2|4 1 3 2", "3|2 6 1 5 4 3"], "a:1..2*n * 2*n"),
-        (&["4 2|70 3 3 9", "6 5|8 1 50 8 2 2"], "k:1..n"),
+        (&["4 2|70 3 3 9", "6 5|8 1 50 8 2 2"], "k:2..n"),
         (&["3|1 500|4 9000|2 70", "4|8 300|3 41|6 6|5 800"], "r:l.."),
         (&["6 1|80 5 5 9 30 2|4 700", "5 2|9 9 1 70 3|2 50|1 8"], ":1..n "),
         (&["TOOLS", "STOOL", "LOOTS"], "where permutation(s, \"LOOST\")"),

@@ -32,9 +32,9 @@ const MANY_ANSWERS: &str = "print any|output any|return any|find any|any of them
     find one |construct one|construct a|that satisfies the constraints will be accepted|아무거나|아무 것이나|아무것이나|그 중 하나|\
     그중 하나|임의의 순서|스페셜 저지|どれを出力|いずれを出力|どれでも|いずれも正解|どの順|一つ出力|1 つ出力|ひとつ出力|一つ示|1 つ示|一つ求め|\
     1 つ求め|つ構成|つ構築";
-/// These hold one of those, and are about something else.
-const NO_OUTPUT: &str =
-    "not print any|n't print any|not output any|n't output any";
+/// Beside these, one of those is about something else.
+const ONE_ANSWER: &str =
+    "not print any|n't print any|not output any|n't output any|how many|lexicographically smallest";
 const INTERACTIVE: &str =
     "interactive problem|interactive task|problem is interactive|인터랙티브|インタラクティブ|対話式|対話型";
 /// How many paragraphs after its label a limit may stand, as in the next row of a table.
@@ -86,7 +86,7 @@ impl Judging {
         let mut sentences = sentences.chain(title.map(String::as_str));
         let allows_many = |sentence: &&str| {
             let sentence = sentence.to_lowercase();
-            has_any(&sentence, MANY_ANSWERS) && !has_any(&sentence, ANY_CASE) && !has_any(&sentence, NO_OUTPUT)
+            has_any(&sentence, MANY_ANSWERS) && !has_any(&sentence, ANY_CASE) && !has_any(&sentence, ONE_ANSWER)
         };
         judging.many_answers = sentences.find(allows_many).map(|sentence| sentence.trim().to_owned());
         judging

@@ -226,13 +226,14 @@ impl Story<'_> {
 
     /// Whether the samples allow that an array has this property.
     fn could_have(&self, binder: &Binder<'_>, var: Var, property: Property) -> bool {
-        let subject = Expr::Var(var);
-        let constraints = if property == Property::Distinct {
-            Some(vec![Constraint::Distinct(vec![var])])
-        } else {
-            binder.property(&subject, property)
-        };
-        constraints.is_some_and(|constraints| binder.samples_allow(&constraints))
+        if property != Property::Distinct {
+            return binder.property(&Expr::Var(var), property).is_some_and(|rules| binder.samples_allow(&rules));
+        }
+        let variables = &binder.layout.variables;
+        let row: Vec<Var> =
+            (0..variables.len()).filter(|other| variables[*other].repeats == variables[var].repeats).collect();
+        binder.samples_allow(&[Constraint::Distinct(vec![var])])
+            || (row.len() == 2 && !binder.has_tests && binder.samples_allow(&[Constraint::DistinctRows(row)]))
     }
 }
 

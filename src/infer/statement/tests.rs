@@ -99,6 +99,8 @@ fn english_prose_gives_tests_rows_and_totals() {
         &["abba"],
         "s:[a-z]{1..2*10^5}",
     );
+    understands("A single integer $1 \\le h \\le 70$, the height.", &["12"], "h:1..70");
+    understands("The only line has a word of letters `a-f`. Its length is at most 9.", &["cafe"], "s:[a-f]{1..9}");
     understands("The only line contains an integer $n$ ($0 \\le n < 10^{50}$).", &["12"], "n:/0|[1-9][0-9]{0,49}/");
 }
 
@@ -139,6 +141,7 @@ fn what_is_not_understood_is_quoted() {
         "No value is twice as large as its neighbour.",
         "At least two of the values are prime.",
         "If n is odd, the middle value is 1.",
+        "Either a_1 or n is odd.",
         "수열은 항상 산 모양이다.",
         // The sample breaks this one.
         "All $a_i$ are distinct.",

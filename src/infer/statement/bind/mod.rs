@@ -30,7 +30,7 @@ pub(super) struct Binder<'a> {
     /// The sentences with a fact that could not be stated, or whose subject is unsure.
     pub failed: Vec<usize>,
     samples: &'a [&'a str],
-    has_tests: bool,
+    pub has_tests: bool,
     is_drawn: bool,
     pub sentences: &'a [Sentence],
     names: &'a dyn Names,

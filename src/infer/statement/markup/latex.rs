@@ -87,6 +87,11 @@ impl Reader {
                 self.code("output", output);
                 return Some(after);
             }
+            "footnote" => {
+                let (note, after) = first();
+                self.text += &format!(" ({note})");
+                return Some(after);
+            }
             "includegraphics" => self.text.push(IMAGE),
             "begin" => return Some(self.environment(first())),
             "end" => {

@@ -107,7 +107,7 @@ pub(super) const PHRASES: Table = &[
     (Multiple, "divisible by|multiple of"),
     (Same, "same|equal"),
     (Property(P::Coprime), "coprime|relatively prime"),
-    (Means, "determin[e/es/ing]|they are the|denot[e/es/ing/ed]|represent[s/ing/ed/]|mean[s/ing/]|describ[e/es/ing/ed]|indicat[e/es/ing]|stand[s/ing/] for|\
+    (Means, "determin[e/es/ing]|[they/these/those] are the|this is the|denot[e/es/ing/ed]|represent[s/ing/ed/]|mean[s/ing/]|describ[e/es/ing/ed]|indicat[e/es/ing]|stand[s/ing/] for|\
         correspond[s/ing/]|specif[y/ies/ying]|numbered|indexed|enumerated|marked|signif[y/ies/ying]|defin[e/es/ing]"),
     (Promise, "guarantee[d/s/]|it is ensured|additional constraint[s/] on the input"),
     (Supposes, "assume[d/]|it is known"),

@@ -92,13 +92,15 @@ impl Reader<'_, '_> {
         let is_first = self.outline.parts.is_empty();
         let has_count = sentence.roles.iter().any(|role| matches!(role, Role::Count(_)));
         let gives = sentence.has(Meaning::Gives) || sentence.has(Meaning::Consists);
+        let has_bounded_value =
+            sentence.terms.windows(2).any(|pair| matches!(pair, [Term::Phrase(Meaning::Noun(_)), Term::Chain(_)]));
         let adds_values = has_new_names
             || is_first
             || sentence.has(Meaning::Ordinal)
             || (has_count && (self.is_open() || sentence.has(Meaning::Tests)))
             || (0..sentence.terms.len()).any(|at| self.is_awaited_count(at));
         (!sentence.has_promise() && (sentence.has(Meaning::Line) || (gives && adds_values)))
-            || (has_new_names && is_first)
+            || (is_first && (has_new_names || has_bounded_value))
     }
 
     fn read(mut self) {

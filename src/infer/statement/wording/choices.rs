@@ -19,7 +19,11 @@ impl Reader<'_> {
                 .take(2)
                 .any(|term| matches!(term, Term::Phrase(Meaning::Noun(Noun::Letter) | Meaning::Class(_))));
         let choice = |expr: &Expr| match expr {
-            Expr::Text(text) => Some(vec![text.clone()]),
+            Expr::Text(text) => {
+                let range =
+                    text.split_once('-').filter(|_| text.starts_with(|first: char| first.is_ascii_alphanumeric()));
+                range.and_then(|(from, to)| letters_between(from, to)).or(Some(vec![text.clone()]))
+            }
             Expr::Binary('-', from, to) | Expr::Run(from, to) => match (&**from, &**to) {
                 (Expr::Text(from), Expr::Text(to)) => letters_between(from, to),
                 _ => None,

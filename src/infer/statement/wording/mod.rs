@@ -239,7 +239,7 @@ impl Reader<'_> {
                 Rule::Letters("0-9")
             }
             Meaning::Property(_) | Meaning::Forbidden(_) if is_allowed => return self.mark([at]),
-            Meaning::Property(_) if self.is_negated(at) => return,
+            Meaning::Property(_) if self.is_negated(at) || self.is_said_of_either(at) => return,
             // "The solution is unique" is about no value.
             Meaning::Property(Property::Distinct) if at >= 2 && self.sentence.meaning(at - 2) == Some(Meaning::Cue) => {
                 return;
@@ -298,6 +298,12 @@ impl Reader<'_> {
             self.sentence.meaning(near) == Some(Meaning::Not)
                 && (near < at || !self.sentence.is_english && self.sentence.roles[near] == Role::Free && near == at + 1)
         })
+    }
+
+    /// "m or n is even" is a rule of neither alone.
+    fn is_said_of_either(&self, at: usize) -> bool {
+        let is_either = |terms: &[Term]| matches!(terms, [Term::List(first), Term::Phrase(Meaning::Or), Term::List(_)] if !first[0].names().is_empty());
+        self.sentence.terms[at.saturating_sub(4)..at].windows(3).any(is_either)
     }
 
     fn property(&mut self, at: usize, property: Property) {
