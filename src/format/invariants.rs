@@ -77,7 +77,8 @@ pub(crate) fn mutants_are_valid(bytes: &[u8]) -> Result<usize, String> {
     let mut rng = Rng::new("mutants", seed, 0);
     let Ok(format) = compile(&text).or_else(|_| compile(&assemble(&mut rng))) else { return Ok(0) };
     let mut dictionary = Dictionary::default();
-    dictionary.add_source(&format!("{text} 'ab' 9223372036854775807 7"));
+    text.split(|letter: char| !letter.is_alphanumeric()).for_each(|word| dictionary.add_text(word));
+    dictionary.add_text("ab 9223372036854775807 7");
     let generated = format.generate(&Draw { size: Some(rng.pick(&[2, 6, 20])), ..Draw::new("mixed", seed, 1) });
     let Some(first) = generated.ok().and_then(|input| format.structure(input.as_str())) else { return Ok(0) };
     let mut cases: Vec<Structure<'_>> = vec![first];
@@ -89,6 +90,8 @@ pub(crate) fn mutants_are_valid(bytes: &[u8]) -> Result<usize, String> {
             1 => one.halfway(other).or_else(|| one.along(other, 3, 2, 1)),
             2 => one.follow(&Hint::Numbers(rng.between(-2, 9), rng.pick(&extremes)), &dictionary, &mut rng),
             3 => one.follow(&Hint::Texts("a".into(), "ba".into()), &dictionary, &mut rng),
+            4 => one.change_one_value(Some(rng.index(40)), &dictionary, &mut rng),
+            5 => one.transform(&dictionary, &mut rng),
             _ => one.mutate(Some(other), &dictionary, &mut rng),
         };
         if let Some(mutant) = &mutant

@@ -209,8 +209,13 @@ impl<'a> Grader<'a> {
     }
 
     fn expose(&self, solution: &Solution<'_>, Budget { seed, time }: Budget) -> Result<Catch> {
-        let options =
-            search::Options { seed, time: Some(time), shrink_time: Some(time / 2), ..search::Options::default() };
+        let options = search::Options {
+            seed,
+            time: Some(time),
+            shrink_time: Some(time / 2),
+            shrink_overrun: Some(time / 10),
+            ..search::Options::default()
+        };
         let searched = search(&self.evaluator, solution, &options, &|_| ())?;
         if searched.ending == StopReason::Interrupted || crate::interrupt::requested() {
             return Err(Error::interrupted());

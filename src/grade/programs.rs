@@ -1,5 +1,7 @@
 //! Which of a problem's programs are right, and which are wrong.
 
+use std::time::Instant;
+
 use super::mutants::Original;
 use crate::exec::{Language, ProgramOptions, Target};
 use crate::judge::Solution;
@@ -54,8 +56,14 @@ pub(crate) fn wrong(problem: &Problem<'_>, given: Vec<Target>) -> Vec<Submission
     wrong
 }
 
-/// Mutates the first `most` of the right programs whose language allows it.
-pub(crate) fn originals(problem: &Problem<'_>, options: &ProgramOptions, most: usize) -> Result<Vec<Original>> {
+/// Mutates the first `most` of the right programs whose language allows it. Past the deadline, nothing more is
+/// compiled than the first one's schema.
+pub(crate) fn originals(
+    problem: &Problem<'_>,
+    options: &ProgramOptions,
+    most: usize,
+    deadline: Option<Instant>,
+) -> Result<Vec<Original>> {
     let source = |Submission { name, target, .. }| match target {
         Target::File(path) if Original::can_mutate(&path) => Some((name, path)),
         _ => None,
@@ -63,7 +71,10 @@ pub(crate) fn originals(problem: &Problem<'_>, options: &ProgramOptions, most: u
     let sources: Vec<_> = right(problem).into_iter().filter_map(source).take(most).collect();
     let others = (MOST_MUTANTS / sources.len().max(1)).max(FEWEST_MUTANTS);
     let build = |(at, (name, path)): (usize, &(String, std::path::PathBuf))| {
-        Original::build(problem, name, path, options, if at == 0 { MOST_MUTANTS } else { others })
+        if at > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Ok(None);
+        }
+        Original::build(problem, name, path, options, if at == 0 { MOST_MUTANTS } else { others }, deadline)
     };
     // The first has the most to compile, and so gets all the workers.
     let mut numbered = sources.iter().enumerate();

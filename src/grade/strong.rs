@@ -32,6 +32,8 @@ const RIGHT_PROGRAMS: usize = 3;
 const KILLS_SOUGHT: usize = 4;
 /// So many cases are tried on a wrong program before the time is left to a search for it.
 const FEWEST_TRIED: usize = 32;
+/// Mutants only help to choose among the cases, so they are compiled for no more than this part of the time.
+const BUILD_SHARE: f64 = 0.25;
 /// However long the builds took, the search gets this part of the time, which may overrun it by no more.
 const LEAST_SEARCH_SHARE: f64 = 0.15;
 const WORST_CASES: u64 = 200;
@@ -49,6 +51,7 @@ pub(crate) struct Request<'a> {
 /// Calls `stage` with the position in [`STAGES`] of each as it begins.
 pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dyn Fn(usize)) -> Result<StrongSet> {
     let (deadline, options) = (Instant::now() + request.budget.time, request.options);
+    let end_of_builds = Clock(deadline).after(BUILD_SHARE);
     stage(0);
     problem.solver(None)?;
     let evaluator = Evaluator::new(problem, None)?;
@@ -60,7 +63,7 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
     let guide = programs::guide(problem, options)?;
     let deputy = evaluator.find_deputy(options, None)?;
     let wrong_solutions = pipeline::map(&wrong, build)?;
-    let originals = programs::originals(problem, options, RIGHT_PROGRAMS)?;
+    let originals = programs::originals(problem, options, RIGHT_PROGRAMS, Some(end_of_builds))?;
 
     let clock = Clock(deadline.max(Instant::now() + request.budget.time.mul_f64(LEAST_SEARCH_SHARE)));
     let mut pool = Candidates::new(Evaluator { deputy: deputy.as_ref(), ..evaluator }, &guide, request.budget.seed);

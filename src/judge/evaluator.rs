@@ -14,8 +14,8 @@ use crate::{Answer, Error, Result, Solver, Verdict};
 
 /// How long a reference may take over a case that has an answer already.
 const SECOND_OPINION: Duration = Duration::from_secs(2);
-/// The longest case that a brute force is given where a deputy can answer.
-const BYTES_BEFORE_DEPUTY: usize = 200;
+/// A brute force is likely to be slow on a longer case: it leaves those to a deputy, and its probe is spared them.
+pub(crate) const BRUTE_FORCE_BYTES: usize = 200;
 /// How long a brute force may take where a deputy can answer.
 const TIME_BEFORE_DEPUTY: Duration = Duration::from_millis(60);
 /// Python libraries that AtCoder or LeetCode has installed.
@@ -106,7 +106,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a case is too long to be worth a brute force's time.
     pub fn is_left_to_deputy(&self, case: &Case) -> bool {
-        self.deputy.is_some() && case.bytes().len() > BYTES_BEFORE_DEPUTY
+        self.deputy.is_some() && case.bytes().len() > BRUTE_FORCE_BYTES
     }
 
     /// Whether a package's checker refuses the reference's own answer. The case then breaks a promise of the

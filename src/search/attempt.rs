@@ -29,6 +29,7 @@ pub(super) enum Tried {
 
 impl Context<'_> {
     pub(super) fn try_candidate(&self, candidate: Candidate, deadline: Option<Instant>) -> Result<Tried> {
+        let started = Instant::now();
         let is_given = match candidate.origin {
             Origin::Corpus | Origin::Sample | Origin::Suite => true,
             Origin::Generated => {
@@ -96,6 +97,7 @@ impl Context<'_> {
                 Err(error) => return Err(error),
             }
         }
+        trial.wall = started.elapsed();
         Ok(Tried::Ran(Box::new(trial)))
     }
 

@@ -1,11 +1,13 @@
 //! The state of a search that its strategies share.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::Options;
+use super::constants::add_constants;
 use super::instruments::Instruments;
 use super::seen::Seen;
 use super::speed::ReferenceSpeed;
+use super::tuning::{QUICK_CASE_FACTOR, QUICK_CASE_SLACK};
+use super::{Options, USUAL_TIME};
 use crate::Verdict;
 use crate::exec::{Language, Probe};
 use crate::format::Format;
@@ -29,6 +31,8 @@ pub(crate) struct Context<'a> {
     pub(super) speed: ReferenceSpeed,
     /// Whether slow runs have had their share of the time, so that only quick cases are wanted for now.
     pub(super) wants_quick_cases: bool,
+    /// The least time by the clock that a case has taken.
+    pub(super) quickest_case: Duration,
     /// Whether the solution has taken long over a large case.
     pub(super) is_solution_slow: bool,
     /// When the search's time is up.
@@ -47,10 +51,14 @@ impl<'a> Context<'a> {
     pub(super) fn new(evaluator: &'a Evaluator<'a>, solution: &'a Solution<'a>, options: &'a Options) -> Self {
         let problem = evaluator.problem;
         let mut dictionary = Dictionary::default();
-        let reference =
-            problem.reference_tool().map(|tool| tool.path.as_path()).filter(|path| Language::of_file(path).is_some());
-        let sources = solution.source().into_iter().chain(reference).filter_map(|path| read_text(path, 16 << 20).ok());
-        sources.for_each(|source| dictionary.add_source(&source));
+        for path in solution.source().into_iter().chain(problem.reference_tool().map(|tool| tool.path.as_path())) {
+            // The dictionary only guides, and a source that cannot be read has failed its build already.
+            if let Some(language) = Language::of_file(path)
+                && let Ok(source) = read_text(path, 16 << 20)
+            {
+                add_constants(&mut dictionary, &source, language);
+            }
+        }
         Self {
             problem,
             evaluator,
@@ -60,6 +68,7 @@ impl<'a> Context<'a> {
             tried: 0,
             speed: ReferenceSpeed::default(),
             wants_quick_cases: false,
+            quickest_case: Duration::MAX,
             is_solution_slow: false,
             deadline: None,
             instruments: None,
@@ -90,8 +99,19 @@ impl<'a> Context<'a> {
         self.speed.is_quick && !self.is_solution_slow
     }
 
+    /// The most time by the clock that a quick case takes.
+    pub fn quick_case_limit(&self) -> Duration {
+        self.quickest_case.saturating_mul(QUICK_CASE_FACTOR).saturating_add(QUICK_CASE_SLACK)
+    }
+
     pub fn is_late(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.is_late_by(0.0)
+    }
+
+    /// Whether the time has been overrun by this share of it.
+    pub fn is_late_by(&self, share: f64) -> bool {
+        let overrun = self.options.time.unwrap_or(USUAL_TIME).mul_f64(share);
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline + overrun)
     }
 
     pub fn is_new(&self, input: &[u8]) -> bool {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::context::Context;
+use super::fuzz::quick_case;
 use super::naming::{Reply, identify};
 use super::tuning::REFERENCE_LIMIT;
 use super::{Origin, Trial};
@@ -14,7 +15,7 @@ use crate::judge::{Cause, Effort, Outcome, Solution};
 use crate::problem::mistakes::{Catalogue, Mistake, NO_GAME};
 use crate::problem::{Author, Validity};
 use crate::puzzle::Case;
-use crate::{Answer, Attempt, Error, Result, Verdict, interrupt, pipeline};
+use crate::{Answer, Attempt, Error, Result, Rng, Verdict, interrupt, pipeline};
 
 /// The usual time for shrinking; less for a slow program, whose few attempts gain little.
 const USUAL_TIME: Duration = Duration::from_secs(10);
@@ -24,6 +25,9 @@ const CONFIRMING_TIME: Duration = Duration::from_millis(1500);
 /// How many passing attempts, of up to this size, are kept to compare the failing case with.
 const PASSES_KEPT: usize = 200;
 const PASS_BYTES: usize = 4096;
+/// With runs this long, the usual time holds too few attempts to shrink a large case, so this many small ones come first.
+const COSTLY_RUN: Duration = Duration::from_millis(50);
+const SMALL_CASES: usize = 1000;
 
 pub(crate) struct Minimized {
     pub case: Case,
@@ -86,7 +90,9 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
     let solution = like_judge.unwrap_or(context.solution);
     let guess = if trial.origin == Origin::Beyond { context.problem.guess().ok().flatten() } else { None };
     let stretched = guess.and_then(|guess| guess.stretched(Stretch::Both));
-    let mut minimizer = Minimizer { context, solution, deadline: Instant::now() + time, stretched, result };
+    let latest = context.deadline.zip(context.options.shrink_overrun).map(|(deadline, overrun)| deadline + overrun);
+    let deadline = latest.into_iter().fold(Instant::now() + time, Instant::min);
+    let mut minimizer = Minimizer { context, solution, deadline, stretched, result };
     if !is_fragile {
         let named = minimizer.name(trial.origin, !time.is_zero());
         minimizer.note(named);
@@ -98,6 +104,27 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
     let answered = if is_too_large { Ok(()) } else { minimizer.answer_at_last() };
     minimizer.note(answered);
     minimizer.result
+}
+
+/// A fresh small case that fails too. It is sought for a third of the time, since a bug that a large case came upon
+/// first often shows on a small one, and shrinking makes little way where each attempt is slow.
+fn small_failure(
+    context: &Context<'_>,
+    deadline: Instant,
+    attempt: &mut dyn FnMut(&Case) -> Attempt,
+) -> Result<Option<Case>> {
+    let Some(format) = context.format() else { return Ok(None) };
+    let end = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 3;
+    let mut rng = Rng::new("small failure", context.options.seed, 0);
+    for _ in (0..SMALL_CASES).take_while(|_| Instant::now() < end && !interrupt::requested()) {
+        if let Some(sample) = quick_case(context, format, &mut rng)
+            && let Some(case) = context.problem.accept(sample.into_input())?
+            && attempt(&case) == Attempt::StillFails
+        {
+            return Ok(Some(case));
+        }
+    }
+    Ok(None)
 }
 
 fn reply(outcome: &Outcome) -> Reply {
@@ -231,6 +258,9 @@ impl Minimizer<'_> {
                 Attempt::Passes
             })
         };
+        let is_costly = start.bytes().len() > PASS_BYTES && took > COSTLY_RUN && self.stretched.is_none();
+        let small = if is_costly { small_failure(context, deadline, &mut attempt_or_pass)? } else { None };
+        let start = small.unwrap_or(start);
         let shrunk = match &self.stretched {
             Some(format) => format.parse(&start.text()).map(|input| {
                 format.shrink(input, &mut |input| attempt_or_pass(&input.clone().into()));

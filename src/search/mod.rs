@@ -8,15 +8,19 @@ mod attempt;
 mod beyond;
 mod candidate;
 pub(crate) mod chooser;
+mod constants;
 mod context;
 mod explain;
 mod extremes;
+mod failures;
 pub(crate) mod family;
 mod forecast;
 mod fuzz;
 mod instruments;
 mod minimize;
 pub(crate) mod naming;
+mod pace;
+mod replays;
 mod schedule;
 mod seeds;
 mod seen;
@@ -66,6 +70,8 @@ pub(crate) struct Options {
     pub corpus: Vec<Item>,
     /// `None` for the usual time, and zero to leave a finding as it is.
     pub shrink_time: Option<Duration>,
+    /// How long after the end of `time` shrinking must be over, where one budget is for both.
+    pub shrink_overrun: Option<Duration>,
     /// Whether the user has asked for answers to go unchecked.
     pub no_reference: bool,
     /// Where a search is one step of longer work: when it must be over, builds included. It then only finds.

@@ -4,33 +4,28 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
 use super::attempt::Tried;
-use super::candidate::{Candidate, Expected, Origin, Proposal, Runs};
+use super::candidate::{Candidate, Origin};
 use super::context::Context;
+use super::failures::{Failures, ends_search};
 use super::instruments::Instruments;
+use super::pace::Pace;
+use super::replays::Replays;
 use super::seeds::Seeds;
 use super::speed::{ReferenceSpeed, SMALL};
 use super::strategy::{Fate, Generation, Strategy};
-use super::trial::{SLOW_RUN, Trial, steps_in};
+use super::trial::Trial;
 use super::tuning::{
-    CASES_BEFORE_PROBES, CASES_BEFORE_SCRIPT_PROBES, CASES_BEFORE_TIMING, CASES_FOR_CERTAINTY, ENOUGH_GENERATED_BYTES,
-    REFERENCE_LIMIT, SLOW_RUNS_SHARE, SUSPICIOUS_RUN, TIME_FOR_PROBES, TIMING_SHARE, WIDENINGS,
+    CASES_BEFORE_PROBES, CASES_BEFORE_SCRIPT_PROBES, CASES_BEFORE_TIMING, ENOUGH_GENERATED_BYTES, SUSPICIOUS_RUN,
+    TIME_FOR_PROBES, TIMING_SHARE, WIDENINGS,
 };
-use super::{Event, Note, Observer, Searched, StopReason, USUAL_TIME};
+use super::{Event, Note, Observer, Searched, StopReason};
 use crate::error::Kind;
-use crate::exec::{Detail, Language};
-use crate::puzzle::{Assumption, Case};
+use crate::exec::Language;
 use crate::{Result, Verdict, pipeline};
 
 /// The position of the fuzzer among the strategies.
 const FUZZER: usize = 0;
-/// How many early cases, of up to this size, are kept to be shown to the probes.
-const EARLY_CASES: usize = 48;
-const EARLY_BYTES: usize = 20_000;
-/// A probed brute force would spend the search on longer ones.
-const EARLY_BYTES_IF_SLOW: usize = 200;
-/// How many short cases that the reference had no time for are kept, in case the search comes to be exhaustive.
-const MOST_UNANSWERED: usize = 4096;
-const UNANSWERED_BYTES: usize = 256;
+/// Enough to keep every core busy, and few enough that their results take little memory.
 const SEEDS_A_GENERATION: usize = 64;
 /// A generation counts as at least this many candidates, so that empty ones still lead to a wider guess.
 const LEAST_COUNTED: usize = 8;
@@ -40,29 +35,16 @@ pub(super) struct Schedule<'a> {
     pub searched: Searched,
     observer: Observer<'a>,
     strategies: Vec<Box<dyn Strategy<'a> + 'a>>,
-    /// Moved forward by the time that builds take.
-    started: Instant,
-    /// Cases from before the probes were built, to be run again with them.
-    early: Vec<Candidate>,
-    /// The first cases whose answers went unchecked, with their numbers, and how many there are in all.
-    unanswered: Vec<(u64, Case)>,
-    unanswered_count: u64,
-    /// The part of the clock that has gone to large cases, and to generations with a slow run.
-    slow_time: Duration,
+    pace: Pace,
+    replays: Replays,
+    failures: Failures,
     /// The largest size of the format that the reference was last timed on.
     reference_timed_at_size: u64,
     /// The most CPU time that the solution has taken on a case.
     longest_run: Duration,
-    failures_not_sought: u64,
-    /// The verdicts of failures on guessed cases that the reference could not answer in time.
-    doubted: Vec<Verdict>,
     /// How many candidates there have been, repeats included, and their length in all.
     proposed: u64,
     bytes: usize,
-    /// With its number. One that rests on an assumption may yet give way to a more certain one.
-    failure: Option<(u64, Trial)>,
-    /// The number of cases at which the search for a more certain one ends.
-    last_chance: Option<u64>,
 }
 
 /// Who proposed a generation.
@@ -83,18 +65,6 @@ impl Proposer {
     }
 }
 
-/// Whether this is a failure of the kind sought, and no more certain one can be hoped for.
-fn ends_search(context: &Context<'_>, trial: &Trial) -> bool {
-    context.options.seeks(trial.verdict())
-        && match trial.assumption() {
-            Some(Assumption::GuessedInput) => {
-                context.problem.inputs.generator.is_none() && trial.origin != Origin::Beyond
-            }
-            Some(Assumption::ManyAnswers | Assumption::CheckerCrashed | Assumption::ScorerCrashed) => false,
-            _ => true,
-        }
-}
-
 impl<'a> Schedule<'a> {
     pub fn new(context: Context<'a>, observer: Observer<'a>) -> Self {
         Self {
@@ -102,40 +72,31 @@ impl<'a> Schedule<'a> {
             searched: Searched::default(),
             observer,
             strategies: Vec::new(),
-            started: Instant::now(),
-            early: Vec::new(),
-            unanswered: Vec::new(),
-            unanswered_count: 0,
-            slow_time: Duration::ZERO,
+            pace: Pace::start(),
+            replays: Replays::default(),
+            failures: Failures::default(),
             reference_timed_at_size: SMALL,
             longest_run: Duration::ZERO,
-            failures_not_sought: 0,
-            doubted: Vec::new(),
             proposed: 0,
             bytes: 0,
-            failure: None,
-            last_chance: None,
         }
     }
 
     /// Returns the first failure, with its number.
     pub fn run(&mut self, seeds: Seeds, strategies: Vec<Box<dyn Strategy<'a> + 'a>>) -> Result<Option<(u64, Trial)>> {
-        (self.strategies, self.started) = (strategies, Instant::now());
+        self.strategies = strategies;
+        self.pace = Pace::start();
         self.searched.ending = match self.explore(seeds).and_then(|ending| self.finish(ending)) {
             Err(error) if error.kind() == Kind::Interrupted => StopReason::Interrupted,
             ending => ending?,
         };
-        if self.failure.as_ref().is_some_and(|(_, trial)| trial.origin != Origin::Beyond) {
+        if self.failures.kept.as_ref().is_some_and(|(_, trial)| trial.origin != Origin::Beyond) {
             self.searched.ending = StopReason::Found;
         }
-        self.searched.took = self.started.elapsed();
-        self.searched
-            .notes
-            .extend((self.failures_not_sought > 0).then_some(Note::PassedOver(self.failures_not_sought)));
-        let failures = self.doubted.len() as u64;
-        self.searched.notes.extend(self.doubted.first().map(|&first| Note::Doubted { failures, first }));
+        self.searched.took = self.pace.elapsed();
+        self.searched.notes.extend(self.failures.notes());
         self.strategies.iter_mut().for_each(|strategy| strategy.report(&self.context, &mut self.searched));
-        Ok(self.failure.take())
+        Ok(self.failures.kept.take())
     }
 
     fn explore(&mut self, seeds: Seeds) -> Result<StopReason> {
@@ -162,13 +123,13 @@ impl<'a> Schedule<'a> {
                 }
             }
             self.infer(probes_at)?;
-            self.context.deadline = self.deadline();
-            let turn_started = Instant::now();
-            self.context.wants_quick_cases = spent[FUZZER].is_some() && self.have_slow_runs_had_their_share();
+            self.context.deadline = self.pace.deadline(&self.context);
+            self.context.wants_quick_cases =
+                spent[FUZZER].is_some() && self.pace.have_slow_runs_had_their_share(&self.context);
             if !self.context.wants_quick_cases {
                 self.time_reference()?;
             }
-            let timing = turn_started.elapsed();
+            let turn_started = Instant::now();
             let share = |at: usize| self.strategies[at].share(&self.context);
             let sits_out = |at: usize| share(at) == 0 || (self.context.wants_quick_cases && at != FUZZER);
             let waiting = (0..spent.len()).filter_map(|at| Some((sits_out(at), spent[at]?, at)));
@@ -181,15 +142,18 @@ impl<'a> Schedule<'a> {
                 spent[at] = None;
                 continue;
             };
-            let size = candidates.len() as u32;
+            let tried_before = self.context.tried;
             let cost = match self.try_generation(candidates, Proposer::Strategy(at))? {
                 Break(ending) => return Ok(ending),
                 Continue(cost) => cost,
             };
-            // Where every case is slow, none can be chosen that is not.
-            let has_slow_run = cost >= SLOW_RUN && cost < SLOW_RUN * size;
-            let is_slow = !self.context.wants_quick_cases && (at != FUZZER || has_slow_run);
-            self.slow_time += if is_slow { turn_started.elapsed() } else { timing };
+            if at == FUZZER {
+                self.pace.note_fuzzing(
+                    &self.context,
+                    (self.context.tried - tried_before) as u32,
+                    turn_started.elapsed(),
+                );
+            }
             if !self.context.wants_quick_cases {
                 // An idle generation costs something too, or its strategy would have every turn.
                 spent[at] = Some(so_far + (cost + effort).max(Duration::from_millis(1)) / share);
@@ -197,20 +161,13 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// With no limit on time there is no hurry, and the clock is left out so that it cannot change the result.
-    fn have_slow_runs_had_their_share(&self) -> bool {
-        let allowed = self.started.elapsed().mul_f64(SLOW_RUNS_SHARE) + SLOW_RUN;
-        self.context.deadline.is_some() && !self.context.options.seeks_only_cost() && self.slow_time > allowed
-    }
-
     /// Gives a problem with no format a guessed one: at once, or after the first cases of its generator. The guess
     /// starts narrow, so that a bug is found on the likeliest valid case that shows it.
     fn infer(&mut self, generated_cases: u64) -> Result<()> {
-        let (&Context { problem, options, .. }, started) = (&self.context, Instant::now());
+        let Context { problem, options, .. } = self.context;
         let has_enough = self.proposed >= generated_cases || self.bytes > ENOUGH_GENERATED_BYTES;
         if problem.inputs.generator.is_none() || has_enough || options.seeks_only_cost() {
-            problem.infer()?;
-            self.started += started.elapsed();
+            self.pace.aside(|| problem.infer())?;
         }
         for (reach, count, share) in WIDENINGS {
             if self.proposed >= options.cases.map_or(count, |cases| count.min((cases as f64 * share) as u64)) {
@@ -236,23 +193,21 @@ impl<'a> Schedule<'a> {
     /// What is still owed to a search that found nothing: a short one gets to see the sanitizers and the probes,
     /// and one is exhaustive only when the reference has answered every case.
     fn finish(&mut self, ending: StopReason) -> Result<StopReason> {
-        if ending == StopReason::Found || (!self.is_late() && self.instrument()? == Break(StopReason::Found)) {
+        if ending == StopReason::Found
+            || (!self.pace.is_late(&self.context) && self.instrument()? == Break(StopReason::Found))
+        {
             return Ok(StopReason::Found);
         }
-        if self.failure.is_none() && self.context.options.only.is_none() {
-            self.failure = self.searched.warnings.settle(&self.context)?;
+        if self.failures.kept.is_none() && self.context.options.only.is_none() {
+            self.failures.kept = self.searched.warnings.settle(&self.context)?;
         }
         if !self.strategies.iter().any(|strategy| strategy.has_tried_everything(&self.context)) {
             return Ok(ending);
         }
-        let again = |(number, case): (u64, Case)| {
-            let runs = Runs { expected: Expected::Within(2 * REFERENCE_LIMIT), plain: true, ..Runs::default() };
-            Candidate { input: Proposal::Valid(case), origin: Origin::Listed, runs, tag: number as usize }
-        };
-        let generation = std::mem::take(&mut self.unanswered).into_iter().map(again).collect();
+        let generation = self.replays.take_unanswered();
         Ok(match self.try_generation(generation, Proposer::Answers)? {
             Break(StopReason::Found) => StopReason::Found,
-            _ if self.unanswered_count == 0 => StopReason::Exhausted,
+            _ if self.replays.lacking_answers == 0 => StopReason::Exhausted,
             _ => ending,
         })
     }
@@ -265,33 +220,14 @@ impl<'a> Schedule<'a> {
             return Ok(Continue(Duration::ZERO));
         }
         (self.observer)(Event::Building);
-        let (Context { evaluator, solution, .. }, started) = (&self.context, Instant::now());
-        let instruments = Instruments::build(evaluator, solution, self.context.checks_answers())?;
-        self.started += started.elapsed();
-        let probe = instruments.solution.as_ref().map(|probe| (Detail::Full, steps_in(probe, REFERENCE_LIMIT / 10)));
-        let has_any = probe.is_some() || instruments.reference.is_some() || instruments.sanitized.is_some();
+        let context = &self.context;
+        let build = || Instruments::build(context.evaluator, context.solution, context.checks_answers());
+        let instruments = self.pace.aside(build)?;
+        let has_any =
+            instruments.solution.is_some() || instruments.reference.is_some() || instruments.sanitized.is_some();
         self.context.instruments = Some(instruments);
-        let mut early = if has_any { std::mem::take(&mut self.early) } else { Vec::new() };
-        let is_reference_slow = self.context.speed.answers.is_some() && !self.context.speed.is_quick;
-        if is_reference_slow || self.context.evaluator.deputy.is_some() {
-            early.retain(|candidate| candidate.input.bytes().len() <= EARLY_BYTES_IF_SLOW);
-        }
-        early.iter_mut().for_each(|candidate| candidate.runs.probe = probe);
+        let early = if has_any { self.replays.take_early(&self.context) } else { Vec::new() };
         self.try_generation(early, Proposer::Probes)
-    }
-
-    fn deadline(&self) -> Option<Instant> {
-        let options = self.context.options;
-        if self.context.tried == 0 {
-            // The first case is tried in full, however short the time.
-            return None;
-        }
-        let time = options.time.or(options.cases.is_none().then_some(USUAL_TIME));
-        time.map(|time| self.started + time).into_iter().chain(options.hard_deadline).min()
-    }
-
-    fn is_late(&self) -> bool {
-        self.deadline().is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// Gives what the generation cost, unless it ends the search.
@@ -300,7 +236,8 @@ impl<'a> Schedule<'a> {
         generation: Vec<Candidate>,
         proposer: Proposer,
     ) -> Result<ControlFlow<StopReason, Duration>> {
-        let (mut cost, mut fresh) = (Duration::ZERO, Vec::new());
+        let mut cost = Duration::ZERO;
+        let mut fresh = Vec::new();
         self.proposed += generation.len().max(LEAST_COUNTED) as u64;
         for candidate in generation {
             self.bytes += candidate.input.bytes().len();
@@ -314,10 +251,10 @@ impl<'a> Schedule<'a> {
             let limit = if proposer.replays() {
                 None
             } else {
-                self.context.options.cases.into_iter().chain(self.last_chance).min()
+                self.context.options.cases.into_iter().chain(self.failures.last_chance).min()
             };
             let room = limit.map_or(u64::MAX, |cases| cases.saturating_sub(self.context.tried));
-            if room == 0 || self.is_late() {
+            if room == 0 || self.pace.is_late(&self.context) {
                 return Ok(Break(StopReason::BudgetSpent));
             } else if fresh.is_empty() {
                 return Ok(Continue(cost));
@@ -337,7 +274,9 @@ impl<'a> Schedule<'a> {
 
     /// The results in order, up to the first that ends the search, and the error if that is one.
     fn try_all(&self, candidates: Vec<Candidate>) -> (Vec<(usize, Tried)>, Option<crate::Error>) {
-        let (context, deadline, observer, mut results) = (&self.context, self.deadline(), self.observer, Vec::new());
+        let Self { context, observer, .. } = self;
+        let deadline = self.pace.deadline(context);
+        let mut results = Vec::new();
         let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let work = |candidate: Candidate| {
             (!is_late()).then(|| Ok((candidate.tag, context.try_candidate(candidate, deadline)?))).transpose()
@@ -357,7 +296,7 @@ impl<'a> Schedule<'a> {
             Tried::Ran(trial) => Some(*trial),
             Tried::Invalid => None,
             Tried::Doubted(verdict) => {
-                self.doubted.push(verdict);
+                self.failures.doubted.push(verdict);
                 None
             }
             Tried::Unfinished(time) => {
@@ -382,27 +321,7 @@ impl<'a> Schedule<'a> {
         let Some(trial) = trial else { return Continue(Duration::from_millis(1)) };
         let number = if proposer.replays() { tag as u64 } else { self.context.tried };
         let cost = trial.cost;
-        if ends_search(&self.context, &trial) {
-            self.failure = Some((number, trial));
-            return Break(StopReason::Found);
-        }
-        if trial.outcome.as_ref().is_some_and(|outcome| self.context.options.seeks(outcome.verdict)) {
-            self.set_aside(number, trial);
-        }
-        Continue(cost)
-    }
-
-    /// Keeps a failure that rests on an assumption, unless a weightier one is kept already.
-    fn set_aside(&mut self, number: u64, trial: Trial) {
-        let assumption = trial.assumption();
-        if assumption != Some(Assumption::Spelling) {
-            self.last_chance.get_or_insert(self.context.tried + CASES_FOR_CERTAINTY);
-        }
-        self.context.needs_known_validity |=
-            assumption == Some(Assumption::GuessedInput) && trial.origin != Origin::Beyond;
-        if self.failure.as_ref().is_none_or(|(_, kept)| assumption < kept.assumption()) {
-            self.failure = Some((number, trial));
-        }
+        if self.failures.consider(&mut self.context, number, trial) { Break(StopReason::Found) } else { Continue(cost) }
     }
 
     fn record(&mut self, trial: &Trial, proposer: Proposer) {
@@ -416,55 +335,26 @@ impl<'a> Schedule<'a> {
         let is_checked = matches!(trial.verdict(), Verdict::Ac | Verdict::Wa);
         *checked += u64::from(is_checked && proposer != Proposer::Probes);
         *newly_checked += u64::from(is_checked && proposer != Proposer::Probes && !trial.is_answer_stored);
-        self.unanswered_count -= u64::from(is_checked && proposer == Proposer::Answers);
+        self.replays.lacking_answers -= u64::from(is_checked && proposer == Proposer::Answers);
         if proposer.replays() {
             return;
         }
         self.context.tried += 1;
+        if matches!(proposer, Proposer::Strategy(FUZZER)) {
+            self.context.quickest_case = self.context.quickest_case.min(trial.wall);
+        }
         let cpu_ns = trial.outcome.as_ref().and_then(|outcome| outcome.cpu_ns);
         self.longest_run = self.longest_run.max(Duration::from_nanos(cpu_ns.unwrap_or(0)));
         if let (Some(size), true) = (trial.size, self.context.checks_answers()) {
             self.context.speed.note(size, !trial.is_too_slow_for_reference);
         }
         self.context.is_solution_slow |= trial.origin == Origin::Large && trial.is_slow();
-        if trial.verdict() == Verdict::Ref && self.context.checks_answers() {
-            self.unanswered_count += 1;
-            if self.unanswered.len() < MOST_UNANSWERED && trial.case.bytes().len() <= UNANSWERED_BYTES {
-                self.unanswered.push((self.context.tried, trial.case.clone()));
-            }
-        }
-        self.failures_not_sought +=
+        self.replays.consider(&self.context, trial);
+        self.failures.not_sought +=
             u64::from(trial.verdict().is_failure() && !self.context.options.seeks(trial.verdict()));
         match tried.binary_search_by_key(&trial.origin, |&(origin, _)| origin) {
             Ok(at) => tried[at].1 += 1,
             Err(at) => tried.insert(at, (trial.origin, 1)),
-        }
-        let is_wanted = trial.case.bytes().len() <= EARLY_BYTES && trial.cost < REFERENCE_LIMIT / 2;
-        if !self.context.is_instrumented()
-            && is_wanted
-            && trial.origin != Origin::Beyond
-            && !trial.verdict().is_failure()
-        {
-            // Once the room is full, later cases take turns in its second half, as they are more varied.
-            if self.early.len() == EARLY_CASES {
-                self.early.remove(EARLY_CASES / 2);
-            }
-            let expected = match &trial.expected {
-                Some(answer) if !self.context.checks_answers() => Expected::Stored(answer.clone()),
-                _ => Expected::Probed(REFERENCE_LIMIT / 10),
-            };
-            let runs = Runs {
-                expected,
-                plain: self.context.evaluator.reference.is_none(),
-                sanitized: true,
-                ..Runs::default()
-            };
-            self.early.push(Candidate {
-                input: Proposal::Valid(trial.case.clone()),
-                origin: trial.origin,
-                runs,
-                tag: self.context.tried as usize,
-            });
         }
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Trial {
     pub warnings: Vec<crate::exec::Warning>,
     /// About how long all this took; the same on every run, unless a program is very slow.
     pub cost: Duration,
+    /// How long it took by the clock, which only a search under `--time` may go by.
+    pub(super) wall: Duration,
     /// As its [`super::candidate::Runs`] gave it.
     pub(super) size: Option<u64>,
 }
@@ -58,6 +60,7 @@ impl Trial {
             reference: None,
             warnings: Vec::new(),
             cost: Duration::ZERO,
+            wall: Duration::ZERO,
             size: None,
         }
     }

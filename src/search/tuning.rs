@@ -21,6 +21,12 @@ pub(super) const LEAST_SHARE: u32 = 1;
 /// Under `--time`, the part of the clock that slow runs may take. The rest goes to cases that are known to be quick, so
 /// that a slow brute force or solution cannot leave the search with fewer cases than blind testing has.
 pub(super) const SLOW_RUNS_SHARE: f64 = 0.5;
+/// A case is quick if it takes no more than this many times the quickest, which leaves room for its probes, and a
+/// little more, so that a middling case of a compiled program is quick too.
+pub(super) const QUICK_CASE_FACTOR: u32 = 4;
+pub(super) const QUICK_CASE_SLACK: Duration = Duration::from_millis(5);
+/// The part of `--time` by which measuring the worst case's growth may overrun it.
+pub(super) const STUDY_OVERRUN: f64 = 0.1;
 /// The part of the time left that timing the reference may take. It tries no case of the solution.
 pub(super) const TIMING_SHARE: f64 = 0.2;
 
@@ -60,6 +66,14 @@ pub(super) const EAGER_GENERATIONS: usize = 48;
 
 /// Of every eight cases, how many owe nothing to earlier ones. They keep the corpus from narrowing.
 pub(super) const FRESH_SLOTS: usize = 3;
+/// A bug that this many cases have missed is seldom one for blind cases, which then give up one of their slots.
+pub(super) const CASES_BEFORE_FEWER_FRESH: u64 = 1000;
+/// The frontier gives up to this share of the mutants' parents, while its goals are being bettered.
+pub(super) const FRONTIER_SHARE: f64 = 0.5;
+/// After this many picks with no gain, a goal's weight has fallen to a quarter, so that hopeless ones cost little.
+pub(super) const FRONTIER_PATIENCE: f64 = 16.0;
+/// A goal that mutants keep bettering has a slope, and gets more picks for each gain, up to this many.
+pub(super) const LONGEST_STREAK: u32 = 7;
 /// A feature is rare if fewer than one fresh case in this many shows it. Blind cases would hardly reach a bug behind it.
 pub(super) const RARE_ONE_IN: u32 = 25;
 /// One mutant in this many has a parent with a rare feature, if there is any.

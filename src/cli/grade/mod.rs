@@ -103,7 +103,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
 
     let budget = Budget { seed: args.seed, time: args.time };
     let bar = ticker("building mutants", None);
-    let originals = if wants_mutants { programs::originals(&problem, &options, usize::MAX)? } else { Vec::new() };
+    let originals = if wants_mutants { programs::originals(&problem, &options, usize::MAX, None)? } else { Vec::new() };
     drop(bar);
     let too_long = if wants_mutants { programs::too_long_to_mutate(&problem) } else { None };
     match too_long {

@@ -213,7 +213,6 @@ fn stress(args: &Args, registry: Registry<'_>) -> Result<Status> {
         return args.say(&Ruling::Fail.line(format_args!("{} gets CE", args.tested()))).map(|()| Status::Wrong);
     }
     let options = search::Options {
-        hard_deadline: None,
         seed: args.seed,
         cases: args.count,
         time: args.time,
@@ -222,6 +221,7 @@ fn stress(args: &Args, registry: Registry<'_>) -> Result<Status> {
         corpus,
         no_reference: args.no_reference,
         shrink_time: if args.no_shrink { Some(Duration::ZERO) } else { args.shrink_time },
+        ..search::Options::default()
     };
     let searched = search::search(&evaluator, &solution, &options, &|event| {
         bar.set_message(match event {

@@ -64,6 +64,15 @@ impl Format {
         let mut own_size =
             || if spread == Spread::Mixed && rng.one_in(3) { log_uniform(size, rng) } else { size } as i64;
         let mut sizes: Vec<i64> = spec.fields.iter().map(|_| own_size()).collect();
+        // With as many edges as vertices, a small graph seldom has two routes between the same ends.
+        for repeat in &spec.repeats {
+            if let Shape::Edges(graph) = &repeat.shape
+                && let Some(edges) = repeat.count.fields().iter().find(|&count| !graph.vertices.fields().has(count))
+                && size <= 10
+            {
+                sizes[edges] *= rng.pick(&[1, 2, 3]);
+            }
+        }
         // Many queries or tests are many chances in one run, so small cases get more: 300 to 600 values' worth of tests.
         let mut test_start = None;
         if (2..=40).contains(&size) && (spread != Spread::Mixed || !rng.one_in(4)) {

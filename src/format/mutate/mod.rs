@@ -4,6 +4,7 @@ mod columns;
 mod dictionary;
 mod fresh;
 mod graphs;
+mod numerals;
 mod rows;
 mod steer;
 mod symmetries;
@@ -29,7 +30,7 @@ const DRAWS: usize = 12;
 type Mutation = fn(&mut Mutator<'_>, Option<&Tape>) -> Option<()>;
 
 /// Every mutation, with its weight and the kind of bug that it is for.
-const MUTATIONS: [(u64, Mutation); 12] = [
+const MUTATIONS: [(u64, Mutation); 13] = [
     (7, |this, _| this.change_value()), // a boundary, a tie or a special number; the commonest kind
     (4, |this, _| this.rearrange_column()), // sorted, periodic or mirrored input
     (4, |this, _| this.rewrite_column()), // overflow, and equal or evenly spaced values
@@ -42,6 +43,7 @@ const MUTATIONS: [(u64, Mutation); 12] = [
     (2, |this, _| this.change_graph()), // the shape of a graph
     (4, |this, _| this.add_rows()),     // state that only a later query reveals
     (2, |this, _| this.enclose()),      // deep nesting
+    (4, |this, _| this.change_numeral()), // a field of a date or an address at its limit
 ];
 
 /// A valid case with its tape, which mutations edit.

@@ -5,6 +5,10 @@ use super::dictionary::{Dictionary, spell};
 use super::{Mutator, Structure, list_of};
 use crate::Rng;
 use crate::format::spec::Kind;
+use crate::format::tape::Cell;
+
+/// How far past a focus a value is changed: mostly the next one, since a mended value seldom gets a check much further.
+const FOCUS_STEPS: [usize; 8] = [0, 1, 1, 1, 2, 2, 3, 4];
 
 /// Two things that a program compared. Making the first equal to the second may take it down a new path.
 #[derive(Debug, Clone)]
@@ -23,6 +27,26 @@ impl<'f> Structure<'f> {
         }?;
         mutator.commit()?;
         mutator.finish(self)
+    }
+
+    /// The case with another value in one place: anywhere, or just past `focus`. A program that checks its input in
+    /// order fails there next, once the value at `focus` has passed.
+    pub fn change_one_value(&self, focus: Option<usize>, dictionary: &Dictionary, rng: &mut Rng) -> Option<Self> {
+        let mut mutator = Mutator::new(self, dictionary, rng);
+        let mut free = mutator.cells_where(|field| !field.is_size);
+        free.retain(|&cell| self.tape.cells[cell].low < self.tape.cells[cell].high);
+        let near = focus.map(|focus| free.partition_point(|&cell| cell < focus) + mutator.rng.pick(&FOCUS_STEPS));
+        let cell = near.and_then(|near| free.get(near).copied()).or_else(|| mutator.choose(&free))?;
+        mutator.edit.values[cell] = mutator.new_value(cell);
+        mutator.commit()?;
+        mutator.finish(self)
+    }
+
+    /// The position of the first value, counts aside, in which the two differ.
+    pub fn first_difference(&self, other: &Self) -> Option<usize> {
+        let differs =
+            |(ours, theirs): (&Cell, &Cell)| ours.value != theirs.value && !self.spec.fields[ours.field].is_size;
+        self.tape.cells.iter().zip(&other.tape.cells).position(differs)
     }
 
     /// The positions of the values in which two cases of the same shape differ.
@@ -76,6 +100,9 @@ impl Mutator<'_> {
             2 => wanted.saturating_add(1),
             _ => wanted,
         };
+        if !self.rng.one_in(4) && self.replace_numeral(Some(found), |_| wanted).is_some() {
+            return Some(());
+        }
         // A program often compares a value minus 1, or a letter's code.
         let code = |cell: usize| match self.kind(cell) {
             Kind::Letter(letters) => letters[self.edit.values[cell] as usize] as i64,

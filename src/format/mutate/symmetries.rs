@@ -7,7 +7,7 @@ use crate::format::spec::Kind;
 /// Most edits suit only some formats, so this many are drawn to find one that changes the case.
 const DRAWS: usize = 12;
 
-const SYMMETRIES: [fn(&mut Mutator<'_>) -> Option<()>; 10] = [
+const SYMMETRIES: [fn(&mut Mutator<'_>) -> Option<()>; 11] = [
     |this| this.exchange_variables(),
     |this| this.exchange_values(),
     |this| this.permute_rows(),
@@ -17,6 +17,7 @@ const SYMMETRIES: [fn(&mut Mutator<'_>) -> Option<()>; 10] = [
     |this| this.shift(),
     |this| this.relabel(),
     |this| this.empty_or_double(),
+    |this| this.nest(),
     |this| this.move_two_values(),
 ];
 
@@ -202,6 +203,16 @@ impl Mutator<'_> {
         self.reorder(list, order)
     }
 
+    /// Puts a list, or a part of it, in place of one of its own values, which keeps an expression well formed.
+    fn nest(&mut self) -> Option<()> {
+        let column = self.choose_column(|_| true).filter(|column| column.list.is_some())?;
+        let mut values = column.values(&self.tape);
+        let part = values[self.segment(values.len())].to_vec();
+        let at = self.rng.index(values.len());
+        values.splice(at..=at, part);
+        self.set_column(&column, &values)
+    }
+
     /// Keeps the sum, the difference or the product of two numbers.
     fn move_two_values(&mut self) -> Option<()> {
         let one = self.choose_cell(Kind::is_number)?;
@@ -241,6 +252,11 @@ mod tests {
         for board in ["xo.\nxo.\nx..\n", "xxx\n.oo\n...\n", "...\noo.\nxxx\n", "ooo\nxx.\n...\n"] {
             assert!(boards.contains(board), "{board}");
         }
+    }
+
+    #[test]
+    fn an_expression_is_nested_in_itself() {
+        assert!(transformed("s:[0-9+()]{1..30}", "(1+2)\n").contains("((1+2)+2)\n"));
     }
 
     #[test]

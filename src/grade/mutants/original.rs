@@ -1,7 +1,7 @@
 //! A right program with its mutants, built and ready to run.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use regex::Regex;
 
@@ -86,13 +86,15 @@ impl Original {
         Language::of_file(path).and_then(Dialect::of).is_some()
     }
 
-    /// With at most `most` mutants; `None` if none can be made of this program.
+    /// With at most `most` mutants, of which those that need their own build end at the deadline. `None` if
+    /// none can be made of this program.
     pub fn build(
         problem: &Problem<'_>,
         name: &str,
         path: &Path,
         options: &ProgramOptions,
         most: usize,
+        deadline: Option<Instant>,
     ) -> Result<Option<Self>> {
         let Some(dialect) = Language::of_file(path).and_then(Dialect::of) else { return Ok(None) };
         if Self::is_too_long(path) {
@@ -104,6 +106,7 @@ impl Original {
         let fixed = all.iter().enumerate().filter(|(_, mutant)| mutant.form == Form::Fixed).map(Some);
         let compiled = pipeline::map(std::iter::once(None).chain(fixed), |job| match job {
             None => builder.schema(&source, &all),
+            Some(_) if deadline.is_some_and(|deadline| Instant::now() >= deadline) => Ok(None),
             Some((position, mutant)) => {
                 let solution = builder.compile(&Schema::new(&mutant.apply(&source), dialect, &[]))?;
                 Ok(solution.compile_error().is_none().then(|| (solution, vec![position])))

@@ -6,7 +6,7 @@ use super::cost_model::{CostModel, Peaks};
 use crate::exec::Detail;
 use crate::search::candidate::{Expected, Runs};
 use crate::search::context::Context;
-use crate::search::trial::{SLOW_RUN, recorded_steps_in};
+use crate::search::trial::recorded_steps_in;
 use crate::search::tuning::REFERENCE_LIMIT;
 use crate::search::{Note, Trial};
 
@@ -66,8 +66,8 @@ pub(super) struct Budget {
     /// The first cases, and those of them that the reference answered in the time that it was given.
     first_answers: SuccessRate,
     has_asked_reference: bool,
-    /// In bytes.
-    shortest_slow_case: Option<usize>,
+    /// The length past which cases have been slow by the clock.
+    quick_bytes: Option<usize>,
     cost: Duration,
     cost_of_costly: Duration,
 }
@@ -87,7 +87,7 @@ impl Budget {
         let Request { peaks, bytes, is_large, is_needed, is_listed, wants_probes } = request;
         let is_slow = self.quick.is_slow(&peaks);
         let is_unaffordable = is_slow && (!self.can_afford_costly() || self.patient.is_slow(&peaks));
-        let may_be_slow = is_slow || self.shortest_slow_case.is_some_and(|slow| bytes > (slow / 2).max(TINY_BYTES));
+        let may_be_slow = is_slow || self.quick_bytes.is_some_and(|quick| bytes > quick);
         if !is_needed && (is_unaffordable || (context.wants_quick_cases && (may_be_slow || is_large))) {
             return None;
         }
@@ -121,15 +121,23 @@ impl Budget {
         trial.solution.iter().for_each(|seen| self.solution_probes.note(!seen.hit_step_limit));
     }
 
+    /// A slow case lowers the bound at once, and quick ones past it raise it again, as the clock is noisy.
+    fn note_wall_time(&mut self, context: &Context<'_>, trial: &Trial) {
+        let bytes = trial.case.bytes().len();
+        if trial.wall > context.quick_case_limit() + QUICK {
+            self.quick_bytes = Some(self.quick_bytes.unwrap_or(bytes).min(bytes / 2).max(TINY_BYTES));
+        } else if let Some(quick) = self.quick_bytes.as_mut().filter(|quick| bytes > 2 * **quick) {
+            *quick += *quick / 4;
+        }
+    }
+
     pub fn charge(&mut self, context: &Context<'_>, grant: Grant, trial: &Trial) {
         let Grant { peaks, is_patient, skips_probes } = grant;
         // Only a probe can tell that a case is quick, where there is one.
         let is_patient = is_patient || (skips_probes && context.probes_reference());
         self.cost += trial.cost;
         self.cost_of_costly += if trial.cost > QUICK / 2 { trial.cost } else { Duration::ZERO };
-        if trial.cost >= SLOW_RUN {
-            self.shortest_slow_case = Some(trial.case.bytes().len().min(self.shortest_slow_case.unwrap_or(usize::MAX)));
-        }
+        self.note_wall_time(context, trial);
         if !context.checks_answers() {
             return;
         }

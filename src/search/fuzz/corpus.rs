@@ -23,12 +23,14 @@ pub(super) struct Entry {
     pub answer: Option<Answer>,
     /// With the number of the program that made each.
     pub comparisons: Vec<(u8, Comparison)>,
+    /// The position of the value whose change last took it or an ancestor further.
+    pub focus: Option<usize>,
     rarest: Vec<Feature>,
     traits: Vec<CoarseFeature>,
     is_given: bool,
     record: Option<(Feature, i64)>,
     /// How much more than the cheapest case it costs to run and to understand.
-    burden: f64,
+    pub burden: f64,
     picks: u32,
 }
 
@@ -46,6 +48,7 @@ impl Entry {
             case: trial.case.clone(),
             answer: answer_of(trial).filter(|answer| answer.to_bytes().len() <= MOST_BYTES).cloned(),
             comparisons,
+            focus: None,
             rarest: Vec::new(),
             traits: Vec::new(),
             is_given: trial.origin <= Origin::Sample,
@@ -80,6 +83,11 @@ impl Entry {
     }
 }
 
+/// From 0 up to 1.
+pub(super) fn fraction(rng: &mut Rng) -> f64 {
+    rng.below(1 << 30) as f64 / f64::from(1 << 30)
+}
+
 /// Positions of entries, each with the running total of their weights.
 #[derive(Default)]
 struct Lottery(Vec<(usize, f64)>);
@@ -90,7 +98,7 @@ impl Lottery {
     }
 
     fn draw(&self, rng: &mut Rng) -> Option<usize> {
-        let point = self.0.last()?.1 * rng.below(1 << 30) as f64 / f64::from(1 << 30);
+        let point = self.0.last()?.1 * fraction(rng);
         Some(self.0[self.0.partition_point(|&(_, total)| total <= point).min(self.0.len() - 1)].0)
     }
 }

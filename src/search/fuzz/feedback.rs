@@ -1,5 +1,6 @@
 //! Decides whether a case showed anything new, and how rare what it showed is.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -17,11 +18,14 @@ const ANSWER_TOKENS: usize = 32;
 const MOST_VARIETIES: usize = 600;
 /// How many of a case's traits are kept, to be asked later whether they are rare.
 const TRAITS_KEPT: usize = 4;
-/// A loop that runs no more often than this is covered by the exact counts.
-const LEAST_NOTABLE_COUNT: u32 = 8;
+/// Counts that differ by more than one part in this many get different scores, so a climb sees each round of a loop.
+const COUNT_RESOLUTION: f64 = 64.0;
 
 /// The index of equality among the relations that a comparison has seen: less, equal, greater.
 const EQUAL: usize = 1;
+
+/// The score of a goal that is reached, and cannot be bettered.
+pub(super) const REACHED: i64 = i64::MAX;
 
 /// Something that a case can show, such as a branch taken five times, or an answer that is negative.
 pub(super) type Feature = u64;
@@ -56,6 +60,8 @@ pub(super) struct Novelty {
     pub traits: Vec<CoarseFeature>,
     /// The first record that it broke, with its score. Those of the answer come first.
     pub record: Option<(Feature, i64)>,
+    /// Its score for each goal to climb towards.
+    pub goals: Vec<(Feature, i64)>,
 }
 
 /// A kind of answer, or else a branch or the outcome of a comparison.
@@ -83,9 +89,13 @@ fn number(token: &[u8]) -> Option<f64> {
     str::from_utf8(token).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-/// Higher for a smaller gap between two operands: exact while it is small, and then by its order of magnitude.
-fn nearness(gap: i128) -> i64 {
-    -(bucket(gap.unsigned_abs().min(u64::MAX.into()) as u64) as i64)
+/// Higher for operands that are nearer: by the start that texts share, and else by the gap, exactly while it is small.
+fn closeness(operands: &Operands) -> i64 {
+    if let Operands::Texts(left, right) = operands {
+        return left.iter().zip(right).take_while(|(a, b)| a == b).count() as i64;
+    }
+    let gap = difference(operands).and_then(|gap| u64::try_from(gap.unsigned_abs()).ok());
+    -(bucket(gap.unwrap_or(u64::MAX)) as i64)
 }
 
 /// The kind of an answer: its first word, or whether its first number is negative, zero or positive.
@@ -123,8 +133,7 @@ struct Shown {
     /// Whole answers and whole paths, of which there may be no end.
     varieties: Vec<Feature>,
     scores: Vec<(Feature, i64)>,
-    /// How often loops ran. These have no natural end, so a new record is no sign of progress.
-    loop_scores: Vec<(Feature, i64)>,
+    goals: Vec<(Feature, i64)>,
 }
 
 impl Shown {
@@ -148,30 +157,35 @@ impl Shown {
         }
     }
 
-    fn add_observation(&mut self, program: u8, seen: &Observation, input_tokens: u32) {
+    fn add_observation(&mut self, program: u8, seen: &Observation, input_values: usize) {
         for &(site, count) in &seen.blocks {
             self.coarse.push(key((program, site)));
             self.fine.push(key((program, site, bucket(count.into()))));
-            // A loop that outruns its input is driven by the values, and may pass a limit that the author thought safe.
-            if count > LEAST_NOTABLE_COUNT.max(input_tokens) {
-                self.loop_scores
-                    .push((key((program, site, "count")), (f64::from(count / input_tokens).ln() * 8.0) as i64));
+            // A check that passes runs on to the next, and a long loop may pass a limit that its author thought safe.
+            // Growing the input is no gain, so the count is for each value, among inputs of about this size.
+            if count > 1 {
+                let score = (f64::from(count) / input_values as f64).ln() * COUNT_RESOLUTION;
+                self.goals.push((key((program, site, input_values.ilog2() / 2)), score as i64));
             }
         }
-        self.varieties.push(key((program, Vec::from_iter(seen.blocks.iter().map(|&(site, _)| site)))));
+        // A bug often needs a tie on one particular path.
+        let ties = seen.comparisons.iter().filter(|pair| pair.seen[EQUAL]).map(|pair| pair.site);
+        let path = BTreeSet::from_iter(
+            seen.blocks.iter().map(|&(site, _)| (site, false)).chain(ties.map(|site| (site, true))),
+        );
+        self.varieties.push(key((program, path)));
         for pairs in seen.comparisons.chunk_by(|a, b| a.site == b.site) {
             let site = (program, pairs[0].site);
             let relations = (0..3).filter(|&relation| pairs[0].seen[relation]);
             self.coarse.extend(relations.map(|relation| key((site, "relation", relation))));
+            let nearest = pairs.iter().map(|pair| closeness(&pair.operands)).max().unwrap_or_default();
+            self.goals.push((key((site, "tie")), if pairs[0].seen[EQUAL] { REACHED } else { nearest }));
             for pair in pairs {
                 match &pair.operands {
-                    Operands::Texts(left, right) => {
-                        let shared = left.iter().zip(right).take_while(|(a, b)| a == b).count();
-                        self.scores.push((key((site, "prefix")), shared.min(16) as i64));
-                    }
+                    texts @ Operands::Texts(..) => self.scores.push((key((site, "prefix")), closeness(texts))),
                     numbers => {
                         let gap = difference(numbers).filter(|&gap| gap != 0);
-                        self.scores.extend(gap.map(|gap| (key((site, "near", gap < 0)), nearness(gap))));
+                        self.scores.extend(gap.map(|gap| (key((site, "near", gap < 0)), closeness(numbers))));
                     }
                 }
                 if let Operands::Numbers(left, right) = pair.operands {
@@ -189,11 +203,12 @@ impl Feedback {
         answer_of(trial).inspect(|answer| shown.add_answer(answer, trial.case.bytes().len()));
         let answer_scores = shown.scores.len();
         let answer_features = shown.coarse.len();
-        let input_tokens = words(trial.case.bytes()).count().max(1) as u32;
+        let values = |word: &[u8]| if number(word).is_some() && word.len() < 20 { 1 } else { word.len() };
+        let input_values = words(trial.case.bytes()).map(values).sum::<usize>().max(1);
         for (program, seen) in (0..).zip([&trial.solution, &trial.reference]) {
             seen.iter()
                 .filter(|seen| !seen.hit_step_limit)
-                .for_each(|seen| shown.add_observation(program, seen, input_tokens));
+                .for_each(|seen| shown.add_observation(program, seen, input_values));
         }
         shown.coarse.extend(trial.warnings.iter().map(|warning| key(("undefined", warning.line))));
         self.cases += 1;
@@ -213,13 +228,13 @@ impl Feedback {
             novelty.new += u32::from(*hits == 0);
             *hits += 1;
         }
-        let comparison_scores = answer_scores..shown.scores.len();
-        for (at, (kind, score)) in shown.scores.into_iter().chain(shown.loop_scores).enumerate() {
+        novelty.goals = shown.goals;
+        for (at, (kind, score)) in shown.scores.into_iter().enumerate() {
             if self.records.get(&kind).map_or(has_room, |&record| score > record) {
                 self.records.insert(kind, score);
                 novelty.new += 1;
                 novelty.record.get_or_insert((kind, score));
-                if comparison_scores.contains(&at) {
+                if at >= answer_scores {
                     self.last_progress = self.cases;
                 }
             }
@@ -261,6 +276,10 @@ impl Feedback {
     /// Whether so few cases have had equal operands at this site that a tie there is a condition which the input meets.
     pub fn seldom_ties_at(&self, program: u8, site: u32) -> bool {
         self.is_rare(CoarseFeature { feature: tie(program, site), is_of_answer: false })
+    }
+
+    pub fn note_progress(&mut self) {
+        self.last_progress = self.cases;
     }
 
     pub fn cases_since_progress(&self) -> u32 {

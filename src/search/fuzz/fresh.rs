@@ -64,6 +64,14 @@ fn any_size(largest: u64, may_be_costly: bool, rng: &mut Rng) -> u64 {
     .max(1)
 }
 
+pub(in crate::search) fn quick_case<'f>(
+    context: &Context<'_>,
+    format: &'f Format,
+    rng: &mut Rng,
+) -> Option<Structure<'f>> {
+    format.sample(1 + rng.below(QUICK_SIZE), rng.pick(&QUICK_SPREADS), &context.dictionary, rng)
+}
+
 impl Fresh {
     pub fn count(&self) -> u64 {
         self.sampled + self.drawn
@@ -90,7 +98,7 @@ impl Fresh {
         rng: &mut Rng,
     ) -> Option<Structure<'f>> {
         if context.wants_quick_cases {
-            return format.sample(1 + rng.below(QUICK_SIZE), rng.pick(&QUICK_SPREADS), &context.dictionary, rng);
+            return quick_case(context, format, rng);
         }
         self.sampled += 1;
         if let Some(&(size, spread)) = OPENING.get(self.sampled as usize - 1) {

@@ -6,6 +6,7 @@ mod corpus;
 mod cost_model;
 mod feedback;
 mod fresh;
+mod frontier;
 mod targets;
 
 use std::time::{Duration, Instant};
@@ -16,11 +17,16 @@ use self::corpus::{Corpus, Entry};
 use self::cost_model::Peaks;
 use self::feedback::Feedback;
 use self::fresh::Fresh;
-use self::targets::{Bisection, Targets};
+pub(super) use self::fresh::quick_case;
+use self::frontier::Frontier;
+use self::targets::{Aim, Bisection, Targets};
 use super::candidate::{Candidate, Proposal, Runs};
 use super::context::Context;
 use super::strategy::{Fate, Generation, Strategy};
-use super::tuning::{FRESH_SLOTS, FUZZER_SHARE, LEAST_SHARE, PROBING_OF_MUTANTS, PROBING_OF_OTHERS, RARE_PARENT_ODDS};
+use super::tuning::{
+    CASES_BEFORE_FEWER_FRESH, FRESH_SLOTS, FUZZER_SHARE, LEAST_SHARE, PROBING_OF_MUTANTS, PROBING_OF_OTHERS,
+    RARE_PARENT_ODDS,
+};
 use super::{Note, Origin, Searched, Trial};
 use crate::format::mutate::Structure;
 use crate::format::{Format, Input};
@@ -43,7 +49,7 @@ enum Lineage {
     Fresh,
     Mutant(Box<Entry>),
     Step(Box<Bisection>),
-    Solved,
+    Solved(Option<Box<Aim>>),
     /// With the number of its direction.
     Climb(usize),
     Other,
@@ -53,6 +59,7 @@ pub(super) struct Fuzzer {
     rng: Rng,
     fresh: Fresh,
     corpus: Corpus,
+    frontier: Frontier,
     feedback: Feedback,
     targets: Targets,
     climb: Option<Box<Climb>>,
@@ -75,6 +82,7 @@ impl Fuzzer {
             rng: Rng::new("fuzz", context.options.seed, 0),
             fresh: Fresh::default(),
             corpus: Corpus::default(),
+            frontier: Frontier::default(),
             feedback: Feedback::default(),
             targets: Targets::default(),
             climb: None,
@@ -116,9 +124,11 @@ impl Fuzzer {
     fn mutant<'f>(&mut self, context: &Context<'_>, format: &'f Format) -> Option<(Structure<'f>, Lineage)> {
         let rng = &mut self.rng;
         let donor = if rng.one_in(4) { format.structure(&self.corpus.pick(rng)?.case.text()) } else { None };
-        let rare = if rng.one_in(RARE_PARENT_ODDS) { self.corpus.pick_rare(rng).cloned() } else { None };
+        let leader = self.frontier.pick(rng);
+        let is_leader = leader.is_some();
+        let rare = if !is_leader && rng.one_in(RARE_PARENT_ODDS) { self.corpus.pick_rare(rng).cloned() } else { None };
         let is_rare = rare.is_some();
-        let parent = rare.or_else(|| self.corpus.pick(rng).cloned())?;
+        let parent = leader.or(rare).or_else(|| self.corpus.pick(rng).cloned())?;
         let start = format.structure(&parent.case.text())?;
         if self.climb.is_none() && rng.one_in(4) {
             self.climb = Climb::start(&parent, &start, &self.feedback, rng).map(Box::new);
@@ -126,6 +136,8 @@ impl Fuzzer {
         let hint = targets::hint(&parent, rng);
         let mutant = match (rng.below(8), hint) {
             (0..2, Some(hint)) => start.follow(&hint, &context.dictionary, rng),
+            (2..4, _) if is_leader => start.change_one_value(parent.focus, &context.dictionary, rng),
+            (4, _) if is_leader => start.change_one_value(None, &context.dictionary, rng),
             // Most random edits destroy what makes a case rare.
             (2..5, _) if is_rare => start.transform(&context.dictionary, rng),
             (5, _) if is_rare => start.transform(&context.dictionary, rng)?.mutate(None, &context.dictionary, rng),
@@ -145,16 +157,20 @@ impl Fuzzer {
         let is_opening =
             self.fresh.count() < OPENING && self.valid_fresh_inputs.tries < OPENING && !context.wants_quick_cases;
         // Where fresh cases are seldom valid, mutants of valid ones are the better bet.
-        let fresh_slots = if self.valid_fresh_inputs.is_low() { 1 } else { FRESH_SLOTS };
+        let fresh_slots = if self.valid_fresh_inputs.is_low() {
+            1
+        } else {
+            FRESH_SLOTS - usize::from(context.tried >= CASES_BEFORE_FEWER_FRESH)
+        };
         if !is_opening && slot % 4 == 3 {
             if let Some((step, bisection)) = self.targets.next_step(format) {
                 return Some((step, Origin::Mutated, Lineage::Step(Box::new(bisection))));
             }
         } else if !is_opening
             && slot % 8 == 6
-            && let Some(solved) = self.targets.next_solved()
+            && let Some((solved, aim)) = self.targets.next_solved()
         {
-            return Some((format.structure(solved.as_str())?, Origin::Mutated, Lineage::Solved));
+            return Some((format.structure(solved.as_str())?, Origin::Mutated, Lineage::Solved(aim)));
         }
         if slot % 8 == 5
             && let Some((moved, direction)) = self.climb.as_mut().and_then(|climb| climb.next(format))
@@ -184,7 +200,7 @@ impl Fuzzer {
         let (is_listed, is_large) = (origin == Origin::Listed, input.bytes().len() > corpus::MOST_BYTES);
         let is_needed = is_listed || matches!(input, Proposal::Valid(_));
         let (patience, sparsest) = match lineage {
-            Lineage::Step(_) | Lineage::Solved | Lineage::Climb(_) => (1, 1),
+            Lineage::Step(_) | Lineage::Solved(_) | Lineage::Climb(_) => (1, 1),
             Lineage::Mutant(_) => PROBING_OF_MUTANTS,
             Lineage::Fresh | Lineage::Other => PROBING_OF_OTHERS,
         };
@@ -289,7 +305,13 @@ impl Fuzzer {
         }
     }
 
-    fn admit(&mut self, trial: &Trial, is_forced: bool) -> Option<Entry> {
+    fn admit(
+        &mut self,
+        context: &Context<'_>,
+        trial: &Trial,
+        parent: Option<&Entry>,
+        is_forced: bool,
+    ) -> Option<Entry> {
         self.budget.note_probe(trial);
         if trial.verdict().is_failure()
             || trial.case.bytes().len() > corpus::MOST_BYTES
@@ -298,7 +320,15 @@ impl Fuzzer {
             return None;
         }
         let novelty = self.feedback.observe(trial);
-        let entry = Entry::of(trial, &self.feedback);
+        let mut entry = Entry::of(trial, &self.feedback);
+        let has_gained = self.frontier.is_bettered_by(&novelty.goals);
+        entry.focus = parent.and_then(|parent| parent.focus);
+        if has_gained {
+            self.feedback.note_progress();
+            let structure = |entry: &Entry| context.format()?.structure(&entry.case.text());
+            entry.focus = parent.and_then(|parent| structure(&entry)?.first_difference(&structure(parent)?));
+        }
+        self.frontier.add(&entry, &novelty.goals, trial.origin == Origin::Mutated);
         if is_forced || novelty.new > 0 || (novelty.is_rare && self.rng.one_in(2)) {
             self.corpus.add(entry.clone(), novelty);
         }
@@ -358,19 +388,21 @@ impl Strategy<'_> for Fuzzer {
         self.last_new_input = Instant::now();
         self.budget.charge(context, grant, trial);
         let is_scarce = self.valid_inputs.is_low();
-        let (Some(entry), Some(format)) = (self.admit(trial, is_scarce), context.format()) else {
+        let parent = if let Lineage::Mutant(parent) = &lineage { Some(&**parent) } else { None };
+        let (Some(entry), Some(format)) = (self.admit(context, trial, parent, is_scarce), context.format()) else {
             return;
         };
         match lineage {
             Lineage::Mutant(parent) => self.targets.consider(format, &parent, &entry, &self.feedback, &mut self.rng),
             Lineage::Step(bisection) => self.targets.narrow(format, *bisection, entry, &self.feedback),
             Lineage::Climb(direction) => self.climb.iter_mut().for_each(|climb| climb.record(direction, entry.clone())),
-            Lineage::Fresh | Lineage::Solved | Lineage::Other => {}
+            Lineage::Solved(Some(aim)) => self.targets.refine(format, &aim, &entry),
+            Lineage::Fresh | Lineage::Solved(None) | Lineage::Other => {}
         }
     }
 
-    fn observe(&mut self, _: &Context<'_>, trial: &Trial) {
-        self.admit(trial, trial.origin <= Origin::Sample);
+    fn observe(&mut self, context: &Context<'_>, trial: &Trial) {
+        self.admit(context, trial, None, trial.origin <= Origin::Sample);
     }
 
     fn has_tried_everything(&self, context: &Context<'_>) -> bool {

@@ -21,17 +21,41 @@ pub(super) struct Bisection {
     by_kind: bool,
 }
 
+/// What a solved case was to make tie, and the nearer of the two cases that it was solved from.
+pub(super) struct Aim {
+    site: Site,
+    nearest: Entry,
+}
+
+/// A case that should make a comparison tie, with its aim if it is to be refined.
+type Solved = (Input, Option<Box<Aim>>);
+
 #[derive(Default)]
 pub(super) struct Targets {
     /// Those that wait for their next step.
     bisections: VecDeque<Bisection>,
-    solved: VecDeque<Input>,
+    solved: VecDeque<Solved>,
     /// How often each comparison has been solved for.
     tries: FxHashMap<Site, u32>,
 }
 
 fn structures<'f>(format: &'f Format, ends: [&Entry; 2]) -> Option<[Structure<'f>; 2]> {
     Some([format.structure(&ends[0].case.text())?, format.structure(&ends[1].case.text())?])
+}
+
+/// The cases at these offsets from where the line through two cases says that a comparison ties.
+fn secant(
+    [(from, one), (to, other)]: [(&Structure<'_>, &Entry); 2],
+    site: Site,
+    offsets: &[i64],
+) -> Option<Vec<Solved>> {
+    let (before, after) = (one.gap_at(site)?, other.gap_at(site)?);
+    let nearest = if before.abs() < after.abs() { one } else { other };
+    let solve = |&offset: &i64| {
+        let aim = (offset == 0).then(|| Box::new(Aim { site, nearest: nearest.clone() }));
+        Some((from.along(to, before, before - after, offset)?.into_input(), aim))
+    };
+    Some(offsets.iter().filter_map(solve).collect())
 }
 
 impl Targets {
@@ -62,10 +86,20 @@ impl Targets {
         let aim = moved
             .filter(|&(_, before, after)| before != after && before != 0 && after != 0)
             .min_by_key(|&(site, ..)| tries(site));
-        if let Some((site, before, after)) = aim {
+        if let Some((site, ..)) = aim {
             *self.tries.entry(site).or_default() += 1;
-            let met = [0, 1, -1].into_iter().filter_map(|offset| from.along(to, before, before - after, offset));
-            self.solved.extend(met.map(Structure::into_input));
+            self.solved.extend(secant([(from, parent), (to, child)], site, &[0, 1, -1]).into_iter().flatten());
+        }
+    }
+
+    /// Where the operands do not move in proportion, a solved case only comes nearer, and the secant is taken again.
+    pub fn refine(&mut self, format: &Format, Aim { site, nearest }: &Aim, solved: &Entry) {
+        let distance = |entry: &Entry| entry.gap_at(*site).map(i128::unsigned_abs);
+        let is_nearer = distance(solved).zip(distance(nearest)).is_some_and(|(new, old)| 0 < new && new <= old / 2);
+        if is_nearer && let Some([from, to]) = structures(format, [solved, nearest]) {
+            for next in secant([(&from, solved), (&to, nearest)], *site, &[0]).into_iter().flatten() {
+                self.solved.push_front(next);
+            }
         }
     }
 
@@ -78,11 +112,11 @@ impl Targets {
         let room = MOST_WAITING.saturating_sub(self.solved.len());
         // They come of several runs, so they go before those that come of one.
         for input in inputs.into_iter().take(room.max(MOST_WAITING / 8)).rev() {
-            self.solved.push_front(input);
+            self.solved.push_front((input, None));
         }
     }
 
-    pub fn next_solved(&mut self) -> Option<Input> {
+    pub fn next_solved(&mut self) -> Option<Solved> {
         self.solved.pop_front()
     }
 

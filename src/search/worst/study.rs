@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::growth::{Slice, formula};
 use super::meter::{Goal, Reading, read};
 use super::runs::{Measurement, Measurements};
+use crate::error::fail;
 use crate::exec::Bounds;
 use crate::format::Variable;
 use crate::puzzle::Case;
@@ -13,6 +14,7 @@ use crate::search::StopReason;
 use crate::search::chooser::Chooser;
 use crate::search::context::Context;
 use crate::search::family::{AT_LIMITS, Families, Family};
+use crate::search::tuning::STUDY_OVERRUN;
 use crate::{Result, pipeline};
 
 /// The slowest case that a search found at the limits, or the one that failed there.
@@ -110,6 +112,9 @@ impl<'p> Study<'_, 'p> {
     /// Nothing if there is no such case, or it takes too long.
     fn point(&self, family: Family<'p>, size: u64) -> Result<Option<Point<'p>>> {
         crate::interrupt::check()?;
+        if self.context.is_late_by(STUDY_OVERRUN) {
+            fail!("the time is up");
+        }
         let Some((case, variables)) = self.families.case(&family, size)? else { return Ok(None) };
         let reading = read(self.context, &case, ENOUGH_TIME * 4)?;
         Ok((!reading.was_stopped).then(|| Point { family, size, bytes: case.bytes().len(), variables, reading }))
