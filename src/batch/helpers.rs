@@ -32,6 +32,9 @@ pub(crate) fn take_helpers(files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
                 || ["import", "include", "require", "mod "].iter().any(|word| line.contains(word))
         };
         for line in code.lines().filter(may_name) {
+            // In `from math import gcd`, the last word is no file.
+            let package = line.trim_start().strip_prefix("from ").and_then(|rest| rest.split_whitespace().next());
+            let line = package.filter(|package| language == Language::Python && *package != ".").unwrap_or(line);
             let words = line.split(|character: char| !character.is_alphanumeric() && !"_-".contains(character));
             words.filter(|word| *word != own_stem).for_each(|word| _ = unnamed.remove(word));
         }
@@ -57,11 +60,30 @@ fn is_program(code: &str, language: Language) -> bool {
                 "" | "sys.setrecursionlimit" => false,
                 "for" | "while" | "with" => true,
                 // A module may test itself under `if __name__`, but reads no case there.
-                "if" | "try" => has_word(&["input", "stdin"]),
+                "if" | "try" => has_word(&["input", "stdin", "open", "fileinput"]),
                 name => line[name.len()..].starts_with('('),
             }
         }),
         Language::JavaScript => has_word(&["console", "stdout"]) || !has_word(&["exports", "export"]),
         _ => has_word(&["main", "Main"]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_module_that_is_imported_is_a_helper() {
+        let folder = tempfile::tempdir().unwrap();
+        let sources = [
+            ("one.py", "from math import gcd\nimport reader\nfrom shared import x\nprint(gcd(x, 2))\n"),
+            ("gcd.py", "def f():\n    pass\n"),
+            ("reader.py", "if __name__ == '__main__':\n    print(open(0).read())\n"),
+            ("shared.py", "x = 4\n"),
+        ];
+        let mut files = Vec::from(sources.map(|(name, _)| folder.path().join(name)));
+        files.iter().zip(sources).for_each(|(path, (_, text))| std::fs::write(path, text).unwrap());
+        assert_eq!(take_helpers(&mut files), [folder.path().join("shared.py")]);
     }
 }

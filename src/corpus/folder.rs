@@ -26,7 +26,8 @@ pub(super) fn list(root: &Path) -> Result<(Vec<Pair>, Option<String>)> {
     let Paired { mut pairs, mut unpaired } = pair_up(root, files);
 
     let is_dot_in = |pair: &Pair| has_extension(&pair.input, &["in"]);
-    let is_same_case = |two: &&[Pair]| two[0].name == two[1].name && two.iter().all(is_dot_in);
+    let is_same_case =
+        |two: &&[Pair]| two[0].input.with_extension("") == two[1].input.with_extension("") && two.iter().all(is_dot_in);
     if let Some([a, b]) = pairs.windows(2).find(is_same_case) {
         fail!("{} and {} are the same case; rename one", a.input.display(), b.input.display());
     }

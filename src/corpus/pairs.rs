@@ -45,7 +45,7 @@ impl Role {
 /// The files of one test.
 #[derive(Debug, Clone)]
 pub(crate) struct Pair {
-    /// The input's path below the root, less its extension.
+    /// The input's path below the root, less its extension unless only that tells it from another.
     pub name: String,
     pub input: PathBuf,
     /// More than one only if their names are equally good.
@@ -144,6 +144,7 @@ pub(crate) fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
 /// Gives each input among `files`, which lie below `root`, its answers. Letter case does not matter.
 pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+    let name_of = |path: PathBuf| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let mut groups: BTreeMap<String, Vec<(Role, String, PathBuf)>> = BTreeMap::new();
     for path in files {
         if let Some((role, key)) = role_and_key(&relative(&path)).filter(|&(role, _)| !is_litter(&path, role)) {
@@ -162,7 +163,7 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
                 continue;
             }
             paired.pairs.push(Pair {
-                name: relative(input).with_extension("").to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+                name: name_of(relative(input).with_extension("")),
                 input: input.clone(),
                 answers: own.iter().filter(|(role, ..)| Some(*role) == best).map(|(.., path)| path.clone()).collect(),
                 may_be_output: best == Some(Role::Output),
@@ -172,6 +173,11 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
         paired.unpaired.extend(answers.iter().filter(|(_, key, _)| !has_input(key)).map(|(.., path)| path.clone()));
     }
     paired.pairs.sort_by(|a, b| natord::compare(&a.name, &b.name));
+    // Such as `input.1` and `input.2`.
+    for namesakes in paired.pairs.chunk_by_mut(|a, b| a.name == b.name).filter(|namesakes| namesakes.len() > 1) {
+        namesakes.iter_mut().for_each(|pair| pair.name = name_of(relative(&pair.input)));
+        namesakes.sort_by(|a, b| natord::compare(&a.name, &b.name));
+    }
     paired
 }
 
@@ -216,6 +222,13 @@ pub(crate) fn left_out(files: &[PathBuf], reason: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_two_tests_have_one_name() {
+        let files = ["input.10", "input.2", "output.2", "3.in"].map(PathBuf::from);
+        let names = pair_up(Path::new(""), files.to_vec()).pairs.into_iter().map(|pair| pair.name);
+        assert_eq!(Vec::from_iter(names), ["3", "input.2", "input.10"]);
+    }
 
     #[test]
     fn inputs_find_their_answers_by_every_usual_name() {

@@ -24,8 +24,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub fn open() -> Result<Self> {
-        let chosen = std::env::var_os("PUZZLEFUZZ_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let Some(base) = chosen.or_else(|| Some(dirs::cache_dir()?.join("puzzlefuzz"))) else {
+        let Some(base) = crate::files::cache_folder() else {
             fail!("there is no home folder for the compile cache; set PUZZLEFUZZ_CACHE");
         };
         // A folder of our own, because pruning must never meet anybody else's files.

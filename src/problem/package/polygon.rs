@@ -8,6 +8,7 @@ use std::time::Duration;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::loader::Package;
+use super::polygon_points::named;
 use super::programs::{self, Declared, Unusable};
 use super::{FAILURES, MAX_MANIFEST_BYTES, MILLISECOND, amount, inside, pattern, plain_name, polygon_points};
 use crate::error::fail;
@@ -58,10 +59,6 @@ struct ListedTest {
     is_sample: bool,
     /// The generator's name and arguments, if it prints this test.
     command: Vec<String>,
-}
-
-fn named<'a, 't>(node: Node<'a, 't>, name: &'static str) -> impl Iterator<Item = Node<'a, 't>> {
-    node.descendants().filter(move |node| node.has_tag_name(name))
 }
 
 /// Puts the line of an element in front of an error about it.

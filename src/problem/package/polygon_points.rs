@@ -13,7 +13,7 @@ pub(super) fn test_name(group: &str, number: usize) -> String {
     if group.is_empty() { number.to_string() } else { format!("{group}/{number}") }
 }
 
-fn named<'a, 't>(node: Node<'a, 't>, name: &'static str) -> impl Iterator<Item = Node<'a, 't>> {
+pub(super) fn named<'a, 't>(node: Node<'a, 't>, name: &'static str) -> impl Iterator<Item = Node<'a, 't>> {
     node.descendants().filter(move |node| node.has_tag_name(name))
 }
 
