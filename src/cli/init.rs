@@ -45,6 +45,10 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
             let has_text = |text: &str| String::from_utf8_lossy(&written[0].1).contains(text);
             let (source, edit) =
                 match (has_text("\nstatement = ") && !has_text("the examples have"), has_text("# EDIT")) {
+                    (_, true) if has_text("\nconstraints = ") => {
+                        ("the function's constraints and samples", "Check the lines that say EDIT. `stress` then")
+                    }
+                    _ if has_text("\nconstraints = ") => ("the function's constraints and samples", "`stress`"),
                     (true, true) => {
                         ("the format of the statement, and its samples", "Check the lines that say EDIT. `stress` then")
                     }

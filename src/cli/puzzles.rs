@@ -101,7 +101,9 @@ pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
             _ => rows.push((role.as_str(), paths.join(", "))),
         }
     }
-    rows.extend(problem.inputs.statement.as_ref().map(|statement| ("statement", statement.name.clone())));
+    let read = problem.inputs.statement.as_ref().map(|statement| statement.name.clone());
+    let file = problem.material.statement.as_ref().map(|path| path.display().to_string());
+    rows.extend(read.map(|name| ("statement", file.unwrap_or(name))));
     if let Some(first) = problem.material.samples.first() {
         let more =
             Some(problem.material.samples.len() - 1).filter(|&more| more > 0).map(|more| format!(" and {more} more"));

@@ -11,6 +11,10 @@ pub(crate) trait Notation: Send + Sync {
 
     /// The tokens keep to the format.
     fn to_case(&self, tokens: &str) -> String;
+
+    /// C++ that defines `std::string to_tokens(const std::string &)` for a standalone validator. It puts one space
+    /// between tokens, and exits with 43 on a text that is not in the notation.
+    fn translator(&self) -> String;
 }
 
 impl fmt::Debug for dyn Notation {

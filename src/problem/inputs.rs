@@ -14,6 +14,8 @@ pub(crate) struct Inputs<'a> {
     /// A valid case is accepted by all of them.
     pub validators: Vec<Tool>,
     pub statement: Option<ReadStatement>,
+    /// A function's, a line for each: those that the user states, or else those of its statement that were understood.
+    pub constraints: Option<String>,
     /// Of each group of a puzzle file.
     pub group_bounds: Vec<GroupBounds>,
     /// Whether a stored case keeps the blanks at the ends of its lines, as a judge's own tests must.
@@ -104,6 +106,7 @@ impl Default for Inputs<'_> {
             generator: None,
             validators: Vec::new(),
             statement: None,
+            constraints: None,
             group_bounds: Vec::new(),
             keeps_blanks: false,
             recognise: |_| None,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::function::Answers;
 use super::tool::{CheckerProgram, Reference, Scorer, Tool};
 use super::{Comparison, Fact, Scoring, Source};
 use crate::puzzle::{Case, Judgement};
@@ -27,6 +28,8 @@ pub(crate) enum Checker<'a> {
     Compare(Fact<Comparison>),
     Program(Box<CheckerProgram>),
     Scorer(Box<Scorer>),
+    /// The results of a function, which are JSON.
+    Values(Answers),
     Function(Box<JudgeOutput<'a>>),
 }
 
@@ -49,6 +52,7 @@ impl Checker<'_> {
             (Self::Compare(Fact { value, .. }), Some(expected)) => {
                 Ok(Judgement::of_fault(value.for_case(case).find_fault(expected, output)))
             }
+            (Self::Values(answers), Some(expected)) => Ok(answers.judge(expected, output)),
             (Self::Function(judge), Some(expected)) => judge(case, expected, output),
             (Self::Program(checker), _) => checker.judge(case, expected, output),
             (Self::Scorer(scorer), _) => Ok(scorer.score(case, output)?.judgement),

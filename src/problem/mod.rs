@@ -45,6 +45,7 @@ pub(crate) use cases::SEEDS_PROFILE;
 pub(crate) use compare::Comparison;
 pub(crate) use discover::{is_program, newest_solution};
 pub(crate) use fact::{Fact, Source};
+pub(crate) use function::Answers;
 pub(crate) use game::{BatchDefaults, Game};
 pub(crate) use generator::{Call, Command, Generator};
 pub(crate) use inputs::{Author, CaseSource, Description, Domain, GroupBounds, Inputs, Validity};
@@ -303,7 +304,7 @@ impl<'a> Problem<'a> {
             Checker::Compare(comparison) => comparison.value.ignores_layout(),
             Checker::Program(_) | Checker::Scorer(_) => false,
             // The spaces in a string of JSON count.
-            Checker::Function(_) if matches!(self.calling, Calling::Function(_)) => false,
+            Checker::Values(_) => false,
             Checker::Function(_) => true,
         };
         CellStyle { flat_inputs: self.inputs.stated_format().is_some_and(Format::ignores_layout), flat_answers }

@@ -23,13 +23,6 @@ pub(crate) fn puzzle_files_for(folder: &Path, solution: Option<&Path>) -> Result
     if package::is_at(folder) {
         fail!("{} is a package, which every command takes as it is", folder.join(".").display());
     }
-    if Problem::open(solution.map_or_else(|| folder.join("."), Path::to_owned), &Settings::default())
-        .is_ok_and(|problem| problem.calling.signature().is_some())
-    {
-        fail!(
-            "a function needs no puzzle file: its signature and its statement describe its cases; --format gives other constraints"
-        );
-    }
     discover::puzzle_files_for(folder, solution)
 }
 
@@ -50,6 +43,11 @@ impl Problem<'_> {
         let statement = problem.material.statement.clone();
         let is_function = function::adopt(&mut problem, &sources, statement.as_deref(), settings)?;
         if !is_function {
+            if problem.inputs.constraints.is_some() {
+                fail!(
+                    "the key constraints is for a function, and neither the solution nor the reference is one; use input"
+                );
+            }
             let format = settings.parts.format.clone().filter(|text| function::are_constraints(text));
             Parts { format, ..Parts::default() }.apply(&mut problem, &settings.toolchain)?;
         }

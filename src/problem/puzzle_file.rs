@@ -22,10 +22,11 @@ const MAX_FILE_BYTES: usize = 256 << 10;
 /// Every command holds the samples, so more than this are left out.
 const MAX_SAMPLE_BYTES: usize = 64 << 20;
 const SAMPLE_FOLDERS: [&str; 3] = ["samples", "test", "tests"];
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
     "name",
     "reference",
     "input",
+    "constraints",
     "samples",
     "statement",
     "time_limit",
@@ -59,6 +60,7 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
         groups::add_tests(&file, &groups, &mut problem)?;
     }
     if problem.inputs.stated_format().is_none()
+        && problem.inputs.constraints.is_none()
         && problem.inputs.generator.is_none()
         && problem.inputs.validators.is_empty()
         && problem.material.samples.is_empty()
@@ -123,6 +125,10 @@ fn describe(file: &TomlFile<'_>, case_bytes: usize, settings: &Settings) -> Resu
     if let Some(format) = format {
         problem.inputs.description = Description::stated(format);
     }
+    problem.inputs.constraints = file.read("constraints", |text| match file.get("input") {
+        Some(_) => fail!("input is for a program and constraints for a function; remove one of them"),
+        None => Ok(text.to_owned()),
+    })?;
     problem.inputs.generator = generator;
     problem.inputs.validators.extend(tools.named(Role::Validator)?);
     if let Some(checker) = checker {

@@ -86,7 +86,9 @@ impl Assumption {
         match self {
             Self::GuessedInput => "Check it against the statement, or state the format with --format",
             Self::Spelling => "State one: --compare tokens, nocase or float:1e-6",
-            Self::ManyAnswers => "Give one with --checker, or --compare tokens if only one answer is right",
+            Self::ManyAnswers => {
+                "Give one with --checker, or --compare unordered if any order is right, or --compare tokens if only one answer is"
+            }
             Self::TimeLimit => "Give the real one with --time-limit",
             Self::MissingLibrary => "Install it, or name a Python that has it with --python",
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",

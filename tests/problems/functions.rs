@@ -170,3 +170,53 @@ fn the_fuzzers_seeds_hold() {
         assert_eq!(puzzlefuzz::selftest::function(&std::fs::read(seed.unwrap().path()).unwrap()), Ok(()));
     }
 }
+
+#[test]
+fn an_order_that_the_task_does_not_name_is_no_certain_failure() {
+    let statement = |task: &str| format!("{task}\nInput: a = [1,2]\nOutput: [1,2]\nConstraints:\n1 <= a.length <= 9");
+    let Some(workdir) = folder(&["python3"], &[("sol.py", "def solution(a): return a[::-1]")]) else { return };
+    for (task, status) in [("Find all the values.", 3), ("Return them sorted.", 1), ("Return them in any order.", 0)] {
+        workdir.write("statement.txt", statement(task));
+        workdir.run("test").exits(status);
+    }
+}
+
+#[test]
+fn conditions_on_places_and_strings_are_kept() {
+    let source = "def solution(to, x, s, digits): return 0";
+    let statement = "Input: to = [1,0], x = 1, s = \"a b\", digits = \"10\"\nOutput: 0\nConstraints:\n\
+        2 <= to.length <= 9\n0 <= to[i] < to.length\nto[i] != i\nx is in to.\n\
+        1 <= s.length, digits.length <= 9\ns consists of 'a', 'b' and ' '.\ns has no leading or trailing spaces.\n\
+        The words in s are separated by a single space.\ndigits consists of digits.\ndigits has no leading zeros.";
+    let Some(workdir) = folder(&["python3"], &[("sol.py", source), ("brute.py", source), ("statement.txt", statement)])
+    else {
+        return;
+    };
+    for case in generated(&workdir) {
+        let to = numbers(&case[0]);
+        let digits = case[3].as_str().unwrap();
+        assert!((0..).zip(&to).all(|(from, to)| from != *to) && to.contains(&case[1].as_i64().unwrap()), "{case:?}");
+        assert!(case[2].as_str().unwrap().split(' ').all(|word| !word.is_empty()), "{case:?}");
+        assert!(digits == "0" || !digits.starts_with('0'), "{case:?}");
+    }
+}
+
+#[test]
+fn a_function_is_described_graded_and_exported() {
+    let statement = example("statement.md") + "- Some window is nice.\n";
+    let Some(workdir) =
+        folder(&["python3", "g++"], &[("brute.py", &example("brute.py")), ("statement.md", &statement)])
+    else {
+        return;
+    };
+    workdir.run("init").exits(0).says("Check the lines that say EDIT");
+    let rules = "constraints = '''\n# EDIT: \"Some window is nice.\"\n1 <= k <= nums.length <= 10^4\n";
+    assert!(workdir.read("puzzle.toml").contains(rules), "{}", workdir.read("puzzle.toml"));
+    workdir.run("grade . --corpus samples --max nums_length=3 --time 2s").exits(1).says("brute.py:3");
+
+    workdir.run("export . -o package").exits(0);
+    workdir.run("test package package/submissions/accepted/brute.py").exits(0);
+    workdir.write("cases/valid.in", "[5,-1000]\n2\n");
+    workdir.write("cases/long.in", "[5,-1000]\n3\n");
+    workdir.run("validate package cases").exits(1).says("long.in").says("out of range: k").says("1 invalid");
+}

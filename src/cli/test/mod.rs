@@ -17,9 +17,9 @@ use super::console::{self, labelled, standard_error, ticker};
 use super::program_flags::ProgramFlags;
 use super::puzzles::Registry;
 use super::{Status, watch};
-use crate::exec::{ProgramOptions, Target};
+use crate::exec::{BuildMode, ProgramOptions, Target};
 use crate::judge::{Effort, Evaluator, Outcome, Solution};
-use crate::problem::{Calling, Checker, Problem, Purpose, Settings};
+use crate::problem::{Checker, Problem, Purpose, Settings};
 use crate::puzzle::{Assumption, Ruling, first_difference};
 use crate::text::{abridged, byte_size, count, duration, printable};
 use crate::{Answer, Result, Verdict, interrupt, pipeline};
@@ -66,7 +66,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
 fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let operands = Operands::of(&args.operands, registry)?;
     // A handful of cases would not repay a server, and a cold start shows the time and memory that a judge sees.
-    let options = ProgramOptions { cold: true, ..args.flags.options() };
+    let mut options = ProgramOptions { cold: true, ..args.flags.options() };
     let settings = Settings {
         parts: args.parts.get(),
         purpose: Purpose::StoredCases,
@@ -74,8 +74,15 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
         ..Settings::new(&[], &options.toolchain)
     };
     let problem = registry.find_quietly(&operands.puzzle, &settings)?;
-    problem.provenance.notes.iter().for_each(|note| console::note(format!("note: {note}")));
+    // Named cases take the place of the samples, and so of any that were left out.
+    let applies = |note: &String| operands.cases.is_empty() || !note.contains(" left out");
+    problem.notes().filter(applies).for_each(|note| console::note(format!("note: {note}")));
     let cases = cases::gather(&problem, &operands)?;
+    // A judge's build links in half the time, but a counterexample is replayed on the build that it was found on.
+    let is_replay = !operands.cases.is_empty() || cases.iter().any(|case| case.is_saved);
+    if options.toolchain.mode == BuildMode::Plain && !is_replay {
+        options.toolchain.mode = BuildMode::LikeJudge;
+    }
     let target = Target::File(operands.solution);
     let name = target.name();
     if operands.is_chosen {
@@ -178,8 +185,7 @@ fn explanation(problem: &Problem<'_>, test: &TestCase, outcome: &Outcome) -> Str
         _ => {}
     }
     // A plain comparison's words would only repeat the diff, and a crash's the standard error.
-    let is_plain =
-        matches!(problem.judging.checker, Checker::Compare(_)) || matches!(problem.calling, Calling::Function(_));
+    let is_plain = matches!(problem.judging.checker, Checker::Compare(_) | Checker::Values(_));
     if outcome.cause.is_some() && !(is_plain && has_answers && outcome.verdict == Verdict::Wa && !outcome.is_flaky) {
         text += &labelled("Cause:", outcome.reason_beside_stderr().as_bytes());
     }

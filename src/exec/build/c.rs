@@ -100,7 +100,7 @@ impl Compiler<'_> {
     fn header(&self, front_end: &Launch) -> Result<Option<Header>> {
         let Build { source, mode, flags, .. } = self.build;
         let has_own_prefix = flags.iter().any(|flag| flag.starts_with("-include") || flag.starts_with("-imacros"));
-        let is_wanted = source.language == Language::Cpp && !matches!(mode, Mode::LikeJudge) && !has_own_prefix;
+        let is_wanted = source.language == Language::Cpp && !has_own_prefix;
         if !is_wanted || !precompiled::applies_to(source) {
             return Ok(None);
         }

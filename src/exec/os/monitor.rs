@@ -10,6 +10,10 @@ use crate::interrupt;
 
 /// How often usage is sampled. A program can touch some 20 MB in this time.
 const TICK: Duration = Duration::from_millis(10);
+/// A sample costs a tenth of a tick, so a program that is this far from its bounds, as a compiler is, gets fewer.
+const FAR_CPU: Duration = Duration::from_secs(60);
+const FAR_MEMORY_BYTES: u64 = 2 << 30;
+const TICKS_WHEN_FAR: u32 = 10;
 /// The least that a pipe holds on Linux and macOS.
 const PIPE_BYTES: u64 = 16 << 10;
 
@@ -67,7 +71,7 @@ impl Monitor {
                 break;
             }
             let mut printed = process.printed();
-            if now - last_sample >= TICK {
+            if now - last_sample >= self.sampling_interval() {
                 // A long gap means that we were suspended, and the program may have waited for us.
                 let elapsed = (now - last_sample).min(TICK * 25);
                 // So may a program that has filled its pipe. The output limit bounds how often.
@@ -91,6 +95,12 @@ impl Monitor {
         let ending = self.stopped.or_else(|| self.passed_bound(exit.printed, Duration::ZERO)).unwrap_or(exit.ending);
         let Exit { stdout, stderr, .. } = exit;
         Run { ending, stdout, stderr, wall: self.wall, usage: self.usage, collected: Vec::new() }
+    }
+
+    fn sampling_interval(&self) -> Duration {
+        let is_far = self.usage.cpu + FAR_CPU < self.bounds.cpu
+            && self.usage.peak_kib * 1024 + FAR_MEMORY_BYTES < self.bounds.memory_bytes;
+        if is_far { TICK * TICKS_WHEN_FAR } else { TICK }
     }
 
     fn add(&mut self, usage: Usage) {

@@ -25,6 +25,9 @@ impl Format {
         let names = ["FIELDS", "REPEATS", "RULES", "LOGS", "CACHES"];
         let sizes = [spec.fields.len(), spec.repeats.len(), spec.rules.len(), spec.log_count(), spec.caches];
         text += &format!("\nenum {};\n\n", list(names.iter().zip(sizes), |(name, size)| format!("{name} = {size}")));
+        if let Some(notation) = &spec.notation {
+            text += &format!("#define HAS_NOTATION\n{}\n", notation.translator());
+        }
         text += concat!(include_str!("reader.hpp"), include_str!("terms.hpp"));
         text += &format!("{}static bool format_step(int number) {{\n    switch (number) {{\n", writer.tables);
         let steps = writer.steps.iter().enumerate();
@@ -71,6 +74,7 @@ impl Writer<'_> {
             let code = match node {
                 Node::Field(field) => self.field(*field),
                 Node::Literal(word) => format!("read_text({}) && end_token()", quoted(word)),
+                Node::EndLine if self.spec.notation.is_some() => continue,
                 Node::EndLine => "end_line()".to_owned(),
                 Node::Repeat(repeat) => self.repeat(*repeat),
                 Node::Branch(field, branches) => self.branch(*field, branches),

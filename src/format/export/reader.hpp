@@ -267,6 +267,9 @@ static bool step(int number);
 int main() {
     std::ios::sync_with_stdio(false);
     input.assign(std::istreambuf_iterator<char>(std::cin), {});
+#ifdef HAS_NOTATION
+    input = to_tokens(input);
+#endif
     while (next >= 0) {
         current = next++;
         if (step(current)) {

@@ -21,6 +21,7 @@ pub(crate) use self::write::{Destination, Statement};
 use super::verify::{Verified, derived_limit};
 use crate::error::fail;
 use crate::exec::ProgramOptions;
+use crate::infer::function::Order;
 use crate::problem::{Calling, Checker, Fact, Objective, Problem, Timing};
 use crate::{Result, Verdict};
 
@@ -92,10 +93,15 @@ pub(crate) fn prepare(problem: &mut Problem<'_>) -> Result<()> {
     if problem.objective().is_some() {
         fail!("{name} has no right answers, so a package cannot hold it");
     }
-    if matches!(problem.calling, Calling::Function(_) | Calling::Grader(_)) {
+    if matches!(problem.calling, Calling::Grader(_)) {
         fail!("the solutions of {name} have no main program, so a package cannot hold it");
     }
     if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
+        if problem.calling.signature().is_some() {
+            fail!(
+                "a package needs an input validator, and the constraints of {name} are not all understood; `init` writes them down for you to complete"
+            );
+        }
         fail!("a package needs an input validator, and {name} has neither an input key nor a validator");
     }
     match &mut problem.judging.checker {
@@ -105,7 +111,11 @@ pub(crate) fn prepare(problem: &mut Problem<'_>) -> Result<()> {
             value.is_kattis |= value.ignores_layout();
             *comparison = Fact::stated(value);
         }
-        Checker::Program(_) | Checker::Scorer(_) => {}
+        Checker::Values(answers) if answers.are_many => {
+            fail!("{name} allows many answers, so a package needs a checker")
+        }
+        Checker::Values(answers) if answers.order == Order::Unknown => answers.order = Order::Fixed,
+        Checker::Program(_) | Checker::Scorer(_) | Checker::Values(_) => {}
     }
     // A judge makes no allowance for a language, in memory either.
     problem.limits.are_exact = true;
@@ -148,6 +158,10 @@ impl<'a> Package<'a> {
         files.extend(settings.files(&problem.name));
         if matches!(problem.calling, Calling::Files { .. }) {
             warnings.push("a package has no named files, so its solutions now use the standard streams".to_owned());
+        }
+        if problem.calling.signature().is_some() {
+            warnings
+                .push("a judge calls no function, so each solution now has a main program that reads JSON".to_owned());
         }
 
         if problem.inputs.group_bounds.iter().any(|bounds| bounds.format.is_some()) {

@@ -75,6 +75,11 @@ impl Sources {
             _ => path.extension().unwrap_or_default().to_string_lossy().to_lowercase(),
         };
         sources.add(format!("{}.{extension}", sources.stem), path)?;
+        if let Some(call) = &toolchain.call
+            && let Some(program) = call.standalone(&sources.text(0), language, &sources.files[0].name)?
+        {
+            sources.set_text(0, program);
+        }
         for unit in &toolchain.units {
             let name = unused_name(&stem_of(unit), |stem| sources.has(&format!("{stem}.{extension}")));
             sources.add(format!("{name}.{extension}"), unit)?;

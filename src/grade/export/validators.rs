@@ -141,6 +141,7 @@ impl<'a> Validators<'a> {
                 let layout = if comparison.value.ignores_order() { "unordered" } else { "exact" };
                 wrapper.add_comparison(&[vec![layout.to_owned()], comparison.value.kattis_flags()].concat())?;
             }
+            (None, Checker::Values(answers)) => wrapper.add_comparison_of_values(answers)?,
             _ => {
                 let credit =
                     problem.checker_program().map(|checker| credit_of_answer(checker, items)).transpose()?.flatten();

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use super::sources::Sources;
 use super::{File, MOST_FILE_BYTES, Version};
 use crate::error::fail;
-use crate::problem::{CheckerScale, Convention, Tool, Worth, is_allowed_name, mended_script};
+use crate::problem::{Answers, CheckerScale, Convention, Tool, Worth, is_allowed_name, mended_script};
 use crate::text::{read_bytes, shell_word};
 use crate::{Error, Result};
 
@@ -204,6 +204,14 @@ impl Wrapper {
     pub fn add_comparison(&mut self, arguments: &[String]) -> Result<()> {
         let command = self.add_sources("checker", Sources::of_python("compare", include_str!("compare.py")))?;
         self.run += &format!("exec {command} \"$2\" {}\n", arguments.join(" "));
+        Ok(())
+    }
+
+    pub fn add_comparison_of_values(&mut self, answers: &Answers) -> Result<()> {
+        let command = self.add_sources("checker", Sources::of_python("values", include_str!("values.py")))?;
+        let flags = [(answers.is_of_calls, " calls"), (answers.is_counted, " counted")];
+        let flags = String::from_iter(flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)));
+        self.run += &format!("exec {command} \"$2\" {} {}{flags}\n", answers.free_depth(), answers.tolerance);
         Ok(())
     }
 

@@ -20,7 +20,8 @@ __attribute__((constructor(102))) static void puzzlefuzz_switch(void) {
     for (; on; on /= 1024) puzzlefuzz_on[on % 1024] = 1;
 }
 "#;
-const PYTHON: &str = r#"with open("FILE_NAME", "rb") as puzzlefuzz_file:
+/// A bare `open` would make a function pass for a program that reads its own input.
+const PYTHON: &str = r#"with __import__("io").open("FILE_NAME", "rb") as puzzlefuzz_file:
     puzzlefuzz_number = int(puzzlefuzz_file.read())
 puzzlefuzz_on = [False] * 1024
 while puzzlefuzz_number:

@@ -31,6 +31,10 @@ pub(super) enum Fact {
     },
     /// The second has the values of the first, in any order.
     Permutation(String, String),
+    /// The number is one of the list's.
+    Member(String, String),
+    /// In the input language, with the statement's names in angle brackets.
+    Condition(String),
     SearchTree,
     /// `tree`, or a property of a graph as the input language names it.
     Graph(&'static str),

@@ -1,9 +1,11 @@
 //! Applies facts to the variables of a function's arguments.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::slice;
 
 use super::fact::{Comparison, Fact};
 use super::names::Arguments;
+use super::pattern::pattern;
 use super::shape::{Kind, Shape, block_of, length_key, shared_key};
 use crate::infer::statement::{Expr, Relation};
 
@@ -153,6 +155,13 @@ impl Model {
                 Some(())
             }
             Fact::Permutation(first, second) => self.permutation(first, second),
+            Fact::Member(number, list) => {
+                let [(list, item)] = self.lists(slice::from_ref(list))?.try_into().ok()?;
+                let [key] = self.variables(number).try_into().ok()?;
+                self.copy_bounds(&item, &key);
+                self.condition(&format!("<{number}> in <{list}>"))
+            }
+            Fact::Condition(condition) => self.condition(condition),
             Fact::SearchTree => {
                 for tree in self.leaves(&[], |shape| matches!(shape.kind, Kind::Tree { .. }))? {
                     self.add_rule(&tree, "sorted {}", vec![format!("{tree}[]")]);
@@ -304,16 +313,36 @@ impl Model {
         let [(one, one_item), (other, other_item)] =
             self.lists(&[first.to_owned(), second.to_owned()])?.try_into().ok()?;
         let last = self.arguments.shapes().filter(|shape| shape.key == one || shape.key == other).last()?.key.clone();
-        let renamed =
-            |term: &Expr| term.rename(&|key| Some(if key == one_item { other_item.clone() } else { key.to_owned() }));
+        self.copy_bounds(&one_item, &other_item);
+        self.add_rule(&last, "where permutation({}, {})", vec![one_item, other_item]);
+        Some(())
+    }
+
+    fn copy_bounds(&mut self, from: &str, to: &str) {
+        let renamed = |term: &Expr| term.rename(&|key| Some(if key == from { to } else { key }.to_owned()));
         let copy = |it: &Comparison| {
             Some(Comparison { left: renamed(&it.left)?, right: renamed(&it.right)?, is_implied: true, ..*it })
         };
-        let copies = Vec::from_iter(
-            self.comparisons.iter().filter(|it| it.keys().contains(&one_item.as_str())).filter_map(copy),
-        );
+        let copies = Vec::from_iter(self.comparisons.iter().filter(|it| it.keys().contains(&from)).filter_map(copy));
         self.comparisons.extend(copies);
-        self.add_rule(&last, "where permutation({}, {})", vec![one_item, other_item]);
+    }
+
+    /// Adds a condition on whole arguments, after the last of them.
+    fn condition(&mut self, condition: &str) -> Option<()> {
+        let names = pattern!(r"<([\w\[\]#]+)>");
+        let arguments = &self.arguments.callees[0].arguments;
+        let key_of = |name: &str| match arguments.iter().find(|shape| shape.key == name) {
+            Some(shape) if shape.parts().iter().any(|part| matches!(part.kind, Kind::Row(_) | Kind::Tree { .. })) => {
+                None
+            }
+            Some(shape) => Some(shape.parts().last()?.key.clone()),
+            None => self.variables(name).pop().filter(|key| name.ends_with('#') && block_of(key).is_empty()),
+        };
+        let keys = names.captures_iter(condition).map(|name| key_of(&name[1])).collect::<Option<Vec<_>>>()?;
+        let last = arguments.iter().rfind(|shape| condition.contains(&format!("<{}>", shape.key)))?;
+        let quote = if last.parts().into_iter().any(Shape::has_letters) { "\"" } else { "" };
+        let text = format!("where {}", names.replace_all(condition, "{}").replace('\'', quote));
+        self.add_rule(&last.key.clone(), &text, keys);
         Some(())
     }
 

@@ -83,6 +83,10 @@ impl Arguments {
         if keys.is_empty() {
             keys.extend(self.aliases.iter().filter(|(alias, _)| alias == stem).map(|(_, key)| key.clone()));
         }
+        // A subscript has sunk into the line, as in `numsi`.
+        if let Some(list) = stem.strip_suffix('i').filter(|list| keys.is_empty() && self.shape(list).is_some()) {
+            return self.meanings(&format!("{list}[]{suffix}"));
+        }
         for shape in self.shapes().filter(|shape| stem.strip_suffix("[]") == Some(unscoped(&shape.key))) {
             match &shape.kind {
                 Kind::Row(columns) => keys.extend(columns.iter().map(|column| column.key.clone())),

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::slice;
 use std::str::SplitAsciiWhitespace;
 
 use super::case::{calls, read_case};
 use super::model::Model;
-use super::shape::{Kind, Leaf, Shape, by_levels, length_key, shown};
+use super::shape::{Callee, DECIMALS, Kind, Leaf, Shape, by_levels, length_key, shown};
 use super::term::CALLS;
 use super::value::{Value, lines_of};
 use crate::exec::Signature;
@@ -112,6 +113,48 @@ impl Notation for Json {
             arguments.push(Value::List(tokens.values(&callee.arguments)));
         }
         lines_of(&[Value::List(names), Value::List(arguments)])
+    }
+
+    fn translator(&self) -> String {
+        let callee =
+            |callee: &Callee| format!("{{{:?}, {}}}", callee.name, braced(&callee.arguments, |it| self.in_cpp(it)));
+        let leading = |variable: &String| {
+            let own = (variable.clone(), 1, 0);
+            let (key, factor, offset) = self.model.unwritten.get(variable).unwrap_or(&own);
+            format!("{{{:?}, {factor}, {offset}}}", self.model.variable(key))
+        };
+        let stand_ins = braced(AWKWARD_MARKS.chars(), |mark| format!("{{{}, \"{}\"}}", mark as u8, stand_in(mark)));
+        let calls = if self.signature.is_class() { CALLS } else { "" };
+        format!(
+            "{}\nstatic std::string to_tokens(const std::string &text) {{\n    using namespace notation;\n    \
+             return translate({{{}, {}, {calls:?}, {stand_ins}, {DECIMALS}}}, text);\n}}\n",
+            include_str!("translator.hpp"),
+            braced(&self.model.arguments.callees, callee),
+            braced(&self.header, leading),
+        )
+    }
+}
+
+fn braced<T>(items: impl IntoIterator<Item = T>, spell: impl Fn(T) -> String) -> String {
+    format!("{{{}}}", Vec::from_iter(items.into_iter().map(spell)).join(", "))
+}
+
+impl Json {
+    /// A shape as `translator.hpp` takes it.
+    fn in_cpp(&self, shape: &Shape) -> String {
+        let (kind, parts) = match &shape.kind {
+            Kind::Integer => ("INTEGER", &[][..]),
+            Kind::Real => ("REAL", &[][..]),
+            Kind::Boolean => ("BOOLEAN", &[][..]),
+            Kind::Character | Kind::Word => ("WORD", &[][..]),
+            Kind::Text { is_list } => (if *is_list { "CHARACTERS" } else { "TEXT" }, &[][..]),
+            Kind::List(item) => ("LIST", slice::from_ref(&**item)),
+            Kind::Row(columns) => ("ROW", &columns[..]),
+            Kind::Tree { value } => ("TREE", slice::from_ref(&**value)),
+        };
+        let key = if shape.has_length() { length_key(&shape.key) } else { shape.key.clone() };
+        let variable = self.header.iter().find(|known| *known == self.model.variable(&key));
+        format!("{{{kind}, {:?}, {}}}", variable.map_or("", String::as_str), braced(parts, |part| self.in_cpp(part)))
     }
 }
 

@@ -15,22 +15,6 @@ const LONGEST_HEADING: usize = 12;
 /// The longest examples are grids, with a line for each row.
 const MOST_EXAMPLE_LINES: usize = 60;
 const RESULT_COLUMNS: [&str; 3] = ["result", "return", "answer"];
-const ANY_ORDER: [&str; 5] =
-    ["any order", "arbitrary order", "order does not matter", "order doesn't matter", "순서는 상관"];
-/// Where the lists within the answer are sets too.
-const SETS: [&str; 5] = ["subsets", "combinations", "anagrams", "triplets", "quadruplets"];
-const MANY_ANSWERS: [&str; 10] = [
-    "return any",
-    "return either",
-    "any of them",
-    "any answer",
-    "any valid answer",
-    "also be accepted",
-    "also accepted",
-    "also a valid answer",
-    "equal probability",
-    "아무거나",
-];
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Example {
@@ -51,7 +35,7 @@ pub(crate) struct Page {
     /// Whether it was pasted from a page, so that its exponents have sunk into the line, as in `105`.
     pub(super) is_flat: bool,
     /// All of the problem's text, in lower case.
-    words: String,
+    pub(super) words: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -110,24 +94,6 @@ impl Page {
     /// What its examples say of the function or class.
     pub fn wanted(&self) -> Wanted {
         self.examples.first().map(Example::wanted).unwrap_or_default()
-    }
-
-    fn says(&self, phrases: &[&str]) -> bool {
-        phrases.iter().any(|phrase| self.words.contains(phrase))
-    }
-
-    pub fn allows_any_order(&self) -> bool {
-        self.says(&ANY_ORDER) || self.words.lines().any(|line| line.contains("order of") && line.contains("not matter"))
-    }
-
-    pub fn asks_for_sets(&self) -> bool {
-        self.says(&SETS)
-    }
-
-    pub fn allows_many_answers(&self) -> bool {
-        // Where the order is free, another order is what "would also be accepted".
-        let is_about_order = |phrase: &str| phrase.starts_with("also") && self.allows_any_order();
-        MANY_ANSWERS.iter().any(|phrase| !is_about_order(phrase) && self.words.contains(phrase))
     }
 }
 

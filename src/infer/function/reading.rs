@@ -9,12 +9,13 @@ use super::model::Model;
 use super::names::Arguments;
 use super::notation::Json;
 use super::page::Page;
+use super::pattern::pattern;
 use super::sentence::{Reader, columns, normalised};
 use super::shape::shown;
 use super::value::{Value, lines_of};
 use super::{story, write};
 use crate::Draw;
-use crate::exec::Signature;
+use crate::exec::{Method, Signature};
 use crate::format::Format;
 use crate::infer::statement::Reading;
 
@@ -26,6 +27,7 @@ struct Sentence {
     text: String,
     /// `None` unless it is understood.
     facts: Option<Vec<Fact>>,
+    is_of_story: bool,
 }
 
 struct Attempt<'a> {
@@ -35,7 +37,8 @@ struct Attempt<'a> {
     columns: &'a [Fact],
 }
 
-/// Its format is `None` if the type of an argument is not known. `examples` are valid cases. `stated` constraints take the place of the statement's.
+/// Its format is `None` if the type of an argument is not known. `examples` are valid cases. `stated` constraints take
+/// the place of the statement's, and settle whatever is not understood in its story.
 pub(crate) fn read_format(
     signature: &Signature,
     page: &Page,
@@ -61,11 +64,29 @@ pub(crate) fn read_format(
             }
         }
     }
-    let unread =
-        sentences.into_iter().filter(|sentence| sentence.facts.is_none()).map(|sentence| sentence.text).collect();
+    sentences.retain(|sentence| sentence.facts.is_none() && !(sentence.is_of_story && stated.is_some()));
+    let unread = sentences.into_iter().map(|sentence| sentence.text).collect();
     let (format, gaps) = built.unzip();
     let gaps: Vec<String> = gaps.unwrap_or_default();
     Reading { format, unread, has_upper_bounds: gaps.is_empty(), gaps }
+}
+
+/// The constraints that a reading of this page has understood, a line for each, as a user may state them.
+pub(crate) fn understood(page: &Page, reading: &Reading) -> String {
+    let read = page.constraints.iter().filter(|text| !reading.unread.contains(&quoted(text)));
+    read.map(|text| normalised(text, page.is_flat) + "\n").collect()
+}
+
+/// A sentence as messages show it.
+fn quoted(text: &str) -> String {
+    text.replace(['`', '{', '}', '\u{200b}'], "")
+}
+
+/// Each ends with its line, or with a semicolon that is not quoted. A line that starts with `#` is a comment.
+fn stated_sentences(text: &str) -> Vec<&str> {
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let parts = lines.flat_map(|line| pattern!(r#"(?:'[^']'|"[^"]*"|[^;])+"#).find_iter(line));
+    parts.map(|part| part.as_str().trim()).filter(|part| !part.is_empty()).collect()
 }
 
 /// A solution may rename its parameters, and a class may have public helpers that no case calls.
@@ -82,19 +103,36 @@ fn as_in_statement(signature: &Signature, page: &Page, examples: &[Vec<Value>]) 
                 .zip(&example.names)
                 .for_each(|(parameter, name)| parameter.name.clone_from(name));
         }
-        (Signature::Class { methods, .. }, _) if !called.is_empty() => {
+        (Signature::Class { constructor, methods }, _) if !called.is_empty() => {
             let is_described = |name: &str| page.story.iter().any(|line| line.contains(&format!(" {name}(")));
             methods.retain(|method| is_described(&method.name) || called.iter().any(|(it, _)| it.name == method.name));
+            methods.iter_mut().chain([constructor]).for_each(|method| rename_as_described(method, page));
         }
         _ => {}
     }
     signature
 }
 
+/// Takes the names of a story's `void put(int key, int value)`.
+fn rename_as_described(method: &mut Method, page: &Page) {
+    let opening = format!("{}(", method.name);
+    let lists = page.story.iter().filter_map(|line| Some(line.split_once(&opening)?.1.split_once(')')?.0));
+    let names_in = |list: &'_ str| {
+        let names =
+            list.split(',').map(|declaration| declaration.trim().rsplit_once(' ').map(|(_, name)| name.to_owned()));
+        names
+            .collect::<Option<Vec<_>>>()
+            .filter(|names| names.iter().all(|name| name.chars().all(char::is_alphanumeric)))
+    };
+    if let Some(names) = lists.filter_map(names_in).find(|names| names.len() == method.parameters.len()) {
+        method.parameters.iter_mut().zip(names).for_each(|(parameter, name)| parameter.name = name);
+    }
+}
+
 /// The names of columns, and the sentences that may hold rules.
 fn sentences(signature: &Signature, page: &Page, stated: Option<&str>) -> (Vec<Fact>, Vec<Sentence>) {
     let constraints = match stated {
-        Some(text) => text.split([';', '\n']).map(str::trim).filter(|text| !text.is_empty()).collect(),
+        Some(text) => stated_sentences(text),
         None => Vec::from_iter(page.constraints.iter().map(String::as_str)),
     };
     let is_flat = stated.is_none() && page.is_flat;
@@ -110,22 +148,22 @@ fn sentences(signature: &Signature, page: &Page, stated: Option<&str>) -> (Vec<F
             || signature.methods().flat_map(|method| &method.parameters).any(|parameter| parameter.name == name)
             || named_columns.iter().any(is_column)
     };
-    let reader = Reader { is_name: &is_name };
-    let quoted = |text: &str| text.replace(['`', '{', '}', '\u{200b}'], "");
+    let reader = Reader { is_name: &is_name, counts_from_one: page.words.contains("1-indexed") };
     let mut sentences = Vec::new();
     for text in &constraints {
         let is_affordable = sentences.len() < MOST_SENTENCES && text.len() <= LONGEST_SENTENCE;
         sentences.push(Sentence {
             text: quoted(text),
             facts: is_affordable.then(|| reader.facts(&spelled(text))).flatten(),
+            is_of_story: false,
         });
     }
     let known = Vec::from_iter(sentences.iter().filter_map(|sentence| sentence.facts.clone()).flatten());
-    for text in if stated.is_none() { &story[..] } else { &[] } {
+    for text in &story {
         let is_affordable = sentences.len() < MOST_SENTENCES && text.len() <= 2 * LONGEST_SENTENCE;
         let facts = is_affordable.then(|| story::facts(text, &spelled(text), &reader, &known)).flatten();
         if facts.as_ref().is_none_or(|facts| !facts.is_empty()) {
-            sentences.push(Sentence { text: quoted(text), facts });
+            sentences.push(Sentence { text: quoted(text), facts, is_of_story: true });
         }
     }
     (named_columns, sentences)

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::conditions::condition;
 use super::fact::{Comparison, Fact, Subjects};
 use super::pattern::{compiled, pattern};
 use super::term::{CALLS, NODE_COUNT, NODE_VALUE, formulas, term, terms};
@@ -53,17 +54,22 @@ pub(super) fn normalised(sentence: &str, is_flat: bool) -> String {
         ("”", "\""),
         ("  ", " "),
         ("^{}", ""),
+        ("^{ }", " "),
     ];
     let text = marks.iter().fold(sentence.to_owned(), |text, (from, to)| text.replace(from, to));
     // What is ASCII may be a quoted letter, and so stays as it is.
     let text = pattern!(r"[^ -~]+").replace_all(&text, |signs: &Captures| spell(&signs[0]).replace('×', "*"));
+    // Division rounds down already.
+    let text = text.replace("floor(", "(");
     let text = pattern!(r"\blen\(([\w\[\]]+)\)").replace_all(&text, "$1.length");
     let text = pattern!(r"_\{ *([^}]*?) *\}|_([ijk])\b").replace_all(&text, "$1$2");
+    let text = pattern!(r"\^\{(\w+)\}").replace_all(&text, "^$1");
     let text = pattern!(r"\^\{([^}]*)\}").replace_all(&text, "^($1)");
     let text = pattern!(r"\b\d{1,3}(?:,\d{3})+\b(?: |$|[^\]])")
         .replace_all(&text, |found: &Captures| found[0].replace(',', ""));
     let text = pattern!(r"(\d) x (10\^?\(?\d)").replace_all(&text, "$1 * $2");
-    let mut text = pattern!(r"^(?:[-*•] +|\d\. +)|[. ]+$").replace_all(text.trim(), "").into_owned();
+    let mut text =
+        pattern!(r"^(?:[-*•] +|\d\. +)|(?: if it is non-empty)?[. ]*$").replace_all(text.trim(), "").into_owned();
     if is_flat {
         let raised = |number: &Captures| as_power(&number[0]).unwrap_or_else(|| number[0].to_owned());
         text = pattern!(r"\b\d+\b").replace_all(&text, raised).into_owned();
@@ -72,21 +78,25 @@ pub(super) fn normalised(sentence: &str, is_flat: bool) -> String {
         text = KOREAN.iter().fold(text, |text, (korean, english)| korean.replace_all(&text, *english).into_owned());
     }
     let promise = pattern!(
-        r"^(?:It(?: is|'s) guaranteed|You (?:may|can) assume|The (?:input|test cases?|tests) (?:is|are) generated (?:such|so))(?: that)? "
+        r"^(?:It(?: is|'s) guaranteed|You (?:may|can) assume|The (?:input|test ?cases?|tests) (?:is|are|will be) generated(?: such| so)?)(?: that)? "
     );
-    pattern!(r" (?:(?:is|are) guaranteed to be|will be) ").replace_all(&promise.replace(&text, ""), " is ").into_owned()
+    pattern!(r" (?:(?:is|are) guaranteed to be|will be|should be) ")
+        .replace_all(&promise.replace(&text, ""), " is ")
+        .into_owned()
 }
 
 /// Tells the names of the arguments and of their columns from other words.
 pub(super) struct Reader<'a> {
     pub is_name: &'a dyn Fn(&str) -> bool,
+    /// Whether it calls a list 1-indexed, so that an index cannot be trusted.
+    pub counts_from_one: bool,
 }
 
 impl Reader<'_> {
     /// `None` unless all of the sentence is understood.
     pub fn facts(&self, text: &str) -> Option<Vec<Fact>> {
         // These rule no input out.
-        if pattern!(r"^Note: This (?:question|problem) is (?:the same|similar)|^At least one call is made to \w+$")
+        if pattern!(r"^Note: This (?:question|problem) is (?:the same|similar)|^At least one call is made to \w+$|^All (?:the )?\w+ are integers$")
             .is_match(text)
         {
             return Some(Vec::new());
@@ -95,7 +105,14 @@ impl Reader<'_> {
     }
 
     fn clauses(&self, text: &str, most: usize) -> Option<Vec<Fact>> {
-        let whole = formula(text).or_else(|| self.count(text)).or_else(|| graph(text));
+        if self.counts_from_one && text.contains('[') && condition(text).is_some() {
+            return None;
+        }
+        let whole = condition(text)
+            .map(|fact| vec![fact])
+            .or_else(|| formula(text))
+            .or_else(|| self.count(text))
+            .or_else(|| graph(text));
         whole.or_else(|| self.property(text)).or_else(|| self.letters(text)).or_else(|| {
             let rest = most.checked_sub(1).filter(|&rest| rest > 0)?;
             let (first, second) = text.split_once(". ").or_else(|| text.rsplit_once(" and "))?;
@@ -126,21 +143,27 @@ impl Reader<'_> {
         );
         let subjects = if nodes.is_match(subject) {
             vec![Expr::of_key(NODE_COUNT)]
+        } else if pattern!(r"^(?:Each node's value|The value of each node(?: in the \w+)?)$").is_match(subject) {
+            vec![Expr::of_key(NODE_VALUE)]
         } else if let Some(total) = pattern!(r"^(?:The s|S)um of (?:all )?(\S+)$").captures(subject) {
             vec![Expr::Call(Function::Sum, vec![term(&total[1])?])]
         } else {
-            terms(&subject.replace(", and ", ", ").replace(" and ", ", "))?
+            terms(&subject.trim_start_matches("Both ").replace(", and ", ", ").replace(" and ", ", "))?
         };
-        let range = pattern!(r"^(?:an integer )?(?:in the range(?: of)?|in range|between) \[(.+), *(.+)\]$")
+        let range = pattern!(r"^(?:an integer )?(?:(?:in )?the range(?: of)?|in range|between) \[(.+), *(.+)\]$")
             .captures(predicate);
         let comparisons = |subject: &Expr| match (predicate, &range) {
             (_, Some(range)) => Some(Comparison::between(term(&range[1])?, subject, term(&range[2])?).into()),
-            ("even" | "odd" | "an even integer" | "an odd integer", _) => {
+            ("even" | "odd" | "an even integer" | "an odd integer" | "even integers" | "odd integers", _) => {
                 let remainder = Expr::binary('%', subject.clone(), Expr::Int(2));
                 Some(vec![Comparison::new(remainder, Relation::Equal, Expr::Int(predicate.contains("odd").into()))])
             }
             ("an integer" | "integers" | "either true or false" | "true or false", _) => {
                 subject.key().is_some_and(self.is_name).then(Vec::new)
+            }
+            _ if predicate.starts_with("a multiple of ") || predicate.starts_with("divisible by ") => {
+                let remainder = Expr::binary('%', subject.clone(), term(predicate.rsplit(' ').next()?)?);
+                Some(vec![Comparison::new(remainder, Relation::Equal, Expr::Int(0))])
             }
             _ if subject.key() == Some(NODE_COUNT) => {
                 Some(vec![Comparison::new(subject.clone(), Relation::Equal, term(predicate)?)])
@@ -167,6 +190,11 @@ impl Reader<'_> {
     fn property(&self, text: &str) -> Option<Vec<Fact>> {
         if pattern!(r"^Each node(?: in the tree)? has a (?:unique|distinct) value$").is_match(text) {
             return Some(vec![Fact::Distinct(vec![NODE_VALUE.to_owned()])]);
+        }
+        let member =
+            pattern!(r"^(\w+) (?:is|exists) (?:in|an? (?:integer|element|value) (?:from|of|in)) (?:the array )?(\w+)$");
+        if let Some(found) = member.captures(text).filter(|found| (self.is_name)(&found[2])) {
+            return Some(vec![Fact::Member(found[1].to_owned(), found[2].to_owned())]);
         }
         let parts =
             pattern!(r"^(.+?) (?:is|are|consists? of|contains?|has) (?:all |pairwise )?(.+)$").captures(text)?;

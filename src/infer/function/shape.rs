@@ -2,6 +2,9 @@
 
 use super::value::Value;
 
+/// The digits of a real number after its point, as many as the site's examples may have.
+pub(super) const DECIMALS: usize = 6;
+
 #[derive(Debug, Clone)]
 pub(super) struct Shape {
     pub key: String,

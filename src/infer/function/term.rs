@@ -51,7 +51,7 @@ fn token_kind(piece: &Captures) -> Option<TokenKind> {
     let mut key = name.as_str().to_owned();
     for index in piece["indices"].split(['[', ']', ' ']).filter(|index| !index.is_empty()) {
         match index {
-            "i" | "j" | "k" | "r" | "c" => key += "[]",
+            _ if index.len() == 1 && index.starts_with(char::is_alphabetic) => key += "[]",
             _ => key += &format!("[{}]", index.parse::<u8>().ok()?),
         }
     }

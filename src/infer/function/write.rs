@@ -6,13 +6,11 @@ use super::fact::Comparison;
 use super::guess::Seen;
 use super::model::Model;
 use super::notation::stand_in;
-use super::shape::{Kind, Shape, block_of, depth_key, length_key, shown, unscoped};
+use super::shape::{DECIMALS, Kind, Shape, block_of, depth_key, length_key, shown, unscoped};
 use super::term::CALLS;
 use crate::format::KEYWORDS;
 use crate::infer::statement::{Expr, Function, Relation};
 
-/// The digits of a real number after its point, as many as the site's examples may have.
-const DECIMALS: usize = 6;
 /// The ends of a range.
 const LOW: usize = 0;
 const HIGH: usize = 1;
@@ -130,6 +128,10 @@ impl Writer<'_> {
         term.rename(&|key| self.name(key))?.spelled()
     }
 
+    fn is_real(&self, key: &str) -> bool {
+        self.model.arguments.shape(key).is_some_and(|shape| matches!(shape.kind, Kind::Real))
+    }
+
     /// Gives a variable a name that is like the statement's.
     fn declare(&mut self, key: &str, range: [Option<i128>; 2]) -> String {
         let alias =
@@ -158,8 +160,13 @@ impl Writer<'_> {
             |other: &&str| self.variables.contains_key(*other) && block_of(key).starts_with(block_of(other));
         let is_usable = own?.key() == Some(key) && !other.has_total() && other.keys().iter().all(is_visible);
         let step: i128 = if *relation == Relation::Less { [1, -1][end] } else { 0 };
-        is_usable
-            .then(|| if let Expr::Real(_) = other { other.clone() } else { other.plus(step.saturating_sub(offset)) })
+        is_usable.then(|| match other.real() {
+            Some(limit) if self.is_real(key) && step != 0 => {
+                Expr::Real(limit + step as f64 / 10_f64.powi(DECIMALS as i32))
+            }
+            _ if matches!(other, Expr::Real(_)) => other.clone(),
+            _ => other.plus(step.saturating_sub(offset)),
+        })
     }
 
     fn bounds(&self, key: &str, end: usize) -> Vec<Expr> {
@@ -207,7 +214,7 @@ impl Writer<'_> {
         let [(low, least), (high, most)] = [LOW, HIGH].map(|end| self.limit(key, end));
         let is_stated = |it: &Comparison| self.bound(it, key, LOW).or(self.bound(it, key, HIGH)).is_some();
         self.pending = self.pending.iter().filter(|it| !is_stated(it)).cloned().collect();
-        let is_real = self.model.arguments.shape(key).is_some_and(|shape| matches!(shape.kind, Kind::Real));
+        let is_real = self.is_real(key);
         let spelled = |bound: &Expr| match *bound {
             Expr::Int(value) if is_real => format!("{:.DECIMALS$}", value as f64),
             Expr::Real(value) if is_real => format!("{value:.DECIMALS$}"),

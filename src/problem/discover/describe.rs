@@ -8,8 +8,7 @@ use crate::corpus::{files_below, pair_up};
 use crate::error::fail;
 use crate::infer::guess::Guess;
 use crate::problem::{
-    Calling, Checker, Content, Convention, FILE_NAME, Problem, ReadStatement, Role, Settings, Source, Test,
-    USUAL_LIMITS,
+    Calling, Checker, Content, Convention, FILE_NAME, Problem, Role, Settings, Source, Test, USUAL_LIMITS, function,
 };
 use crate::text::read_bytes;
 
@@ -25,13 +24,18 @@ pub(in crate::problem) fn puzzle_files_for(folder: &Path, solution: Option<&Path
     programs.retain(|(_, name)| name.role.is_none());
     let only = if let [(only, _)] = &programs[..] { Some(only.as_path()) } else { None };
     let mut problem = load(folder, solution.or(only), &Settings::default())?;
-    if let Some(path) = problem.material.statement.clone() {
+    let named = solution.into_iter().chain(problem.reference_tool().map(|tool| &*tool.path));
+    let sources = Vec::from_iter(named.chain(only).map(Path::to_owned));
+    let statement = problem.material.statement.clone();
+    if !function::adopt(&mut problem, &sources, statement.as_deref(), &Settings::default())?
+        && let Some(path) = statement
+    {
         problem.use_statement_at(&path)?;
     }
     if problem.material.samples.is_empty() {
         return Ok(None);
     }
-    let read = problem.inputs.statement.as_ref().and_then(puzzle_input);
+    let read = puzzle_input(&problem);
     let Some(input) = read.or(problem.guess()?.map(Guess::puzzle_input)) else {
         fail!(
             "no one format fits the samples, from {} on; write {FILE_NAME} by hand",
@@ -47,14 +51,19 @@ pub(in crate::problem) fn puzzle_files_for(folder: &Path, solution: Option<&Path
     Ok(Some(written))
 }
 
-/// The `input` key for what a statement says, with a comment for each thing that was not understood.
-fn puzzle_input(statement: &ReadStatement) -> Option<String> {
+/// The key for what a statement says of the input, with a comment for each thing that was not understood.
+fn puzzle_input(problem: &Problem<'_>) -> Option<String> {
+    let statement = problem.inputs.statement.as_ref()?;
+    let (key, rules) = match &problem.inputs.constraints {
+        Some(constraints) => ("constraints", constraints.as_str()),
+        None => ("input", statement.format()?.description()),
+    };
     let doubts = statement.doubts().into_iter().map(|doubt| format!("# EDIT: {}\n", doubt.replace("'''", "'")));
-    let text = format!("\n{}{}", doubts.collect::<String>(), statement.format()?.description());
+    let text = format!("\n{}{rules}", doubts.collect::<String>());
     Some(if text.contains("'''") {
-        format!("input = {}", toml::Value::from(text))
+        format!("{key} = {}", toml::Value::from(text))
     } else {
-        format!("input = '''{text}'''")
+        format!("{key} = '''{text}'''")
     })
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::names::{Key, Name};
 use super::{Folder, Owner, file_name, is_source, list};
 use crate::Result;
-use crate::corpus::{Pair, files_below, pair_up};
+use crate::corpus::{Pair, files_below, is_saved_by_stress, pair_up};
 use crate::problem::samples::{adopt, test_of, without_our_own};
 use crate::problem::{FILE_NAME, Problem, Role, Test};
 use crate::text::shell_word;
@@ -63,8 +63,8 @@ fn candidates(folder: &Folder<'_>) -> Result<Candidates> {
     others.retain(|other| {
         let inside: Vec<_> =
             other.read_dir().into_iter().flatten().flatten().take(PEEKED).map(|entry| entry.path()).collect();
-        !inside.iter().any(|path| is_sign(path))
-            && pair_up(other, inside).pairs.iter().any(|pair| !pair.answers.is_empty())
+        let is_test = |pair: &Pair| !pair.answers.is_empty() && !is_saved_by_stress(&pair.input, true);
+        !inside.iter().any(|path| is_sign(path)) && pair_up(other, inside).pairs.iter().any(is_test)
     });
     Ok(Candidates { files, other_folders: others, other_problems: foreign })
 }

@@ -1,26 +1,12 @@
 //! Compares the results of functions, which are JSON.
 
 use crate::Answer;
-use crate::infer::function::{Value, read_values};
+use crate::infer::function::{Order, Value, read_values};
 use crate::puzzle::{Assumption, Judgement, first_difference};
 use crate::text::{count, excerpt};
 
 /// What the site allows a real number to differ by, absolutely or relatively.
 pub(super) const USUAL_TOLERANCE: f64 = 1e-5;
-
-/// Which lists may be in any order.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Order {
-    /// Nothing says, so that a result in another order may well be right.
-    #[default]
-    Unknown,
-    Fixed,
-    /// The result's own items. Nothing says whether the lists within them may be too.
-    Outer,
-    /// The lists within the result, whose own items keep their places.
-    Inner,
-    Any,
-}
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Answers {
@@ -29,11 +15,22 @@ pub(crate) struct Answers {
     pub tolerance: f64,
     /// Whether the result is a count, and that many items at the start of an argument go with it.
     pub is_counted: bool,
+    /// Whether the answer lists the results of a class's calls, which keep their places.
+    pub is_of_calls: bool,
     /// Whether the statement allows other answers, which only a checker could tell.
     pub are_many: bool,
 }
 
 impl Answers {
+    /// How many levels of a result's lists may be in any order.
+    pub fn free_depth(&self) -> usize {
+        match self.order {
+            Order::Unknown | Order::Fixed => 0,
+            Order::Outer => 1,
+            Order::Any => usize::MAX,
+        }
+    }
+
     pub fn judge(&self, expected: &Answer, output: &Answer) -> Judgement {
         if expected == output {
             return Judgement::ACCEPTED;
@@ -42,8 +39,8 @@ impl Answers {
             return Judgement::of_fault(first_difference(expected, output));
         };
         let fault_within = |depth: usize| {
-            let in_order = |value: &Value| match (value, self.order) {
-                (Value::List(results), Order::Inner) if !self.is_counted => {
+            let in_order = |value: &Value| match value {
+                Value::List(results) if self.is_of_calls => {
                     Value::List(results.iter().map(|result| sorted(result, depth)).collect())
                 }
                 _ => sorted(value, depth),
@@ -54,11 +51,7 @@ impl Answers {
                 _ => self.fault(&Value::List(wanted), &Value::List(given)),
             }
         };
-        let depth = match self.order {
-            Order::Unknown | Order::Fixed => 0,
-            Order::Outer | Order::Inner => 1,
-            Order::Any => usize::MAX,
-        };
+        let depth = self.free_depth();
         let Some((place, fault)) = fault_within(depth) else { return Judgement::ACCEPTED };
         let message = match (place.is_empty(), depth) {
             (true, _) => fault,
@@ -143,6 +136,13 @@ mod tests {
         assert!(judged(in_order(Order::Outer), "[[1,2],[3]]", "[[3],[2,1]]").starts_with("WA? "));
         assert_eq!(judged(in_order(Order::Any), "[[1,2],[3]]", "[[3],[2,1]]"), "AC");
         assert_eq!(judged(in_order(Order::Any), "[1,1,2]", "[1,2]"), "WA expected 3 items but got 2");
+    }
+
+    #[test]
+    fn the_results_of_calls_keep_their_places() {
+        let answers = Answers { order: Order::Any, is_of_calls: true, ..Answers::default() };
+        assert_eq!(judged(answers, "[null,[1,2],3]", "[null,[2,1],3]"), "AC");
+        assert!(judged(answers, "[null,1,2]", "[null,2,1]").starts_with("WA at [1]"));
     }
 
     #[test]

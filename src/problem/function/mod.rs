@@ -6,15 +6,17 @@ mod answers;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use self::answers::Answers;
 use self::answers::USUAL_TOLERANCE;
-pub(crate) use self::answers::{Answers, Order};
 use super::compare::Layout;
 use super::statement::{ReadStatement, text_of};
-use super::{Calling, Checker, Description, Fact, Problem, Purpose, Settings, Source};
+use super::{Calling, Checker, Content, Description, Fact, Problem, Purpose, Settings, Source, Test, is_program};
 use crate::corpus::Entry;
 use crate::error::fail;
 use crate::exec::{Call, Language, Outline, Signature, Type, Wanted, scan};
-use crate::infer::function::{Example, Page, Value, complete_types, lines_of, read_case, read_format, read_values};
+use crate::infer::function::{
+    Example, Order, Page, Value, complete_types, lines_of, read_case, read_format, read_values, understood,
+};
 use crate::text::{decode, read_text};
 use crate::{Error, Result};
 
@@ -56,7 +58,7 @@ pub(super) fn is_statement(text: &str) -> bool {
 }
 
 /// Makes it a problem of functions, if one of these sources is a function. Says whether it did.
-pub(super) fn adopt(
+pub(crate) fn adopt(
     problem: &mut Problem<'_>,
     sources: &[PathBuf],
     statement: Option<&Path>,
@@ -106,7 +108,9 @@ pub(super) fn adopt(
     if settings.purpose == Purpose::Any && (problem.inputs.inference().is_some() || has_constraints) {
         take_format(problem, &page, name, &signature, settings)?;
     }
-    problem.provenance.found.get_or_insert_with(|| format!("Found beside {}", source.display()));
+    if problem.provenance.path.as_deref().is_some_and(is_program) {
+        problem.provenance.found.get_or_insert_with(|| format!("Found beside {}", source.display()));
+    }
     problem.call_by(Calling::Function(Arc::new(Call {
         name: entry.name.clone(),
         signature: Some(signature.clone()),
@@ -151,6 +155,8 @@ fn take_examples(problem: &mut Problem<'_>, page: &Page, name: &str, signature: 
             .notes
             .push(format!("example {number} of {name} is left out, as its input is no list of values"));
     }
+    // `run` judges them as it does samples in files.
+    let are_samples_tests = problem.material.tests.len() == problem.material.samples.len();
     let numbers = (1..).filter(|number| !page.unreadable.contains(number));
     for (number, example) in numbers.zip(&page.examples) {
         let place = format!("example {number} of {name}");
@@ -160,7 +166,13 @@ fn take_examples(problem: &mut Problem<'_>, page: &Page, name: &str, signature: 
         let is_known = |sample: &Entry| read_values(&sample.text()).is_ok_and(|values| values == example.arguments);
         if !problem.material.samples.iter().any(is_known) {
             let answer = (!example.answer.is_empty()).then(|| lines_of(&example.answer).into_bytes());
-            problem.material.samples.push(Entry::new(format!("example-{number}"), place, input.into_bytes(), answer));
+            let name = format!("example-{number}");
+            if are_samples_tests {
+                let test =
+                    Test::new(name.clone(), Content::of(input.clone().into_bytes()), answer.clone().map(Content::of));
+                problem.material.add_test(test);
+            }
+            problem.material.samples.push(Entry::new(name, place, input.into_bytes(), answer));
         }
     }
     Ok(())
@@ -170,24 +182,16 @@ fn take_examples(problem: &mut Problem<'_>, page: &Page, name: &str, signature: 
 fn take_comparison(problem: &mut Problem<'_>, page: &Page, signature: &Signature, is_counted: bool) {
     let Checker::Compare(Fact { value: comparison, source }) = problem.judging.checker else { return };
     let may_be_real = signature.methods().any(|method| matches!(method.result.innermost(), Type::Real | Type::Unknown));
-    let mut answers =
-        Answers { tolerance: if may_be_real { USUAL_TOLERANCE } else { 0.0 }, is_counted, ..Answers::default() };
+    let tolerance = if may_be_real { USUAL_TOLERANCE } else { 0.0 };
+    let mut answers = Answers { tolerance, is_counted, is_of_calls: signature.is_class(), ..Answers::default() };
     if source == Source::Stated {
         answers.order = if comparison.layout == Layout::Unordered { Order::Any } else { Order::Fixed };
-        answers.tolerance = comparison.absolute.or(comparison.relative).unwrap_or(answers.tolerance);
-    } else if page.has_sections() {
-        answers.order = match (page.allows_any_order(), signature.is_class() || is_counted) {
-            (false, _) => Order::Fixed,
-            // The results of calls stay in their places, and so does a count.
-            (true, true) => Order::Inner,
-            (true, false) if page.asks_for_sets() => Order::Any,
-            (true, false) => Order::Outer,
-        };
-        answers.are_many = page.allows_many_answers() && signature.entry().result != Type::Boolean;
+        answers.tolerance = comparison.absolute.or(comparison.relative).unwrap_or(tolerance);
+    } else {
+        answers.order = page.order(signature);
+        answers.are_many = page.many_answers(signature).is_some();
     }
-    problem.provenance.notes.retain(|note| !note.contains("long decimals"));
-    problem.judging.checker =
-        Checker::Function(Box::new(move |_, expected, output| Ok(answers.judge(expected, output))));
+    problem.judging.checker = Checker::Values(answers);
 }
 
 fn take_format(
@@ -197,26 +201,29 @@ fn take_format(
     signature: &Signature,
     settings: &Settings,
 ) -> Result<()> {
-    let stated = settings.parts.format.as_deref();
+    let (stated, origin) = match &settings.parts.format {
+        Some(text) => (Some(text.clone()), "--format"),
+        None => (problem.inputs.constraints.clone(), "the key constraints"),
+    };
     let samples = problem.material.samples.iter().filter_map(|sample| read_case(signature, &sample.text()).ok());
     let samples: Vec<Vec<Value>> = samples.collect();
-    // The user's own bounds may leave the samples out.
-    let mut reading = read_format(signature, page, stated, &samples);
+    let mut reading = read_format(signature, page, stated.as_deref(), &samples);
     if stated.is_some() && !reading.unread.is_empty() {
-        reading = read_format(signature, page, stated, &[]);
-    }
-    if let (Some(_), Some(sentence)) = (stated, reading.unread.first()) {
-        fail!(
-            "--format: \"{sentence}\" is not understood as a constraint of {signature}; write it like 1 <= nums.length <= 100"
-        );
+        // The user's own bounds may leave the samples out.
+        reading = read_format(signature, page, stated.as_deref(), &[]);
+        if let Some(sentence) = reading.unread.first() {
+            let advice = "write it like 1 <= nums.length <= 100";
+            fail!("{origin}: \"{sentence}\" is not understood as a constraint of {signature}; {advice}");
+        }
     }
     // A generator is the user's own word on what is valid, so its cases need not keep to the reading.
     let is_overruled = problem.inputs.generator.is_some() && stated.is_none();
     if let Some(format) = reading.format.as_ref().filter(|_| reading.is_complete() && !is_overruled) {
         problem.inputs.description = Description::stated(format.clone());
     }
-    let name = if stated.is_some() { "--format".to_owned() } else { name };
-    problem.inputs.statement =
-        Some(ReadStatement { name, reading: Some(reading), many_answers: None, first_stage: None });
+    let many_answers = page.many_answers(signature).filter(|_| stated.is_none()).map(str::to_owned);
+    let name = if stated.is_some() { origin.to_owned() } else { name };
+    problem.inputs.constraints = Some(stated.unwrap_or_else(|| understood(page, &reading)));
+    problem.inputs.statement = Some(ReadStatement { name, reading: Some(reading), many_answers, first_stage: None });
     Ok(())
 }

@@ -14,6 +14,12 @@ function puzzlefuzzPrepare() {
     process.stdout.write = process.stderr.write.bind(process.stderr);
 }
 
+// Leaves the solution's own frames in a trace.
+function puzzlefuzzReport(error) {
+    console.error(String(error?.stack ?? error).replace(/\n +at puzzlefuzzCall [^]*/, ""));
+    process.exitCode = 1;
+}
+
 async function puzzlefuzzCall(entry, { owner, is_class, methods, argument }) {
     // More nodes than any result has, so that a cycle ends in an error and not at the memory limit.
     const MOST_NODES = 3e6;

@@ -190,10 +190,7 @@ def run(code: Any, names: dict[str, Any]) -> None:
         output.write("".join(line + "\n" for line in lines).encode(errors="backslashreplace"))
 
 
-def main() -> None:
-    path = sys.argv.pop()
-    with open(path, "rb") as file:
-        source = file.read()
+def start(path: str, source: bytes) -> None:
     module = type(sys)("__main__")
     # This module must outlive its place in `sys.modules`.
     sys.modules["puzzlefuzz-driver"] = sys.modules["__main__"]
@@ -203,4 +200,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with open(sys.argv.pop(), "rb") as solution:
+        start(solution.name, solution.read())

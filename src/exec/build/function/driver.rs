@@ -11,7 +11,7 @@ use super::outline::{NODE_TYPES, Outline, Wanted};
 use super::signature::{Method, Signature, Type};
 use crate::Result;
 use crate::error::fail;
-use crate::exec::build::{Language, scan};
+use crate::exec::build::{Language, pattern, scan};
 
 pub(in crate::exec::build) const PYTHON_DRIVER: &str = include_str!("driver.py");
 const CPP_DRIVER: &str = include_str!("driver.h");
@@ -79,6 +79,27 @@ impl Driver {
             Language::Cpp => cpp(text, path, &outline, &signature, argument),
             Language::Java => java(text, &signature, argument),
             _ => javascript(text, &signature, argument),
+        }))
+    }
+}
+
+impl Call {
+    /// A source and its driver as one main program, which needs nothing of ours. `None` if it is one already.
+    pub fn standalone(&self, text: &str, language: Language, name: &str) -> Result<Option<String>> {
+        Ok(Driver::of(self, text, language, name.as_ref())?.map(|driver| match driver {
+            // A judge starts the public class.
+            Driver::Joined { text, .. } if language == Language::Java => {
+                pattern(r"(?m)(^|; )public\s+((?:final\s+)?class\b)").replace(&text, "$1$2").into_owned()
+            }
+            Driver::Joined { text, .. } => text,
+            Driver::Python(call) => {
+                // A string of JSON is one of Python too.
+                let lines =
+                    String::from_iter(text.split_inclusive('\n').map(|line| format!("        {}\n", json!(line))));
+                let driver = PYTHON_DRIVER.replace("os.environ[\"PUZZLEFUZZ_CALL\"]", &json!(call).to_string());
+                let (definitions, _) = driver.rsplit_once("if __name__").unwrap_or_default();
+                format!("{definitions}start(\n    {},\n    (\n{lines}    ).encode(),\n)\n", json!(name))
+            }
         }))
     }
 }
@@ -200,6 +221,6 @@ fn javascript(source: &str, signature: &Signature, argument: Option<usize>) -> D
         Signature::Function { class: Some(class), .. } => class,
         _ => &signature.entry().name,
     };
-    let call = format!("puzzlefuzzCall({entry}, {});\n", described(signature, argument));
+    let call = format!("puzzlefuzzCall({entry}, {}).catch(puzzlefuzzReport);\n", described(signature, argument));
     Driver::Joined { text: format!("puzzlefuzzPrepare(); {source}\n;\n{JAVASCRIPT_DRIVER}{call}"), start: 0 }
 }

@@ -14,9 +14,11 @@ struct Line<'s> {
 pub(super) fn read(text: &str) -> Declarations {
     let lines = lines(text);
     let all = tokens_of(&lines);
+    let is_called = |at: usize| all.get(at + 1) == Some(&"(") && (at == 0 || all[at - 1] != ".");
     let reads_input = |(at, token): (usize, &&str)| match *token {
         "stdin" | "fileinput" | "argv" => true,
-        "input" | "raw_input" | "open" => all.get(at + 1) == Some(&"(") && (at == 0 || all[at - 1] != "."),
+        "input" | "raw_input" => is_called(at),
+        "open" => is_called(at) && !within(&all, at + 1).iter().any(|mode| matches!(*mode, "'w'" | "\"w\"")),
         "read" | "fstat" => at > 1 && all[at - 2] == "os",
         _ => false,
     };
