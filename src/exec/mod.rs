@@ -26,7 +26,7 @@ use std::time::Duration;
 pub(crate) use build::{
     BuildMode, Built, Cache, Call, Digest, Language, Method, Outline, PythonDriver, SCRIPTED, Signature, Toolchain,
     Type, Wanted, build_command, build_edited, build_file, build_text, check_configuration, end_precompiling,
-    is_executable, is_precompiling, read_any_source, scan,
+    is_executable, is_precompiling, may_build_with, read_any_source, scan,
 };
 pub(crate) use confirm::{Confirmed, Confirmer, Executor, Rigor, Start};
 pub(crate) use exchange::{Exchange, Message, Recording, Side};

@@ -120,6 +120,19 @@ fn a_package_within_the_folder_of_its_problem_can_be_exported_again() {
 }
 
 #[test]
+fn an_export_holds_no_file_that_the_build_did_not_read() {
+    let workdir = summing(&[("p/tests/1.in", "1 2\n"), ("p/tests/1.out", "3\n")]);
+    workdir.write("notes.txt", "private\n");
+    workdir.write("old.h", "// private\n");
+    workdir.write("p/add.h", "#define ADD(a, b) a + b\n");
+    let unused = "/*\n#include \"../old.h\"\n*/\n#if 0\n#include \"../notes.txt\"\n#endif\n";
+    let main = "int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", ADD(a, b)); }\n";
+    workdir.write("p/brute.c", format!("{unused}#include <stdio.h>\n#include \"add.h\"\n{main}"));
+    workdir.run("export p --format 'a:1..9 b:1..9' -o out").exits(0);
+    assert_eq!(workdir.list("out/submissions/accepted/brute"), ["add.h", "brute.c"]);
+}
+
+#[test]
 fn the_checker_of_a_cph_file_is_used_wherever_its_folder_has_moved() {
     let saved = r#"{"tests":[{"input":"1 2\n","output":"three\n"}],"customCheckerPath":"C:\\work\\tools\\three"}"#;
     let workdir = summing(&[(".cph/.sum_0f.prob", saved)]);

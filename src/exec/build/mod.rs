@@ -46,6 +46,7 @@ pub(crate) use digest::Digest;
 pub(crate) use function::{Call, Method, Outline, Signature, Type, Wanted};
 pub(crate) use language::Language;
 pub(crate) use mode::BuildMode;
+pub(crate) use named_code::may_build_with;
 pub(crate) use precompiled::{end_precompiling, is_precompiling};
 pub(crate) use python::PythonDriver;
 pub(crate) use scripted::SCRIPTED;

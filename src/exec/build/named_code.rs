@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Language, SOURCE_LIMIT, scan};
+use super::{Language, SOURCE_LIMIT, Toolchain, scan};
 use crate::exec::os::{self, Access, is_executable};
 use crate::exec::sandbox::{Policy, environment};
 use crate::text;
@@ -36,6 +36,14 @@ pub(super) fn is_allowed_in_compilation(path: &Path, policy: &Policy) -> bool {
         _ => is_header(&real),
     };
     policy.can_read(&real) || (real.is_file() && is_part())
+}
+
+/// Whether the build of a program in this language may read a file that its source names.
+pub(crate) fn may_build_with(path: &Path, language: Language, toolchain: &Toolchain) -> bool {
+    Policy::new(&toolchain.completed().sandbox).is_ok_and(|policy| match language {
+        Language::C | Language::Cpp | Language::Rust => is_allowed_in_compilation(path, &policy),
+        _ => is_allowed(path, &policy),
+    })
 }
 
 pub(super) fn has_code_extension(path: &Path) -> bool {

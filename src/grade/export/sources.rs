@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::{File, Version, plain_name, unused_name};
 use crate::error::fail;
-use crate::exec::{Language, Toolchain};
+use crate::exec::{Language, Toolchain, may_build_with, scan};
 use crate::problem::is_allowed_name;
 use crate::text::{decode, read_bytes};
 use crate::{Error, Result, files};
@@ -86,9 +86,9 @@ impl Sources {
         }
         let folder = files::parent(path);
         match language {
-            Language::C | Language::Cpp => sources.add_headers(folder, &toolchain.include_folders)?,
+            Language::C | Language::Cpp => sources.add_headers(folder, toolchain)?,
             Language::Java => sources.add_classes(folder)?,
-            _ => sources.add_modules(folder)?,
+            _ => sources.add_modules(folder, toolchain)?,
         }
         for file in &toolchain.data_files {
             sources.add_below(folder, file)?;
@@ -150,11 +150,12 @@ impl Sources {
     }
 
     /// Puts each header beside the source, under a name that no judge takes for a unit to compile.
-    fn add_headers(&mut self, folder: &Path, include_folders: &[PathBuf]) -> Result<()> {
+    fn add_headers(&mut self, folder: &Path, toolchain: &Toolchain) -> Result<()> {
         let folder = folder.canonicalize().map_err(|cause| Error::io("read", folder, cause))?;
         let above = folder.ancestors().filter(|above| above.parent().is_some() && *above != Path::new("/usr"));
         let libraries = above.flat_map(|above| LIBRARY_PLACES.map(|place| above.join(place)));
-        let places = Vec::from_iter([folder.clone()].into_iter().chain(include_folders.to_vec()).chain(libraries));
+        let places =
+            Vec::from_iter([folder.clone()].into_iter().chain(toolchain.include_folders.clone()).chain(libraries));
         // A name with neither mark, such as `queue`, could be one of the user's executables.
         let include = pattern(r#"(?m)^([ \t]*#[ \t]*include[ \t]*)([<"])([^>"\n]*[./][^>"\n]*)[>"]"#);
         let mut at = 0;
@@ -162,11 +163,17 @@ impl Sources {
             let text = self.text(at);
             let own_folder = files::parent(&self.files[at].origin).to_owned();
             let mut failure = None;
+            // What a comment names, or the sandbox withholds, may be private.
+            let included = scan::includes(&text);
+            let language = self.language;
+            let is_used = |name: &str, path: &Path| {
+                included.iter().any(|include| include.name == name) && may_build_with(path, language, toolchain)
+            };
             let rewritten = include.replace_all(&text, |found: &Captures<'_>| {
                 let beside = (&found[2] == "\"").then_some(&own_folder);
                 let path =
                     beside.into_iter().chain(&places).map(|place| place.join(&found[3])).find(|path| path.is_file());
-                match path.map(|path| self.header_name(&path)) {
+                match path.filter(|path| is_used(&found[3], path)).map(|path| self.header_name(&path)) {
                     Some(Ok(name)) => return format!("{}\"{name}\"", &found[1]),
                     Some(Err(error)) => failure = Some(error),
                     None => {}
@@ -222,7 +229,7 @@ impl Sources {
     }
 
     /// Adds what the source imports from its folder, directly or not.
-    fn add_modules(&mut self, folder: &Path) -> Result<()> {
+    fn add_modules(&mut self, folder: &Path, toolchain: &Toolchain) -> Result<()> {
         let (mention, endings): (_, &[&str]) = match self.language {
             Language::Python => (r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([^\n;#]+))", &[".py", "/"]),
             Language::JavaScript => {
@@ -235,7 +242,7 @@ impl Sources {
         let extension = self.files[0].origin.extension().unwrap_or_default().to_owned();
         let mut at = 0;
         while at < self.files.len() {
-            let text = self.text(at);
+            let text = scan::without_comments(&self.text(at), self.language);
             let importer = folder.join(files::parent(Path::new(&self.files[at].name)));
             let start = if self.language == Language::Python { folder } else { &importer };
             let lists = mention.captures_iter(&text).filter_map(|found| found.get(1).or(found.get(2)));
@@ -249,7 +256,9 @@ impl Sources {
                     let path = start.join(format!("{name}{ending}"));
                     let depth = if *ending == "/" { usize::MAX } else { 0 };
                     for entry in WalkDir::new(&path).max_depth(depth).sort_by_file_name().into_iter().flatten() {
-                        if entry.path().is_file() && (depth == 0 || entry.path().extension() == Some(&extension)) {
+                        let is_named = depth == 0 || entry.path().extension() == Some(&extension);
+                        if entry.path().is_file() && is_named && may_build_with(entry.path(), self.language, toolchain)
+                        {
                             self.add_below(folder, entry.path())?;
                         }
                     }
