@@ -1,6 +1,6 @@
 //! Where no comparison is stated: tells a wrong output from one that a judge may well accept.
 
-use super::Comparison;
+use super::{Checker, Comparison, Problem, Source};
 use crate::Answer;
 use crate::puzzle::{Assumption, Judgement, first_difference};
 use crate::text::words;
@@ -50,6 +50,20 @@ impl Comparison {
         };
         let fault = self.find_fault(expected, output).or_else(|| first_difference(expected, output));
         Judgement { assumption, ..Judgement::of_fault(fault) }
+    }
+}
+
+impl Problem<'_> {
+    /// Whether only samples describe the problem, and both are lists of one size, as two right constructions would be.
+    pub fn may_be_another_list(&self, expected: &Answer, output: &Answer) -> bool {
+        let inputs = &self.inputs;
+        let has_only_samples =
+            inputs.rules_source() == Source::Assumed && inputs.generator.is_none() && inputs.statement.is_none();
+        let is_assumed = matches!(&self.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed);
+        let (wanted, given) = (expected.to_bytes(), output.to_bytes());
+        let are_short = wanted.len().max(given.len()) <= MOST_BYTES;
+        let listed = |text: &[u8]| lines(text).iter().filter(|line| !is_claim(line)).map(Vec::len).sum::<usize>();
+        has_only_samples && is_assumed && are_short && listed(&wanted) > 2 && listed(&wanted) == listed(&given)
     }
 }
 

@@ -72,7 +72,14 @@ impl Context<'_> {
                 self.left_out.add("the checker rejects the reference's own answer, so they may be invalid", "");
                 return Ok(Tried::Invalid);
             }
-            let outcome = outcome?;
+            let mut outcome = outcome?;
+            // Whoever searches has seldom left a sample failing.
+            if let (Origin::Sample, Verdict::Wa, Some(expected), Some(output)) =
+                (candidate.origin, outcome.verdict, &trial.expected, &outcome.output)
+                && self.problem.may_be_another_list(expected, output)
+            {
+                outcome.assumption.get_or_insert(Assumption::ManyAnswers);
+            }
             let is_cut = |time: &Duration| self.solution.bounds().is_some_and(|bounds| *time < bounds.cpu);
             if let Some(time) = effort.time.filter(is_cut).filter(|_| outcome.verdict == Verdict::Tle) {
                 return Ok(Tried::Unfinished(time));

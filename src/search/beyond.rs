@@ -5,7 +5,7 @@ use super::candidate::{Candidate, Expected, Origin, Proposal, Runs};
 use super::context::Context;
 use super::extremes::{ByAnswer, LARGEST};
 use super::strategy::{Fate, Generation, Strategy};
-use super::tuning::{BEYOND_SHARE, CASES_BEFORE_BEYOND, REFERENCE_LIMIT};
+use super::tuning::{BEYOND_SHARE, CASES_BEFORE_BEYOND, REFERENCE_LIMIT, TIME_BEFORE_BEYOND};
 use crate::format::mutate::Spread;
 use crate::infer::guess::Stretch;
 use crate::problem::Author;
@@ -13,17 +13,19 @@ use crate::puzzle::Case;
 use crate::{Result, Rng};
 
 /// What is stretched, and the size of its cases. After a case that takes too long, that stretch gets no more.
-const STAGES: [(Stretch, u64); 8] = [
+const STAGES: [(Stretch, u64); 9] = [
     (Stretch::Values, 3),
     (Stretch::Values, 12),
     (Stretch::Values, 100),
     (Stretch::LongValues, 3),
+    (Stretch::Zero, 3),
     (Stretch::Counts, 3000),
     (Stretch::Both, 3000),
     (Stretch::Counts, 200_000),
     (Stretch::Both, 200_000),
 ];
 const SPREADS: [Spread; 5] = [Spread::Top(3), Spread::Uniform, Spread::Ends, Spread::AnyMagnitude, Spread::Notable];
+const SPREADS_NEAR_ZERO: [Spread; 5] = [Spread::Near(0), Spread::Near(1), Spread::Near(2), Spread::Ends, Spread::Ends];
 /// How many shapes with the largest answers a stage with large counts tries, beside the plain one.
 const SHAPES: usize = 3;
 
@@ -53,7 +55,8 @@ impl Beyond {
 
 impl Strategy<'_> for Beyond {
     fn share(&self, context: &Context<'_>) -> u32 {
-        if context.tried >= CASES_BEFORE_BEYOND { BEYOND_SHARE } else { 0 }
+        let is_due = context.tried >= CASES_BEFORE_BEYOND || context.has_spent(TIME_BEFORE_BEYOND);
+        if is_due { BEYOND_SHARE } else { 0 }
     }
 
     fn propose(&mut self, context: &Context<'_>) -> Result<Option<Generation>> {
@@ -64,10 +67,11 @@ impl Strategy<'_> for Beyond {
             };
             let Some(format) = guess.stretched(stretch) else { return Ok(Some(generation)) };
             self.stretch = stretch;
-            if matches!(stretch, Stretch::Values | Stretch::LongValues) {
+            if matches!(stretch, Stretch::Values | Stretch::LongValues | Stretch::Zero) {
+                let spreads = if stretch == Stretch::Zero { SPREADS_NEAR_ZERO } else { SPREADS };
                 let sample = |spread| format.sample(size, spread, &context.dictionary, &mut self.rng);
                 self.waiting =
-                    SPREADS.into_iter().filter_map(sample).map(|sample| sample.into_input().into()).collect();
+                    spreads.into_iter().filter_map(sample).map(|sample| sample.into_input().into()).collect();
             } else {
                 let mut chooser = ByAnswer::of(context, Some(&format), "beyond");
                 let mut chosen = Vec::from_iter(chooser.take_classic());

@@ -108,6 +108,12 @@ impl<'a> Context<'a> {
         self.is_late_by(0.0)
     }
 
+    /// Whether this share of the time has passed.
+    pub fn has_spent(&self, share: f64) -> bool {
+        let rest = self.options.time.unwrap_or(USUAL_TIME).mul_f64(1.0 - share);
+        self.deadline.is_some_and(|deadline| Instant::now() + rest >= deadline)
+    }
+
     /// Whether the time has been overrun by this share of it.
     pub fn is_late_by(&self, share: f64) -> bool {
         let overrun = self.options.time.unwrap_or(USUAL_TIME).mul_f64(share);

@@ -10,7 +10,6 @@ use super::tuning::REFERENCE_LIMIT;
 use super::{Origin, Trial};
 use crate::error::Kind;
 use crate::format::Format;
-use crate::infer::guess::Stretch;
 use crate::judge::{Cause, Effort, Outcome, Solution};
 use crate::problem::mistakes::{Catalogue, Mistake, NO_GAME};
 use crate::problem::{Author, Validity};
@@ -89,7 +88,7 @@ pub(super) fn minimize(context: &Context<'_>, trial: Trial) -> Minimized {
     let _ = (!is_fragile && !time.is_zero()).then(|| context.problem.infer());
     let solution = like_judge.unwrap_or(context.solution);
     let guess = if trial.origin == Origin::Beyond { context.problem.guess().ok().flatten() } else { None };
-    let stretched = guess.and_then(|guess| guess.stretched(Stretch::Both));
+    let stretched = guess.and_then(|guess| guess.stretched_around(&result.case.text()));
     let latest = context.deadline.zip(context.options.shrink_overrun).map(|(deadline, overrun)| deadline + overrun);
     let deadline = latest.into_iter().fold(Instant::now() + time, Instant::min);
     let mut minimizer = Minimizer { context, solution, deadline, stretched, result };

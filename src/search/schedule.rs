@@ -170,7 +170,8 @@ impl<'a> Schedule<'a> {
             self.pace.aside(|| problem.infer())?;
         }
         for (reach, count, share) in WIDENINGS {
-            if self.proposed >= options.cases.map_or(count, |cases| count.min((cases as f64 * share) as u64)) {
+            let due = options.cases.map_or(count, |cases| count.min((cases as f64 * share) as u64));
+            if self.proposed >= due || self.context.has_spent(share) {
                 self.context.reach = reach;
             }
         }

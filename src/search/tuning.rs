@@ -42,13 +42,15 @@ pub(super) const CASES_BEFORE_PROBES: u64 = 160;
 pub(super) const CASES_BEFORE_SCRIPT_PROBES: u64 = 20;
 /// A disagreement within a guess is likelier to be valid than one past it.
 pub(super) const CASES_BEFORE_BEYOND: u64 = 300;
+/// Or this share of the time, so that slow programs get there too.
+pub(super) const TIME_BEFORE_BEYOND: f64 = 0.7;
 /// After a failure that rests on an assumption, so many more are tried in the hope of one that does not.
 pub(super) const CASES_FOR_CERTAINTY: u64 = 1000;
 /// Before a hard deadline, probes are built only if this much time is left.
 pub(super) const TIME_FOR_PROBES: Duration = Duration::from_secs(2);
 /// A generator whose cases are long leaves no time for many before the format is worked out.
 pub(super) const ENOUGH_GENERATED_BYTES: usize = 2 << 20;
-/// After how many candidates a guessed format is widened, or after what share of `-n`, if that is sooner.
+/// After how many candidates a guessed format is widened, or after what share of `-n` or of the time, if that is sooner.
 pub(super) const WIDENINGS: [(Reach, u64, f64); 2] = [(Reach::Likely, 200, 0.25), (Reach::Wide, 600, 0.6)];
 /// A run that the deadline cuts off looks like a hang if it has taken this long, and twice as long as any other.
 pub(super) const SUSPICIOUS_RUN: Duration = Duration::from_secs(1);

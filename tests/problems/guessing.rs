@@ -113,6 +113,48 @@ fn samples_alone_give_a_shrunk_counterexample_that_is_called_guessed() {
 }
 
 #[test]
+fn a_value_of_zero_is_tried_past_the_guess() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let workdir = with_samples();
+    workdir.write("wrong.py", REFERENCE.replace("split())))", "split())) or -1)"));
+    workdir.run("stress p wrong.py -n 400").exits(3).says("past the guessed bounds");
+    assert_eq!(numbers(&workdir.read("beyond-guess.in")), [1, 0]);
+}
+
+#[test]
+fn another_list_for_a_sample_is_undecided_and_another_number_fails() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let workdir = Workdir::new();
+    workdir.write("1.in", "9\n");
+    workdir.write("1.ans", "7 1 1\n");
+    workdir.write("brute.py", "print(int(input()) - 2, 1, 1)\n");
+    workdir.write("other.py", "print(int(input()) - 4, 2, 2)\n");
+    workdir.write("short.py", "print(input())\n");
+    workdir.run("stress other.py -n 3").exits(3).says("--checker");
+    workdir.run("stress other.py -n 3 --compare tokens --force").exits(1);
+    workdir.run("stress short.py -n 3 --force").exits(1);
+}
+
+#[test]
+fn a_reference_that_hangs_on_guesses_leaves_time_for_others() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let workdir = with_samples();
+    workdir.write(
+        "p/reference.py",
+        "n = int(input())\na = list(map(int, input().split()))\nwhile set(a) == {1}: pass\nprint(max(a))\n",
+    );
+    workdir.write("wrong.py", REFERENCE);
+    let run = workdir.run("stress p wrong.py -n 12 --json").exits(0);
+    assert!(!run.stderr.contains("passed its limit"), "{}", run.stderr);
+}
+
+#[test]
 fn generated_cases_reach_the_bounds_of_the_guess_that_is_shown() {
     let workdir = problem("", &[("samples/1.in", "3\n1 2 3\n"), ("samples/1.ans", "3\n")]);
     workdir.run("gen p -n 1 --profile max -o largest/").exits(0).says("n:1..100");

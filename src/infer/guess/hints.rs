@@ -8,6 +8,9 @@ use super::values::{Kind, Variable};
 /// No judge's input has a longer list, so a larger asserted count only guards the program's memory.
 const MAX_ASSERTED_SIZE: i64 = 1_000_000;
 
+/// What programmers call the two ends of an interval.
+const INTERVAL_ENDS: [[&str; 2]; 5] = [["l", "r"], ["L", "R"], ["lo", "hi"], ["low", "high"], ["left", "right"]];
+
 /// A source whose reads have been matched with the variables of a layout.
 pub(super) struct Hints<'a> {
     source: &'a Source,
@@ -108,6 +111,11 @@ impl<'a> Hints<'a> {
     /// Gives the variables the source's names, and the asserted bounds and rules that every example keeps.
     pub fn apply(&self, columns: &[Vec<Cell>], variables: &mut [Variable], claims: &mut Vec<Claim>) {
         self.named().for_each(|(var, read)| variables[var].name.clone_from(&read.name));
+        for [low, high] in
+            INTERVAL_ENDS.map(|ends| ends.map(|name| Operand { name: Some(name), is_length: false, plus: 0 }))
+        {
+            self.inequality(low, high, columns, variables, claims);
+        }
         for condition in &self.source.assertions {
             for [low, high] in inequalities(condition) {
                 self.inequality(low, high, columns, variables, claims);

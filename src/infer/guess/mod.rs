@@ -19,6 +19,7 @@ mod refine;
 mod search;
 mod source;
 mod stated;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -30,6 +31,7 @@ use property::{CERTAIN, Claim, Evidence, Property};
 pub(crate) use source::Source;
 pub(crate) use stated::Statement;
 use stated::Statements;
+pub(crate) use stretch::Stretch;
 use values::{Kind, Variable, span};
 
 use crate::format::{Draw, Format, MAX_CASE_BYTES, Origin};
@@ -44,13 +46,8 @@ const FIRST_TOKENS: usize = 5000;
 const MAX_NARROWED_BYTES: usize = 100_000;
 /// The most that the exponent of a count may be guessed to be.
 const MAX_POWER: i64 = 16;
-/// The usual limits of a statement, and the most bytes of a case that is stretched to them.
-const USUAL_COUNT: i64 = 200_000;
-const USUAL_VALUE: i64 = 1_000_000_000;
-const USUAL_LONG_VALUE: i64 = 1_000_000_000_000_000_000;
 /// An alphabet of more letters than this is a class, and no list of symbols.
 const MAX_SYMBOLS: usize = 8;
-const STRETCHED_BYTES: usize = 8 << 20;
 
 /// How far a guess goes beyond its examples.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,16 +67,6 @@ impl Reach {
     fn bits(self) -> f64 {
         [0.85, 4.0, 7.5][self as usize]
     }
-}
-
-/// Which bounds of a guess are raised to those that statements usually have.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stretch {
-    Values,
-    /// The values that stand alone go on to 10^18, where floating point loses digits.
-    LongValues,
-    Counts,
-    Both,
 }
 
 /// A format that accepts the examples which it was guessed from.
@@ -176,6 +163,14 @@ impl Guess {
         if let Some(tests) = self.variables.first_mut().filter(|first| first.is_count) {
             tests.range[0] = tests.range[0].min(1);
             tests.ranges.iter_mut().for_each(|range| range[0] = range[0].min(1));
+            // Samples have a few small tests, whose values stay below their number by chance.
+            let is_chance = |claim: &Claim| match claim.property {
+                Property::AtMost(_, term) | Property::Index(_, term) | Property::Equal(_, term) => {
+                    claim.bits < Reach::Wide.bits() && term.variables().any(|var| var == 0)
+                }
+                _ => false,
+            };
+            self.claims.retain(|claim| !is_chance(claim));
         }
     }
 
@@ -190,33 +185,6 @@ impl Guess {
                 wide.extend(named);
             }
         }
-    }
-
-    /// The guess at [`Reach::Wide`] with the usual limits. `None` if that changes nothing.
-    pub fn stretched(&self, stretch: Stretch) -> Option<Format> {
-        let wide = self.at(Reach::Wide);
-        let mut guess = wide.clone();
-        // A range that stays under 100 at that reach is one of codes, or of exponents.
-        let is_open = |variable: &&mut Variable| {
-            variable.range[1] >= 100 && variable.range[0] < variable.range[1] && !variable.is_stated[1]
-        };
-        for variable in guess.variables.iter_mut().filter(is_open) {
-            let is_size = variable.is_count || matches!(variable.kind, Kind::Counter | Kind::Text(..) | Kind::List(_));
-            let [low, high] = &mut variable.range;
-            if is_size && matches!(stretch, Stretch::Counts | Stretch::Both) {
-                *high = USUAL_COUNT.max(*high);
-            } else if !is_size && stretch != Stretch::Counts && variable.kind == Kind::Integer {
-                // A sample past 32 bits shows that the value is a long one.
-                let is_long =
-                    *high > i32::MAX.into() || (stretch == Stretch::LongValues && !variable.position.is_in_array);
-                let limit = if is_long { USUAL_LONG_VALUE } else { USUAL_VALUE };
-                *high = limit.max(*high);
-                if *low < -1 && !variable.is_stated[0] {
-                    *low = (-limit).min(*low);
-                }
-            }
-        }
-        (guess.text() != wide.text()).then(|| guess.compile(STRETCHED_BYTES).ok()).flatten()
     }
 
     /// The guess at [`Reach::Seen`] with its likely lower bounds, since a generator seldom goes as low as it may.

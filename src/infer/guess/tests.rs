@@ -128,6 +128,26 @@ fn the_assertions_of_the_reference_are_bounds_and_rules() {
 }
 
 #[test]
+fn values_that_the_reference_calls_the_ends_of_an_interval_stay_in_order() {
+    let read = "l, r = map(int, input().split())";
+    assert_eq!(widest_for(&["2 9\n", "10 40\n"], read), "l:1..100 r:l..100\n");
+    assert_eq!(widest_for(&["2 9\n", "40 10\n"], read), "l:1..100 r:1..100\n");
+}
+
+#[test]
+fn one_test_may_be_as_large_as_any() {
+    let format = guess(&["3\n2\n4 7\n3\n9 1 5\n1\n6\n"]).unwrap().around("2\n1\n4\n2\n7 1\n").unwrap();
+    assert!(format.parse("1\n2\n7 1\n").is_ok(), "{}", format.description());
+}
+
+#[test]
+fn values_are_stretched_to_zero_and_counts_and_positions_are_not() {
+    let guess = guess(&["3\n50 19 4\n3 1 2\n", "4\n7 2 8 300\n4 1 1 3\n"]).unwrap();
+    let format = guess.stretched_around("1\n0\n1\n").unwrap();
+    assert!(format.parse("1\n5\n0\n").is_err() && format.parse("0\n").is_err(), "{}", format.description());
+}
+
+#[test]
 fn digits_of_one_length_that_are_read_as_text_keep_that_length() {
     assert_eq!(widest_for(&["3141\n", "2718\n"], "s = input()"), "s:/[1-9][0-9]{3,3}/\n");
     assert_eq!(widest_for(&["3141\n", "2718\n"], "s = int(input())"), "s:1..10^4\n");

@@ -250,7 +250,7 @@ fn limits_and_the_way_of_judging_are_read() {
     for header in [
         "time limit per test1.5 seconds\nmemory limit per test256 megabytes",
         "実行時間制限: 1.5 sec / メモリ制限: 256 MiB",
-        "시간 제한\t메모리 제한\n1.5 초\t256 MB",
+        "출처\n시간 제한\t메모리 제한\n1.5 초\t256 MB",
     ] {
         let limits = judging(header, "Print it.");
         assert_eq!(

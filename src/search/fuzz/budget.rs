@@ -1,9 +1,11 @@
 //! Shares the search's time by cost: which cases can be afforded, and how long the reference and the probes get on each.
 
-use std::time::Duration;
+use std::cell::OnceCell;
+use std::time::{Duration, Instant};
 
 use super::cost_model::{CostModel, Peaks};
 use crate::exec::Detail;
+use crate::problem::Author;
 use crate::search::candidate::{Expected, Runs};
 use crate::search::context::Context;
 use crate::search::trial::recorded_steps_in;
@@ -17,6 +19,23 @@ const COSTLY_SHARE: f64 = 0.35;
 
 /// A case this short is slow for its values, if at all, so its length says nothing.
 const TINY_BYTES: usize = 100;
+
+/// A guessed case gets at least this many times the reference's time on a sample, which allows for a noisy clock.
+const SAMPLE_FACTOR: u32 = 3;
+
+/// How long the reference takes on the shortest sample, if new cases are only guessed from the samples.
+fn time_on_sample(context: &Context<'_>) -> Option<Duration> {
+    let problem = context.problem;
+    if problem.inputs.validity(Author::Harness).is_known()
+        || problem.inputs.generator.is_some()
+        || !context.checks_answers()
+    {
+        return None;
+    }
+    let shortest = problem.load(problem.material.samples.iter().min_by_key(|sample| sample.input.len())?).ok()?;
+    let started = Instant::now();
+    context.evaluator.try_answer(&shortest.case, REFERENCE_LIMIT).ok()?.map(|_| started.elapsed())
+}
 
 /// Of one kind of run: how many there were, and how many gave what they were run for.
 #[derive(Default, Clone, Copy)]
@@ -66,6 +85,9 @@ pub(super) struct Budget {
     /// The first cases, and those of them that the reference answered in the time that it was given.
     first_answers: SuccessRate,
     has_asked_reference: bool,
+    /// Where cases are guessed: what the reference takes on the shortest sample, and how many tiny cases it has hung on.
+    time_on_sample: OnceCell<Option<Duration>>,
+    hangs: u32,
     /// The length past which cases have been slow by the clock.
     quick_bytes: Option<usize>,
     cost: Duration,
@@ -105,6 +127,12 @@ impl Budget {
         } else {
             Expected::Within(REFERENCE_LIMIT / 2)
         };
+        let expected = match (expected, self.limit_on_guess(context)) {
+            (Expected::Within(time), Some(limit)) => Expected::Within(time.min(limit)),
+            (Expected::Probed(time), _) if context.probes_reference() => Expected::Probed(time),
+            (_, Some(limit)) => Expected::Within(limit),
+            (expected, None) => expected,
+        };
         let probe = context.probe().filter(|_| wants_probes && !is_large && !self.solution_probes.is_low());
         let probe = probe.map(|probe| (Detail::Full, recorded_steps_in(probe, QUICK)));
         if is_slow {
@@ -115,6 +143,12 @@ impl Budget {
             Runs { expected, plain: true, probe, ..Runs::default() },
             Grant { peaks, is_patient, skips_probes: !wants_probes },
         ))
+    }
+
+    /// A guessed case may be invalid, and make the reference hang. The more often that happens, the sooner it is given up.
+    fn limit_on_guess(&self, context: &Context<'_>) -> Option<Duration> {
+        let usual = (*self.time_on_sample.get_or_init(|| time_on_sample(context)))?;
+        Some((REFERENCE_LIMIT / (1 + self.hangs)).max(usual * SAMPLE_FACTOR + QUICK))
     }
 
     pub fn note_probe(&mut self, trial: &Trial) {
@@ -142,6 +176,7 @@ impl Budget {
             return;
         }
         let (is_too_slow, was_probed) = (trial.is_too_slow_for_reference, !is_patient && context.probes_reference());
+        self.hangs += u32::from(is_too_slow && !was_probed && trial.case.bytes().len() <= TINY_BYTES);
         if self.first_answers.tries < 6 {
             self.first_answers.note(!is_too_slow || was_probed);
         }

@@ -23,6 +23,7 @@ pub(super) fn blocks(text: &str) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut body: Vec<&str> = Vec::new();
     let mut section = Section::Story;
+    let mut has_input = false;
     for line in text.lines() {
         let Some(next) = sections.enter(line) else {
             if !matches!(line.trim(), "Copy" | "복사") {
@@ -32,7 +33,9 @@ pub(super) fn blocks(text: &str) -> Vec<Block> {
         };
         blocks.extend(damage.section(section, &std::mem::take(&mut body)));
         blocks.push(Block::Text(spell(line)));
-        section = next;
+        has_input |= next == Section::Input;
+        // A site's menu has words such as `Source`, and the limits come after it.
+        section = if next == Section::Other && !has_input { Section::Story } else { next };
     }
     blocks.extend(damage.section(section, &body));
     blocks
