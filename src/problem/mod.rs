@@ -75,6 +75,7 @@ use crate::corpus::{CellStyle, Entry};
 use crate::error::fail;
 
 use crate::format::{Format, MAX_CASE_BYTES};
+use crate::infer::statement::Statement;
 use crate::puzzle::{Case, Judgement};
 use crate::text::suggestion;
 use crate::{Answer, Error, Result, Solver, Verdict};
@@ -121,6 +122,8 @@ pub(crate) struct Material {
     pub submissions: Vec<Submission>,
     /// The file of its statement, which is read once the flags have been applied.
     pub statement: Option<PathBuf>,
+    /// Its sections, if it had to be parsed to be found.
+    parsed_statement: Option<Statement>,
     /// Where its programs find their headers.
     pub include_folders: Vec<PathBuf>,
     pub audit: Audit,

@@ -82,7 +82,11 @@ impl Problem<'_> {
     pub(super) fn use_statement_at(&mut self, path: &Path) -> Result<()> {
         let known = self.material.samples.len();
         let are_samples_tests = !self.inputs.keeps_blanks && self.material.tests.len() == known;
-        self.use_statement(&path.display().to_string(), &text_of(path)?);
+        let statement = match self.material.parsed_statement.take() {
+            Some(parsed) => parsed,
+            None => Statement::parse(&text_of(path)?),
+        };
+        self.take_statement(&path.display().to_string(), &statement);
         // `run` judges them as it does samples in files. A package's tests stay as they are.
         if are_samples_tests {
             for sample in &self.material.samples[known..] {
@@ -95,7 +99,10 @@ impl Problem<'_> {
 
     /// Reads a statement in any markup. Call it last: the problem's samples check the reading.
     pub fn use_statement(&mut self, name: &str, text: &str) {
-        let statement = Statement::parse(text);
+        self.take_statement(name, &Statement::parse(text));
+    }
+
+    fn take_statement(&mut self, name: &str, statement: &Statement) {
         let judging = statement.judging();
         let mut read = ReadStatement { name: name.to_owned(), reading: None, many_answers: None, first_stage: None };
         self.take_limits(&judging);
@@ -108,7 +115,7 @@ impl Problem<'_> {
             return;
         }
         let own: Vec<String> = self.material.samples.iter().map(|sample| sample.text().into_owned()).collect();
-        self.take_samples(&statement, name);
+        self.take_samples(statement, name);
         if matches!(self.judging.checker, Checker::Compare(Fact { source: Source::Assumed, .. })) {
             self.take_comparison(&judging);
             read.many_answers = judging.many_answers;

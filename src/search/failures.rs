@@ -34,7 +34,12 @@ pub(super) fn ends_search(context: &Context<'_>, trial: &Trial) -> bool {
 impl Failures {
     /// Keeps the trial if it is the weightiest failure so far. Says whether it ends the search.
     pub fn consider(&mut self, context: &mut Context<'_>, number: u64, trial: Trial) -> bool {
-        if ends_search(context, &trial) {
+        // Another answer to a sample says more than one to a guess.
+        let is_of_sample =
+            |kept: &Trial| kept.origin == Origin::Sample && kept.assumption() == Some(Assumption::ManyAnswers);
+        if !trial.validity.is_known() && self.kept.as_ref().is_some_and(|(_, kept)| is_of_sample(kept)) {
+            return ends_search(context, &trial);
+        } else if ends_search(context, &trial) {
             self.kept = Some((number, trial));
             return true;
         } else if !trial.outcome.as_ref().is_some_and(|outcome| context.options.seeks(outcome.verdict)) {

@@ -51,13 +51,17 @@ pub(super) fn find(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<Opt
     let mut candidates: Vec<(Sign, PathBuf)> = files.filter_map(|path| Some((sign(folder, &path)?, path))).collect();
     candidates.sort_by_key(|(sign, path)| (*sign, extension_rank(path)));
     let mut found: Vec<(Sign, PathBuf)> = Vec::new();
+    let mut parsed = None;
     for (sign, path) in candidates {
         if found.first().is_some_and(|first| first.0 < sign || first.1.file_stem() == path.file_stem()) {
             continue;
         }
-        match text_of(&path).map(|text| Statement::parse(&text).has_sections() || function::is_statement(&text)) {
-            Ok(true) => found.push((sign, path)),
-            Ok(false) if sign == Sign::UsualName => {
+        match text_of(&path).map(|text| (Statement::parse(&text), text)) {
+            Ok((statement, text)) if statement.has_sections() || function::is_statement(&text) => {
+                found.push((sign, path));
+                parsed = Some(statement);
+            }
+            Ok(_) if sign == Sign::UsualName => {
                 problem.note_left_out(&[path], "it has no section on the input, under a heading such as Input");
             }
             Err(error) if sign != Sign::AnyPage => problem.provenance.notes.push(error.to_string()),
@@ -70,5 +74,6 @@ pub(super) fn find(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<Opt
         problem.note_left_out(&paths, "it may be another problem's statement; name the right one with --statement");
         return Ok(None);
     }
+    problem.material.parsed_statement = parsed;
     Ok(paths.pop())
 }
