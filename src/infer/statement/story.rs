@@ -34,11 +34,15 @@ impl Story<'_> {
         };
         suggest(&|binder| Some(widest_of_cases(binder, facts)));
         self.facts.iter().for_each(|fact| suggest(&|binder| self.missing_bounds(binder, fact)));
-        let mut properties = vec![Property::Directed, Property::Tree];
-        if !self.has_constraints {
-            properties.extend([Property::Simple, Property::Connected]);
-        }
-        for property in properties.into_iter().filter(|property| self.mentions(Meaning::Property(*property))) {
+        let is_likely = |property: &Property| match property {
+            // Stories have many words for it, and n - 1 edges that are a tree in every sample need none.
+            Property::Tree if !self.has_constraints => true,
+            Property::Simple | Property::Connected if self.has_constraints => false,
+            _ => self.mentions(Meaning::Property(*property)),
+        };
+        for property in
+            [Property::Directed, Property::Tree, Property::Simple, Property::Connected].into_iter().filter(is_likely)
+        {
             suggest(&|binder| graphs::constraints(binder, property));
         }
         suggest(&|binder| self.permutations(binder));

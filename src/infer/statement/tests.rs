@@ -345,6 +345,35 @@ fn bounds_pass_through_defined_names_and_totals() {
 }
 
 #[test]
+fn rows_that_may_be_absent_put_no_bound_on_earlier_values() {
+    understands(
+        &drawn(
+            r"N M / u_1 v_1 / \vdots / u_M v_M",
+            &[r"$1 \le N \le 8$", r"$0 \le M \le 5$", r"$1 \le u_i < v_i \le N$"],
+        ),
+        &["3 1/1 2"],
+        "N:1..8 M:0..5 | repeat M: | >u:1..N-1 v:u+1..N",
+    );
+}
+
+#[test]
+fn edges_that_are_a_tree_in_the_samples_are_kept_one() {
+    understands(
+        "The first line contains n (2 ≤ n ≤ 9). Each of the next n - 1 lines contains two integers a and b (1 ≤ a, b ≤ n).",
+        &["4/1 2/3 2/2 4"],
+        "n:2..9 | tree a b on n: | >a b",
+    );
+}
+
+#[test]
+fn a_rule_is_not_bent_to_fit_its_subject() {
+    for rule in ["S is an even string.", "All N+M roads are distinct."] {
+        let bounds = [r"$1 \le N, M \le 9$", r"$1 \le |S| \le 9$", "$S$ consists of lowercase letters.", rule];
+        assert_eq!(read(&drawn("N M / S", &bounds), &["2 3/abab"]).unread, [rule]);
+    }
+}
+
+#[test]
 fn the_story_raises_a_doubt_only_where_it_says_more_than_the_format() {
     let unread = |story: &str| {
         let input =

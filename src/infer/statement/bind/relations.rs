@@ -43,12 +43,13 @@ impl Scope<'_> {
                 if distance == 0 {
                     constraints.extend(self.lists(left, *relation, right)?);
                 } else if direction.is_order() && (order == direction || order == Relation::Equal) {
-                    constraints.extend(self.implied_bounds(
-                        left,
-                        direction,
-                        gaps + i128::from(direction != *relation),
-                        right,
-                    ));
+                    let gaps = gaps + i128::from(direction != *relation);
+                    let mut bounds = self.implied_bounds(left, direction, gaps, right);
+                    // `1 ≤ u < v ≤ n` says nothing of n where there is no edge.
+                    if self.are_in_rows(&chain.lists[start + distance]) {
+                        bounds.retain(|bound| !matches!(bound, Constraint::Bound(var, _, Expr::Int(_)) if self.layout.variables[*var].repeats.is_empty()));
+                    }
+                    constraints.extend(bounds);
                 } else {
                     break;
                 }
@@ -111,6 +112,11 @@ impl Scope<'_> {
             }
         }
         Some(constraints)
+    }
+
+    fn are_in_rows(&self, list: &[Expr]) -> bool {
+        let mut variables = list.iter().flat_map(Expr::names).flat_map(|name| self.matches(name));
+        variables.any(|var| !self.layout.variables[var].repeats.is_empty())
     }
 
     /// The bounds between two lists of a chain that are not neighbours.

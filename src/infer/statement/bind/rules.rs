@@ -4,7 +4,7 @@ use super::Binder;
 use crate::infer::statement::constraint::{Constraint, End, Type};
 use crate::infer::statement::facts::{Quantity, Rule};
 use crate::infer::statement::formula::{Expr, Function, Relation, Var};
-use crate::infer::statement::phrases::Property;
+use crate::infer::statement::phrases::{Meaning, Measure, Property};
 
 impl Binder<'_> {
     pub fn rule(&self, sentence: usize, subjects: &[Expr], rule: &Rule) -> Option<Vec<Constraint>> {
@@ -58,6 +58,16 @@ impl Binder<'_> {
             (Rule::Decimals(digits), Expr::Var(var)) => {
                 Some(vec![Constraint::Decimals(*var, u32::try_from(*digits).ok()?)])
             }
+            // "An even string" is a term of its own problem, and "a string of even length" is not.
+            (Rule::Has(Property::Even | Property::Odd), Expr::Var(var))
+                if self.types[*var] == Type::Text
+                    && !self
+                        .sentences
+                        .get(sentence)
+                        .is_some_and(|said| said.has(Meaning::Measure(Measure::Length))) =>
+            {
+                None
+            }
             (Rule::Has(property), _) => self.property(subject, *property),
             _ => None,
         });
@@ -110,7 +120,8 @@ impl Binder<'_> {
             repeats.len() == 1 && self.layout.repeats[repeats[0]].count == Some(Expr::Var(0)) && self.has_tests;
         Some(match subjects {
             [Expr::Tuple(_)] => vec![Constraint::DistinctRows(vars)],
-            [Expr::Tuple(_), ..] => return None,
+            // "The n + m edges are distinct" is not about n and m.
+            [Expr::Tuple(_) | Expr::Binary(..), ..] => return None,
             // "Two different integers u and v", of one row.
             _ if is_row && (repeats.is_empty() || is_test || variables[vars[0]].sentence == sentence) => {
                 let pairs = vars.iter().enumerate().flat_map(|(at, first)| {

@@ -21,6 +21,7 @@ impl<'a> Ranges<'a> {
         for _ in 0..ROUNDS {
             for constraint in constraints {
                 match constraint {
+                    Constraint::Bound(var, _, limit) if ranges.may_be_absent(limit, *var) => {}
                     Constraint::Bound(var, end, limit) => ranges.tighten(*var, *end, ranges.extreme(limit, *end)),
                     Constraint::Choices(var, words) => {
                         let numbers: Option<Vec<i128>> = words.iter().map(|word| word.parse().ok()).collect();
@@ -43,6 +44,19 @@ impl<'a> Ranges<'a> {
             }
         }
         ranges
+    }
+
+    /// Whether a bound of this variable uses values of later rows, of which there may be none.
+    fn may_be_absent(&self, limit: &Expr, var: Var) -> bool {
+        let variables = &self.layout.variables;
+        let repeats = limit.variables().into_iter().flat_map(|other| &variables[other].repeats);
+        let mut counts = repeats
+            .filter(|repeat| !variables[var].repeats.contains(repeat))
+            .filter_map(|repeat| self.layout.repeats[*repeat].count.as_ref());
+        self.end(var, End::Lower).is_some()
+            && counts.any(
+                |count| matches!(count, Expr::Var(count) if self.end(*count, End::Lower).is_none_or(|least| least < 1)),
+            )
     }
 
     /// A limit on a total of positive terms also limits how many there are, where nothing else does.
