@@ -119,21 +119,24 @@ pub(crate) fn rewrite_lines(out: &mut Vec<u8>, start: usize, flatten: bool) {
 /// breaks into spaces and returns true.
 #[inline]
 fn join_lines_of_digits(text: &mut [u8]) -> bool {
-    /// The bytes of one vector instruction. The last block overlaps the one before, so no byte is left to a slow loop.
+    /// The bytes of one vector instruction.
     const BLOCK: usize = 16;
-    let (Some(last), [b'0'..=b'9', .., b'\n']) = (text.len().checked_sub(BLOCK + 1), &*text) else { return false };
-    let starts = (0..last).step_by(BLOCK).chain([last]);
     let is_gap = |byte: u8| (byte == b' ') | (byte == b'\n');
-    let is_plain = starts.clone().all(|start| {
-        let block = &text[start..=start + BLOCK];
-        (0..BLOCK).fold(true, |is_plain, at| {
-            is_plain & (block[at + 1].is_ascii_digit() | (is_gap(block[at + 1]) & !is_gap(block[at])))
-        })
-    });
-    if is_plain {
-        starts.for_each(|start| text[start..start + BLOCK].iter_mut().for_each(|byte| *byte = (*byte).max(b' ')));
+    let is_plain = |block: &[u8; BLOCK], next: &[u8; BLOCK]| {
+        let pairs = block.iter().zip(next);
+        pairs.fold(true, |is_plain, (&byte, &next)| is_plain & (next.is_ascii_digit() | (is_gap(next) & !is_gap(byte))))
+    };
+    let join = |block: &mut [u8; BLOCK]| *block = block.map(|byte| byte.max(b' '));
+    let ([line @ .., b'\n'], [b'0'..=b'9', shifted @ ..]) = (&*text, &*text) else { return false };
+    // The last block overlaps the one before, so no byte is left to a slow loop.
+    let mut blocks = line.as_chunks().0.iter().zip(shifted.as_chunks().0);
+    if !line.last_chunk().zip(shifted.last_chunk()).is_some_and(|(block, next)| is_plain(block, next))
+        || !blocks.all(|(block, next)| is_plain(block, next))
+    {
+        return false;
     }
-    is_plain
+    text.as_chunks_mut().0.iter_mut().for_each(join);
+    text.last_chunk_mut().map(join).is_some()
 }
 
 #[cfg(test)]
