@@ -25,6 +25,9 @@ const HEADER: &str =
 const CRATE: &str = "put the solution in a Cargo project, and list the crate under [dependencies] in its Cargo.toml";
 
 pub(super) fn advice(words: &str) -> Option<String> {
+    if ["‘this’", "'this'"].iter().any(|word| words.contains(&format!("expected identifier before {word}"))) {
+        return Some("a parameter `this` is of C++23, and needs GCC 14 or Clang 18; --cxx names a compiler".to_owned());
+    }
     words.lines().find_map(|line| {
         SIGNS.iter().find_map(|(before, after, remedy)| {
             let (name, _) = line.split_once(before)?.1.split_once(after)?;
@@ -46,5 +49,6 @@ mod tests {
         assert_eq!(named("ModuleNotFoundError: No module named 'numpy'").unwrap(), "numpy");
         assert_eq!(named("NameError: name 'SortedList' is not defined").unwrap(), "SortedList");
         assert_eq!(named("a.cpp:1:10: error: expected ';'"), None);
+        assert!(advice("a.cpp:1:10: error: expected identifier before ‘this’").unwrap().contains("GCC 14"));
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::grader::Graders;
+use super::statement::text_of;
 use super::{
     Calling, Description, FILE_NAME, Parts, Problem, Purpose, Settings, contest, discover, function, is_program,
     package, puzzle_file,
@@ -54,6 +55,10 @@ impl Problem<'_> {
         contest::complete(&mut problem, folder_of(&path), settings)?;
         if let Some(path) = statement.filter(|_| !is_function) {
             problem.use_statement_at(&path)?;
+            if problem.material.samples.is_empty() && function::is_statement(&text_of(&path)?) {
+                let rule = "which must be in Python, C++, Java or JavaScript and have no main program";
+                problem.provenance.notes.push(format!("the examples of {} are for a function, {rule}", path.display()));
+            }
         }
         if !settings.caps.is_empty() {
             let Description::Stated { format, caps, capped } = &mut problem.inputs.description else {

@@ -32,7 +32,10 @@ fn the_example_passes_its_samples_and_fails_on_a_shrunk_valid_case() {
     workdir.run("test").exits(0).says("AC   example-2");
     let ran = workdir.run("stress sol.cpp -n 200").exits(1).says("Input:\n[-1]\n1\n\nExpected: -1\nGot:      0\n");
     ran.says("puzzlefuzz test sol.cpp counterexample.in");
-    workdir.run("test sol.cpp").exits(1).says("WA   counterexample.in").says("fails 1 of 3 cases");
+    let ran = workdir.run("test sol.cpp").exits(1).says("WA   counterexample.in").says("fails 1 of 3 cases");
+    assert!(!ran.messages().contains("left out"), "{}", ran.messages());
+    workdir.write("sol.rs", "impl Solution {}");
+    workdir.run("test sol.rs --statement statement.md").says("the examples of statement.md are for a function");
 }
 
 #[test]

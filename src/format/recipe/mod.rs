@@ -117,7 +117,8 @@ impl Recipe<'_> {
 
     /// The case of this size in a line, such as `n = 200,000; a: 200,000 equal values (1)`.
     pub fn describe(&self, size: u64) -> Option<String> {
-        Some(describe::describe(&self.format.spec, self.expand(size)?.as_str(), Some(&self.parameters)))
+        let spec = &self.format.spec;
+        Some(describe::describe(spec, &spec.tokens_of(self.expand(size)?.as_str()).ok()?, Some(&self.parameters)))
     }
 }
 

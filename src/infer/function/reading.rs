@@ -97,11 +97,17 @@ fn as_in_statement(signature: &Signature, page: &Page, examples: &[Vec<Value>]) 
         (Signature::Function { method, .. }, Some(example))
             if example.names.len() == method.parameters.len() && !example.names.contains(&String::new()) =>
         {
-            method
-                .parameters
-                .iter_mut()
-                .zip(&example.names)
-                .for_each(|(parameter, name)| parameter.name.clone_from(name));
+            let words = page.constraints.iter().flat_map(|text| text.split(|mark: char| !mark.is_alphanumeric()));
+            let constrained = Vec::from_iter(words);
+            for (parameter, name) in method.parameters.iter_mut().zip(&example.names) {
+                // The examples may still have a name that the rest of the statement has given up.
+                let is_outdated = !constrained.contains(&name.as_str())
+                    && constrained.contains(&parameter.name.as_str())
+                    && !example.names.contains(&parameter.name);
+                if !is_outdated {
+                    parameter.name.clone_from(name);
+                }
+            }
         }
         (Signature::Class { constructor, methods }, _) if !called.is_empty() => {
             let is_described = |name: &str| page.story.iter().any(|line| line.contains(&format!(" {name}(")));

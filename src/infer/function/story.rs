@@ -29,6 +29,13 @@ fn sizes(given: &str, reader: &Reader<'_>) -> Vec<Fact> {
         facts.extend(equal(&found["rows"], format!("{}#", &found["name"])));
         facts.extend(equal(&found["columns"], format!("{}[]#", &found["name"])));
     }
+    let pair = pattern!(r"\b(\w+) and (\w+),? of (?:length|size)s? ([mn]) and ([mn])\b");
+    if let Some(found) = pair.captures(given).filter(|found| (reader.is_name)(&found[1]) && (reader.is_name)(&found[2]))
+    {
+        facts.extend(equal(&found[3], format!("{}#", &found[1])));
+        facts.extend(equal(&found[4], format!("{}#", &found[2])));
+        return facts;
+    }
     for found in pattern!(r"\b(\w+),? of (?:length|size) ([mn](?: [-+] 1)?)(?:$|[,.]| [a-w])").captures_iter(given) {
         if (reader.is_name)(&found[1]) {
             facts.extend(equal(&found[2], format!("{}#", &found[1])));
@@ -42,7 +49,7 @@ fn sizes(given: &str, reader: &Reader<'_>) -> Vec<Fact> {
 pub(super) fn facts(original: &str, text: &str, reader: &Reader<'_>, known: &[Fact]) -> Option<Vec<Fact>> {
     if pattern!(r"(?i)guarantee|assume|generated (?:such|so)|always valid|보장|만 주어").is_match(original) {
         // These grant the solution something, and ask nothing of the input.
-        let is_grant = pattern!(r"infinite|unlimited|any order|optimally").is_match(text);
+        let is_grant = pattern!(r"infinite|unlimited|any order|optimally|surrounded by").is_match(text);
         return reader.facts(text).or(is_grant.then(Vec::new));
     }
     if !pattern!(r"(?i)\bgiven\b|^There (?:is|are|exists?)\b|^You have\b").is_match(text) {
@@ -74,7 +81,9 @@ pub(super) fn facts(original: &str, text: &str, reader: &Reader<'_>, known: &[Fa
             "sorted" | "non-decreasing"
                 if !pattern!(r"descending|non-?increasing| decreasing|strictly| by ").is_match(given) =>
             {
-                facts.push(Fact::Sorted { subjects: Vec::new(), is_descending: false });
+                let are_several = given.contains("arrays") && names.len() > 1;
+                let subjects = if are_several { names.clone() } else { Vec::new() };
+                facts.push(Fact::Sorted { subjects, is_descending: false });
             }
             "tree" if given.contains("root of") => {}
             "tree" => facts.push(Fact::Graph("tree")),

@@ -130,7 +130,14 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
     let relative = |pair: &Pair| pair.input.strip_prefix(folder.path).unwrap_or(&pair.input).to_owned();
     let word = |path: &Path| shell_word(&path.to_string_lossy());
     let inputs = |pairs: &[Pair]| Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));
-    let Candidates { files, other_folders, other_problems } = candidates(folder)?;
+    let Candidates { mut files, other_folders, other_problems } = candidates(folder)?;
+    // `test` and `stress` run the counterexamples beside a solution, so those are not left out.
+    if folder.solution.is_some() {
+        let is_counterexample = |path: &Path| {
+            file_name(path).starts_with("counterexample") && is_saved_by_stress(&path.with_extension("in"), true)
+        };
+        files.retain(|path| path.parent() != Some(folder.path) || !is_counterexample(path));
+    }
     problem.note_left_out(&other_problems, "a folder with a solution or a puzzle file is a problem of its own");
     let mut own = without_our_own(pair_up(folder.path, files), problem);
     let mut others: Vec<Pair> =
