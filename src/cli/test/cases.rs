@@ -55,7 +55,8 @@ fn load(problem: &Problem<'_>, entry: &Entry) -> Result<TestCase> {
         record.is_some_and(|record| !record.is_guessed && record.belongs_to(problem))
     };
     let is_guessed = is_saved && !problem.inputs.validity(Author::Harness).is_known() && !is_vouched_for();
-    let validity = if is_guessed { Validity::Guessed } else { problem.inputs.validity(Author::User) };
+    let validity =
+        if is_guessed || item.case.is_stored_guess { Validity::Guessed } else { problem.inputs.validity(Author::User) };
     let is_file = !entry.is_row() && Path::new(&entry.file()).is_file();
     let name = if is_file { entry.file().to_string() } else { entry.stored.name.clone() };
     Ok(TestCase { name, case: item.case, answer: item.answer, validity, is_saved })
