@@ -1,6 +1,7 @@
 //! Chooses a few cases that together expose the most: wrong programs, mutants, bounds, kinds of answer, time and memory.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::candidates::{Candidates, Clock, Tier};
@@ -36,6 +37,8 @@ const FEWEST_TRIED: usize = 32;
 const BUILD_SHARE: f64 = 0.25;
 /// However long the builds took, the search gets this part of the time, which may overrun it by no more.
 const LEAST_SEARCH_SHARE: f64 = 0.15;
+/// The part of the time by which trying the chosen cases on wrong programs may overrun it.
+const LAST_CHECK_OVERRUN: f64 = 0.1;
 const WORST_CASES: u64 = 200;
 /// More words than this are the content of answers, and not their kinds.
 const MOST_WORDS: usize = 6;
@@ -56,6 +59,8 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
     problem.solver(None)?;
     let evaluator = Evaluator::new(problem, None)?;
     evaluator.prepare()?;
+    // Left to the search, this would take its whole share of the time.
+    problem.infer()?;
     let (right, wrong) = (programs::right(problem), programs::wrong(problem, Vec::new()));
     let build = |program: &Submission| Solution::build(problem, &program.target, options);
     let mut right = pipeline::map(right.iter().take(RIGHT_PROGRAMS), build)?;
@@ -125,13 +130,22 @@ pub(crate) fn strong_set(problem: &Problem<'_>, request: Request<'_>, stage: &dy
             pool.warn(format!("no case exposes {}; it does not compile", target.name));
             continue;
         }
+        let is_cut_short = AtomicBool::new(false);
         let fails = |&case: &usize| {
+            if Instant::now() >= clock.0 + request.budget.time.mul_f64(LAST_CHECK_OVERRUN) {
+                is_cut_short.store(true, Relaxed);
+                return Ok(None);
+            }
             let Item { case: input, answer, .. } = &pool.items[case];
             Ok(evaluator.judge(solution, input, answer.as_ref(), Effort::SCREEN)?.verdict.is_failure().then_some(case))
         };
         target.cases.extend(pipeline::find_first(&chosen, fails)?);
         if target.cases.is_empty() {
-            pool.warn(format!("no case exposes {}; `stress` can search for longer", target.name));
+            pool.warn(if is_cut_short.into_inner() {
+                format!("the time ran out before {} met every case; `grade` tells whether one exposes it", target.name)
+            } else {
+                format!("no case exposes {}; `stress` can search for longer", target.name)
+            });
         }
     }
     let mut set = choice.explain(&pool, &matrix, chosen);

@@ -6,6 +6,7 @@ use super::candidates::{Candidates, Clock, Tier};
 use super::mutants::{Matrix, Original, Row};
 use super::{Budget, Catch, Entry, Grader, Subject, Witness, programs};
 use crate::corpus::Item;
+use crate::error::fail;
 use crate::exec::ProgramOptions;
 use crate::judge::{Evaluator, Outcome, Solution};
 use crate::{Result, Verdict, pipeline};
@@ -32,6 +33,17 @@ impl<'a> Grader<'a> {
         let mut pool = Candidates::new(Evaluator { deputy: deputy.as_ref(), ..self.evaluator }, &guide, budget.seed);
         if matrix.rows.iter().any(|row| row.kills.is_empty()) && !budget.time.is_zero() {
             self.search_for_survivors(&mut matrix, &mut pool, &guide, Clock(Instant::now() + budget.time))?;
+        }
+        let failing = matrix.failing_originals();
+        if !failing.is_empty() {
+            let fault = format!(
+                "with no change made, {} failed on every case, so no mutant of it was judged",
+                failing.join(" and ")
+            );
+            if failing.len() == originals.len() {
+                fail!("{fault}");
+            }
+            pool.warn(fault);
         }
         let missed = matrix.rows.iter().filter(|row| row.kills.first().is_some_and(|kill| kill.case >= tests.len()));
         let shrink_time =

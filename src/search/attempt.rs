@@ -30,7 +30,9 @@ pub(super) enum Tried {
 impl Context<'_> {
     pub(super) fn try_candidate(&self, candidate: Candidate, deadline: Option<Instant>) -> Result<Tried> {
         let started = Instant::now();
+        let is_stored_guess = matches!(&candidate.input, Proposal::Valid(case) if case.is_stored_guess);
         let is_given = match candidate.origin {
+            _ if is_stored_guess => false,
             Origin::Corpus | Origin::Sample | Origin::Suite => true,
             Origin::Generated => {
                 self.problem.inputs.generator.is_some() && matches!(candidate.input, Proposal::Valid(_))

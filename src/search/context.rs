@@ -6,7 +6,7 @@ use super::constants::add_constants;
 use super::instruments::Instruments;
 use super::seen::Seen;
 use super::speed::ReferenceSpeed;
-use super::tuning::{QUICK_CASE_FACTOR, QUICK_CASE_SLACK};
+use super::tuning::{LARGE_CASE_LIMIT, QUICK_CASE_FACTOR, QUICK_CASE_SLACK, SLOW_RUNS_SHARE};
 use super::{Options, USUAL_TIME};
 use crate::Verdict;
 use crate::exec::{Language, Probe};
@@ -106,6 +106,12 @@ impl<'a> Context<'a> {
 
     pub fn is_late(&self) -> bool {
         self.is_late_by(0.0)
+    }
+
+    /// Whether large cases must wait: one generation of them could take all that slow runs get of so short a time.
+    pub fn is_too_early_for_large_cases(&self) -> bool {
+        let is_short = self.options.time.is_some_and(|time| time.mul_f64(SLOW_RUNS_SHARE) < 2 * LARGE_CASE_LIMIT);
+        is_short && !self.options.seeks_only_cost() && !self.has_spent(1.0 - SLOW_RUNS_SHARE)
     }
 
     /// Whether this share of the time has passed.

@@ -19,7 +19,12 @@ pub(super) struct Instruments {
 }
 
 impl Instruments {
-    pub fn build(evaluator: &Evaluator<'_>, solution: &Solution<'_>, checks_answers: bool) -> Result<Self> {
+    pub fn build(
+        evaluator: &Evaluator<'_>,
+        solution: &Solution<'_>,
+        checks_answers: bool,
+        wants_sanitizers: bool,
+    ) -> Result<Self> {
         let (probe, reference, sanitized) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
         let toolchain = &solution.options.toolchain;
         let own = solution.instrumentable();
@@ -27,7 +32,7 @@ impl Instruments {
         let tool = tool.filter(|_| checks_answers && evaluator.problem.interactor().is_none());
         pipeline::map(0..3, |build| {
             match (build, own, tool) {
-                (0, Some((path, bounds)), _) if !toolchain.is_sanitized() => {
+                (0, Some((path, bounds)), _) if wants_sanitizers && !toolchain.is_sanitized() => {
                     _ = sanitized.set(Sanitized::build(path, toolchain, bounds)?)
                 }
                 (1, ..) => _ = probe.set(Self::probe_of(solution)?),

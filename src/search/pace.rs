@@ -55,7 +55,9 @@ impl Pace {
 
     /// With no limit on time there is no hurry, and the clock is left out so that it cannot change the result.
     pub fn have_slow_runs_had_their_share(&self, context: &Context<'_>) -> bool {
-        let allowed = self.elapsed().mul_f64(SLOW_RUNS_SHARE) + SLOW_RUN;
+        // A head start lets the opening cases, which vary in size, come in their order.
+        let head_start = SLOW_RUN.min(context.options.time.unwrap_or(USUAL_TIME) / 40);
+        let allowed = self.elapsed().mul_f64(SLOW_RUNS_SHARE) + head_start;
         context.deadline.is_some() && !context.options.seeks_only_cost() && self.elapsed() > self.quick_time + allowed
     }
 }

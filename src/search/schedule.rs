@@ -131,7 +131,8 @@ impl<'a> Schedule<'a> {
             }
             let turn_started = Instant::now();
             let share = |at: usize| self.strategies[at].share(&self.context);
-            let sits_out = |at: usize| share(at) == 0 || (self.context.wants_quick_cases && at != FUZZER);
+            let is_for_fuzzer = self.context.wants_quick_cases || self.context.is_too_early_for_large_cases();
+            let sits_out = |at: usize| share(at) == 0 || (is_for_fuzzer && at != FUZZER);
             let waiting = (0..spent.len()).filter_map(|at| Some((sits_out(at), spent[at]?, at)));
             let Some((_, so_far, at)) = waiting.min() else { return Ok(StopReason::RanDry) };
             let share = share(at).max(1);
@@ -222,7 +223,10 @@ impl<'a> Schedule<'a> {
         }
         (self.observer)(Event::Building);
         let context = &self.context;
-        let build = || Instruments::build(context.evaluator, context.solution, context.checks_answers());
+        // A search that is one step of longer work reports no warnings.
+        let wants_sanitizers = context.options.hard_deadline.is_none();
+        let build =
+            || Instruments::build(context.evaluator, context.solution, context.checks_answers(), wants_sanitizers);
         let instruments = self.pace.aside(build)?;
         let has_any =
             instruments.solution.is_some() || instruments.reference.is_some() || instruments.sanitized.is_some();

@@ -68,6 +68,8 @@ pub(super) const EAGER_GENERATIONS: usize = 48;
 
 /// Of every eight cases, how many owe nothing to earlier ones. They keep the corpus from narrowing.
 pub(super) const FRESH_SLOTS: usize = 3;
+/// The same while small cases make up for slow runs. They then go without probes, to keep pace with blind testing.
+pub(super) const QUICK_FRESH_SLOTS: usize = 6;
 /// A bug that this many cases have missed is seldom one for blind cases, which then give up one of their slots.
 pub(super) const CASES_BEFORE_FEWER_FRESH: u64 = 1000;
 /// The frontier gives up to this share of the mutants' parents, while its goals are being bettered.

@@ -50,8 +50,11 @@ fn sizes_keep_to_what_the_reference_can_answer() {
 
 #[test]
 fn a_broken_reference_is_never_the_programs_failure() {
-    for (fault, words) in [("assert n < 3", "AssertionError"), ("while True: pass", "reference_time_limit")] {
-        let Some(workdir) = puzzle(fault) else { return };
+    for (reference, words) in [("reference.py", "AssertionError"), ("hang.c", "reference_time_limit")] {
+        let (Some(workdir), true) = (puzzle("assert n < 3"), has_tools(&["gcc"])) else { return };
+        // Python's allowance would make each hang last seconds.
+        workdir.write("hang.c", "int main(void) { for (volatile int wait = 1; wait;) {} }");
+        workdir.write("sum.toml", workdir.read("sum.toml").replace("reference.py", reference));
         let ran = workdir.run("stress sum.toml right.py -j 1").exits(2).says("the reference").says(words);
         assert_eq!(ran.stdout, "");
         assert!(!workdir.path("counterexample.in").exists());

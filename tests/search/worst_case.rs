@@ -19,10 +19,10 @@ fn puzzle(keys: &str, file: &str, source: &str) -> Option<Workdir> {
 #[test]
 fn a_hang_at_the_limits_is_found_past_a_brute_force_that_crashes_there_and_told_in_a_line() {
     let source = format!("{READ}while n == 20000 and a[0] < a[1] and a[-1] < a[-2] and max(a) == a[n // 2]: pass\n");
-    let keys = format!("time_limit = '300ms'\nreference = 'brute.py'\n{ARRAY}");
+    let keys = format!("reference = 'brute.py'\n{ARRAY}");
     let Some(workdir) = puzzle(&keys, "slow.py", &(source + "print(n)")) else { return };
     workdir.write("brute.py", "n = int(input())\nassert n < 19000\nprint(n)");
-    let ran = workdir.run("stress . slow.py --only TLE --time 5m").exits(1).says("TLE: slow.py");
+    let ran = workdir.run("stress . slow.py --only TLE --time 5m --time-limit 400ms").exits(1).says("TLE: slow.py");
     let ran = ran.says("n = 20,000; a: 20,000 values from 1 to 1,000,000,000, rising and then falling");
     assert!(ran.stdout.len() < 1000, "{}", ran.stdout);
     assert_eq!(workdir.read("counterexample.in").split_whitespace().count(), 20_001);
@@ -71,10 +71,10 @@ fn an_overflow_that_needs_the_largest_case_is_a_warning_with_its_input() {
 
 #[test]
 fn a_generator_is_asked_for_its_largest_size() {
-    let keys = "time_limit = '300ms'\ngenerator = ['gen.py {size:1..50000} {seed}']";
+    let keys = "generator = ['gen.py {size:1..50000} {seed}']";
     let source = "n = len(input())\nwhile n == 50000: pass\nprint(n)";
     let Some(workdir) = puzzle(keys, "slow.py", source) else { return };
     workdir.write("gen.py", "import sys\nprint('a' * int(sys.argv[1]))");
-    workdir.run("stress . slow.py --only TLE --time 5m").exits(1).says("TLE: slow.py");
+    workdir.run("stress . slow.py --only TLE --time 5m --time-limit 400ms").exits(1).says("TLE: slow.py");
     assert_eq!(workdir.read("counterexample.in").len(), 50_001);
 }

@@ -15,6 +15,8 @@ const PASSES_ALONE: usize = 6;
 /// Cases are taken this many at a time, or fewer if they are large.
 const BATCH: usize = 8;
 const BATCH_BYTES: usize = 50_000;
+/// How far a run may go past a deadline.
+const OVERRUN: Duration = Duration::from_secs(1);
 
 /// A case that a mutant fails.
 pub(crate) struct Kill {
@@ -110,6 +112,15 @@ impl<'a> Matrix<'a> {
         *self.timeouts.get(&(original, case))?
     }
 
+    /// The programs that, built with their mutants switched off, have failed each case that they were given.
+    pub fn failing_originals(&self) -> Vec<&'a str> {
+        let fails = |at: usize| {
+            let mut runs = self.timeouts.iter().filter(|((original, _), _)| *original == at).peekable();
+            runs.peek().is_some() && runs.all(|(_, timeout)| timeout.is_none())
+        };
+        (0..self.originals.len()).filter(|&at| fails(at)).map(|at| self.originals[at].name.as_str()).collect()
+    }
+
     /// Tries the cases in order on each mutant, for as long as it `wants` more and the deadline has not passed.
     ///
     /// A kill is always seen with the mutant alone. One can be overlooked, rarely, where another mutant hides it.
@@ -138,15 +149,17 @@ impl<'a> Matrix<'a> {
             let mut unknown: Vec<_> = jobs.iter().map(|&(original, case, item, _)| ((original, case), item)).collect();
             unknown.dedup_by_key(|(key, _)| *key);
             unknown.retain(|(key, _)| !self.timeouts.contains_key(key));
-            let left =
-                deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + Duration::from_secs(1));
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + OVERRUN);
             let timeouts = pipeline::map(unknown, |(key, item)| {
                 Ok((key, self.originals[key.0].timeout(&self.evaluator, item, left)?))
             })?;
             self.timeouts.extend(timeouts);
             let results = pipeline::map(jobs, |(original, case, item, group)| {
-                let time = self.timeouts[&(original, case)].filter(|_| !is_late());
-                time.map(|time| Ok((case, self.try_group(&group, item, time)?, group))).transpose()
+                let Some(time) = self.timeouts[&(original, case)] else { return Ok(None) };
+                // A mutant that hangs must not take the run far past its deadline.
+                let has_time =
+                    || deadline.is_none_or(|deadline| Instant::now() + time.saturating_sub(OVERRUN) < deadline);
+                Ok(self.try_group(&group, item, time, has_time)?.map(|failures| (case, failures, group)))
             })?;
             for (case, failures, group) in results.into_iter().flatten() {
                 group.into_iter().for_each(|row| _ = self.rows[row].tried.insert(case));
@@ -182,15 +195,24 @@ impl<'a> Matrix<'a> {
     }
 
     /// The rows of a group that fail the case. Only if they fail it together are they run one by one.
-    fn try_group(&self, group: &[usize], item: &Item, time: Duration) -> Result<Vec<(usize, Outcome)>> {
+    /// `None` if there is no time to begin.
+    fn try_group(
+        &self,
+        group: &[usize],
+        item: &Item,
+        time: Duration,
+        has_time: impl Fn() -> bool,
+    ) -> Result<Option<Vec<(usize, Outcome)>>> {
         let mutants: Vec<_> = group.iter().map(|&row| self.rows[row].index).collect();
         let together = || self.rows[group[0]].original.run(&self.evaluator, &mutants, item, Some(time));
-        if group.len() > 1 && !together()?.verdict.is_failure() {
-            return Ok(Vec::new());
+        if !has_time() {
+            return Ok(None);
+        } else if group.len() > 1 && !together()?.verdict.is_failure() {
+            return Ok(Some(Vec::new()));
         }
         let failure = |&row: &usize| {
             self.rows[row].fails(&self.evaluator, item, Some(time)).map(|failed| Some((row, failed?))).transpose()
         };
-        group.iter().filter_map(failure).collect()
+        group.iter().take_while(|_| has_time()).filter_map(failure).collect::<Result<_>>().map(Some)
     }
 }

@@ -25,7 +25,7 @@ use super::context::Context;
 use super::strategy::{Fate, Generation, Strategy};
 use super::tuning::{
     CASES_BEFORE_FEWER_FRESH, FRESH_SLOTS, FUZZER_SHARE, LEAST_SHARE, PROBING_OF_MUTANTS, PROBING_OF_OTHERS,
-    RARE_PARENT_ODDS,
+    QUICK_FRESH_SLOTS, RARE_PARENT_ODDS,
 };
 use super::{Note, Origin, Searched, Trial};
 use crate::format::mutate::Structure;
@@ -159,6 +159,8 @@ impl Fuzzer {
         // Where fresh cases are seldom valid, mutants of valid ones are the better bet.
         let fresh_slots = if self.valid_fresh_inputs.is_low() {
             1
+        } else if context.wants_quick_cases {
+            QUICK_FRESH_SLOTS
         } else {
             FRESH_SLOTS - usize::from(context.tried >= CASES_BEFORE_FEWER_FRESH)
         };
@@ -205,7 +207,8 @@ impl Fuzzer {
             Lineage::Fresh | Lineage::Other => PROBING_OF_OTHERS,
         };
         let sparseness = u64::from(self.feedback.cases_since_progress() / patience + 1).min(sparsest);
-        let wants_probes = self.rng.one_in(sparseness);
+        let is_blind = context.wants_quick_cases && matches!(lineage, Lineage::Fresh);
+        let wants_probes = !is_blind && self.rng.one_in(sparseness);
         let (runs, grant) = self.budget.grant(
             context,
             Request { peaks, bytes: input.bytes().len(), is_large, is_needed, is_listed, wants_probes },

@@ -88,7 +88,7 @@ fn a_folder_is_built_as_units_beside_its_data() {
         ("submissions/accepted/.draft.c", "no program"),
         ("data/secret/a/2 copy.in", "no test"),
     ]);
-    workdir.run("verify p -o r").exits(0).says("No faults in 1 valid test and 2 programs");
+    workdir.run("verify p -o r").exits(0).says("Pass: no faults in 1 valid test and 2 programs");
     workdir.shell("puzzlefuzz export p -o q && puzzlefuzz verify q -o s").exits(0).says("2 programs");
     assert_eq!(workdir.list("q/submissions/accepted"), ["parts", "twice.c"]);
     assert_eq!(workdir.list("q/data/secret/a"), ["1.ans", "1.in"]);

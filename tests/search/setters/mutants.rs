@@ -11,7 +11,7 @@ fn survivors_get_inputs_that_catch_them_and_equivalent_mutants_do_not_fail_the_s
         return;
     }
     let workdir = puzzle("");
-    let told = workdir.run("grade p.toml --corpus tests.csv --csv grades.csv --time 30s").exits(1);
+    let told = workdir.run("grade p.toml --corpus tests.csv --csv grades.csv --time 10s").exits(1);
     let told =
         told.says("- sum += value;\n  + sum = (int)(sum + value);").says("No case has n = 2,000; a = -1,000,000,000");
     told.says("10  sum = 0;").says("2 different answers in 3 cases; 2 of them have \"5\"");
@@ -25,6 +25,17 @@ fn survivors_get_inputs_that_catch_them_and_equivalent_mutants_do_not_fail_the_s
     workdir.write("mended.csv", workdir.read("tests.csv") + &added);
     workdir.run("grade p.toml --corpus mended.csv --time 200ms --minimize -o few.csv").exits(0).says("may be right");
     assert!(workdir.rows("few.csv").len() <= 4);
+}
+
+#[test]
+fn mutants_that_cannot_be_judged_are_no_pass() {
+    if !has_tools(&["gcc"]) {
+        return;
+    }
+    let workdir = puzzle("");
+    // The build with mutants has more lines.
+    workdir.write("right.c", workdir.read("right.c").replace("return 0;", "return __LINE__ > 20;"));
+    workdir.run("grade p.toml --corpus tests.csv --time 200ms").exits(2).says("right.c failed on every case");
 }
 
 #[test]
@@ -66,7 +77,7 @@ fn a_strong_set_catches_programs_that_it_never_saw_and_lacks_nothing() {
         return;
     }
     let workdir = puzzle("");
-    workdir.run("gen p.toml --profile strong -n 12 -o strong/ --time 20s").exits(0).says("Made 12 cases");
+    workdir.run("gen p.toml --profile strong -n 12 -o strong/ --time 10s").exits(0).says("Made 12 cases");
     let reasons = column(&workdir.rows("strong/reasons.csv"), "reason").join("\n");
     assert!(["n = 1", "n = 2,000", "answers 0", "kills "].iter().all(|part| reasons.contains(part)), "{reasons}");
     let graded = workdir.run("grade p.toml --corpus strong --program narrow.c --program slow.c --mutants --time 200ms");
@@ -81,11 +92,11 @@ fn appending_adds_only_what_the_tests_lack() {
     }
     let workdir = puzzle("wrong = ['narrow.c']");
     workdir.write("mine/7.in", "1\n5\n");
-    workdir.run("gen p.toml --profile strong -n 20 -o mine --append --time 20s").exits(0).says("Added ");
+    workdir.run("gen p.toml --profile strong -n 20 -o mine --append --time 10s").exits(0).says("Added ");
     let (rows, files) = (workdir.rows("mine/reasons.csv"), workdir.list("mine"));
     assert!(rows.len() < 8 && rows[0]["case"] == "8" && rows.iter().all(|row| !row["reason"].contains("n = 1 ")));
     assert!(rows.iter().any(|row| row["reason"].contains("exposes narrow.c")));
-    workdir.run("gen p.toml --profile strong -n 20 -o mine --append --time 20s").exits(0).says("lack nothing");
+    workdir.run("gen p.toml --profile strong -n 20 -o mine --append --time 3s").exits(0).says("lack nothing");
     assert_eq!((workdir.list("mine"), workdir.read("mine/7.in")), (files, "1\n5\n".to_owned()));
     workdir.run("gen p.toml -n 20 -o mine --append").exits(2).says("--profile strong");
 }

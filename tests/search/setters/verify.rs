@@ -14,8 +14,10 @@ fn a_healthy_problem_passes_and_gets_a_time_limit_and_a_grid() {
         .exits(1)
         .says("slow.c should get TLE, but passes every test");
     workdir.write("tests.csv", workdir.read("tests.csv") + HARD);
-    let told =
-        workdir.run("verify p.toml --corpus tests.csv -o r").exits(0).says("No faults in 4 valid tests and 3 programs");
+    let told = workdir
+        .run("verify p.toml --corpus tests.csv -o r")
+        .exits(0)
+        .says("Pass: no faults in 4 valid tests and 3 programs");
     told.says("Proposed time limit: ").says("(slow.c on test big): a margin of");
     let page = workdir.read("r/report.html");
     assert!(page.contains("No faults") && page.contains("title=\"big: WA, ") && page.contains("title=\"big: TLE, "));
