@@ -12,6 +12,8 @@ const WRONG_PYTHON: &str = "x = NUMBER\nprint(max(map(int, input().split())))\n"
 const CPP: &str = "#include <cstdio>\nint x = NUMBER;\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
 const JAVA: &str = "class Main { static int x = NUMBER; public static void main(String[] words) {\n\
     java.util.Scanner in = new java.util.Scanner(System.in); System.out.println(in.nextInt() + in.nextInt()); } }\n";
+const JAVASCRIPT: &str = "const x = NUMBER, [a, b] = require('fs').readFileSync(0, 'utf8').split(' ').map(Number);\n\
+    console.log(a + b);\n";
 
 fn write_problem(folder: &Path) {
     fs::create_dir_all(folder.join("sum/tests")).unwrap();
@@ -29,6 +31,7 @@ pub fn against_a_loop() {
         ("wrong Python", "py", WRONG_PYTHON, 200, "true", &python, 1.0),
         ("C++", "cpp", CPP, 20, "g++ -O2 -o a.out $program", "./a.out", 1.0),
         ("Java", "java", JAVA, 10, "javac -d classes $program", "java -cp classes Main", 1.0),
+        ("JavaScript", "js", JAVASCRIPT, 20, "true", "node $program", 1.0),
     ] {
         let scratch = scratch();
         let folder = scratch.path();

@@ -5,9 +5,10 @@ use std::path::Path;
 use super::ids::Ids;
 use super::json::Json;
 use super::row_file::{Rows, Shape};
-use super::rules::{Rule, Tolerance};
+use super::rules::Rule;
 use super::source::Code;
 use super::{datasets, submissions};
+use crate::problem::function::Answers;
 use crate::puzzle::Case;
 use crate::report::submissions::SubmissionReader;
 use crate::text::decode;
@@ -29,10 +30,13 @@ pub(crate) fn read_any(bytes: &[u8]) -> Result<(), String> {
     }
     let text = decode(bytes).into_owned();
     let _ = Code { text: text.clone(), ..Code::default() }.source("", Some("f"));
-    let value = Rule::Value { tolerance: Tolerance::default(), may_be_wrapped: true };
+    let value = Rule::Value { may_be_wrapped: true };
+    let results = Rule::Results(Answers::new(None, true));
     let (first, second) = text.split_once('\n').unwrap_or((&text, ""));
-    for rule in [Rule::AppsText, Rule::DecimalLines, value, Rule::EvalPlus { absolute: 0.0, has_special_rule: true }] {
-        let _ = rule.find_fault(&Case::from_text(first), &first.to_owned().into(), &second.to_owned().into());
+    for rule in
+        [Rule::AppsText, Rule::DecimalLines, value, results, Rule::EvalPlus { absolute: 0.0, has_special_rule: true }]
+    {
+        let _ = rule.judge(&Case::from_text(first), &first.to_owned().into(), &second.to_owned().into());
     }
     if let Ok(mut rows) = SubmissionReader::new(Path::new("table"), bytes) {
         while let Ok(Some(_)) = rows.read() {}

@@ -7,7 +7,6 @@ use crate::batch::rows::RowFormat;
 use crate::corpus::{Item, omitted};
 use crate::exec::Rigor;
 use crate::judge::{Effort, Evaluator, Outcome, Solution};
-use crate::problem::Objective;
 use crate::puzzle::{Assumption, Case};
 use crate::report::plan::Rows;
 use crate::report::row::{KEPT_BYTES, cut};
@@ -91,9 +90,7 @@ pub(super) fn judge(
     row.passed = Some(passed);
     let sum = || results.values().map(|result| result.points).sum::<Option<f64>>();
     row.points = match (problem.objective(), problem.total_points(&|test| results.get(test).copied())?) {
-        (Some(Objective::Max), _) => sum(),
-        // The sign tells the scoreboard that less is better.
-        (Some(Objective::Min), _) => sum().map(|cost| -cost),
+        (Some(_), _) => sum(),
         (None, Some(total)) => Some(total.points),
         (None, None) => Some(if verdict == Verdict::Ac { 1.0 } else { 0.0 }),
     };

@@ -35,6 +35,7 @@ use crate::error::{Kind, fail};
 use crate::exec::{KeptSlots, ProgramOptions};
 use crate::pipeline::{self, Buffer, Task};
 use crate::problem::Settings;
+use crate::puzzle::Assumption;
 use crate::report::plan::Plan;
 use crate::report::row::{KEPT_BYTES, cut};
 use crate::report::saved::{NEW_TESTS, Part};
@@ -81,6 +82,7 @@ impl Eval {
         let submissions = Submissions::open(&eval.submissions, &problems, eval.layout)?;
         let (total, source_hash) = submissions.survey(&problems)?;
         eval.problem_ids = problems.ids.all().to_vec();
+        eval.objectives.clone_from(&problems.objectives);
         eval.sets_every_problem = submissions.are_folders();
         options.toolchain.sandbox.hide(eval.submissions.iter().chain([&eval.problems]));
         options.toolchain.sandbox.hide_submissions(submissions.roots());
@@ -144,7 +146,9 @@ impl Eval {
             results.stressed.push(problem);
         }
         let missing = row.detail.split("No module named '").nth(1).and_then(|rest| rest.split(['\'', '.']).next());
-        let missing = missing.or(row.detail.contains("name 'np' is not defined").then_some("numpy"));
+        // A harness that supplies NumPy leaves its name undefined where it is missing.
+        let lacks_library = Assumption::of_detail(&row.detail) == Some(Assumption::MissingLibrary);
+        let missing = missing.or(lacks_library.then_some("numpy"));
         if let Some(module) = missing.filter(|_| row.standing == Standing::Judged(Verdict::Re)) {
             *lock(&self.missing_modules).entry(module.to_owned()).or_default() += 1;
         }

@@ -8,9 +8,9 @@ use super::harness::{Harness, checker_driver};
 use super::source::{Code, Source};
 use crate::corpus::{Entry, Item, Label, Stored};
 use crate::error::fail;
-use crate::exec::{BuildMode, Cache, Digest, Language, ProgramOptions, Target, Toolchain};
+use crate::exec::{BuildMode, Cache, Call, Digest, Language, ProgramOptions, Target, Toolchain};
 use crate::judge::{Evaluator, Solution};
-use crate::problem::{Author, Calling, Checker, CheckerProgram, Problem, Role, Tool, Validity};
+use crate::problem::{Author, Calling, Checker, CheckerProgram, Problem, Role, Settings, Tool, Validity, function};
 use crate::puzzle::Case;
 use crate::text::read_text;
 use crate::{Draw, Error, Result, files};
@@ -64,7 +64,7 @@ pub(super) fn named_item(name: String, case: Case, answer: Option<crate::Answer>
 }
 
 /// A file in the cache, for a problem's own program that came as text.
-pub(super) fn cached_file(name: &std::path::Path, text: &str) -> Result<PathBuf> {
+fn cached_file(name: &std::path::Path, text: &str) -> Result<PathBuf> {
     let fill = |folder: &std::path::Path| files::write_whole(&folder.join(name), text.as_bytes()).map(Ok);
     let mut key = Digest::default();
     key.add("program of a row").add(name.as_os_str().as_encoded_bytes()).add(text);
@@ -211,6 +211,26 @@ impl Loaded {
             }
         };
         Solution::build(&self.problem, &target, &options)
+    }
+
+    /// Gives the problem the format of its function's cases, from the statement and an accepted solution's signature.
+    pub fn read_function_statement(&mut self, accepted: &Solution<'_>) -> Result<()> {
+        let name = self.function().unwrap_or_default().to_owned();
+        if self.problem.calling.signature().is_some() {
+            // It came in files, and has been read so.
+            return Ok(());
+        }
+        let has_statement = !self.statement.is_empty();
+        let statement = has_statement.then(|| cached_file("statement.md".as_ref(), &self.statement)).transpose()?;
+        let sources = Vec::from_iter(accepted.source().map(PathBuf::from));
+        let settings = Settings::new(&[], &accepted.options.toolchain);
+        let call = Call { name: name.clone(), signature: None, result_argument: None };
+        self.problem.calling = Calling::Function(Arc::new(call));
+        function::adopt(&mut self.problem, &sources, statement.as_deref(), &settings)?;
+        if self.function() != Some(&name) || self.problem.calling.signature().is_none() {
+            fail!("the parameters of {name} cannot be read from its accepted solution");
+        }
+        Ok(())
     }
 
     /// Makes this program, which came in the problem's row, the one that answers new cases.

@@ -18,7 +18,7 @@ use super::row_file::RowFile;
 use super::time_limit::DerivedLimit;
 use crate::error::{Kind, fail};
 use crate::exec::ProgramOptions;
-use crate::problem::{Checker, FILE_NAME, Fact, Problem, Settings, defines_problem, is_program};
+use crate::problem::{FILE_NAME, Objective, Problem, Settings, defines_problem, is_program};
 use crate::text::duration;
 use crate::threads::lock;
 use crate::{Error, Result, interrupt};
@@ -55,6 +55,8 @@ type Opening = Arc<OnceLock<Result<Arc<OpenProblem>>>>;
 pub(super) struct Problems {
     path: PathBuf,
     pub ids: Ids,
+    /// For each that has its own points, whether more or fewer are better.
+    pub objectives: BTreeMap<String, Objective>,
     places: Vec<Place>,
     rows: Option<RowFile>,
     settings: Settings,
@@ -76,6 +78,7 @@ impl Problems {
         let mut problems = Self {
             path: path.to_owned(),
             ids: Ids::default(),
+            objectives: BTreeMap::new(),
             places: Vec::new(),
             rows: None,
             settings,
@@ -197,6 +200,8 @@ impl Problems {
             parts.extend([path.to_owned(), path.join(FILE_NAME), path.join("problem.yaml"), path.join("problem.xml")]);
             parts.extend(problem.test_files());
             parts.extend(problem.tools().map(|tool| tool.path.clone()));
+            self.objectives
+                .extend(problem.judging.scoring.iter().map(|scoring| (id_of_path(path), scoring.direction())));
             let solutions = [loaded.accepted.clone(), loaded.rejected.clone()];
             self.surveyed_bytes += PROBLEM_BYTES + loaded.bytes();
             let loaded = Mutex::new((self.surveyed_bytes <= SURVEYED_BYTES).then_some(loaded));
@@ -240,12 +245,11 @@ impl Problems {
                 return kept.map_or_else(|| self.load_files(&surveyed.path), Ok);
             }
         };
-        let loaded = definition.and_then(|definition| Loaded::of_row(id, definition, &self.settings.toolchain));
-        let mut loaded = loaded.map_err(|error| error.within(self.shown(problem)))?;
-        if let Some(text) = self.settings.parts.compare.as_ref().filter(|_| loaded.function().is_none()) {
-            loaded.problem.judging.checker = Checker::Compare(Fact::stated(text.parse()?));
+        let mut definition = definition.map_err(|error| error.within(self.shown(problem)))?;
+        if let Some(text) = &self.settings.parts.compare {
+            definition.compare_by(text.parse()?);
         }
-        Ok(loaded)
+        Loaded::of_row(id, definition, &self.settings.toolchain).map_err(|error| error.within(self.shown(problem)))
     }
 
     /// The accepted ones, and the rejected ones.

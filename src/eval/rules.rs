@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::json::Json;
 use crate::Answer;
+use crate::problem::function::Answers;
 use crate::problem::{Checker, Comparison, Fact};
 use crate::puzzle::{Case, Judgement, first_difference};
 use crate::text::excerpt;
@@ -22,9 +23,10 @@ pub(super) enum Rule {
     DecimalLines,
     /// A function's result equals the answer as in Python. APPS may wrap the answer in a list.
     Value {
-        tolerance: Tolerance,
         may_be_wrapped: bool,
     },
+    /// As the other commands compare the results of a function.
+    Results(Answers),
     /// One result a line. Floats may differ by `absolute`, or by 1e-6 if that is 0.
     EvalPlus {
         absolute: f64,
@@ -35,9 +37,9 @@ pub(super) enum Rule {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Tolerance {
-    pub absolute: f64,
-    pub relative: f64,
+struct Tolerance {
+    absolute: f64,
+    relative: f64,
 }
 
 impl Tolerance {
@@ -52,16 +54,16 @@ impl Rule {
             return Checker::Compare(comparison);
         }
         Checker::Function(Box::new(move |case: &Case, expected: &Answer, output: &Answer| {
-            Ok(Judgement::of_fault(self.find_fault(case, expected, output)))
+            Ok(self.judge(case, expected, output))
         }))
     }
 
-    pub fn find_fault(self, case: &Case, expected: &Answer, output: &Answer) -> Option<String> {
+    pub fn judge(self, case: &Case, expected: &Answer, output: &Answer) -> Judgement {
         if expected == output {
-            return None;
+            return Judgement::ACCEPTED;
         }
         let (wanted, given) = (expected.to_string(), output.to_string());
-        match self {
+        Judgement::of_fault(match self {
             Self::Usual(comparison) => comparison.value.find_fault(expected, output),
             Self::AppsText if passes_apps(&wanted, &given) => None,
             Self::AppsText => {
@@ -70,15 +72,13 @@ impl Rule {
             Self::DecimalLines => first_unlike_line(&wanted, &given),
             _ if given.is_empty() => Some("it ended before it gave a result".to_owned()),
             Self::TestCode => Some(given),
-            Self::Value { tolerance, may_be_wrapped } => {
-                let is_right =
-                    Json::parse(&wanted).ok().zip(Json::parse(&given).ok()).is_some_and(|(wanted, given)| {
-                        let inner = wanted.items().ok().and_then(|items| items.first().copied());
-                        are_equal(wanted, given, tolerance, 0)
-                            || (may_be_wrapped && inner.is_some_and(|inner| are_equal(inner, given, tolerance, 0)))
-                    });
-                (!is_right).then(|| mismatch(&wanted, &given))
+            Self::Value { may_be_wrapped } => value_fault(&wanted, &given, Tolerance::default(), may_be_wrapped),
+            // `Answers` reads no objects.
+            Self::Results(Answers { tolerance, .. }) if wanted.contains("\":") => {
+                value_fault(&wanted, &given, Tolerance { absolute: tolerance, relative: tolerance }, false)
             }
+            Self::Results(_) if value_fault(&wanted, &given, Tolerance::default(), false).is_none() => None,
+            Self::Results(answers) => return answers.judge(expected, output),
             Self::EvalPlus { absolute, has_special_rule } => {
                 let mut results = given.lines();
                 wanted.lines().zip(case.text().lines()).enumerate().find_map(|(index, (wanted, input))| {
@@ -91,8 +91,17 @@ impl Rule {
                     Some(format!("input {}, {}: {fault}", index + 1, excerpt(input)))
                 })
             }
-        }
+        })
     }
+}
+
+fn value_fault(wanted: &str, given: &str, tolerance: Tolerance, may_be_wrapped: bool) -> Option<String> {
+    let is_right = Json::parse(wanted).ok().zip(Json::parse(given).ok()).is_some_and(|(wanted, given)| {
+        let inner = wanted.items().ok().and_then(|items| items.first().copied());
+        are_equal(wanted, given, tolerance, 0)
+            || (may_be_wrapped && inner.is_some_and(|inner| are_equal(inner, given, tolerance, 0)))
+    });
+    (!is_right).then(|| mismatch(wanted, given))
 }
 
 fn mismatch(wanted: &str, given: &str) -> String {
@@ -180,9 +189,12 @@ fn are_equal(wanted: Json<'_>, given: Json<'_>, tolerance: Tolerance, depth: usi
         number => number,
     });
     let reals = wanted.parse::<f64>().ok().zip(given.parse::<f64>().ok());
-    let are_floats = [wanted, given].iter().all(|number| number.contains(['.', 'e', 'E']));
-    exact_decimal(wanted).is_some_and(|exact| Some(exact) == exact_decimal(given))
-        || reals.is_some_and(|(wanted, given)| (are_floats && wanted == given) || tolerance.allows(wanted, given))
+    let [is_wanted_float, is_given_float] = [wanted, given].map(|number| number.contains(['.', 'e', 'E']));
+    let is_near = |(wanted, given): (f64, f64)| {
+        (is_wanted_float && is_given_float && wanted == given)
+            || ((is_wanted_float || is_given_float) && tolerance.allows(wanted, given))
+    };
+    exact_decimal(wanted).is_some_and(|exact| Some(exact) == exact_decimal(given)) || reals.is_some_and(is_near)
 }
 
 fn passes_evalplus(wanted: &str, given: &str, absolute: f64) -> bool {
@@ -206,7 +218,8 @@ mod tests {
 
     #[test]
     fn each_rule_allows_its_own_differences_and_no_others() {
-        let value = |may_be_wrapped| Rule::Value { tolerance: Tolerance::default(), may_be_wrapped };
+        let value = |may_be_wrapped| Rule::Value { may_be_wrapped };
+        let results = Rule::Results(Answers::new(None, true));
         let plus = Rule::EvalPlus { absolute: 0.0, has_special_rule: false };
         for (rule, expected, right, wrong) in [
             (Rule::AppsText, "1 2\n3\n", "3\n\n2 1 ", "1 2 3"),
@@ -225,15 +238,17 @@ mod tests {
             ),
             (value(false), "[[1]]", "[ [1] ]", "[1]"),
             (value(true), "[[1]]", "[1]", "1"),
+            (results, "[0.5, 1000000]", "[0.500001,1000000]", "[0.5,1000001]"),
+            (results, r#"{"a": 0.5, "b": 1000000}"#, r#"{"b":1000000,"a":0.500001}"#, r#"{"a":0.5,"b":1000001}"#),
             (plus, "[0.5]\n2", "[0.5000001]\n2.0", "[0.5]\n2.0000001"),
             (plus, "1\n{\"tuple\": [1]}", "true\n{\"tuple\": [1]}", "1\n[1]"),
             (plus, "1\n2", "1\n2\n", "1"),
             (plus, "1", "1\n", ACCEPTED_BY_RULE),
         ] {
             let case = Case::from_text("[]\n[]\n");
-            let fault = |output: &str| rule.find_fault(&case, &expected.to_owned().into(), &output.to_owned().into());
-            assert_eq!(fault(right), None, "{rule:?} {right}");
-            assert!(fault(wrong).is_some(), "{rule:?} {wrong}");
+            let judged = |output: &str| rule.judge(&case, &expected.to_owned().into(), &output.to_owned().into());
+            assert!(judged(right).is_accepted(), "{rule:?} {right}");
+            assert!(judged(wrong).is_rejected(), "{rule:?} {wrong}");
         }
     }
 }

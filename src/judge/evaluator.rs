@@ -291,10 +291,7 @@ impl<'a> Evaluator<'a> {
         };
         let is_blank = expected.as_ref().is_some_and(Answer::is_blank) && !self.checks_without_answer();
         for outcome in outcomes {
-            outcome.set_validity(validity);
-            if outcome.credit.is_some() || self.problem.judging.scoring.is_some() {
-                outcome.award(self.problem, &item.label.to_string());
-            }
+            outcome.complete(self.problem, &item.label, validity);
             if is_blank && outcome.verdict == Verdict::Ac {
                 outcome.assumption = Some(Assumption::NothingPrinted);
             }

@@ -1,5 +1,6 @@
 //! What a run was asked to do, in the form that `run.json` keeps.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -8,7 +9,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::exec::{ProgramOptions, Target};
-use crate::problem::Parts;
+use crate::problem::{Objective, Parts};
 use crate::text::any_optional_path;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +57,8 @@ pub(crate) struct EvalPlan {
     #[serde(rename = "stress_ms")]
     pub stress: Option<u64>,
     pub problem_ids: Vec<String>,
+    /// For each problem that has its own points, whether more or fewer are better.
+    pub objectives: BTreeMap<String, Objective>,
     /// Whether a problem that nobody attempted counts in the rates, as it does for a class.
     pub sets_every_problem: bool,
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::best::share_of_best;
 use super::plan::EvalPlan;
 use super::submissions::{Standing, SubmissionReader, SubmissionRow};
+use crate::problem::Objective;
 use crate::puzzle::Assumption;
 use crate::text::{self, cell, count, grouped};
 use crate::{Conclusion, Result};
@@ -113,7 +115,7 @@ fn pass_at(k: u64, all: u64, right: u64) -> f64 {
 }
 
 impl Attempts {
-    fn add(&mut self, row: &SubmissionRow) {
+    fn add(&mut self, row: &SubmissionRow, objective: Objective) {
         match row.standing {
             Standing::Judged(_) => self.judged += 1,
             Standing::Error => self.errors += 1,
@@ -127,7 +129,13 @@ impl Attempts {
             self.refuted += u64::from(row.conclusion == Some(Conclusion::Fail));
             self.doubted += u64::from(row.conclusion == Some(Conclusion::Undecided) && !row.counterexample.is_empty());
         }
-        self.best_points = self.best_points.into_iter().chain(row.points).reduce(f64::max);
+        // Where fewer points are better, a failure's could pass for the best.
+        if let Some(points) = row.points
+            && (objective == Objective::Max || row.standing == Standing::ACCEPTED)
+            && self.best_points.is_none_or(|best| objective.prefers(points, best))
+        {
+            self.best_points = Some(points);
+        }
     }
 
     fn right(&self, stage: Stage) -> u64 {
@@ -202,26 +210,26 @@ impl Scoreboard {
         if place == self.authors.len() {
             self.authors.push(Author { name: row.author.clone(), attempts: BTreeMap::new(), has_stray_file: false });
         }
+        let objective = self.objective(&row.problem);
         let author = &mut self.authors[place];
         match self.problem_places.get(&row.problem) {
             Some(&problem) => {
-                author.attempts.entry(problem).or_default().add(row);
-                self.totals[problem].add(row);
+                author.attempts.entry(problem).or_default().add(row, objective);
+                self.totals[problem].add(row, objective);
             }
             None => author.has_stray_file |= row.standing == Standing::Unrecognised,
         }
     }
 
-    /// A negative row is a cost. It gives the least cost as a share of itself, so that a legal output beats a failure.
+    fn objective(&self, problem: &str) -> Objective {
+        self.plan.objectives.get(problem).copied().unwrap_or_default()
+    }
+
+    /// Where fewer points are better, they become a share of the best, so that more is better in every column.
     fn points_for(&self, problem: usize, attempts: &Attempts) -> f64 {
+        let is_minimised = self.objective(&self.plan.problem_ids[problem]) == Objective::Min;
         match (attempts.best_points, self.totals[problem].best_points) {
-            (Some(own), Some(best)) if own.is_sign_negative() => {
-                if own >= best {
-                    1.0
-                } else {
-                    (best / own).abs()
-                }
-            }
+            (Some(own), Some(best)) if is_minimised => share_of_best(own, best),
             (own, _) => own.unwrap_or(0.0),
         }
     }
@@ -410,8 +418,14 @@ impl Scoreboard {
 mod tests {
     use super::*;
 
-    fn board_of(rows: impl IntoIterator<Item = SubmissionRow>) -> Scoreboard {
-        let plan = EvalPlan { k: vec![1], stress: Some(1), problem_ids: vec![String::new()], ..EvalPlan::default() };
+    fn board_of(objective: Objective, rows: impl IntoIterator<Item = SubmissionRow>) -> Scoreboard {
+        let plan = EvalPlan {
+            k: vec![1],
+            stress: Some(1),
+            problem_ids: vec![String::new()],
+            objectives: [(String::new(), objective)].into(),
+            ..EvalPlan::default()
+        };
         let mut board = Scoreboard::new(&plan);
         rows.into_iter().for_each(|row| board.add(&row));
         board
@@ -423,14 +437,16 @@ mod tests {
 
     #[test]
     fn a_legal_cost_beats_a_failure() {
-        let costs = [("a", None), ("b", Some(-40.0)), ("c", Some(-10.0))];
-        let board = board_of(costs.map(|(author, points)| SubmissionRow { points, ..accepted(author) }));
+        let costs = [("a", None), ("b", Some(40.0)), ("c", Some(10.0))];
+        let board =
+            board_of(Objective::Min, costs.map(|(author, points)| SubmissionRow { points, ..accepted(author) }));
         assert_eq!(Vec::from_iter(board.authors.iter().map(|author| board.points(author))), [0.0, 0.25, 1.0]);
     }
 
     #[test]
     fn there_is_no_stressed_rate_where_nothing_was_searched() {
-        let board = board_of([SubmissionRow { conclusion: Some(Conclusion::Undecided), ..accepted("a") }]);
+        let board =
+            board_of(Objective::Max, [SubmissionRow { conclusion: Some(Conclusion::Undecided), ..accepted("a") }]);
         let is_given = board.metrics().into_iter().map(|metric| board.rate(&board.authors[0], metric).is_some());
         assert_eq!(Vec::from_iter(is_given), [true, false, false]);
         assert!(board.remarks().concat().contains("1 got no new tests"));

@@ -170,3 +170,25 @@ fn a_package_with_no_time_limit_gets_one_from_its_accepted_solutions() {
     workdir.write("sum/submissions/accepted/broken.py", "import a_missing_module");
     assert_verdicts(&workdir.run("eval sum class -o -").exits(0).rows(), "AC");
 }
+
+#[test]
+fn points_keep_their_sign_and_rank_by_the_problems_direction() {
+    let workdir = Workdir::new();
+    workdir.write("problems/gain/puzzle.toml", "objective = \"max\"\nscorer = \"scorer.py\"\n");
+    workdir.write("problems/gain/scorer.py", "import sys\nprint('Score =', open(sys.argv[2]).read())");
+    workdir.write("problems/gain/tests/1.in", "1\n");
+    let settings = "name: Cost\ntype: scoring\nvalidation: custom score\ngrading:\n  objective: min\n";
+    let validator = "import sys\nopen(sys.argv[3] + '/score.txt', 'w').write(input())\nsys.exit(42)";
+    workdir.write("problems/cost/problem.yaml", settings);
+    workdir.write("problems/cost/output_validators/score.py", validator);
+    workdir.write("problems/cost/data/secret/1.in", "1\n");
+    workdir.write("problems/cost/data/secret/1.ans", "1\n");
+    for (author, gain, cost) in [("ann", "3", "8"), ("bob", "-1", "2"), ("cy", "-0.5", "1 // 0")] {
+        workdir.write(&format!("class/{author}/gain.py"), format!("print({gain})"));
+        workdir.write(&format!("class/{author}/cost.py"), format!("print({cost})"));
+    }
+    workdir.run("eval problems class -o grades").exits(0);
+    let board = workdir.rows("grades/scoreboard.csv");
+    assert_eq!([column(&board, "gain"), column(&board, "cost")], [["3", "-1", "-0.5"], ["0.25", "1", "0"]]);
+    assert_eq!(column(&workdir.rows("grades/submissions.csv"), "points")[..4], ["8", "3", "2", "-1"]);
+}

@@ -47,3 +47,25 @@ fn a_program_that_passes_weak_tests_is_caught_where_the_accepted_solutions_agree
     workdir.run("eval --resume out").exits(0);
     assert_eq!(workdir.read("out/new-tests.jsonl"), written);
 }
+
+#[test]
+fn a_function_is_searched_within_its_constraints() {
+    let workdir = Workdir::new();
+    let statement = "Return the larger of a and b.\n\nExample 1:\n\nInput: a = 3, b = 2\nOutput: 3\n\n\
+                     Constraints:\n\n1 <= a, b <= 4\n";
+    let larger = |result: &str| format!("def larger(a, b):\n    return {result}\n");
+    let tests = json!([{"input": [3, 2], "output": 3}]);
+    let apps_tests = json!({"fn_name": "larger", "inputs": [[3, 2]], "outputs": [[3]]});
+    let right = larger("max(a, b)");
+    let problems = [
+        json!({"id": 0, "function": "larger", "tests": tests, "statement": statement, "reference": right}),
+        json!({"problem_id": 1, "input_output": apps_tests, "question": statement, "solutions": [right]}),
+    ];
+    workdir.write("problems.jsonl", lines(problems));
+    let codes = ["a", "max(a, b) if a < 5 else 0"].map(larger);
+    workdir.write("rows.jsonl", lines([0, 1].map(|problem| json!({"problem": problem, "code": codes}))));
+    workdir.run("eval problems.jsonl rows.jsonl --stress --stress-time 60s -o out").exits(0);
+    let rows = workdir.rows("out/submissions.csv");
+    assert_eq!(column(&rows, "conclusion"), ["fail", "pass", "fail", "pass"], "{rows:#?}");
+    assert_verdicts(&workdir.run("eval out/new-tests.jsonl rows.jsonl -o -").rows(), "WA AC WA AC");
+}

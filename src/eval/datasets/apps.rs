@@ -7,7 +7,7 @@ use crate::Result;
 use crate::error::fail;
 use crate::eval::harness::{Harness, Imports};
 use crate::eval::json::{Fields, Json};
-use crate::eval::rules::{Rule, Tolerance};
+use crate::eval::rules::Rule;
 use crate::eval::source::Code;
 use crate::text::read_text;
 
@@ -56,10 +56,9 @@ fn read_tests(tests: Json<'_>) -> Result<Definition> {
     let outputs = tests
         .required("outputs", |all| each(all, |output| if is_call { Ok(output.line()) } else { stream_text(output) }))?;
     let (rule, harness) = match function {
-        Some(function) => (
-            Rule::Value { tolerance: Tolerance::default(), may_be_wrapped: true },
-            Harness::Call { function, imports: Imports::Apps, list_depth: 2 },
-        ),
+        Some(function) => {
+            (Rule::Value { may_be_wrapped: true }, Harness::Call { function, imports: Imports::Apps, list_depth: 2 })
+        }
         None => (Rule::AppsText, Harness::Script(Imports::Apps)),
     };
     Ok(Definition {

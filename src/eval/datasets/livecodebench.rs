@@ -6,7 +6,7 @@ use flate2::read::ZlibDecoder;
 use super::{Definition, numbered, pairs};
 use crate::eval::harness::{Harness, Imports};
 use crate::eval::json::{Fields, Json};
-use crate::eval::rules::{Rule, Tolerance};
+use crate::eval::rules::Rule;
 use crate::text::read_limited;
 use crate::{Error, Result};
 
@@ -22,7 +22,7 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
     let function = row.optional("metadata", |metadata| metadata.unwrapped(|all| all.fields()?.filled("func_name")))?;
     let (rule, harness) = match function.flatten() {
         Some(function) => (
-            Rule::Value { tolerance: Tolerance::default(), may_be_wrapped: false },
+            Rule::Value { may_be_wrapped: false },
             Harness::Call { function, imports: Imports::LiveCodeBench, list_depth: 1 },
         ),
         None => (Rule::DecimalLines, Harness::Script(Imports::LiveCodeBench)),

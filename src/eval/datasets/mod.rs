@@ -16,6 +16,7 @@ use super::rules::Rule;
 use super::source::Code;
 use crate::error::fail;
 use crate::exec::{parse_memory, parse_time};
+use crate::problem::function::Answers;
 use crate::problem::{Calling, Comparison, Fact};
 use crate::{Limits, Result};
 
@@ -72,6 +73,16 @@ impl Definition {
     /// For a harness that allows each test this many seconds.
     fn timed(tests: Vec<TestText>, seconds: u64) -> Self {
         Self { time_limit: Some(Duration::from_secs(seconds)), memory_limit: Some(AMPLE_MEMORY), ..Self::new(tests) }
+    }
+
+    /// Replaces its own rule or checker, unless a data set's harness calls a function.
+    pub fn compare_by(&mut self, comparison: Comparison) {
+        if matches!(self.calling, Calling::Function(_)) {
+            self.rule = Rule::Results(Answers::new(Some(comparison), true));
+        } else if self.harness.as_ref().and_then(Harness::function).is_none() {
+            self.rule = Rule::Usual(Fact::stated(comparison));
+            self.checker = None;
+        }
     }
 
     pub fn limits(&self, usual: Limits) -> Limits {

@@ -6,9 +6,10 @@ use super::{Definition, argument_lines, each, memory_limit, numbered, pairs, tim
 use crate::Result;
 use crate::error::fail;
 use crate::eval::json::{Fields, Json};
-use crate::eval::rules::{Rule, Tolerance};
+use crate::eval::rules::Rule;
 use crate::eval::source::Code;
 use crate::exec::Call;
+use crate::problem::function::Answers;
 use crate::problem::{Calling, Comparison, Fact};
 
 pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
@@ -28,13 +29,10 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
         ..Definition::new(numbered("", tests))
     };
     if let Some(name) = function {
-        let comparison = comparison.unwrap_or(Comparison::TOKENS);
-        if (Comparison { absolute: None, relative: None, ..comparison }) != Comparison::TOKENS {
-            fail!("compare: a function's results are compared as values, so it can only give a tolerance");
+        if comparison.is_some_and(|comparison| comparison.ignores_case) {
+            fail!("compare: a function's results are compared as values, in which letter case counts");
         }
-        let tolerance =
-            Tolerance { absolute: comparison.absolute.unwrap_or(0.0), relative: comparison.relative.unwrap_or(0.0) };
-        definition.rule = Rule::Value { tolerance, may_be_wrapped: false };
+        definition.rule = Rule::Results(Answers::new(comparison, true));
         definition.calling = Calling::Function(Arc::new(Call { name, signature: None, result_argument: None }));
     }
     Ok(definition)

@@ -34,6 +34,8 @@ use crate::{Conclusion, Error, Result, files, interrupt, pipeline};
 #[derive(Serialize, Deserialize)]
 struct NewTests {
     id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    function: Option<String>,
     tests: Vec<NewTest>,
 }
 
@@ -130,9 +132,9 @@ impl Stress {
         // A worker may start no workers, but a thread of its own may.
         let searched = std::thread::scope(|scope| scope.spawn(|| pipeline::with_jobs(*jobs, work)).join());
         let tests = searched.unwrap_or_else(|_| Err(Error::new("the search panicked")))?;
-        self.keep(
-            &serde_json::to_string(&NewTests { id: problems.ids.all()[problem].clone(), tests }).map_err(Error::new)?,
-        )
+        let id = problems.ids.all()[problem].clone();
+        let function = open.loaded.function().map(str::to_owned);
+        self.keep(&serde_json::to_string(&NewTests { id, function, tests }).map_err(Error::new)?)
     }
 
     /// Fills in the last columns of a submission that has passed the stored tests.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::NewTest;
 use crate::corpus::Entry;
 use crate::error::fail;
+use crate::eval::harness::Harness;
 use crate::eval::judge::run_test;
 use crate::eval::open::{Loaded, OpenProblem, Test, named_item};
 use crate::exec::ProgramOptions;
@@ -123,8 +124,8 @@ pub(super) fn new_tests(
     options: &ProgramOptions,
     time: Duration,
 ) -> Result<Vec<NewTest>> {
-    if loaded.function().is_some() {
-        fail!("only a problem whose programs read an input is searched, and this one calls a function");
+    if matches!(loaded.harness, Some(Harness::Check { .. } | Harness::EvalPlus { .. })) {
+        fail!("its tests are not one call each, so no new ones can be made like them");
     } else if loaded.problem.objective().is_some() {
         fail!("an optimisation problem has no right answers to search with");
     } else if loaded.accepted.is_empty() {
@@ -149,7 +150,9 @@ pub(super) fn new_tests(
             }
         }
     }
-    if !loaded.statement.is_empty() {
+    if loaded.function().is_some() {
+        loaded.read_function_statement(guide)?;
+    } else if !loaded.statement.is_empty() {
         loaded.problem.use_statement("the statement", &loaded.statement);
         loaded.problem.check_judgeable()?;
     }
@@ -176,7 +179,9 @@ pub(super) fn new_tests(
         confirmed(open, found, others, Instant::now() + time.saturating_sub(started.elapsed().min(search_time)))?;
     // Accepted solutions may all happen to choose the same one of several right answers.
     let is_unconfirmed = others.is_empty() && loaded.problem.provenance.path.is_none() && loaded.statement.is_empty();
-    let may_have_many = is_unconfirmed || Statement::parse(&loaded.statement).judging().many_answers.is_some();
+    let allows_many = loaded.problem.inputs.statement.as_ref().is_some_and(|read| read.many_answers.is_some());
+    let may_have_many =
+        is_unconfirmed || allows_many || Statement::parse(&loaded.statement).judging().many_answers.is_some();
     if may_have_many && open.loaded.problem.checker_program().is_none() {
         tests.iter_mut().for_each(|test| _ = test.assumed.get_or_insert(Assumption::ManyAnswers));
     }

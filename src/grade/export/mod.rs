@@ -18,7 +18,7 @@ use self::settings::Settings;
 use self::solutions::{Filed, Margins};
 use self::validators::Validators;
 pub(crate) use self::write::{Destination, Statement};
-use super::verify::{Verified, derived_limit};
+use super::verify::Verified;
 use crate::error::fail;
 use crate::exec::ProgramOptions;
 use crate::infer::function::Order;
@@ -231,7 +231,7 @@ fn timing(problem: &Problem<'_>, verified: &Verified, version: Version) -> (Timi
         let slowest = times.filter(|&took| took <= accepted).max().unwrap_or_default().max(Duration::from_millis(1));
         let factor = limit.as_secs().max(1) as f64 / slowest.as_secs_f64() / SPEED_MARGIN;
         timing.accepted_factor = (factor.clamp(1.0, LEGACY_FACTOR) * 10.0).floor() / 10.0;
-        let derived = derived_limit(slowest, Timing { resolution: Duration::from_secs(1), ..timing });
+        let derived = Timing { resolution: Duration::from_secs(1), ..timing }.limit_for(slowest);
         margins.failing = derived.min(limit).div_f64(SPEED_MARGIN);
     }
     (timing, margins)

@@ -11,7 +11,6 @@ use std::time::Duration;
 use self::programs::Bench;
 pub(crate) use self::programs::Judged;
 
-pub(crate) use self::timing::derived_limit;
 use crate::corpus::{Entry, Item};
 use crate::error::{Kind, fail};
 use crate::exec::ProgramOptions;

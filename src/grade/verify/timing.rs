@@ -60,7 +60,7 @@ pub(super) fn judge_programs(
     })?;
     let finished = programs.iter().filter(|program| !program.has(Verdict::Tle) && !program.has(Verdict::Ce));
     let slowest = finished.filter_map(|program| program.slowest()).map(|(took, _)| took).max();
-    let proposed = slowest.map(|slowest| derived_limit(slowest, timing));
+    let proposed = slowest.map(|slowest| timing.limit_for(slowest));
     let is_stand_in =
         stated.is_none() && (proposed.is_none() || programs.iter().any(|program| program.has(Verdict::Tle)));
     let used = binding.or(stated.max(proposed)).unwrap_or(problem.limits.base.time);
@@ -97,11 +97,6 @@ pub(super) fn judge_programs(
         _ => findings.warn("no solution passes every test, so no time limit can be proposed"),
     }
     Ok(limit)
-}
-
-/// The least multiple of the resolution that leaves the slowest accepted solution its margin.
-pub(crate) fn derived_limit(slowest: Duration, timing: Timing) -> Duration {
-    timing.limit_for(slowest)
 }
 
 /// Few programs share the workers test by test, and many take one each.

@@ -2,11 +2,12 @@
 
 use crate::Answer;
 use crate::infer::function::{Order, Value, read_values};
+use crate::problem::compare::{Comparison, Layout};
 use crate::puzzle::{Assumption, Judgement, first_difference};
 use crate::text::{count, excerpt};
 
 /// What the site allows a real number to differ by, absolutely or relatively.
-pub(super) const USUAL_TOLERANCE: f64 = 1e-5;
+const USUAL_TOLERANCE: f64 = 1e-5;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Answers {
@@ -22,6 +23,18 @@ pub(crate) struct Answers {
 }
 
 impl Answers {
+    /// Applies the comparison that the user has stated, if any, to the values.
+    pub fn new(stated: Option<Comparison>, may_be_real: bool) -> Self {
+        let order = match stated {
+            Some(comparison) if comparison.layout == Layout::Unordered => Order::Any,
+            Some(_) => Order::Fixed,
+            None => Order::Unknown,
+        };
+        let usual = if may_be_real { USUAL_TOLERANCE } else { 0.0 };
+        let tolerance = stated.and_then(|comparison| comparison.absolute.or(comparison.relative)).unwrap_or(usual);
+        Self { order, tolerance, ..Self::default() }
+    }
+
     /// How many levels of a result's lists may be in any order.
     pub fn free_depth(&self) -> usize {
         match self.order {

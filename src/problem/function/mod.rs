@@ -7,15 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::answers::Answers;
-use self::answers::USUAL_TOLERANCE;
-use super::compare::Layout;
 use super::statement::{ReadStatement, text_of};
 use super::{Calling, Checker, Content, Description, Fact, Problem, Purpose, Settings, Source, Test, is_program};
 use crate::corpus::Entry;
 use crate::error::fail;
 use crate::exec::{Call, Language, Outline, Signature, Type, Wanted, scan};
 use crate::infer::function::{
-    Example, Order, Page, Value, complete_types, lines_of, read_case, read_format, read_values, understood,
+    Example, Page, Value, complete_types, lines_of, read_case, read_format, read_values, understood,
 };
 use crate::text::{decode, read_text};
 use crate::{Error, Result};
@@ -64,9 +62,11 @@ pub(crate) fn adopt(
     statement: Option<&Path>,
     settings: &Settings,
 ) -> Result<bool> {
-    if !matches!(problem.calling, Calling::Streams) {
-        return Ok(false);
-    }
+    let known_name = match &problem.calling {
+        Calling::Streams => None,
+        Calling::Function(call) if call.signature.is_none() => Some(call.name.clone()),
+        _ => return Ok(false),
+    };
     let candidates = Vec::from_iter(sources.iter().filter_map(|path| Candidate::read(path)));
     let Some(first) = candidates.first() else { return Ok(false) };
     let (name, page) = match statement {
@@ -77,7 +77,8 @@ pub(crate) fn adopt(
         ),
     };
     let stored = stored_examples(problem);
-    let Some((source, mut signature)) = choose(&candidates, &page, &stored, problem.material.samples.len()) else {
+    let Some((source, mut signature)) = choose(&candidates, known_name, &page, &stored, problem.material.samples.len())
+    else {
         return Ok(false);
     };
     signature.refusal().map_or(Ok(()), |refusal| fail!("{}: {refusal}", source.display()))?;
@@ -132,11 +133,13 @@ fn stored_examples(problem: &Problem<'_>) -> Vec<Example> {
 /// The first source that has a solution, and its signature.
 fn choose<'c>(
     candidates: &'c [Candidate],
+    known_name: Option<String>,
     page: &Page,
     stored: &[Example],
     samples: usize,
 ) -> Option<(&'c Path, Signature)> {
-    let wanted = page.examples.iter().chain(stored).next().map(Example::wanted).unwrap_or_default();
+    let mut wanted = page.examples.iter().chain(stored).next().map(Example::wanted).unwrap_or_default();
+    wanted.name = known_name.or(wanted.name);
     candidates.iter().find_map(|Candidate { path, outline, .. }| {
         let signature = outline.signature(&wanted)?;
         let fits = |example: &Example| read_case(&signature, &lines_of(&example.arguments)).is_ok();
@@ -182,12 +185,9 @@ fn take_examples(problem: &mut Problem<'_>, page: &Page, name: &str, signature: 
 fn take_comparison(problem: &mut Problem<'_>, page: &Page, signature: &Signature, is_counted: bool) {
     let Checker::Compare(Fact { value: comparison, source }) = problem.judging.checker else { return };
     let may_be_real = signature.methods().any(|method| matches!(method.result.innermost(), Type::Real | Type::Unknown));
-    let tolerance = if may_be_real { USUAL_TOLERANCE } else { 0.0 };
-    let mut answers = Answers { tolerance, is_counted, is_of_calls: signature.is_class(), ..Answers::default() };
-    if source == Source::Stated {
-        answers.order = if comparison.layout == Layout::Unordered { Order::Any } else { Order::Fixed };
-        answers.tolerance = comparison.absolute.or(comparison.relative).unwrap_or(tolerance);
-    } else {
+    let stated = (source == Source::Stated).then_some(comparison);
+    let mut answers = Answers { is_counted, is_of_calls: signature.is_class(), ..Answers::new(stated, may_be_real) };
+    if stated.is_none() {
         answers.order = page.order(signature);
         answers.are_many = page.many_answers(signature).is_some();
     }

@@ -39,6 +39,15 @@ impl Scoring {
         if let Self::Objective(objective) = self { Some(*objective) } else { None }
     }
 
+    /// Whether more points or fewer are better, of either kind of scoring.
+    pub fn direction(&self) -> Objective {
+        match self {
+            Self::Objective(objective) => *objective,
+            Self::Subtasks(subtasks) if subtasks.prefers_fewer => Objective::Min,
+            Self::Subtasks(_) => Objective::Max,
+        }
+    }
+
     pub fn subtasks(&self) -> Option<&Subtasks> {
         if let Self::Subtasks(subtasks) = self { Some(subtasks) } else { None }
     }
