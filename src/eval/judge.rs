@@ -1,6 +1,7 @@
 //! Takes one submission through its problem's tests.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::open::{Loaded, OpenProblem, Test};
 use crate::batch::rows::RowFormat;
@@ -26,8 +27,19 @@ pub(super) struct Extent {
 }
 
 pub(super) fn run_test(loaded: &Loaded, solution: &Solution<'_>, test: &Test) -> Result<Outcome> {
+    run_test_within(loaded, solution, test, None)
+}
+
+/// `time` stops the program sooner than its limit does.
+pub(super) fn run_test_within(
+    loaded: &Loaded,
+    solution: &Solution<'_>,
+    test: &Test,
+    time: Option<Duration>,
+) -> Result<Outcome> {
     let evaluator = Evaluator { problem: &loaded.problem, reference: None, deputy: None };
-    let mut outcome = evaluator.judge(solution, &test.item.case, test.item.answer.as_ref(), EFFORT)?;
+    let mut outcome =
+        evaluator.judge(solution, &test.item.case, test.item.answer.as_ref(), Effort { time, ..EFFORT })?;
     if let Some(harness) = &loaded.harness {
         harness.interpret(&mut outcome);
     }

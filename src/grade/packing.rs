@@ -8,6 +8,7 @@ use crate::puzzle::Case;
 use crate::text::words;
 use crate::{Answer, Result};
 
+/// A packed case that takes the reference longer is halved.
 const ANSWER_TIME: Duration = Duration::from_secs(2);
 
 /// The number on a case's first line, if it stands there alone, and the lines after it.

@@ -39,6 +39,7 @@ const BUILD_SHARE: f64 = 0.25;
 const LEAST_SEARCH_SHARE: f64 = 0.15;
 /// The part of the time by which trying the chosen cases on wrong programs may overrun it.
 const LAST_CHECK_OVERRUN: f64 = 0.1;
+/// Ends the worst-case search early where its cases are quick, so that a simple problem takes less than its time.
 const WORST_CASES: u64 = 200;
 /// More words than this are the content of answers, and not their kinds.
 const MOST_WORDS: usize = 6;

@@ -224,6 +224,9 @@ impl<'a> Evaluator<'a> {
         {
             outcome.assumption = Some(Assumption::MissingLibrary);
         }
+        if case.is_stored_guess {
+            outcome.set_validity(Validity::Guessed);
+        }
         Ok(outcome)
     }
 

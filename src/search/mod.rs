@@ -39,6 +39,7 @@ pub use api::{Counterexample, Stress, Stressed};
 pub(crate) use candidate::Origin;
 pub(crate) use explain::Explanation;
 pub(crate) use forecast::Forecast;
+pub(crate) use fuzz::kind_of;
 pub(crate) use minimize::Minimized;
 pub(crate) use trial::Trial;
 pub(crate) use undefined::{Harm, Warning, Warnings};

@@ -159,6 +159,24 @@ fn an_overflow_that_needs_many_fixed_points_is_found_without_probes() {
 }
 
 #[test]
+fn a_well_formed_record_with_one_odd_field_is_found() {
+    let Some(workdir) = numbers("s:[0-9.]{1..20}", "", "") else { return };
+    let address = |most| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ char s[32]; scanf(\"%s\", s); int parts = 0;\n\
+             for (int i = 0;; i++) {{ int start = i, value = 0;\n\
+             while (s[i] && s[i] != '.' && i - start < 5) value = value * 10 + s[i++] - '0';\n\
+             if (i == start || i - start > 3 || value > {most}) return puts(\"no\") < 0;\n\
+             parts++; if (!s[i]) break; }}\nputs(parts == 4 ? \"yes\" : \"no\"); }}"
+        )
+    };
+    workdir.write("right.c", address(255));
+    workdir.write("wrong.c", address(256));
+    let outcome = found(&workdir, "-n 5000 --only WA --no-shrink");
+    assert!(outcome["input"].as_str().unwrap().trim().split('.').any(|part| part == "256"), "{outcome}");
+}
+
+#[test]
 fn a_value_left_over_from_a_longer_list_is_found() {
     if has_tools(&["g++"]) {
         let (workdir, puzzle) = (workdir(), repository("benches/hard-bugs/stale-past-end"));

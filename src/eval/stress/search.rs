@@ -8,15 +8,14 @@ use super::NewTest;
 use crate::corpus::Entry;
 use crate::error::fail;
 use crate::eval::harness::Harness;
-use crate::eval::judge::run_test;
+use crate::eval::judge::{run_test, run_test_within};
 use crate::eval::open::{Loaded, OpenProblem, Test, named_item};
 use crate::exec::ProgramOptions;
 use crate::infer::statement::Statement;
 use crate::judge::{Evaluator, Solution};
 use crate::problem::Validity;
 use crate::puzzle::{Assumption, Case};
-use crate::search::{self, Event, Options, Origin, Trial};
-use crate::text::{digest, words};
+use crate::search::{self, Event, Options, Origin, Trial, kind_of};
 use crate::threads::lock;
 use crate::{Answer, Result, Verdict, interrupt, pipeline};
 
@@ -25,6 +24,9 @@ const WITNESSES: usize = 3;
 const SOLUTIONS_TRIED: usize = 8;
 /// The search's share of the time. The other solutions get the rest, to confirm its answers.
 const SEARCH_SHARE: f64 = 0.6;
+/// A run that confirms an answer gets at most this part of the time that is left, but enough for an interpreter to start.
+const CONFIRMATIONS_AT_LEAST: u32 = 8;
+const LEAST_RUN_TIME: Duration = Duration::from_millis(200);
 /// Each accepted submission runs them all, which at this number takes a second or two.
 const MOST_TESTS: usize = 1000;
 /// Longer cases cost far more to run and to keep, so only the longest few are taken.
@@ -45,21 +47,9 @@ struct Found {
 /// The cases of a search, sorted into kinds so that a rare kind keeps its place among the common ones.
 #[derive(Default)]
 struct Harvest {
-    /// By the length of the input in doublings, and a sketch of the answer.
-    short: BTreeMap<(u32, u128), Vec<Found>>,
+    /// By the length of the input in doublings, and the kind of the answer.
+    short: BTreeMap<(u32, u64), Vec<Found>>,
     long: Vec<Found>,
-}
-
-/// Equal for answers of one kind: a word or a small number as it is, and any other by its sign and length.
-fn sketch(answer: &Answer) -> u128 {
-    let bytes = answer.to_bytes();
-    let first = words(&bytes).next().unwrap_or_default();
-    let is_kind = first.len() == 1 || first == b"-1" || (first.len() < 12 && first.iter().all(u8::is_ascii_alphabetic));
-    if is_kind && bytes.len() < 100 {
-        digest(&first[..first.len().min(2)])
-    } else {
-        2 * first.len() as u128 + u128::from(first.starts_with(b"-"))
-    }
 }
 
 impl Harvest {
@@ -73,7 +63,7 @@ impl Harvest {
             self.long.sort_by_key(|found| std::cmp::Reverse(found.case.bytes().len()));
             self.long.truncate(MOST_LONG_TESTS);
         } else {
-            let alike = self.short.entry((length.max(1).ilog2(), sketch(answer))).or_default();
+            let alike = self.short.entry((length.max(1).ilog2(), kind_of(answer))).or_default();
             // Early cases come a second time, for the probes.
             if alike.len() < MOST_TESTS && alike.iter().all(|known| known.case != found.case) {
                 alike.push(found);
@@ -198,12 +188,17 @@ fn confirmed(
     others: &[Solution<'_>],
     deadline: Instant,
 ) -> Result<Vec<NewTest>> {
-    let in_time = found.into_iter().take_while(|_| others.is_empty() || Instant::now() < deadline);
-    let verdicts = pipeline::map(in_time, |Found { case, answer, validity }| {
+    let verdicts = pipeline::map(found, |Found { case, answer, validity }| {
         let test = Test { item: named_item(String::new(), case, Some(answer)), validity };
         for other in others {
+            if Instant::now() >= deadline {
+                return Ok(Err(Verdict::Tle));
+            }
+            // One case on which a solution is slow must leave time for the rest.
+            let time = deadline.saturating_duration_since(Instant::now()) / CONFIRMATIONS_AT_LEAST;
             // A checker may fail on a case that the statement forbids.
-            let verdict = run_test(&open.loaded, other, &test).map_or(Verdict::Re, |outcome| outcome.verdict);
+            let verdict = run_test_within(&open.loaded, other, &test, Some(time.max(LEAST_RUN_TIME)))
+                .map_or(Verdict::Re, |outcome| outcome.verdict);
             if verdict != Verdict::Ac {
                 return interrupt::check().map(|()| Err(verdict));
             }
@@ -211,7 +206,8 @@ fn confirmed(
         Ok(Ok(test))
     })?;
     let differences = verdicts.iter().filter(|verdict| matches!(verdict, Err(Verdict::Wa))).count();
-    let has_many_answers = differences as f64 > MANY_ANSWERS_SHARE * verdicts.len() as f64;
+    let has_many_answers =
+        differences as f64 > MANY_ANSWERS_SHARE * (differences + verdicts.iter().flatten().count()) as f64;
     let new_test = |Test { item, validity }: Test| {
         let doubt = (!validity.is_known()).then_some(Assumption::GuessedInput);
         Some(NewTest {

@@ -9,9 +9,11 @@ use crate::search::tuning::{RARE_ANSWER_WEIGHT, RECORD_WEIGHT, SAMPLE_WEIGHT};
 use crate::search::{Origin, Trial};
 use crate::{Answer, Rng};
 
+/// Each generation weighs them all, and a default search mutates too few cases to use more.
 const MOST_ENTRIES: usize = 512;
 /// A larger case is too slow to run, and one change to it means too little.
 pub(super) const MOST_BYTES: usize = 16 << 10;
+/// Of each entry, to bound its memory. Those that seldom tie are kept.
 const MOST_COMPARISONS: usize = 96;
 
 /// A comparison: the number of its program, and its site there.

@@ -3,6 +3,7 @@
 /// Each variable's name, and the highest magnitude that it has in a case.
 pub(super) type Peaks = Vec<(String, u64)>;
 
+/// Each new case is compared with all the slow ones that are kept.
 const MOST_KEPT: usize = 64;
 
 /// Tells slow cases from quick ones, for one limit on time.

@@ -99,7 +99,7 @@ fn closeness(operands: &Operands) -> i64 {
 }
 
 /// The kind of an answer: its first word, or whether its first number is negative, zero or positive.
-pub(super) fn kind_of(answer: &Answer) -> u64 {
+pub(crate) fn kind_of(answer: &Answer) -> u64 {
     let bytes = answer.to_bytes();
     let first = words(&bytes).next().unwrap_or_default();
     match number(first) {

@@ -16,6 +16,7 @@ use self::climb::{Climb, Progress};
 use self::corpus::{Corpus, Entry};
 use self::cost_model::Peaks;
 use self::feedback::Feedback;
+pub(crate) use self::feedback::kind_of;
 use self::fresh::Fresh;
 pub(super) use self::fresh::quick_case;
 use self::frontier::Frontier;

@@ -11,7 +11,9 @@ use crate::exec::Operands;
 use crate::format::mutate::{Hint, Structure};
 use crate::format::{Format, Input};
 
+/// Solved cases get one slot in eight, so any more would be stale by their turn.
 const MOST_WAITING: usize = 64;
+/// Each takes a step a generation at best, so more at once would only delay them all.
 const MOST_BISECTIONS: usize = 3;
 
 /// Two cases whose answers differ, and which close in on the boundary between them.

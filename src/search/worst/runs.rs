@@ -8,6 +8,7 @@ use crate::puzzle::Case;
 use crate::search::chooser::PARENTS;
 use crate::search::family::Family;
 
+/// Enough for the slowest families to breed with a variety of others.
 const SLOWEST_KEPT: usize = 24;
 /// Smaller differences are noise, which must not steer the search: a seed is to give the same cases every time.
 const CLOCK_GRAIN: Duration = Duration::from_millis(25);
