@@ -142,7 +142,7 @@ impl<'a> Evaluation<'a> {
         let inputs = saved_inputs.map(|folder| InputKeeper {
             folder,
             is_saved,
-            overwrite: crate::report::store::overwrite(true),
+            overwrite: crate::report::destination::overwrite(true),
         });
         let filters = Mutex::new(progress.tallies.iter().map(Tally::filter).collect());
         let problem = self.evaluator.problem;

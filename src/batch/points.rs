@@ -31,7 +31,7 @@ impl<'a> PointsRecorder<'a> {
     /// `report` is the run's folder, if it has one.
     pub fn new(problem: &'a Problem<'a>, part: &'a Part, format: &'a RowFormat, report: Option<&Path>) -> Self {
         let outputs = match (report, part.objective()) {
-            (Some(report), Some(_)) => Some(OutputKeeper::new(report, crate::report::store::overwrite(true))),
+            (Some(report), Some(_)) => Some(OutputKeeper::new(report, crate::report::destination::overwrite(true))),
             _ => None,
         };
         let pictures = part.solvers.iter().map(|_| 0.into()).collect();

@@ -8,12 +8,13 @@ use crate::corpus::Item;
 use crate::judge::{Outcome, Solution};
 use crate::problem::Problem;
 use crate::puzzle::Ruling;
+use crate::report::destination::Destination;
 use crate::report::html::Illustrate;
 use crate::report::migrate::puzzle_hash;
 use crate::report::plan::Plan;
 use crate::report::row::RowReader;
 use crate::report::saved::{CASES, Manifest, Part, SavedRun, SavedSolution};
-use crate::report::store::{Destination, Store};
+use crate::report::store::Store;
 use crate::report::verification::Verification;
 use crate::text::{count, digest};
 

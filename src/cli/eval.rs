@@ -14,9 +14,10 @@ use crate::error::fail;
 use crate::eval::Eval;
 use crate::exec::parse_time;
 use crate::problem::Parts;
+use crate::report::destination::Destination;
 use crate::report::plan::{EvalPlan, Layout, Plan, Rows, Selection, Shard};
 use crate::report::saved::Manifest;
-use crate::report::store::{self, Destination};
+use crate::report::store;
 
 const STRESS_TIME: Duration = Duration::from_secs(20);
 const EXAMPLES: &str = "\

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Status, report};
 use crate::Result;
+use crate::report::destination::Destination;
 use crate::report::merge::merge;
-use crate::report::store::Destination;
 
 /// Join the shards of a run into one report
 #[derive(clap::Args)]

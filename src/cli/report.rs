@@ -10,7 +10,7 @@ use crate::report::row::Row;
 use crate::report::saved::{PAGE, SavedRun};
 use crate::report::scoreboard::Scoreboard;
 use crate::report::tally::Tally;
-use crate::report::{html, replay, store, summary};
+use crate::report::{destination, html, replay, summary};
 use crate::text::cell;
 
 /// How many solvers get their first failure printed.
@@ -41,7 +41,7 @@ pub(super) fn perform(args: &Args) -> Result<Status> {
         Some(path) if !(args.force && is_own_page) => {
             Overwrite::new("page", args.force).write(path, page.as_bytes())?;
         }
-        _ => store::rewrite_page(&run, &args.folder, page.as_bytes())?,
+        _ => destination::rewrite_page(&run, &args.folder, page.as_bytes())?,
     }
     console::say(path.to_string_lossy())?;
     Ok(Status::Fine)

@@ -14,8 +14,8 @@ use crate::batch::run::Ready;
 use crate::error::fail;
 use crate::exec::Target;
 use crate::problem::{Problem, Settings, Tester, is_program};
+use crate::report::destination::Destination;
 use crate::report::plan::{Plan, Rows, Seeds, Selection};
-use crate::report::store::Destination;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::destination::{Destination, overwrite};
 use super::migrate::FORMAT_VERSION;
 use super::outputs::OutputKeeper;
 use super::plan::Shard;
 use super::row::{RowReader, is_torn};
 use super::saved::{CASES, Manifest, NEW_TESTS, SUBMISSIONS, SavedRun};
-use super::store::{Destination, Store, kept_inputs, overwrite};
+use super::store::{Store, kept_inputs};
 use super::submissions::SubmissionReader;
 use crate::corpus::INPUTS;
 use crate::error::fail;

@@ -3,6 +3,7 @@
 mod best;
 pub(crate) mod compare;
 mod conclude;
+pub(crate) mod destination;
 pub(crate) mod html;
 mod logs;
 pub(crate) mod merge;

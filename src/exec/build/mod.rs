@@ -11,6 +11,7 @@ mod digest;
 mod function;
 mod headers;
 mod inputs;
+mod invariants;
 mod java;
 mod java_names;
 mod javascript;
@@ -44,6 +45,7 @@ pub(crate) use command::build_command;
 pub(crate) use config::check as check_configuration;
 pub(crate) use digest::Digest;
 pub(crate) use function::{Call, Method, Outline, Signature, Type, Wanted};
+pub(crate) use invariants::read_any_source;
 pub(crate) use language::Language;
 pub(crate) use mode::BuildMode;
 pub(crate) use named_code::may_build_with;
@@ -415,55 +417,4 @@ pub(super) fn pattern(text: &str) -> regex::Regex {
 pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let parent = path.parent().unwrap_or(path);
     fs::create_dir_all(parent).and_then(|()| fs::write(path, contents)).map_err(|cause| Error::io("write", path, cause))
-}
-
-/// For the fuzzer: gives any bytes to every reader of users' source, commands and configuration.
-pub(crate) fn read_any_source(bytes: &[u8]) -> std::result::Result<(), String> {
-    let text = text::decode(bytes);
-    let file = java_names::names(&text, "Main").file;
-    let python_text = python::readable(bytes);
-    let named = named_files::find(&text, Language::Cpp, "");
-    let scanned = |language| String::from_iter(scan::tokens(&text, language).map(|token| token.text));
-    let _ = wide::widened(&text, Language::Cpp);
-    let _ = (config::Config::built_in().with(&text, Path::new("")), precompiled::starts_with_header(&text));
-    let breaches = [
-        (file.is_empty() || file.contains(['/', '.', '\0']), "a Java class's name is no file name"),
-        (
-            str::from_utf8(&python_text).is_ok_and(|text| !text.contains(['\0', '\u{feff}']))
-                && python::readable(&python_text) != python_text,
-            "Python source changes when it is decoded again",
-        ),
-        (
-            [Language::Cpp, Language::Python, Language::Rust].into_iter().any(|language| scanned(language) != text),
-            "the tokens do not add up to the source",
-        ),
-        (
-            named.inputs.iter().chain(&named.outputs).any(|name| Path::new(name).has_root()),
-            "a named file is not relative",
-        ),
-        (command::anchor_paths(&text, Path::new("/dev/null")) != text, "a command changes though no path in it exists"),
-        (inputs::prerequisites(bytes).iter().any(|path| path.as_os_str().is_empty()), "a header has no name"),
-    ];
-    breaches.into_iter().find(|&(is_breached, _)| is_breached).map_or(Ok(()), |(_, what)| Err(what.to_owned()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn jumbled_source_breaks_no_reader() {
-        let pieces: Vec<_> = "public ~class ~package ~void main(~)~{~}~;~\"~'~\\~/*~*/~//~\n~\r~윷~a~ ~./~#~\
-             coding:~: ~$~open(~#if ~#else~="
-            .split('~')
-            .collect();
-        for seed in 0..300 {
-            let mut rng = crate::Rng::new("source", seed, 1);
-            let text: String = (0..30).map(|_| pieces[rng.below(pieces.len() as u64) as usize]).collect();
-            // A cut may fall inside a character.
-            for bytes in [text.as_bytes(), &text.as_bytes()[1..]] {
-                assert_eq!(read_any_source(bytes), Ok(()), "{text:?}");
-            }
-        }
-    }
 }
