@@ -32,7 +32,7 @@ use self::stress::Stress;
 use self::submissions::{Content, Submission, Submissions};
 use crate::batch::run::Work;
 use crate::error::{Kind, fail};
-use crate::exec::{KeptSlots, ProgramOptions};
+use crate::exec::{KeptSlots, ProgramOptions, Target};
 use crate::pipeline::{self, Buffer, Task};
 use crate::problem::Settings;
 use crate::puzzle::Assumption;
@@ -132,11 +132,19 @@ impl Eval {
         if row.standing == Standing::Judged(Verdict::Re) && SYNTAX_ERRORS.iter().any(|name| row.detail.contains(name)) {
             options.toolchain.skips_syntax_check = false;
             let (checked, _) = open.loaded.build(program, &options)?;
-            if checked.compile_error().is_some() {
+            if let Some(words) = checked.compile_error() {
                 *row = untried.0;
                 results.cases.truncate(untried.1);
                 judge::judge(&open, &checked, self.extent, row, &mut results.cases)?;
+                let line = words.split("\", line ").nth(1).and_then(|rest| rest.lines().next());
+                row.detail.extend(line.map(|number| format!(" (line {number})")));
             }
+        }
+        if let Program::Target(Target::File(path)) = program
+            && path.is_absolute()
+        {
+            // A zip's files lie in the cache.
+            row.detail = row.detail.replace(&*path.to_string_lossy(), &row.submission);
         }
         if matches!(program, Program::Text(code) if code.text.trim().is_empty()) && row.standing != Standing::ACCEPTED {
             "it holds no code".clone_into(&mut row.detail);

@@ -13,7 +13,7 @@ fn our_own_rows_have_limits_comparisons_references_and_functions() {
     let problems = [
         json!({"id": 7, "tests": [{"input": "1 2"}], "reference": ADD, "time_limit": 0.1}),
         json!({"id": "half", "tests": [{"input": "", "output": "0.5"}], "compare": "float:1e-3", "memory_limit": "64MB"}),
-        json!({"id": "f", "function": "pair", "tests": [{"input": [1, "a"], "output": ["a", 1]}, {"input": "2\n[]", "output": "[[], 2]"}]}),
+        json!({"id": "f", "function": " pair ", "tests": [{"input": [1, "a"], "output": ["a", 1]}, {"input": "2\n[]", "output": "[[], 2]"}]}),
     ];
     let submissions = [
         (json!("007"), ADD),
@@ -54,6 +54,14 @@ fn a_rows_function_may_be_in_any_language_that_has_a_driver() {
 }
 
 #[test]
+fn a_function_that_no_program_could_define_is_the_problems_fault() {
+    let workdir = Workdir::new();
+    let tests = json!([{"input": [1], "output": 1}]);
+    let problem = json!({"id": 1, "function": "Solution.f", "tests": tests, "reference": "def f(a): return a"});
+    workdir.feed("eval - -o out", lines([problem])).exits(3).says("\"Solution.f\" is not a name");
+}
+
+#[test]
 fn a_verdict_that_rests_on_an_assumption_leaves_the_run_undecided_unless_a_later_test_settles_it() {
     let workdir = Workdir::new();
     workdir.write("problems.jsonl", lines([sum_problem("a")]));
@@ -88,6 +96,7 @@ fn humaneval_runs_its_test_code_which_no_early_exit_passes() {
     let rows = judged([problem.clone()], completions.map(|text| json!({"task_id": "HumanEval/0", "completion": text})));
     assert_verdicts(&rows, "AC AC WA WA WA RE CE CE");
     assert_eq!(rows[2]["detail"], "failed: assert candidate(3) == 6");
+    assert!(rows[6]["detail"].ends_with("(line 4)"), "{rows:?}");
     let workdir = Workdir::new();
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     packed.write_all(lines([problem]).as_bytes()).unwrap();

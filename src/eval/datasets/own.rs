@@ -11,9 +11,10 @@ use crate::eval::source::Code;
 use crate::exec::Call;
 use crate::problem::function::Answers;
 use crate::problem::{Calling, Comparison, Fact};
+use crate::text::excerpt;
 
 pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
-    let function = row.filled("function")?;
+    let function = row.filled("function")?.map(|name| name.trim().to_owned());
     let comparison = row.optional("compare", |text| text.text()?.parse::<Comparison>())?;
     let read_tests = |tests: Json<'_>| {
         if tests.is_list() { each(tests, |test| read_test(test, function.is_some())) } else { pairs(tests) }
@@ -29,6 +30,9 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
         ..Definition::new(numbered("", tests))
     };
     if let Some(name) = function {
+        if !name.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter)) {
+            fail!("function: \"{}\" is not a name; give only that, with no class or parameters", excerpt(&name));
+        }
         if comparison.is_some_and(|comparison| comparison.ignores_case) {
             fail!("compare: a function's results are compared as values, in which letter case counts");
         }
