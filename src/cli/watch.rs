@@ -22,14 +22,14 @@ const DEPTH: usize = 3;
 /// A home folder has far more, which would take longer to list than a look may.
 const MOST_FILES: usize = 2000;
 /// Beside sources: headers, tests, statements, and what describes a problem.
-const EXTENSIONS: [&str; 11] = ["h", "hpp", "in", "out", "ans", "txt", "md", "toml", "yml", "prob", "testcases"];
+const EXTENSIONS: &str = "h hpp in out ans txt md markdown html htm tex toml yml yaml xml ctd prob testcases";
 
 type Snapshot = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
 
 fn snapshot(paths: &[PathBuf]) -> Snapshot {
     let is_watched = |path: &Path| {
         let has_extension =
-            path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known));
+            path.extension().is_some_and(|extension| EXTENSIONS.split(' ').any(|known| extension == known));
         (has_extension || Language::of_file(path).is_some()) && !is_saved_by_stress(&path.with_extension("in"), false)
     };
     let is_entered = |entry: &walkdir::DirEntry| {

@@ -21,10 +21,15 @@ fn number_key(id: &str) -> Option<String> {
     is_number.then(|| format!("{:0>1}", digits.trim_start_matches('0')))
 }
 
-/// Without letter case and punctuation, since `HumanEval/7` cannot be a file's name.
+/// Without letter case and punctuation, since `HumanEval/7` cannot be a file's name. Numbers stay apart: `1 (1)` is not `11`.
 fn file_key(id: &str) -> String {
-    let kept =
-        String::from_iter(id.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase));
+    let mut kept = String::new();
+    for word in id.split(|character: char| !character.is_alphanumeric()) {
+        if kept.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            kept.push('-');
+        }
+        kept += &word.to_lowercase();
+    }
     number_key(&kept).unwrap_or(kept)
 }
 
@@ -69,6 +74,8 @@ mod tests {
         let mut ids = Ids::default();
         ["0007", "0", "HumanEval/3", "a-b", "A_B"].iter().for_each(|id| ids.add(id).unwrap());
         assert_eq!(ids.add("0"), Err(1));
+        ["11", "2.1"].iter().for_each(|id| ids.add(id).unwrap());
+        assert_eq!(["1 (1)", "2_1"].map(|name| ids.find_by_name(name)), [None, Some(6)]);
         assert_eq!(
             ["7", "7.0", "000", "3", "humaneval/3"].map(|id| ids.find(id)),
             [Some(0), Some(0), Some(1), None, None]

@@ -6,8 +6,9 @@ use crate::problem::{defines_problem, unpack_archive};
 use crate::report::saved::{MANIFEST, TALLIES};
 use crate::{Error, Result};
 
-const NOBODYS_WORK: [&str; 7] =
-    ["__MACOSX", "__pycache__", "node_modules", "venv", "target", "Thumbs.db", "desktop.ini"];
+const NOBODYS_WORK: [&str; 5] = ["__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"];
+/// What shows a folder to be a build or a virtual environment. Its name does not: a problem may be called `target`.
+const SIGNS_OF_A_TOOL: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "maven-status", ".rustc_info.json"];
 
 pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -18,7 +19,12 @@ pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let entries = entries.map_err(|cause| Error::io("read", folder, cause))?;
     let mut named = Vec::from_iter(entries.iter().map(|entry| (file_name(&entry.path()), entry.path())));
-    named.retain(|(name, _)| !name.starts_with('.') && !NOBODYS_WORK.contains(&name.as_str()));
+    let is_made_by_a_tool = |name: &str, path: &Path| {
+        ["target", "venv"].contains(&name) && SIGNS_OF_A_TOOL.iter().any(|sign| path.join(sign).exists())
+    };
+    named.retain(|(name, path)| {
+        !name.starts_with('.') && !NOBODYS_WORK.contains(&name.as_str()) && !is_made_by_a_tool(name, path)
+    });
     named.sort_by(|one, other| natord::compare(&one.0, &other.0).then_with(|| one.1.cmp(&other.1)));
     Ok(named.into_iter().map(|(_, path)| path).collect())
 }
@@ -48,4 +54,19 @@ pub(super) fn unpacked(path: &Path) -> Result<Option<PathBuf>> {
         }
     }
     Ok(Some(folder))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_called_target_is_left_out_only_if_a_build_made_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("target");
+        std::fs::create_dir(&target).unwrap();
+        assert_eq!(list(folder.path()).unwrap().len(), 1);
+        std::fs::write(target.join("CACHEDIR.TAG"), "").unwrap();
+        assert_eq!(list(folder.path()).unwrap().len(), 0);
+    }
 }

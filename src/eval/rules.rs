@@ -73,10 +73,7 @@ impl Rule {
             _ if given.is_empty() => Some("it ended before it gave a result".to_owned()),
             Self::TestCode => Some(given),
             Self::Value { may_be_wrapped } => value_fault(&wanted, &given, Tolerance::default(), may_be_wrapped),
-            // `Answers` reads no objects.
-            Self::Results(Answers { tolerance, .. }) if wanted.contains("\":") => {
-                value_fault(&wanted, &given, Tolerance { absolute: tolerance, relative: tolerance }, false)
-            }
+            // As in Python, `true` equals 1.
             Self::Results(_) if value_fault(&wanted, &given, Tolerance::default(), false).is_none() => None,
             Self::Results(answers) => return answers.judge(expected, output),
             Self::EvalPlus { absolute, has_special_rule } => {

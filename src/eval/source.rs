@@ -95,9 +95,16 @@ fn fenced_blocks(reply: &str) -> Vec<Block<'_>> {
         // A lone fence with no tag closes one that the prompt opened.
         if is_closed || !tag.is_empty() {
             blocks.push(Block { tag, text });
+        } else if blocks.is_empty() {
+            blocks.push(Block { tag, text: before_fence(reply).to_owned() });
         }
     }
     blocks
+}
+
+/// The lines before the first that begins with a fence.
+fn before_fence(reply: &str) -> &str {
+    reply.find("\n```").map_or(reply, |end| &reply[..=end])
 }
 
 /// The last block that defines the function, or else the last in a language, or else the longest with no tag.
@@ -174,6 +181,7 @@ mod tests {
             ),
             ("```python\ndef f(a): pass\n```\nUse:\n```python\nf(1)\n```", Some("f"), "def f(a): pass", "Python"),
             ("```\n#include <cstdio>\n```", None, "#include <cstdio>", "C++"),
+            ("print(1)\n```\nDone.", None, "print(1)", "Python"),
             ("Here:\n```java\nclass A {", None, "class A {", "Java"),
             ("'''\n```\nusage\n```\n'''\nx = 1", None, "'''\n```\nusage\n```\n'''\nx = 1", "Python"),
         ] {

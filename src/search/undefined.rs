@@ -12,7 +12,7 @@ const MOST_WARNINGS: usize = 10;
 /// How many unchecked cases of one overflow are run with wider integers. Each may be a large one.
 const MOST_UNCHECKED: usize = 6;
 
-/// Undefined behaviour at one line, with the first case that showed it.
+/// One kind of undefined behaviour at one line, with the first case that showed it.
 #[derive(Debug, Clone)]
 pub(crate) struct Warning {
     pub line: Option<u32>,
@@ -48,7 +48,7 @@ impl Warnings {
             self.control = Some(trial.case.clone());
         }
         for found in &trial.warnings {
-            let Some(warning) = self.at_line_of(found, &trial.case) else { continue };
+            let Some(warning) = self.warning_for(found, &trial.case) else { continue };
             if trial.validity.is_known() && warning.kind != WarningKind::Other && warning.harm == Harm::Unexamined {
                 warning.harm = Harm::Possible;
                 warning.case = trial.case.clone();
@@ -60,8 +60,10 @@ impl Warnings {
         }
     }
 
-    fn at_line_of(&mut self, found: &exec::Warning, case: &Case) -> Option<&mut Warning> {
-        if self.seen.len() < MOST_WARNINGS && self.seen.iter().all(|known| known.line != found.line) {
+    fn warning_for(&mut self, found: &exec::Warning, case: &Case) -> Option<&mut Warning> {
+        // What settles an overflow says nothing of an access out of bounds on the same line.
+        let is_same = |known: &Warning| (known.line, known.kind) == (found.line, found.kind());
+        if self.seen.len() < MOST_WARNINGS && !self.seen.iter().any(is_same) {
             self.seen.push(Warning {
                 line: found.line,
                 message: found.message.clone(),
@@ -71,7 +73,7 @@ impl Warnings {
                 unchecked: Vec::new(),
             });
         }
-        self.seen.iter_mut().find(|known| known.line == found.line)
+        self.seen.iter_mut().find(|known| is_same(known))
     }
 
     /// Runs the overflows' unchecked cases with wider integers. Gives the first whose answer changes, with its number.

@@ -1,7 +1,7 @@
 """Compares a function's results on standard input with the answer. Both are JSON, with a value on each line.
 
-Arguments: the answer's file, how many levels of a result's lists may be in any order, the tolerance for real numbers,
-and "calls" for the results of a class or "counted" for a count and the list whose first items go with it.
+Arguments: the answer's file, how many levels of a result's lists may be in any order, the absolute and the relative
+tolerance, and "calls" for the results of a class or "counted" for a count and the list whose first items go with it.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import json
 import sys
 from typing import Any
 
-ANSWER_FILE, FREE_DEPTH, TOLERANCE, *FLAGS = sys.argv[1:]
+ANSWER_FILE, FREE_DEPTH, ABSOLUTE, RELATIVE, *FLAGS = sys.argv[1:]
 
 
 def is_number(value: Any) -> bool:
@@ -37,8 +37,12 @@ def results(text: bytes) -> list[Any]:
 def are_alike(wanted: Any, given: Any) -> bool:
     if isinstance(wanted, list) and isinstance(given, list):
         return len(wanted) == len(given) and all(map(are_alike, wanted, given))
+    if isinstance(wanted, dict) and isinstance(given, dict):
+        return wanted.keys() == given.keys() and all(are_alike(wanted[key], given[key]) for key in wanted)
     if is_number(wanted) and is_number(given) and float in (type(wanted), type(given)):
-        return bool(abs(wanted - given) <= float(TOLERANCE) * max(abs(wanted), 1))
+        is_exact = isinstance(wanted, int) and given.is_integer()
+        allowed = 0.0 if is_exact else max(float(ABSOLUTE), float(RELATIVE) * abs(wanted))
+        return bool(abs(wanted - given) <= allowed)
     return type(wanted) is type(given) and bool(wanted == given)
 
 

@@ -211,7 +211,12 @@ impl Wrapper {
         let command = self.add_sources("checker", Sources::of_python("values", include_str!("values.py")))?;
         let flags = [(answers.is_of_calls, " calls"), (answers.is_counted, " counted")];
         let flags = String::from_iter(flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)));
-        self.run += &format!("exec {command} \"$2\" {} {}{flags}\n", answers.free_depth(), answers.tolerance);
+        self.run += &format!(
+            "exec {command} \"$2\" {} {} {}{flags}\n",
+            answers.free_depth(),
+            answers.absolute,
+            answers.relative
+        );
         Ok(())
     }
 

@@ -12,8 +12,9 @@ const USUAL_TOLERANCE: f64 = 1e-5;
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Answers {
     pub order: Order,
-    /// For numbers that are not both whole.
-    pub tolerance: f64,
+    /// Numbers that are not both whole may differ by either: an amount, or a part of the expected number.
+    pub absolute: f64,
+    pub relative: f64,
     /// Whether the result is a count, and that many items at the start of an argument go with it.
     pub is_counted: bool,
     /// Whether the answer lists the results of a class's calls, which keep their places.
@@ -31,8 +32,12 @@ impl Answers {
             None => Order::Unknown,
         };
         let usual = if may_be_real { USUAL_TOLERANCE } else { 0.0 };
-        let tolerance = stated.and_then(|comparison| comparison.absolute.or(comparison.relative)).unwrap_or(usual);
-        Self { order, tolerance, ..Self::default() }
+        let (absolute, relative) =
+            match stated.filter(|comparison| comparison.absolute.or(comparison.relative).is_some()) {
+                Some(comparison) => (comparison.absolute.unwrap_or(0.0), comparison.relative.unwrap_or(0.0)),
+                None => (usual, usual),
+            };
+        Self { order, absolute, relative, ..Self::default() }
     }
 
     /// How many levels of a result's lists may be in any order.
@@ -100,6 +105,14 @@ impl Answers {
                 }
                 format!("expected {} but got {}", count(wanted.len() as u64, "item"), given.len())
             }
+            (Value::Object(wanted), Value::Object(given))
+                if wanted.iter().map(|(key, _)| key).eq(given.iter().map(|(key, _)| key)) =>
+            {
+                return wanted.iter().zip(given).find_map(|((key, wanted), (_, given))| {
+                    self.fault(wanted, given)
+                        .map(|(place, fault)| (format!("[{}]{place}", excerpt(key.to_string())), fault))
+                });
+            }
             _ if wanted == given || self.are_near(wanted, given) => return None,
             _ => format!("expected {} but got {}", excerpt(wanted.to_string()), excerpt(given.to_string())),
         };
@@ -107,10 +120,11 @@ impl Answers {
     }
 
     fn are_near(&self, wanted: &Value, given: &Value) -> bool {
-        let is_near = |(wanted, given): (f64, f64)| {
-            wanted.is_finite() && (wanted - given).abs() <= self.tolerance * wanted.abs().max(1.0)
-        };
-        !(wanted.is_whole() && given.is_whole()) && wanted.real().zip(given.real()).is_some_and(is_near)
+        let Some((expected, got)) = wanted.real().zip(given.real()) else { return false };
+        // An integer that went through a float must still be that integer.
+        let is_exact = wanted.is_whole() && got.fract() == 0.0;
+        let allowed = if is_exact { 0.0 } else { self.absolute.max(self.relative * expected.abs()) };
+        !(wanted.is_whole() && given.is_whole()) && expected.is_finite() && (expected - got).abs() <= allowed
     }
 }
 
@@ -160,13 +174,26 @@ mod tests {
 
     #[test]
     fn only_real_numbers_have_a_tolerance() {
-        let answers = Answers { tolerance: USUAL_TOLERANCE, ..Answers::default() };
+        let answers = Answers::new(None, true);
         assert_eq!(judged(answers, "[2.00000,0.33333]", "[2,0.333333333]"), "AC");
-        for (expected, output) in
-            [("0.5", "0.5001"), ("1000000", "1000001"), ("99999999999999999999", "99999999999999999998"), ("1", "true")]
-        {
+        for (expected, output) in [
+            ("0.5", "0.5001"),
+            ("1000000", "1000001"),
+            ("1000000", "1000001.0"),
+            ("99999999999999999999", "99999999999999999998"),
+            ("1", "true"),
+        ] {
             assert!(judged(answers, expected, output).starts_with("WA "), "{output}");
         }
+    }
+
+    #[test]
+    fn a_tolerance_is_of_the_stated_kind_and_reaches_into_objects() {
+        let stated = |comparison: &str| Answers::new(Some(comparison.parse().unwrap()), true);
+        assert!(judged(stated("float-abs:1e-3"), "1000000.5", "1000900.5").starts_with("WA "));
+        assert_eq!(judged(stated("float-rel:1e-3"), "1000000.5", "1000900.5"), "AC");
+        assert_eq!(judged(Answers::new(None, true), r#"{"a":0.3}"#, r#"{"a":0.30000000000000004}"#), "AC");
+        assert!(judged(Answers::new(None, true), r#"{"a":0.3}"#, r#"{"b":0.3}"#).starts_with("WA "));
     }
 
     #[test]
