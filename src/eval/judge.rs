@@ -17,6 +17,8 @@ use crate::{Answer, Result, Verdict};
 
 /// The row of a test that passed holds no longer input or output, or each would be stored once for each submission.
 const PASSED_CELL_BYTES: usize = 200;
+/// After a failure that may be another right answer, so many tests more are run in search of a certain one.
+const TESTS_AFTER_A_DOUBT: u32 = 10;
 const EFFORT: Effort = Effort { rigor: Rigor::Bulk, ..Effort::FULL };
 
 /// How far to go, and what to keep.
@@ -64,6 +66,7 @@ pub(super) fn judge(
     let format = RowFormat::new(problem, None, [row.submission.as_str()].into_iter());
     let mut verdict = Verdict::Ac;
     let mut doubt = None;
+    let mut tests_in_doubt = 0;
     let mut passed = 0;
     let mut results = BTreeMap::new();
     let goes_on = extent.all_tests || problem.judging.scoring.is_some();
@@ -93,7 +96,9 @@ pub(super) fn judge(
             }
         }
         push_case(cases, &format, &test.item, outcome, extent.rows);
-        let may_be_settled = matches!(doubt, Some(Assumption::Spelling | Assumption::ManyAnswers));
+        tests_in_doubt += u32::from(doubt.is_some());
+        let may_be_settled = matches!(doubt, Some(Assumption::Spelling | Assumption::ManyAnswers))
+            && tests_in_doubt <= TESTS_AFTER_A_DOUBT;
         if verdict == Verdict::Ce || (verdict != Verdict::Ac && !goes_on && !may_be_settled) {
             break;
         }

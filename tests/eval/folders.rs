@@ -128,6 +128,19 @@ fn compiled_source_from_a_row_leaves_no_executable_behind() {
 }
 
 #[test]
+fn a_program_may_import_its_authors_modules_and_no_other_authors() {
+    let workdir = with_problems();
+    let module = "def go():\n    print(sum(map(int, input().split())))\n";
+    workdir.write("flat/amy.py", module);
+    workdir.write("flat/bob.py", "import amy\namy.go()");
+    let rows = workdir.run("eval problems/add flat -o -").rows();
+    assert_eq!([column(&rows, "author"), column(&rows, "verdict")], [["amy", "bob"], ["WA", "RE"]]);
+    workdir.write("class/cy/add.py", "import helper\nhelper.go()");
+    workdir.write("class/cy/helper.py", format!("{module}if __name__ == '__main__':\n    go()\n"));
+    assert_eq!(workdir.run("eval problems class -o -").rows()[0]["verdict"], "AC");
+}
+
+#[test]
 fn run_takes_what_a_shells_star_gives_and_no_helper_for_a_solution() {
     let workdir = with_problems();
     workdir.write("s/a.py", "from fastio import numbers\nprint(sum(numbers()))");

@@ -167,8 +167,7 @@ impl Folder {
         problem: usize,
         ids: &Ids,
     ) -> Result<Vec<Submission>> {
-        let mut members = members?;
-        let modules = take_helpers(&mut members);
+        let members = members?;
         let mut left_out = Vec::new();
         let authors = std::collections::BTreeSet::from_iter(
             members.iter().filter(|it| is_source(it)).map(|it| stems(it)[0].clone()),
@@ -179,7 +178,7 @@ impl Folder {
             if member.is_dir() {
                 submissions.extend(self.of_author(&file_name(&member), &member, Some(problem), ids)?);
             } else if is_source(&member) {
-                submissions.push(self.program(&author, problem, member, &modules, ids));
+                submissions.push(self.program(&author, problem, member, &[], ids));
             } else if authors.contains(&author) || first_word.eq_ignore_ascii_case("readme") {
                 left_out.push(member);
             } else {
@@ -218,6 +217,8 @@ impl Folder {
             modules.retain(|helper| !is_named_itself(helper));
             files.retain(|file| !modules.contains(file));
         }
+        // An author's programs may use their sources that answer no problem.
+        modules.extend(files.iter().filter(|file| is_source(file) && problem_of(file).is_none()).cloned());
         let mut left_out = Vec::new();
         let has_source = files.iter().any(|file| is_source(file));
         let mut answered =

@@ -22,7 +22,8 @@ const MOST_ENTRIES: usize = 20_000;
 /// Whether a build may read a file that its source names: it must be code, and not another solution.
 pub(super) fn is_allowed(path: &Path, policy: &Policy) -> bool {
     let Ok(real) = path.canonicalize() else { return false };
-    let is_another_solution = || policy.sandbox.hides(&real) && is_program(&real);
+    let is_anothers_source = policy.sandbox.is_another_submission(&real) && Language::of_file(&real).is_some();
+    let is_another_solution = || is_anothers_source || (policy.sandbox.hides(&real) && is_program(&real));
     let is_code = || has_code_extension(&real) || os::is_program(&real);
     policy.can_read(&real) || (real.is_file() && is_code() && !is_another_solution())
 }

@@ -84,10 +84,14 @@ impl Sandbox {
         !self.hidden.is_empty()
     }
 
+    /// Whether it lies among the submissions, and is no module of the one in hand.
+    pub(in crate::exec) fn is_another_submission(&self, real_path: &Path) -> bool {
+        self.hidden_folders.iter().any(|folder| real_path.starts_with(folder))
+            && !self.own_modules.iter().any(|module| module == real_path)
+    }
+
     pub(in crate::exec) fn hides(&self, real_path: &Path) -> bool {
-        let is_submission = self.hidden_folders.iter().any(|folder| real_path.starts_with(folder))
-            && !self.own_modules.iter().any(|module| module == real_path);
-        is_submission || self.hidden.iter().any(|paths| paths.contains(real_path))
+        self.is_another_submission(real_path) || self.hidden.iter().any(|paths| paths.contains(real_path))
     }
 
     pub(super) fn hidden_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {

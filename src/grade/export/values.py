@@ -40,9 +40,9 @@ def are_alike(wanted: Any, given: Any) -> bool:
     if isinstance(wanted, dict) and isinstance(given, dict):
         return wanted.keys() == given.keys() and all(are_alike(wanted[key], given[key]) for key in wanted)
     if is_number(wanted) and is_number(given) and float in (type(wanted), type(given)):
-        is_exact = isinstance(wanted, int) and given.is_integer()
-        allowed = 0.0 if is_exact else max(float(ABSOLUTE), float(RELATIVE) * abs(wanted))
-        return bool(abs(wanted - given) <= allowed)
+        if isinstance(wanted, int) and given.is_integer():
+            return bool(wanted == given)
+        return bool(abs(wanted - given) <= max(float(ABSOLUTE), float(RELATIVE) * abs(wanted)))
     return type(wanted) is type(given) and bool(wanted == given)
 
 

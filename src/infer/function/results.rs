@@ -26,10 +26,10 @@ impl Page {
 
     fn frees_order(&self) -> bool {
         let freedom = pattern!(
-            r"\b(?:any|arbitrary|whatever|no particular) order|\border.*(?:not|n't|n’t) (?:matter|important)|regardless of (?:the |their )?order|순서는 상관"
+            r"\b(?:any|arbitrary|whatever|no particular) order|\border.*(?:not|n't|n’t) (?:matter|important)|\border of [\w ]+ (?:may|can) (?:be )?change|regardless of (?:the |their )?order|순서는 상관"
         );
         // The steps of a game may be in any order too.
-        let subject = pattern!(r"return|answer|output|result|\blist|matter|important|상관");
+        let subject = pattern!(r"return|answer|output|result|\blist|matter|important|order of .* change|상관");
         self.sentences().any(|sentence| freedom.is_match(sentence) && subject.is_match(sentence))
     }
 
@@ -113,6 +113,7 @@ mod tests {
             ("List[int]", "Return all the values that occur thrice, in rising order.", Order::Fixed),
             ("List[int]", "Jobs may run in any order. Return ans, where ans[i] is when job i ends.", Order::Fixed),
             ("ListNode", "Return the list without its middle.", Order::Fixed),
+            ("int", "Remove the zeros. The order of the elements may be changed.", Order::Outer),
             ("List[int]", "Find the peaks. You may return them in any order.", Order::Outer),
             ("List[List[int]]", "List the subsets. The order of the output doesn't matter.", Order::Any),
         ] {

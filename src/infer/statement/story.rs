@@ -323,9 +323,13 @@ fn asserts_distinct(sentence: &Sentence) -> bool {
     };
     // Korean has its verb last.
     let is_given = !sentence.is_english && sentence.has(Meaning::Gives);
+    // As in "you have n cards with distinct numbers".
+    let is_attribute = sentence.has(Meaning::Gives)
+        && ["with distinct", "with pairwise", "with unique"].iter().any(|words| sentence.text.contains(words));
     !sentence.has(Meaning::If)
         && (0..sentence.terms.len()).any(|at| {
-            sentence.meaning(at) == Some(Meaning::Property(Property::Distinct)) && (is_given || is_asserted(at))
+            sentence.meaning(at) == Some(Meaning::Property(Property::Distinct))
+                && (is_given || is_attribute || is_asserted(at))
         })
 }
 
@@ -334,7 +338,10 @@ fn denies_twins(sentence: &Sentence) -> bool {
     let has_run = |run: &[Meaning]| {
         (0..sentence.terms.len()).any(|at| (at..).zip(run).all(|(at, meaning)| sentence.meaning(at) == Some(*meaning)))
     };
-    has_run(&[Meaning::Not, Meaning::Cardinal(2)]) && has_run(&[Meaning::Gives, Meaning::Filler, Meaning::Same])
+    let is_of_those_given = ["no two of which", "no two of them"].iter().any(|words| sentence.text.contains(words));
+    is_of_those_given
+        || (has_run(&[Meaning::Not, Meaning::Cardinal(2)])
+            && has_run(&[Meaning::Gives, Meaning::Filler, Meaning::Same]))
 }
 
 /// A string with no stated length, whose length is an earlier number in every sample, has that length.

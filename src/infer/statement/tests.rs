@@ -386,6 +386,8 @@ fn the_story_raises_a_doubt_only_where_it_says_more_than_the_format() {
     for rule in [
         "It is guaranteed that k < n.",
         "No two towers have the same height.",
+        "You have n cards with distinct numbers.",
+        "You have n cards, no two of which show the same number.",
         "서로 다른 자연수가 주어질 때, 합을 구하시오.",
     ] {
         assert_eq!(unread(rule), [rule]);

@@ -121,10 +121,11 @@ impl Answers {
 
     fn are_near(&self, wanted: &Value, given: &Value) -> bool {
         let Some((expected, got)) = wanted.real().zip(given.real()) else { return false };
-        // An integer that went through a float must still be that integer.
-        let is_exact = wanted.is_whole() && got.fract() == 0.0;
-        let allowed = if is_exact { 0.0 } else { self.absolute.max(self.relative * expected.abs()) };
-        !(wanted.is_whole() && given.is_whole()) && expected.is_finite() && (expected - got).abs() <= allowed
+        if wanted.is_whole() && got.fract() == 0.0 {
+            // An integer that went through a float must still be that integer, to its last digit.
+            return !given.is_whole() && format!("{:.0}", got + 0.0) == wanted.to_string();
+        }
+        expected.is_finite() && (expected - got).abs() <= self.absolute.max(self.relative * expected.abs())
     }
 }
 
@@ -180,6 +181,7 @@ mod tests {
             ("0.5", "0.5001"),
             ("1000000", "1000001"),
             ("1000000", "1000001.0"),
+            ("999999998000000001", "9.99999998e17"),
             ("99999999999999999999", "99999999999999999998"),
             ("1", "true"),
         ] {
