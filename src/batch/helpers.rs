@@ -23,6 +23,7 @@ pub(crate) fn take_helpers(files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
     }
     let mut unnamed: FxHashSet<String> = modules.iter().map(|path| stem(path)).collect();
     unnamed.remove("__init__");
+    let folders: FxHashSet<String> = modules.iter().flat_map(|path| path.ancestors().skip(1)).map(stem).collect();
     for file in files.iter() {
         let Some((code, language)) = code_of(file) else { continue };
         let own_stem = stem(file);
@@ -34,7 +35,10 @@ pub(crate) fn take_helpers(files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
         for line in code.lines().filter(may_name) {
             // In `from math import gcd`, the last word is no file.
             let package = line.trim_start().strip_prefix("from ").and_then(|rest| rest.split_whitespace().next());
-            let line = package.filter(|package| language == Language::Python && *package != ".").unwrap_or(line);
+            let is_library = |package: &&str| {
+                !package.starts_with('.') && !folders.contains(package.split('.').next().unwrap_or(package))
+            };
+            let line = package.filter(|package| language == Language::Python && is_library(package)).unwrap_or(line);
             let words = line.split(|character: char| !character.is_alphanumeric() && !"_-".contains(character));
             words.filter(|word| *word != own_stem).for_each(|word| _ = unnamed.remove(word));
         }
@@ -80,10 +84,12 @@ mod tests {
             ("one.py", "from math import gcd\nimport reader\nfrom shared import x\nprint(gcd(x, 2))\n"),
             ("gcd.py", "def f():\n    pass\n"),
             ("reader.py", "if __name__ == '__main__':\n    print(open(0).read())\n"),
-            ("shared.py", "x = 4\n"),
+            ("shared.py", "from parts import four\nx = four.X\n"),
+            ("parts/four.py", "X = 4\n"),
         ];
+        std::fs::create_dir(folder.path().join("parts")).unwrap();
         let mut files = Vec::from(sources.map(|(name, _)| folder.path().join(name)));
         files.iter().zip(sources).for_each(|(path, (_, text))| std::fs::write(path, text).unwrap());
-        assert_eq!(take_helpers(&mut files), [folder.path().join("shared.py")]);
+        assert_eq!(take_helpers(&mut files), ["shared.py", "parts/four.py"].map(|name| folder.path().join(name)));
     }
 }
