@@ -18,7 +18,7 @@ pub(crate) enum Stretch {
     Values,
     /// The values that stand alone go on to 10^18, where floating point loses digits.
     LongValues,
-    /// The values that begin at 1 begin at 0, unless they are positions.
+    /// The values that begin at 1 begin at 0, unless they look like sizes or positions.
     Zero,
     Counts,
     Both,
@@ -51,7 +51,12 @@ impl Guess {
                 .filter(is_likely)
                 .any(|claim| matches!(claim.property, Property::Index(of, _) if of == var))
         };
+        let has_lists = self.variables.iter().any(|variable| variable.is_count);
         for (var, variable) in self.variables.iter_mut().enumerate() {
+            // A number beside the lists is most often a size or a position, which is seldom 0.
+            if has_lists && variable.position.loops.is_empty() {
+                continue;
+            }
             let is_code = variable.range == variable.ranges[Reach::Seen as usize] && variable.range[1] < 100;
             let is_open = variable.kind == Kind::Integer && !variable.is_count && !variable.is_stated[0];
             if is_open && variable.range[0] == 1 && !is_code && !is_position(var) {

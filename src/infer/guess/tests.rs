@@ -145,6 +145,9 @@ fn values_are_stretched_to_zero_and_counts_and_positions_are_not() {
     let guess = guess(&["3\n50 19 4\n3 1 2\n", "4\n7 2 8 300\n4 1 1 3\n"]).unwrap();
     let format = guess.stretched_around("1\n0\n1\n").unwrap();
     assert!(format.parse("1\n5\n0\n").is_err() && format.parse("0\n").is_err(), "{}", format.description());
+    let zeros = |examples: &[&str]| super::guess(examples).unwrap().stretched(Stretch::Zero).unwrap();
+    assert_eq!(zeros(&["2 70\n5 90\n", "3 8\n40 4 40\n"]).description(), "n:1..100 k:1..100\na:0..100 * n\n");
+    assert_eq!(zeros(&["70\n", "8\n"]).description(), "a:0..100\n");
 }
 
 #[test]
