@@ -366,6 +366,12 @@ fn edges_that_are_a_tree_in_the_samples_are_kept_one() {
 }
 
 #[test]
+fn one_of_each_letter_is_a_rule() {
+    let format = read(&drawn("S", &["$|S| = 2$", "$S$ contains one `R` and one `M`."]), &["MR"]).format.unwrap();
+    assert!(format.parse("RM\n").is_ok() && format.parse("MM\n").is_err(), "{}", format.description());
+}
+
+#[test]
 fn a_rule_is_not_bent_to_fit_its_subject() {
     for rule in ["S is an even string.", "All N+M roads are distinct."] {
         let bounds = [r"$1 \le N, M \le 9$", r"$1 \le |S| \le 9$", "$S$ consists of lowercase letters.", rule];

@@ -87,8 +87,14 @@ impl Reader<'_> {
             return false;
         }
         let once = self.free_phrases(Meaning::Once);
-        let is_once =
-            !once.is_empty() || self.claims.iter().any(|claim| matches!(claim, Claim::About(_, Rule::Once(_))));
+        // "S contains one `R` and one `M`."
+        let is_one = is_quoted
+            && self.sentence.meaning_before(at) == Some(Meaning::Cardinal(1))
+            && self.sentence.has(Meaning::Gives)
+            && !self.sentence.has(Meaning::Line);
+        let is_once = is_one
+            || !once.is_empty()
+            || self.claims.iter().any(|claim| matches!(claim, Claim::About(_, Rule::Once(_))));
         let end = positions[positions.len() - 1];
         let exists = self.free_phrases(Meaning::Exists);
         let rule = match &choices[..] {
