@@ -8,7 +8,7 @@ use super::row_file::{Rows, Shape};
 use super::rules::Rule;
 use super::source::Code;
 use super::{datasets, submissions};
-use crate::problem::function::Answers;
+use crate::problem::Answers;
 use crate::puzzle::Case;
 use crate::report::submissions::SubmissionReader;
 use crate::text::decode;

@@ -125,21 +125,22 @@ impl Eval {
         let mut options = self.options.clone();
         options.toolchain.sandbox.show(modules);
         options.toolchain.skips_syntax_check = true;
-        let (solution, language) = open.loaded.build(program, &options)?;
+        let (mut solution, language) = open.loaded.build(program, &options)?;
         language.clone_into(&mut row.language);
         let untried = (row.clone(), results.cases.len());
         judge::judge(&open, &solution, self.extent, row, &mut results.cases)?;
         if row.standing == Standing::Judged(Verdict::Re) && SYNTAX_ERRORS.iter().any(|name| row.detail.contains(name)) {
             options.toolchain.skips_syntax_check = false;
             let (checked, _) = open.loaded.build(program, &options)?;
-            if let Some(words) = checked.compile_error() {
+            if checked.compile_error().is_some() {
                 *row = untried.0;
                 results.cases.truncate(untried.1);
                 judge::judge(&open, &checked, self.extent, row, &mut results.cases)?;
-                let line = words.split("\", line ").nth(1).and_then(|rest| rest.lines().next());
-                row.detail.extend(line.map(|number| format!(" (line {number})")));
+                solution = checked;
             }
         }
+        let line = solution.compile_error().and_then(|words| words.split("\", line ").nth(1)?.lines().next());
+        row.detail.extend(line.map(|number| format!(" (line {number})")));
         if let Program::Target(Target::File(path)) = program
             && path.is_absolute()
         {

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::json::Json;
 use crate::Answer;
-use crate::problem::function::Answers;
-use crate::problem::{Checker, Comparison, Fact};
+use crate::problem::{Answers, Checker, Comparison, Fact};
 use crate::puzzle::{Case, Judgement, first_difference};
 use crate::text::excerpt;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::function::Answers;
+use super::answers::Answers;
 use super::tool::{CheckerProgram, Reference, Scorer, Tool};
 use super::{Comparison, Fact, Scoring, Source};
 use crate::puzzle::{Case, Judgement};

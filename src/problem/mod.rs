@@ -1,5 +1,6 @@
 //! What is known about a problem, and a loader for each kind of source that gives one.
 
+mod answers;
 mod audit;
 mod calling;
 mod cases;
@@ -39,13 +40,13 @@ mod yaml;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use answers::Answers;
 pub(crate) use audit::{Audit, Trial};
 pub(crate) use calling::Calling;
 pub(crate) use cases::SEEDS_PROFILE;
 pub(crate) use compare::Comparison;
 pub(crate) use discover::{is_program, newest_solution};
 pub(crate) use fact::{Fact, Source};
-pub(crate) use function::Answers;
 pub(crate) use game::{BatchDefaults, Game};
 pub(crate) use generator::{Call, Command, Generator};
 pub(crate) use inputs::{Author, CaseSource, Description, Domain, GroupBounds, Inputs, Validity};

@@ -4,18 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::points::{CasePoints, Points};
+use super::points::{CasePoints, Points, share_of_best};
 use super::saved::{MANIFEST, Manifest, Part, SavedRun};
 use crate::problem::Objective;
 
 pub(crate) struct Best {
     objective: Objective,
     by_input: FxHashMap<u64, f64>,
-}
-
-/// From 0 to 1. For positive points it is the smaller of the two over the larger.
-pub(super) fn share_of_best(points: f64, best: f64) -> f64 {
-    if points == best { 1.0 } else { (1.0 - (points - best).abs() / points.abs().max(best.abs())).max(0.0) }
 }
 
 impl Best {

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::best::share_of_best;
-use super::points::{CasePoints, Points};
+use super::points::{CasePoints, Points, share_of_best};
 use crate::problem::Objective;
 
 /// Student's t at 97.5%, for 1 to 4 degrees of freedom. A series serves for more.

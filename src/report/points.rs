@@ -62,6 +62,11 @@ pub(crate) fn leading_numbers(input: &[u8]) -> Vec<f64> {
     words(line).take(LEADING_NUMBERS).map_while(number).collect()
 }
 
+/// From 0 to 1. For positive points it is the smaller of the two over the larger.
+pub(super) fn share_of_best(points: f64, best: f64) -> f64 {
+    if points == best { 1.0 } else { (1.0 - (points - best).abs() / points.abs().max(best.abs())).max(0.0) }
+}
+
 impl CasePoints {
     pub fn of(row: &Row<&str>) -> Self {
         let first_line = row.input.split("\\n").next().unwrap_or_default();

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::best::share_of_best;
 use super::plan::EvalPlan;
+use super::points::share_of_best;
 use super::submissions::{Standing, SubmissionReader, SubmissionRow};
 use crate::problem::Objective;
 use crate::puzzle::Assumption;

@@ -16,8 +16,7 @@ use super::rules::Rule;
 use super::source::Code;
 use crate::error::fail;
 use crate::exec::{parse_memory, parse_time};
-use crate::problem::function::Answers;
-use crate::problem::{Calling, Comparison, Fact};
+use crate::problem::{Answers, Calling, Comparison, Fact};
 use crate::{Limits, Result};
 
 /// The harnesses that limit only time get this much memory, which stops a runaway before it takes the machine.

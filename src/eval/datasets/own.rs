@@ -9,8 +9,7 @@ use crate::eval::json::{Fields, Json};
 use crate::eval::rules::Rule;
 use crate::eval::source::Code;
 use crate::exec::Call;
-use crate::problem::function::Answers;
-use crate::problem::{Calling, Comparison, Fact};
+use crate::problem::{Answers, Calling, Comparison, Fact};
 use crate::text::excerpt;
 
 pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {

@@ -1,12 +1,10 @@
 //! Makes a problem of a solution that is a function or a class: its signature gives the shape of a case, and its
 //! statement the samples, the bounds and how results are compared.
 
-mod answers;
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::answers::Answers;
+use super::answers::Answers;
 use super::statement::{ReadStatement, text_of};
 use super::{Calling, Checker, Content, Description, Fact, Problem, Purpose, Settings, Source, Test, is_program};
 use crate::corpus::Entry;
