@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::declarations::{Class, Declarations, Declared, closing, is_name, names_in, split_parameters, within};
+use super::declarations::{
+    Class, Declarations, Declared, closing, count_optional, is_name, names_in, split_parameters, within,
+};
 use super::signature::{Method, Parameter, Type};
 use crate::exec::build::{Language, scan};
 
@@ -158,6 +160,7 @@ fn method(head: &[&str], body: &[&str], is_public: bool, aliases: &Aliases<'_>) 
     };
     Some(Declared {
         method: Method { name: (*name).to_owned(), parameters, result },
+        optional: count_optional(within(head, open)),
         is_public,
         mentions: names_in(body),
     })

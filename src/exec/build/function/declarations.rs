@@ -26,6 +26,8 @@ pub(super) struct Class {
 #[derive(Debug)]
 pub(super) struct Declared {
     pub method: Method,
+    /// How many of its last parameters have default values.
+    pub optional: usize,
     pub is_public: bool,
     /// The names in its body.
     pub mentions: BTreeSet<String>,
@@ -64,4 +66,9 @@ pub(super) fn split_parameters<'t, 's>(tokens: &'t [&'s str]) -> Vec<&'t [&'s st
     };
     let declared = tokens.split(is_separator).filter_map(|part| part.split(|token| *token == "=").next());
     declared.filter(|part| !part.is_empty()).collect()
+}
+
+/// How many of a list of parameters have default values.
+pub(super) fn count_optional(tokens: &[&str]) -> usize {
+    tokens.iter().position(|token| *token == "=").map_or(0, |first| 1 + split_parameters(&tokens[first..]).len())
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::declarations::{Class, Declarations, Declared, closing, is_name, names_in, split_parameters, within};
+use super::declarations::{
+    Class, Declarations, Declared, closing, count_optional, is_name, names_in, split_parameters, within,
+};
 use super::signature::{Method, Parameter, Type};
 use crate::exec::build::Language;
 use crate::exec::build::scan::{self, TokenKind};
@@ -121,7 +123,8 @@ impl Code<'_> {
         let result =
             tagged(comment, "@return").next().map_or(if returns { Type::Unknown } else { Type::Void }, Type::of);
         let method = Method { name: name.to_owned(), parameters, result };
-        Some((Declared { method, is_public: !name.starts_with('_'), mentions: names_in(body) }, end))
+        let optional = count_optional(listed);
+        Some((Declared { method, optional, is_public: !name.starts_with('_'), mentions: names_in(body) }, end))
     }
 }
 

@@ -76,7 +76,7 @@ impl Outline {
             return named.and_then(|name| self.class(name)).or_else(|| self.main_class()).map(driven_by_calls);
         }
         let functions = &self.declared.functions;
-        let function = |declared: &Declared| Signature::Function { class: None, method: self.typed(declared) };
+        let function = |declared: &Declared| Signature::Function { class: None, method: self.typed(declared, wanted) };
         let function_named = |name: &str| functions.iter().rfind(|it| it.method.name == name).map(function);
         if let Some(class) = self.class(SOLUTION_CLASS) {
             let takes_arguments = |it: &Declared| it.method.name == class.name && !it.method.parameters.is_empty();
@@ -84,7 +84,7 @@ impl Outline {
                 return Some(driven_by_calls(class));
             }
             let methods = Vec::from_iter(class.methods.iter().filter(|it| it.method.name != class.name));
-            let method = self.typed(likeliest(&methods, wanted)?);
+            let method = self.typed(likeliest(&methods, wanted)?, wanted);
             return Some(Signature::Function { class: Some(class.name.clone()), method });
         }
         let by_name = named.and_then(function_named).or_else(|| function_named(SOLUTION_FUNCTION));
@@ -110,13 +110,18 @@ impl Outline {
     }
 
     /// Where a language needs no types, the fields that a function uses tell its nodes from lists.
-    fn typed(&self, declared: &Declared) -> Method {
+    fn typed(&self, declared: &Declared, wanted: &Wanted) -> Method {
         let Declarations { classes, functions, .. } = &self.declared;
         let uses = |field: &str| {
             classes.iter().any(|it| it.mentions.contains(field))
                 || functions.iter().any(|it| it.mentions.contains(field))
         };
         let mut method = declared.method.clone();
+        // A recursive solution may add parameters of its own, with default values.
+        if !wanted.parameters.is_empty() {
+            let required = method.parameters.len().saturating_sub(declared.optional);
+            method.parameters.truncate(required.max(wanted.parameters.len()));
+        }
         for parameter in method.parameters.iter_mut().filter(|parameter| parameter.kind == Type::Unknown) {
             match parameter.name.trim_end_matches(|last: char| last.is_ascii_digit()) {
                 "root" if uses("left") || uses("right") => parameter.kind = Type::Tree,
@@ -182,6 +187,19 @@ mod tests {
         assert_eq!(found(Language::Python, python), "f(head, k): linked list, any value -> nothing");
         let javascript = "const help = x => x;\n/** @param {string[]} words\n @return {boolean} */\nvar f = function (words) { help(1) }";
         assert_eq!(found(Language::JavaScript, javascript), "f(words): list of string -> boolean");
+    }
+
+    #[test]
+    fn a_parameter_with_a_default_value_needs_no_argument() {
+        let wanted = Wanted { parameters: vec![String::new(); 2], ..Wanted::default() };
+        for (language, source) in [
+            (Language::Python, "def solution(a, b=1, seen=(1, 2), depth: int = 0): return a"),
+            (Language::Cpp, "int solution(int a, int b, bool flip = f(1, 2)) { return a; }"),
+            (Language::JavaScript, "var solution = function (a, b, memo = {}) { return a; };"),
+        ] {
+            let signature = Outline::of(source, language).unwrap().signature(&wanted).unwrap();
+            assert_eq!(signature.to_string(), "solution(a, b)");
+        }
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! Finds the classes and functions of Python.
 
-use super::declarations::{Class, Declarations, Declared, closing, is_name, names_in, split_parameters, within};
+use super::declarations::{
+    Class, Declarations, Declared, closing, count_optional, is_name, names_in, split_parameters, within,
+};
 use super::signature::{Method, Parameter, Type};
 use crate::exec::build::Language;
 use crate::exec::build::scan::{self, TokenKind};
@@ -98,7 +100,8 @@ fn function(lines: &[Line<'_>], class: Option<&str>) -> Option<Declared> {
     };
     let name = class.filter(|_| name == "__init__").unwrap_or(name);
     let method = Method { name: name.to_owned(), parameters, result };
-    Some(Declared { method, is_public: !name.starts_with('_'), mentions: names_in(&body) })
+    let optional = count_optional(within(head, 2));
+    Some(Declared { method, optional, is_public: !name.starts_with('_'), mentions: names_in(&body) })
 }
 
 /// Whether a `return` or `yield` of this function's own gives a value.
