@@ -203,6 +203,12 @@ mod tests {
     }
 
     #[test]
+    fn a_function_that_is_declared_to_return_nothing_leaves_its_result_in_an_argument() {
+        let python = "class Solution:\n  def f(self, a: List[int]) -> None:\n    return sorted(a)";
+        assert_eq!(found(Language::Python, python), "f(a): list of integer -> nothing");
+    }
+
+    #[test]
     fn a_class_of_another_name_is_driven_by_calls() {
         let python = "class Node:\n  def link(self): pass\nclass Cache:\n  def __init__(self, size: int): Node()\n  def get(self): pass";
         assert_eq!(found(Language::Python, python), "Cache(size) with get: integer -> nothing");

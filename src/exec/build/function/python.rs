@@ -89,11 +89,14 @@ fn function(lines: &[Line<'_>], class: Option<&str>) -> Option<Declared> {
         [name, ":", annotation @ ..] => Some(Parameter::new(name, &annotation.concat())),
         _ => None,
     };
-    let parameters = split_parameters(within(head, 2)).into_iter().filter_map(parameter).collect();
+    let parameters: Vec<Parameter> = split_parameters(within(head, 2)).into_iter().filter_map(parameter).collect();
     let annotation = after[..colon].strip_prefix(&["-", ">"]).map(|tokens| tokens.concat());
     let returns = after.contains(&"return") || returns_a_value(&lines[1..]);
+    // Where the template says that nothing is returned, the site looks only at the argument.
+    let may_work_in_place =
+        parameters.iter().any(|it| matches!(it.kind, Type::List(_) | Type::LinkedList | Type::Tree | Type::Unknown));
     let result = match annotation.as_deref().or_else(|| documented(":rtype:")).map(Type::of) {
-        Some(Type::Void) if returns => Type::Unknown,
+        Some(Type::Void) if returns && !may_work_in_place => Type::Unknown,
         Some(kind) => kind,
         None if returns => Type::Unknown,
         None => Type::Void,
