@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::answers::Answers;
 use super::statement::{ReadStatement, text_of};
-use super::{Calling, Checker, Content, Description, Fact, Problem, Purpose, Settings, Source, Test, is_program};
+use super::{Calling, Checker, Content, Description, Fact, Problem, Purpose, Settings, Source, Test};
 use crate::corpus::Entry;
 use crate::error::fail;
 use crate::exec::{Call, Language, Outline, Signature, Type, Wanted, scan};
@@ -107,7 +107,7 @@ pub(crate) fn adopt(
     if settings.purpose == Purpose::Any && (problem.inputs.inference().is_some() || has_constraints) {
         take_format(problem, &page, name, &signature, settings)?;
     }
-    if problem.provenance.path.as_deref().is_some_and(is_program) {
+    if problem.provenance.path.as_deref().and_then(Language::of_file).is_some() {
         problem.provenance.found.get_or_insert_with(|| format!("Found beside {}", source.display()));
     }
     problem.call_by(Calling::Function(Arc::new(Call {
