@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use crate::exec::{Language, scan};
+use crate::files::SOURCE_LIMIT;
 use crate::text::read_text;
-
-/// A longer file is refused where it is built.
-const SOURCE_LIMIT: usize = 16 << 20;
 
 /// Takes from `files` those that another of them names, and that are no programs by themselves.
 pub(crate) fn take_helpers(files: &mut Vec<PathBuf>) -> Vec<PathBuf> {

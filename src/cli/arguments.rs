@@ -177,7 +177,7 @@ impl CaseArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Programs")]
 pub(super) struct ProgramArgs {
-    /// A solution (C, C++, Python, Java, JavaScript, Rust or an executable) or a folder of them; may be repeated
+    /// A source file, an executable or a folder of them; may be repeated
     #[arg(long, value_name = "FILE")]
     pub program: Vec<PathBuf>,
     /// Any other command that reads a case from standard input; may be repeated

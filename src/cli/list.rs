@@ -33,14 +33,20 @@ fn describe(problem: &Problem<'_>) -> String {
     }
     let solvers: Vec<&str> = problem.judging.solvers.iter().map(|solver| solver.name()).collect();
     let (mut lines, width) = match problem.provenance.found {
-        Some(_) => (parts(problem), 11),
-        None => (vec![format!("  limits    {}", limits(problem)), format!("  solvers   {}", solvers.join(", "))], 10),
+        Some(_) => (parts(problem, &Settings::default()), 11),
+        None => (
+            vec![
+                format!("  limits    {}", limits(problem, &Settings::default())),
+                format!("  solvers   {}", solvers.join(", ")),
+            ],
+            10,
+        ),
     };
     for (index, profile) in problem.profiles().iter().enumerate() {
         let (heading, default) = if index == 0 { ("profiles", " (the default)") } else { ("", "") };
         lines.push(format!("  {heading:width$}{:9}{}{default}", profile.name, profile.about));
     }
-    lines.extend(problem.notes().map(|note| format!("  {:width$}{note}", "note")));
+    lines.extend(problem.notes(true).map(|note| format!("  {:width$}{note}", "note")));
     lines.extend(problem.note_on_reading());
     lines.extend(problem.inputs.statement.as_ref().and_then(ReadStatement::listed_doubts));
     format!("{title}\n{}", lines.join("\n"))

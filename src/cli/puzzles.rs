@@ -40,9 +40,9 @@ impl<'a> Registry<'a> {
     pub fn find(self, name: &str, settings: &Settings) -> Result<Problem<'a>> {
         let problem = self.find_quietly(name, settings)?;
         if let Some(found) = &problem.provenance.found {
-            console::note(format!("{found}:\n{}", parts(&problem).join("\n")));
+            console::note(format!("{found}:\n{}", parts(&problem, settings).join("\n")));
         }
-        problem.notes().for_each(|note| console::note(format!("note: {note}")));
+        tell_notes(&problem, settings);
         Ok(problem)
     }
 
@@ -63,17 +63,24 @@ impl<'a> Registry<'a> {
                 fail!("there is no puzzle \"{name}\" (give {} or the path of a puzzle file){hint}", names.join(", "))
             }
         };
+        problem.provenance.time_limit_note.take_if(|_| settings.time_limit.is_some());
         problem.inputs.recognise = builtin::recognise;
         Ok(problem)
     }
 }
 
-pub(super) fn limits(problem: &Problem<'_>) -> String {
-    format!("{}, {}", duration(problem.limits.base.time.as_nanos() as u64), byte_size(problem.limits.base.memory_bytes))
+pub(super) fn tell_notes(problem: &Problem<'_>, settings: &Settings) {
+    problem.notes(!settings.has_named_cases).for_each(|note| console::note(format!("note: {note}")));
+}
+
+pub(super) fn limits(problem: &Problem<'_>, settings: &Settings) -> String {
+    let time = settings.time_limit.unwrap_or(problem.limits.base.time);
+    let memory = settings.memory_limit.unwrap_or(problem.limits.base.memory_bytes);
+    format!("{}, {}", duration(time.as_nanos() as u64), byte_size(memory))
 }
 
 /// A line for each of the files that a problem is made of, with its role.
-pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
+pub(super) fn parts(problem: &Problem<'_>, settings: &Settings) -> Vec<String> {
     let mut rows = Vec::new();
     match &problem.calling {
         Calling::Function(call) => rows.extend(call.signature.iter().map(|signature| ("calls", signature.to_string()))),
@@ -118,6 +125,6 @@ pub(super) fn parts(problem: &Problem<'_>) -> Vec<String> {
             count(problem.material.submissions.len() as u64, "program") + " with expected verdicts",
         ));
     }
-    rows.push(("limits", limits(problem)));
+    rows.push(("limits", limits(problem, settings)));
     rows.iter().map(|(role, what)| format!("  {role:11}{what}")).collect()
 }

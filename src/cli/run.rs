@@ -71,7 +71,8 @@ pub(super) struct Args {
 }
 
 fn settings(plan: &Plan) -> Settings {
-    Settings { parts: plan.parts.clone(), ..Settings::new(&plan.caps, &plan.program_options.toolchain) }
+    let has_named_cases = plan.selection.corpus.is_some();
+    Settings { parts: plan.parts.clone(), has_named_cases, ..Settings::for_judging(&plan.caps, &plan.program_options) }
 }
 
 /// Where nothing else is asked for, judges the solution that stands for PUZZLE, and takes the problem's own tests.

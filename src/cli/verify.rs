@@ -60,7 +60,9 @@ pub(super) struct ProblemArgs {
 
 impl ProblemArgs {
     pub fn open<'a>(&self, registry: Registry<'a>) -> Result<Problem<'a>> {
-        let mut problem = self.puzzle.open(registry, Settings::new(&[], &self.flags.options().toolchain))?;
+        let settings = Settings::for_judging(&[], &self.flags.options());
+        let mut problem =
+            self.puzzle.open(registry, Settings { has_named_cases: self.corpus.is_some(), ..settings })?;
         if self.corpus.is_some() && problem.drop_subtasks_unless_on_own_tests(self.corpus.as_deref()) {
             console::note("note: these are not the tests of the problem's groups, so points are left out");
         }

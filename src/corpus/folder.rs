@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, Location, Stored};
-use super::pairs::{Pair, Paired, files_below, has_extension, left_out, pair_up};
+use super::pairs::{Pair, Paired, files_below, left_out, pair_up};
 use crate::Result;
 use crate::error::fail;
 use crate::files::GuessMarks;
+use crate::files::has_extension;
 use crate::text::read_bytes;
 
 /// Marks a folder for the moment in which its files are moved in.

@@ -8,7 +8,7 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor}
 
 use super::entry::Entry;
 use super::header::{ANSWER_NAMES, INPUT_NAMES, Names, column_key, find_column, suggests_answers};
-use super::pairs::has_extension;
+use crate::files::has_extension;
 use crate::text::{byte_size, decode, excerpt, read_limited};
 use crate::{Error, Result};
 

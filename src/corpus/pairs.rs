@@ -9,6 +9,7 @@ use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::fail;
+use crate::files::has_extension;
 use crate::text::read_text;
 use crate::{Error, Result};
 
@@ -61,10 +62,6 @@ pub(crate) struct Paired {
     pub pairs: Vec<Pair>,
     /// The files that are named as answers, and have no input.
     pub unpaired: Vec<PathBuf>,
-}
-
-pub(crate) fn has_extension(path: &Path, wanted: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| wanted.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)))
 }
 
 /// Whether `stress` would have saved this input. Its validity and its answer rest on what that search assumed.

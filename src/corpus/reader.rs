@@ -8,10 +8,11 @@ use super::entry::Entry;
 use super::folder;
 use super::header::Header;
 use super::json::{JsonCases, is_json};
-use super::pairs::{Pair, has_extension};
+use super::pairs::Pair;
 use super::table::Table;
 use crate::error::fail;
 use crate::files::GuessMarks;
+use crate::files::has_extension;
 use crate::text::{self, decode_marked, source_name};
 use crate::{Error, Result};
 

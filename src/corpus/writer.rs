@@ -9,7 +9,7 @@ use tempfile::{NamedTempFile, TempDir};
 use super::cells::{CellStyle, GUESSED, VALIDITY, push_answer, push_input};
 use super::entry::{Item, Label};
 use super::folder::UNFINISHED;
-use super::pairs::has_extension;
+use crate::files::has_extension;
 use crate::files::{self, Overwrite, Ownership, PARTIAL};
 use crate::puzzle::Case;
 use crate::{Answer, Error, Result};

@@ -9,6 +9,7 @@ use super::source::{Code, Source};
 use crate::corpus::{Entry, Item, Label, Stored};
 use crate::error::fail;
 use crate::exec::{BuildMode, Cache, Call, Digest, Language, ProgramOptions, Target, Toolchain};
+use crate::files::SOURCE_LIMIT;
 use crate::judge::{Evaluator, Solution};
 use crate::problem::{Author, Calling, Checker, CheckerProgram, Problem, Role, Settings, Tool, Validity, function};
 use crate::puzzle::Case;
@@ -19,7 +20,6 @@ use crate::{Draw, Error, Result, files};
 const GENERATED_TESTS: u64 = 100;
 /// One problem holds this much of the tests that lie in files. The rest are read again for each submission.
 const HELD_BYTES: usize = 128 << 20;
-const SOURCE_LIMIT: usize = 16 << 20;
 
 /// A program to judge.
 #[derive(Debug, Clone, PartialEq)]

@@ -194,8 +194,7 @@ impl Problems {
             let loaded = self.load_files(path)?;
             let problem = &loaded.problem;
             self.hasher.update(format!("{} {}", problem.limits.base.time.as_nanos(), problem.limits.base.memory_bytes));
-            // The limit is worked out when the problem is opened, or else each timeout is marked.
-            let notes = problem.provenance.notes.iter().filter(|note| !note.starts_with("no time limit is stated"));
+            let notes = problem.provenance.notes.iter().chain(&problem.provenance.left_out_tests);
             self.notes.extend(notes.map(|note| format!("{}: {note}", id_of_path(path))));
             parts.extend([path.to_owned(), path.join(FILE_NAME), path.join("problem.yaml"), path.join("problem.xml")]);
             parts.extend(problem.test_files());

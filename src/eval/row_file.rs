@@ -206,14 +206,19 @@ impl<R: BufRead> Rows<R> {
                 }
             };
             let end = if self.shape == Shape::Lines {
-                memchr::memchr(b'\n', block)
+                memchr::memchr2(b'\n', b'\r', block)
             } else {
                 block.iter().position(separates)
             };
             row.extend_from_slice(&block[..end.unwrap_or(block.len())]);
             let taken = end.map_or(block.len(), |end| end + 1);
+            let ends_in_return = end.is_some_and(|end| block[end] == b'\r');
             self.source.consume(taken);
             self.offset += taken as u64;
+            if ends_in_return && self.source.fill_buf()?.first() == Some(&b'\n') {
+                self.source.consume(1);
+                self.offset += 1;
+            }
             if row.len() > limit {
                 let limit = byte_size(limit as u64);
                 return Err(io::Error::other(format!("row {} is longer than the limit of {limit}", self.number + 1)));
@@ -259,6 +264,7 @@ mod tests {
     fn each_shape_splits_into_its_rows() {
         let row = |number: u64, text: &str| (number, text.to_owned());
         assert_eq!(rows("{\"a\": [\r\n\n\u{feff}{}"), [row(1, "{\"a\": ["), row(3, "{}")]);
+        assert_eq!(rows("{}\r{}\r\r\n{}\r"), [row(1, "{}"), row(2, "{}"), row(4, "{}")]);
         assert_eq!(rows(r#"[{"a": "],\\"}, [1, "\""] ]"#), [row(1, r#"{"a": "],\\"}"#), row(2, r#"[1, "\""]"#)]);
         assert_eq!(rows(r#"{"0": ["x"], "7": "y"}"#), [row(1, r#"{"0": ["x"]}"#), row(2, r#"{"7": "y"}"#)]);
         assert_eq!(rows("{\n\"a\": 1\n}\n{\n}\n"), [row(1, "{\n\"a\": 1\n}"), row(2, "{\n}")]);

@@ -186,6 +186,8 @@ impl Confirmer {
                         self.timeouts.store(0, Relaxed);
                         let count = if is_shared { &SHARED_PASSES } else { &self.warm_passes };
                         return self.check_pass(job, run, rigor, count.fetch_add(1, Relaxed) + 1, passes);
+                    } else if is_own_failure && is_shared && !self.executor.may_fail_by_sharing(&run) {
+                        return Ok(Confirmed { run, start: Start::Warm, is_flaky: false });
                     } else if rigor == Rigor::Verdict && is_own_failure {
                         return self.check_failure(job, run, passes);
                     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
-use super::write::parent;
+use super::names::parent;
 
 /// It has a line for each such file of its folder.
 const MARKS: &str = ".puzzlefuzz-guessed";

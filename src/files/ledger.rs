@@ -11,7 +11,7 @@ use std::time::UNIX_EPOCH;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
-use super::write::parent;
+use super::names::parent;
 
 /// A longer file is known by its length and time of change, as hashing it would slow the command that wrote it.
 const HASHED_BYTES: u64 = 4 << 20;

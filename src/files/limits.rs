@@ -1,6 +1,9 @@
 //! How much is read into memory. Under a cap such as `ulimit -v`, the limits shrink, so that reading ends in a
 //! refusal and not in an abort.
 
+/// The limit on a source file. A longer one is refused where it is built.
+pub(crate) const SOURCE_LIMIT: usize = 16 << 20;
+
 /// The limit on one file or row, which is copied several times on its way to a program, on each of several threads.
 pub(crate) fn item_limit(usual: usize) -> usize {
     usual.min(memory_cap() / 16)

@@ -7,15 +7,11 @@ use std::time::Duration;
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
+use super::names::parent;
 use crate::{Error, Result};
 
 /// Ends the name of whatever is still being written.
 pub(crate) const PARTIAL: &str = ".partial";
-
-/// The folder that holds `path`.
-pub(crate) fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::io("create the folder", path, cause))

@@ -112,11 +112,8 @@ impl<'a> Evaluator<'a> {
     /// Whether a package's checker refuses the reference's own answer. The case then breaks a promise of the
     /// statement that no validator checks, such as that there is a solution.
     pub fn has_no_right_answer(&self, case: &Case, answer: &Answer) -> Result<bool> {
-        let has_checker = self.problem.checker_program().is_some_and(|checker| checker.takes_hints);
-        if !has_checker || self.problem.interactor().is_some() {
-            return Ok(false);
-        }
-        Ok(self.problem.judge_output(case, answer, answer)?.is_rejected())
+        let checker = self.problem.checker_program().filter(|it| it.takes_hints && self.problem.interactor().is_none());
+        checker.map_or(Ok(false), |checker| checker.refuses_answer(case, answer))
     }
 
     /// Asks the reference about a stored answer, for as long as `time` allows.

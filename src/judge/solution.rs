@@ -294,6 +294,11 @@ impl<'a> Solution<'a> {
         Ok(match fault {
             Some(Fault::Failed(failure)) => outcome.because(Cause::Failed(failure)),
             Some(Fault::Rejected(why)) => outcome.because(Cause::Rejected(why)),
+            Some(Fault::Unreadable(why)) => {
+                // With an answer, the interactor has been seen to work on this case.
+                let assumption = answer.is_none().then_some(Assumption::CheckerCrashed);
+                Outcome { assumption, ..outcome.because(Cause::Rejected(why)) }
+            }
             None => Outcome { output: Some(run.stdout.into()), ..outcome },
         })
     }

@@ -75,7 +75,7 @@ pub(super) fn complete(problem: &mut Problem<'_>, folder: &Path, settings: &Sett
         };
         let scorer = atcoders(Role::Scorer, "vis").or_else(|| atcoders(Role::Scorer, "score"));
         if let Some(tool) = scorer.or_else(|| beside(Role::Scorer, &["scorer", "score"])) {
-            problem.judging.checker = Checker::Scorer(Box::new(Scorer { tool, objective }));
+            problem.judging.checker = Checker::Scorer(Box::new(Scorer::new(tool, objective)));
         }
         let tester = atcoders(Role::Tester, "tester").filter(|tool| starts_a_process(&tool.path));
         if let Some(tool) = tester.or_else(|| beside(Role::Tester, &["tester"])) {

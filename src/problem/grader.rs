@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::exec::{Language, Outline, Toolchain, scan};
+use crate::files::SOURCE_LIMIT;
 use crate::text::read_text;
 
 const NAMES: [&str; 3] = ["grader.cpp", "grader.cc", "grader.c"];
 /// Where the package formats keep one, below their top folder.
 const PLACES: [&str; 7] = ["", "grader", "graders", "sol", "files", "include/cpp", "include/c"];
-const MAX_SOURCE_BYTES: usize = 16 << 20;
 
 /// At most one for each language.
 #[derive(Debug, Clone)]
@@ -30,7 +30,7 @@ impl Graders {
         let mut found: Vec<PathBuf> = Vec::new();
         for path in places.flat_map(|place| NAMES.map(|name| place.join(name))).filter(|path| path.is_file()) {
             let is_new = found.iter().all(|known| Language::of_file(known) != Language::of_file(&path));
-            if is_new && read_text(&path, MAX_SOURCE_BYTES).is_ok_and(|text| has_main(&text)) {
+            if is_new && read_text(&path, SOURCE_LIMIT).is_ok_and(|text| has_main(&text)) {
                 found.push(path);
             }
         }
@@ -40,7 +40,7 @@ impl Graders {
     /// The one that a solution is compiled with. It needs none if it has a `main`, or includes the grader itself.
     pub fn of(&self, solution: &Path) -> Option<&Path> {
         let grader = self.0.iter().find(|grader| Language::of_file(grader) == Language::of_file(solution))?;
-        let text = read_text(solution, MAX_SOURCE_BYTES).ok()?;
+        let text = read_text(solution, SOURCE_LIMIT).ok()?;
         let includes_it = scan::includes(&text).iter().any(|include| is_grader(Path::new(&include.name)));
         (!has_main(&text) && !includes_it).then_some(grader)
     }

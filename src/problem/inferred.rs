@@ -26,6 +26,8 @@ const ENOUGH_BYTES: usize = MAX_EXAMPLE_BYTES / 8;
 /// How many cases of the format, and then of the reversed validator, are tried for one draw.
 const TRIES: u64 = 6;
 const TRIES_OF_A_FORMAT_ALONE: u64 = 24;
+/// How many cases of each of two formats show which is nearer to a validator.
+const COMPARED_CASES: u64 = 40;
 /// How many changes are tried on an example, when no case of the format is valid.
 const CHANGES: usize = 24;
 /// How long a validator gets for a guessed case. One that hangs on a case this short was not slowed by its length.
@@ -80,6 +82,18 @@ fn quoted_letters(source: &str) -> Vec<char> {
     let is_symbol = |letter: &char| letter.is_ascii_graphic() && !",:'\"\\".contains(*letter);
     let letters: BTreeSet<char> = quoted.map(|three| char::from(three[1])).filter(is_symbol).collect();
     letters.into_iter().collect()
+}
+
+/// Whether `rival` gives more of the valid cases than `present`, judging by those that only one of them has.
+fn gives_more(rival: &Format, present: &Format, accepts: &mut dyn FnMut(&str) -> Result<bool>) -> Result<bool> {
+    let mut own_cases = |one: &Format, other: &Format| {
+        let draw = |index: u64| Draw { size: Some(1_u64 << (index % 8)), ..Draw::new("mixed", 0, index) };
+        let cases = (1..=COMPARED_CASES).filter_map(|index| one.generate(&draw(index)).ok());
+        let mut own = cases.filter(|case| other.parse(case.as_str()).is_err());
+        own.try_fold(0, |valid, case| Result::Ok(valid + u64::from(accepts(case.as_str())?)))
+    };
+    let gained = own_cases(rival, present)?;
+    Ok(gained > 0 && gained > own_cases(present, rival)?)
 }
 
 impl Problem<'_> {
@@ -144,7 +158,13 @@ impl Problem<'_> {
         let (guess, reaches) = match guess {
             None => (None, Vec::new()),
             Some(guess) if !self.inputs.validators.is_empty() => {
-                let refined = guess.refine(&texts, &mut accepts)?;
+                let mut refined = guess.refine(&texts, &mut accepts)?;
+                if let Some(flat) = guess.without_loops(&texts).filter(|_| reversed.is_none()) {
+                    let flat = flat.refine(&texts, &mut accepts)?;
+                    if gives_more(&flat.format()?, &refined.format()?, &mut accepts)? {
+                        refined = flat;
+                    }
+                }
                 (Some(refined.clone()), vec![refined])
             }
             // A generator's bounds are the user's own word on what is valid.
@@ -152,7 +172,14 @@ impl Problem<'_> {
             Some(guess) => (Some(guess.clone()), Reach::ALL.map(|reach| guess.at(reach)).into()),
         };
         let formats = reaches.iter().filter_map(|guess| guess.format().ok()).collect();
-        let formats = self.within_statement(formats, &texts);
+        let mut formats = self.within_statement(formats, &texts);
+        let short = Vec::from_iter(texts.iter().copied().filter(|text| text.len() < SHORT_BYTES));
+        if !self.inputs.validators.is_empty()
+            && let Some(read) = self.overruled_format(&short)
+            && formats.last().map_or(Ok(true), |derived| gives_more(&read, derived, &mut accepts))?
+        {
+            formats = vec![read];
+        }
         examples.retain(|example| example.len() < ENOUGH_BYTES);
         examples.extend(found);
         Ok(Inferred { guess, formats, reversed, examples })

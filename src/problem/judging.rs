@@ -49,6 +49,9 @@ impl Checker<'_> {
             (Self::Compare(Fact { value, source: Source::Assumed }), Some(expected)) => {
                 Ok(value.judge_as_assumed(expected, output))
             }
+            (Self::Compare(Fact { value, source: Source::Statement }), Some(expected)) => {
+                Ok(value.judge_as_read(expected, output))
+            }
             (Self::Compare(Fact { value, .. }), Some(expected)) => {
                 Ok(Judgement::of_fault(value.for_case(case).find_fault(expected, output)))
             }

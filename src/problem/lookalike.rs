@@ -3,7 +3,7 @@
 use super::{Checker, Comparison, Problem, Source};
 use crate::Answer;
 use crate::puzzle::{Assumption, Judgement, first_difference};
-use crate::text::words;
+use crate::text::{excerpt, words};
 
 /// The loosest tolerance that statements commonly allow. Reals that differ by more are wrong by any of them.
 const LOOSEST_TOLERANCE: f64 = 1e-4;
@@ -30,6 +30,23 @@ impl Comparison {
         Judgement { assumption: Some(Assumption::ManyAnswers), ..judgement }
     }
 
+    /// Judges by what a statement says. Its tolerance is for real numbers, and not for a count or an index beside them.
+    pub(super) fn judge_as_read(&self, expected: &Answer, output: &Answer) -> Judgement {
+        let (wanted, given) = (expected.to_bytes(), output.to_bytes());
+        let is_other_integer = |(want, got): &(&[u8], &[u8])| {
+            let integers = whole_digits(want).zip(whole_digits(got));
+            !has_decimals(want) && !has_decimals(got) && integers.is_some_and(|(want, got)| want != got)
+        };
+        let other_integer = || {
+            let (at, (want, got)) =
+                (1..).zip(words(&wanted).zip(words(&given))).find(|(_, pair)| is_other_integer(pair))?;
+            Some(format!("token {at}: expected \"{}\" but got \"{}\"", excerpt(want), excerpt(got)))
+        };
+        Judgement::of_fault(
+            self.find_fault(expected, output).or_else(|| other_integer().filter(|_| has_decimals(&wanted))),
+        )
+    }
+
     /// Judges by a comparison that nobody stated. A difference that another usual one allows is only assumed to count.
     pub(super) fn judge_as_assumed(&self, expected: &Answer, output: &Answer) -> Judgement {
         let (wanted, given) = (expected.to_bytes(), output.to_bytes());
@@ -41,14 +58,18 @@ impl Comparison {
             return Judgement::ACCEPTED;
         }
         let are_short = wanted.len().max(given.len()) <= MOST_BYTES;
+        let order = if are_short { rearrangement(&wanted, &given) } else { None };
         let assumption = if all_pairs(&wanted, &given, are_spellings) {
             Some(Assumption::Spelling)
-        } else if are_short && (is_rearranged(&wanted, &given) || has_other_witness(&wanted, &given)) {
+        } else if order == Some(Rearranged::FromUnsorted) || (are_short && has_other_witness(&wanted, &given)) {
             Some(Assumption::ManyAnswers)
         } else {
             None
         };
-        let fault = self.find_fault(expected, output).or_else(|| first_difference(expected, output));
+        let mut fault = self.find_fault(expected, output).or_else(|| first_difference(expected, output));
+        if let (Some(fault), Some(Rearranged::FromSorted)) = (&mut fault, order) {
+            fault.push_str("; only the order differs, so a checker is needed if any order is right");
+        }
         Judgement { assumption, ..Judgement::of_fault(fault) }
     }
 }
@@ -121,20 +142,25 @@ fn are_spellings(want: &[u8], got: &[u8]) -> bool {
     })
 }
 
-/// Whether the output has the answer's tokens, or a long word's letters, in another order. An answer that is sorted
-/// was plainly asked for in that order.
-fn is_rearranged(wanted: &[u8], given: &[u8]) -> bool {
+#[derive(Clone, Copy, PartialEq)]
+enum Rearranged {
+    /// Such an answer is nearly always asked for in that order.
+    FromSorted,
+    FromUnsorted,
+}
+
+/// Whether the output has the answer's tokens, or a long word's letters, in another order.
+fn rearrangement(wanted: &[u8], given: &[u8]) -> Option<Rearranged> {
     let [mut wanted, mut given] = [wanted, given].map(|text| match Vec::from_iter(words(text))[..] {
         [word] if word.len() > 2 && number(word).is_none() => word.chunks(1).collect(),
         ref tokens => tokens.to_vec(),
     });
     let is_in_order = |one: &&[u8], next: &&[u8]| number(one).zip(number(next)).map_or(one <= next, |(a, b)| a <= b);
-    if wanted.len() != given.len() || (wanted.len() > 2 && wanted.is_sorted_by(is_in_order)) {
-        return false;
-    }
+    (wanted.len() == given.len()).then_some(())?;
+    let is_sorted = wanted.len() > 2 && wanted.is_sorted_by(is_in_order);
     wanted.sort_unstable();
     given.sort_unstable();
-    wanted == given
+    (wanted == given).then_some(if is_sorted { Rearranged::FromSorted } else { Rearranged::FromUnsorted })
 }
 
 /// The tokens of each line that has any.
@@ -223,6 +249,17 @@ mod tests {
         for (expected, output) in wrong {
             assert_eq!(judged("tokens", expected, output), (Verdict::Wa, None), "{output}");
         }
+    }
+
+    #[test]
+    fn a_statements_tolerance_leaves_out_an_integer_beside_a_real_number() {
+        let comparison: Comparison = "float:1e-6".parse().unwrap();
+        let verdict = |expected: &str, output: &str| {
+            comparison.judge_as_read(&expected.to_owned().into(), &output.to_owned().into()).verdict
+        };
+        assert_eq!(verdict("3000000 0.5", "3000001 0.5"), Verdict::Wa);
+        assert_eq!(verdict("3000000 0.5", "3000000.4 0.5000001"), Verdict::Ac);
+        assert_eq!(verdict("3000000", "3000001"), Verdict::Ac);
     }
 
     #[test]

@@ -106,6 +106,10 @@ pub(crate) struct Provenance {
     pub is_package: bool,
     /// What its loader left out or assumed.
     pub notes: Vec<String>,
+    /// Files that look like its tests, and are not taken. They do not matter where the user names the cases.
+    pub left_out_tests: Vec<String>,
+    /// Says what stands in for a time limit that nobody has stated.
+    pub time_limit_note: Option<String>,
 }
 
 /// What comes with a problem.
@@ -123,6 +127,8 @@ pub(crate) struct Material {
     pub submissions: Vec<Submission>,
     /// The file of its statement, which is read once the flags have been applied.
     pub statement: Option<PathBuf>,
+    /// That of a package with a validator, which has stated all else itself.
+    overruled_statement: Option<PathBuf>,
     /// Its sections, if it had to be parsed to be found.
     parsed_statement: Option<Statement>,
     /// Where its programs find their headers.
@@ -153,7 +159,7 @@ impl<'a> Problem<'a> {
     }
 
     /// What its loader left out or assumed, for the user.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
+    pub fn notes(&self, uses_own_tests: bool) -> impl Iterator<Item = String> {
         let assumes_tolerance = matches!(
             self.judging.checker,
             Checker::Compare(Fact { value: Comparison { absolute: Some(_), .. }, source: Source::Assumed })
@@ -164,7 +170,9 @@ impl<'a> Problem<'a> {
                 discover::TOLERANCE
             )
         });
-        self.provenance.notes.iter().chain(&self.material.unsampled).cloned().chain(tolerance)
+        let Provenance { notes, left_out_tests, time_limit_note, .. } = &self.provenance;
+        let on_tests = left_out_tests.iter().chain(&self.material.unsampled).filter(move |_| uses_own_tests);
+        time_limit_note.iter().chain(notes).chain(on_tests).cloned().chain(tolerance)
     }
 
     /// Call it once `calling` is set, as the reference is called as a solution is.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use regex::Regex;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -11,7 +13,7 @@ use super::{
     Problem, Role, Scorer, Scoring, Tester, Tool, samples,
 };
 use crate::error::fail;
-use crate::exec::{Language, Toolchain, scan};
+use crate::exec::{Language, ProgramOptions, Toolchain, scan};
 use crate::format::{Format, MAX_CASE_BYTES, Origin};
 use crate::text::{any_optional_path, flag_words, path_text, read_text, shell_word};
 use crate::{Error, Result};
@@ -25,6 +27,11 @@ pub(crate) struct Settings {
     pub purpose: Purpose,
     /// The solution that is to be judged, where the problem is named apart from it.
     pub solution: Option<PathBuf>,
+    /// Whether the user has named cases in place of the problem's own.
+    pub has_named_cases: bool,
+    /// The limits that flags set in place of the problem's own.
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<u64>,
 }
 
 /// What a problem is opened for.
@@ -39,6 +46,11 @@ pub(crate) enum Purpose {
 impl Settings {
     pub fn new(caps: &[(String, i64)], toolchain: &Toolchain) -> Self {
         Self { caps: caps.to_vec(), toolchain: toolchain.clone(), ..Self::default() }
+    }
+
+    pub fn for_judging(caps: &[(String, i64)], options: &ProgramOptions) -> Self {
+        let ProgramOptions { time_limit, memory_limit, .. } = *options;
+        Self { time_limit, memory_limit, ..Self::new(caps, &options.toolchain) }
     }
 }
 
@@ -152,7 +164,7 @@ impl Parts {
         }
         if let Some(path) = &self.scorer {
             let objective = problem.objective().unwrap_or_default();
-            problem.judging.checker = Checker::Scorer(Box::new(Scorer { tool: tool(Role::Scorer, path)?, objective }));
+            problem.judging.checker = Checker::Scorer(Box::new(Scorer::new(tool(Role::Scorer, path)?, objective)));
         }
         if let Some(text) = &self.tester {
             let text = if Path::new(text).is_file() { shell_word(text) } else { text.clone() };

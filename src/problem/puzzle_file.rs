@@ -164,7 +164,7 @@ fn describe_objective(tools: &Tools<'_>, problem: &mut Problem<'_>) -> Result<()
     }
     problem.judging.scoring = objective.map(Scoring::Objective);
     if let Some(tool) = tools.named(Role::Scorer)? {
-        problem.judging.checker = Checker::Scorer(Box::new(Scorer { tool, objective: objective.unwrap_or_default() }));
+        problem.judging.checker = Checker::Scorer(Box::new(Scorer::new(tool, objective.unwrap_or_default())));
     }
     if let Some(value) = file.get("tester") {
         let tester = Tester::parse(file.path("tester", value)?, |path| tools.at(Role::Tester, path, value));

@@ -20,14 +20,19 @@ impl Problem<'_> {
         self.provenance.notes.extend(left_out(files, reason));
     }
 
+    /// The same for files that look like tests.
+    pub(super) fn note_no_tests(&mut self, files: &[PathBuf], reason: &str) {
+        self.provenance.left_out_tests.extend(left_out(files, reason));
+    }
+
     /// Names the inputs that `stress` saved among the tests.
     pub(super) fn note_saved_by_stress(&mut self, inputs: &[PathBuf]) {
-        self.note_left_out(inputs, "what stress saves is not trusted as a test; rename it to make it one");
+        self.note_no_tests(inputs, "what stress saves is not trusted as a test; rename it to make it one");
     }
 
     /// Names the inputs that `gen` made from a guess among the tests.
     pub(super) fn note_guessed(&mut self, inputs: &[PathBuf]) {
-        self.note_left_out(inputs, "what gen made from a guessed format may be invalid; --corpus takes it");
+        self.note_no_tests(inputs, "what gen made from a guessed format may be invalid; --corpus takes it");
     }
 
     /// Where the samples are only some of a puzzle file's stored cases, makes all of those its tests.
@@ -71,9 +76,9 @@ pub(super) fn without_our_own(paired: Paired, problem: &mut Problem<'_>) -> Vec<
     problem.note_guessed(&inputs(guessed));
     let is_empty = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() == 0);
     let blank = pairs.extract_if(.., |pair| is_empty(&pair.input) && pair.answers.iter().all(is_empty));
-    problem.note_left_out(&inputs(blank.collect()), "an empty input is a test only if it has an answer");
+    problem.note_no_tests(&inputs(blank.collect()), "an empty input is a test only if it has an answer");
     unpaired.retain(|path| !path.ends_with("a.out") && !path.ends_with("nohup.out") && !is_empty(path));
-    problem.note_left_out(&unpaired, "no input has a matching name");
+    problem.note_no_tests(&unpaired, "no input has a matching name");
     pairs
 }
 

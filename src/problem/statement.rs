@@ -20,6 +20,7 @@ const MOST_DOUBTS: usize = 12;
 const LONGEST_DOUBT: usize = 300;
 
 /// A problem's statement, once it has been read.
+#[derive(Default)]
 pub(crate) struct ReadStatement {
     /// What messages call it.
     pub name: String,
@@ -104,7 +105,7 @@ impl Problem<'_> {
 
     fn take_statement(&mut self, name: &str, statement: &Statement) {
         let judging = statement.judging();
-        let mut read = ReadStatement { name: name.to_owned(), reading: None, many_answers: None, first_stage: None };
+        let mut read = ReadStatement { name: name.to_owned(), ..ReadStatement::default() };
         self.take_limits(&judging);
         if judging.is_interactive || self.interactor().is_some() {
             // Its samples and its input section are of the exchange, and not of the case that the interactor gets.
@@ -132,6 +133,12 @@ impl Problem<'_> {
             read.reading = Some(reading);
         }
         self.inputs.statement = Some(read);
+    }
+
+    /// The format in a statement that a validator overrules. It may still be the best way to make valid cases.
+    pub(super) fn overruled_format(&self, examples: &[&str]) -> Option<Format> {
+        let path = self.material.overruled_statement.as_ref().or(self.material.statement.as_ref())?;
+        Statement::parse(&text_of(path).ok()?).read_input(examples).format
     }
 
     fn guess_from_samples(&self) -> Option<Format> {

@@ -40,6 +40,8 @@ pub(crate) enum Assumption {
     MissingLibrary,
     CheckerCrashed,
     ScorerCrashed,
+    /// A score of 0 came with a remark, which may be a reason against the output or only a log.
+    ZeroScore,
     Majority,
     UndefinedBehaviour,
     UnknownBounds,
@@ -65,8 +67,11 @@ impl Assumption {
             Self::ManyAnswers => "the outputs look like different right answers, so a checker may be needed",
             Self::TimeLimit => "the time limit is a stand-in, as the problem states none",
             Self::MissingLibrary => "it imports a library that judges often have, and that is not installed here",
-            Self::CheckerCrashed => "the checker crashed on an output, and no right answer shows whose fault that is",
+            Self::CheckerCrashed => {
+                "the checker or the interactor crashed, and no right answer shows whose fault that is"
+            }
             Self::ScorerCrashed => "the scorer or the tester crashed, which an illegal output may or may not explain",
+            Self::ZeroScore => "a score of 0 came with a remark, which may or may not mean an illegal output",
             Self::Majority => "the expected answers are only those of a majority of the programs",
             Self::UndefinedBehaviour => {
                 "the program has undefined behaviour on a valid input, so a judge may get another answer"
@@ -93,6 +98,7 @@ impl Assumption {
             Self::MissingLibrary => "Install it, or name a Python that has it with --python",
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
             Self::ScorerCrashed => "Make it exit with 1 on such an output",
+            Self::ZeroScore => "Make the scorer or the tester exit with 1 on an illegal output",
             Self::TooShort => "Give it a longer --time or a larger -n",
             Self::Unfinished => "Give it a longer --time",
             Self::NothingCompared => "Run both on the same cases",

@@ -223,3 +223,12 @@ fn a_function_is_described_graded_and_exported() {
     workdir.write("cases/long.in", "[5,-1000]\n3\n");
     workdir.run("validate package cases").exits(1).says("long.in").says("out of range: k").says("1 invalid");
 }
+
+#[test]
+fn the_empty_list_is_among_the_first_cases_where_it_is_allowed() {
+    let files = [("sol.py", "def solution(a): return max(a)"), ("brute.py", "def solution(a): return max(a + [0])")];
+    let Some(workdir) = folder(&["python3"], &files) else { return };
+    workdir.write("1.in", "[1,2]\n");
+    let ran = workdir.run("stress sol.py -n 3 --time-limit 3s --format '0 <= a.length <= 300; 0 <= a[i] <= 9'");
+    ran.exits(1).says("Input:\n[]\n").says("limits     3 s");
+}

@@ -248,3 +248,24 @@ fn valid_cases_come_where_the_guess_has_the_wrong_structure() {
     let cases = workdir.run("gen . -n 5 --unique").exits(0);
     assert_eq!(cases.stdout.matches("70 3 41").count(), 5, "{}", cases.stdout);
 }
+
+#[test]
+fn a_validator_that_cannot_be_reversed_still_gives_cases_far_from_the_samples() {
+    let validator = "read a b; read c d; read e f\n\
+        [ $a -ne $c ] && [ $b -ne $d ] && [ $e -ge 1 ] && [ $f -ge 1 ] || exit 1\n\
+        for x in $a $b $c $d $e $f; do [ ${x#-} -le 1000 ] || exit 1; done";
+    let statement = "## Input\n\n```\na b\nc d\ne f\n```\n\n## Constraints\n\n- $-1000 \\le a, b, c, d \\le 1000$\n\
+        - $1 \\le e, f \\le 1000$\n\n## Output\n\nPrint it.\n";
+    for has_statement in [false, true] {
+        let workdir = Workdir::new();
+        workdir.script("validator", validator);
+        workdir.write("1.in", "-1 1\n-2 2\n6 6\n");
+        workdir.write("2.in", "0 1\n2 3\n6 3\n");
+        if has_statement {
+            workdir.write("statement.md", statement);
+        }
+        let rows = workdir.run("gen . -n 20").exits(0).rows();
+        let second = |row: &str| row.split([' ', '\\']).nth(1).unwrap().parse::<i64>().unwrap();
+        assert!(rows.iter().any(|row| second(&row["input"]) < -100), "{rows:?}");
+    }
+}

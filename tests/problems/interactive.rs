@@ -52,6 +52,7 @@ fn each_way_to_fail_gets_its_own_verdict() {
             "odd); the exchange ended with interactor \"7\", program \"3\"",
         ),
         ("input()\n", "WA", "while the interactor was waiting"),
+        ("input()\nprint('x', flush=True)\n", "WA", "[assumed: checker_crashed] the interactor cannot read its output"),
         ("input()\n1 / 0\n", "RE", "ZeroDivisionError"),
         ("import sys\nprint(2 * int(input()))\nsys.stdin.read()\n", "TLE", "flush the output"),
         ("print(2 * int(open('input.txt').read()))\n", "RE", "FileNotFoundError"),

@@ -245,3 +245,17 @@ fn reports_and_puzzle_files_of_format_2_still_open() {
     workdir.run("run groups/sol -o again").exits(1);
     workdir.run("compare subtasks again").exits(0).says("has 65 points, against 65 before");
 }
+
+#[test]
+fn a_zero_beside_a_log_line_is_a_score_where_the_scorer_rejects_by_its_status() {
+    let workdir = contest();
+    workdir.script("zero", "echo 0");
+    for (on_garbage, status, points) in [("exit 1", 0, "0"), ("echo Score = 0", 1, ""), ("exit 130", 3, "")] {
+        workdir.script(
+            "scorer",
+            &format!("read got < $2\ncase $got in 0) echo 4 moves; echo Score = 0;; *) {on_garbage};; esac"),
+        );
+        let ran = workdir.run("run ./zero --objective min --seeds 1 -o -").exits(status);
+        assert_eq!(column(&ran.rows(), "points"), [points]);
+    }
+}

@@ -83,7 +83,8 @@ fn is_stdout(path: &Option<PathBuf>) -> bool {
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let options = args.programs.flags.options();
-    let problem = args.puzzle.open(registry, Settings::new(&args.caps.values, &options.toolchain))?;
+    let settings = Settings::for_judging(&args.caps.values, &options);
+    let problem = args.puzzle.open(registry, Settings { has_named_cases: args.corpus.is_some(), ..settings })?;
     let targets = programs::wrong(&problem, args.programs.targets()?);
     let wants_mutants = args.mutants || (targets.is_empty() && problem.mistakes().is_none());
     let corpus = test_set(&problem, args.corpus.as_deref())?;

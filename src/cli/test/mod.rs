@@ -15,7 +15,7 @@ use self::operands::Operands;
 use super::arguments::{PartFlags, Threads};
 use super::console::{self, labelled, standard_error, ticker};
 use super::program_flags::ProgramFlags;
-use super::puzzles::Registry;
+use super::puzzles::{Registry, tell_notes};
 use super::{Status, watch};
 use crate::exec::{BuildMode, ProgramOptions, Target};
 use crate::judge::{Effort, Evaluator, Outcome, Solution};
@@ -71,12 +71,11 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
         parts: args.parts.get(),
         purpose: Purpose::StoredCases,
         solution: Some(operands.solution.clone()),
-        ..Settings::new(&[], &options.toolchain)
+        has_named_cases: !operands.cases.is_empty(),
+        ..Settings::for_judging(&[], &options)
     };
     let problem = registry.find_quietly(&operands.puzzle, &settings)?;
-    // Named cases take the place of the samples, and so of any that were left out.
-    let applies = |note: &String| operands.cases.is_empty() || !note.contains(" left out");
-    problem.notes().filter(applies).for_each(|note| console::note(format!("note: {note}")));
+    tell_notes(&problem, &settings);
     let cases = cases::gather(&problem, &operands)?;
     // A judge's build links in half the time, but a counterexample is replayed on the build that it was found on.
     let is_replay = !operands.cases.is_empty() || cases.iter().any(|case| case.is_saved);

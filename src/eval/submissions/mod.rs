@@ -15,12 +15,10 @@ use super::open::Program;
 use super::problems::Problems;
 use super::row_file::RowFile;
 use crate::exec::{Language, Target};
+use crate::files::SOURCE_LIMIT;
 use crate::report::plan::Layout;
 use crate::report::submissions::Standing;
 use crate::{Error, Result, interrupt};
-
-/// What is hashed of a submission's file; a longer one is refused where it is built.
-const SOURCE_LIMIT: usize = 16 << 20;
 
 #[derive(Debug, Clone)]
 pub(super) struct Submission {

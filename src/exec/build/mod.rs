@@ -60,9 +60,9 @@ pub(crate) use super::os::is_executable;
 use super::os::path_from_bytes;
 use super::{Disposable, Enforcement, Launch, Policy, Program, Sandbox};
 use crate::error::fail;
+use crate::files::SOURCE_LIMIT;
 use crate::{Error, Result, text};
 
-const SOURCE_LIMIT: usize = 16 << 20;
 /// The first part of the folder of a source that lies in no file.
 const NO_FOLDER: &str = "puzzlefuzz-no-folder";
 /// How many compiled patterns a thread keeps. A few are made from names in the source.

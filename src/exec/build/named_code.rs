@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Language, SOURCE_LIMIT, Toolchain, scan};
 use crate::exec::os::{self, Access, is_executable};
 use crate::exec::sandbox::{Policy, environment};
+use crate::files::has_extension;
 use crate::text;
 
 const HEADER_EXTENSIONS: [&str; 9] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
@@ -51,10 +52,6 @@ pub(super) fn has_code_extension(path: &Path) -> bool {
     has_extension(path, &LOADED_EXTENSIONS)
         || has_extension(path, &HEADER_EXTENSIONS)
         || Language::of_file(path).is_some()
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 fn read(path: &Path) -> String {

@@ -10,6 +10,9 @@ use crate::format::spec::{Field, FieldId, Kind, Node, Repeat, Shape, Spec};
 use crate::format::tape::Tape;
 use crate::format::walk::{Source, State, Step};
 
+/// How often a list that may be empty is so, whatever the other counts are.
+const EMPTY_ONE_IN: u64 = 24;
+
 /// Where in its range a variable's values lie.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Spread {
@@ -45,6 +48,7 @@ struct Sampler<'a> {
     rng: &'a mut Rng,
     dictionary: &'a Dictionary,
     size: u64,
+    is_empty: bool,
     /// For each field: the cap if it is a count, its spread, and the values that the spread remembers.
     sizes: Vec<i64>,
     spreads: Vec<Spread>,
@@ -56,9 +60,11 @@ struct Sampler<'a> {
 }
 
 impl Format {
-    /// A case whose counts stay near or under `size`, unless its values cannot be repaired into one.
+    /// A case whose counts stay near or under `size`, unless its values cannot be repaired into one. At 0, every list
+    /// is empty that may be.
     pub(crate) fn sample(&self, size: u64, spread: Spread, words: &Dictionary, rng: &mut Rng) -> Option<Structure<'_>> {
         let spec = &self.spec;
+        let is_empty = size == 0;
         let size = affordable(&self.spec, size.max(1));
         let spreads = if spread == Spread::Mixed { mixed(spec, size, rng) } else { vec![spread; spec.fields.len()] };
         let mut own_size =
@@ -87,7 +93,8 @@ impl Format {
         }
         let known = vec![Vec::new(); spec.fields.len()];
         let are_short = spec.fields.iter().map(|_| spread == Spread::Mixed && rng.one_in(2)).collect();
-        let mut sampler = Sampler { rng, dictionary: words, size, sizes, spreads, known, are_short, test_start };
+        let mut sampler =
+            Sampler { rng, dictionary: words, size, is_empty, sizes, spreads, known, are_short, test_start };
         Tape::repaired(spec, &mut sampler).map(|tape| Structure { spec, tape })
     }
 }
@@ -184,6 +191,9 @@ impl Source for Sampler<'_> {
         let rng = &mut *self.rng;
         if field.is_count() {
             let most = high.min(self.sizes[id].max(low.saturating_add(self.sizes[id] / 2)));
+            if low == 0 && (self.is_empty || rng.one_in(EMPTY_ONE_IN)) {
+                return Ok(low);
+            }
             // Each test of a case has a size of its own, so that one case holds many kinds.
             return Ok(rng.between(if field.path.is_empty() { low.max(most - most / 3) } else { low }, most));
         }

@@ -30,13 +30,14 @@ const DRAWS: usize = 12;
 type Mutation = fn(&mut Mutator<'_>, Option<&Tape>) -> Option<()>;
 
 /// Every mutation, with its weight and the kind of bug that it is for.
-const MUTATIONS: [(u64, Mutation); 13] = [
+const MUTATIONS: [(u64, Mutation); 14] = [
     (7, |this, _| this.change_value()), // a boundary, a tie or a special number; the commonest kind
     (4, |this, _| this.rearrange_column()), // sorted, periodic or mirrored input
     (4, |this, _| this.rewrite_column()), // overflow, and equal or evenly spaced values
     (3, |this, _| this.copy_column(None)), // two lists or strings that nearly match
     (2, |this, donor| this.copy_column(Some(donor?))), // two things that different cases have found
     (4, |this, _| this.change_rows()),  // duplicate rows, and their order
+    (2, |this, _| this.match_halves()), // two sides that tie until the last rule
     (2, |this, _| this.change_count()), // a size at which the algorithm changes
     (1, |this, _| this.split_or_merge()), // a sum that has to stay as it is
     (3, |this, _| this.plant_word()),   // a keyword in the source

@@ -102,6 +102,20 @@ impl Mutator<'_> {
         self.reorder(list, order)
     }
 
+    /// Makes the second half of a list the first again, in its order or in another.
+    pub(super) fn match_halves(&mut self) -> Option<()> {
+        let list = self.choose_list(|_| true)?;
+        let length = self.tape.lists[list].len();
+        let half = Some(length / 2).filter(|&half| half > 0)?;
+        let mut order = Vec::from_iter((0..length - half).chain(0..half));
+        match self.rng.below(4) {
+            0 => order[length - half..].reverse(),
+            1 => self.rng.shuffle(&mut order[length - half..]),
+            _ => {}
+        }
+        self.reorder(list, order)
+    }
+
     /// Adds new rows, most often at the end, where they cannot make the earlier ones invalid.
     pub(super) fn add_rows(&mut self) -> Option<()> {
         let list = self.choose_list(|_| true)?;

@@ -18,7 +18,7 @@ pub(crate) fn cases_fit_their_function(bytes: &[u8]) -> Result<(), String> {
     let page = Page::read(statement);
     for language in [Language::Python, Language::Cpp, Language::Java, Language::JavaScript] {
         let outline = Outline::of(source, language);
-        let Some(mut signature) = outline.and_then(|outline| outline.signature(&page.wanted())) else { continue };
+        let Some(mut signature) = outline.and_then(|outline| outline.signature(&page.wanted(&[]))) else { continue };
         page.examples
             .iter()
             .for_each(|example| complete_types(&mut signature, &example.arguments, example.answer.first()));

@@ -91,14 +91,15 @@ impl Page {
         !self.examples.is_empty() || !self.unreadable.is_empty() || !self.constraints.is_empty()
     }
 
-    /// What its examples say of the function or class.
-    pub fn wanted(&self) -> Wanted {
-        self.examples.first().map(Example::wanted).unwrap_or_default()
+    /// What it says of the function or class. Other examples stand in if it has none.
+    pub fn wanted(&self, others: &[Example]) -> Wanted {
+        let shown = self.examples.iter().chain(others).next().map(Example::wanted);
+        Wanted { statement: self.words.clone(), ..shown.unwrap_or_default() }
     }
 }
 
 impl Example {
-    pub fn wanted(&self) -> Wanted {
+    fn wanted(&self) -> Wanted {
         if let [Value::List(calls), Value::List(arguments)] = &self.arguments[..]
             && let Some(class) = calls.first().and_then(Value::text)
             && class.starts_with(char::is_uppercase)
@@ -106,7 +107,7 @@ impl Example {
             && arguments.iter().all(|arguments| arguments.items().is_some())
             && self.answer.first().is_none_or(|results| results.items().and_then(<[_]>::first) == Some(&Value::Null))
         {
-            return Wanted { name: Some(class.to_owned()), is_class: true, parameters: Vec::new() };
+            return Wanted { name: Some(class.to_owned()), is_class: true, ..Wanted::default() };
         }
         Wanted { parameters: self.names.clone(), ..Wanted::default() }
     }

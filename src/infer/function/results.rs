@@ -100,7 +100,7 @@ mod tests {
     fn read(result: &str, story: &str) -> (Order, bool) {
         let page = Page::read(&format!("{story}\nInput: a = [1]\nOutput: [1]"));
         let outline = Outline::of(&format!("def solution(a) -> {result}: return a"), Language::Python).unwrap();
-        let signature = outline.signature(&page.wanted()).unwrap();
+        let signature = outline.signature(&page.wanted(&[])).unwrap();
         (page.order(&signature), page.many_answers(&signature).is_some())
     }
 

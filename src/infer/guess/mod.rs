@@ -26,7 +26,7 @@ mod values;
 mod write;
 
 use hints::Hints;
-use layout::{Count, Examples, Formula, Node, Term, Var};
+use layout::{Count, Examples, Formula, Item, Node, Term, Var};
 use property::{CERTAIN, Claim, Evidence, Property};
 pub(crate) use source::Source;
 pub(crate) use stated::Statement;
@@ -46,6 +46,8 @@ const FIRST_TOKENS: usize = 5000;
 const MAX_NARROWED_BYTES: usize = 100_000;
 /// The most that the exponent of a count may be guessed to be.
 const MAX_POWER: i64 = 16;
+/// More values than this are a list or a grid, even if their number never varies.
+const MAX_SEPARATE_VALUES: usize = 12;
 /// An alphabet of more letters than this is a class, and no list of symbols.
 const MAX_SYMBOLS: usize = 8;
 
@@ -96,8 +98,11 @@ pub(crate) fn guess_for(examples: &[&str], source: &Source) -> Option<Guess> {
 
 fn guess_from(examples: &[&str], statements: &Statements<'_>, source: &Source) -> Option<Guess> {
     let texts = studied(examples);
-    let examples = Examples::new(&texts);
-    let mut nodes = fit(&examples)?;
+    guess_in(fit(&Examples::new(&texts))?, &texts, statements, source)
+}
+
+fn guess_in(mut nodes: Vec<Node>, texts: &[&str], statements: &Statements<'_>, source: &Source) -> Option<Guess> {
+    let examples = Examples::new(texts);
     let hints = Hints::new(source, &nodes);
     hints.correct_counts(&examples, &mut nodes);
     let mut columns = layout::read_all(&examples, &nodes).ok()?;
@@ -116,7 +121,7 @@ fn guess_from(examples: &[&str], statements: &Statements<'_>, source: &Source) -
         guess.allow_one_test();
     }
     names::assign(&guess.nodes, &mut guess.variables, &guess.claims);
-    guess.without_conflicts(&texts).map(|guess| guess.at(Reach::Likely))
+    guess.without_conflicts(texts).map(|guess| guess.at(Reach::Likely))
 }
 
 /// The examples that a guess is made from, smallest first.
@@ -156,6 +161,20 @@ impl Guess {
         guess.variables.iter_mut().for_each(|variable| variable.set_reach(reach));
         guess.claims.iter_mut().for_each(|claim| claim.is_kept = claim.bits >= reach.bits());
         guess
+    }
+
+    /// Where every example is the same few lines, which this takes for a list: the guess with a variable for each value.
+    pub fn without_loops(&self, examples: &[&str]) -> Option<Self> {
+        let texts = studied(examples);
+        let widths = |text: &&str| Vec::from_iter(Examples::new(&[text]).lines.iter().map(ExactSizeIterator::len));
+        let first = widths(texts.first()?);
+        let has_loop = self.variables.iter().any(|variable| variable.kind == Kind::Counter);
+        let has_count = self.variables.iter().any(|variable| variable.is_count);
+        let is_short = first.iter().sum::<usize>() <= MAX_SEPARATE_VALUES;
+        (has_loop && !has_count && is_short && texts.iter().all(|text| widths(text) == first)).then_some(())?;
+        let mut values = (0..).map(Item::Value);
+        let nodes = first.into_iter().map(|width| Node::Line(values.by_ref().take(width).collect()));
+        guess_in(nodes.collect(), &texts, &Statements::new(&[]), &Source::default())
     }
 
     /// Lets the first value be 1 at every reach, for where it counts tests.

@@ -13,6 +13,11 @@ use crate::format::{Draw, Format};
 const MAX_QUESTIONS: usize = 1500;
 const MAX_PROBE_BYTES: usize = 24 << 20;
 const MAX_TOTAL_BYTES: usize = 200 << 20;
+/// How often the bounds are sought, while claims are still being dropped.
+const ROUNDS: usize = 3;
+/// The cases that show how often a guess is valid, and the rejections that count as a bound where it always is.
+const RATED_CASES: u64 = 8;
+const FEWEST_TRIES: u64 = 3;
 /// The most that a count is taken to be, and the most that is tried of a value that is bounded by a count.
 const MAX_SIZE: i64 = 2_000_000;
 const MAX_TRIED_INDEX: i64 = 3000;
@@ -25,13 +30,15 @@ struct Refiner<'a> {
     accepts: &'a mut dyn FnMut(&str) -> Result<bool>,
     questions: usize,
     bytes: usize,
+    /// How many cases with a value must be rejected before that value is taken to be the cause.
+    tries: u64,
 }
 
 impl Guess {
     /// The guess with the bounds and properties that a validator demands, as far as questions can tell. It
     /// still accepts the examples, and the validator may still reject some of its cases.
     pub fn refine(&self, examples: &[&str], accepts: &mut dyn FnMut(&str) -> Result<bool>) -> Result<Self> {
-        let mut refiner = Refiner { guess: self.at(Reach::Seen), accepts, questions: 0, bytes: 0 };
+        let mut refiner = Refiner { guess: self.at(Reach::Seen), accepts, questions: 0, bytes: 0, tries: 0 };
         refiner.drop_claims()?;
         refiner.guess.variables.iter_mut().for_each(|variable| variable.set_reach(Reach::Seen));
         let variables = &self.variables;
@@ -39,12 +46,22 @@ impl Guess {
         // Values make room for larger counts, and both for the values that they bound.
         let is_size = |var: Var| variables[var].is_count || variables[var].is_text();
         order.sort_by_key(|&var| if refiner.limits(var).is_empty() { (u8::from(is_size(var)), 0) } else { (2, var) });
-        for &var in &order {
-            refiner.find_bound(var, 0)?;
-            refiner.find_bound(var, 1)?;
-            refiner.widen_letters(var)?;
+        let stated = Vec::from_iter(refiner.guess.variables.iter().map(|variable| variable.is_stated));
+        for round in 0..ROUNDS {
+            refiner.tries = refiner.tries_needed()?;
+            for &var in &order {
+                refiner.find_bound(var, 0)?;
+                refiner.find_bound(var, 1)?;
+                refiner.widen_letters(var)?;
+            }
+            let claims = refiner.guess.kept().count();
+            refiner.drop_claims()?;
+            if refiner.guess.kept().count() == claims || round + 1 == ROUNDS || refiner.questions > MAX_QUESTIONS / 2 {
+                break;
+            }
+            // The claims that have gone may have held bounds back.
+            refiner.guess.variables.iter_mut().zip(&stated).for_each(|(variable, &own)| variable.is_stated = own);
         }
-        refiner.drop_claims()?;
         refiner.add_sums(examples)?;
         if refiner.can_ask() {
             refiner.guess.variables.iter_mut().for_each(|variable| variable.is_confirmed = true);
@@ -71,22 +88,32 @@ impl Refiner<'_> {
         (self.accepts)(case)
     }
 
-    /// Takes the wider guess if a fair share of its cases that `narrow` rules out is valid.
-    fn try_wider(&mut self, narrow: Option<Format>, wider: Guess) -> Result<()> {
-        let (Some(present), Some(format)) = (narrow, compile(&wider)) else { return Ok(()) };
+    /// The more of the present guess's cases are rejected, the less one rejection says.
+    fn tries_needed(&mut self) -> Result<u64> {
+        let Some(format) = compile(&self.guess) else { return Ok(FEWEST_TRIES) };
+        let mut rejected = 0;
+        for index in 1..=RATED_CASES {
+            let case = format.generate(&Draw { size: Some(index), ..Draw::new("mixed", 3, index) });
+            rejected += u64::from(case.map_or(Ok(true), |case| self.ask(case.as_str()).map(|is_valid| !is_valid))?);
+        }
+        Ok(FEWEST_TRIES + rejected)
+    }
+
+    /// Whether a fair share of the wider guess's cases that `narrow` rules out is valid. `None` if it has none.
+    fn allows_wider(&mut self, narrow: Option<Format>, wider: &Guess) -> Result<Option<bool>> {
+        let (Some(present), Some(format)) = (narrow, compile(wider)) else { return Ok(Some(false)) };
         let draw = |index| Draw { size: Some(3 + index % 8), ..Draw::new("mixed", 0, index) };
         let cases = (1..=40).map_while(|index| format.generate(&draw(index)).ok());
         let (mut asked, mut valid) = (0, 0);
         for case in cases.filter(|case| present.parse(case.as_str()).is_err()).take(8) {
-            if valid == 2 || !self.can_ask() {
+            if valid == 2 {
                 break;
+            } else if !self.can_ask() {
+                return Ok(Some(false));
             }
             (asked, valid) = (asked + 1, valid + usize::from(self.ask(case.as_str())?));
         }
-        if valid > 0 && valid * 4 >= asked {
-            self.guess = wider;
-        }
-        Ok(())
+        Ok((asked > 0).then_some(valid > 0 && valid * 4 >= asked))
     }
 
     fn drop_claims(&mut self) -> Result<()> {
@@ -94,26 +121,52 @@ impl Refiner<'_> {
         let mut order: Vec<usize> =
             (0..claims.len()).filter(|&id| claims[id].is_kept && claims[id].bits < CERTAIN).collect();
         order.sort_by(|&a, &b| claims[a].bits.total_cmp(&claims[b].bits));
+        // Claims that imply each other have no witness while they all stand, so those are set aside and tried again.
+        let mut set_aside = Vec::new();
         for id in order {
-            let mut wider = self.guess.clone();
+            if !self.test_claim(id)? {
+                self.guess.claims[id].is_kept = false;
+                set_aside.push(id);
+            }
+        }
+        for id in set_aside.into_iter().rev() {
+            self.guess.claims[id].is_kept = true;
+            self.test_claim(id)?;
+        }
+        Ok(())
+    }
 
-            // A witness needs room past the limit, unless a lower fixed bound is known.
-            if let Property::Index(var, term) | Property::AtMost(var, term) = wider.claims[id].property {
+    /// Drops a claim if the validator does without it. False if no witness could be made.
+    fn test_claim(&mut self, id: usize) -> Result<bool> {
+        let mut wider = self.guess.clone();
+        // A witness needs room past the limit, unless a lower fixed bound is known.
+        match wider.claims[id].property {
+            Property::Index(var, term) | Property::AtMost(var, term) => {
                 let (limit, variable) = (self.guess.interval(term)[1], &mut wider.variables[var]);
                 if !variable.is_stated[1] || variable.range[1] == limit {
                     variable.range[1] = variable.range[1].max(limit.saturating_add(1));
                 }
             }
-            if let Property::Equal(_, term) = wider.claims[id].property {
+            Property::AtLeast(var, term) => {
+                let (limit, variable) = (self.guess.interval(term)[0], &mut wider.variables[var]);
+                if !variable.is_stated[0] && !variable.is_count {
+                    variable.range[0] = variable.range[0].min(limit);
+                }
+            }
+            Property::Equal(_, term) => {
                 for var in term.variables().filter(|&var| !self.guess.variables[var].is_stated[1]) {
                     wider.variables[var].range[1] = wider.variables[var].range[1].saturating_add(2);
                 }
             }
-            let narrow = compile(&wider);
-            wider.claims[id].is_kept = false;
-            self.try_wider(narrow, wider)?;
+            _ => {}
         }
-        Ok(())
+        let narrow = compile(&wider);
+        wider.claims[id].is_kept = false;
+        let is_allowed = self.allows_wider(narrow, &wider)?;
+        if is_allowed == Some(true) {
+            self.guess = wider;
+        }
+        Ok(is_allowed.is_some())
     }
 
     fn has_bounds(&self, var: Var) -> bool {
@@ -215,7 +268,13 @@ impl Refiner<'_> {
     fn allows(&mut self, var: Var, end: usize, value: i64) -> Result<bool> {
         let inward = if end == 0 { 1 } else { -1 };
         let has_parity = |kept: &Property| matches!(*kept, Property::Remainder(of, left) if of == var && value.rem_euclid(2) != left);
-        let value = if self.guess.kept().any(has_parity) { value - inward } else { value };
+        let mut value = if self.guess.kept().any(has_parity) { value - inward } else { value };
+        if self.guess.kept().any(|kept| *kept == Property::Prime(var)) {
+            value = value.max(2);
+            while !primal_check::miller_rabin(value as u64) {
+                value += inward;
+            }
+        }
         let mut base = self.guess.clone();
         base.variables[var].is_stated = [true; 2];
         for Term(formula, plus) in self.limits(var).into_iter().filter(|_| end == 1) {
@@ -240,18 +299,24 @@ impl Refiner<'_> {
             let Some(format) = compile(&probe) else { continue };
             probe.variables[var].range[end] = value + inward;
             let narrower = compile(&probe).filter(|_| window > 0);
-            for index in 1..=6 {
-                if asked >= 3 || !self.can_ask() {
+            for index in 1..=3 + self.tries {
+                if asked >= self.tries || !self.can_ask() {
                     return Ok(false);
                 }
-                let Ok(case) = format.generate(&Draw { size: Some(index), ..Draw::new("mixed", 1, index) }) else {
+                // Values that are all the same may break some other rule.
+                if (window, lets_counts_grow) == (0, false) && asked > self.tries / 2 {
+                    break;
+                }
+                let Ok(case) =
+                    format.generate(&Draw { size: Some(1 + (index - 1) % 6), ..Draw::new("mixed", 1, index) })
+                else {
                     break;
                 };
                 if narrower.as_ref().is_none_or(|narrower| narrower.parse(case.as_str()).is_err()) {
                     if self.ask(case.as_str())? {
                         return Ok(true);
                     }
-                    asked += if case.as_str().len() > 100_000 { 3 } else { 1 };
+                    asked += if case.as_str().len() > 100_000 { self.tries.div_ceil(2).max(3) } else { 1 };
                 }
             }
         }
@@ -268,7 +333,9 @@ impl Refiner<'_> {
                     .any(|letter| class.contains(letter) || letter.is_ascii_digit() && class.start().is_ascii_digit())
             {
                 letters.extend(class);
-                self.try_wider(compile(&self.guess), wider)?;
+                if self.allows_wider(compile(&self.guess), &wider)? == Some(true) {
+                    self.guess = wider;
+                }
             }
         }
         Ok(())

@@ -100,6 +100,8 @@ pub(in crate::infer) enum Function {
     Sum,
     Floor,
     Ceiling,
+    /// Two values in braces, whose order does not count.
+    Pair,
 }
 
 #[derive(Debug, Clone, PartialEq)]

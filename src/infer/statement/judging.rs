@@ -29,7 +29,8 @@ const ANY_CASE: &str = "in any case|any letter case|any register|case-insensitiv
     大文字・小文字は区別|大文字と小文字は区別しな|大文字小文字を区別しな";
 const MANY_ANSWERS: &str = "print any|output any|return any|find any|any of them|any one of|any of those|any of these|any such|\
     any order|arbitrary order|any will be|any valid|any correct|any solution|any answer|any output|any possible|one such|\
-    find one |construct one|construct a|that satisfies the constraints will be accepted|아무거나|아무 것이나|아무것이나|그 중 하나|\
+    find one |find a pair|find a permutation|find a sequence|find a set |find a string|find a way|find an example|\
+    construct one|construct a|that satisfies the constraints will be accepted|아무거나|아무 것이나|아무것이나|그 중 하나|\
     그중 하나|임의의 순서|스페셜 저지|どれを出力|いずれを出力|どれでも|いずれも正解|どの順|一つ出力|1 つ出力|ひとつ出力|一つ示|1 つ示|一つ求め|\
     1 つ求め|つ構成|つ構築";
 /// Beside these, one of those is about something else.

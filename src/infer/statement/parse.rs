@@ -283,7 +283,12 @@ impl<'a> Parser<'a> {
             Kind::Sign('…') => Some(Expr::Dots),
             Kind::Sign(opening @ ('(' | '{')) => {
                 let mut list = self.enclosed(if *opening == '(' { ")" } else { "}" })?;
-                Some(if list.len() == 1 { list.remove(0) } else { Expr::Tuple(list) })
+                let is_element = |term: &Expr| matches!(term, Expr::Name(name) if !name.subscripts.is_empty());
+                Some(match list.len() {
+                    1 => list.remove(0),
+                    2 if *opening == '{' && list.iter().all(is_element) => Expr::Call(Function::Pair, list),
+                    _ => Expr::Tuple(list),
+                })
             }
             Kind::Sign('[') => {
                 let low = self.sum()?;

@@ -29,6 +29,25 @@ fn drawn(drawing: &str, constraints: &[&str]) -> String {
 }
 
 #[test]
+fn a_rule_reaches_all_of_its_subjects_and_no_other_value() {
+    let edges = [r"$2 \le N \le 9$", r"$1 \le M \le 5$", r"$1 \le u_i, v_i \le N$", r"$u_i \ne v_i$"];
+    let unordered =
+        [&edges[..], &[r"$i \ne j \implies \lbrace u_i, v_i \rbrace \ne \lbrace u_j, v_j \rbrace$"]].concat();
+    let reading = read(&drawn(r"N M / u_1 v_1 / \vdots / u_M v_M", &unordered), &["3 2/1 2/3 2"]);
+    assert!(reading.is_complete() && reading.format.unwrap().parse("3 2\n1 2\n2 1\n").is_err());
+    understands(
+        &drawn(
+            r"N / a_1 \ldots a_N / b_1 \ldots b_N",
+            &[r"$1 \le N \le 9$", r"$0 \le a_i, b_i \le 9$", "The sequences $A$ and $B$ are non-decreasing."],
+        ),
+        &["2/1 2/3 4"],
+        "N:1..9 | a:0..9 * N | sorted a | b:0..9 * N | sorted b",
+    );
+    let area = [r"$-9 \le x, y \le 9$", "The rectangle with the corner $(x, y)$ has a non-zero area."];
+    assert_eq!(flat(&read(&drawn("x y", &area), &["1 2"])), "x:-9..9 y:-9..9");
+}
+
+#[test]
 fn drawings_give_the_layout_and_constraints_the_rules() {
     understands(
         &drawn(

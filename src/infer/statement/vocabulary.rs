@@ -29,6 +29,8 @@ impl Vocabulary {
         let drawn: Vec<Name> =
             drawings.iter().flatten().flat_map(|row| row.items(false)).filter_map(|item| item.name).collect();
         let mut values: FxHashSet<String> = drawn.iter().map(|name| name.base.clone()).collect();
+        // A is the sequence of the a_i.
+        values.extend(drawn.iter().filter(|name| !name.subscripts.is_empty()).map(|name| name.base.to_uppercase()));
         let mut indices: FxHashSet<String> = ["i", "j"].map(String::from).into_iter().collect();
         let mut declared: FxHashSet<&str> =
             drawn.iter().filter(|name| name.subscripts.is_empty()).map(|name| name.base.as_str()).collect();

@@ -138,7 +138,7 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
         };
         files.retain(|path| path.parent() != Some(folder.path) || !is_counterexample(path));
     }
-    problem.note_left_out(&other_problems, "a folder with a solution or a puzzle file is a problem of its own");
+    problem.note_no_tests(&other_problems, "a folder with a solution or a puzzle file is a problem of its own");
     let mut own = without_our_own(pair_up(folder.path, files), problem);
     let mut others: Vec<Pair> =
         own.extract_if(.., |pair| folder.owner_of_test(&relative(pair)) == Owner::Other).collect();
@@ -149,7 +149,7 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
         if let Some(first) = unsaid.first() {
             let place = first.input.parent().filter(|&place| place != folder.path).unwrap_or(&first.input);
             let reason = format!("it may be {}'s; to use it, give --samples {}", rival.display(), word(place));
-            problem.note_left_out(&inputs(&unsaid), &reason);
+            problem.note_no_tests(&inputs(&unsaid), &reason);
         }
     }
     let problem_of = |pair: &Pair| keys(&relative(pair)).find(|key| !key.is_empty());
@@ -159,24 +159,24 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
     }
     if let Some(first) = others.first() {
         let reason = format!("the name is another problem's; to use one, give --samples {}", word(&first.input));
-        problem.note_left_out(&inputs(&others), &reason);
+        problem.note_no_tests(&inputs(&others), &reason);
     }
     if let Some(first) = other_folders.first() {
         let reason =
             format!("unless --corpus or --samples {} names one, only folders such as tests/ count", word(first));
-        problem.note_left_out(&other_folders, &reason);
+        problem.note_no_tests(&other_folders, &reason);
     }
 
     for pair in own.iter_mut().filter(|pair| may_be_printed(pair)) {
         let reason =
             format!("it may be what a program wrote; if it is the answer, give --samples {}", word(&pair.input));
-        problem.note_left_out(&std::mem::take(&mut pair.answers), &reason);
+        problem.note_no_tests(&std::mem::take(&mut pair.answers), &reason);
     }
     // A loose input with no answer may be a leftover, so it is the last resort.
     if own.iter().any(|pair| !pair.answers.is_empty()) || stored.iter().any(|test| test.answer.is_some()) {
         let loose: Vec<Pair> = own.extract_if(.., |pair| pair.answers.is_empty() && !pair.name.contains('/')).collect();
         problem
-            .note_left_out(&inputs(&loose), "beside tests with answers, an input needs one too, or a place in tests/");
+            .note_no_tests(&inputs(&loose), "beside tests with answers, an input needs one too, or a place in tests/");
     }
     let tests = stored.into_iter().map(Ok).chain(own.into_iter().map(test_of));
     adopt(problem, tests.collect::<Result<_>>()?)

@@ -75,7 +75,8 @@ pub(crate) fn adopt(
         ),
     };
     let stored = stored_examples(problem);
-    let Some((source, mut signature)) = choose(&candidates, known_name, &page, &stored, problem.material.samples.len())
+    let Some((source, mut signature)) =
+        choose(&candidates, known_name, &page, &stored, problem.material.samples.len())?
     else {
         return Ok(false);
     };
@@ -128,25 +129,33 @@ fn stored_examples(problem: &Problem<'_>) -> Vec<Example> {
     problem.material.samples.iter().filter_map(example).collect()
 }
 
-/// The first source that has a solution, and its signature.
+/// The first source that has a solution, and its signature. One that leaves no doubt which method that is comes first.
 fn choose<'c>(
     candidates: &'c [Candidate],
     known_name: Option<String>,
     page: &Page,
     stored: &[Example],
     samples: usize,
-) -> Option<(&'c Path, Signature)> {
-    let mut wanted = page.examples.iter().chain(stored).next().map(Example::wanted).unwrap_or_default();
+) -> Result<Option<(&'c Path, Signature)>> {
+    let mut wanted = page.wanted(stored);
     wanted.name = known_name.or(wanted.name);
-    candidates.iter().find_map(|Candidate { path, outline, .. }| {
+    let solutions = candidates.iter().filter_map(|Candidate { path, outline, .. }| {
         let signature = outline.signature(&wanted)?;
         let fits = |example: &Example| read_case(&signature, &lines_of(&example.arguments)).is_ok();
         // A script may read its input through a module, or read none. The examples tell it from a function with a test.
         let is_confirmed = !page.examples.is_empty()
             || (signature.has_usual_name() && !stored.is_empty() && stored.len() == samples && stored.iter().all(fits));
         let takes_input = signature.is_class() || !signature.entry().parameters.is_empty();
-        (takes_input && (is_confirmed || !outline.is_script(&signature))).then_some((path.as_path(), signature))
-    })
+        let is_solution = takes_input && (is_confirmed || !outline.is_script(&signature));
+        is_solution.then(|| (path.as_path(), signature, outline.rival_methods(&wanted)))
+    });
+    match solutions.min_by_key(|(.., rivals)| rivals.is_some()) {
+        Some((path, _, Some([one, other]))) => fail!(
+            "{}: either {one} or {other} could be the solution; remove the other, or make it private",
+            path.display()
+        ),
+        found => Ok(found.map(|(path, signature, _)| (path, signature))),
+    }
 }
 
 fn take_examples(problem: &mut Problem<'_>, page: &Page, name: &str, signature: &Signature) -> Result<()> {
@@ -222,6 +231,7 @@ fn take_format(
     let many_answers = page.many_answers(signature).filter(|_| stated.is_none()).map(str::to_owned);
     let name = if stated.is_some() { origin.to_owned() } else { name };
     problem.inputs.constraints = Some(stated.unwrap_or_else(|| understood(page, &reading)));
-    problem.inputs.statement = Some(ReadStatement { name, reading: Some(reading), many_answers, first_stage: None });
+    problem.inputs.statement =
+        Some(ReadStatement { name, reading: Some(reading), many_answers, ..ReadStatement::default() });
     Ok(())
 }

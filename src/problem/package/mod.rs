@@ -24,11 +24,11 @@ use super::yaml::{self, positive_amount as amount};
 use super::{Calling, Checker, Comparison, Fact, LimitRules, Problem, Settings};
 use crate::error::fail;
 use crate::exec::{Cache, Digest, Job, ProgramOptions, Run, Runner, Sharing, Toolchain, build_command};
+use crate::files::SOURCE_LIMIT;
 use crate::text::{excerpt, read_text};
 use crate::{Error, Limits, Result, Verdict};
 
 const MAX_MANIFEST_BYTES: usize = 4 << 20;
-const MAX_SOURCE_BYTES: usize = 16 << 20;
 /// What judges give a package's own programs.
 const TOOL_LIMITS: Limits = Limits::new(Duration::from_secs(60), 2048 << 20);
 /// A reference may be a slower solution than the limit was set for.
@@ -115,6 +115,8 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     }
     if problem.inputs.validators.is_empty() {
         problem.material.statement = statement;
+    } else {
+        problem.material.overruled_statement = statement;
     }
     Ok(problem)
 }
@@ -157,7 +159,7 @@ fn pattern(text: &str) -> Regex {
 
 /// The text of a file, to search for signs in. One that cannot be read has none.
 fn source(path: &Path) -> String {
-    read_text(path, MAX_SOURCE_BYTES).unwrap_or_default()
+    read_text(path, SOURCE_LIMIT).unwrap_or_default()
 }
 
 /// Kattis's format has a judge ignore every file and folder with any other name.

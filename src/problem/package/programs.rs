@@ -6,7 +6,7 @@ use walkdir::WalkDir;
 
 use super::budget::Budget;
 use super::python::{PYTHON_2, Python};
-use super::{MAX_SOURCE_BYTES, cached_folder, file_name, is_allowed_name, is_program, pattern, source};
+use super::{SOURCE_LIMIT, cached_folder, file_name, is_allowed_name, is_program, pattern, source};
 use crate::exec::os::make_executable;
 use crate::exec::{Digest, Language, SCRIPTED};
 use crate::infer::reverse::Script;
@@ -250,7 +250,7 @@ fn main_file<'p>(folder: &Path, sources: &[&'p PathBuf], entry_point: Option<&st
 }
 
 pub(super) fn read(path: &Path, names: &[PathBuf]) -> Result<Contents> {
-    names.iter().map(|name| Ok((name.clone(), read_bytes(&top(path).join(name), MAX_SOURCE_BYTES)?))).collect()
+    names.iter().map(|name| Ok((name.clone(), read_bytes(&top(path).join(name), SOURCE_LIMIT)?))).collect()
 }
 
 /// A folder `name` in the cache with these files.

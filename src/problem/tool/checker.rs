@@ -3,15 +3,13 @@
 use std::sync::OnceLock;
 
 use super::ending::{Objection, has_crashed, last_words};
-use super::{ANSWER_FILE, Convention, OUTPUT_FILE, Tool, on_case};
+use super::{ANSWER_FILE, Convention, GARBLED, OUTPUT_FILE, Tool, on_case};
 use crate::error::fail;
 use crate::exec::{Ending, INPUT_FILE, Job, Run};
 use crate::puzzle::{Assumption, Case, Credit, Judgement};
 use crate::text::{excerpt, printable, words};
 use crate::{Answer, Error, Result};
 
-/// No problem takes this for an answer.
-const GARBLED: &[u8] = b"k#7q !?\n@@ -x-\n";
 /// A checker that reads the answer file objects beside one of these: it cannot parse the first, the second says that there
 /// is a solution, and the third is a better optimum than a failed read leaves.
 const DECOY_ANSWERS: [&[u8]; 3] = [GARBLED, b"YES\n", b"999999999\n"];
@@ -95,6 +93,13 @@ impl CheckerProgram {
             Reply::Objects(Objection { why, .. }) | Reply::Crashes(why) => Err(self.tool.failure(why)),
             Reply::Fails(error, _) => Err(error),
         }
+    }
+
+    /// Whether a package's checker objects to an answer beside itself, by a verdict or by an assertion.
+    pub fn refuses_answer(&self, case: &Case, answer: &Answer) -> Result<bool> {
+        let answer = answer.to_bytes();
+        let reply = self.ask(Signal::ExitStatus, case, &answer, &answer).map_err(|error| on_case(error, case))?;
+        Ok(matches!(reply, Reply::Objects(Objection { credit: None, .. })))
     }
 
     /// If it has been seen to print a score: the full one, and whether it takes the answer before the output.

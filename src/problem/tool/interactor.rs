@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::ending::shows;
+use super::ending::{has_crashed, last_words, shows};
 use super::{ANSWER_FILE, Convention, OUTPUT_FILE, Tool, on_case};
 use crate::exec::{
     Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Recording, Rigor, Run, Sharing, Side,
@@ -16,6 +16,9 @@ use crate::{Answer, Error, Result};
 const GLIMPSE: Duration = Duration::from_millis(200);
 /// What runtimes say when a line that they were told to read never comes.
 const END_OF_INPUT_SIGNS: [&str; 3] = ["\nEOFError", "NoSuchElementException", "UnexpectedEof"];
+/// What they say of a line that is not what they were told to read.
+const MALFORMED_SIGNS: [&str; 5] =
+    ["\nValueError", "\nIndexError", "InputMismatchException", "NumberFormatException", "ParseIntError"];
 pub(super) const DEADLOCK: &str = "deadlock: the program and the interactor each waited for the other; flush the output after \
                         every line, and read no further than the reply";
 
@@ -24,6 +27,8 @@ pub(super) const DEADLOCK: &str = "deadlock: the program and the interactor each
 pub(crate) enum Fault {
     Failed(Failure),
     Rejected(String),
+    /// The interactor crashed as on a malformed line, which may also be a fault of its own.
+    Unreadable(String),
 }
 
 /// How a program did with the interactor.
@@ -134,6 +139,12 @@ impl Interactor {
             return timeout("it was still asking when the interactor's time ran out".to_owned());
         }
         self.tool.check_limits(peer)?;
+        if has_crashed(peer) && shows(peer, &MALFORMED_SIGNS) {
+            return Ok(Some(Fault::Unreadable(format!(
+                "the interactor cannot read its output ({})",
+                last_words(peer)
+            ))));
+        }
         let note =
             (*first == Side::Program).then_some("The program had ended by then, which an interactor must allow for.");
         let objection = self.tool.objection(peer).map_err(|error| note.into_iter().fold(error, Error::noting))?;

@@ -33,6 +33,8 @@ use crate::text::{abridged, digest, path_text, read_bytes, shell_word};
 use crate::{Error, Limits, Result};
 
 const OUTPUT_FILE: &str = "output.txt";
+/// No problem takes this for an answer.
+const GARBLED: &[u8] = b"k#7q !?\n@@ -x-\n";
 const ANSWER_FILE: &str = "answer.txt";
 const FEEDBACK_FOLDER: &str = "feedback/";
 /// What a Kattis validator may write: two messages, and then points or a share of the test's.

@@ -67,7 +67,7 @@ impl Reference {
             Some(Fault::Failed(Failure::Time(why))) if why == DEADLOCK => self.tool.failure(why),
             Some(Fault::Failed(failure @ (Failure::Time(_) | Failure::Memory(_)))) => self.tool.over_limit(&failure),
             Some(Fault::Failed(failure)) => self.tool.failure(failure),
-            Some(Fault::Rejected(why)) => self.tool.failure(why),
+            Some(Fault::Rejected(why) | Fault::Unreadable(why)) => self.tool.failure(why),
         };
         Err(transcript.iter().fold(error, |error, transcript| error.noting(transcript.text().trim_end())))
     }

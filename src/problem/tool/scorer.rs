@@ -2,12 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
 use super::ending::{has_crashed, last_words};
-use super::{Convention, OUTPUT_FILE, Tool, on_case};
+use super::{Convention, GARBLED, OUTPUT_FILE, Tool, on_case};
 use crate::exec::{Ending, INPUT_FILE, Job, Run};
 use crate::problem::Objective;
 use crate::puzzle::{Assumption, Case, Credit, Judgement};
@@ -20,10 +20,24 @@ const HOW_TO_SCORE: &str = "It must print \"Score = N\" or a bare number, or exi
 
 static SCORE_LINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)^\W*score\s*[=:]\s*(\S+)$").expect("a valid pattern"));
+/// With one of these, a remark beside a score of 0 is a reason against the output.
+static REJECTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?i-u)illegal|invalid|error|wrong|bad |fail|out of|too (many|few|long)|exceed|unexpected|cannot|can't")
+        .expect("a valid pattern")
+});
 
 pub(crate) struct Scorer {
     pub tool: Tool,
     pub objective: Objective,
+    zero: OnceLock<Zero>,
+}
+
+/// What a tool means by a score of 0 with a remark.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Zero {
+    Illegal,
+    Score,
+    Unknown,
 }
 
 /// What a scorer or a tester made of a solution.
@@ -86,6 +100,7 @@ impl Tool {
         printed: Option<&Printed>,
         reason: &str,
         objective: Objective,
+        zero: impl FnOnce() -> Result<Zero>,
     ) -> Result<Judgement> {
         let rejection = |why: &str| Judgement::rejected(format!("the {} rejects it ({why})", self.role.as_str()));
         match self.objection(run) {
@@ -104,20 +119,48 @@ impl Tool {
         // AtCoder's tools give an illegal output 0 and a reason, and exit with 0.
         let is_atcoders = self.convention == Convention::AtCoder;
         let has_reason = !reason.is_empty() && (printed.is_labelled || is_atcoders);
-        if printed.points == 0.0 && (has_reason || (is_atcoders && objective == Objective::Min)) {
-            return Ok(rejection(if has_reason { reason } else { "Score = 0" }));
+        if printed.points == 0.0 && has_reason {
+            match if is_atcoders || REJECTION.is_match(reason) { Zero::Illegal } else { zero()? } {
+                Zero::Illegal => return Ok(rejection(reason)),
+                Zero::Unknown => return Ok(Judgement { assumption: Some(Assumption::ZeroScore), ..rejection(reason) }),
+                Zero::Score => {}
+            }
+        } else if printed.points == 0.0 && is_atcoders && objective == Objective::Min {
+            return Ok(rejection("Score = 0"));
         }
         Ok(Judgement { credit: Some(Credit::Points(printed.points + 0.0)), ..Judgement::ACCEPTED })
     }
 }
 
 impl Scorer {
-    pub fn score(&self, case: &Case, output: &Answer) -> Result<Scored> {
+    pub fn new(tool: Tool, objective: Objective) -> Self {
+        Self { tool, objective, zero: OnceLock::new() }
+    }
+
+    fn run(&self, case: &Case, output: &[u8]) -> Result<Run> {
         let arguments = [INPUT_FILE, OUTPUT_FILE].map(OsString::from);
-        let files = [(INPUT_FILE, case.bytes()), (OUTPUT_FILE, &*output.to_bytes())];
+        let files = [(INPUT_FILE, case.bytes()), (OUTPUT_FILE, output)];
+        self.tool.run(Job { arguments: &arguments, files: &files, collect: &[PAGE_FILE], ..Job::default() })
+    }
+
+    /// Tells by how it treats an output that is illegal for certain.
+    fn meaning_of_zero(&self, case: &Case) -> Result<Zero> {
+        if let Some(&known) = self.zero.get() {
+            return Ok(known);
+        }
+        let run = self.run(case, GARBLED)?;
+        let printed = Printed::find(&run.stdout).or_else(|| Printed::find(&run.stderr));
+        let zero = match self.tool.objection(&run) {
+            Ok(Some(_)) => Zero::Score,
+            Ok(None) if printed.is_some_and(|printed| printed.points == 0.0) => Zero::Illegal,
+            _ => Zero::Unknown,
+        };
+        Ok(*self.zero.get_or_init(|| zero))
+    }
+
+    pub fn score(&self, case: &Case, output: &Answer) -> Result<Scored> {
         let score = || {
-            let mut run =
-                self.tool.run(Job { arguments: &arguments, files: &files, collect: &[PAGE_FILE], ..Job::default() })?;
+            let mut run = self.run(case, &output.to_bytes())?;
             let page = run.collected.pop().flatten().unwrap_or_default();
             let on_stdout = Printed::find(&run.stdout);
             let other_stream = String::from_utf8_lossy(if on_stdout.is_some() { &run.stderr } else { &run.stdout });
@@ -125,7 +168,8 @@ impl Scorer {
             let printed = on_stdout.or_else(|| Printed::find(&run.stderr));
             let own_remark = printed.as_ref().map(|printed| &printed.remark).filter(|remark| !remark.is_empty());
             let reason = own_remark.unwrap_or(&other_remark);
-            Ok(Scored { judgement: self.tool.judge_score(&run, printed.as_ref(), reason, self.objective)?, page })
+            let zero = || self.meaning_of_zero(case);
+            Ok(Scored { judgement: self.tool.judge_score(&run, printed.as_ref(), reason, self.objective, zero)?, page })
         };
         score().map_err(|error| on_case(error, case))
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use super::scorer::Printed;
+use super::scorer::{Printed, Zero};
 use super::{Tool, on_case};
 use crate::error::fail;
 use crate::exec::{Bounds, Confirmer, Ending, Failure, Job, Language, Program, Rigor, Run, Runner};
@@ -149,7 +149,7 @@ impl Tester {
             Some(Printed { points: FAILURE_SCORE, remark, .. }) => {
                 Ok(Judgement::rejected(format!("the tester rejects it (Score = -1) {remark}").trim_end()))
             }
-            _ => self.tool.judge_score(run, printed.as_ref(), &reason, objective),
+            _ => self.tool.judge_score(run, printed.as_ref(), &reason, objective, || Ok(Zero::Unknown)),
         }
     }
 }

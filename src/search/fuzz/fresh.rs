@@ -10,7 +10,7 @@ use crate::{Draw, Result, Rng, pipeline};
 /// The first cases, which differ as much as they can in the scale of their counts and values. Each is there for the
 /// real bugs that those before it miss.
 pub(super) const OPENING: [(u64, Spread); 24] = [
-    (1, Spread::Near(0)),
+    (0, Spread::Near(0)),
     (8, Spread::Near(8)),
     (40, Spread::Uniform),
     (2, Spread::Top(3)),

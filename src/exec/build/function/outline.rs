@@ -23,13 +23,15 @@ pub(crate) struct Wanted {
     pub is_class: bool,
     /// The names of its parameters, which may be empty where only their number is known.
     pub parameters: Vec<String>,
+    /// The statement in lower case. The solution's name is mostly made of its words.
+    pub statement: String,
 }
 
 impl Wanted {
     pub fn like(signature: &Signature) -> Self {
         let Method { name, parameters, .. } = signature.entry();
         let parameters = parameters.iter().map(|parameter| parameter.name.clone()).collect();
-        Self { name: Some(name.clone()), is_class: signature.is_class(), parameters }
+        Self { name: Some(name.clone()), is_class: signature.is_class(), parameters, ..Self::default() }
     }
 }
 
@@ -99,6 +101,17 @@ impl Outline {
         by_name.or_else(by_shape).or_else(|| self.main_class().filter(|_| named.is_none()).map(driven_by_calls))
     }
 
+    /// Two methods of `Solution`, if nothing tells which of them is to be called.
+    pub fn rival_methods(&self, wanted: &Wanted) -> Option<[&str; 2]> {
+        let class = self.class(SOLUTION_CLASS).filter(|_| self.signature(wanted).is_some_and(|it| !it.is_class()))?;
+        let methods = Vec::from_iter(class.methods.iter().filter(|it| it.method.name != class.name));
+        let best = likeliest(&methods, wanted)?;
+        let is_rival = |other: &&&Declared| {
+            other.method.name != best.method.name && rank(other, &methods, wanted) == rank(best, &methods, wanted)
+        };
+        Some([&best.method.name, &methods.iter().find(is_rival)?.method.name])
+    }
+
     /// The last class that has methods to call, and that nothing else uses.
     fn main_class(&self) -> Option<&Class> {
         let Declarations { classes, functions, .. } = &self.declared;
@@ -137,15 +150,26 @@ impl Outline {
 
 /// The one that has the wanted name or parameters; else the first public one that no other calls.
 fn likeliest<'d>(candidates: &[&'d Declared], wanted: &Wanted) -> Option<&'d Declared> {
-    let rank = |candidate: &&Declared| {
-        let Method { name, parameters, .. } = &candidate.method;
-        let is_called = candidates.iter().any(|other| other.method.name != *name && other.mentions.contains(name));
-        let has_other_count = !wanted.parameters.is_empty() && parameters.len() != wanted.parameters.len();
-        let other_names = parameters.iter().zip(&wanted.parameters).filter(|(own, name)| own.name != **name).count();
-        let is_named = wanted.name.as_ref() == Some(name) || name == SOLUTION_FUNCTION;
-        (!is_named, !candidate.is_public, has_other_count, is_called, other_names, parameters.is_empty())
-    };
-    candidates.iter().copied().min_by_key(rank)
+    candidates.iter().copied().min_by_key(|candidate| rank(candidate, candidates, wanted))
+}
+
+/// Lower for a likelier solution.
+fn rank(candidate: &Declared, all: &[&Declared], wanted: &Wanted) -> impl Ord + use<> {
+    let Method { name, parameters, .. } = &candidate.method;
+    let others = || all.iter().filter(|other| other.method.name != *name);
+    let is_called = others().any(|other| other.mentions.contains(name));
+    let has_other_count = !wanted.parameters.is_empty() && parameters.len() != wanted.parameters.len();
+    let other_names = parameters.iter().zip(&wanted.parameters).filter(|(own, name)| own.name != **name).count();
+    let is_named = wanted.name.as_ref() == Some(name) || name == SOLUTION_FUNCTION;
+    // People keep other versions as `twoSum2` or `twoSumSlow`.
+    let is_variant = others().any(|other| name.contains(&other.method.name));
+    let letters = Vec::from_iter(name.chars());
+    let words = letters.chunk_by(|_, next| next.is_lowercase()).map(|word| String::from_iter(word).to_lowercase());
+    let is_told =
+        |word: &String| wanted.statement.split(|it: char| !it.is_alphanumeric()).any(|it| it.starts_with(word));
+    let untold = words.filter(|word| word.len() > 2 && !is_told(word)).count();
+    let signs = (!is_named, !candidate.is_public, has_other_count, is_called, other_names, parameters.is_empty());
+    (signs, is_variant, untold)
 }
 
 fn driven_by_calls(class: &Class) -> Signature {
@@ -187,6 +211,23 @@ mod tests {
         assert_eq!(found(Language::Python, python), "f(head, k): linked list, any value -> nothing");
         let javascript = "const help = x => x;\n/** @param {string[]} words\n @return {boolean} */\nvar f = function (words) { help(1) }";
         assert_eq!(found(Language::JavaScript, javascript), "f(words): list of string -> boolean");
+    }
+
+    #[test]
+    fn of_two_public_methods_the_statement_or_the_name_tells_which_to_call() {
+        let outline = |first: &str, second: &str| {
+            let source =
+                format!("class Solution:\n  def {first}(self, a): return a\n  def {second}(self, a): return a");
+            Outline::of(&source, Language::Python).unwrap()
+        };
+        let (two, unknown) = (outline("addBinary", "addNegabinary"), Wanted::default());
+        assert_eq!(two.rival_methods(&unknown), Some(["addBinary", "addNegabinary"]));
+        let told = Wanted { statement: "adding two negabinary numbers".to_owned(), ..Wanted::default() };
+        assert_eq!(
+            (two.rival_methods(&told), two.signature(&told).unwrap().to_string()),
+            (None, "addNegabinary(a)".into())
+        );
+        assert_eq!(outline("twoSum2", "twoSum").signature(&unknown).unwrap().to_string(), "twoSum(a)");
     }
 
     #[test]

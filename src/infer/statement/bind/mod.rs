@@ -70,6 +70,7 @@ impl<'a> Binder<'a> {
         // A fact with no name goes to the variables that the others leave without one, and a graph needs its bounds.
         let turn = |fact: &&Fact| match &fact.claim {
             Claim::About(_, Rule::Has(property)) if property.is_of_graph() => 4,
+            Claim::Chain(chain) if are_different_pairs(chain) => 5,
             Claim::About(_, Rule::Has(_) | Rule::Once(_)) => 3,
             Claim::About(Subject::Implied, Rule::Compare(_, _, Expr::Int(0 | 1))) => 2,
             Claim::About(Subject::Implied, _) => 1,
@@ -184,6 +185,10 @@ impl<'a> Binder<'a> {
     fn fact(&mut self, fact: &Fact) -> Option<Vec<Constraint>> {
         let scope = self.scope(fact.sentence);
         match &fact.claim {
+            Claim::Chain(chain) if are_different_pairs(chain) => {
+                let is_directed = self.edges().any(|(_, property)| property == Property::Directed);
+                graphs::constraints(self, Property::NoMultipleEdges).filter(|_| !is_directed)
+            }
             Claim::Chain(chain) => scope.chain(chain),
             // "n and m — the numbers of rules and of different monsters" does not say that n ≠ m.
             Claim::About(Subject::Named(subjects), Rule::Has(Property::Distinct))
@@ -288,6 +293,14 @@ impl<'a> Binder<'a> {
             if let Constraint::Graph(edges, property) = constraint { Some((edges, *property)) } else { None }
         })
     }
+}
+
+/// `{u_i, v_i} ≠ {u_j, v_j}`.
+fn are_different_pairs(chain: &Chain) -> bool {
+    let is_pair = |list: &Vec<Expr>| matches!(list[..], [Expr::Call(Function::Pair, _)]);
+    chain.relations == [Relation::Differs]
+        && chain.lists.iter().all(is_pair)
+        && chain.lists[0][0].is_like(&chain.lists[1][0])
 }
 
 /// A chain as a condition of the input language.

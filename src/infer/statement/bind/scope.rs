@@ -107,7 +107,7 @@ impl Scope<'_> {
                 let is_text = matches!(argument, Expr::Var(var) if self.types[var] == Type::Text);
                 Some(Expr::call(if is_text { Function::Length } else { Function::Bars }, argument))
             }
-            Expr::Dots | Expr::Run(..) | Expr::Interval(..) => None,
+            Expr::Dots | Expr::Run(..) | Expr::Interval(..) | Expr::Call(Function::Pair, _) => None,
             _ => expr.map_children(&mut |child| self.resolve_as(child, instance)),
         }
     }

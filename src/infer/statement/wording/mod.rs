@@ -224,6 +224,8 @@ impl Reader<'_> {
                 self.quantity.is_absolute |= measure == Measure::Absolute;
                 return;
             }
+            // "A non-zero area" is no rule of the values that were named before it.
+            Meaning::Limit(Relation::Differs, _) if self.sentence.terms.get(at + 1) == Some(&Term::Word) => return,
             Meaning::Limit(relation, limit) => Rule::Compare(Quantity::default(), relation, Expr::Int(limit)),
             Meaning::NonEmpty => {
                 Rule::Compare(Quantity { is_length: true, ..Quantity::default() }, Relation::AtLeast, Expr::Int(1))

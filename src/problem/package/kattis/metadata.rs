@@ -13,7 +13,7 @@ use crate::error::fail;
 use crate::problem::package::budget::Budget;
 use crate::problem::package::loader::Package;
 use crate::problem::package::programs::{self, Declared, Found};
-use crate::problem::package::{MAX_SOURCE_BYTES, MEBIBYTE, SECOND, amount, file_name, pattern, source, yaml};
+use crate::problem::package::{MEBIBYTE, SECOND, SOURCE_LIMIT, amount, file_name, pattern, source, yaml};
 use crate::problem::{KATTIS_CODE_BYTES, LimitRules, Source, Timing};
 use crate::text::{byte_size, duration, excerpt};
 
@@ -145,8 +145,8 @@ impl Metadata {
             filled.extend_from_slice(&text[copied..mention.start()]);
             filled.extend_from_slice(value.as_bytes());
             copied = mention.end();
-            if filled.len() + text.len() - copied > MAX_SOURCE_BYTES {
-                fail!("with its constants filled in, it is past the limit of {}", byte_size(MAX_SOURCE_BYTES as u64));
+            if filled.len() + text.len() - copied > SOURCE_LIMIT {
+                fail!("with its constants filled in, it is past the limit of {}", byte_size(SOURCE_LIMIT as u64));
             }
         }
         if copied == 0 {
@@ -201,7 +201,7 @@ fn settle_time_limit(package: &mut Package<'_>) -> Result<()> {
     limits.are_exact = limits.is_time_stated();
     if !limits.is_time_stated() {
         let time = duration(limits.base.time.as_nanos() as u64);
-        package.note(format!(
+        package.problem.provenance.time_limit_note = Some(format!(
             "no time limit is stated, so {time} stands in; `verify` works one out, and --time-limit sets one"
         ));
     }
