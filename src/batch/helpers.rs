@@ -45,6 +45,22 @@ pub(crate) fn take_helpers(files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
     files.extract_if(.., |path| helpers.contains(path)).collect()
 }
 
+/// The C or C++ helpers that are compiled with a program: those beside it whose headers it includes.
+pub(crate) fn units_of(program: &Path, helpers: &[PathBuf]) -> Vec<PathBuf> {
+    let is_native = |path: &Path| matches!(Language::of_file(path), Some(Language::C | Language::Cpp));
+    let beside =
+        Vec::from_iter(helpers.iter().filter(|helper| is_native(helper) && helper.parent() == program.parent()));
+    let Some((code, _)) = (is_native(program) && !beside.is_empty()).then(|| code_of(program)).flatten() else {
+        return Vec::new();
+    };
+    let included = Vec::from_iter(scan::includes(&code).into_iter().map(|include| PathBuf::from(&include.name)));
+    let is_unit = |helper: &&PathBuf| {
+        included.iter().any(|name| name.file_stem() == helper.file_stem())
+            && included.iter().all(|name| !helper.ends_with(name))
+    };
+    beside.into_iter().filter(is_unit).cloned().collect()
+}
+
 fn code_of(path: &Path) -> Option<(String, Language)> {
     let language = Language::of_file(path)?;
     Some((scan::without_comments(&read_text(path, SOURCE_LIMIT).ok()?, language), language))
@@ -52,7 +68,11 @@ fn code_of(path: &Path) -> Option<(String, Language)> {
 
 fn is_program(code: &str, language: Language) -> bool {
     let has_word = |words: &[&str]| scan::tokens(code, language).any(|token| words.contains(&token.text));
-    if has_word(&["Solution", "solution"]) {
+    let texts = Vec::from_iter(scan::tokens(code, language).map(|token| token.text));
+    let is_solution = |pair: &[&str]| {
+        matches!(pair, ["class" | "struct", "Solution"] | ["solution", "("] | ["const" | "var" | "let", "solution"])
+    };
+    if texts.windows(2).any(is_solution) {
         return true;
     }
     match language {

@@ -77,13 +77,15 @@ fn compare_rows(folders: [&Path; 2]) -> Result<Status> {
     }
     // A later run that is undecided has no certain failure, and may have unchecked ones.
     let unmatched = (!has_compared).then_some(Assumption::NothingCompared);
-    let loss = points.into_iter().find(|&(_, is_worse)| is_worse);
+    let loss = points.into_iter().find_map(|(change, is_worse)| is_worse.then_some(change)).or(comparison.loss.clone());
+    let grounds = || pairs.iter().flat_map(|pair| pair.grounds.iter().copied());
+    let is_loss_certain = loss.is_some() && grounds().all(|ground| ground.is_none());
     let ruling = Ruling::new(
-        (new > 0 || loss.is_some()) && later.assumption.is_none(),
-        later.assumption.into_iter().chain(unmatched),
+        (grounds().any(|ground| ground.is_none()) || is_loss_certain) && later.assumption.is_none(),
+        later.assumption.into_iter().chain(unmatched).chain(grounds().flatten()),
     );
     let finding = match (new, loss) {
-        (0, Some((change, _))) => change,
+        (0, Some(change)) => change,
         (0, None) => "no new failures".to_owned(),
         _ => count(new, "new failure"),
     };

@@ -111,7 +111,8 @@ pub(super) fn perform(args: Args, words: Vec<String>) -> Result<Status> {
         ..EvalPlan::default()
     });
     let destination = args.output.map_or(Destination::Dated, |path| Destination::at(path, args.force));
-    destination.check_for(&plan, [])?;
+    let files = plan.eval.iter().flat_map(|eval| eval.submissions.iter().chain([&eval.problems]));
+    destination.check_for(&plan, files.map(PathBuf::as_path).filter(|path| path.is_file()))?;
     let eval = Eval::survey(plan)?;
     let plan = eval.plan.clone();
     let ready = Ready::begin(vec![Box::new(eval)], plan, &destination, words)?;

@@ -9,10 +9,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::exec::{Cache, Digest};
-use crate::problem::Problem;
-use crate::text::{digest, words};
+use crate::files::SOURCE_LIMIT;
+use crate::problem::{Problem, Tool};
+use crate::text::{digest, read_bytes, words};
 
 pub(super) const COUNTEREXAMPLE: &str = "counterexample";
+/// Follows that, in the name of the case as it was found.
+pub(super) const UNSHRUNK: &str = "-unshrunk";
 
 /// What `stress` knew of a case that it saved.
 #[derive(Serialize, Deserialize)]
@@ -21,14 +24,18 @@ pub(super) struct Record {
     problem: String,
     /// Whether it keeps only to a guessed format.
     pub is_guessed: bool,
+    /// The file of the reference that gave its answer, and the hash of that file.
+    #[serde(default)]
+    reference: Option<(PathBuf, String)>,
 }
 
 /// The inputs of the counterexamples in a folder, oldest first.
 pub(super) fn counterexamples_in(folder: &Path) -> Vec<PathBuf> {
-    let number = |name: &str| match name.strip_prefix(COUNTEREXAMPLE)?.strip_suffix(".in")? {
-        "" => Some(1),
-        suffix => suffix.strip_prefix('-')?.parse::<u64>().ok(),
-    };
+    let number =
+        |name: &str| match name.strip_prefix(COUNTEREXAMPLE)?.trim_start_matches(UNSHRUNK).strip_suffix(".in")? {
+            "" => Some(1),
+            suffix => suffix.strip_prefix('-')?.parse::<u64>().ok(),
+        };
     let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
     let mut numbered = Vec::from_iter(
         entries.filter_map(|entry| Some((number(entry.file_name().to_str()?)?, folder.join(entry.file_name())))),
@@ -43,6 +50,10 @@ fn marks(problem: &Problem<'_>) -> impl Iterator<Item = String> {
     problem.material.samples.iter().map(move |sample| hash(&sample.input)).chain([problem.name.clone()])
 }
 
+fn hash_of(source: &Path) -> Option<String> {
+    Some(format!("{:032x}", digest(&read_bytes(source, SOURCE_LIMIT).ok()?)))
+}
+
 fn key(input: &[u8], answer: Option<&[u8]>) -> Digest {
     Digest::default().add(COUNTEREXAMPLE).add(input).add(answer.unwrap_or_default()).clone()
 }
@@ -50,7 +61,9 @@ fn key(input: &[u8], answer: Option<&[u8]>) -> Digest {
 impl Record {
     /// Without a record, `test` only knows less of the case, so a failure to keep one is no error.
     pub fn keep(problem: &Problem<'_>, input: &[u8], answer: Option<&[u8]>, is_guessed: bool) {
-        let record = Self { problem: marks(problem).next().unwrap_or_default(), is_guessed };
+        let hashed = |tool: &Tool| Some((tool.path.canonicalize().ok()?, hash_of(&tool.path)?));
+        let reference = problem.reference_tool().and_then(hashed);
+        let record = Self { problem: marks(problem).next().unwrap_or_default(), is_guessed, reference };
         if let (Ok(cache), Ok(note)) = (Cache::open(), serde_json::to_vec(&record)) {
             let _ = cache.write_note(&key(input, answer), &note);
         }
@@ -62,5 +75,12 @@ impl Record {
 
     pub fn belongs_to(&self, problem: &Problem<'_>) -> bool {
         marks(problem).any(|mark| mark == self.problem)
+    }
+
+    /// Whether its reference has been edited since, or the folder has got samples that may be another problem's.
+    pub fn is_stale(&self, problem: &Problem<'_>) -> bool {
+        let is_edited = |(path, hash): &(PathBuf, String)| hash_of(path).is_some_and(|now| now != *hash);
+        self.reference.as_ref().is_some_and(is_edited)
+            || (self.problem == problem.name && !problem.material.samples.is_empty())
     }
 }

@@ -16,8 +16,10 @@ use crate::{Error, Result};
 /// A name with a word that tells its role, as in `1.in`, `Output2.txt` and `a_expected_3.txt`.
 static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?i-u)^(|(?u:.*?[^a-zA-Z]))(input|inp|in|expected[-_]?output|answer|ans|expected|exp|output|out)";
-    Regex::new(&format!(r"{pattern}((?:[-_. ]?[0-9]+)*)(?:\.txt)?$")).expect("the pattern is valid")
+    Regex::new(&format!(r"{pattern}((?:(?:[-_. ]?[0-9]+)+[a-z]?)?|(?<words>[-_][-_a-z0-9]+\.txt))(?:\.txt)?$"))
+        .expect("the pattern is valid")
 });
+pub(crate) const TABLE_AMONG_FILES: &str = "a file of many cases is read only where --corpus names it";
 /// The names under which `stress` saves cases. The first two may have an answer.
 static SAVED_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:(counterexample|counterexample-unshrunk|beyond-guess)|worst-case|warning|warning-line-[0-9]+)(?:-[0-9]+)?\.in$")
@@ -62,6 +64,8 @@ pub(crate) struct Paired {
     pub pairs: Vec<Pair>,
     /// The files that are named as answers, and have no input.
     pub unpaired: Vec<PathBuf>,
+    /// The files of JSON Lines, which hold cases of their own.
+    pub tables: Vec<PathBuf>,
 }
 
 /// Whether `stress` would have saved this input. Its validity and its answer rest on what that search assumed.
@@ -72,6 +76,12 @@ pub(crate) fn is_saved_by_stress(input: &Path, has_answer: bool) -> bool {
 
 fn is_number(text: &str) -> bool {
     text.parse::<u32>().is_ok()
+}
+
+/// Such as `1000` and `input_format.txt`.
+fn is_test_only_if_paired(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    is_number(&name) || FILE_NAME.captures(&name).is_some_and(|parts| parts.name("words").is_some())
 }
 
 /// The role of a file, and what its path has in common with the other files of its test.
@@ -143,12 +153,14 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
     let name_of = |path: PathBuf| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let mut groups: BTreeMap<String, Vec<(Role, String, PathBuf)>> = BTreeMap::new();
+    let mut paired = Paired::default();
     for path in files {
-        if let Some((role, key)) = role_and_key(&relative(&path)).filter(|&(role, _)| !is_litter(&path, role)) {
+        if has_extension(&path, &["jsonl"]) {
+            paired.tables.push(path);
+        } else if let Some((role, key)) = role_and_key(&relative(&path)).filter(|&(role, _)| !is_litter(&path, role)) {
             groups.entry(key.to_lowercase()).or_default().push((role, key, path));
         }
     }
-    let mut paired = Paired::default();
     for mut group in groups.into_values() {
         group.sort();
         let (inputs, answers) = group.split_at(group.partition_point(|(role, ..)| *role == Role::Input));
@@ -156,7 +168,7 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
             // `a.in` and `A.in` are two tests, each with its own answer.
             let own: Vec<_> = answers.iter().filter(|(_, other, _)| inputs.len() == 1 || other == key).collect();
             let best = own.first().map(|(role, ..)| *role);
-            if best.is_none() && is_number(&input.file_name().unwrap_or_default().to_string_lossy()) {
+            if best.is_none() && is_test_only_if_paired(input) {
                 continue;
             }
             paired.pairs.push(Pair {
@@ -167,7 +179,12 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
             });
         }
         let has_input = |key: &String| inputs.len() == 1 || inputs.iter().any(|(_, other, _)| other == key);
-        paired.unpaired.extend(answers.iter().filter(|(_, key, _)| !has_input(key)).map(|(.., path)| path.clone()));
+        paired.unpaired.extend(
+            answers
+                .iter()
+                .filter(|(_, key, path)| !has_input(key) && !is_test_only_if_paired(path))
+                .map(|(.., path)| path.clone()),
+        );
     }
     paired.pairs.sort_by(|a, b| natord::compare(&a.name, &b.name));
     // Such as `input.1` and `input.2`.
@@ -195,8 +212,8 @@ impl Pair {
         let beside = crate::files::parent(input).read_dir().into_iter().flatten().flatten();
         let key = |path: &Path| Some(role_and_key(Path::new(path.file_name()?))?.1.to_lowercase());
         let own = key(input);
-        let files =
-            beside.map(|entry| folder.join(entry.file_name())).filter(|path| key(path) == own && path.is_file());
+        let beside = beside.take_while(|_| own.is_some()).map(|entry| folder.join(entry.file_name()));
+        let files = beside.filter(|path| key(path) == own && path.is_file());
         let found = pair_up(folder, files.collect()).pairs.into_iter().find(|pair| pair.input == input);
         found.unwrap_or_else(|| Self {
             name: input.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
@@ -241,11 +258,13 @@ mod tests {
             ("input/input00.txt", "output/output00.txt"),
             ("in.in", "in.out"),
             ("01", "01.a"),
+            ("x.in.1a", "x.out.1a"),
+            ("input_big.txt", "output_big.txt"),
             ("001.dat", "001.ans"),
             ("a1.in", "a1.sol"),
         ] {
-            let files = [input, answer, "1000", "layout.txt", "9.ans"].map(PathBuf::from);
-            let Paired { pairs, unpaired } = pair_up(Path::new(""), files.to_vec());
+            let files = [input, answer, "1000", "input_format.txt", "9.ans"].map(PathBuf::from);
+            let Paired { pairs, unpaired, .. } = pair_up(Path::new(""), files.to_vec());
             let found: Vec<_> = pairs.iter().map(|pair| (&pair.input, &pair.answers[..])).collect();
             assert_eq!((&found[..], &unpaired[..]), (&[(&files[0], &files[1..2])][..], &files[4..]));
         }

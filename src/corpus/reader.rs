@@ -70,8 +70,10 @@ impl Reader {
                 return Self::open(expect, &path.join("cases.csv"));
             }
             (pairs, note)
-        } else if has_extension(path, &["in"]) {
-            (vec![Pair::of(path)], None)
+        } else if let Some(pair) =
+            Some(Pair::of(path)).filter(|pair| has_extension(path, &["in"]) || !pair.answers.is_empty())
+        {
+            (vec![pair], None)
         } else {
             return Self::from_stream(expect, path, Self::stream(path)?);
         };

@@ -22,7 +22,7 @@ fn number_key(id: &str) -> Option<String> {
 }
 
 /// Without letter case and punctuation, since `HumanEval/7` cannot be a file's name. Numbers stay apart: `1 (1)` is not `11`.
-fn file_key(id: &str) -> String {
+pub(super) fn file_key(id: &str) -> String {
     let mut kept = String::new();
     for word in id.split(|character: char| !character.is_alphanumeric()) {
         if kept.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {

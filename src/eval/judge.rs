@@ -8,7 +8,7 @@ use crate::batch::rows::RowFormat;
 use crate::corpus::{Item, omitted};
 use crate::exec::Rigor;
 use crate::judge::{Effort, Evaluator, Outcome, Solution};
-use crate::puzzle::{Assumption, Case};
+use crate::puzzle::{Assumption, Case, Credit};
 use crate::report::plan::Rows;
 use crate::report::row::{KEPT_BYTES, cut};
 use crate::report::submissions::{Standing, SubmissionRow};
@@ -46,6 +46,8 @@ pub(super) fn run_test_within(
         harness.interpret(&mut outcome);
     }
     outcome.complete(&loaded.problem, &test.item.label, test.validity);
+    outcome.assumption =
+        outcome.assumption.or(test.assumed.filter(|_| outcome.verdict.is_failure() && outcome.verdict != Verdict::Ce));
     Ok(outcome)
 }
 
@@ -68,8 +70,9 @@ pub(super) fn judge(
     let mut doubt = None;
     let mut tests_in_doubt = 0;
     let mut passed = 0;
+    let mut shares = 0.0;
     let mut results = BTreeMap::new();
-    let goes_on = extent.all_tests || problem.judging.scoring.is_some();
+    let goes_on = extent.all_tests || problem.judging.scoring.is_some() || open.gives_credit;
     row.tests = Some(open.tests().len() as u64);
     for test in open.tests() {
         let test = test?;
@@ -84,6 +87,11 @@ pub(super) fn judge(
         }
         row.cpu_ns = row.cpu_ns.max(outcome.cpu_ns);
         row.peak_kib = row.peak_kib.max(outcome.peak_kib);
+        shares += match outcome.credit.filter(|_| open.gives_credit) {
+            Some(Credit::Share(share)) => share,
+            Some(Credit::OutOf { points, full }) => (points / full).min(1.0),
+            _ => f64::from(open.gives_credit && outcome.verdict == Verdict::Ac),
+        };
         passed += u64::from(outcome.verdict == Verdict::Ac);
         // A certain failure outweighs an earlier one that rests on an assumption.
         if outcome.verdict.is_failure() && (verdict == Verdict::Ac || (doubt.is_some() && outcome.assumption.is_none()))
@@ -109,7 +117,8 @@ pub(super) fn judge(
     row.points = match (problem.objective(), problem.total_points(&|test| results.get(test).copied())?) {
         (Some(_), _) => sum(),
         (None, Some(total)) => Some(total.points),
-        (None, None) => Some(if verdict == Verdict::Ac { 1.0 } else { 0.0 }),
+        (None, None) if verdict == Verdict::Ac => Some(1.0),
+        (None, None) => Some(shares / open.tests().len() as f64),
     };
     Ok(())
 }

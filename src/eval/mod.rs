@@ -30,6 +30,7 @@ use self::open::Program;
 use self::problems::Problems;
 use self::stress::Stress;
 use self::submissions::{Content, Submission, Submissions};
+use crate::batch::helpers::units_of;
 use crate::batch::run::Work;
 use crate::error::{Kind, fail};
 use crate::exec::{KeptSlots, ProgramOptions, Target};
@@ -124,6 +125,9 @@ impl Eval {
         let open = self.problems.open(problem, &self.options)?;
         let mut options = self.options.clone();
         options.toolchain.sandbox.show(modules);
+        if let Program::Target(Target::File(path)) = program {
+            options.toolchain.units = units_of(path, modules);
+        }
         options.toolchain.skips_syntax_check = true;
         let (mut solution, language) = open.loaded.build(program, &options)?;
         language.clone_into(&mut row.language);

@@ -11,8 +11,10 @@ use crate::error::fail;
 use crate::exec::{BuildMode, Cache, Call, Digest, Language, ProgramOptions, Target, Toolchain};
 use crate::files::SOURCE_LIMIT;
 use crate::judge::{Evaluator, Solution};
-use crate::problem::{Author, Calling, Checker, CheckerProgram, Problem, Role, Settings, Tool, Validity, function};
-use crate::puzzle::Case;
+use crate::problem::{
+    Author, Calling, Checker, CheckerProgram, Fact, Problem, Role, Settings, Source as Origin, Tool, Validity, function,
+};
+use crate::puzzle::{Assumption, Case};
 use crate::text::read_text;
 use crate::{Draw, Error, Result, files};
 
@@ -35,7 +37,7 @@ pub(super) type OwnSolutions = Vec<(String, Program)>;
 pub(super) struct Loaded {
     pub problem: Problem<'static>,
     /// The tests that came in its row.
-    items: Vec<Item>,
+    items: Vec<(Item, Option<Assumption>)>,
     /// A row's, which is the same for every language even where its time limit is not.
     memory_limit: Option<u64>,
     pub harness: Option<Harness>,
@@ -49,12 +51,16 @@ pub(super) struct Loaded {
 pub(super) struct Test {
     pub item: Item,
     pub validity: Validity,
+    /// Why a failure on it is not certain.
+    pub assumed: Option<Assumption>,
 }
 
 pub(super) struct OpenProblem {
     pub loaded: Loaded,
     /// `None` for one that did not fit in memory.
     tests: Vec<Option<Arc<Test>>>,
+    /// Whether its checker gives partial credit, so that every test counts.
+    pub gives_credit: bool,
     /// The memory that it holds.
     pub bytes: usize,
 }
@@ -100,7 +106,7 @@ impl Loaded {
         problem.limits.base = definition.limits(problem.limits.base);
         problem.limits.are_exact = definition.time_limit.is_some();
         if definition.lacks_time_limit {
-            problem.limits.time_source = crate::problem::Source::Assumed;
+            problem.limits.time_source = Origin::Assumed;
         }
         problem.calling = definition.calling;
         problem.inputs.keeps_blanks = true;
@@ -124,7 +130,9 @@ impl Loaded {
         Ok(Self {
             problem,
             items: tests
-                .map(|test| named_item(test.name, Case::from_text(test.input), test.output.map(Into::into)))
+                .map(|test| {
+                    (named_item(test.name, Case::from_text(test.input), test.output.map(Into::into)), test.assumed)
+                })
                 .collect(),
             memory_limit: definition.memory_limit,
             harness: definition.harness,
@@ -133,6 +141,28 @@ impl Loaded {
             accepted: named("accepted", definition.accepted),
             rejected: named("rejected", definition.rejected),
         })
+    }
+
+    /// The keys of one of our own rows that give it the same limits and comparison.
+    pub fn rules(&self) -> serde_json::Map<String, serde_json::Value> {
+        let Problem { limits, judging, .. } = &self.problem;
+        let time = limits.are_exact.then(|| format!("{}ms", limits.base.time.as_millis()));
+        let (compare, has_own_rule) = match &judging.checker {
+            Checker::Compare(Fact { value, source }) => {
+                ((*source != Origin::Assumed).then(|| value.to_string()), false)
+            }
+            Checker::Values(answers) => (answers.comparison().map(|it| it.to_string()), false),
+            _ => (None, true),
+        };
+        let assumed = (has_own_rule || self.harness.is_some()).then(|| serde_json::json!(Assumption::OtherRules));
+        let keys = [
+            ("function", self.function().map(Into::into)),
+            ("time_limit", time.map(Into::into)),
+            ("memory_limit", self.memory_limit.map(|bytes| format!("{bytes}B").into())),
+            ("compare", compare.map(Into::into)),
+            ("assumed", assumed),
+        ];
+        keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
     }
 
     /// The function that a submission must define.
@@ -278,7 +308,7 @@ impl Loaded {
         if item.answer.is_none() && !evaluator.checks_without_answer() {
             fail!("test {} has no answer, and there is no reference to give one", item.label);
         }
-        Ok(Test { item, validity: self.problem.inputs.validity(Author::User) })
+        Ok(Test { item, validity: self.problem.inputs.validity(Author::User), assumed: None })
     }
 
     /// Every test is tried now, so that a broken one fails the problem for all submissions alike.
@@ -288,7 +318,7 @@ impl Loaded {
         Vec::from_iter(judges).into_iter().try_for_each(Tool::prepare)?;
         let items = std::mem::take(&mut self.items);
         if let Some((_, Program::Text(code))) = self.accepted.first().cloned()
-            && items.iter().any(|item| item.answer.is_none())
+            && items.iter().any(|(item, _)| item.answer.is_none())
         {
             self.set_reference(&code, toolchain)?;
         }
@@ -296,8 +326,8 @@ impl Loaded {
             |test: &Test| test.item.case.bytes().len() + test.item.answer.as_ref().map_or(0, |it| it.to_bytes().len());
         let mut bytes = self.bytes();
         let mut tests = Vec::new();
-        for item in items {
-            let test = self.answered(item)?;
+        for (item, assumed) in items {
+            let test = Test { assumed, ..self.answered(item)? };
             bytes += size(&test);
             tests.push(Some(Arc::new(test)));
         }
@@ -317,7 +347,13 @@ impl Loaded {
         } else if let Some(silence) = Evaluator::new(&self.problem, None)?.silence() {
             fail!("{silence}");
         }
-        Ok(OpenProblem { loaded: self, tests, bytes })
+        let credit_of_answer = |test: &Arc<Test>| {
+            let (Item { case, answer, .. }, checker) = (&test.item, self.problem.checker_program()?);
+            checker.judge(case, answer.as_ref(), answer.as_ref().filter(|_| !checker.takes_hints)?).ok()?.credit
+        };
+        let gives_credit =
+            self.problem.interactor().is_none() && tests[0].as_ref().and_then(credit_of_answer).is_some();
+        Ok(OpenProblem { loaded: self, tests, gives_credit, bytes })
     }
 }
 

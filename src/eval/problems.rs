@@ -16,6 +16,7 @@ use super::listing::{file_name, is_folder_to_read, list, unpacked};
 use super::open::{Loaded, OpenProblem, OwnSolutions};
 use super::row_file::RowFile;
 use super::time_limit::DerivedLimit;
+use crate::corpus::{files_below, pair_up};
 use crate::error::{Kind, fail};
 use crate::exec::ProgramOptions;
 use crate::problem::{FILE_NAME, Objective, Problem, Settings, defines_problem, is_program};
@@ -32,6 +33,15 @@ const PROBLEM_BYTES: usize = 32 << 10;
 /// Folders of one problem that hold its tests or solutions, and would open as problems too.
 const PARTS_OF_A_PROBLEM: [&str; 9] =
     ["tests", "test", "data", "samples", "sample", "cases", "testcases", "solutions", "in"];
+
+/// False for a folder of pictures or notes.
+fn may_be_a_problem(member: &Path) -> bool {
+    let files = files_below(member).unwrap_or_default();
+    member.is_file()
+        || defines_problem(member)
+        || files.iter().any(|file| is_program(file) || file.ends_with(APPS_TESTS_FILE))
+        || !pair_up(member, files).pairs.is_empty()
+}
 
 enum Place {
     Row { number: u64, span: Range<u64> },
@@ -168,7 +178,10 @@ impl Problems {
             (is_problem_file || is_folder_to_read(member))
                 && !member.canonicalize().is_ok_and(|real| submissions.contains(&real))
         });
-        if members.iter().all(|member| PARTS_OF_A_PROBLEM.contains(&&*file_name(member).to_lowercase())) {
+        let is_part = |member: &PathBuf| PARTS_OF_A_PROBLEM.contains(&&*file_name(member).to_lowercase());
+        if members.is_empty()
+            || (members.iter().any(is_part) && members.iter().all(|it| is_part(it) || !may_be_a_problem(it)))
+        {
             return self.add_files(folder);
         }
         for member in members {

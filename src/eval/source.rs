@@ -56,7 +56,9 @@ fn file_name_for(language: &str) -> Option<PathBuf> {
 }
 
 fn guess_language(text: &str) -> &'static str {
-    let has_line = |start: &&str| text.lines().any(|line| line.starts_with(start));
+    // `var` and `let` may be the names of variables.
+    let has_line =
+        |start: &&str| text.lines().any(|line| line.strip_prefix(start).is_some_and(|rest| !rest.starts_with('=')));
     if ["def ", "from ", "print(", "import sys", "class Solution:"].iter().any(has_line) {
         return "py";
     }
@@ -69,17 +71,24 @@ struct Block<'a> {
     text: String,
 }
 
+fn triple_quotes(line: &str) -> usize {
+    line.matches("\"\"\"").count() + line.matches("'''").count()
+}
+
 /// Replies bend Markdown's rules, as by closing a fence at the end of a line of code or never, so this is no parser of it.
 fn fenced_blocks(reply: &str) -> Vec<Block<'_>> {
     let mut blocks = Vec::new();
+    // Prose may have quotes that nothing closes.
+    let has_docstrings = reply.lines().map(triple_quotes).sum::<usize>() % 2 == 0;
     let mut is_in_docstring = false;
     let mut lines = reply.lines();
     while let Some(line) = lines.next() {
-        let opening = line.trim_start();
+        let after_prose = line.rfind("```").map(|at| &line[at..]).filter(|fence| file_name_for(&fence[3..]).is_some());
+        let opening = after_prose.filter(|_| !line.trim_start().starts_with('`')).unwrap_or(line.trim_start());
         let Some(fence) =
             ["````", "```", "~~~"].into_iter().find(|fence| opening.starts_with(fence) && !is_in_docstring)
         else {
-            is_in_docstring ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
+            is_in_docstring ^= has_docstrings && triple_quotes(line) % 2 == 1;
             continue;
         };
         let indent = &line[..line.len() - opening.len()];
@@ -108,7 +117,7 @@ fn before_fence(reply: &str) -> &str {
 }
 
 /// The last block that defines the function, or else the last in a language, or else the longest with no tag.
-fn code_block<'a>(reply: &'a str, function: Option<&str>) -> Option<Block<'a>> {
+fn code_block<'a>(reply: &'a str, function: Option<&str>, language: Option<&str>) -> Option<Block<'a>> {
     let mut blocks = fenced_blocks(reply);
     blocks.retain(|block| !block.text.trim().is_empty());
     let defines = |block: &Block<'_>| function.is_some_and(|name| block.text.contains(&format!("def {name}(")));
@@ -116,7 +125,11 @@ fn code_block<'a>(reply: &'a str, function: Option<&str>) -> Option<Block<'a>> {
         let untagged = (0..blocks.len()).filter(|&place| blocks[place].tag.is_empty());
         untagged.max_by_key(|&place| blocks[place].text.len())
     };
-    let in_language = || blocks.iter().rposition(|block| file_name_for(block.tag).is_some());
+    let stated = language.and_then(file_name_for);
+    let in_language = || {
+        let in_stated = blocks.iter().rposition(|block| stated.is_some() && file_name_for(block.tag) == stated);
+        in_stated.or_else(|| blocks.iter().rposition(|block| file_name_for(block.tag).is_some()))
+    };
     let place = blocks.iter().rposition(defines).or_else(in_language).or_else(longest_untagged)?;
     Some(blocks.swap_remove(place))
 }
@@ -135,7 +148,7 @@ impl Code {
     pub fn source(&self, prompt: &str, function: Option<&str>) -> Result<Source> {
         // A completion that begins with the function's body is code, whatever the model wrote after that.
         let continues_prompt = !prompt.is_empty() && self.text.trim_start_matches('\n').starts_with("  ");
-        let block = if continues_prompt { None } else { code_block(&self.text, function) };
+        let block = if continues_prompt { None } else { code_block(&self.text, function, self.language.as_deref()) };
         let text = block.as_ref().map_or(&self.text, |block| &block.text);
         let tag = block.as_ref().map(|block| block.tag).filter(|tag| file_name_for(tag).is_some());
         let guessed = || if prompt.is_empty() { guess_language(text) } else { "py" };
@@ -181,6 +194,9 @@ mod tests {
             ),
             ("```python\ndef f(a): pass\n```\nUse:\n```python\nf(1)\n```", Some("f"), "def f(a): pass", "Python"),
             ("```\n#include <cstdio>\n```", None, "#include <cstdio>", "C++"),
+            ("Here it is: ```python\nx = 1\n```", None, "x = 1", "Python"),
+            ("Use ''' to quote.\n```python\nx = 1\n```", None, "x = 1", "Python"),
+            ("var = input()", None, "var = input()", "Python"),
             ("print(1)\n```\nDone.", None, "print(1)", "Python"),
             ("Here:\n```java\nclass A {", None, "class A {", "Java"),
             ("'''\n```\nusage\n```\n'''\nx = 1", None, "'''\n```\nusage\n```\n'''\nx = 1", "Python"),

@@ -40,6 +40,14 @@ impl Answers {
         Self { order, absolute, relative, ..Self::default() }
     }
 
+    /// The comparison that [`Self::new`] turns into these, where that is not the usual one.
+    pub fn comparison(&self) -> Option<Comparison> {
+        let layout = if self.free_depth() > 0 { Layout::Unordered } else { Layout::Tokens };
+        let [absolute, relative] =
+            [self.absolute, self.relative].map(|error| (error > 0.0 && layout == Layout::Tokens).then_some(error));
+        (self.order != Order::Unknown).then_some(Comparison { layout, absolute, relative, ..Comparison::TOKENS })
+    }
+
     /// How many levels of a result's lists may be in any order.
     pub fn free_depth(&self) -> usize {
         match self.order {

@@ -1,5 +1,6 @@
 //! The ways to compare an output with the reference's answer, where there is no checker.
 
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
@@ -72,6 +73,20 @@ impl FromStr for Comparison {
     }
 }
 
+/// In the words that are parsed.
+impl Display for Comparison {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self.layout {
+            Layout::Tokens => "tokens",
+            Layout::Exact => "exact",
+            Layout::Unordered => "unordered",
+        })?;
+        formatter.write_str(if self.ignores_case { " nocase" } else { "" })?;
+        self.absolute.iter().try_for_each(|error| write!(formatter, " float-abs:{error:e}"))?;
+        self.relative.iter().try_for_each(|error| write!(formatter, " float-rel:{error:e}"))
+    }
+}
+
 impl Comparison {
     pub const TOKENS: Self = Self {
         layout: Layout::Tokens,
@@ -133,7 +148,7 @@ impl Comparison {
         self.layout == Layout::Tokens
     }
 
-    fn has_tolerance(self) -> bool {
+    pub(super) fn has_tolerance(self) -> bool {
         self.absolute.is_some() || self.relative.is_some()
     }
 

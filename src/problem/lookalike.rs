@@ -11,20 +11,17 @@ const LOOSEST_TOLERANCE: f64 = 1e-4;
 /// Longer outputs are not searched for a rearrangement, which takes thirty times their size in memory.
 const MOST_BYTES: usize = 4 << 20;
 
-/// The answers with which a test says that it has no solution.
-const REFUSALS: [&str; 4] = ["no", "-1", "impossible", "none"];
-
 impl Comparison {
     /// Judges where the statement allows many answers. Only whether there is one at all can be compared.
-    pub(super) fn judge_one_of_many(&self, expected: &Answer, output: &Answer) -> Judgement {
-        let refusals = |answer: &Answer| {
+    pub(super) fn judge_one_of_many(&self, refusals: &[&str], expected: &Answer, output: &Answer) -> Judgement {
+        let refused = |answer: &Answer| {
             let is_refusal =
-                |line: &&[u8]| REFUSALS.iter().any(|word| line.trim_ascii().eq_ignore_ascii_case(word.as_bytes()));
+                |line: &&[u8]| refusals.iter().any(|word| line.trim_ascii().eq_ignore_ascii_case(word.as_bytes()));
             answer.to_bytes().split(|&byte| byte == b'\n').filter(is_refusal).count()
         };
         let judgement = Judgement::of_fault(self.find_fault(expected, output));
         let is_silent = output.to_bytes().trim_ascii().is_empty();
-        if judgement.is_accepted() || is_silent || refusals(expected) != refusals(output) {
+        if judgement.is_accepted() || is_silent || refused(expected) != refused(output) {
             return judgement;
         }
         Judgement { assumption: Some(Assumption::ManyAnswers), ..judgement }
@@ -42,9 +39,19 @@ impl Comparison {
                 (1..).zip(words(&wanted).zip(words(&given))).find(|(_, pair)| is_other_integer(pair))?;
             Some(format!("token {at}: expected \"{}\" but got \"{}\"", excerpt(want), excerpt(got)))
         };
-        Judgement::of_fault(
-            self.find_fault(expected, output).or_else(|| other_integer().filter(|_| has_decimals(&wanted))),
-        )
+        let Some(fault) = self.find_fault(expected, output) else {
+            return Judgement::of_fault(other_integer().filter(|_| has_decimals(&wanted)));
+        };
+        // What the statement leaves unsaid is as open as with no statement.
+        let is_spelling = |want: &[u8], got: &[u8]| {
+            self.are_alike(want, got)
+                || want.eq_ignore_ascii_case(got)
+                || (!self.has_tolerance() && are_spellings(want, got))
+        };
+        Judgement {
+            assumption: all_pairs(&wanted, &given, is_spelling).then_some(Assumption::Spelling),
+            ..Judgement::rejected(fault)
+        }
     }
 
     /// Judges by a comparison that nobody stated. A difference that another usual one allows is only assumed to count.

@@ -72,7 +72,7 @@ pub(crate) use tool::{
 pub(crate) use transcript::{Transcript, Turn};
 
 use self::mistakes::Catalogue;
-use crate::corpus::{CellStyle, Entry};
+use crate::corpus::{CellStyle, Entry, Pair};
 use crate::error::fail;
 
 use crate::format::{Format, MAX_CASE_BYTES};
@@ -123,6 +123,10 @@ pub(crate) struct Material {
     test_folders: Vec<PathBuf>,
     /// A note on each part of those folders that gives no samples.
     unsampled: Vec<String>,
+    /// The tests that lie near a puzzle file, and in none of those folders.
+    other_tests: Vec<Pair>,
+    /// The inputs with no answer that were found beside the solution, and taken for want of any other.
+    loose_inputs: Vec<PathBuf>,
     places: test_set::Places,
     pub submissions: Vec<Submission>,
     /// The file of its statement, which is read once the flags have been applied.

@@ -36,7 +36,7 @@ impl Problem<'_> {
         // Only once the reference is known can it be told whether these are a function's constraints.
         let format = settings.parts.format.clone().filter(|text| !function::are_constraints(text));
         Parts { format, ..settings.parts.clone() }.apply(&mut problem, &settings.toolchain)?;
-        if settings.purpose == Purpose::StoredCases {
+        if settings.purpose == Purpose::StoredCases && settings.parts.validator.is_none() {
             problem.inputs.validators.clear();
         }
         let sources = problem.likely_solutions(settings);
@@ -123,7 +123,7 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
                 None => discover::load(folder, Some(path), settings),
             };
         }
-        let mut problem = puzzle_file::load(&file, settings)?;
+        let mut problem = load_puzzle_file(&file, settings)?;
         problem.provenance.found = Some(format!("Found {} beside {}", file.display(), path.display()));
         return Ok(problem);
     }
@@ -131,7 +131,7 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
         return load_package(path, settings);
     }
     if !path.is_dir() || defines_problem(path) {
-        return puzzle_file::load(path, settings);
+        return load_puzzle_file(path, settings);
     }
     let problem = discover::load(folder, None, settings)?;
     if problem.provenance.found.is_none() && settings.parts.is_empty() {
@@ -141,6 +141,14 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
         );
     }
     Ok(problem)
+}
+
+fn load_puzzle_file(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
+    // A file of another name may be one of several in its folder.
+    let has_own_folder = path.is_dir() || path.ends_with(FILE_NAME);
+    puzzle_file::load(path, settings, |problem| {
+        if has_own_folder { discover::look_beside_puzzle_file(folder_of(path), settings, problem) } else { Ok(()) }
+    })
 }
 
 fn load_package(path: &Path, settings: &Settings) -> Result<Problem<'static>> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::groups::{self, Declared};
+use super::samples::{adopt, test_of};
 use super::toml_file::{TomlFile, Value, elements};
 use super::{
     Calling, Checker, CheckerProgram, Command, Convention, Description, Expectation, Fact, Generator, Interactor,
@@ -48,8 +49,12 @@ const KEYS: [&str; 23] = [
     "expect",
 ];
 
-/// Reads a puzzle file, or the `puzzle.toml` in a folder.
-pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
+/// Reads a puzzle file, or the `puzzle.toml` in a folder. `complete` may add what the file does not name.
+pub(super) fn load(
+    path: &Path,
+    settings: &Settings,
+    complete: impl FnOnce(&mut Problem<'static>) -> Result<()>,
+) -> Result<Problem<'static>> {
     let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
     let text = TomlFile::tidy(&read_text(&path, MAX_FILE_BYTES)?);
     let file = TomlFile::parse(&path, &text, &KEYS)?;
@@ -58,6 +63,15 @@ pub(super) fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>>
     add_samples(&file, if groups.is_empty() { &SAMPLE_FOLDERS } else { &SAMPLE_FOLDERS[..1] }, &mut problem)?;
     if !groups.is_empty() {
         groups::add_tests(&file, &groups, &mut problem)?;
+    }
+    complete(&mut problem)?;
+    if problem.material.samples.is_empty()
+        && !problem.material.other_tests.is_empty()
+        && problem.inputs.stated_format().is_none()
+    {
+        problem.material.unsampled.clear();
+        let tests = std::mem::take(&mut problem.material.other_tests).into_iter().map(test_of);
+        adopt(&mut problem, tests.collect::<Result<_>>()?)?;
     }
     if problem.inputs.stated_format().is_none()
         && problem.inputs.constraints.is_none()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::stored::hold;
 use super::{Content, Problem, Test};
 use crate::Result;
-use crate::corpus::{Entry, Item, Pair, Paired, files_below, is_saved_by_stress, left_out, pair_up};
+use crate::corpus::{Entry, Item, Pair, Paired, TABLE_AMONG_FILES, files_below, is_saved_by_stress, left_out, pair_up};
 use crate::error::fail;
 use crate::files::{self, take_guessed};
 use crate::text::words;
@@ -13,6 +13,8 @@ use crate::text::words;
 /// Of the tests, this many of at most this size are samples: a slow reference must answer them all.
 const MOST_SAMPLES: usize = 50;
 const SAMPLE_BYTES: u64 = 32 << 10;
+
+pub(super) const LOOSE_INPUT: &str = "beside tests with answers, an input needs one too, or a place in tests/";
 
 impl Problem<'_> {
     /// Names files that look as if they were part of the problem, and says why they are not.
@@ -37,7 +39,9 @@ impl Problem<'_> {
 
     /// Where the samples are only some of a puzzle file's stored cases, makes all of those its tests.
     pub fn take_all_stored_tests(&mut self) -> Result<()> {
-        if self.material.unsampled.is_empty() || !self.material.tests.is_empty() {
+        let are_all_samples =
+            self.material.test_folders.iter().all(|folder| !folder.ends_with("tests") && !folder.ends_with("test"));
+        if (self.material.unsampled.is_empty() && are_all_samples) || !self.material.tests.is_empty() {
             return Ok(());
         }
         self.material.unsampled.clear();
@@ -45,6 +49,9 @@ impl Problem<'_> {
             for pair in without_our_own(pair_up(files::parent(folder), files_below(folder)?), self) {
                 self.material.add_test(test_of(pair)?);
             }
+        }
+        for pair in std::mem::take(&mut self.material.other_tests) {
+            self.material.add_test(test_of(pair)?);
         }
         Ok(())
     }
@@ -68,7 +75,9 @@ impl Problem<'_> {
 
 /// Leaves out the pairs that are no tests of the user's, and names them.
 pub(super) fn without_our_own(paired: Paired, problem: &mut Problem<'_>) -> Vec<Pair> {
-    let Paired { mut pairs, mut unpaired } = paired;
+    let Paired { mut pairs, mut unpaired, mut tables } = paired;
+    tables.retain(|table| pairs.iter().any(|pair| pair.name.contains('/') && pair.input.parent() == table.parent()));
+    problem.note_no_tests(&tables, TABLE_AMONG_FILES);
     let inputs = |pairs: Vec<Pair>| Vec::from_iter(pairs.into_iter().map(|pair| pair.input));
     let saved = pairs.extract_if(.., |pair| is_saved_by_stress(&pair.input, !pair.answers.is_empty()));
     problem.note_saved_by_stress(&inputs(saved.collect()));

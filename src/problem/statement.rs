@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::samples::LOOSE_INPUT;
 use super::{Checker, Content, Fact, Problem, Source, Test, USUAL_LIMITS};
 use crate::corpus::Entry;
 use crate::error::fail;
@@ -81,12 +82,15 @@ pub(super) fn text_of(path: &Path) -> Result<String> {
 impl Problem<'_> {
     /// Reads the statement in this file.
     pub(super) fn use_statement_at(&mut self, path: &Path) -> Result<()> {
-        let known = self.material.samples.len();
-        let are_samples_tests = !self.inputs.keeps_blanks && self.material.tests.len() == known;
         let statement = match self.material.parsed_statement.take() {
             Some(parsed) => parsed,
             None => Statement::parse(&text_of(path)?),
         };
+        if statement.samples().iter().any(|sample| sample.answer.is_some()) && !self.inputs.keeps_blanks {
+            self.drop_loose_inputs();
+        }
+        let known = self.material.samples.len();
+        let are_samples_tests = !self.inputs.keeps_blanks && self.material.tests.len() == known;
         self.take_statement(&path.display().to_string(), &statement);
         // `run` judges them as it does samples in files. A package's tests stay as they are.
         if are_samples_tests {
@@ -96,6 +100,14 @@ impl Problem<'_> {
             }
         }
         Ok(())
+    }
+
+    /// An input with no answer beside the solution was only the last resort, and may be a leftover.
+    fn drop_loose_inputs(&mut self) {
+        let loose = std::mem::take(&mut self.material.loose_inputs);
+        self.material.samples.retain(|sample| !loose.iter().any(|path| Path::new(sample.file()) == path));
+        self.material.tests.retain(|test| !matches!(&test.input, Content::File(path) if loose.contains(path)));
+        self.note_no_tests(&loose, LOOSE_INPUT);
     }
 
     /// Reads a statement in any markup. Call it last: the problem's samples check the reading.
@@ -162,8 +174,10 @@ impl Problem<'_> {
     fn take_samples(&mut self, statement: &Statement, name: &str) {
         for (number, sample) in (1..).zip(statement.samples()) {
             let is_known = |known: &Entry| words(known.text().as_bytes()).eq(words(sample.input.as_bytes()));
-            if !self.material.samples.iter().any(is_known) {
-                let answer = sample.answer.clone().map(String::into_bytes);
+            let answer = sample.answer.clone().map(String::into_bytes);
+            if let Some(known) = self.material.samples.iter_mut().find(|known| is_known(known)) {
+                known.answer = known.answer.take().or(answer);
+            } else {
                 let place = format!("sample {number} of {name}");
                 self.material.samples.push(Entry::new(
                     format!("statement-{number}"),
@@ -188,9 +202,9 @@ impl Problem<'_> {
             assumed.source = Source::Statement;
         }
         if judging.many_answers.is_some() {
-            let comparison = *value;
+            let (comparison, refusals) = (*value, judging.refusals.clone());
             self.judging.checker = Checker::Function(Box::new(move |_, expected, output| {
-                Ok(comparison.judge_one_of_many(expected, output))
+                Ok(comparison.judge_one_of_many(&refusals, expected, output))
             }));
         }
     }

@@ -38,6 +38,10 @@ pub(crate) enum Assumption {
     TimeLimit,
     /// A Python program imports a library that judges have and this machine lacks.
     MissingLibrary,
+    /// A saved counterexample's answer is from a reference that has changed since, or from another problem.
+    StaleAnswer,
+    /// New tests of `eval --stress` are judged without the checker or harness of the problem that they were made for.
+    OtherRules,
     CheckerCrashed,
     ScorerCrashed,
     /// A score of 0 came with a remark, which may be a reason against the output or only a log.
@@ -51,6 +55,8 @@ pub(crate) enum Assumption {
     TooShort,
     /// A search ended during a run that had taken far longer than any other.
     Unfinished,
+    /// Under `--only`, the cases that could show that verdict all failed in another way first.
+    OtherFailures,
     NothingCompared,
     /// A package holds something that its judge would run or check, and we cannot.
     LeftOut,
@@ -71,6 +77,9 @@ impl Assumption {
                 "the checker or the interactor crashed, and no right answer shows whose fault that is"
             }
             Self::ScorerCrashed => "the scorer or the tester crashed, which an illegal output may or may not explain",
+            Self::StaleAnswer => "the case was saved for another version of the reference or of the problem",
+            Self::OtherRules => "the tests were made for a problem whose checker or harness their row cannot hold",
+            Self::OtherFailures => "the cases that could show it all failed in another way first",
             Self::ZeroScore => "a score of 0 came with a remark, which may or may not mean an illegal output",
             Self::Majority => "the expected answers are only those of a majority of the programs",
             Self::UndefinedBehaviour => {
@@ -98,6 +107,9 @@ impl Assumption {
             Self::MissingLibrary => "Install it, or name a Python that has it with --python",
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
             Self::ScorerCrashed => "Make it exit with 1 on such an output",
+            Self::StaleAnswer => "Delete the case, and run stress again",
+            Self::OtherRules => "Add them to that problem's own tests",
+            Self::OtherFailures => "Run it without --only, and mend that failure",
             Self::ZeroScore => "Make the scorer or the tester exit with 1 on an illegal output",
             Self::TooShort => "Give it a longer --time or a larger -n",
             Self::Unfinished => "Give it a longer --time",

@@ -4,7 +4,7 @@
 //! input. So runs of the same cases take no memory, whatever their length.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -13,13 +13,17 @@ use super::plan::Rows;
 use super::row::{Row, RowReader, is_failure};
 use super::saved::{CASES, Manifest, Part, SUBMISSIONS, SavedRun, SavedSolution};
 use super::submissions::{Standing, SubmissionReader};
+use super::summary::figure;
 use super::tally::Spread;
 use crate::Result;
 use crate::error::fail;
+use crate::puzzle::Assumption;
 use crate::text::{cell, digest, excerpt};
 
 /// How many changes of each kind are listed for a pair of solvers.
 const LISTED: u64 = 10;
+/// A report of `eval` has one total for a submission, so a loss of less than this share may be the clock's doing.
+const NOISE: f64 = 0.01;
 
 /// What one solver did on one case.
 #[derive(Debug, Clone)]
@@ -28,6 +32,7 @@ pub(crate) struct Observed {
     pub verdict: Box<str>,
     pub score: Box<str>,
     wall_ns: Option<u64>,
+    assumption: Option<Assumption>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,6 +61,8 @@ pub(crate) struct Pair {
     /// By [`ChangeKind`].
     pub counts: [u64; 3],
     pub changes: Vec<Change>,
+    /// What the new failures rest on; `None` for a certain one.
+    pub grounds: BTreeSet<Option<Assumption>>,
     /// B's time over A's, in millionths.
     ratios: Spread,
 }
@@ -83,6 +90,7 @@ impl Pair {
             }
             _ => return,
         };
+        self.grounds.extend(after.filter(|_| kind == ChangeKind::NewFailure).map(|after| after.assumption));
         self.counts[kind as usize] += 1;
         if self.counts[kind as usize] <= LISTED {
             self.changes.push(Change {
@@ -101,6 +109,8 @@ pub(crate) struct Comparison {
     /// How many cases only A has, and only B; `None` if a run kept only its failures.
     pub unmatched: Option<[u64; 2]>,
     pub same_cases: bool,
+    /// For runs of `eval`: a sentence on the first submission whose points have got worse.
+    pub loss: Option<String>,
 }
 
 /// One case's rows.
@@ -135,14 +145,20 @@ impl Side {
             if self.failures_only && !is_failure(row.verdict) {
                 continue;
             }
-            let Row { puzzle, solver, input, case, verdict, score, wall_ns, .. } = row;
+            let Row { puzzle, solver, input, case, verdict, score, wall_ns, detail, .. } = row;
             let Some(known) = self.solvers.iter().find(|known| known.puzzle == puzzle && known.solver == solver) else {
                 let cause = format!("run.json has no solver {solver} for {puzzle}");
                 return Err(self.rows.fault(cause));
             };
             let pair = known.pair;
             let key = digest([&known.shared_puzzle, ",", input].concat().as_bytes());
-            let result = Observed { pair, verdict: verdict.into(), score: score.into(), wall_ns };
+            let result = Observed {
+                pair,
+                verdict: verdict.into(),
+                score: score.into(),
+                wall_ns,
+                assumption: Assumption::of_detail(detail),
+            };
             match &mut self.current {
                 Some((known, current))
                     if *known == key
@@ -278,7 +294,7 @@ pub(crate) fn compare(folders: [&Path; 2]) -> Result<Comparison> {
         }
     }
     let same_cases = if failures_only { same_plan && a.completed && b.completed } else { unmatched == [0, 0] };
-    Ok(Comparison { manifests, pairs, unmatched: (!failures_only).then_some(unmatched), same_cases })
+    Ok(Comparison { manifests, pairs, unmatched: (!failures_only).then_some(unmatched), same_cases, loss: None })
 }
 
 /// For two runs of `eval`. An author stands for a solver, and their first submission to a problem matches their first
@@ -308,7 +324,9 @@ fn compare_submissions(folders: [&Path; 2]) -> Result<Comparison> {
             let Some(&pair) = places.get(&row.author).filter(|_| row.standing != Standing::Missing) else { continue };
             let number = *counts.entry((pair, row.problem.clone())).and_modify(|count| *count += 1).or_insert(1);
             let score = row.points.map(|points| points.to_string()).unwrap_or_default().into();
-            let observed = Observed { pair, verdict: row.standing.as_str().into(), score, wall_ns: row.cpu_ns };
+            let assumption = Assumption::of_detail(&row.detail);
+            let observed =
+                Observed { pair, verdict: row.standing.as_str().into(), score, wall_ns: row.cpu_ns, assumption };
             matched.entry((pair, row.problem, number)).or_default()[side] = Some(observed);
         }
     }
@@ -320,5 +338,14 @@ fn compare_submissions(folders: [&Path; 2]) -> Result<Comparison> {
         pairs[*pair].record(&cell::encode(case.as_bytes()), before.as_ref(), after.as_ref(), false);
     }
     let manifests = runs.map(|run| run.manifest);
-    Ok(Comparison { manifests, pairs, unmatched: Some(unmatched), same_cases: unmatched == [0, 0] })
+    let loss = matched.iter().find_map(|((pair, problem, _), results)| {
+        let [before, after] = results.each_ref().map(|result| result.as_ref()?.score.parse::<f64>().ok());
+        let (before, after) =
+            before.zip(after).filter(|_| results.iter().flatten().all(|it| it.assumption.is_none()))?;
+        let objective = manifests[1].plan.eval.as_ref()?.objectives.get(problem).copied().unwrap_or_default();
+        let author = pairs[*pair].solvers[1].as_ref()?;
+        (objective.prefers(before, after) && (before - after).abs() > NOISE * before.abs())
+            .then(|| format!("{author} has {} points on {problem}, against {} before", figure(after), figure(before)))
+    });
+    Ok(Comparison { manifests, pairs, unmatched: Some(unmatched), same_cases: unmatched == [0, 0], loss })
 }

@@ -5,10 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::outputs::OUTPUTS;
 use super::plan::Plan;
 use super::saved::{CASES, MANIFEST, Manifest, NEW_TESTS, PAGE, SCOREBOARD, SUBMISSIONS, SUMMARY, SavedRun, TALLIES};
 use super::{html, logs, migrate, summary};
 use crate::Result;
+use crate::corpus::INPUTS;
 use crate::error::fail;
 use crate::files::{self, Overwrite, Ownership};
 
@@ -52,8 +54,12 @@ impl Destination {
     pub fn check_for<'a>(&self, plan: &Plan, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         let Self::Folder { path, force } = self else { return Ok(()) };
         let own = [path.clone(), path.join(CASES)].map(|path| path.canonicalize().ok());
-        let is_own =
-            |input: &&Path| path.join(CASES).exists() && own.contains(&Some(input.canonicalize().unwrap_or_default()));
+        let removed = [NEW_TESTS, INPUTS, OUTPUTS].map(|name| path.join(name).canonicalize().ok());
+        let is_own = |input: &&Path| {
+            let real = input.canonicalize().unwrap_or_default();
+            path.join(CASES).exists()
+                && (removed.iter().flatten().any(|it| real.starts_with(it)) || own.contains(&Some(real)))
+        };
         if let Some(input) = inputs.into_iter().find(is_own) {
             fail!("{} is read here, and would be overwritten; give another folder to -o", input.display());
         }

@@ -64,9 +64,10 @@ pub(crate) struct EvalPlan {
 }
 
 /// What the folders in a folder of submissions stand for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Layout {
+    #[default]
     AuthorFirst,
     ProblemFirst,
 }

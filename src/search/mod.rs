@@ -162,6 +162,8 @@ pub(crate) struct Searched {
     pub checked: u64,
     /// The same, less those that came with their answers.
     pub newly_checked: u64,
+    /// Of all cases and of the large ones: how many the solution ran, and how many to their end.
+    runs: [(u64, u64); 2],
     /// Without the time for builds and for shrinking.
     pub took: Duration,
     pub finding: Option<Finding>,
@@ -279,11 +281,14 @@ fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
         options.seeks(Verdict::Wa) && !options.no_reference && searched.newly_checked == 0 && !is_complete;
     let lacks_bounds = problem.inputs.rules_source() == Source::Assumed && problem.inputs.generator.is_none();
     let may_be_harmed = searched.warnings.seen.iter().any(|warning| warning.harm == Harm::Possible);
+    let [all, large] = searched.runs.map(|(ran, ended)| ran > 0 && ended == 0);
+    let is_blocked = all || (large && options.seeks_only_cost());
     let open = [
         (may_be_harmed && options.only.is_none(), Assumption::UndefinedBehaviour),
         (searched.suspicion.is_some() || searched.doubted_verdict().is_some(), Assumption::GuessedInput),
         (searched.was_hang_cut_off, Assumption::Unfinished),
         (options.seeks_only_cost() && lacks_bounds, Assumption::UnknownBounds),
+        (options.only.is_some() && is_blocked, Assumption::OtherFailures),
         (lacks_answers && context.evaluator.reference.is_none(), Assumption::Unchecked),
         (lacks_answers, Assumption::TooShort),
     ];

@@ -330,7 +330,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn record(&mut self, trial: &Trial, proposer: Proposer) {
-        let Searched { tried, warnings, checked, newly_checked, .. } = &mut self.searched;
+        let Searched { tried, warnings, checked, newly_checked, runs, .. } = &mut self.searched;
         warnings.add(trial, self.context.tried + 1);
         if let (Some(instruments), Some(seen)) = (&mut self.context.instruments, &trial.solution)
             && !trial.verdict().is_failure()
@@ -345,6 +345,12 @@ impl<'a> Schedule<'a> {
             return;
         }
         self.context.tried += 1;
+        if trial.outcome.is_some() {
+            let has_ended = !trial.verdict().is_failure() || trial.verdict() == Verdict::Wa;
+            for (ran, ended) in &mut runs[..1 + usize::from(trial.origin == Origin::Large)] {
+                (*ran, *ended) = (*ran + 1, *ended + u64::from(has_ended));
+            }
+        }
         if matches!(proposer, Proposer::Strategy(FUZZER)) {
             self.context.quickest_case = self.context.quickest_case.min(trial.wall);
         }

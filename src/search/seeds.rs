@@ -33,7 +33,7 @@ impl Seeds {
                 Err(error) => return Err(error),
             }
         }
-        let own_tests = if options.corpus.is_empty() { own_tests(problem, notes)? } else { Vec::new() };
+        let own_tests = if options.corpus.is_empty() { own_tests(problem, notes, left_out)? } else { Vec::new() };
         let corpus = if options.corpus.is_empty() { &own_tests } else { &options.corpus };
         if options.seeks(Verdict::Wa) {
             evaluator.refuse_disputes(&samples, Stored::Samples)?;
@@ -94,14 +94,20 @@ fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(C
 }
 
 /// The stored tests of a problem that are not among its samples.
-fn own_tests(problem: &Problem<'_>, notes: &mut Vec<Note>) -> Result<Vec<Item>> {
+fn own_tests(problem: &Problem<'_>, notes: &mut Vec<Note>, left_out: &LeftOut) -> Result<Vec<Item>> {
     let is_new = |test: &&Test| !problem.material.samples.iter().any(|sample| sample.stored.name == test.name);
     let tests = problem.material.tests.iter().filter(is_new).filter(|_| problem.inputs.caps().is_empty());
     let mut sized: Vec<(u64, &Test)> = tests.filter_map(|test| Some((test.stored_size()?, test))).collect();
     sized.sort_by_key(|&(size, _)| size);
     let mut total = 0;
-    sized.retain(|&(size, _)| {
+    sized.retain(|&(size, test)| {
         total += size;
+        if total > OWN_TEST_BYTES {
+            left_out.add(
+                "a search tries only the smallest 32 MiB of the stored tests; `test` and `run` take all",
+                &test.name,
+            );
+        }
         total <= OWN_TEST_BYTES
     });
     let mut items = Vec::new();

@@ -6,6 +6,7 @@ mod batches;
 mod common;
 mod datasets;
 mod folders;
+mod handed_in;
 mod sharing;
 mod stress;
 

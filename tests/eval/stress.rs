@@ -69,3 +69,19 @@ fn a_function_is_searched_within_its_constraints() {
     assert_eq!(column(&rows, "conclusion"), ["fail", "pass", "fail", "pass"], "{rows:#?}");
     assert_verdicts(&workdir.run("eval out/new-tests.jsonl rows.jsonl -o -").rows(), "WA AC WA AC");
 }
+
+#[test]
+fn new_tests_keep_their_rules_and_their_doubts_and_are_never_lost() {
+    let workdir = Workdir::new();
+    let tests = json!([{"input": "3 2\n", "output": "3.0\n"}]);
+    let problem =
+        json!({"id": "max", "tests": tests, "compare": "float:1e-3", "reference": printing("float(max(a, b))")});
+    workdir.write("problems.jsonl", lines([problem]));
+    let submissions = ["'%.3f' % max(a, b)", "3"].map(|answer| json!({"problem": "max", "code": printing(answer)}));
+    workdir.write("rows.jsonl", lines(submissions));
+    workdir.run("eval problems.jsonl rows.jsonl --stress --stress-time 2s -o r");
+    let rows = workdir.run("eval r/new-tests.jsonl rows.jsonl -o -").exits(3).rows();
+    assert_verdicts(&rows, "AC WA");
+    assert!(rows[1]["detail"].starts_with("[assumed: guessed_input]"));
+    workdir.run("eval r/new-tests.jsonl rows.jsonl -o r --force").exits(2).says("is read here");
+}

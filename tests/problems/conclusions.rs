@@ -155,3 +155,46 @@ fn with_no_known_bounds_slowness_is_only_forecast() {
     let json = stress(&workdir, "sol.py --only TLE -n 30 --time-limit 1s", "undecided", Some("unknown_bounds"));
     assert!(json["forecast"].as_str().unwrap().contains(" near n = "), "{json}");
 }
+
+#[test]
+fn a_tool_that_prints_its_refusal_or_swaps_its_files_gives_no_false_result() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let workdir = Workdir::new();
+    workdir.write("1.in", "5\n");
+    workdir.write("1.ans", "YES 2 3\n");
+    workdir.script("zeros", "echo YES 0 0");
+    let witness =
+        |file: u8| format!("import sys\n_, a, b = open(sys.argv[{file}]).read().split()\nok = int(a) + int(b) == 5\n");
+    workdir.write("prints.py", witness(2) + "print('OK' if ok else 'NO')");
+    workdir.run("test ./zeros --checker prints.py").exits(2).says("it printed \"NO\", yet exited with 0");
+    workdir.write("swaps.py", witness(3) + "sys.exit(not ok or open(sys.argv[2]).read(3) != 'YES')");
+    workdir.run("test ./zeros --checker swaps.py").exits(2).says("INPUT OUTPUT ANSWER, in that order");
+    workdir.script("talks", "echo 1; read reply; echo Wrong answer >&2");
+    workdir.run("test ./zeros --interactor talks").exits(1).says("Wrong answer");
+    workdir.script("says", "echo invalid");
+    workdir.run("validate . 1.in --validator says").exits(1);
+}
+
+#[test]
+fn a_search_for_one_verdict_is_undecided_if_every_case_gets_another() {
+    let workdir = Workdir::new();
+    workdir.script("broken", "exit 9");
+    workdir.run("stress ./broken --format n:1..1000 --only TLE -n 5").exits(3).says("failed in another way first");
+}
+
+#[test]
+fn a_statement_settles_only_what_it_says() {
+    let workdir = Workdir::new();
+    for (sentence, answer, output, status) in [
+        ("Print each letter in any case.", "YES 0.5", "yes 0.500", 3),
+        ("If there are several, print any of them.", "1", "-1", 3),
+        ("Print any of them, or -1 if there is none.", "1", "-1", 1),
+    ] {
+        let samples = format!("```input\n2\n```\n\n```output\n{answer}\n```\n");
+        workdir.write("statement.md", format!("## Input\n\nAn integer n.\n\n## Output\n\n{sentence}\n\n{samples}"));
+        workdir.script("sol", &format!("echo '{output}'"));
+        workdir.run("test ./sol").exits(status);
+    }
+}

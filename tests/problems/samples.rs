@@ -108,3 +108,41 @@ fn a_file_of_a_cargo_project_gets_its_crates_and_its_samples() {
     workdir.run("test abc").exits(1).says("WA   sample1").says("AC   abc/tests/a/1.in");
     assert_eq!(workdir.list("abc"), ["Cargo.toml", "src", "testcases", "tests"]);
 }
+
+#[test]
+fn a_saved_case_is_no_certain_failure_once_its_reference_is_mended() {
+    let Some(workdir) = doubling() else { return };
+    workdir.write("brute.py", "n = int(input())\nprint(n)\nprint(n * 2 + (n == 1))\n");
+    workdir.run("stress sol.py --format n:1..3").exits(1);
+    workdir.run("test sol.py").exits(1);
+    workdir.write("brute.py", DOUBLING);
+    workdir.run("test sol.py").exits(3).says("another version of the reference");
+}
+
+#[test]
+fn every_file_that_is_a_test_is_run_and_no_other() {
+    let Some(workdir) = doubling() else { return };
+    workdir.write("tests/input_big.txt", "50\n");
+    workdir.write("tests/output_big.txt", "50\n101\n");
+    workdir.write("tests/more.jsonl", "{}\n");
+    workdir.run("test sol.py").exits(1).says("fails 1 of 3").says("tests/more.jsonl is left out");
+    workdir.run("test sol.py tests/input_big.txt").exits(1).says("fails 1 of 1");
+    workdir.run("test sol.py 1.in 1.out 2.in 2.out").exits(0).says("passes 2 cases");
+    workdir.write("counterexample-unshrunk.in", "4\n");
+    workdir.run("test sol.py").says("ran  counterexample-unshrunk.in");
+    workdir.run("test sol.py counterexample-unshrunk.in").exits(3).says("answers went unchecked");
+    workdir.write("other.py", "print(0)");
+    workdir.run("test sol.py counterexample-unshrunk.in --reference other.py").says("WA");
+}
+
+#[test]
+fn a_leftover_input_gives_way_to_the_samples_of_a_statement() {
+    let workdir = Workdir::new();
+    workdir.script("sol", "read n; test $n = 2 && echo 4");
+    workdir.write("input.txt", "old\n");
+    workdir.write(
+        "statement.md",
+        "## Input\n\nAn integer n.\n\n## Output\n\nTwice n.\n\n```input\n2\n```\n\n```output\n4\n```\n",
+    );
+    workdir.run("test ./sol").exits(0).says("input.txt is left out").says("passes 1 case");
+}

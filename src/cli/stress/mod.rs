@@ -8,7 +8,7 @@ mod tell;
 mod unreached;
 mod worst;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use self::json::Json;
@@ -190,6 +190,15 @@ fn stress(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let mut evaluator = Evaluator::new(&problem, args.solver.as_deref())?;
     if args.no_reference {
         evaluator.reference = None;
+    }
+    let real = |path: &Path| path.canonicalize().ok();
+    if args.source().zip(problem.reference_tool()).is_some_and(|(source, tool)| real(&source) == real(&tool.path))
+        && evaluator.reference.is_some()
+        && !evaluator.checks_without_answer()
+    {
+        bar.suspend(|| {
+            console::note(format!("note: {} is the reference, so its answers count as right", args.tested()))
+        });
     }
     let solution = match args.target() {
         Some(target) => {

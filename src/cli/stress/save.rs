@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Args;
 use super::case_files::save_case;
 use super::tell::Found;
-use crate::cli::saved_cases::{COUNTEREXAMPLE, Record};
+use crate::cli::saved_cases::{COUNTEREXAMPLE, Record, UNSHRUNK};
 use crate::exec::BuildMode;
 use crate::problem::Parts;
 use crate::report::html::{Card, counterexample_page};
@@ -26,7 +26,8 @@ pub(super) fn save(found: &Found<'_>, args: &Args) -> Result<String> {
     if let Some((case, answer)) = &minimized.valid_original
         && found.finding.origin > Origin::Sample
     {
-        let path = save_case(&format!("{COUNTEREXAMPLE}-unshrunk"), case, answer.as_ref(), args)?;
+        let path = save_case(&format!("{COUNTEREXAMPLE}{UNSHRUNK}"), case, answer.as_ref(), args)?;
+        Record::keep(found.problem, case.bytes(), answer.as_ref().map(Answer::to_bytes).as_deref(), false);
         saved += &format!(", and the case as found as {}", path.display());
     }
     if let Some(path) = &args.html {

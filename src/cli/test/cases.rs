@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::operands::Operands;
 use crate::cli::console;
 use crate::cli::saved_cases::{Record, counterexamples_in};
-use crate::corpus::{Entry, Reader, is_saved_by_stress};
+use crate::corpus::{Entry, Pair, Reader, is_saved_by_stress};
 use crate::error::{Kind, fail};
 use crate::problem::{Author, Problem, Validity, hold};
 use crate::puzzle::Case;
@@ -22,11 +22,15 @@ pub(super) struct TestCase {
     pub validity: Validity,
     /// A case that `stress` saved for a crash or a limit needs no answer.
     pub is_saved: bool,
+    pub is_stale: bool,
 }
 
 pub(super) fn gather(problem: &Problem<'_>, operands: &Operands) -> Result<Vec<TestCase>> {
     let mut cases = Vec::new();
-    for path in &operands.cases {
+    // A shell's `tests/*` names the answers too.
+    let answers =
+        Vec::from_iter(operands.cases.iter().filter(|path| path.is_file()).flat_map(|path| Pair::of(path).answers));
+    for path in operands.cases.iter().filter(|path| !answers.contains(path)) {
         let mut reader = Reader::open(&problem.expectations(), path)?;
         for entry in hold(&mut reader, MOST_CASES)? {
             cases.push(load(problem, &entry)?);
@@ -50,16 +54,15 @@ pub(super) fn gather(problem: &Problem<'_>, operands: &Operands) -> Result<Vec<T
 fn load(problem: &Problem<'_>, entry: &Entry) -> Result<TestCase> {
     let item = problem.load(entry)?;
     let is_saved = is_saved_by_stress(Path::new(&entry.file()), false);
-    let is_vouched_for = || {
-        let record = Record::of(&entry.input, entry.answer.as_deref());
-        record.is_some_and(|record| !record.is_guessed && record.belongs_to(problem))
-    };
-    let is_guessed = is_saved && !problem.inputs.validity(Author::Harness).is_known() && !is_vouched_for();
+    let record = is_saved.then(|| Record::of(&entry.input, entry.answer.as_deref())).flatten();
+    let is_stale = record.as_ref().is_some_and(|record| record.is_stale(problem));
+    let is_vouched_for = record.is_some_and(|record| !record.is_guessed && record.belongs_to(problem));
+    let is_guessed = is_saved && !problem.inputs.validity(Author::Harness).is_known() && !is_vouched_for;
     let validity =
         if is_guessed || item.case.is_stored_guess { Validity::Guessed } else { problem.inputs.validity(Author::User) };
     let is_file = !entry.is_row() && Path::new(&entry.file()).is_file();
     let name = if is_file { entry.file().to_string() } else { entry.stored.name.clone() };
-    Ok(TestCase { name, case: item.case, answer: item.answer, validity, is_saved })
+    Ok(TestCase { name, case: item.case, answer: item.answer, validity, is_saved, is_stale })
 }
 
 /// The user's tests, whatever their size. Of a judge's package, only those that it calls samples.

@@ -6,6 +6,7 @@ mod operands;
 
 use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 
@@ -26,6 +27,8 @@ use crate::{Answer, Result, Verdict, interrupt, pipeline};
 
 /// After this many failures, the others get only their lines.
 const MOST_EXPLAINED: usize = 3;
+/// How long a reference that the user names gets for a saved case.
+const SAVED_CASE_LIMIT: Duration = Duration::from_secs(2);
 const UNSURE: Style = AnsiColor::Yellow.on_default();
 
 const EXAMPLES: &str = "\
@@ -74,7 +77,8 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
         has_named_cases: !operands.cases.is_empty(),
         ..Settings::for_judging(&[], &options)
     };
-    let problem = registry.find_quietly(&operands.puzzle, &settings)?;
+    let mut problem = registry.find_quietly(&operands.puzzle, &settings)?;
+    problem.take_all_stored_tests()?;
     tell_notes(&problem, &settings);
     let cases = cases::gather(&problem, &operands)?;
     // A judge's build links in half the time, but a counterexample is replayed on the build that it was found on.
@@ -100,10 +104,19 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let width = cases.iter().map(|case| printable(&case.name).chars().count()).max().unwrap_or(0);
     let mut tally = Tally::default();
     let judge = |mut test: TestCase| {
-        if test.answer.is_none() && !test.is_saved {
-            test.answer = evaluator.answer(&test.case, None)?;
+        if test.answer.is_none() {
+            // A case may have been saved with no answer because the reference had none.
+            let case = &test.case;
+            test.answer = if test.is_saved {
+                evaluator.try_answer(case, SAVED_CASE_LIMIT)
+            } else {
+                evaluator.answer(case, None)
+            }?;
         }
         let mut outcome = evaluator.judge(&solution, &test.case, test.answer.as_ref(), Effort::FULL)?;
+        if test.is_stale && outcome.verdict.is_failure() {
+            outcome.assumption = Some(Assumption::StaleAnswer);
+        }
         outcome.set_validity(test.validity);
         Ok((test, outcome))
     };
@@ -114,10 +127,13 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
             text += &explanation(&problem, &test, &outcome);
         }
         tally.add(&outcome, is_unchecked);
+        tally.has_checked_answer |= outcome.verdict == Verdict::Ac
+            && (evaluator.checks_without_answer() || test.answer.as_ref().is_some_and(|answer| !answer.is_blank()));
         console::emit_styled(&text).map(Continue::<()>)
     })?;
     interrupt::check()?;
     solution.remark().iter().for_each(|remark| console::note(format!("warning: {name}: {remark}")));
+    tally.doubt_an_unchecked_pass();
     let ruling = Ruling::new(tally.has_certain_failure, tally.assumptions.iter().copied());
     console::say(ruling.line(tally.summary(&name))).map(|()| ruling.into())
 }
@@ -127,15 +143,25 @@ struct Tally {
     cases: u64,
     failures: usize,
     has_certain_failure: bool,
+    /// How many had a verdict on their output, and whether any of those outputs had to say something.
+    accepted: u64,
+    has_checked_answer: bool,
     assumptions: Vec<Assumption>,
 }
 
 impl Tally {
     fn add(&mut self, outcome: &Outcome, is_unchecked: bool) {
         self.cases += 1;
+        self.accepted += u64::from(outcome.verdict == Verdict::Ac);
         self.failures += usize::from(outcome.verdict.is_failure());
         self.has_certain_failure |= outcome.verdict.is_failure() && outcome.assumption.is_none();
         self.assumptions.extend(outcome.assumption.or(is_unchecked.then_some(Assumption::Unchecked)));
+    }
+
+    fn doubt_an_unchecked_pass(&mut self) {
+        if self.failures == 0 && !self.has_checked_answer {
+            self.assumptions.push(if self.accepted > 0 { Assumption::NothingPrinted } else { Assumption::Unchecked });
+        }
     }
 
     fn summary(&self, name: &str) -> String {

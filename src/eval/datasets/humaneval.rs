@@ -26,7 +26,7 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
     let code = row.required("test", Json::text)?;
     // The driver prints this once the test code has ended, so neither exiting early nor printing "passed" passes.
     let word = format!("passed-{:08x}\n", digest(code.as_bytes()) as u32);
-    let test = TestText { name: "check".to_owned(), input: format!("{word}{code}"), output: Some(word) };
+    let test = TestText { name: "check".to_owned(), input: format!("{word}{code}"), output: Some(word), assumed: None };
     let harness = Some(Harness::Check { function: row.required("entry_point", Json::text)? });
     with_prompt(row, Definition { rule: Rule::TestCode, harness, ..Definition::timed(vec![test], SECONDS) })
 }
@@ -42,7 +42,7 @@ pub(super) fn read_evalplus(row: &Fields<'_>) -> Result<Definition> {
         let input =
             row.optional(&format!("{name}_input"), |calls| calls.unwrapped(read_calls))?.unwrap_or_default().concat();
         if !input.is_empty() {
-            tests.push(TestText { name: name.to_owned(), input, output: None });
+            tests.push(TestText { name: name.to_owned(), input, output: None, assumed: None });
         }
     }
     let function = row.required("entry_point", Json::text)?;

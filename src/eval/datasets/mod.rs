@@ -17,6 +17,7 @@ use super::source::Code;
 use crate::error::fail;
 use crate::exec::{parse_memory, parse_time};
 use crate::problem::{Answers, Calling, Comparison, Fact};
+use crate::puzzle::Assumption;
 use crate::{Limits, Result};
 
 /// The harnesses that limit only time get this much memory, which stops a runaway before it takes the machine.
@@ -49,6 +50,8 @@ pub(super) struct TestText {
     pub name: String,
     pub input: String,
     pub output: Option<String>,
+    /// Why a failure on it is not certain.
+    pub assumed: Option<Assumption>,
 }
 
 impl Definition {
@@ -130,8 +133,12 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
 /// Names tests from 1, after `group` if that is not empty.
 fn numbered(group: &str, tests: impl IntoIterator<Item = (String, Option<String>)>) -> Vec<TestText> {
     let separator = if group.is_empty() { "" } else { "/" };
-    let named =
-        |((input, output), number): (_, u64)| TestText { name: format!("{group}{separator}{number}"), input, output };
+    let named = |((input, output), number): (_, u64)| TestText {
+        name: format!("{group}{separator}{number}"),
+        input,
+        output,
+        assumed: None,
+    };
     tests.into_iter().zip(1..).map(named).collect()
 }
 

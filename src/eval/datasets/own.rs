@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::{Definition, argument_lines, each, memory_limit, numbered, pairs, time_limit};
-use crate::Result;
 use crate::error::fail;
 use crate::eval::json::{Fields, Json};
 use crate::eval::rules::Rule;
 use crate::eval::source::Code;
 use crate::exec::Call;
 use crate::problem::{Answers, Calling, Comparison, Fact};
+use crate::puzzle::Assumption;
 use crate::text::excerpt;
+use crate::{Error, Result};
 
 pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
     let function = row.filled("function")?.map(|name| name.trim().to_owned());
@@ -28,6 +29,13 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
         accepted: accepted.unwrap_or_default(),
         ..Definition::new(numbered("", tests))
     };
+    // `eval --stress` marks its tests, and the row where it cannot state its problem's rules.
+    let of_row = row.optional("assumed", read_assumption)?;
+    let of_test = |test: Json<'_>| test.fields()?.optional("assumed", read_assumption);
+    let marks = row.required("tests", |tests| if tests.is_list() { each(tests, of_test) } else { Ok(Vec::new()) })?;
+    for (test, mark) in definition.tests.iter_mut().zip(marks) {
+        test.assumed = mark.or(of_row);
+    }
     if let Some(name) = function {
         if !name.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter)) {
             fail!("function: \"{}\" is not a name; give only that, with no class or parameters", excerpt(&name));
@@ -54,6 +62,10 @@ fn read_test(test: Json<'_>, is_call: bool) -> Result<(String, Option<String>)> 
         Ok(if is_call && Json::parse(&text).is_err() { output.line() } else { text })
     })?;
     Ok((test.required("input", Json::text)?, output))
+}
+
+fn read_assumption(name: Json<'_>) -> Result<Assumption> {
+    serde_json::from_str(name.raw()).map_err(Error::new)
 }
 
 /// Its text, or an object of `code` and `language`.

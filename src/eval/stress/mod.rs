@@ -34,8 +34,8 @@ use crate::{Conclusion, Error, Result, files, interrupt, pipeline};
 #[derive(Serialize, Deserialize)]
 struct NewTests {
     id: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    function: Option<String>,
+    #[serde(flatten)]
+    rules: serde_json::Map<String, serde_json::Value>,
     tests: Vec<NewTest>,
 }
 
@@ -133,8 +133,7 @@ impl Stress {
         let searched = std::thread::scope(|scope| scope.spawn(|| pipeline::with_jobs(*jobs, work)).join());
         let tests = searched.unwrap_or_else(|_| Err(Error::new("the search panicked")))?;
         let id = problems.ids.all()[problem].clone();
-        let function = open.loaded.function().map(str::to_owned);
-        self.keep(&serde_json::to_string(&NewTests { id, function, tests }).map_err(Error::new)?)
+        self.keep(&serde_json::to_string(&NewTests { id, rules: open.loaded.rules(), tests }).map_err(Error::new)?)
     }
 
     /// Fills in the last columns of a submission that has passed the stored tests.
@@ -165,15 +164,14 @@ fn try_tests(open: &OpenProblem, solution: &Solution<'_>, tests: Vec<NewTest>, r
     row.stress_detail = format!("it passes {}", count(tests.len() as u64, "new test"));
     for (NewTest { input, output, assumed }, number) in tests.into_iter().zip(1_u64..) {
         let item = named_item(number.to_string(), Case::from_text(input), Some(output.into()));
-        let test = Test { item, validity: Validity::Checked };
-        let mut outcome = run_test(&open.loaded, solution, &test)?;
+        let test = Test { item, validity: Validity::Checked, assumed };
+        let outcome = run_test(&open.loaded, solution, &test)?;
         if !outcome.verdict.is_failure() {
             continue;
         }
         // An output that is only spelled otherwise may still be plainly wrong on a later test.
         let may_be_settled =
             assumed.is_none() && matches!(outcome.assumption, Some(Assumption::Spelling | Assumption::ManyAnswers));
-        outcome.assumption = outcome.assumption.or(assumed);
         if outcome.assumption.is_none() || row.counterexample.is_empty() {
             row.conclusion = Some(if outcome.assumption.is_none() { Conclusion::Fail } else { Conclusion::Undecided });
             row.counterexample = cut(&test.item.case.text(), CELL_LIMIT);

@@ -189,7 +189,7 @@ fn confirmed(
     deadline: Instant,
 ) -> Result<Vec<NewTest>> {
     let verdicts = pipeline::map(found, |Found { case, answer, validity }| {
-        let test = Test { item: named_item(String::new(), case, Some(answer)), validity };
+        let test = Test { item: named_item(String::new(), case, Some(answer)), validity, assumed: None };
         for other in others {
             if Instant::now() >= deadline {
                 return Ok(Err(Verdict::Tle));
@@ -208,7 +208,7 @@ fn confirmed(
     let differences = verdicts.iter().filter(|verdict| matches!(verdict, Err(Verdict::Wa))).count();
     let has_many_answers =
         differences as f64 > MANY_ANSWERS_SHARE * (differences + verdicts.iter().flatten().count()) as f64;
-    let new_test = |Test { item, validity }: Test| {
+    let new_test = |Test { item, validity, .. }: Test| {
         let doubt = (!validity.is_known()).then_some(Assumption::GuessedInput);
         Some(NewTest {
             input: String::from_utf8(item.case.bytes().to_vec()).ok()?,

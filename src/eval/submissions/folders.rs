@@ -1,17 +1,18 @@
 //! Submissions as files: `AUTHOR/PROBLEM.ext` or `PROBLEM/AUTHOR.ext`, where either file may be a folder too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::{Content, Stream, Submission};
 use crate::batch::helpers::take_helpers;
 use crate::error::fail;
-use crate::eval::ids::Ids;
+use crate::eval::ids::{Ids, file_key};
 use crate::eval::listing::{file_name, is_folder_to_read, list};
 use crate::eval::open::Program;
 use crate::eval::problems::Problems;
 use crate::exec::{Language, Target};
+use crate::files::has_extension;
 use crate::report::plan::Layout;
 use crate::report::submissions::Standing;
 use crate::text::count;
@@ -20,7 +21,9 @@ use crate::{Error, Result};
 
 /// How many of the files that are left out a note names.
 const NAMED: usize = 5;
+const ARCHIVES: [&str; 6] = ["zip", "rar", "7z", "tar", "gz", "tgz"];
 
+#[derive(Default)]
 pub(super) struct Folder {
     root: PathBuf,
     /// What the report calls the root, which differs for a zip.
@@ -29,6 +32,10 @@ pub(super) struct Folder {
     /// The root's folders, and its own files.
     folders: Vec<PathBuf>,
     files: Vec<PathBuf>,
+    /// Where there is one problem: the names that authors have given to other programs beside the one for it.
+    other_problems: BTreeSet<String>,
+    /// The first spelling of each author's name, by its letters and digits.
+    spellings: Mutex<BTreeMap<String, String>>,
     /// For each folder that has any: how many files the last reading left out, and the first of them.
     left_out: Mutex<BTreeMap<PathBuf, (u64, PathBuf)>>,
 }
@@ -86,27 +93,46 @@ fn guess_layout(root: &Path, folders: &[PathBuf], ids: &Ids) -> Result<Layout> {
     }
 }
 
+/// Where there is one problem, the names of the programs that lie beside one which is named after it.
+fn other_problems(folders: &[PathBuf], ids: &Ids) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for folder in folders.iter().filter(|_| ids.all().len() == 1) {
+        let mut sources = files_below(folder).unwrap_or_default();
+        sources.retain(|file| is_source(file));
+        let (named, others): (Vec<_>, Vec<_>) =
+            sources.iter().partition(|file| named_problem(file, folder, ids).is_some());
+        names.extend(others.iter().filter(|_| !named.is_empty()).map(|file| file_key(&stems(file)[0])));
+    }
+    names
+}
+
 impl Folder {
     /// `root` is the folder that `path` names or unpacks to.
     pub fn survey(path: &Path, root: PathBuf, problems: &Problems, layout: Option<Layout>) -> Result<Self> {
         let (mut folders, files): (Vec<_>, Vec<_>) = list(&root)?.into_iter().partition(|member| member.is_dir());
         folders.retain(|folder| is_folder_to_read(folder) && !problems.lie_in(folder));
+        let is_zip = !path.is_dir();
+        if let ([only], [_], true) =
+            (&folders[..], problems.ids.all(), is_zip && !files.iter().any(|file| is_source(file)))
+        {
+            let mut sources = list(only)?;
+            sources.retain(|file| is_source(file));
+            take_helpers(&mut sources);
+            if sources.len() > 1 {
+                // The archiver has put the authors' files in one folder more.
+                return Self::survey(path, only.clone(), problems, layout);
+            }
+        }
         let layout = layout.map_or_else(|| guess_layout(path, &folders, &problems.ids), Ok)?;
-        Ok(Self { root, shown: path.to_owned(), layout, folders, files, left_out: Mutex::default() })
+        let other_problems =
+            if layout == Layout::AuthorFirst { other_problems(&folders, &problems.ids) } else { BTreeSet::new() };
+        Ok(Self { root, shown: path.to_owned(), layout, folders, files, other_problems, ..Self::default() })
     }
 
     pub fn of_one_file(path: &Path) -> Result<Self> {
         path.metadata().map_err(|cause| Error::io("read", path, cause))?;
         let root = path.parent().unwrap_or(path).to_owned();
-        let (folders, left_out) = Default::default();
-        Ok(Self {
-            shown: root.clone(),
-            root,
-            layout: Layout::AuthorFirst,
-            folders,
-            files: vec![path.to_owned()],
-            left_out,
-        })
+        Ok(Self { shown: root.clone(), root, files: vec![path.to_owned()], ..Self::default() })
     }
 
     pub fn root(&self) -> &Path {
@@ -149,8 +175,12 @@ impl Folder {
     /// The files in the root are the authors' if there is one problem, and else all by one author.
     fn of_own_files(&self, ids: &Ids) -> Vec<Submission> {
         if !self.files.iter().any(|file| is_source(file)) {
-            self.leave_out(&self.root, &self.files);
-            Vec::new()
+            let (archives, others): (Vec<_>, Vec<_>) =
+                self.files.iter().cloned().partition(|file| has_extension(file, &ARCHIVES));
+            self.leave_out(&self.root, &others);
+            let unopened =
+                |file: &PathBuf| self.unrecognised(&stems(file)[1], None, file, "it is an archive; unpack it", ids);
+            archives.iter().filter(|file| !self.folders.contains(&file.with_extension(""))).map(unopened).collect()
         } else if ids.all().len() == 1 {
             self.of_problem(&self.root, Ok(self.files.clone()), 0, ids).unwrap_or_default()
         } else {
@@ -169,9 +199,7 @@ impl Folder {
     ) -> Result<Vec<Submission>> {
         let members = members?;
         let mut left_out = Vec::new();
-        let authors = std::collections::BTreeSet::from_iter(
-            members.iter().filter(|it| is_source(it)).map(|it| stems(it)[0].clone()),
-        );
+        let authors = BTreeSet::from_iter(members.iter().filter(|it| is_source(it)).map(|it| stems(it)[0].clone()));
         let mut submissions = Vec::new();
         for member in members {
             let [author, first_word] = stems(&member);
@@ -187,6 +215,14 @@ impl Folder {
             }
         }
         self.leave_out(folder, &left_out);
+        // In one problem's folder two spellings are two people, and in two folders one.
+        let mut spellings = lock(&self.spellings);
+        let own = BTreeSet::from_iter(submissions.iter().map(|submission| submission.author.clone()));
+        let mut keys = BTreeMap::<String, u64>::new();
+        own.iter().for_each(|author| *keys.entry(file_key(author)).or_default() += 1);
+        for Submission { author, .. } in submissions.iter_mut().filter(|it| keys[&file_key(&it.author)] == 1) {
+            *author = spellings.entry(file_key(author)).or_insert_with(|| author.clone()).clone();
+        }
         Ok(submissions)
     }
 
@@ -209,7 +245,8 @@ impl Folder {
         only: Option<usize>,
         ids: &Ids,
     ) -> Vec<Submission> {
-        let problem_of = |file: &Path| only.or_else(|| named_problem(file, folder, ids));
+        let is_anothers = |file: &Path| self.other_problems.contains(&file_key(&stems(file)[0]));
+        let problem_of = |file: &Path| only.filter(|_| !is_anothers(file)).or_else(|| named_problem(file, folder, ids));
         let is_named_itself = |file: &Path| ids.find_by_name(&stems(file)[0]).is_some();
         let mut modules = Vec::new();
         if files.iter().any(|file| is_source(file) && !is_named_itself(file)) {

@@ -101,6 +101,16 @@ fn read(row: &Row, shape: Shape) -> Result<Entry> {
 
 fn codes_of(fields: &Fields<'_>) -> Result<Vec<Result<Code>>> {
     let language = fields.filled("language")?;
+    let text_of = |name| Some((name, fields.get(name).filter(|code| code.is_string())?.text().ok()?));
+    let filled = Vec::from_iter(CODE_FIELDS[..3].iter().copied().filter_map(text_of));
+    // One may have been cut out of the other, and EvalPlus has its own order.
+    if let [(first, code), (second, other), ..] = &filled[..]
+        && !(code.contains(other.trim())
+            || other.contains(code.trim())
+            || (*first == "solution" && fields.has("task_id")))
+    {
+        fail!("its {first} and its {second} are different programs; keep the one that is to be judged");
+    }
     match CODE_FIELDS.into_iter().find_map(|name| Some((name, fields.get(name)?))) {
         Some((name, codes)) => Ok(read_codes(codes, language, name == "solution")),
         // A model that gave no reply has failed, and must count in its rate.

@@ -17,6 +17,8 @@ pub(crate) struct Judging {
     pub ignores_case: bool,
     /// The sentence that allows several answers.
     pub many_answers: Option<String>,
+    /// The answers by which it has a test say that there is no solution.
+    pub refusals: Vec<&'static str>,
     pub is_interactive: bool,
 }
 
@@ -38,6 +40,7 @@ const ONE_ANSWER: &str =
     "not print any|n't print any|not output any|n't output any|how many|lexicographically smallest";
 const INTERACTIVE: &str =
     "interactive problem|interactive task|problem is interactive|인터랙티브|インタラクティブ|対話式|対話型";
+const REFUSALS: [&str; 4] = ["no", "-1", "impossible", "none"];
 /// How many paragraphs after its label a limit may stand, as in the next row of a table.
 const LABEL_REACH: usize = 3;
 
@@ -73,6 +76,11 @@ impl Judging {
             judging.absolute_error = (!is_relative || has_any(text, "absolute|절대|絶対")).then_some(error);
             judging.relative_error = is_relative.then_some(error);
         }
+        let is_named = |word: &&str| {
+            let is_edge = |letter: char| !letter.is_ascii_alphanumeric() && letter != '-';
+            output.iter().chain(story.last()).any(|text| text.split(is_edge).any(|token| token == *word))
+        };
+        judging.refusals = REFUSALS.into_iter().filter(is_named).collect();
         // BOJ marks a problem with a tolerance as specially judged too.
         let sentences = page
             .output

@@ -1,5 +1,6 @@
 //! The loader for a folder with no puzzle file: it goes by the usual names of programs and samples.
 
+mod beside;
 mod cargo;
 mod describe;
 mod editors;
@@ -9,6 +10,7 @@ mod statement;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use beside::look_beside_puzzle_file;
 pub(super) use describe::puzzle_files_for;
 pub(super) use editors::read_any;
 

@@ -6,7 +6,7 @@ use super::names::{Key, Name};
 use super::{Folder, Owner, file_name, is_source, list};
 use crate::Result;
 use crate::corpus::{Pair, files_below, is_saved_by_stress, pair_up};
-use crate::problem::samples::{adopt, test_of, without_our_own};
+use crate::problem::samples::{LOOSE_INPUT, adopt, test_of, without_our_own};
 use crate::problem::{FILE_NAME, Problem, Role, Test};
 use crate::text::shell_word;
 
@@ -25,16 +25,16 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-struct Candidates {
+pub(super) struct Candidates {
     /// The files that may be tests.
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// The folders that seem to hold tests, though their names do not say so.
-    other_folders: Vec<PathBuf>,
+    pub other_folders: Vec<PathBuf>,
     /// The folders among the tests that hold another problem.
     other_problems: Vec<PathBuf>,
 }
 
-fn candidates(folder: &Folder<'_>) -> Result<Candidates> {
+pub(super) fn candidates(folder: &Folder<'_>) -> Result<Candidates> {
     let (subfolders, mut files): (Vec<_>, Vec<_>) = list(folder.path)?.into_iter().partition(|path| path.is_dir());
     let is_own = |path: &Path| folder.solution.is_some_and(|solution| file_name(path).to_lowercase() == stem(solution));
     let mut others = Vec::new();
@@ -119,7 +119,7 @@ fn keys(relative: &Path) -> impl Iterator<Item = Key> {
 }
 
 /// Whether a file such as `out.txt` beside a solution may be what that solution wrote, and so no answer.
-fn may_be_printed(pair: &Pair) -> bool {
+pub(super) fn may_be_printed(pair: &Pair) -> bool {
     let name = pair.name.to_lowercase();
     let is_numbered = name.contains(|character: char| character.is_ascii_digit());
     pair.may_be_output && !is_numbered && !["/", "sample", "example"].iter().any(|sign| name.contains(sign))
@@ -173,10 +173,13 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
         problem.note_no_tests(&std::mem::take(&mut pair.answers), &reason);
     }
     // A loose input with no answer may be a leftover, so it is the last resort.
+    let is_loose = |pair: &Pair| pair.answers.is_empty() && !pair.name.contains('/');
+    let loose = Vec::from_iter(own.iter().filter(|pair| is_loose(pair)).map(|pair| pair.input.clone()));
     if own.iter().any(|pair| !pair.answers.is_empty()) || stored.iter().any(|test| test.answer.is_some()) {
-        let loose: Vec<Pair> = own.extract_if(.., |pair| pair.answers.is_empty() && !pair.name.contains('/')).collect();
-        problem
-            .note_no_tests(&inputs(&loose), "beside tests with answers, an input needs one too, or a place in tests/");
+        own.retain(|pair| !is_loose(pair));
+        problem.note_no_tests(&loose, LOOSE_INPUT);
+    } else {
+        problem.material.loose_inputs = loose;
     }
     let tests = stored.into_iter().map(Ok).chain(own.into_iter().map(test_of));
     adopt(problem, tests.collect::<Result<_>>()?)

@@ -1,8 +1,9 @@
 //! A program that judges outputs. It is tried on wrong ones before its word is taken.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::ending::{Objection, has_crashed, last_words};
+use super::ending::{Objection, has_crashed, last_words, prints_rejection};
 use super::{ANSWER_FILE, Convention, GARBLED, OUTPUT_FILE, Tool, on_case};
 use crate::error::fail;
 use crate::exec::{Ending, INPUT_FILE, Job, Run};
@@ -23,6 +24,8 @@ pub(crate) struct CheckerProgram {
     pub takes_hints: bool,
     /// Known once it has been seen to tell an output from wrong ones.
     signal: OnceLock<Signal>,
+    /// Whether it has been seen to take the output before the answer.
+    has_known_order: AtomicBool,
     gives_partial_credit: OnceLock<bool>,
 }
 
@@ -53,17 +56,15 @@ fn printed_score(run: &Run) -> Option<f64> {
     str::from_utf8(first).ok()?.parse().ok().filter(|score: &f64| score.is_finite())
 }
 
-fn prints_rejection(run: &Run) -> bool {
-    let first = words(&run.stdout).next().filter(|_| run.ending == Ending::Exited(0)).unwrap_or_default();
-    let first = first.strip_suffix(b":").unwrap_or(first);
-    ["wa", "wrong", "incorrect", "rejected", "fail", "false"]
-        .iter()
-        .any(|word| word.as_bytes().eq_ignore_ascii_case(first))
-}
-
 impl CheckerProgram {
     pub fn new(tool: Tool) -> Self {
-        Self { tool, takes_hints: false, signal: OnceLock::new(), gives_partial_credit: OnceLock::new() }
+        Self {
+            tool,
+            takes_hints: false,
+            signal: OnceLock::new(),
+            has_known_order: false.into(),
+            gives_partial_credit: OnceLock::new(),
+        }
     }
 
     /// With no `expected`, the output is left unchecked if the checker turns out to need an answer for this case.
@@ -112,6 +113,9 @@ impl CheckerProgram {
 
     fn judge_against(&self, case: &Case, answer: &[u8], output: &[u8]) -> Result<Judgement> {
         let signal = self.signal(case, answer)?;
+        if signal == Signal::ExitStatus {
+            self.check_order(case, answer)?;
+        }
         let objection = match self.ask(signal, case, answer, output)? {
             Reply::Accepts(credit) => return Ok(Judgement { credit, ..Judgement::ACCEPTED }),
             Reply::Objects(objection) if self.takes_hints && objection.is_deliberate => {
@@ -181,6 +185,27 @@ impl CheckerProgram {
         Ok(signal)
     }
 
+    /// Refuses one that checks the witness in the answer file and not that in the output. It takes an answer of several
+    /// tokens to tell.
+    fn check_order(&self, case: &Case, right: &[u8]) -> Result<()> {
+        if self.takes_hints || self.tool.convention != Convention::Testlib || self.has_known_order.load(Relaxed) {
+            return Ok(());
+        }
+        let Some(last_blank) = right.trim_ascii_end().iter().rposition(u8::is_ascii_whitespace) else { return Ok(()) };
+        let spoilt = [&right[..=last_blank], GARBLED].concat();
+        let accepts = |answer, output| {
+            Result::Ok(matches!(self.ask(Signal::ExitStatus, case, answer, output)?, Reply::Accepts(_)))
+        };
+        if accepts(right, &spoilt)? && !accepts(&spoilt, right)? {
+            fail!(
+                "{} reads more of its third file than of its second; it gets INPUT OUTPUT ANSWER, in that order",
+                self.tool.name()
+            );
+        }
+        self.has_known_order.store(true, Relaxed);
+        Ok(())
+    }
+
     /// Finds out how it gives its verdict, by trying wrong outputs beside one that is taken to be right.
     /// `None` if it accepts them all.
     fn find_signal(&self, case: &Case, right: &[u8]) -> Result<Option<Signal>> {
@@ -236,10 +261,8 @@ impl CheckerProgram {
         };
         Ok(match (self.tool.objection(&run), signal) {
             (Ok(Some(objection)), _) => Reply::Objects(objection),
-            (Ok(None), Signal::ExitStatus) if prints_rejection(&run) => {
-                let error = self
-                    .tool
-                    .failure(format_args!("it printed \"{}\", yet exited with 0", excerpt(run.stdout.trim_ascii())));
+            (Ok(None), Signal::ExitStatus) if prints_rejection(&run, output) => {
+                let error = self.tool.printed_refusal(&run);
                 Reply::Fails(error.noting(HOW_TO_SIGNAL), run.ending)
             }
             (Ok(None), Signal::ExitStatus) => {

@@ -3,10 +3,10 @@
 use regex::Regex;
 
 use super::{Convention, Role, Tool};
-use crate::Result;
 use crate::exec::{Ending, Run};
 use crate::puzzle::Credit;
-use crate::text::{excerpt, printable, read_text};
+use crate::text::{excerpt, printable, read_text, words};
+use crate::{Error, Result};
 
 /// With these, a testlib checker means a wrong answer: wrong, badly formed, extra output, cut short.
 const TESTLIB_REJECTIONS: [i32; 4] = [1, 2, 4, 8];
@@ -17,6 +17,9 @@ const TESTLIB_POINTS: i32 = 7;
 /// What runtimes print for an uncaught exception, after which they exit as a refusal does.
 const CRASH_SIGNS: [&str; 5] =
     ["Traceback (most recent call last)", "SyntaxError: ", "Exception in thread ", "\nNode.js v", "panicked at "];
+/// How a tool that has no exit status for it says that it rejects: by the start of a line, or by all of it.
+const REFUSING_WORDS: [&str; 7] = ["wa", "wrong", "incorrect", "rejected", "fail", "failed", "invalid"];
+const REFUSING_LINES: [&str; 3] = ["false", "no", "ng"];
 /// A failed assertion is a deliberate refusal.
 const ASSERTION_SIGNS: [&str; 3] = ["\nAssertionError", "java.lang.AssertionError", "\nassertion "];
 /// What C's `assert` prints before it aborts, in glibc and elsewhere.
@@ -67,6 +70,12 @@ impl Tool {
             (Ending::Exited(status), ..) if !has_crashed(run) => Err(self.failed(run).noting(self.advice(status))),
             _ => Err(self.failed(run)),
         }
+    }
+
+    /// The error for a tool that [`prints_rejection`].
+    pub(super) fn printed_refusal(&self, run: &Run) -> Error {
+        let said = [run.stdout.trim_ascii(), run.stderr.trim_ascii()].join(&b' ');
+        self.failure(format_args!("it printed \"{}\", yet exited with 0", excerpt(said.trim_ascii())))
     }
 
     /// What a Kattis validator that accepts has written in `score.txt` or `score_multiplier.txt`.
@@ -135,6 +144,23 @@ fn score(line: &str, ending: Ending) -> Option<Objection> {
             .map(Credit::Points),
     };
     Some(Objection { why: format!("partial credit: {}", excerpt(line)), credit, is_deliberate: false })
+}
+
+/// Whether it exits with 0 though its first or last line is a refusal, and no echo of the `seen` text.
+pub(super) fn prints_rejection(run: &Run, seen: &[u8]) -> bool {
+    let is_refusal = |line: &[u8]| {
+        let line = line.trim_ascii();
+        let first = line.split(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
+        let is_among = |list: &[&str], text: &[u8]| list.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text));
+        // "Failed: 0" is good news.
+        (is_among(&REFUSING_LINES, line) || (is_among(&REFUSING_WORDS, first) && !line.ends_with(b": 0")))
+            && words(seen).all(|word| word != first)
+    };
+    let refuses = |said: &Vec<u8>| {
+        let mut lines = said.trim_ascii().split(|&byte| byte == b'\n');
+        [lines.next_back(), lines.next().filter(|_| *said == run.stdout)].into_iter().flatten().any(is_refusal)
+    };
+    run.ending == Ending::Exited(0) && [&run.stdout, &run.stderr].into_iter().any(refuses)
 }
 
 pub(super) fn shows(run: &Run, signs: &[&str]) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::ending::{has_crashed, last_words, shows};
+use super::ending::{has_crashed, last_words, prints_rejection, shows};
 use super::{ANSWER_FILE, Convention, OUTPUT_FILE, Tool, on_case};
 use crate::exec::{
     Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Recording, Rigor, Run, Sharing, Side,
@@ -19,6 +19,8 @@ const END_OF_INPUT_SIGNS: [&str; 3] = ["\nEOFError", "NoSuchElementException", "
 /// What they say of a line that is not what they were told to read.
 const MALFORMED_SIGNS: [&str; 5] =
     ["\nValueError", "\nIndexError", "InputMismatchException", "NumberFormatException", "ParseIntError"];
+/// What an interactor may well have answered last, and logged, with no fault of the program.
+const REPLIES: &[u8] = b"no No NO false False FALSE";
 pub(super) const DEADLOCK: &str = "deadlock: the program and the interactor each waited for the other; flush the output after \
                         every line, and read no further than the reply";
 
@@ -139,7 +141,9 @@ impl Interactor {
             return timeout("it was still asking when the interactor's time ran out".to_owned());
         }
         self.tool.check_limits(peer)?;
-        if has_crashed(peer) && shows(peer, &MALFORMED_SIGNS) {
+        if prints_rejection(peer, REPLIES) {
+            return Ok(Some(Fault::Rejected(format!("the interactor rejects it ({})", last_words(peer)))));
+        } else if has_crashed(peer) && shows(peer, &MALFORMED_SIGNS) {
             return Ok(Some(Fault::Unreadable(format!(
                 "the interactor cannot read its output ({})",
                 last_words(peer)

@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 pub(crate) use self::checker::CheckerProgram;
-use self::ending::{last_words, shows};
+use self::ending::{last_words, prints_rejection, shows};
 pub(crate) use self::interactor::{Dialogue, Fault, Interactor};
 pub(crate) use self::reference::Reference;
 pub(crate) use self::scorer::{Scored, Scorer, read_any_score};
@@ -321,7 +321,11 @@ impl Tool {
         let cpu_limit = self.tighter_limit(time);
         let run =
             self.run(Job { arguments: &arguments, files: &files, stdin: case.bytes(), cpu_limit, ..Job::default() });
-        let objection = run.and_then(|run| self.objection(&run)).map_err(|error| on_case(error, case))?;
+        let run = run.map_err(|error| on_case(error, case))?;
+        if prints_rejection(&run, case.bytes()) {
+            return Ok(Some(last_words(&run)));
+        }
+        let objection = self.objection(&run).map_err(|error| on_case(error, case))?;
         Ok(objection.map(|objection| objection.why))
     }
 

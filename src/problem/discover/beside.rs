@@ -1,0 +1,60 @@
+//! Looks at what lies beside a puzzle file that does not name it, so that adding one loses no test and no checker.
+
+use std::path::{Path, PathBuf};
+
+use super::samples::{Candidates, candidates, may_be_printed};
+use super::{Folder, file_name};
+use crate::Result;
+use crate::corpus::{is_saved_by_stress, left_out, pair_up};
+use crate::problem::{Checker, Parts, Problem, Role, Settings, Source};
+
+pub(in crate::problem) fn look_beside_puzzle_file(
+    path: &Path,
+    settings: &Settings,
+    problem: &mut Problem<'_>,
+) -> Result<()> {
+    let folder = Folder::read(path, None)?;
+    if problem.material.tests.is_empty() {
+        find_other_tests(&folder, problem)?;
+    }
+    let Parts { checker, compare, interactor, objective, .. } = &settings.parts;
+    let is_judging_open = matches!(&problem.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed)
+        && problem.objective().is_none()
+        && problem.interactor().is_none()
+        && (checker.is_none() && compare.is_none() && interactor.is_none() && objective.is_none());
+    let named = |role: Role| {
+        let is_named = |file: &&PathBuf| is_judging_open && file.file_stem().is_some_and(|stem| stem == role.as_str());
+        folder.programs.iter().map(|(file, _)| file).find(is_named).cloned()
+    };
+    let found = Parts { checker: named(Role::Checker), interactor: named(Role::Interactor), ..Parts::default() };
+    // A file that only sets limits is an addition to its folder. One that describes the problem has had its say.
+    if problem.tools().next().is_none() && problem.inputs.stated_format().is_none() {
+        return found.apply(problem, &settings.toolchain);
+    }
+    for (key, file) in [("checker", found.checker), ("interactor", found.interactor)] {
+        if let Some(file) = file {
+            let reason = format!("to use it, add {key} = \"{}\" to the puzzle file", file_name(&file));
+            problem.note_left_out(&[file], &reason);
+        }
+    }
+    Ok(())
+}
+
+fn find_other_tests(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<()> {
+    let Candidates { mut files, mut other_folders, .. } = candidates(folder)?;
+    let known = Vec::from_iter(problem.material.test_folders.iter().filter_map(|folder| folder.canonicalize().ok()));
+    let is_known = |path: &PathBuf| path.canonicalize().is_ok_and(|real| known.iter().any(|it| real.starts_with(it)));
+    files.retain(|path| !is_known(path));
+    other_folders.retain(|path| !is_known(path));
+    let mut pairs = pair_up(folder.path, files).pairs;
+    pairs.retain(|pair| !pair.answers.is_empty() && !is_saved_by_stress(&pair.input, true) && !may_be_printed(pair));
+    let inputs = Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));
+    let reason = "the puzzle file's samples lie elsewhere; `test`, `eval` and --corpus take these too";
+    problem.material.unsampled.extend(left_out(&inputs, reason));
+    problem.material.other_tests = pairs;
+    problem.note_no_tests(
+        &other_folders,
+        "unless --corpus or the key samples names one, only folders such as tests/ count",
+    );
+    Ok(())
+}
