@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::corpus::{Entry, Reader};
 use crate::error::{Kind, fail};
-use crate::judge::Evaluator;
+use crate::judge::{Answerer, Evaluator};
 use crate::problem::Problem;
 use crate::text::{count, digest, excerpt};
 use crate::{Error, Result, Verdict, pipeline};
@@ -41,7 +41,7 @@ struct Checked {
     identity: Option<(u128, String, String)>,
 }
 
-fn check(evaluator: &Evaluator<'_>, entry: &Entry, strict: bool) -> Result<Checked> {
+fn check(evaluator: &Evaluator<'_>, answerer: &Answerer<'_>, entry: &Entry, strict: bool) -> Result<Checked> {
     let problem = evaluator.problem;
     let case = match problem.stored_case(entry) {
         Ok(case) => case,
@@ -52,8 +52,14 @@ fn check(evaluator: &Evaluator<'_>, entry: &Entry, strict: bool) -> Result<Check
     };
     let answer = match problem.stored_answer(entry, &case) {
         Ok(Some(stored)) if evaluator.reference.is_some() => {
-            let dispute = evaluator.dispute(&case, &stored, None).map_err(|error| error.within(entry.location()))?;
-            Some(dispute.map(|dispute| format!("{}: {}", entry.answer_location(), dispute.fault)))
+            let by_deputy = |error: Error| {
+                let judged = problem.judge_output(&case, &answerer.in_place_of(error, &case)?, &stored)?;
+                Ok::<_, Error>(judged.is_rejected().then_some(judged.message))
+            };
+            let fault =
+                evaluator.dispute(&case, &stored, None).map(|dispute| dispute.map(|it| it.fault)).or_else(by_deputy);
+            let fault = fault.map_err(|error| error.within(entry.location()))?;
+            Some(fault.map(|fault| format!("{}: {fault}", entry.answer_location())))
         }
         Ok(Some(stored)) if problem.interactor().is_none() => {
             let judged =
@@ -86,6 +92,7 @@ pub(crate) fn validate(
 ) -> Result<Findings> {
     let (mut reader, evaluator) = (Reader::open(&problem.expectations(), path)?, Evaluator::new(problem, None)?);
     let (mut found, mut seen) = (Findings::default(), FxHashMap::<u128, Box<str>>::default());
+    let answerer = Answerer::new(evaluator);
     let opening: Vec<Result<Entry>> = reader.by_ref().take(2).collect();
     if let [Ok(first), Ok(second)] = &opening[..]
         && let Some(other) = problem.other_problem(first).and(problem.other_problem(second))
@@ -122,7 +129,11 @@ pub(crate) fn validate(
         }
         Ok(ControlFlow::<()>::Continue(()))
     };
-    pipeline::in_order(opening.into_iter().chain(&mut reader), |entry| check(&evaluator, &entry?, strict), take)?;
+    pipeline::in_order(
+        opening.into_iter().chain(&mut reader),
+        |entry| check(&evaluator, &answerer, &entry?, strict),
+        take,
+    )?;
     if seen.len() == REMEMBERED {
         report(&format!(
             "note: only repeats of the first {} were looked for",

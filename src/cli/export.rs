@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::puzzles::Registry;
 use super::verify::ProblemArgs;
 use super::{Status, console};
-use crate::grade::export::{self, Destination, Package, Statement, Version};
+use crate::grade::export::{self, Destination, Package, Statement, Version, Written};
 use crate::grade::verify::{Judged, Limit};
 use crate::puzzle::{Assumption, Ruling};
 use crate::text::{count, duration};
@@ -60,7 +60,15 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     if !package.faults.is_empty() {
         return Ok(refuse(&package.faults));
     }
-    let statement = match package.write(&destination)? {
+    let Written { statement, others } = package.write(&destination)?;
+    if let Some(first) = others.first() {
+        let files = count(others.len() as u64, "file");
+        console::note(format!(
+            "warning: the package keeps {files} that this export did not write or verify, such as {}",
+            first.display()
+        ));
+    }
+    let statement = match statement {
         Statement::Stub => "Its statement is a stub for you to fill in.",
         Statement::UsersOwn => "Your statement was kept.",
     };

@@ -52,6 +52,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     );
     let lacks_rules = (problem.inputs.rules_source() == Source::Assumed).then_some(Assumption::UnknownBounds);
     let lacks_answers = (unchecked > 0).then_some(Assumption::Unchecked);
-    let ruling = Ruling::new(invalid + wrong > 0, lacks_rules.into_iter().chain(lacks_answers));
+    let lacks_validator = problem.material.audit.lacks_validator.then_some(Assumption::LeftOut);
+    let ruling = Ruling::new(invalid + wrong > 0, lacks_rules.into_iter().chain(lacks_answers).chain(lacks_validator));
     console::say(ruling.line(finding)).map(|()| ruling.into())
 }

@@ -1,6 +1,6 @@
 //! `verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Status;
@@ -9,7 +9,7 @@ use super::console::{self, ticker};
 use super::program_flags::ProgramFlags;
 use super::puzzles::Registry;
 use crate::batch::record::{Recording, record};
-use crate::corpus::Reader;
+use crate::corpus::{Entry, Reader};
 use crate::error::fail;
 use crate::grade::verify::{Limit, Tests, Verified, verify};
 use crate::problem::{Problem, Settings, hold};
@@ -63,7 +63,12 @@ impl ProblemArgs {
         let settings = Settings::for_judging(&[], &self.flags.options());
         let mut problem =
             self.puzzle.open(registry, Settings { has_named_cases: self.corpus.is_some(), ..settings })?;
-        if self.corpus.is_some() && problem.drop_subtasks_unless_on_own_tests(self.corpus.as_deref()) {
+        if self.corpus.is_none() && problem.has_unsampled_tests() {
+            problem.take_all_stored_tests()?;
+            console::note("note: all the stored tests are taken");
+        } else if self.corpus.is_some() && problem.drop_subtasks_unless_on_own_tests(self.corpus.as_deref()) {
+            let material = &mut problem.material;
+            material.audit.is_incomplete |= material.submissions.iter().any(|program| program.expected.misses_points);
             console::note("note: these are not the tests of the problem's groups, so points are left out");
         }
         Ok(problem)
@@ -83,11 +88,13 @@ impl ProblemArgs {
         }
         // A folder of tests beside a puzzle file is its samples too, and is not taken twice.
         let mut samples = problem.material.samples.clone();
-        samples.retain(|sample| tests.iter().all(|test| test.input != sample.input));
+        let real = |entry: &Entry| Path::new(entry.file()).canonicalize().ok();
+        samples.retain(|sample| tests.iter().all(|test| test.input != sample.input || real(test) != real(sample)));
         for sample in
             samples.iter_mut().filter(|sample| !sample.stored.name.starts_with("sample/") && !tests.is_empty())
         {
-            sample.stored.name.insert_str(0, "sample/");
+            let folder = if problem.is_public(sample) { "sample/" } else { "stored/" };
+            sample.stored.name.insert_str(0, folder);
         }
         if samples.is_empty() && tests.is_empty() {
             fail!("{} has no tests of its own; give them with --corpus PATH", problem.name);

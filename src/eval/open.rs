@@ -10,7 +10,7 @@ use crate::corpus::{Entry, Item, Label, Stored};
 use crate::error::fail;
 use crate::exec::{BuildMode, Cache, Call, Digest, Language, ProgramOptions, Target, Toolchain};
 use crate::files::SOURCE_LIMIT;
-use crate::judge::{Evaluator, Solution};
+use crate::judge::{Answerer, Evaluator, Solution};
 use crate::problem::{
     Author, Calling, Checker, CheckerProgram, Fact, Problem, Role, Settings, Source as Origin, Tool, Validity, function,
 };
@@ -301,8 +301,8 @@ impl Loaded {
     fn answered(&self, mut item: Item) -> Result<Test> {
         let evaluator = Evaluator::new(&self.problem, None)?;
         if item.answer.is_none() {
-            item.answer = evaluator
-                .answer(&item.case, None)
+            item.answer = Answerer::new(evaluator)
+                .answer(&item.case)
                 .map_err(|error| error.within(format_args!("test {}", item.label)))?;
         }
         if item.answer.is_none() && !evaluator.checks_without_answer() {

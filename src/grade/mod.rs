@@ -23,7 +23,7 @@ use self::cover::{Exposure, small_cover};
 use crate::corpus::Item;
 use crate::error::Kind;
 use crate::exec::{ProgramOptions, Target};
-use crate::judge::{Cause, Dispute, Effort, Evaluator, LeftOut, Outcome, Solution, Stored};
+use crate::judge::{Answerer, Cause, Dispute, Effort, Evaluator, LeftOut, Outcome, Solution, Stored};
 use crate::problem::Problem;
 use crate::problem::mistakes::{Catalogue, Likelihood, Mistake, NO_GAME, Score};
 use crate::puzzle::{Assumption, Case};
@@ -118,8 +118,9 @@ impl<'a> Grader<'a> {
             evaluator.refuse_disputes(&Vec::from_iter(samples.into_iter().flatten()), Stored::Samples)?;
             evaluator.refuse_disputes(&items, Stored::Tests)?;
         }
+        let answerer = Answerer::new(evaluator);
         pipeline::map(items.iter_mut().filter(|item| item.answer.is_none()), |item| {
-            let answer = evaluator.answer(&item.case, None);
+            let answer = answerer.answer(&item.case);
             item.answer = answer.map_err(|error| error.within(format_args!("case {}", item.label)))?;
             Ok(())
         })?;

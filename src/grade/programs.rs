@@ -46,6 +46,9 @@ pub(crate) fn right(problem: &Problem<'_>) -> Vec<Submission> {
 /// The problem's own wrong programs and the user's, each once.
 pub(crate) fn wrong(problem: &Problem<'_>, given: Vec<Target>) -> Vec<Submission> {
     let mut wrong = problem.material.submissions.clone();
+    for partial in wrong.iter_mut().filter(|submission| submission.expected.misses_points) {
+        partial.expected.verdicts.retain(|verdict| verdict.is_failure());
+    }
     wrong.retain(|submission| !submission.expected.verdicts.contains(&Verdict::Ac));
     for target in given {
         if wrong.iter().all(|known| !known.is_at(&target)) {

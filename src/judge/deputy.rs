@@ -1,15 +1,47 @@
 //! A fast accepted program, which answers in place of a brute force once it has agreed with that.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::{Effort, Evaluator, Solution};
+use crate::error::Kind;
 use crate::exec::{ProgramOptions, Target};
-use crate::{Draw, Result, Verdict, pipeline};
+use crate::puzzle::Case;
+use crate::{Answer, Draw, Error, Result, Verdict, pipeline};
 
 /// It must give the brute force's answer on so many small cases.
 const TRIAL_CASES: u64 = 24;
 const FEWEST_AGREEMENTS: usize = 8;
 const TRIAL_TIME: Duration = Duration::from_millis(250);
+
+/// Answers stored tests, and looks for a deputy only once one of them is too large for the reference.
+pub(crate) struct Answerer<'a> {
+    evaluator: Evaluator<'a>,
+    deputy: OnceLock<Result<Option<Solution<'a>>>>,
+}
+
+impl<'a> Answerer<'a> {
+    pub fn new(evaluator: Evaluator<'a>) -> Self {
+        Self { evaluator, deputy: OnceLock::new() }
+    }
+
+    pub fn answer(&self, case: &Case) -> Result<Option<Answer>> {
+        self.evaluator.answer(case, None).or_else(|error| self.in_place_of(error, case).map(Some))
+    }
+
+    /// The deputy's answer to a case on which the reference has passed a limit, or else that `error`.
+    pub fn in_place_of(&self, error: Error, case: &Case) -> Result<Answer> {
+        let Some(reference) = self.evaluator.problem.reference_tool().filter(|_| error.kind() == Kind::OverLimit)
+        else {
+            return Err(error);
+        };
+        let options = ProgramOptions { toolchain: reference.toolchain.clone(), ..ProgramOptions::default() };
+        let Ok(Some(deputy)) = self.deputy.get_or_init(|| self.evaluator.find_deputy(&options, None)) else {
+            return Err(error);
+        };
+        self.evaluator.run(deputy, case, Effort::FULL)?.output.ok_or(error)
+    }
+}
 
 impl<'a> Evaluator<'a> {
     /// The accepted program in the fastest language, other than `tested`, if it agrees with the reference. There is

@@ -12,6 +12,7 @@ mod stack;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use deputy::Answerer;
 pub(crate) use evaluator::{BRUTE_FORCE_BYTES, Dispute, Evaluator, Stored};
 pub(crate) use left_out::LeftOut;
 pub(crate) use outcome::{Artifacts, Cause, Outcome};

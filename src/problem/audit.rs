@@ -9,8 +9,9 @@ pub(crate) struct Audit {
     pub warnings: Vec<String>,
     /// Whether the judge would run or check something that we cannot. A note names it.
     pub is_incomplete: bool,
-    /// Whether that includes the checker.
+    /// Whether that includes the checker, or a validator.
     pub lacks_checker: bool,
+    pub lacks_validator: bool,
     pub trials: Vec<Trial>,
 }
 

@@ -102,6 +102,18 @@ fn read_group(file: &TomlFile<'_>, name: &str, value: &Value<'_>, known: &[&str]
     Ok(Declared { name: name.to_owned(), points: points(file, stated)?, aggregation, includes, caps })
 }
 
+/// Whether a demand is for the full points, or for less; `None` if it allows both.
+pub(super) fn asks_for_all(demand: &Demand, groups: &[Declared]) -> Option<bool> {
+    let full: f64 = groups.iter().map(|group| group.points).sum();
+    match demand {
+        Demand::Points { group, least, most } if group.is_empty() && (*least >= full || *most < full) => {
+            Some(*least >= full)
+        }
+        Demand::Groups(passed) => Some(groups.iter().all(|group| group.points == 0.0 || passed.contains(&group.name))),
+        _ => None,
+    }
+}
+
 /// Reads the table, and gives the problem each group's bounds. It looks only for which folder holds the tests.
 pub(super) fn declare(file: &TomlFile<'_>, problem: &mut Problem<'_>) -> Result<Vec<Declared>> {
     let entries = file.entries("groups", EXAMPLE)?;
@@ -210,9 +222,12 @@ pub(super) fn add_tests(file: &TomlFile<'_>, groups: &[Declared], problem: &mut 
             entry.answer.clone().map(Content::of),
         )
     };
-    if own_samples.is_empty() {
-        tests.splice(..0, problem.material.samples.iter().map(sample));
+    let is_new = |entry: &&Entry| own_samples.iter().all(|own| own.input != entry.input || own.answer != entry.answer);
+    let mut others = Vec::from_iter(problem.material.samples.iter().filter(is_new).map(sample));
+    for other in others.iter_mut().filter(|other| tests.iter().any(|test| test.name == other.name)) {
+        other.name += "-2";
     }
+    tests.splice(..0, others);
     problem.material.samples.extend(own_samples);
     tests.into_iter().for_each(|test| problem.material.add_test(test));
     problem.judging.scoring = Some(Scoring::Subtasks(subtasks(groups, &names)));

@@ -222,7 +222,9 @@ fn add_samples(file: &TomlFile<'_>, usual_folders: &[&str], problem: &mut Proble
     } else if let Some(folder) = folders.first()
         && let Err(error) = read_samples(folder, problem)
     {
-        problem.provenance.notes.push(format!("the cases in {} are not taken as samples: {error}", folder.display()));
+        let note = format!("the cases in {} are not taken as samples: {error}", folder.display());
+        problem.material.audit.faults.extend(folder.ends_with("samples").then(|| note.clone()));
+        problem.provenance.notes.push(note);
     }
     for other in folders.iter().skip(1) {
         let [first, other] = [&folders[0], other].map(|path| path.display());
@@ -276,11 +278,12 @@ fn submissions(file: &TomlFile<'_>, groups: &[Declared]) -> Result<Vec<Submissio
             verdict.filter(|&verdict| verdict == Verdict::Ac || failures().any(|failure| failure == verdict))
         };
         let demands = groups::demands(file, value, groups)?;
+        let is_full = demands.iter().find_map(|demand| groups::asks_for_all(demand, groups));
         let verdicts = if demands.is_empty() {
             elements(value).iter().map(verdict).collect::<Option<Vec<_>>>()
         } else {
             groups::check_keys(file, value, &["points", "groups", "verdict"])?;
-            let any = || Some([Verdict::Ac].into_iter().chain(failures()).collect());
+            let any = || Some([Verdict::Ac].into_iter().chain(failures().filter(|_| is_full != Some(true))).collect());
             value.get_ref().get("verdict").map_or_else(any, |stated| elements(stated).iter().map(verdict).collect())
         };
         let verdicts = verdicts.filter(|verdicts| !verdicts.is_empty()).ok_or_else(|| match value.get_ref() {
@@ -291,7 +294,10 @@ fn submissions(file: &TomlFile<'_>, groups: &[Declared]) -> Result<Vec<Submissio
             _ => file.error(value, "expect \"AC\", \"WA\", \"TLE\", \"MLE\", \"OLE\" or \"RE\", or a list of them"),
         })?;
         listed.retain(|(earlier, _)| *earlier != name);
-        listed.push((name, Expectation { demands, ..Expectation::one_of(&verdicts) }));
+        listed.push((
+            name,
+            Expectation { demands, misses_points: is_full == Some(false), ..Expectation::one_of(&verdicts) },
+        ));
     }
     let submission = |(name, expected): (&str, Expectation)| {
         Submission::new(name.to_owned(), Target::File(file.folder.join(name)), expected)

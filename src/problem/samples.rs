@@ -61,7 +61,40 @@ impl Problem<'_> {
         let name = item.label.to_string();
         let is_same =
             |sample: &Entry| sample.stored.name == name && words(sample.text().as_bytes()).eq(words(item.case.bytes()));
-        name.starts_with("sample/") || self.material.samples.iter().any(is_same)
+        let is_named_so = name.starts_with("sample/") || name.starts_with("samples/");
+        is_named_so || self.material.samples.iter().any(|sample| is_same(sample) && self.is_public(sample))
+    }
+
+    /// False for one of the small tests that stand in for samples, which a judge must not show.
+    pub fn is_public(&self, sample: &Entry) -> bool {
+        let names = Path::new(sample.file()).iter().rev().map(|name| name.to_string_lossy().to_lowercase());
+        let mut signs = names.filter_map(|name| match &*name {
+            _ if name.contains("sample") || name.starts_with("example") => Some(true),
+            "test" | "tests" | "testcases" | "cases" | "testdata" | "secret" => Some(false),
+            _ => None,
+        });
+        self.provenance.is_package || signs.next().unwrap_or(true)
+    }
+
+    /// Drops the samples that lie in such files, and the answers of such tests.
+    pub fn forget_tests(&mut self, is_gone: &dyn Fn(&Path) -> bool) {
+        self.material.samples.retain(|sample| !is_gone(Path::new(sample.file())));
+        for test in &mut self.material.tests {
+            test.answer.take_if(|_| matches!(&test.input, Content::File(path) if is_gone(path)));
+        }
+    }
+
+    /// An input with no answer beside the solution was only the last resort, and may be a leftover.
+    pub(super) fn drop_loose_inputs(&mut self) {
+        let loose = std::mem::take(&mut self.material.loose_inputs);
+        self.material.samples.retain(|sample| !loose.iter().any(|path| Path::new(sample.file()) == path));
+        self.material.tests.retain(|test| !matches!(&test.input, Content::File(path) if loose.contains(path)));
+        self.note_no_tests(&loose, LOOSE_INPUT);
+    }
+
+    /// Whether a puzzle file has stored cases beside its samples.
+    pub fn has_unsampled_tests(&self) -> bool {
+        !self.material.unsampled.is_empty()
     }
 
     /// The files that hold its tests and samples.

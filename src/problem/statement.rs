@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::samples::LOOSE_INPUT;
 use super::{Checker, Content, Fact, Problem, Source, Test, USUAL_LIMITS};
 use crate::corpus::Entry;
 use crate::error::fail;
@@ -100,14 +99,6 @@ impl Problem<'_> {
             }
         }
         Ok(())
-    }
-
-    /// An input with no answer beside the solution was only the last resort, and may be a leftover.
-    fn drop_loose_inputs(&mut self) {
-        let loose = std::mem::take(&mut self.material.loose_inputs);
-        self.material.samples.retain(|sample| !loose.iter().any(|path| Path::new(sample.file()) == path));
-        self.material.tests.retain(|test| !matches!(&test.input, Content::File(path) if loose.contains(path)));
-        self.note_no_tests(&loose, LOOSE_INPUT);
     }
 
     /// Reads a statement in any markup. Call it last: the problem's samples check the reading.

@@ -43,6 +43,8 @@ pub(crate) struct Expectation {
     pub rules: Vec<Rule>,
     /// Where the problem has subtasks, these must hold of its points.
     pub demands: Vec<Demand>,
+    /// Whether those are for less than the full points, so that it is a wrong program whatever its verdicts.
+    pub misses_points: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -117,7 +119,7 @@ impl Expectation {
         }
         let is_tolerated = |verdict: &Verdict| verdict.is_failure() && !verdicts.contains(verdict);
         let tolerated = permitted.into_iter().filter(is_tolerated).collect();
-        Self { verdicts, tolerated, first_failure_decides: false, rules, demands: Vec::new() }
+        Self { verdicts, tolerated, rules, ..Self::default() }
     }
 
     pub fn permits(&self, test: &str, verdict: Verdict) -> bool {

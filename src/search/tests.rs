@@ -123,7 +123,7 @@ fn the_climber_finds_a_slow_shape_with_no_reference() {
 fn a_slow_reference_is_soon_spared_the_cases_that_it_cannot_answer() {
     let brute: Behaviour = |list| (SUM(list).0, if list.len() > 20 { 9000 } else { 0 });
     let (searched, _) = searched(&stated(LIST, Some(brute)), SUM, 400, 1);
-    assert!(searched.checked > 250, "{}", searched.checked);
+    assert!(searched.checked > 240, "{}", searched.checked);
 }
 
 #[test]

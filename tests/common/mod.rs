@@ -2,10 +2,12 @@
 #![allow(dead_code, reason = "each test binary uses its own part of this")]
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_puzzlefuzz");
@@ -122,6 +124,16 @@ impl Ran {
     }
 }
 
+/// The user's PATH, after the folders of `puzzlefuzz` and of Python itself. A shim such as pyenv's would add a tenth of a
+/// second to each command.
+static SEARCH_PATH: LazyLock<OsString> = LazyLock::new(|| {
+    let asked = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output().ok();
+    let python = asked.map(|asked| PathBuf::from(String::from_utf8_lossy(&asked.stdout).trim()));
+    let first =
+        [PathBuf::from(BINARY)].into_iter().chain(python).filter_map(|program| Some(program.parent()?.to_owned()));
+    std::env::join_paths(first.chain(std::env::split_paths(&std::env::var_os("PATH").unwrap()))).unwrap()
+});
+
 /// A user's folder, with a temporary folder of its own. Commands find it in `$WORKDIR`.
 pub struct Workdir(tempfile::TempDir);
 
@@ -189,11 +201,12 @@ impl Workdir {
     /// Any program, to be run in this folder with `puzzlefuzz` on its PATH.
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let (folder, separator) =
-            (Path::new(BINARY).parent().unwrap().display(), if cfg!(windows) { ';' } else { ':' });
-        let path = format!("{folder}{separator}{}", std::env::var("PATH").unwrap());
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-        command.current_dir(self.path("")).env("PATH", path).env("PUZZLEFUZZ_CACHE", cache).stdin(Stdio::null());
+        command
+            .current_dir(self.path(""))
+            .env("PATH", &*SEARCH_PATH)
+            .env("PUZZLEFUZZ_CACHE", cache)
+            .stdin(Stdio::null());
         command.env("WORKDIR", self.path("")).envs(["TMPDIR", "TMP"].map(|name| (name, self.temporary())));
         command
     }

@@ -71,6 +71,7 @@ fn the_output_section_says_how_answers_are_judged() {
     workdir.write("statement.md", statement(r"1 \le a_i \le 9", "", "Print a value. If there are several, print any."));
     workdir.write("sol.py", "input()\nprint(input().split()[0])\n");
     workdir.run("stress sol.py -n 10").exits(3).says("allows many answers: \"If there are several, print any.\"");
+    workdir.write("statement.md", statement(r"1 \le a_i \le 9", "", "Print any such value, or -1 if there is none."));
     workdir.write("sol.py", "print(-1)\n");
     workdir.run("stress sol.py -n 10").exits(1);
 }

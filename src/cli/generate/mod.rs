@@ -2,7 +2,7 @@
 
 mod strong;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Status;
@@ -82,6 +82,16 @@ fn parse_extension(text: &str) -> Result<String, &'static str> {
 
 pub(super) fn perform(mut args: Args, registry: Registry<'_>) -> Result<Status> {
     let mut problem = args.puzzle.open(registry, Settings::new(&args.cases.caps.values, &args.tools.toolchain()))?;
+    if let Some(output) =
+        args.output.as_ref().and_then(|path| path.canonicalize().ok()).filter(|_| args.force && !args.append)
+    {
+        // What is about to be replaced has no say on the answers.
+        let overwrite = args.overwrite(&problem);
+        let is_replaced = |file: &Path| {
+            file.canonicalize().is_ok_and(|real| real.starts_with(&output)) && overwrite.check(file).is_ok()
+        };
+        problem.forget_tests(&is_replaced);
+    }
     let groups = groups_to_fill(&args, &problem);
     if groups.is_empty() {
         return write_corpus(&args, &problem);

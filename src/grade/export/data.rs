@@ -15,6 +15,9 @@ use crate::problem::{Checker, Problem, Worth};
 /// A test of one of these names would share its settings with its group.
 const RESERVED_NAMES: [&str; 2] = ["testdata", "test_group"];
 
+/// These say whether a test is a sample, and are no part of its name.
+const TOP_FOLDERS: [&str; 4] = ["secret/", "sample/", "tests/", "samples/"];
+
 /// The flags that the judge must pass for one test.
 #[derive(Default, PartialEq)]
 pub(super) struct TestFlags {
@@ -42,7 +45,7 @@ fn places<'a>(problem: &Problem<'_>, items: &'a [Item]) -> Vec<(String, &'a Item
     for (top, items) in [("sample", samples), ("secret", secrets)] {
         for (_, item) in items {
             let label = item.label.to_string();
-            let name = label.strip_prefix("secret/").or(label.strip_prefix("sample/")).unwrap_or(&label);
+            let name = TOP_FOLDERS.iter().find_map(|top| label.strip_prefix(top)).unwrap_or(&label);
             let name = name.strip_suffix(".in").unwrap_or(name);
             // Samples may have no groups.
             let separator = if top == "sample" { "-" } else { "/" };

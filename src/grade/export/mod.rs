@@ -17,7 +17,7 @@ use std::time::Duration;
 use self::settings::Settings;
 use self::solutions::{Filed, Margins};
 use self::validators::Validators;
-pub(crate) use self::write::{Destination, Statement};
+pub(crate) use self::write::{Destination, Statement, Written};
 use super::verify::Verified;
 use crate::error::fail;
 use crate::exec::ProgramOptions;
@@ -209,7 +209,7 @@ impl<'a> Package<'a> {
         self.solutions.len()
     }
 
-    pub fn write(&self, destination: &Destination) -> Result<Statement> {
+    pub fn write(&self, destination: &Destination) -> Result<Written> {
         destination.check_inputs(&self.origins)?;
         self.solutions.iter().try_for_each(|solution| destination.check_inputs(&solution.origins))?;
         let solutions = self.solutions.iter().flat_map(|solution| &solution.files);

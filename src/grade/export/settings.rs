@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{File, Version};
+use super::{File, LEGACY_FACTOR, Version};
 use crate::problem::{KATTIS_CODE_BYTES, KATTIS_OUTPUT_BYTES, Objective, Problem, Timing};
 use crate::text::digest;
 
@@ -101,8 +101,18 @@ impl Settings {
 
 /// The lines by which a `problem.yaml` that the user has added to would judge otherwise than the `new` one.
 pub(super) fn differences(edited: &str, new: &str) -> Vec<String> {
-    let keys =
-        ["problem_format_version", "type", "validation", "validator_flags", "memory", "output", "code", "time_limit"];
+    let mut keys = vec![
+        "problem_format_version",
+        "type",
+        "validation",
+        "validator_flags",
+        "memory",
+        "output",
+        "code",
+        "time_limit",
+    ];
+    // Any other multiplier was fitted, so that the judge derives our limit.
+    keys.extend((!new.contains(&format!("time_multiplier: {LEGACY_FACTOR}\n"))).then_some("time_multiplier"));
     let judging_lines = |text: &str| -> Vec<String> {
         let lines = text.lines().map(|line| line.split(" #").next().unwrap_or_default().trim());
         let is_judging = |line: &&str| line.split_once(':').is_some_and(|(key, _)| keys.contains(&key));

@@ -29,6 +29,12 @@ pub(crate) enum Statement {
     UsersOwn,
 }
 
+pub(crate) struct Written {
+    pub statement: Statement,
+    /// The tests and programs that lay there, and that this export neither wrote nor verified.
+    pub others: Vec<PathBuf>,
+}
+
 impl Destination {
     /// Fails unless the path is free or may be written to. That is known before any program runs.
     pub fn new(path: &Path, force: bool, inputs: &[PathBuf]) -> Result<Self> {
@@ -59,20 +65,20 @@ impl Destination {
         }
     }
 
-    pub(super) fn write(&self, package: &[&File<'_>], version: Version) -> Result<Statement> {
+    pub(super) fn write(&self, package: &[&File<'_>], version: Version) -> Result<Written> {
         if !self.is_zip() {
             return self.write_folder(package, version);
         }
         let staged = files::stage(&self.path)?;
         write_zip(package, staged.as_file()).map_err(|cause| Error::io("write", &self.path, cause))?;
-        self.overwrite.publish(staged, &self.path).map(|()| Statement::Stub)
+        self.overwrite.publish(staged, &self.path).map(|()| Written { statement: Statement::Stub, others: Vec::new() })
     }
 
     fn is_ours(&self, path: &Path) -> bool {
         self.overwrite.ownership(path) == Ownership::Ours
     }
 
-    fn write_folder(&self, package: &[&File<'_>], version: Version) -> Result<Statement> {
+    fn write_folder(&self, package: &[&File<'_>], version: Version) -> Result<Written> {
         let is_visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
         let entries = WalkDir::new(&self.path).into_iter().filter_entry(is_visible).flatten();
@@ -112,11 +118,15 @@ impl Destination {
         for (path, _) in written.iter().filter(|(_, file)| file.is_executable) {
             make_executable(path).map_err(|cause| Error::io("write", path, cause))?;
         }
+        let is_judged =
+            |path: &&PathBuf| ["data", "submissions"].iter().any(|top| path.starts_with(self.path.join(top)));
+        let others = existing.iter().filter(is_judged).filter(|path| !kept.contains(*path) && path.exists());
+        let others = others.cloned().collect();
         for path in stale {
             // Only a folder that is now empty can be removed, and a judge would refuse that one.
             let _ = path.ancestors().skip(1).take_while(|folder| *folder != self.path).try_for_each(fs::remove_dir);
         }
-        Ok(statement)
+        Ok(Written { statement, others })
     }
 
     /// Whether the user has added to `problem.yaml`, such as its author. Fails if that one no longer fits.

@@ -9,7 +9,7 @@ use super::{Findings, Tests, as_fault};
 use crate::corpus::{Entry, Item};
 use crate::error::fail;
 use crate::exec::os::file_identity;
-use crate::judge::Evaluator;
+use crate::judge::{Answerer, Evaluator};
 use crate::problem::{Content, Problem, Test};
 use crate::text::{byte_size, count, digest};
 use crate::{Error, Result, Verdict, pipeline};
@@ -28,6 +28,7 @@ struct Loaded {
 
 /// The valid tests, with their answers.
 pub(super) fn load(evaluator: &Evaluator<'_>, tests: Tests, findings: &mut Findings) -> Result<Vec<Item>> {
+    let answerer = Answerer::new(*evaluator);
     let held = AtomicUsize::new(0);
     let read = |test: &Test| {
         let entry = test.entry()?;
@@ -35,11 +36,11 @@ pub(super) fn load(evaluator: &Evaluator<'_>, tests: Tests, findings: &mut Findi
             let limit = byte_size(MOST_BYTES as u64);
             fail!("{}: the tests are past the limit of {limit} for this command; `run` takes more", entry.location());
         }
-        load_one(evaluator, &entry)
+        load_one(evaluator.problem, &answerer, &entry)
     };
     let all = match tests {
         Tests::Own => pipeline::map(&evaluator.problem.material.tests, read)?,
-        Tests::Given(entries) => pipeline::map(entries, |entry| load_one(evaluator, &entry))?,
+        Tests::Given(entries) => pipeline::map(entries, |entry| load_one(evaluator.problem, &answerer, &entry))?,
     };
     let mut loaded = Vec::new();
     for result in all {
@@ -60,14 +61,13 @@ pub(super) fn load(evaluator: &Evaluator<'_>, tests: Tests, findings: &mut Findi
 }
 
 /// The inner error is a fault of the test.
-fn load_one(evaluator: &Evaluator<'_>, entry: &Entry) -> Result<Result<Loaded, String>> {
-    let problem = evaluator.problem;
+fn load_one(problem: &Problem<'_>, answerer: &Answerer<'_>, entry: &Entry) -> Result<Result<Loaded, String>> {
     let mut item = match as_fault(problem.load(entry))? {
         Ok(item) => item,
         Err(fault) => return Ok(Err(format!("invalid test: {fault}"))),
     };
     if item.answer.is_none() {
-        match as_fault(evaluator.answer(&item.case, None))? {
+        match as_fault(answerer.answer(&item.case))? {
             Ok(None) if problem.interactor().is_none() => {
                 return Ok(Err(format!("test {} has no answer, and there is no reference", item.label)));
             }

@@ -47,7 +47,9 @@ pub(super) fn judge_programs(
         |program: &Judged| bench.names.iter().any(|name| program.submission.expected.bounds(Bound::Lower, name));
     let uses_reference = problem.judging.reference.is_some()
         && !programs.iter().any(bounds_below)
-        && programs.first().is_some_and(|first| first.submission.expected.rules.is_empty());
+        && programs.first().is_some_and(|first| {
+            first.submission.expected.rules.is_empty() && !first.submission.expected.misses_points
+        });
 
     let first_limit = binding.unwrap_or(Timing::PROVISIONAL_LIMIT.max(stated.unwrap_or_default()));
     for_each(programs, |at, program| {

@@ -30,7 +30,8 @@ impl Page {
         );
         // The steps of a game may be in any order too.
         let subject = pattern!(r"return|answer|output|result|\blist|matter|important|order of .* change|상관");
-        self.sentences().any(|sentence| freedom.is_match(sentence) && subject.is_match(sentence))
+        let steps = pattern!(r"same result|lexicograph|operation|swap");
+        self.sentences().any(|it| freedom.is_match(it) && subject.is_match(it) && !steps.is_match(it))
     }
 
     /// The part of each sentence of the story that is about the result.
@@ -71,14 +72,17 @@ impl Page {
     /// The sentence that allows results which differ by more than their order.
     pub fn many_answers(&self, signature: &Signature) -> Option<&str> {
         let choice = pattern!(
-            r"\b(?:return|output|print) (?:any|either)\b|\b(?:return|output|answer|accept).*\bany (?:one|such|valid|possible|correct|answer|solution|of (?:them|these|those))\b|\bany (?:\w+ )?(?:answer|solution|of them)\b.*(?:accept|correct|valid|fine|ok)|아무거나"
+            r"\b(?:return|output|print) (?:any|either)\b|\b(?:return|output|answer|accept).*\bany (?:one|such|valid|possible|correct|answer|solution|of (?:them|these|those))\b|\breturn (?:the |an? )?(?:index|position|value) (?:to|of) any\b|\breturn one of them|\bany will do|\bany such \w+ (?:is|will be) accept|\bany (?:\w+ )?(?:answer|solution|of them)\b.*(?:accept|correct|valid|fine|ok)|아무거나"
         );
         let alternative = pattern!(
             r"\balso\b.*\baccept|\b(?:also|another|other) (?:be |an? |considered )*(?:valid|correct|right|possible|accepted) (?:answer|solution|output|result)|\b(?:both|all) (?:are|be) (?:accepted|correct)|\b(?:answer|solution|output)s? (?:is|are|may) not (?:be )?unique"
         );
-        let several = pattern!(r"\b(?:multiple|several|many|more than one) (?:\w+ )?(?:answer|solution|output)s?\b");
-        let tie_break =
-            pattern!(r"smallest|largest|\bmin|\bmax|first|last|lexicograph|longest|shortest|lowest|highest|any order");
+        let several = pattern!(
+            r"\b(?:multiple|several|many|more than one) (?:\w+ )?(?:answer|solution|output)s?\b|\bif there (?:are|is) (?:multiple|several|more than one)\b.*\breturn\b"
+        );
+        let tie_break = pattern!(
+            r"smallest|largest|\bmin|\bmax|first|last|lexicograph|longest|shortest|lowest|highest|earliest|latest|any order|return (?:all|-1|true|false)"
+        );
         let is_drawn = signature.is_class() || pattern!(r"(?i)rand|shuffle").is_match(&signature.entry().name);
         // Where the order is free, another order is what "would also be accepted".
         let frees_order = self.frees_order();
@@ -112,6 +116,7 @@ mod tests {
             ("List[List[int]]", "Return all the triples, each in rising order.", Order::Unknown),
             ("List[int]", "Return all the values that occur thrice, in rising order.", Order::Fixed),
             ("List[int]", "Jobs may run in any order. Return ans, where ans[i] is when job i ends.", Order::Fixed),
+            ("List[int]", "Return the final array. Any arbitrary order leads to the same result.", Order::Unknown),
             ("ListNode", "Return the list without its middle.", Order::Fixed),
             ("int", "Remove the zeros. The order of the elements may be changed.", Order::Outer),
             ("List[int]", "Find the peaks. You may return them in any order.", Order::Outer),
@@ -126,6 +131,7 @@ mod tests {
         for (story, is_open) in [
             ("If there are several peaks, return the index of any one of them.", true),
             ("There may be multiple valid answers.", true),
+            ("Return the index to any of the peaks.", true),
             ("Index 4 is also a correct answer.", true),
             ("If there are multiple answers, return the smallest.", false),
             ("If values tie, delete any of them. Do not return anything else.", false),

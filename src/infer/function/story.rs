@@ -47,12 +47,20 @@ fn sizes(given: &str, reader: &Reader<'_>) -> Vec<Fact> {
 /// What a sentence of the story says of the input, beyond the `known` facts. `None` if it may hold a rule that is not
 /// understood. `original` is the sentence before it was normalised.
 pub(super) fn facts(original: &str, text: &str, reader: &Reader<'_>, known: &[Fact]) -> Option<Vec<Fact>> {
-    if pattern!(r"(?i)guarantee|assume|generated (?:such|so)|always valid|보장|만 주어").is_match(original) {
+    if pattern!(r"(?i)guarantee|assume|generated (?:such|so)|always valid|always exists?|will (?:always )?fit in|exactly one (?:valid )?(?:solution|answer)|보장|만 주어").is_match(original) {
         // These grant the solution something, and ask nothing of the input.
         let is_grant = pattern!(r"infinite|unlimited|any order|optimally|surrounded by").is_match(text);
         return reader.facts(text).or(is_grant.then(Vec::new));
     }
-    if !pattern!(r"(?i)\bgiven\b|^There (?:is|are|exists?)\b|^You have\b").is_match(text) {
+    let knows = |is_like: fn(&Fact) -> bool| known.iter().any(is_like);
+    let knows_order = knows(|fact| matches!(fact, Fact::Sorted { .. }));
+    let knows_distinct = knows(|fact| matches!(fact, Fact::Distinct(_) | Fact::Permutation(..)));
+    let knows_equation = knows(|fact| matches!(fact, Fact::Compare(it) if it.relation == Relation::Equal));
+    let gives = pattern!(r"(?i)\bgiven\b|^There (?:is|are|exists?)\b|^You have\b").is_match(text);
+    let describes =
+        pattern!(r"^(?:Each|All|Every|The (?:input|array|list|matrix|values|elements|first integer))\b|주어")
+            .is_match(text);
+    if !gives && !describes {
         return Some(Vec::new());
     }
     // What follows is about the answer.
@@ -60,12 +68,31 @@ pub(super) fn facts(original: &str, text: &str, reader: &Reader<'_>, known: &[Fa
         r"(?i)\b(?:return|find|determine|write|check|count|compute|construct|convert|remove|merge|sort|select)\b"
     );
     let given = task.splitn(text, 2).next().unwrap_or_default();
+    let in_task = pattern!(r"\bgiven (?:[\w-]+ ){1,3}").find(&text[given.len()..]).map_or("", |words| words.as_str());
+    // These rules are only noticed, unless the constraints have them too.
+    let unread = [
+        (pattern!(r"(?:as|des)cending|strictly (?:in|de)creasing|정렬된"), knows_order),
+        (pattern!(r"(?:without|no) duplicate|서로 다른|중복[^ ]* (?:원소가 )?없"), knows_distinct),
+        (pattern!(r"(?:same|equal) (?:length|size)|square matrix"), knows_equation),
+        (pattern!(r"(?:even|odd) length|appears? (?:exactly )?(?:twice|three times)|is greater than the last"), false),
+    ];
+    let is_lost = |words: &str| unread.iter().any(|(cue, is_known)| !is_known && cue.is_match(words));
+    let aside = if gives { in_task } else { given };
+    let is_sorted = given.contains("sorted") && !given.contains("descending") && !given.contains("strictly");
+    if is_lost(&if gives && is_sorted { given.replace("ascending", "") } else { given.to_owned() })
+        || is_lost(in_task)
+        || (pattern!(r"\bsorted\b").is_match(aside) && !knows_order)
+        || (pattern!(r"\b(?:are|is) (?:distinct|unique)\b").is_match(aside) && !knows_distinct)
+    {
+        return None;
+    } else if !gives {
+        return Some(Vec::new());
+    }
     let words = given.split([' ', ',']).filter_map(term);
     // A parameter may be called `a`, and so may the article.
     let names = Vec::from_iter(
         words.filter_map(|term| term.key().filter(|key| *key != "a" && (reader.is_name)(key)).map(str::to_owned)),
     );
-    let knows = |is_like: fn(&Fact) -> bool| known.iter().any(is_like);
     let cues = pattern!(
         r"(?i)\b(?:binary search trees?|BSTs?|(?:complete|perfect|full) binary|binary trees?|sorted|non-?(?:de|in)creasing|distinct|unique|tree|connected|acyclic|permutation|valid|rotated|non-overlapping|disjoint|palindromic|balanced)\b"
     );
@@ -74,10 +101,9 @@ pub(super) fn facts(original: &str, text: &str, reader: &Reader<'_>, known: &[Fa
         match cue.trim_end_matches('s') {
             "binary tree" => {}
             "binary search tree" | "bst" => facts.push(Fact::SearchTree),
-            "distinct" | "unique" | "permutation"
-                if knows(|fact| matches!(fact, Fact::Distinct(_) | Fact::Permutation(..))) => {}
+            "distinct" | "unique" | "permutation" if knows_distinct => {}
             "distinct" | "unique" if names.len() <= 1 => facts.push(Fact::Distinct(names.clone())),
-            "sorted" | "non-decreasing" if knows(|fact| matches!(fact, Fact::Sorted { .. })) => {}
+            "sorted" | "non-decreasing" if knows_order => {}
             "sorted" | "non-decreasing"
                 if !pattern!(r"descending|non-?increasing| decreasing|strictly| by ").is_match(given) =>
             {

@@ -87,11 +87,14 @@ impl Analysis {
             .filter(|paragraph| !page.input.contains(paragraph) && !page.output.contains(paragraph));
         let mut story: Vec<Sentence> =
             story.flat_map(|paragraph| sentences(&paragraph.text, Section::Story, &long_names)).collect();
-        // Some judges promise things of the input in the output section.
+        // Some judges promise things of the input in the output section, or in a note.
         let output = within_limit(&page.output)
             .iter()
             .flat_map(|paragraph| sentences(&paragraph.text, Section::Output, &long_names));
-        story.extend(output.filter(|sentence| sentence.has(Meaning::Promise)));
+        story.extend(output.filter(Sentence::has_promise));
+        let notes = within_limit(&page.notes).iter().filter(|_| page.constraints.is_empty());
+        let notes = notes.flat_map(|paragraph| sentences(&paragraph.text, Section::Story, &long_names));
+        story.extend(notes.filter(|sentence| sentence.has(Meaning::Promise)));
         let story_kinds: Vec<Row> = story
             .iter()
             .filter_map(|sentence| queries::kinds_of_query(sentence, usize::MAX, &long_names).into_iter().next())

@@ -8,12 +8,13 @@
 //! | The lines of the input, checked by the samples | `diagram`, `prose`, `queries`, `outline`, `shapes`, `fit`, `layout` |
 //! | Facts to constraints on those lines | `bind`, `constraint`, `story` |
 //! | The format's text | `write` |
-//! | What was left unread | `unread`, `reading` |
+//! | What was left unread | `unread`, `doubts`, `reading` |
 
 mod analysis;
 mod bind;
 mod constraint;
 mod diagram;
+mod doubts;
 mod facts;
 mod fit;
 mod formula;

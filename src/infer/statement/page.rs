@@ -28,6 +28,8 @@ pub(super) struct Page {
     pub input: Vec<Paragraph>,
     pub constraints: Vec<Paragraph>,
     pub output: Vec<Paragraph>,
+    /// The notes, and what explains the samples.
+    pub notes: Vec<Paragraph>,
     pub has_interaction: bool,
     pub samples: Vec<Sample>,
 }
@@ -39,6 +41,7 @@ impl Page {
             sections: Sections::default(),
             section: Section::Story,
             unanswered: VecDeque::new(),
+            has_begun_again: false,
         };
         markup::blocks(text).into_iter().for_each(|block| sorter.take(block));
         let mut page = sorter.page;
@@ -54,6 +57,7 @@ struct Sorter {
     section: Section,
     /// The samples that wait for their answers, which may follow all the inputs.
     unanswered: VecDeque<usize>,
+    has_begun_again: bool,
 }
 
 impl Sorter {
@@ -85,6 +89,7 @@ impl Sorter {
         page.has_interaction |= section == Section::Interaction;
         // A statement that is repeated in another language is read once.
         let is_repeated = !page.samples.is_empty() && !page.input.is_empty();
+        self.has_begun_again |= is_repeated && matches!(section, Section::Story | Section::Input);
         self.section = match section {
             Section::Story if page.input.is_empty() && page.constraints.is_empty() => {
                 page.story.clear();
@@ -114,6 +119,8 @@ impl Sorter {
             Section::Input => page.input.push(paragraph),
             Section::Constraints => page.constraints.push(paragraph),
             Section::Output | Section::Interaction => page.output.push(paragraph),
+            // What follows in another language would only repeat the statement.
+            _ if !self.has_begun_again => page.notes.push(paragraph),
             _ => {}
         }
     }

@@ -125,6 +125,24 @@ impl Sentence {
             .any(|term| *term == Term::Phrase(meaning))
     }
 
+    /// Whether a word such as "may" governs the term at this position.
+    pub fn is_allowed(&self, at: usize) -> bool {
+        if !self.is_english || !self.has_in_clause(at, Meaning::May) {
+            return self.has_in_clause(at, Meaning::May);
+        }
+        let Some(may) = (0..at).rev().find(|&earlier| self.meaning(earlier) == Some(Meaning::May)) else {
+            // "Loops are allowed", but not "it is connected and may have loops".
+            return !matches!(self.meaning(at), Some(Meaning::Property(_)))
+                && !self.terms[..at].contains(&Term::Phrase(Meaning::Not));
+        };
+        let begins_predicate = |word: usize| match (self.meaning_before(word), self.meaning(word)) {
+            (Some(Meaning::May), _) => false,
+            (Some(Meaning::And), Some(Meaning::Is | Meaning::Gives)) | (_, Some(Meaning::Not)) => true,
+            _ => false,
+        };
+        !(may + 1..at).any(begins_predicate)
+    }
+
     /// Where a sentence on a line turns from its values to what they stand for.
     pub fn description_start(&self) -> Option<usize> {
         let is_turn = |term: &Term| matches!(term, Term::Sign('—' | '-') | Term::Phrase(Meaning::Means));

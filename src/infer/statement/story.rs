@@ -1,4 +1,4 @@
-//! What the story adds to the input section: rules that are stated only there, and reasons for doubt.
+//! What the story adds to the input section: rules that are stated only there.
 
 use super::bind::{Binder, graphs};
 use super::constraint::{Constraint, End, Finding, Type};
@@ -7,7 +7,6 @@ use super::formula::{Expr, Function, Relation, Var};
 use super::parse::Term;
 use super::phrases::{Meaning, Property};
 use super::sentence::{Role, Sentence};
-use super::unread::{Use, is_understood};
 
 /// A grid has at least this many cells in the samples before a letter that stands once in each means something.
 const MIN_CELLS: usize = 9;
@@ -44,6 +43,12 @@ impl Story<'_> {
             [Property::Directed, Property::Tree, Property::Simple, Property::Connected].into_iter().filter(is_likely)
         {
             suggest(&|binder| graphs::constraints(binder, property));
+        }
+        for fact in self.facts.iter().filter(|_| !self.has_constraints) {
+            if let Claim::About(_, Rule::Has(property @ (Property::Loopless | Property::NoMultipleEdges))) = fact.claim
+            {
+                suggest(&|binder| graphs::constraints(binder, property));
+            }
         }
         suggest(&|binder| self.permutations(binder));
         suggest(&|binder| Some(graphs::vertex_bounds(binder)));
@@ -151,94 +156,6 @@ impl Story<'_> {
         let arrays = (0..layout.variables.len()).filter(is_candidate);
         Some(arrays.filter_map(|var| binder.property(&Expr::Var(var), Property::Permutation)).flatten().collect())
     }
-
-    /// The sentences that may hold a rule which the input section does not repeat.
-    pub fn doubts(&self, binder: &Binder<'_>, kept: &[&Constraint]) -> Vec<&str> {
-        let has_edges = !graphs::candidates(binder).is_empty();
-        let has_rule = |wanted: fn(&Constraint) -> bool| kept.iter().any(|constraint| wanted(constraint));
-        let has_graph_rule = has_rule(
-            |constraint| matches!(constraint, Constraint::Graph(_, property) if *property != Property::Directed),
-        );
-        let has_distinct =
-            has_rule(|constraint| matches!(constraint, Constraint::Distinct(_) | Constraint::DistinctRows(_)));
-        let has_sorted = has_rule(|constraint| matches!(constraint, Constraint::Sorted { .. }));
-        let arrays = || {
-            (0..binder.columns.len())
-                .filter(|var| !binder.layout.variables[*var].repeats.is_empty() && !binder.layout.is_count(*var))
-        };
-        let could_be = |property: Property| arrays().any(|var| self.could_have(binder, var, property));
-        let is_doubtful = |&(index, sentence): &(usize, &Sentence)| {
-            let is_suspect = |meaning: Meaning| match meaning {
-                Meaning::Promise => !sentence.text.ends_with('?') && !self.is_restated(index, binder, kept),
-                _ if self.has_constraints => false,
-                Meaning::Supposes => sentence.has_any(|meaning| {
-                    matches!(
-                        meaning,
-                        Meaning::Cue
-                            | Meaning::Property(_)
-                            | Meaning::Forbidden(_)
-                            | Meaning::Before(_)
-                            | Meaning::After(_)
-                    )
-                }),
-                Meaning::Property(Property::Distinct) => {
-                    !has_distinct && asserts_distinct(sentence) && could_be(Property::Distinct)
-                }
-                Meaning::Same => !has_distinct && denies_twins(sentence) && could_be(Property::Distinct),
-                Meaning::Property(property @ Property::Sorted { .. }) => {
-                    !has_sorted && sentence.has(Meaning::Gives) && could_be(property)
-                }
-                Meaning::Property(Property::Tree) => {
-                    !has_graph_rule
-                        && !graphs::has_ordered_parents(binder)
-                        && (has_edges || sentence.has(Meaning::Edge))
-                        && arrays().next().is_some()
-                }
-                Meaning::Property(Property::Balanced) => sentence.has(Meaning::Gives),
-                Meaning::Forbidden(_) | Meaning::Property(Property::Acyclic | Property::NoMultipleEdges) => {
-                    has_edges && !has_graph_rule
-                }
-                Meaning::Cue => {
-                    has_edges && !has_graph_rule && sentence.has(Meaning::Each) && sentence.has(Meaning::Edge)
-                }
-                _ => false,
-            };
-            sentence.has_any(is_suspect)
-        };
-        self.sentences.iter().enumerate().filter(is_doubtful).map(|(_, sentence)| sentence.text.as_str()).collect()
-    }
-
-    /// Whether a sentence was understood, and says only what the format has already.
-    fn is_restated(&self, index: usize, binder: &Binder<'_>, kept: &[&Constraint]) -> bool {
-        let is_kept = |fact: &Fact| {
-            let constraints = match &fact.claim {
-                Claim::Chain(chain) => binder.scope(usize::MAX).chain(chain),
-                Claim::About(_, Rule::Has(Property::Loopless | Property::NoMultipleEdges)) => {
-                    graphs::constraints(binder, Property::Simple)
-                }
-                Claim::About(_, Rule::Has(property)) if property.is_of_graph() => {
-                    graphs::constraints(binder, *property)
-                }
-                _ => None,
-            };
-            constraints.is_some_and(|constraints| constraints.iter().all(|constraint| kept.contains(&constraint)))
-        };
-        let facts: Vec<&Fact> = self.facts.iter().filter(|fact| fact.sentence == index).collect();
-        let used = Use { has_facts: !facts.is_empty(), ..Use::default() };
-        used.has_facts && is_understood(&self.sentences[index], used) && facts.into_iter().all(is_kept)
-    }
-
-    /// Whether the samples allow that an array has this property.
-    fn could_have(&self, binder: &Binder<'_>, var: Var, property: Property) -> bool {
-        if property != Property::Distinct {
-            return binder.property(&Expr::Var(var), property).is_some_and(|rules| binder.samples_allow(&rules));
-        }
-        let variables = &binder.layout.variables;
-        let row: Vec<Var> =
-            (0..variables.len()).filter(|other| variables[*other].repeats == variables[var].repeats).collect();
-        binder.samples_allow(&[Constraint::Distinct(vec![var])])
-            || (row.len() == 2 && !binder.has_tests && binder.samples_allow(&[Constraint::DistinctRows(row)]))
-    }
 }
 
 /// A variable whose bounds all depend on a condition lies within the widest of them.
@@ -308,40 +225,6 @@ fn explained(sentences: &[Sentence], is_text: bool) -> Vec<String> {
     values.sort();
     values.dedup();
     values
-}
-
-/// Tells "all are distinct" and "n distinct numbers" from "count the distinct ways".
-fn asserts_distinct(sentence: &Sentence) -> bool {
-    let is_asserted = |at: usize| {
-        let before = (0..at).rev().find(|earlier| {
-            !matches!(sentence.meaning(*earlier), Some(Meaning::Filler | Meaning::Of | Meaning::Counter))
-        });
-        before.is_some_and(|before| {
-            matches!(sentence.meaning(before), Some(Meaning::Is | Meaning::Each | Meaning::Gives))
-                || sentence.value(before).is_some_and(|count| !count.is_constant())
-        })
-    };
-    // Korean has its verb last.
-    let is_given = !sentence.is_english && sentence.has(Meaning::Gives);
-    // As in "you have n cards with distinct numbers".
-    let is_attribute = sentence.has(Meaning::Gives)
-        && ["with distinct", "with pairwise", "with unique"].iter().any(|words| sentence.text.contains(words));
-    !sentence.has(Meaning::If)
-        && (0..sentence.terms.len()).any(|at| {
-            sentence.meaning(at) == Some(Meaning::Property(Property::Distinct))
-                && (is_given || is_attribute || is_asserted(at))
-        })
-}
-
-/// "No two towers have the same height".
-fn denies_twins(sentence: &Sentence) -> bool {
-    let has_run = |run: &[Meaning]| {
-        (0..sentence.terms.len()).any(|at| (at..).zip(run).all(|(at, meaning)| sentence.meaning(at) == Some(*meaning)))
-    };
-    let is_of_those_given = ["no two of which", "no two of them"].iter().any(|words| sentence.text.contains(words));
-    is_of_those_given
-        || (has_run(&[Meaning::Not, Meaning::Cardinal(2)])
-            && has_run(&[Meaning::Gives, Meaning::Filler, Meaning::Same]))
 }
 
 /// A string with no stated length, whose length is an earlier number in every sample, has that length.

@@ -445,3 +445,44 @@ fn odd_text_is_read_without_harm() {
         }
     }
 }
+
+#[test]
+fn no_rule_is_lost_behind_a_may_or_in_the_story() {
+    let graph = "The first line contains integers n and m (2 ≤ n ≤ 9, 1 ≤ m ≤ 20). Each of the next m lines contains \
+        integers u and v (1 ≤ u, v ≤ n).";
+    let array =
+        "The first line contains an integer n (1 ≤ n ≤ 9). The second line contains n integers a_i (1 ≤ a_i ≤ 9).";
+    let text = "The first line contains an integer n (1 ≤ n ≤ 20). The second line contains a string s of length n";
+    for (story, input, sample, invalid) in [
+        ("You are given a connected graph without self-loops and multiple edges.", graph, "3 2/1 2/2 3", "2 2/1 2/1 2"),
+        ("", &format!("{graph} The graph is connected and may contain self-loops."), "3 2/1 2/2 3", "3 1/1 2"),
+        ("", &format!("{graph} It may contain multiple edges but no self-loops."), "3 2/1 2/2 3", "3 1/1 1"),
+        ("", &format!("{graph} Any city can be reached from any other."), "3 2/1 2/2 3", "3 1/1 2"),
+        ("", &format!("{graph} Each road connects two distinct cities."), "3 2/1 2/2 3", "3 1/1 1"),
+        ("You are given a sorted array.", array, "3/1 4 8", "2/2 1"),
+        ("There are n people, where n is even.", array, "4/1 4 3 2", "1/1"),
+        ("You may assume that there is a winner.", array, "2/1 2", "2/1 1"),
+        ("", &format!("{text} consisting of digits from 1 to 9."), "3/915", "1/0"),
+        ("", &format!("{text} consisting of lowercase letters. s begins with `a`."), "3/abc", "1/b"),
+    ] {
+        let sample = format!("```input\n{}\n```\n", sample.replace('/', "\n"));
+        let page = format!("{story}\n\n## Input\n\n{input}\n\n## Output\n\nPrint it.\n\n{sample}");
+        let reading = Statement::parse(&page).read_input(&[]);
+        let allows_it = reading.format.as_ref().unwrap().parse(&invalid.replace('/', "\n")).is_ok();
+        assert!(!reading.is_complete() || !allows_it, "{story} {input}");
+    }
+}
+
+#[test]
+fn several_answers_are_open_unless_a_tie_is_broken() {
+    for (output, is_open) in [
+        ("If there are several solutions, print one of them.", true),
+        ("The order of the numbers does not matter.", true),
+        ("답이 여러 가지면 하나만 출력한다.", true),
+        ("Print it.\n\n## Note\n\n2 1 will also be accepted.", true),
+        ("If there are several solutions, print the smallest.", false),
+    ] {
+        let page = format!("## Input\n\nAn integer n.\n\n## Output\n\n{output}\n");
+        assert_eq!(Statement::parse(&page).judging().many_answers.is_some(), is_open, "{output}");
+    }
+}

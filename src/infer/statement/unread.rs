@@ -1,6 +1,6 @@
 //! Decides whether a sentence was understood. When in doubt it was not: a missed rule makes a false counterexample.
 
-use super::formula::Expr;
+use super::formula::{Expr, Relation};
 use super::headings::Section;
 use super::markup::IMAGE;
 use super::parse::Term;
@@ -9,6 +9,8 @@ use super::sentence::{Role, Sentence};
 
 /// How many unknown words a sentence may have beside its facts, as "trails" in "the trails form a tree".
 const MAX_UNKNOWN_WORDS: usize = 2;
+
+const REACH: [&str; 6] = ["be reached", "갈 수", "올 수", "도달", "항상", "이동할 수"];
 
 /// What became of a sentence.
 #[derive(Debug, Clone, Copy, Default)]
@@ -51,11 +53,13 @@ pub(super) fn is_understood(sentence: &Sentence, used: Use) -> bool {
         && (sentence.has(Meaning::Means)
             || sentence.has(Meaning::If)
                 && (has_equation || !sentence.has(Meaning::Line) && !sentence.has(Meaning::Not)));
-    let allows = sentence.has(Meaning::May) && !has_promise && !used.describes_line;
+    // That every city can be reached is a rule.
+    let is_about_reach = REACH.iter().any(|word| sentence.text.contains(word)) && !sentence.has(Meaning::Not);
+    let allows = sentence.has(Meaning::May) && !is_about_reach && !has_promise && !used.describes_line;
     let is_described = |at: usize| sentence.description_start().is_some_and(|start| at > start);
     let is_left_over = |(at, term): (usize, &Term)| match term {
         Term::Chain(chain) => !explains || chain.relations.iter().any(|relation| relation.is_order()),
-        Term::Sign(sign) => "≤<≥>≠∈".contains(*sign),
+        Term::Sign(sign) => "≤<≥>≠∈≡|".contains(*sign),
         Term::List(list) => {
             let is_ordinal = sentence.meaning(at + 1) == Some(Meaning::Nth);
             let is_number = |expr: &Expr| {
@@ -66,19 +70,17 @@ pub(super) fn is_understood(sentence: &Sentence, used: Use) -> bool {
                 && !is_described(at)
                 && list.iter().any(|expr| is_number(expr) || (!used.describes_line && matches!(expr, Expr::Text(_))))
         }
-        Term::Phrase(Meaning::Cue | Meaning::Same | Meaning::Multiple) => {
-            !allows || !sentence.has_in_clause(at, Meaning::May)
-        }
+        Term::Phrase(Meaning::Cue | Meaning::Same | Meaning::Multiple) => !allows || !sentence.is_allowed(at),
         Term::Phrase(Meaning::Before(_) | Meaning::After(_)) => {
             let allows_one = allows && sentence.value(at + 1) == Some(Expr::Int(1));
             !is_described(at) && !allows_one
         }
         Term::Phrase(Meaning::Exists) => !allows && (!used.describes_line || sentence.is_english),
         Term::Phrase(Meaning::Property(_) | Meaning::Once | Meaning::Decimals | Meaning::End) => {
-            !allows || !sentence.has_in_clause(at, Meaning::May)
+            !allows || !sentence.is_allowed(at)
         }
         Term::Phrase(Meaning::Forbidden(_)) => !allows && !used.describes_line && !explains,
-        Term::Phrase(Meaning::Class(_)) => true,
+        Term::Phrase(Meaning::Class(_) | Meaning::Limit(Relation::Differs, _)) => true,
         Term::Phrase(Meaning::Not) => !explains && !allows,
         Term::Phrase(Meaning::If) => !explains && !allows && !is_described(at),
         _ => false,

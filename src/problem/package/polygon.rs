@@ -50,6 +50,7 @@ struct Manifest {
     solutions: Vec<(PathBuf, String, String)>,
     obstacle: Option<&'static str>,
     notes: Vec<String>,
+    has_group_tags: bool,
 }
 
 struct ListedTest {
@@ -117,7 +118,7 @@ impl Manifest {
             let language = named(solution, "source").find_map(|source| source.attribute("type")).unwrap_or_default();
             let mut tag = solution.attribute("tag").unwrap_or_default();
             if named(solution, "extra-tag").next().is_some() {
-                manifest.notes.push("verdicts that are expected of one group only are not checked".to_owned());
+                manifest.has_group_tags = true;
                 tag = if matches!(tag, "main" | "do-not-run") { tag } else { "any" };
             }
             manifest.solutions.push((path, tag.to_owned(), language.to_owned()));
@@ -189,6 +190,9 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
     problem.judging.scoring = manifest.subtasks.clone().map(Scoring::Subtasks);
     problem.material.include_folders = vec![root.join("files")];
     manifest.notes.iter().for_each(|note| package.note(note));
+    if manifest.has_group_tags {
+        package.skip("verdicts that are expected of one group only are not checked");
+    }
 
     let usual_flags = add_tests(package, &manifest)?;
     for path in &manifest.validators {
@@ -197,7 +201,10 @@ pub(super) fn load(package: &mut Package<'_>) -> Result<()> {
                 tool.arguments = usual_flags.input.to_vec();
                 package.problem.inputs.validators.push(tool);
             }
-            Err(error) => package.skip(format!("left out the validator {error}")),
+            Err(error) => {
+                package.problem.material.audit.lacks_validator = true;
+                package.skip(format!("left out the validator {error}"));
+            }
         }
     }
     match &manifest.interactor {

@@ -3,6 +3,7 @@
 mod export;
 mod kattis;
 mod mutants;
+mod stored;
 mod verify;
 
 use crate::common::Workdir;

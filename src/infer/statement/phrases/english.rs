@@ -90,6 +90,7 @@ pub(super) const PHRASES: Table = &[
     (Property(P::Directed), "directed|one way|unidirectional"),
     (Property(P::NoMultipleEdges), "[is/are] connected [by/with] [at most/no more than] one|\
         [at most/no more than/not more than] one [edge/road/corridor/bridge/direct road] [between/connecting]"),
+    (Property(P::Loopless), "connect[s/ing/] [two /][distinct/different]"),
     (Forbidden(P::Loopless), "[to/with] itself|self loop[s/]|loop[s/]|self edge[s/]"),
     (Forbidden(P::NoMultipleEdges), "[is/are/be] connected by more than one|more than one [edge/road] between|\
         [multi/multiple/parallel/duplicate/repeated/double] [edge/road][s/]"),
@@ -109,12 +110,13 @@ pub(super) const PHRASES: Table = &[
     (Property(P::Coprime), "coprime|relatively prime"),
     (Means, "determin[e/es/ing]|[they/these/those] are the|this is the|denot[e/es/ing/ed]|represent[s/ing/ed/]|mean[s/ing/]|describ[e/es/ing/ed]|indicat[e/es/ing]|stand[s/ing/] for|\
         correspond[s/ing/]|specif[y/ies/ying]|numbered|indexed|enumerated|marked|signif[y/ies/ying]|defin[e/es/ing]"),
-    (Promise, "guarantee[d/s/]|it is ensured|additional constraint[s/] on the input"),
+    (Promise, "guarantee[d/s/]|it is ensured|additional constraint[s/] on the input|[input/tests/test cases/data] [is/are] such that"),
     (Supposes, "assume[d/]|it is known"),
     (Kind(1), "[first/1st] [type/kind/format]|type 1"), (Kind(2), "[second/2nd] [type/kind/format]|type 2"),
     (Kind(3), "[third/3rd] [type/kind/format]|type 3"), (Kind(4), "[fourth/4th] [type/kind/format]|type 4"),
     (Cue, "always|valid|correct|possible|answer|solution|except|sorted|reach[able/ed/]|divisible|\
         power of|convex|polygon|collinear|intersect[s/ing/]|overlap[s/ping/]|disjoint|uniquely|random[ly/]|palindrom[e/ic]|\
         chronological[ly/]|clockwise|counter clockwise|appear[s/]|occur[s/]|consistent|degenerate|non degenerate|twice|\
-        once|encoded|encrypted|xor|forest|cactus|bipartite|symmetric|surrounded|border|at some point|differ[s/]"),
+        once|encoded|encrypted|xor|forest|cactus|bipartite|symmetric|surrounded|border|at some point|differ[s/]|\
+        divides|order of [increase/decrease]"),
 ];

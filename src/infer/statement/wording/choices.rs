@@ -103,6 +103,8 @@ impl Reader<'_> {
             [word] if word.len() > 1 && self.sentence.has(Meaning::Property(Property::Permutation)) => {
                 Rule::Anagram(word.clone())
             }
+            // "S begins with `A`" gives no alphabet.
+            [_] if self.sentence.is_english && !self.sentence.has_any(gives_alphabet) => return false,
             _ => Rule::Choices(choices),
         };
         if matches!(rule, Rule::Once(_) | Rule::Includes(_)) {
@@ -110,6 +112,27 @@ impl Reader<'_> {
         }
         self.mark(positions.into_iter().chain(once));
         self.state(end, rule);
+        true
+    }
+
+    /// Reads "digits from 1 to 9" or "letters between `a` and `t`", whose second word is at this position.
+    pub(super) fn letter_range(&mut self, at: usize) -> bool {
+        let letter = |at: usize| match self.sentence.terms.get(at)? {
+            Term::List(list) => match &list[..] {
+                [Expr::Text(letter)] => Some(letter.clone()),
+                [Expr::Int(digit)] => Some(digit.to_string()),
+                _ => None,
+            },
+            _ => None,
+        };
+        let follows_class = matches!(self.sentence.meaning_before(at), Some(Meaning::Class(_)))
+            && matches!(self.claims.last(), Some(Claim::About(_, Rule::Letters(_))));
+        let letters = letter(at + 1).zip(letter(at + 3)).and_then(|(from, to)| letters_between(&from, &to));
+        let (Some(letters), true) = (letters, follows_class) else { return false };
+        if let Some(Claim::About(_, rule)) = self.claims.last_mut() {
+            *rule = Rule::Choices(letters);
+        }
+        self.mark([at, at + 1, at + 3]);
         true
     }
 
@@ -130,6 +153,13 @@ impl Reader<'_> {
         };
         is_link(at + 1) || is_link(at.saturating_sub(1))
     }
+}
+
+fn gives_alphabet(meaning: Meaning) -> bool {
+    matches!(
+        meaning,
+        Meaning::Consists | Meaning::Or | Meaning::Line | Meaning::Means | Meaning::Class(_) | Meaning::If
+    )
 }
 
 /// Each of the letters from one to another.

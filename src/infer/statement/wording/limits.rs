@@ -167,6 +167,10 @@ impl Reader<'_> {
     pub(super) fn between(&mut self, at: usize) {
         let sentence = &*self.sentence;
         let is_joined = matches!(sentence.meaning(at + 2), Some(Meaning::And | Meaning::To));
+        if is_joined && self.letter_range(at) {
+            return;
+        }
+        let sentence = &*self.sentence;
         let (Some(low), Some(high)) = (sentence.value(at + 1), sentence.value(at + 3)) else { return };
         // "An edge between u and v" has no number.
         if is_joined && (low.is_constant() || high.is_constant() || matches!(low, Expr::Binary(..))) {

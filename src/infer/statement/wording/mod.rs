@@ -10,6 +10,8 @@ use super::parse::Term;
 use super::phrases::{Meaning, Measure, Noun, Property};
 use super::sentence::{Role, Sentence};
 
+const PARTS: [&str; 6] = ["adjacent ", "consecutive ", "neighbo", "maximum is", "minimum is", "인접한"];
+
 /// Tells the names of a statement's values from indices and from letters that lost their quotes.
 pub(super) trait Names {
     fn is_value(&self, name: &Name) -> bool;
@@ -212,7 +214,7 @@ impl Reader<'_> {
     }
 
     fn phrase(&mut self, at: usize, meaning: Meaning) {
-        let is_allowed = self.sentence.has_in_clause(at, Meaning::May);
+        let is_allowed = self.sentence.is_allowed(at);
         let rule = match meaning {
             Meaning::Before(relation) => return self.limit_after(at, relation),
             Meaning::Between => return self.between(at),
@@ -223,6 +225,10 @@ impl Reader<'_> {
                 self.quantity.is_sum |= measure == Measure::Sum;
                 self.quantity.is_absolute |= measure == Measure::Absolute;
                 return;
+            }
+            Meaning::Limit(Relation::Differs, 0) if self.sentence.meaning(at + 1) == Some(Meaning::Class("0-9")) => {
+                self.mark([at + 1]);
+                Rule::Choices((1..=9).map(|digit: u8| digit.to_string()).collect())
             }
             // "A non-zero area" is no rule of the values that were named before it.
             Meaning::Limit(Relation::Differs, _) if self.sentence.terms.get(at + 1) == Some(&Term::Word) => return,
@@ -242,6 +248,7 @@ impl Reader<'_> {
             }
             Meaning::Property(_) | Meaning::Forbidden(_) if is_allowed => return self.mark([at]),
             Meaning::Property(_) if self.is_negated(at) || self.is_said_of_either(at) => return,
+            Meaning::Property(property) if self.is_said_of_a_part(property) => return,
             // "The solution is unique" is about no value.
             Meaning::Property(Property::Distinct) if at >= 2 && self.sentence.meaning(at - 2) == Some(Meaning::Cue) => {
                 return;
@@ -306,6 +313,18 @@ impl Reader<'_> {
     fn is_said_of_either(&self, at: usize) -> bool {
         let is_either = |terms: &[Term]| matches!(terms, [Term::List(first), Term::Phrase(Meaning::Or), Term::List(_)] if !first[0].names().is_empty());
         self.sentence.terms[at.saturating_sub(4)..at].windows(3).any(is_either)
+    }
+
+    /// "The sum is even" and "neighbours are distinct" are no rules of all the values.
+    fn is_said_of_a_part(&self, property: Property) -> bool {
+        let sentence = &*self.sentence;
+        let is_one_place =
+            sentence.has_any(|it| matches!(it, Meaning::Ordinal | Meaning::Last)) && !sentence.has(Meaning::Line);
+        match property {
+            Property::Even | Property::Odd => self.quantity.is_sum || is_one_place,
+            Property::Distinct => PARTS.iter().any(|word| sentence.text.to_lowercase().contains(word)),
+            _ => false,
+        }
     }
 
     fn property(&mut self, at: usize, property: Property) {

@@ -22,7 +22,10 @@ pub(super) fn add(package: &mut Package<'_>, metadata: &Metadata, usual: &Flags)
                     tool.arguments = usual.for_validator(&file_name(&path)).to_vec();
                     package.problem.inputs.validators.push(tool);
                 }
-                Err(why) => package.leave_out(format!("the validator {}", file_name(&path)), why),
+                Err(why) => {
+                    package.problem.material.audit.lacks_validator |= !matches!(why, Unusable::NoProgram(_));
+                    package.leave_out(format!("the validator {}", file_name(&path)), why);
+                }
             }
         }
     }
