@@ -35,15 +35,14 @@ const MANY_ANSWERS: &str = "print any|output any|return any|find any|any of them
     construct one|construct a|that satisfies the constraints will be accepted|아무거나|아무 것이나|아무것이나|그 중 하나|\
     그중 하나|임의의 순서|스페셜 저지|どれを出力|いずれを出力|どれでも|いずれも正解|どの順|一つ出力|1 つ出力|ひとつ出力|一つ示|1 つ示|一つ求め|\
     1 つ求め|つ構成|つ構築";
-const ALSO_FREE: &str = "an arbitrary one|choose any|print either|output either|does not matter|\
-    doesn't matter|아무 거나|순서는 상관|순서와 상관|しても良い|してもよい|しても構いません";
+const ALSO_FREE: &str = "an arbitrary one|choose any|either of them|either one|아무 거나|순서는 상관|순서와 상관|しても良い|してもよい|しても構いません";
 /// These hold in the story and the notes too.
 const ASKS_FOR_ANY: &str = "print any|output any|아무거나 출력";
 const ALSO_RIGHT: &str =
     "also be accepted|also accepted|also be considered correct|also considered correct|also a correct|も正解";
 /// With one of these, a sentence on several answers says which to give.
 const TIE_BREAKS: &str = "smallest|largest|least|greatest|minim|maxim|lexicograph|alphabetic|first|last|earliest|latest|\
-    lowest|highest|shortest|longest|all |ambig|-1|`|\"|가장|사전|작은|큰|먼저|모두|最小|最大|辞書|全て|すべて";
+    lowest|highest|shortest|longest|all |ambig|identical|-1|`|\"|가장|사전|작은|큰|먼저|모두|最小|最大|辞書|全て|すべて";
 /// Beside these, one of those is about something else.
 const ONE_ANSWER: &str =
     "not print any|n't print any|not output any|n't output any|how many|lexicographically smallest";
@@ -56,7 +55,10 @@ const LABEL_REACH: usize = 3;
 static SEVERAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let english =
         "if (there (are|is|exists?) )?(multiple|several|many|more than one) ([a-z]+ ){0,2}(answer|solution|way|option)";
-    Regex::new(&format!("{english}|여러 ?(개|가지)(면|라면|인 경우|일 경우|일 때)|(解|答え)が複数")).ok()
+    Regex::new(&format!(
+        "{english}|order .*(not|n't) matter|여러 ?(개|가지)(면|라면|인 경우|일 경우|일 때)|(解|答え)が複数"
+    ))
+    .ok()
 });
 static AMOUNT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"([0-9]+(?:\.[0-9]+)?) ?(milli|ms|sec|s(?-u:\b)|초|秒|mega|mi?b|giga|gi?b|kilo|ki?b)").ok()
