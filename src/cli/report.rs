@@ -63,7 +63,9 @@ pub(super) fn conclude(run: &SavedRun, folder: Option<&Path>) -> Result<Status> 
 /// For `eval`, a wrong submission is a result like any other.
 pub(super) fn status(run: &SavedRun) -> Status {
     match &run.scoreboard {
-        Some(scoreboard) if scoreboard.unjudged() + scoreboard.undecided() > 0 => Status::Undecided,
+        Some(scoreboard) if scoreboard.unjudged() + scoreboard.undecided() + scoreboard.unstressed() > 0 => {
+            Status::Undecided
+        }
         Some(_) => Status::Fine,
         None => run.ruling().into(),
     }
@@ -83,6 +85,9 @@ fn scoreboard_lines(run: &SavedRun, scoreboard: &Scoreboard, folder: Option<&Pat
         0 if scoreboard.undecided() > 0 => {
             let verdicts = crate::text::count(scoreboard.undecided(), "verdict");
             format!("Undecided: {finding}, with {verdicts} resting on an assumption, as said above.")
+        }
+        0 if scoreboard.unstressed() > 0 => {
+            format!("Undecided: {finding}, but {} got no new tests.", crate::text::grouped(scoreboard.unstressed()))
         }
         0 => format!("Judged {finding}."),
         unjudged => format!("Could not judge {} of {finding}.", crate::text::grouped(unjudged)),

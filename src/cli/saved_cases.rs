@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::exec::{Cache, Digest};
+use crate::exec::{Cache, Digest, Language};
 use crate::files::SOURCE_LIMIT;
 use crate::problem::{Problem, Tool};
 use crate::text::{digest, read_bytes, words};
@@ -77,10 +77,20 @@ impl Record {
         marks(problem).any(|mark| mark == self.problem)
     }
 
-    /// Whether its reference has been edited since, or the folder has got samples that may be another problem's.
+    /// Whether its reference has been edited or replaced since, or the folder has got samples that may be another problem's.
     pub fn is_stale(&self, problem: &Problem<'_>) -> bool {
-        let is_edited = |(path, hash): &(PathBuf, String)| hash_of(path).is_some_and(|now| now != *hash);
-        self.reference.as_ref().is_some_and(is_edited)
+        let is_gone = |(path, hash): &(PathBuf, String)| match hash_of(path) {
+            Some(now) => now != *hash,
+            // It may only have been renamed, or moved with its folder.
+            None => {
+                let folders = path.parent().into_iter().chain([Path::new(".")]);
+                let files = folders.flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+                !files
+                    .filter(|file| Language::of_file(file).is_some())
+                    .any(|file| hash_of(&file).as_ref() == Some(hash))
+            }
+        };
+        self.reference.as_ref().is_some_and(is_gone)
             || (self.problem == problem.name && !problem.material.samples.is_empty())
     }
 }

@@ -338,12 +338,18 @@ fn compare_submissions(folders: [&Path; 2]) -> Result<Comparison> {
         pairs[*pair].record(&cell::encode(case.as_bytes()), before.as_ref(), after.as_ref(), false);
     }
     let manifests = runs.map(|run| run.manifest);
-    let loss = matched.iter().find_map(|((pair, problem, _), results)| {
+    let loss = matched.iter().find_map(|((pair, problem, number), results)| {
         let [before, after] = results.each_ref().map(|result| result.as_ref()?.score.parse::<f64>().ok());
-        let (before, after) =
-            before.zip(after).filter(|_| results.iter().flatten().all(|it| it.assumption.is_none()))?;
-        let objective = manifests[1].plan.eval.as_ref()?.objectives.get(problem).copied().unwrap_or_default();
+        let before = before.filter(|_| results.iter().flatten().all(|it| it.assumption.is_none()))?;
+        let plan = manifests[1].plan.eval.as_ref()?;
         let author = pairs[*pair].solvers[1].as_ref()?;
+        if results[1].is_none() {
+            let is_whole =
+                manifests[1].completed && manifests[1].plan.selection.shard == manifests[0].plan.selection.shard;
+            return (is_whole && *number == 1 && before > 0.0 && plan.problem_ids.contains(problem))
+                .then(|| format!("{author} has no submission to {problem}, against {} points before", figure(before)));
+        }
+        let (after, objective) = (after?, plan.objectives.get(problem).copied().unwrap_or_default());
         (objective.prefers(before, after) && (before - after).abs() > NOISE * before.abs())
             .then(|| format!("{author} has {} points on {problem}, against {} before", figure(after), figure(before)))
     });

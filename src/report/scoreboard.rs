@@ -35,6 +35,8 @@ pub(crate) struct Scoreboard {
     pub samples: Vec<SubmissionRow>,
     /// How many verdicts rest on each.
     assumptions: BTreeMap<Assumption, u64>,
+    /// The first problem that `--stress` could not search, and why.
+    first_unsearched: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -177,6 +179,7 @@ impl Scoreboard {
             verdicts: BTreeMap::new(),
             samples: Vec::new(),
             assumptions: BTreeMap::new(),
+            first_unsearched: None,
         }
     }
 
@@ -193,6 +196,10 @@ impl Scoreboard {
         *self.verdicts.entry(row.standing.as_str()).or_default() += 1;
         if let Some(assumption) = Assumption::of_detail(&row.detail) {
             *self.assumptions.entry(assumption).or_default() += 1;
+        }
+        if row.conclusion == Some(Conclusion::Undecided) && row.counterexample.is_empty() {
+            self.first_unsearched
+                .get_or_insert_with(|| format!("{} got no new tests: {}", row.problem, row.stress_detail));
         }
         let is_notable = row.standing != Standing::ACCEPTED || !row.counterexample.is_empty();
         let alike = || self.samples.iter().filter(|sample| sample.standing == row.standing);
@@ -267,6 +274,11 @@ impl Scoreboard {
     /// How many verdicts rest on an assumption.
     pub fn undecided(&self) -> u64 {
         self.assumptions.values().sum()
+    }
+
+    /// How many accepted submissions `--stress` had no new tests for.
+    pub fn unstressed(&self) -> u64 {
+        self.totals.iter().map(|attempts| attempts.unstressed).sum()
     }
 
     /// How many have a failing verdict.
@@ -405,10 +417,11 @@ impl Scoreboard {
             remarks.push(format!(
                 "Of {} accepted, {} got no new tests, {} failed a new test, and {} more failed one that rests on an assumption.",
                 sum(|attempts| attempts.accepted),
-                sum(|attempts| attempts.unstressed),
+                grouped(self.unstressed()),
                 sum(|attempts| attempts.refuted),
                 sum(|attempts| attempts.doubted)
             ));
+            remarks.extend(self.first_unsearched.iter().map(|why| format!("Problem {why}.")));
         }
         remarks
     }

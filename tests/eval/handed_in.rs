@@ -91,3 +91,14 @@ fn compare_sees_a_loss_of_points_and_keeps_an_assumption() {
     workdir.write("p/sum/puzzle.toml", "objective = 'max'\nscorer = 'score'");
     compared("print(300)", "print(150)").exits(1).says("ann has 150 points on sum, against 300 before");
 }
+
+#[test]
+fn a_stray_source_is_no_author_and_a_vanished_submission_is_a_loss() {
+    let other = [("p/other/tests/1.in", "1 1\n"), ("p/other/tests/1.ans", "2\n")];
+    let workdir = with_files(&[other[0], other[1], ("s/ann/sum.py", ADD), ("s/ann/other.py", ADD), ("s/sum.py", ADD)]);
+    workdir.run("eval p s -o a").exits(3).says("s/sum.py was not judged");
+    assert_eq!(column(&workdir.rows("a/scoreboard.csv"), "author"), ["ann"]);
+    workdir.shell("rm s/sum.py s/ann/other.py").exits(0);
+    workdir.run("eval p s -o b").exits(0);
+    workdir.run("compare a b").exits(1).says("ann has no submission to other");
+}

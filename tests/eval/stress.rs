@@ -31,8 +31,9 @@ fn a_program_that_passes_weak_tests_is_caught_where_the_accepted_solutions_agree
     );
     workdir
         .run("eval problems.jsonl rows.jsonl --stress --stress-time 60s -o out")
-        .exits(0)
-        .says("1 failed a new test");
+        .exits(3)
+        .says("1 failed a new test")
+        .says("alone got no new tests: ");
     let rows = workdir.rows("out/submissions.csv");
     assert_verdicts(&rows, "AC AC WA AC AC");
     assert_eq!(column(&rows, "conclusion"), ["pass", "fail", "", "pass", "undecided"], "{rows:#?}");
@@ -44,7 +45,7 @@ fn a_program_that_passes_weak_tests_is_caught_where_the_accepted_solutions_agree
     let written = workdir.read("out/new-tests.jsonl");
     assert!(written.lines().count() == 1 && !written.contains("\"1 5"), "{written}");
     assert_verdicts(&workdir.run("eval out/new-tests.jsonl rows.jsonl -o -").rows(), "AC WA WA AC ERROR");
-    workdir.run("eval --resume out").exits(0);
+    workdir.run("eval --resume out").exits(3);
     assert_eq!(workdir.read("out/new-tests.jsonl"), written);
 }
 

@@ -114,9 +114,14 @@ fn a_saved_case_is_no_certain_failure_once_its_reference_is_mended() {
     let Some(workdir) = doubling() else { return };
     workdir.write("brute.py", "n = int(input())\nprint(n)\nprint(n * 2 + (n == 1))\n");
     workdir.run("stress sol.py --format n:1..3").exits(1);
+    workdir.shell("mv brute.py slow.py").exits(0);
     workdir.run("test sol.py").exits(1);
+    workdir.shell("rm slow.py").exits(0);
     workdir.write("brute.py", DOUBLING);
     workdir.run("test sol.py").exits(3).says("another version of the reference");
+    workdir.shell("mv brute.py right.py").exits(0);
+    workdir.run("test sol.py").exits(3).says("another version of the reference");
+    workdir.run("test sol.py --reference right.py").exits(0);
 }
 
 #[test]

@@ -104,6 +104,11 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let width = cases.iter().map(|case| printable(&case.name).chars().count()).max().unwrap_or(0);
     let mut tally = Tally::default();
     let judge = |mut test: TestCase| {
+        if test.is_stale
+            && let Some(answer) = evaluator.try_answer(&test.case, SAVED_CASE_LIMIT)?
+        {
+            (test.answer, test.is_stale) = (Some(answer), false);
+        }
         if test.answer.is_none() {
             // A case may have been saved with no answer because the reference had none.
             let case = &test.case;

@@ -172,21 +172,31 @@ impl Folder {
         Box::new(self.of_own_files(ids).into_iter().chain(self.folders.iter().flat_map(of_folder)).map(Ok))
     }
 
-    /// The files in the root are the authors' if there is one problem, and else all by one author.
+    /// The files in the root are the authors' if there is one problem. Else they are all by one author, unless there are
+    /// authors' folders beside them.
     fn of_own_files(&self, ids: &Ids) -> Vec<Submission> {
-        if !self.files.iter().any(|file| is_source(file)) {
-            let (archives, others): (Vec<_>, Vec<_>) =
-                self.files.iter().cloned().partition(|file| has_extension(file, &ARCHIVES));
-            self.leave_out(&self.root, &others);
-            let unopened =
-                |file: &PathBuf| self.unrecognised(&stems(file)[1], None, file, "it is an archive; unpack it", ids);
-            archives.iter().filter(|file| !self.folders.contains(&file.with_extension(""))).map(unopened).collect()
-        } else if ids.all().len() == 1 {
-            self.of_problem(&self.root, Ok(self.files.clone()), 0, ids).unwrap_or_default()
-        } else {
-            let author = file_name(&std::path::absolute(Path::new(".").join(&self.shown)).unwrap_or_default());
-            self.of_files(&author, &self.root, self.files.clone(), None, ids)
+        let has_source = self.files.iter().any(|file| is_source(file));
+        if has_source && ids.all().len() == 1 {
+            return self.of_problem(&self.root, Ok(self.files.clone()), 0, ids).unwrap_or_default();
         }
+        let is_authors =
+            |folder: &PathBuf| files_below(folder).is_ok_and(|files| files.iter().any(|file| is_source(file)));
+        if has_source && !self.folders.iter().any(is_authors) {
+            let author = file_name(&std::path::absolute(Path::new(".").join(&self.shown)).unwrap_or_default());
+            return self.of_files(&author, &self.root, self.files.clone(), None, ids);
+        }
+        let (strays, others): (Vec<_>, Vec<_>) =
+            self.files.iter().cloned().partition(|file| is_source(file) || has_extension(file, &ARCHIVES));
+        self.leave_out(&self.root, &others);
+        let stray = |file: &PathBuf| match is_source(file) {
+            true => self.unrecognised("", None, file, "it is in no author's or problem's folder", ids),
+            false => self.unrecognised(&stems(file)[1], None, file, "it is an archive; unpack it", ids),
+        };
+        strays
+            .iter()
+            .filter(|file| is_source(file) || !self.folders.contains(&file.with_extension("")))
+            .map(stray)
+            .collect()
     }
 
     /// Each of the `members` is named after its author.

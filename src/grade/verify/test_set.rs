@@ -11,7 +11,7 @@ use crate::error::fail;
 use crate::exec::os::file_identity;
 use crate::judge::{Answerer, Evaluator};
 use crate::problem::{Content, Problem, Test};
-use crate::text::{byte_size, count, digest};
+use crate::text::{byte_size, count, digest, excerpt};
 use crate::{Error, Result, Verdict, pipeline};
 
 /// All the tests are held at once.
@@ -122,7 +122,13 @@ pub(super) fn check_answers(
         Ok(match as_fault(evaluator.dispute(case, answer, None))? {
             Ok(None) => None,
             Ok(Some(dispute)) => {
-                Some(format!("the stored answer of test {label} is wrong by the reference: {}", dispute.fault))
+                let [stored, reference] = [answer, &dispute.reference].map(|it| excerpt(it.to_bytes().trim_ascii()));
+                let both = if stored == reference {
+                    dispute.fault
+                } else {
+                    format!("it is {stored}, and the reference gives {reference}")
+                };
+                Some(format!("the stored answer of test {label} is wrong by the reference: {both}"))
             }
             Err(fault) => Some(format!("nothing confirms the answer of test {label}: {}", super::first_line(&fault))),
         })

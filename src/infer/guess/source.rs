@@ -108,7 +108,10 @@ fn python_reads(code: &str) -> Vec<(bool, Read)> {
             }
             continue;
         }
-        let targets = line.split_once('=').map_or("", |(targets, _)| targets.rsplit(':').next().unwrap_or(targets));
+        // An `=` inside a call, as in `print(input(), end="")`, assigns nothing.
+        let assignment =
+            line.split_once('=').filter(|(left, _)| left.matches('(').count() == left.matches(')').count());
+        let targets = assignment.map_or("", |(targets, _)| targets.rsplit(':').next().unwrap_or(targets));
         let takes_line = !targets.contains(',');
         for target in targets.split(',').filter(|target| takes_line || !target.trim().is_empty()) {
             let read = Read { name: first_name(target), takes_line, is_text, counts: std::mem::take(&mut counts) };
