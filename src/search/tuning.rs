@@ -82,6 +82,8 @@ pub(super) const LONGEST_STREAK: u32 = 7;
 pub(super) const RARE_ONE_IN: u32 = 25;
 /// One mutant in this many has a parent with a rare feature, if there is any.
 pub(super) const RARE_PARENT_ODDS: u64 = 2;
+/// One mutant in this many is stretched, while costly cases can be afforded. It costs as much as dozens of others.
+pub(super) const STRETCH_ODDS: u64 = 24;
 /// A rare kind of answer says more than a rare branch, and a sample was chosen by the setter to show something.
 pub(super) const RARE_ANSWER_WEIGHT: f64 = 4.0;
 pub(super) const SAMPLE_WEIGHT: f64 = 4.0;

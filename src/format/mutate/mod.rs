@@ -7,6 +7,7 @@ mod graphs;
 mod numerals;
 mod rows;
 mod steer;
+mod stretch;
 mod symmetries;
 mod values;
 
@@ -103,11 +104,19 @@ struct Mutator<'a> {
     tape: Tape,
     /// The changes that are not yet on the tape.
     edit: Edit,
+    most_cells: usize,
 }
 
 impl<'a> Mutator<'a> {
     fn new(start: &Structure<'a>, dictionary: &'a Dictionary, rng: &'a mut Rng) -> Self {
-        Self { spec: start.spec, dictionary, rng, tape: start.tape.clone(), edit: start.tape.edit() }
+        Self {
+            spec: start.spec,
+            dictionary,
+            rng,
+            tape: start.tape.clone(),
+            edit: start.tape.edit(),
+            most_cells: MOST_CELLS,
+        }
     }
 
     fn finish<'f>(self, start: &Structure<'f>) -> Option<Structure<'f>> {
@@ -128,7 +137,7 @@ impl<'a> Mutator<'a> {
 
     /// Replays the edit, which gives the next tape.
     fn commit(&mut self) -> Option<()> {
-        let most = MOST_CELLS.max(self.tape.cells.len());
+        let most = self.most_cells.max(self.tape.cells.len());
         self.tape = self.tape.replay(self.spec, &self.edit).filter(|tape| tape.cells.len() <= most)?;
         self.edit = self.tape.edit();
         Some(())

@@ -57,7 +57,7 @@ impl Mutator<'_> {
         // Several lists from one repeat mean that it is nested. A count of both rows and columns grows the case by its square.
         let repeats = FxHashSet::from_iter(lists.iter().map(|&list| self.tape.lists[list].repeat)).len();
         let growth = (value as f64 / old as f64).powi(if lists.len() > repeats { 2 } else { 1 });
-        if value > old && growth * self.tape.cells.len() as f64 > 2.0 * MOST_CELLS as f64 {
+        if value > old && growth * self.tape.cells.len() as f64 > 2.0 * self.most_cells as f64 {
             return None;
         }
         self.edit.values[count] = value;

@@ -1,13 +1,15 @@
 //! Edits that tend to keep what makes a case special, such as an equation between its values or a finished board.
 
+use super::rows::latest;
 use super::{Dictionary, Mutator, Structure, cells_of, log_uniform};
 use crate::Rng;
-use crate::format::spec::Kind;
+use crate::format::spec::{Field, Kind};
+use crate::format::tape::Cell;
 
 /// Most edits suit only some formats, so this many are drawn to find one that changes the case.
 const DRAWS: usize = 12;
 
-const SYMMETRIES: [fn(&mut Mutator<'_>) -> Option<()>; 11] = [
+const SYMMETRIES: [fn(&mut Mutator<'_>) -> Option<()>; 12] = [
     |this| this.exchange_variables(),
     |this| this.exchange_values(),
     |this| this.permute_rows(),
@@ -17,6 +19,7 @@ const SYMMETRIES: [fn(&mut Mutator<'_>) -> Option<()>; 11] = [
     |this| this.shift(),
     |this| this.relabel(),
     |this| this.empty_or_double(),
+    |this| this.double_apart(),
     |this| this.nest(),
     |this| this.move_two_values(),
 ];
@@ -203,6 +206,40 @@ impl Mutator<'_> {
         self.reorder(list, order)
     }
 
+    /// Follows a list with a copy under other labels, which makes two components of a graph or two groups of equals.
+    fn double_apart(&mut self) -> Option<()> {
+        let list = self.choose_list(|_| true)?;
+        let (length, repeat) = (self.tape.lists[list].len(), self.tape.lists[list].repeat);
+        let cells = self.tape.lists[list].all_cells();
+        let is_label =
+            |field: &Field| !field.is_size && matches!(field.kind, Kind::Integer | Kind::Vertex(_) | Kind::Letter(_));
+        // A weight keeps its value beside labels that a variable bounds, such as vertices.
+        let bound = cells.clone().find_map(|cell| latest(&self.tape, self.field(cell).high.fields(), cells.start));
+        let is_moved = |field: &Field| is_label(field) && (bound.is_none() || !field.high.fields().is_empty());
+        let originals =
+            Vec::from_iter(cells.filter(|&cell| is_moved(self.field(cell))).map(|cell| self.tape.cells[cell]));
+        let values = || originals.iter().map(|cell| cell.value);
+        let span = values().max()?.checked_sub(values().min()?)?.checked_add(1)?;
+        let offset = bound.map_or(span, |bound| self.tape.cells[bound].value);
+        if let Some(bound) = bound.filter(|&bound| Some(bound) != self.count_cell(list)) {
+            self.set_count(bound, offset.checked_mul(2)?)?;
+        }
+        self.reorder(list, (0..length).chain(0..length).collect())?;
+        self.commit()?;
+        let marks = &self.tape.lists.get(list).filter(|list| list.repeat == repeat)?.marks;
+        let copies = marks.get(length)?.cell..marks.last()?.cell;
+        for (cell, original) in
+            Vec::from_iter(copies.filter(|&cell| is_moved(self.field(cell)))).into_iter().zip(&originals)
+        {
+            let Cell { low, high, .. } = self.tape.cells[cell];
+            let moved = original.value.checked_add(offset)?;
+            // Letters go round their alphabet.
+            let kinds = high.checked_sub(low)?.checked_add(1)?;
+            self.edit.values[cell] = if moved <= high { moved } else { low + (moved - high - 1) % kinds };
+        }
+        Some(())
+    }
+
     /// Puts a list, or a part of it, in place of one of its own values, which keeps an expression well formed.
     fn nest(&mut self) -> Option<()> {
         let column = self.choose_column(|_| true).filter(|column| column.list.is_some())?;
@@ -252,6 +289,14 @@ mod tests {
         for board in ["xo.\nxo.\nx..\n", "xxx\n.oo\n...\n", "...\noo.\nxxx\n", "ooo\nxx.\n...\n"] {
             assert!(boards.contains(board), "{board}");
         }
+    }
+
+    #[test]
+    fn a_graph_gets_a_second_component() {
+        let graph = "n:2..9 m:1..9\ngraph u v on n edges m simple:\n    u v w:1..9";
+        assert!(transformed(graph, "2 1\n1 2 7\n").contains("4 2\n1 2 7\n3 4 7\n"));
+        let names = transformed("m:1..9\nrepeat m:\n    u:[a-z]{1} v:[a-z]{1}", "2\na b\nb a\n");
+        assert!(names.contains("4\na b\nb a\nc d\nd c\n"));
     }
 
     #[test]

@@ -19,6 +19,13 @@ const PSEUDOPRIMES: [i64; 14] = [
     2_152_302_898_747, 341_550_071_728_321, 3_825_123_056_546_413_051,
 ];
 
+/// Primes that the longest gap below some power of ten follows, which a search for the next prime must cross.
+#[rustfmt::skip]
+const BEFORE_PRIME_GAPS: [i64; 11] = [
+    887, 9551, 31_397, 492_113, 4_652_353, 47_326_693, 436_273_009, 4_302_407_359, 738_832_927_927,
+    218_209_405_436_543, 804_212_830_686_677_669,
+];
+
 impl Mutator<'_> {
     pub(super) fn change_value(&mut self) -> Option<()> {
         let cell = self.choose_cell(|_| true)?;
@@ -61,7 +68,8 @@ impl Mutator<'_> {
     fn related_value(&mut self, cell: usize) -> i64 {
         let [one, other] = [(); 2].map(|()| self.some_number().unwrap_or(1));
         let old = self.edit.values[cell];
-        let value = match self.rng.below(10) {
+        let value = match self.rng.below(11) {
+            10 => return continued(one, self.tape.cells[cell].high, self.rng),
             0..=3 => one,
             4 => one.saturating_add(other),
             5 => one.saturating_sub(other),
@@ -83,6 +91,12 @@ impl Mutator<'_> {
         let cell = if takes_any { anywhere } else { self.choose_cell(Kind::is_number)? };
         Some(self.edit.values[cell])
     }
+}
+
+/// The digits of a number, cut short or going round again. Such a pair is the hardest to order as text.
+fn continued(value: i64, high: i64, rng: &mut Rng) -> i64 {
+    let length = 1 + rng.index(high.max(1).ilog10() as usize + 1);
+    String::from_iter(value.unsigned_abs().to_string().chars().cycle().take(length)).parse().unwrap_or(value)
 }
 
 /// The value, or now and then a neighbour.
@@ -124,7 +138,8 @@ fn special(ceiling: i64, rng: &mut Rng) -> i64 {
         if values.is_empty() { ceiling } else { rng.pick(&values) }
     };
     let root = ceiling.isqrt();
-    match rng.below(16) {
+    match rng.below(17) {
+        16 => BEFORE_PRIME_GAPS.into_iter().rfind(|&prime| prime <= ceiling).unwrap_or(ceiling),
         0..=1 => largest(Family::Primes),
         2 => largest(Family::PrimeSquares),
         3 => largest(Family::Semiprimes),

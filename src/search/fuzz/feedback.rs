@@ -21,6 +21,10 @@ const TRAITS_KEPT: usize = 4;
 /// Counts that differ by more than one part in this many get different scores, so a climb sees each round of a loop.
 const COUNT_RESOLUTION: f64 = 64.0;
 
+/// The same for answers, which are climbed on inputs of up to so many bytes.
+const ANSWER_RESOLUTION: f64 = 8192.0;
+const CLIMBED_BYTES: usize = 24;
+
 /// The index of equality among the relations that a comparison has seen: less, equal, greater.
 const EQUAL: usize = 1;
 
@@ -154,6 +158,10 @@ impl Shown {
             let score = (value.signum() * value.abs().ln_1p() * 32.0) as i64;
             let size = input_bytes.max(1).ilog2();
             self.scores.extend([(key(("highest", size)), score), (key(("lowest", size)), -score)]);
+            // The end of a range of answers is a boundary too, and a short input has few steps to climb to it.
+            if input_bytes <= CLIMBED_BYTES {
+                self.goals.push((key("highest"), (value.signum() * value.abs().ln_1p() * ANSWER_RESOLUTION) as i64));
+            }
         }
     }
 

@@ -64,6 +64,13 @@ fn any_size(largest: u64, may_be_costly: bool, rng: &mut Rng) -> u64 {
     .max(1)
 }
 
+/// Now and then, a size at which a program may take a shortcut, as in `if n > 32`, that only a rare shape defeats.
+fn size_past_a_constant(context: &Context<'_>, format: &Format, rng: &mut Rng) -> Option<u64> {
+    let constants = context.dictionary.numbers().iter().filter_map(|&number| u64::try_from(number).ok());
+    let sizes = Vec::from_iter(constants.filter(|size| (QUICK_SIZE..format.largest_size().min(1000)).contains(size)));
+    (!sizes.is_empty() && rng.one_in(2)).then(|| rng.pick(&sizes) + 1 + rng.below(3))
+}
+
 pub(in crate::search) fn quick_case<'f>(
     context: &Context<'_>,
     format: &'f Format,
@@ -111,7 +118,10 @@ impl Fresh {
             return format.structure(input.as_str());
         }
         let input = match rng.below(8) {
-            0..=1 => Recipe::random(format, context.dictionary.numbers(), rng).expand(size.min(3000))?,
+            0..=1 => {
+                let size = size_past_a_constant(context, format, rng).unwrap_or(size);
+                Recipe::random(format, context.dictionary.numbers(), rng).expand(size.min(3000))?
+            }
             2 => format
                 .generate(&Draw { size: Some(size), ..Draw::new("mixed", context.options.seed, self.sampled) })
                 .ok()?,

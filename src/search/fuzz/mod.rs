@@ -25,8 +25,8 @@ use super::candidate::{Candidate, Proposal, Runs};
 use super::context::Context;
 use super::strategy::{Fate, Generation, Strategy};
 use super::tuning::{
-    CASES_BEFORE_FEWER_FRESH, FRESH_SLOTS, FUZZER_SHARE, LEAST_SHARE, PROBING_OF_MUTANTS, PROBING_OF_OTHERS,
-    QUICK_FRESH_SLOTS, RARE_PARENT_ODDS,
+    CASES_BEFORE_FEWER_FRESH, CASES_BEFORE_PROBES, FRESH_SLOTS, FUZZER_SHARE, LEAST_SHARE, PROBING_OF_MUTANTS,
+    PROBING_OF_OTHERS, QUICK_FRESH_SLOTS, RARE_PARENT_ODDS, STRETCH_ODDS,
 };
 use super::{Note, Origin, Searched, Trial};
 use crate::format::mutate::Structure;
@@ -133,6 +133,12 @@ impl Fuzzer {
         let start = format.structure(&parent.case.text())?;
         if self.climb.is_none() && rng.one_in(4) {
             self.climb = Climb::start(&parent, &start, &self.feedback, rng).map(Box::new);
+        }
+        let may_stretch =
+            context.tried >= CASES_BEFORE_PROBES && !context.wants_quick_cases && self.budget.can_afford_costly();
+        if may_stretch && rng.one_in(STRETCH_ODDS) {
+            let most_rows = if context.checks_answers() { context.speed.answers? } else { u64::MAX };
+            return Some((start.stretched(most_rows, &context.dictionary, rng)?, Lineage::Other));
         }
         let hint = targets::hint(&parent, rng);
         let mutant = match (rng.below(8), hint) {
