@@ -17,6 +17,9 @@ const QUICK: Duration = Duration::from_millis(25);
 /// The share of the search's cost that may go to cases which cost more than that.
 const COSTLY_SHARE: f64 = 0.35;
 
+/// After this many cases in a row that seemed too costly, one runs all the same.
+const MOST_REFUSALS: u32 = 48;
+
 /// A case this short is slow for its values, if at all, so its length says nothing.
 const TINY_BYTES: usize = 100;
 
@@ -90,6 +93,8 @@ pub(super) struct Budget {
     hangs: u32,
     /// The length past which cases have been slow by the clock.
     quick_bytes: Option<usize>,
+    /// How many cases in a row have been refused.
+    refusals: u32,
     cost: Duration,
     cost_of_costly: Duration,
 }
@@ -110,9 +115,13 @@ impl Budget {
         let is_slow = self.quick.is_slow(&peaks);
         let is_unaffordable = is_slow && (!self.can_afford_costly() || self.patient.is_slow(&peaks));
         let may_be_slow = is_slow || self.quick_bytes.is_some_and(|quick| bytes > quick);
-        if !is_needed && (is_unaffordable || (context.wants_quick_cases && (may_be_slow || is_large))) {
+        let is_too_costly = is_unaffordable || (context.wants_quick_cases && (may_be_slow || is_large));
+        // Only a case that runs can correct the estimates, so they must never refuse them all.
+        if is_too_costly && !is_needed && (self.refusals < MOST_REFUSALS || is_large) {
+            self.refusals += 1;
             return None;
         }
+        self.refusals = 0;
         let is_always_slow = self.first_answers.tries >= 6 && self.first_answers.successes <= 1;
         let is_patient = is_always_slow || is_slow || is_large || is_listed || self.reference_probes.is_low();
         let expected = if !std::mem::replace(&mut self.has_asked_reference, true) {
@@ -189,8 +198,8 @@ impl Budget {
         if !is_too_slow || !was_probed {
             self.patient.note(&peaks, is_too_slow);
         }
-        if self.reference_probes.is_low() {
-            // The reference is slow on every case, so no case is worth avoiding for that.
+        if self.reference_probes.is_low() || (was_probed && self.reference_probes.successes == 0) {
+            // The reference is slow on every case, as with a sieve at its start, so no case is worth avoiding for that.
             self.quick = CostModel::default();
         }
     }
