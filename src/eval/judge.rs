@@ -46,8 +46,12 @@ pub(super) fn run_test_within(
         harness.interpret(&mut outcome);
     }
     outcome.complete(&loaded.problem, &test.item.label, test.validity);
-    outcome.assumption =
-        outcome.assumption.or(test.assumed.filter(|_| outcome.verdict.is_failure() && outcome.verdict != Verdict::Ce));
+    // Another right answer cannot explain a crash or a passed limit.
+    let applies = |assumed: &Assumption| match assumed {
+        Assumption::ManyAnswers => outcome.verdict == Verdict::Wa,
+        _ => outcome.verdict.is_failure() && outcome.verdict != Verdict::Ce,
+    };
+    outcome.assumption = outcome.assumption.or(test.assumed.filter(applies));
     Ok(outcome)
 }
 

@@ -119,6 +119,7 @@ impl Loaded {
             }
             None => definition.rule.checker(),
         };
+        problem.compare_as_in(&definition.statement);
         if definition.tests.is_empty() {
             fail!("it has no tests");
         }

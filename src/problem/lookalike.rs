@@ -30,17 +30,14 @@ impl Comparison {
     /// Judges by what a statement says. Its tolerance is for real numbers, and not for a count or an index beside them.
     pub(super) fn judge_as_read(&self, expected: &Answer, output: &Answer) -> Judgement {
         let (wanted, given) = (expected.to_bytes(), output.to_bytes());
-        let is_other_integer = |(want, got): &(&[u8], &[u8])| {
+        let is_other_integer = |want: &[u8], got: &[u8]| {
             let integers = whole_digits(want).zip(whole_digits(got));
             !has_decimals(want) && !has_decimals(got) && integers.is_some_and(|(want, got)| want != got)
         };
-        let other_integer = || {
-            let (at, (want, got)) =
-                (1..).zip(words(&wanted).zip(words(&given))).find(|(_, pair)| is_other_integer(pair))?;
-            Some(format!("token {at}: expected \"{}\" but got \"{}\"", excerpt(want), excerpt(got)))
-        };
         let Some(fault) = self.find_fault(expected, output) else {
-            return Judgement::of_fault(other_integer().filter(|_| has_decimals(&wanted)));
+            return Judgement::of_fault(
+                first_pair(&wanted, &given, is_other_integer).filter(|_| has_decimals(&wanted)),
+            );
         };
         // What the statement leaves unsaid is as open as with no statement.
         let is_spelling = |want: &[u8], got: &[u8]| {
@@ -73,7 +70,17 @@ impl Comparison {
         } else {
             None
         };
-        let mut fault = self.find_fault(expected, output).or_else(|| first_difference(expected, output));
+        // Where a spelling comes before a wrong token, only that token explains the verdict.
+        let is_wrong = |want: &[u8], got: &[u8]| want != got && !are_spellings(want, got);
+        let is_spelling_first = words(&wanted)
+            .zip(words(&given))
+            .find(|(want, got)| want != got)
+            .is_some_and(|(want, got)| !is_wrong(want, got));
+        let mut fault = is_spelling_first
+            .then(|| first_pair(&wanted, &given, is_wrong))
+            .flatten()
+            .or_else(|| self.find_fault(expected, output))
+            .or_else(|| first_difference(expected, output));
         if let (Some(fault), Some(Rearranged::FromSorted)) = (&mut fault, order) {
             fault.push_str("; only the order differs, so a checker is needed if any order is right");
         }
@@ -99,6 +106,12 @@ impl Problem<'_> {
 fn all_pairs(wanted: &[u8], given: &[u8], alike: impl Fn(&[u8], &[u8]) -> bool) -> bool {
     let mut given = words(given);
     words(wanted).all(|want| given.next().is_some_and(|got| alike(want, got))) && given.next().is_none()
+}
+
+/// Describes the first two tokens that `differ`.
+fn first_pair(wanted: &[u8], given: &[u8], differ: impl Fn(&[u8], &[u8]) -> bool) -> Option<String> {
+    let (at, (want, got)) = (1..).zip(words(wanted).zip(words(given))).find(|(_, (want, got))| differ(want, got))?;
+    Some(format!("token {at}: expected \"{}\" but got \"{}\"", excerpt(want), excerpt(got)))
 }
 
 fn number(token: &[u8]) -> Option<f64> {
@@ -214,6 +227,12 @@ mod tests {
         let comparison: Comparison = comparison.parse().unwrap();
         let judgement = comparison.judge_as_assumed(&expected.to_owned().into(), &output.to_owned().into());
         (judgement.verdict, judgement.assumption)
+    }
+
+    #[test]
+    fn a_wrong_token_is_named_before_a_spelling() {
+        let judgement = Comparison::default().judge_as_assumed(&"NO NO".to_owned().into(), &"No Yes".to_owned().into());
+        assert_eq!(judgement.message, "token 2: expected \"NO\" but got \"Yes\"");
     }
 
     #[test]

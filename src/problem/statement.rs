@@ -180,6 +180,13 @@ impl Problem<'_> {
         }
     }
 
+    /// Takes only the rules for comparing from a statement, where nothing else states any.
+    pub fn compare_as_in(&mut self, statement: &str) {
+        if matches!(self.judging.checker, Checker::Compare(Fact { source: Source::Assumed, .. })) {
+            self.take_comparison(&Statement::parse(statement).judging());
+        }
+    }
+
     fn take_comparison(&mut self, judging: &Judging) {
         let Checker::Compare(assumed) = &mut self.judging.checker else { return };
         let value = &mut assumed.value;

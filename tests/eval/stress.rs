@@ -86,3 +86,31 @@ fn new_tests_keep_their_rules_and_their_doubts_and_are_never_lost() {
     assert!(rows[1]["detail"].starts_with("[assumed: guessed_input]"));
     workdir.run("eval r/new-tests.jsonl rows.jsonl -o r --force").exits(2).says("is read here");
 }
+
+#[test]
+fn a_crash_is_certain_on_a_test_that_may_have_many_answers() {
+    let workdir = Workdir::new();
+    let tests = json!([{"input": "3 2\n", "output": "3\n", "assumed": "many_answers"}]);
+    workdir.write("p.jsonl", lines([json!({"id": "max", "tests": tests})]));
+    for (answer, status) in [("a // 0", 0), ("b", 3)] {
+        workdir.feed("eval p.jsonl - -o -", lines([json!({"problem": "max", "code": printing(answer)})])).exits(status);
+    }
+}
+
+#[test]
+fn a_rows_statement_gives_the_comparison_and_a_test_at_the_limits() {
+    let workdir = Workdir::new();
+    let statement = "Is the sum even?\n\n-----Input-----\n\nThe first line contains an integer $n$ ($1 \\le n \\le 90000$). The second \
+        line contains $n$ integers $a_1, a_2, \\ldots, a_n$ ($1 \\le a_i \\le 9$).\n\n-----Output-----\n\nPrint YES or NO. You can \
+        print each letter in any case.\n";
+    let code = |limit: u32| {
+        format!("n = int(input())\nassert n < {limit}\nprint('no' if sum(map(int, input().split())) % 2 else 'yes')")
+    };
+    let tests = json!([{"input": "2\n1 3\n", "output": "YES\n"}]);
+    workdir.write(
+        "p.jsonl",
+        lines([json!({"id": "even", "tests": tests, "statement": statement, "reference": code(99_999)})]),
+    );
+    workdir.write("s.jsonl", lines([json!({"problem": "even", "code": code(90_000)})]));
+    workdir.run("eval p.jsonl s.jsonl --stress --stress-time 4s -o r").exits(0).says("1 failed a new test");
+}

@@ -84,7 +84,10 @@ fn is_stdout(path: &Option<PathBuf>) -> bool {
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let options = args.programs.flags.options();
     let settings = Settings::for_judging(&args.caps.values, &options);
-    let problem = args.puzzle.open(registry, Settings { has_named_cases: args.corpus.is_some(), ..settings })?;
+    let mut problem = args.puzzle.open(registry, Settings { has_named_cases: args.corpus.is_some(), ..settings })?;
+    if args.corpus.is_none() {
+        problem.take_all_stored_tests()?;
+    }
     let targets = programs::wrong(&problem, args.programs.targets()?);
     let wants_mutants = args.mutants || (targets.is_empty() && problem.mistakes().is_none());
     let corpus = test_set(&problem, args.corpus.as_deref())?;
@@ -170,6 +173,9 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let finding = match (sheet.misses_held_against().count() as u64, grader.corrected.len() as u64) {
         (0, 0) => "the tests miss nothing".to_owned(),
         (0, wrong) => format!("the tests hold {}", count(wrong, "wrong answer")),
+        (missed, _) if sheet.misses_held_against().any(|entry| matches!(entry.catch, Catch::Unexposed)) => {
+            format!("the tests pass {} given as wrong", count(missed, "solution"))
+        }
         (missed, _) => format!("the tests miss {}", count(missed, "wrong solution")),
     };
     if is_stdout_taken {

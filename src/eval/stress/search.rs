@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use super::NewTest;
 use crate::corpus::Entry;
 use crate::error::fail;
@@ -12,18 +14,23 @@ use crate::eval::judge::{run_test, run_test_within};
 use crate::eval::open::{Loaded, OpenProblem, Test, named_item};
 use crate::exec::ProgramOptions;
 use crate::infer::statement::Statement;
-use crate::judge::{Evaluator, Solution};
-use crate::problem::Validity;
+use crate::judge::{Evaluator, LeftOut, Solution};
+use crate::problem::{Author, Problem, Validity};
 use crate::puzzle::{Assumption, Case};
+use crate::search::chooser::Chooser;
+use crate::search::family::{AT_LIMITS, Families};
 use crate::search::{self, Event, Options, Origin, Trial, kind_of};
+use crate::text::digest;
 use crate::threads::lock;
-use crate::{Answer, Result, Verdict, interrupt, pipeline};
+use crate::{Answer, Result, Rng, Verdict, interrupt, pipeline};
 
 /// So many accepted solutions must agree on an answer, if the problem has that many, of the first few that it lists.
 const WITNESSES: usize = 3;
 const SOLUTIONS_TRIED: usize = 8;
 /// The search's share of the time. The other solutions get the rest, to confirm its answers.
 const SEARCH_SHARE: f64 = 0.6;
+/// Of that, the share for cases at the limits, which a search for answers seldom reaches.
+const LIMITS_SHARE: f64 = 0.15;
 /// A run that confirms an answer gets at most this part of the time that is left, but enough for an interpreter to start.
 const CONFIRMATIONS_AT_LEAST: u32 = 8;
 const LEAST_RUN_TIME: Duration = Duration::from_millis(200);
@@ -147,7 +154,7 @@ pub(super) fn new_tests(
         loaded.problem.check_judgeable()?;
     }
     let started = Instant::now();
-    let search_time = if others.is_empty() { time } else { time.mul_f64(SEARCH_SHARE) };
+    let search_time = time.mul_f64(if others.is_empty() { 1.0 } else { SEARCH_SHARE } - LIMITS_SHARE);
     // With no reference the guide's output is the answer, and no disagreement ends the search early.
     let evaluator = Evaluator { reference: None, ..Evaluator::new(&loaded.problem, None)? };
     let options = Options {
@@ -164,9 +171,11 @@ pub(super) fn new_tests(
         }
     })?;
     interrupt::check()?;
-    let found = std::mem::take(&mut *lock(&harvest)).by_turns();
-    let mut tests =
-        confirmed(open, found, others, Instant::now() + time.saturating_sub(started.elapsed().min(search_time)))?;
+    let mut harvest = std::mem::take(&mut *lock(&harvest));
+    harvest.long.splice(0..0, at_the_limits(open, &loaded.problem, guide, time.mul_f64(LIMITS_SHARE))?);
+    harvest.long.truncate(MOST_LONG_TESTS);
+    let found = harvest.by_turns();
+    let mut tests = confirmed(open, found, others, Instant::now() + time.mul_f64(1.0 - SEARCH_SHARE))?;
     // Accepted solutions may all happen to choose the same one of several right answers.
     let is_unconfirmed = others.is_empty() && loaded.problem.provenance.path.is_none() && loaded.statement.is_empty();
     let allows_many = loaded.problem.inputs.statement.as_ref().is_some_and(|read| read.many_answers.is_some());
@@ -179,6 +188,31 @@ pub(super) fn new_tests(
         fail!("the search made no new case on which the accepted solutions agree");
     }
     Ok(tests)
+}
+
+/// The first classic worst cases that the guide answers. They show slow programs, and overflow.
+fn at_the_limits(
+    open: &OpenProblem,
+    problem: &Problem<'_>,
+    guide: &Solution<'_>,
+    time: Duration,
+) -> Result<Vec<Found>> {
+    let (validity, deadline) = (problem.inputs.validity(Author::Harness), Instant::now() + time);
+    let Some(format) = problem.inputs.format().filter(|_| validity.is_known()) else { return Ok(Vec::new()) };
+    let families = Families::new(problem, &[], 0, &LeftOut::default());
+    let mut chooser = Chooser::<0>::new(families, Some(format), Rng::new("limits", 0, 0));
+    let classics = Vec::from_iter(std::iter::from_fn(|| chooser.take_classic()).take(MOST_LONG_TESTS - 2));
+    let answered = pipeline::map(classics, |family| {
+        let made = if Instant::now() < deadline { chooser.families.case(&family, AT_LIMITS)? } else { None };
+        let Some((case, _)) = made else { return Ok(None) };
+        let test = Test { item: named_item(String::new(), case, None), validity, assumed: None };
+        let Ok(outcome) = run_test_within(&open.loaded, guide, &test, Some(time)) else {
+            return interrupt::check().map(|()| None);
+        };
+        let answer = outcome.output.filter(|answer| !outcome.verdict.is_failure() && !answer.is_blank());
+        Ok(answer.map(|answer| Found { case: test.item.case, answer, validity }))
+    })?;
+    Ok(answered.into_iter().flatten().collect())
 }
 
 /// The cases on which `others` give the guide's answer too, as far as there is time. The shortest come first.
@@ -217,6 +251,8 @@ fn confirmed(
         })
     };
     let mut tests = Vec::from_iter(verdicts.into_iter().flatten().filter_map(new_test));
+    let mut inputs = FxHashSet::default();
+    tests.retain(|test| inputs.insert(digest(test.input.as_bytes())));
     tests.sort_by_key(|test| (test.assumed.is_some(), test.input.len()));
     Ok(tests)
 }

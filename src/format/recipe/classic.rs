@@ -263,7 +263,7 @@ pub(super) fn aspects(spec: &Spec, constants: &[i64]) -> Vec<Vec<Change>> {
         all(&in_rows, GRIDS),
         all(&values, &multiples(spec, &values, constants)),
         queries.iter().map(|&pair| positions(spec, &roles, pair)).collect(),
-        related(spec, &values, &letters),
+        [alike(spec, &roles), related(spec, &values, &letters)].concat(),
     ];
     // Where several variables have a role, each also varies alone.
     for (fields, sequences) in [(&values, &VALUES[..5]), (&parameters, &PARAMETERS[..5]), (&letters, &LETTERS[..4])] {
@@ -299,6 +299,22 @@ fn multiples(spec: &Spec, fields: &[FieldId], constants: &[i64]) -> Vec<Sequence
     steps.sort_unstable_by_key(|&step| (step % 10 == 0, -step));
     steps.dedup();
     steps.into_iter().take(MOST_STEPS).map(|step| of(Shuffled, Multiples(step))).collect()
+}
+
+/// One long list in which every value equals the parameters, so that every pair and every segment counts.
+fn alike(spec: &Spec, roles: &[Role]) -> Vec<Change> {
+    let [values, parameters, counts] = [Role::Value, Role::Parameter, Role::Count].map(|role| with_role(roles, role));
+    if values.is_empty() || parameters.is_empty() {
+        return Vec::new();
+    }
+    let longest =
+        Change::Scales(counts.iter().map(|&field| (field, Scale::Part(Amount::ALL))).collect(), has_total(spec));
+    let all = [values, parameters].concat();
+    [0, 1].map(|value| Change::Both(Box::new([each(&all, equal(Near(value))), longest.clone()]))).into()
+}
+
+fn has_total(spec: &Spec) -> bool {
+    spec.rules.iter().any(|rule| matches!(rule.kind, RuleKind::Sum { .. }))
 }
 
 /// The last string as a near copy of the others, lists that run against each other, and convex points.
@@ -338,7 +354,6 @@ fn related(spec: &Spec, values: &[FieldId], letters: &[FieldId]) -> Vec<Change> 
 }
 
 fn scales(spec: &Spec, counts: &[FieldId]) -> Vec<Change> {
-    let has_total = spec.rules.iter().any(|rule| matches!(rule.kind, RuleKind::Sum { .. }));
     let highest: Vec<_> = counts.iter().map(|&field| (field, Scale::Part(Amount::ALL))).collect();
     let mut changes = Vec::new();
     if counts.len() > 1 {
@@ -347,7 +362,7 @@ fn scales(spec: &Spec, counts: &[FieldId]) -> Vec<Change> {
             changes.extend(counts.iter().rev().map(|&field| Change::Scales(vec![(field, scale)], false)));
         }
     }
-    if has_total {
+    if has_total(spec) {
         changes.insert(changes.len().min(1), Change::Scales(highest, true));
     }
     for &field in counts {

@@ -42,7 +42,7 @@ pub(super) fn sections(board: &Scoreboard) -> Markup {
         }
         @if !board.samples.is_empty() {
             section {
-                h2 { "Sample failures " small { "the first of each kind" } }
+                h2 { "Failures and counterexamples " small { "the first of each kind" } }
                 @for row in &board.samples { (failure(row)) }
             }
         }

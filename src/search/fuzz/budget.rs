@@ -104,6 +104,11 @@ impl Budget {
         self.cost_of_costly <= self.cost.mul_f64(COSTLY_SHARE) + REFERENCE_LIMIT / 2
     }
 
+    /// Whether the reference is slow whatever the case, as with a sieve at its start.
+    fn is_always_slow(&self) -> bool {
+        self.first_answers.tries >= 6 && self.first_answers.successes <= 1
+    }
+
     /// Whether the reference is expected to run out of patience on such a case, which cannot be spared now.
     pub fn is_hopeless(&self, peaks: &Peaks) -> bool {
         self.patient.is_slow(peaks) && !self.can_afford_costly()
@@ -122,7 +127,7 @@ impl Budget {
             return None;
         }
         self.refusals = 0;
-        let is_always_slow = self.first_answers.tries >= 6 && self.first_answers.successes <= 1;
+        let is_always_slow = self.is_always_slow();
         let is_patient = is_always_slow || is_slow || is_large || is_listed || self.reference_probes.is_low();
         let expected = if !std::mem::replace(&mut self.has_asked_reference, true) {
             // A reference that cannot answer the smallest case is broken, not slow.
@@ -198,8 +203,14 @@ impl Budget {
         if !is_too_slow || !was_probed {
             self.patient.note(&peaks, is_too_slow);
         }
-        if self.reference_probes.is_low() || (was_probed && self.reference_probes.successes == 0) {
-            // The reference is slow on every case, as with a sieve at its start, so no case is worth avoiding for that.
+        if self.is_always_slow() {
+            self.patient = CostModel::default();
+        }
+        if self.is_always_slow()
+            || self.reference_probes.is_low()
+            || (was_probed && self.reference_probes.successes == 0)
+        {
+            // The reference is slow on every case, so no case is worth avoiding for that.
             self.quick = CostModel::default();
         }
     }
