@@ -231,7 +231,10 @@ mod tests {
 
     #[test]
     fn a_wrong_token_is_named_before_a_spelling() {
-        let judgement = Comparison::default().judge_as_assumed(&"NO NO".to_owned().into(), &"No Yes".to_owned().into());
+        let judgement = "tokens"
+            .parse::<Comparison>()
+            .unwrap()
+            .judge_as_assumed(&"NO NO".to_owned().into(), &"No Yes".to_owned().into());
         assert_eq!(judgement.message, "token 2: expected \"NO\" but got \"Yes\"");
     }
 
