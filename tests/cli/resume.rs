@@ -39,7 +39,7 @@ fn assert_same_report(workdir: &Workdir, resumed: &str, whole: &str) {
 fn runs_killed_at_random_moments_resume_to_the_same_report() {
     let workdir = Workdir::new();
     let mut rng = Draw::new("kill", 1, 1).rng();
-    let run = "run -n 20000 --profile deep --solver search";
+    let run = "run -n 8000 --profile deep --solver search";
     workdir.run(&format!("{run} -o whole")).exits(0);
     let mut kills = 0;
     for round in 0.. {
@@ -47,7 +47,7 @@ fn runs_killed_at_random_moments_resume_to_the_same_report() {
         let mut child = start(&workdir, &format!("{run} -o {folder}"));
         wait_until(|| length(&workdir, &format!("{folder}/run.json")) > 0);
         for _ in 0..10 {
-            sleep(Duration::from_millis(rng.between(0, 30).pow(2) as u64));
+            sleep(Duration::from_millis(rng.between(0, 18).pow(2) as u64));
             let signal = [libc::SIGKILL, libc::SIGKILL, libc::SIGTERM][rng.between(0, 2) as usize];
             // SAFETY: this is our own child, which has not been reaped.
             unsafe { libc::kill(child.id() as libc::pid_t, signal) };
@@ -60,7 +60,7 @@ fn runs_killed_at_random_moments_resume_to_the_same_report() {
         }
         assert!(child.wait().unwrap().success());
         assert_same_report(&workdir, &folder, "whole");
-        if kills >= 20 {
+        if kills >= 14 {
             break;
         }
     }

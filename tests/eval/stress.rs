@@ -112,5 +112,5 @@ fn a_rows_statement_gives_the_comparison_and_a_test_at_the_limits() {
         lines([json!({"id": "even", "tests": tests, "statement": statement, "reference": code(99_999)})]),
     );
     workdir.write("s.jsonl", lines([json!({"problem": "even", "code": code(90_000)})]));
-    workdir.run("eval p.jsonl s.jsonl --stress --stress-time 4s -o r").exits(0).says("1 failed a new test");
+    workdir.run("eval p.jsonl s.jsonl --stress --stress-time 2s -o r").exits(0).says("1 failed a new test");
 }

@@ -97,13 +97,7 @@ fn a_broken_program_of_the_puzzle_is_never_the_solutions_failure() {
     let (crash, abort) = ("1 / 0\n", "import os\nos.abort()\n");
     let broken = [
         ("echo.py", "", crash, "the reference p/echo.py failed", "The case was:"),
-        (
-            "echo.py",
-            "reference_time_limit = '50ms'",
-            "while True: pass\n",
-            "reference p/echo.py passed its limit",
-            "ase",
-        ),
+        ("echo.py", "", "raise MemoryError\n", "reference p/echo.py passed its limit", "ase"),
         ("x.py", "generator = 'x.py'", crash, "the generator p/x.py failed", "Its argument was"),
         ("x.py", "validator = 'x.py'", crash, "the validator p/x.py failed", "The case was:"),
         ("x.py", "validator = 'x.py'", abort, "the validator p/x.py failed", "The case was:"),

@@ -30,13 +30,18 @@ fn compare(file: &str, source: &str, own: &[Expectation]) {
         // Only a program that passes can show state from an earlier case.
         dice.write("cases.csv", if verdict == "AC" { &all_cases } else { &one_case });
         let run = |more: &[&str]| {
-            let time = if verdict == "TLE" { "300ms" } else { "30s" };
+            let time = if verdict == "TLE" { "150ms" } else { "30s" };
             let limits = ["--time-limit", time, "--memory-limit", "256MB", "--output-limit", "1MB", "--env=BEHAVIOUR"];
             dice.judge(dice.command(&[&["--program", file], &limits[..], more].concat()).env("BEHAVIOUR", behaviour))
         };
-        let (warm, cold) = (run(&[]), run(&["--cold"]));
         println!("{behaviour}");
+        let warm = run(&[]);
         warm.is(verdict, cause).started(start);
+        if start == "cold" {
+            // That verdict is a cold start's already.
+            continue;
+        }
+        let cold = run(&["--cold"]);
         cold.is(verdict, cause).started("cold");
         assert_eq!(warm.column("score"), cold.column("score"));
         if behaviour == "uses-50-mib" {

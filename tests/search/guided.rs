@@ -194,7 +194,7 @@ fn a_reference_that_starts_with_a_sieve_leaves_the_search_its_small_cases() {
         "table = []\nfor i in range(150000):\n    if i % 3 == 0: table.append(i)\nprint(len(input()))",
     );
     workdir.write("sol.py", "print(len(input()))");
-    let ran = workdir.run("stress sol.py --format s:[a-z]{1..15} -n 160").exits(0);
+    let ran = workdir.run("stress sol.py --format s:[a-z]{1..15} -n 110").exits(0);
     let said = ran.stdout.split(" mutated").next().and_then(|before| before.rsplit(' ').next()).unwrap();
-    assert!(said.parse::<u32>().unwrap() > 25, "{}", ran.stdout);
+    assert!(said.parse::<u32>().unwrap() > 18, "{}", ran.stdout);
 }

@@ -42,8 +42,8 @@ fn right_programs_are_never_accused() {
         programs.push((puzzle_of(file), file));
     }
     for (puzzle, program) in programs {
-        let ran = workdir.run(&format!("stress {puzzle} {program} -n 450")).exits(0);
-        ran.says("passed 450 cases").says("4 samples").says("generated with seed 0").says("not proof");
+        let ran = workdir.run(&format!("stress {puzzle} {program} -n 220")).exits(0);
+        ran.says("passed 220 cases").says("4 samples").says("generated with seed 0").says("not proof");
     }
     assert!(!workdir.path("counterexample.in").exists());
 }

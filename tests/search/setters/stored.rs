@@ -5,9 +5,10 @@ use crate::common::{Workdir, has_tools};
 /// The reference hangs above 10, as a brute force would.
 fn doubling(files: &[(&str, &str)]) -> Workdir {
     let workdir = Workdir::new();
-    let puzzle = "input = 'n:1..20'\nreference = 'ref.py'\nreference_time_limit = '50ms'\n[expect]\n'fast.py' = 'AC'";
-    let programs =
-        [("ref.py", "n = int(input())\nwhile n > 10: pass\nprint(2 * n)"), ("fast.py", "print(2 * int(input()))")];
+    let puzzle = "input = 'n:1..20'\nreference = 'ref.c'\nreference_time_limit = '50ms'\n[expect]\n'fast.py' = 'AC'";
+    let reference =
+        "#include <stdio.h>\nint main() { int n; scanf(\"%d\", &n); if (n > 10) for (;;); printf(\"%d\\n\", 2 * n); }";
+    let programs = [("ref.c", reference), ("fast.py", "print(2 * int(input()))")];
     let tests = [("tests/1.in", "1\n"), ("tests/1.ans", "2\n"), ("tests/2.in", "10\n"), ("tests/2.ans", "20\n")];
     [("puzzle.toml", puzzle)]
         .iter()
@@ -20,7 +21,7 @@ fn doubling(files: &[(&str, &str)]) -> Workdir {
 
 #[test]
 fn tests_that_stand_in_for_samples_stay_secret() {
-    if !has_tools(&["python3"]) {
+    if !has_tools(&["python3", "gcc"]) {
         return;
     }
     let workdir = doubling(&[]);
@@ -33,7 +34,7 @@ fn tests_that_stand_in_for_samples_stay_secret() {
 
 #[test]
 fn verify_skips_no_sample_and_no_test() {
-    if !has_tools(&["python3"]) {
+    if !has_tools(&["python3", "gcc"]) {
         return;
     }
     let wrong_sample = [("samples/a.in", "1\n"), ("samples/a.ans", "3\n")];
@@ -44,7 +45,7 @@ fn verify_skips_no_sample_and_no_test() {
 
 #[test]
 fn an_accepted_solution_answers_a_test_that_is_too_large_for_the_reference() {
-    if !has_tools(&["python3"]) {
+    if !has_tools(&["python3", "gcc"]) {
         return;
     }
     let workdir = doubling(&[("big/3.in", "20\n"), ("big/3.ans", "41\n")]);
@@ -53,7 +54,7 @@ fn an_accepted_solution_answers_a_test_that_is_too_large_for_the_reference() {
 
 #[test]
 fn a_demand_for_full_points_is_an_accepted_solution_and_one_for_less_a_wrong_one() {
-    if !has_tools(&["python3"]) {
+    if !has_tools(&["python3", "gcc"]) {
         return;
     }
     let puzzle = "input = 'n:1..20'\nreference = 'fast.py'\n[groups]\nsmall = 30\nlarge = 70\n[expect]\n'part.py' = 30\n'bad.py' = 100";

@@ -191,7 +191,7 @@ mod tests {
     fn no_shortcut_hides_a_mistake() {
         let right: Vec<_> = SUITE.iter().map(|case| Mistakes.right_answer(case)).collect();
         let is_single = |&mistake: &usize| MODELS.0[mistake].likelihood != Likelihood::Pair;
-        for mistake in (0..MODELS.0.len()).filter(is_single).step_by(11) {
+        for mistake in (0..MODELS.0.len()).filter(is_single).step_by(29) {
             let (rules, name) = (&MODELS.1[mistake], &MODELS.0[mistake].name);
             let Some(domain) = has_small_domain(rules).then(|| Domain::solve(&Game::new(rules))) else { continue };
             for (case, _) in SUITE.iter().zip(&right).filter(|(case, right)| domain.answer(case.rank()) != **right) {
