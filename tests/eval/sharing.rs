@@ -79,3 +79,14 @@ fn run_forks_many_programs_from_one_interpreter_and_gives_a_long_run_its_own() {
     };
     assert_eq!([parents("3"), parents("66")], [1, 5]);
 }
+
+#[test]
+fn a_program_with_a_harness_stays_warm_when_it_gets_a_server_of_its_own() {
+    let workdir = Workdir::new();
+    let numbers = Vec::from_iter((0..70).map(|number| format!("{number}\n")));
+    let tests = json!({"inputs": numbers, "outputs": numbers}).to_string();
+    workdir.write("p.jsonl", lines([json!({"problem_id": 1, "question": "", "input_output": tests})]));
+    workdir.write("s.jsonl", lines([json!({"problem": 1, "code": "print(input())"})]));
+    workdir.run("eval p.jsonl s.jsonl --rows all -o r").exits(0);
+    assert_eq!(workdir.rows("r/cases.csv")[69]["start"], "warm");
+}

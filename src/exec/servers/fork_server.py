@@ -203,10 +203,10 @@ def main() -> None:
     probe = __import__("puzzlefuzz-probe") if "PUZZLEFUZZ_PROBE" in os.environ else None
     code = None if probe else compile(source, path, "exec", dont_inherit=True)
     preload(source)
-    # A source that is written into the scratch folder has that on its path, as it has in a cold start.
-    sys.path[0] = os.path.dirname(os.path.realpath(path))
     names = become_main(path)
     driver = __import__("puzzlefuzz-driver") if "PUZZLEFUZZ_CALL" in os.environ else None
+    # A source that is written into the scratch folder has that on its path, as it has in a cold start.
+    sys.path[0] = os.path.dirname(os.path.realpath(path))
     if driver:
         driver.prepare(names, source)
     if CAN_FREEZE:
