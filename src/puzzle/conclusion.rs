@@ -49,6 +49,8 @@ pub(crate) enum Assumption {
     Majority,
     UndefinedBehaviour,
     UnknownBounds,
+    /// A search for a costly case found no valid one near the limits.
+    NoLargeCase,
     NothingPrinted,
     Unchecked,
     /// A search had a reference, and ended before that answered a new case.
@@ -86,6 +88,7 @@ impl Assumption {
                 "the program has undefined behaviour on a valid input, so a judge may get another answer"
             }
             Self::UnknownBounds => "nothing states the bounds and rules of the input",
+            Self::NoLargeCase => "no valid case came near the limits of the input",
             Self::NothingPrinted => "the programs agree only by printing nothing",
             Self::Unchecked => "answers went unchecked",
             Self::TooShort => "the search ended before the reference answered any new case",
@@ -117,6 +120,7 @@ impl Assumption {
             Self::LeftOut => "Install what it needs, or check that part with the judge's own tools",
             Self::UndefinedBehaviour => "Mend the line that the warning names",
             Self::UnknownBounds => "State them with --format",
+            Self::NoLargeCase => "Give a generator of large cases with --generator",
             Self::NothingPrinted => "Make them print their answers, or name the file that they write as output_file",
         }
     }

@@ -55,6 +55,8 @@ use crate::problem::{Role, Source, Tool};
 use crate::puzzle::{Assumption, Case, Ruling};
 use crate::{Answer, Error, Result, Verdict, pipeline};
 
+/// Cases are far from the limits if one there would be this many times as long.
+const FAR_FROM_LIMITS: usize = 20;
 pub(crate) const USUAL_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Default)]
@@ -173,6 +175,8 @@ pub(crate) struct Searched {
     pub notes: Vec<Note>,
     /// Whether the time ran out during a run that looked like a hang.
     pub was_hang_cut_off: bool,
+    /// The bytes of the longest input that was tried.
+    longest_case: usize,
     /// With no finding: the solution's lines that never ran, and how many it has, if a probe could tell.
     pub unreached: Option<(Vec<u32>, usize)>,
     /// The costliest case at the limits, unless something else was found.
@@ -283,11 +287,18 @@ fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
     let may_be_harmed = searched.warnings.seen.iter().any(|warning| warning.harm == Harm::Possible);
     let [all, large] = searched.runs.map(|(ran, ended)| ran > 0 && ended == 0);
     let is_blocked = all || (large && options.seeks_only_cost());
+    // A validator may have a rule that no large case of the format happens to keep.
+    let is_far_from_limits = || {
+        let format = context.format().filter(|_| !problem.inputs.validators.is_empty());
+        let largest = format.and_then(|format| format.plain_recipe().expand(family::AT_LIMITS));
+        largest.is_some_and(|input| input.as_str().len() > FAR_FROM_LIMITS * searched.longest_case)
+    };
     let open = [
         (may_be_harmed && options.only.is_none(), Assumption::UndefinedBehaviour),
         (searched.suspicion.is_some() || searched.doubted_verdict().is_some(), Assumption::GuessedInput),
         (searched.was_hang_cut_off, Assumption::Unfinished),
         (options.seeks_only_cost() && lacks_bounds, Assumption::UnknownBounds),
+        (options.seeks_only_cost() && is_far_from_limits(), Assumption::NoLargeCase),
         (options.only.is_some() && is_blocked, Assumption::OtherFailures),
         (lacks_answers && context.evaluator.reference.is_none(), Assumption::Unchecked),
         (lacks_answers, Assumption::TooShort),

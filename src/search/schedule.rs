@@ -330,7 +330,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn record(&mut self, trial: &Trial, proposer: Proposer) {
-        let Searched { tried, warnings, checked, newly_checked, runs, .. } = &mut self.searched;
+        let Searched { tried, warnings, checked, newly_checked, runs, longest_case, .. } = &mut self.searched;
         warnings.add(trial, self.context.tried + 1);
         if let (Some(instruments), Some(seen)) = (&mut self.context.instruments, &trial.solution)
             && !trial.verdict().is_failure()
@@ -345,6 +345,7 @@ impl<'a> Schedule<'a> {
             return;
         }
         self.context.tried += 1;
+        *longest_case = trial.case.bytes().len().max(*longest_case);
         if trial.outcome.is_some() {
             let has_ended = !trial.verdict().is_failure() || trial.verdict() == Verdict::Wa;
             for (ran, ended) in &mut runs[..1 + usize::from(trial.origin == Origin::Large)] {

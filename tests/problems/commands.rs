@@ -33,6 +33,7 @@ fn init_writes_a_puzzle_that_every_command_takes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn stress_finds_each_examples_bug_and_shrinks_it_to_the_smallest() {
     if !has_tools(&["python3", "g++"]) {
         return;

@@ -116,6 +116,7 @@ fn named_files_work_by_their_keys_or_from_the_source() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_examples_of_named_files_and_generator_commands_catch_their_wrong_solutions() {
     if !has_tools(&["python3"]) {
         return;

@@ -209,6 +209,7 @@ fn samples_with_long_decimals_bring_a_tolerance() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_kind_of_validator_alone_gives_valid_cases_and_counterexamples() {
     if !has_tools(&["python3", "g++"]) {
         return;

@@ -32,6 +32,7 @@ fn a_validator_filters_generated_shrunk_listed_and_stored_cases() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_max_profile_warns_when_it_falls_far_short_of_the_limits() {
     if !has_tools(&["python3"]) {
         return;

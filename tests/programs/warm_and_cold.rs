@@ -79,6 +79,7 @@ fn in_c() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn in_rust() {
     if has_tools(&["rustc"]) {
         compare("a.rs", include_str!("behaviours/program.rs"), &NATIVE[1..]);

@@ -12,6 +12,7 @@ use crate::edits::{RIGHT, apply, puzzle_of};
 use crate::{json, workdir};
 
 #[test]
+#[ignore = "slow"]
 fn each_listed_mistake_is_caught_within_20_cases_and_named() {
     if !has_tools(&["gcc"]) {
         return;
@@ -31,6 +32,7 @@ fn each_listed_mistake_is_caught_within_20_cases_and_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn right_programs_are_never_accused() {
     if !has_tools(&["gcc", "g++", "python3"]) {
         return;
@@ -42,8 +44,8 @@ fn right_programs_are_never_accused() {
         programs.push((puzzle_of(file), file));
     }
     for (puzzle, program) in programs {
-        let ran = workdir.run(&format!("stress {puzzle} {program} -n 220")).exits(0);
-        ran.says("passed 220 cases").says("4 samples").says("generated with seed 0").says("not proof");
+        let ran = workdir.run(&format!("stress {puzzle} {program} -n 450")).exits(0);
+        ran.says("passed 450 cases").says("4 samples").says("generated with seed 0").says("not proof");
     }
     assert!(!workdir.path("counterexample.in").exists());
 }

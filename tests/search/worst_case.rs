@@ -78,3 +78,12 @@ fn a_generator_is_asked_for_its_largest_size() {
     workdir.run("stress . slow.py --only TLE --time 5m --time-limit 400ms").exits(1).says("TLE: slow.py");
     assert_eq!(workdir.read("counterexample.in").len(), 50_001);
 }
+
+#[test]
+fn no_timeout_is_no_pass_where_the_validator_rejects_every_large_case() {
+    let Some(workdir) = has_tools(&["python3"]).then(Workdir::new) else { return };
+    workdir.write("p.toml", "input = \"n:1..3000\\na:1..9 * n\"\nvalidator = 'v.py'");
+    workdir.write("v.py", "assert int(input()) < 9");
+    workdir.write("sol.py", "print(input())");
+    workdir.run("stress p.toml sol.py --only TLE -n 12").exits(3).says("no valid case came near the limits");
+}

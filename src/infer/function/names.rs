@@ -1,5 +1,7 @@
 //! Gives each argument its shape, and finds the variables that a statement's names mean.
 
+use std::collections::BTreeMap;
+
 use std::collections::BTreeSet;
 
 use super::fact::{Comparison, Fact};
@@ -30,10 +32,11 @@ struct Builder<'a> {
 }
 
 impl Arguments {
-    /// `calls` are those of the examples. `None` if a type is not known.
+    /// `calls` are those of the examples. `None` if a type is not known, or one name has two.
     pub fn new(signature: &Signature, facts: &[Fact], calls: &[(&Method, &[Value])]) -> Option<Self> {
         let mut builder = Builder { facts, nodes: Vec::new(), aliases: Vec::new() };
         let mut callees = Vec::new();
+        let mut kinds = BTreeMap::new();
         for (position, method) in signature.methods().enumerate() {
             let scope = if position == 0 { String::new() } else { format!("{}/", method.name) };
             let mut arguments = Vec::new();
@@ -42,11 +45,11 @@ impl Arguments {
                     .iter()
                     .filter(|(called, _)| called.name == method.name)
                     .filter_map(|(_, values)| values.get(column));
-                arguments.push(builder.shape(
-                    format!("{scope}{}", parameter.name),
-                    &parameter.kind,
-                    &Vec::from_iter(seen),
-                )?);
+                let key = format!("{scope}{}", parameter.name);
+                if kinds.insert(key.clone(), &parameter.kind).is_some_and(|other| *other != parameter.kind) {
+                    return None;
+                }
+                arguments.push(builder.shape(key, &parameter.kind, &Vec::from_iter(seen))?);
             }
             callees.push(Callee { name: method.name.clone(), arguments });
         }

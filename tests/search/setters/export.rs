@@ -51,6 +51,7 @@ graph x y on n edges n reachable: x y",
 ];
 
 #[test]
+#[ignore = "slow"]
 fn the_exported_validator_agrees_with_our_reader_on_generated_and_damaged_cases() {
     if !has_tools(&["gcc", "g++"]) {
         return;

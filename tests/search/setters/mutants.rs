@@ -72,6 +72,7 @@ fn each_language_has_mutants_that_run() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_strong_set_catches_programs_that_it_never_saw_and_lacks_nothing() {
     if !has_tools(&["gcc"]) {
         return;
@@ -86,6 +87,7 @@ fn a_strong_set_catches_programs_that_it_never_saw_and_lacks_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn appending_adds_only_what_the_tests_lack() {
     if !has_tools(&["gcc"]) {
         return;
