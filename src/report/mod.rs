@@ -10,6 +10,7 @@ pub(crate) mod merge;
 pub(crate) mod migrate;
 pub(crate) mod outputs;
 pub(crate) mod paired;
+mod pass_rate;
 pub(crate) mod plan;
 pub(crate) mod points;
 pub(crate) mod ranking;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::pass_rate::{Metric, Rate, Stage, pass_at};
 use super::plan::EvalPlan;
 use super::points::share_of_best;
 use super::submissions::{Standing, SubmissionReader, SubmissionRow};
@@ -17,8 +18,6 @@ use crate::{Conclusion, Result};
 const SAMPLES_KEPT: usize = 5;
 /// A terminal gets this many authors; the files have them all.
 const AUTHORS_PRINTED: usize = 40;
-/// The standard deviations on each side of a 95% interval.
-const Z: f64 = 1.96;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Scoreboard {
@@ -63,59 +62,6 @@ pub(crate) struct Attempts {
     best_points: Option<f64>,
 }
 
-/// Which accepted submissions count as right.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Stored,
-    /// Less those with a certain counterexample.
-    Stressed,
-    /// Less those with any counterexample.
-    Strict,
-}
-
-/// One column of pass rates.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Metric {
-    k: u64,
-    stage: Stage,
-}
-
-/// A share, and the number of independent trials behind it.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Rate {
-    pub share: f64,
-    trials: u64,
-}
-
-impl Rate {
-    /// Wilson's 95% interval. For a mean of fractions it errs on the wide side.
-    pub fn interval(self) -> [f64; 2] {
-        let trials = self.trials as f64;
-        let centre = self.share + Z * Z / (2.0 * trials);
-        let margin = Z * (self.share * (1.0 - self.share) / trials + Z * Z / (4.0 * trials * trials)).sqrt();
-        [centre - margin, centre + margin].map(|end| (end / (1.0 + Z * Z / trials)).clamp(0.0, 1.0))
-    }
-}
-
-impl Metric {
-    pub fn name(self) -> String {
-        let suffix = match self.stage {
-            Stage::Stored => "",
-            Stage::Stressed => "_stressed",
-            Stage::Strict => "_strict",
-        };
-        format!("pass@{}{suffix}", self.k)
-    }
-}
-
-/// The chance that `k` of `all` submissions, drawn without repeats, include one of the `right` ones.
-fn pass_at(k: u64, all: u64, right: u64) -> f64 {
-    if all - right < k {
-        return 1.0;
-    }
-    1.0 - (0..k).map(|drawn| (all - right - drawn) as f64 / (all - drawn) as f64).product::<f64>()
-}
-
 impl Attempts {
     fn add(&mut self, row: &SubmissionRow, objective: Objective) {
         match row.standing {
@@ -126,8 +72,7 @@ impl Attempts {
         }
         if row.standing == Standing::ACCEPTED {
             self.accepted += 1;
-            self.unstressed +=
-                u64::from(row.conclusion == Some(Conclusion::Undecided) && row.counterexample.is_empty());
+            self.unstressed += u64::from(row.got_no_new_tests());
             self.refuted += u64::from(row.conclusion == Some(Conclusion::Fail));
             self.doubted += u64::from(row.conclusion == Some(Conclusion::Undecided) && !row.counterexample.is_empty());
         }
@@ -197,7 +142,7 @@ impl Scoreboard {
         if let Some(assumption) = Assumption::of_detail(&row.detail) {
             *self.assumptions.entry(assumption).or_default() += 1;
         }
-        if row.conclusion == Some(Conclusion::Undecided) && row.counterexample.is_empty() {
+        if row.got_no_new_tests() {
             self.first_unsearched
                 .get_or_insert_with(|| format!("{} got no new tests: {}", row.problem, row.stress_detail));
         }
@@ -463,20 +408,5 @@ mod tests {
         let is_given = board.metrics().into_iter().map(|metric| board.rate(&board.authors[0], metric).is_some());
         assert_eq!(Vec::from_iter(is_given), [true, false, false]);
         assert!(board.remarks().concat().contains("1 got no new tests"));
-    }
-
-    #[test]
-    fn pass_at_k_is_the_share_of_the_subsets_that_hold_a_right_one() {
-        for (all, right, k) in [(6, 0, 2), (6, 1, 1), (6, 2, 3), (6, 4, 3), (7, 3, 4), (5, 0, 5)] {
-            let subsets = || (0_u32..1 << all).filter(|subset| u64::from(subset.count_ones()) == k);
-            let passing = subsets().filter(|subset| subset & ((1 << right) - 1) != 0).count();
-            assert!((pass_at(k, all, right) - passing as f64 / subsets().count() as f64).abs() < 1e-12);
-        }
-    }
-
-    #[test]
-    fn the_interval_is_wilsons() {
-        let [low, high] = Rate { share: 0.8, trials: 10 }.interval();
-        assert_eq!(format!("{low:.3} {high:.3}"), "0.490 0.943");
     }
 }

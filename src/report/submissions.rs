@@ -97,6 +97,11 @@ pub(crate) fn header(has_stress: bool) -> Vec<u8> {
 }
 
 impl SubmissionRow {
+    /// Whether `--stress` could not search its problem.
+    pub fn got_no_new_tests(&self) -> bool {
+        self.conclusion == Some(Conclusion::Undecided) && self.counterexample.is_empty()
+    }
+
     /// Appends it as a line. DuckDB must see a quote near the top to allow one later, so free text always has them.
     pub fn push(&self, out: &mut Vec<u8>, has_stress: bool) {
         let encoded = |text: &str| cell::encode(text.as_bytes());

@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::card;
-use crate::report::scoreboard::{Rate, Scoreboard};
+use crate::report::pass_rate::Rate;
+use crate::report::scoreboard::Scoreboard;
 use crate::report::submissions::SubmissionRow;
 use crate::text::{abridged, count, printable};
 
