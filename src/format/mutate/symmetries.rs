@@ -217,26 +217,31 @@ impl Mutator<'_> {
         let bound = cells.clone().find_map(|cell| latest(&self.tape, self.field(cell).high.fields(), cells.start));
         let is_moved = |field: &Field| is_label(field) && (bound.is_none() || !field.high.fields().is_empty());
         let originals =
-            Vec::from_iter(cells.filter(|&cell| is_moved(self.field(cell))).map(|cell| self.tape.cells[cell]));
-        let values = || originals.iter().map(|cell| cell.value);
-        let span = values().max()?.checked_sub(values().min()?)?.checked_add(1)?;
+            Vec::from_iter(cells.filter(|&cell| is_moved(self.field(cell))).map(|cell| self.tape.cells[cell].value));
+        let span = originals.iter().max()?.checked_sub(*originals.iter().min()?)?.checked_add(1)?;
+
+        // The copy's labels start past the originals', so the variable that bounds them doubles.
         let offset = bound.map_or(span, |bound| self.tape.cells[bound].value);
         if let Some(bound) = bound.filter(|&bound| Some(bound) != self.count_cell(list)) {
             self.set_count(bound, offset.checked_mul(2)?)?;
         }
         self.reorder(list, (0..length).chain(0..length).collect())?;
         self.commit()?;
+
         let marks = &self.tape.lists.get(list).filter(|list| list.repeat == repeat)?.marks;
-        let copies = marks.get(length)?.cell..marks.last()?.cell;
-        for (cell, original) in
-            Vec::from_iter(copies.filter(|&cell| is_moved(self.field(cell)))).into_iter().zip(&originals)
-        {
-            let Cell { low, high, .. } = self.tape.cells[cell];
-            let moved = original.value.checked_add(offset)?;
-            // Letters go round their alphabet.
-            let kinds = high.checked_sub(low)?.checked_add(1)?;
-            self.edit.values[cell] = if moved <= high { moved } else { low + (moved - high - 1) % kinds };
-        }
+        let second_half = marks.get(length)?.cell..marks.last()?.cell;
+        let copies = Vec::from_iter(second_half.filter(|&cell| is_moved(self.field(cell))));
+        copies
+            .into_iter()
+            .zip(originals)
+            .try_for_each(|(cell, label)| self.set_wrapping(cell, label.checked_add(offset)?))
+    }
+
+    /// A value past the cell's bound starts again from its least, as letters go round their alphabet.
+    fn set_wrapping(&mut self, cell: usize, value: i64) -> Option<()> {
+        let Cell { low, high, .. } = self.tape.cells[cell];
+        let kinds = high.checked_sub(low)?.checked_add(1)?;
+        self.edit.values[cell] = if value <= high { value } else { low + (value - high - 1) % kinds };
         Some(())
     }
 

@@ -1,8 +1,6 @@
 //! Gives each argument its shape, and finds the variables that a statement's names mean.
 
-use std::collections::BTreeMap;
-
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fact::{Comparison, Fact};
 use super::shape::{Callee, Kind, Shape, length_key, unscoped};
