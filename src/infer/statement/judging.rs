@@ -1,11 +1,12 @@
 //! What a statement says of limits and of how answers are judged.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use regex::Regex;
 
-use super::page::{Page, Paragraph};
+use super::page::{Page, Paragraph, SPECIAL_JUDGE};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Judging {
@@ -35,11 +36,13 @@ const MANY_ANSWERS: &str = "print any|output any|return any|find any|any of them
     construct one|construct a|that satisfies the constraints will be accepted|아무거나|아무 것이나|아무것이나|그 중 하나|\
     그중 하나|임의의 순서|스페셜 저지|どれを出力|いずれを出力|どれでも|いずれも正解|どの順|一つ出力|1 つ出力|ひとつ出力|一つ示|1 つ示|一つ求め|\
     1 つ求め|つ構成|つ構築";
-const ALSO_FREE: &str = "an arbitrary one|choose any|either of them|either one|아무 거나|순서는 상관|순서와 상관|しても良い|してもよい|しても構いません";
+const ALSO_FREE: &str = "an arbitrary one|arbitrary valid|arbitrary correct|not necessarily unique|not be unique|is not unique|are not unique|\
+    choose any|either of them|either one|아무 거나|순서는 상관|순서와 상관|しても良い|してもよい|しても構いません";
 /// These hold in the story and the notes too.
 const ASKS_FOR_ANY: &str = "print any|output any|아무거나 출력";
-const ALSO_RIGHT: &str =
-    "also be accepted|also accepted|also be considered correct|also considered correct|also a correct|も正解";
+const ALSO_RIGHT: &str = "also be accepted|also accepted|also be considered correct|also considered correct|also a correct|\
+    also correct|also valid|also acceptable|also a valid|also an acceptable|another correct|another valid|other correct|\
+    other valid|another possible answer|other possible answer|も正解|도 정답|도 답이";
 /// With one of these, a sentence on several answers says which to give.
 const TIE_BREAKS: &str = "smallest|largest|least|greatest|minim|maxim|lexicograph|alphabetic|first|last|earliest|latest|\
     lowest|highest|shortest|longest|all |ambig|identical|-1|`|\"|가장|사전|작은|큰|먼저|모두|最小|最大|辞書|全て|すべて";
@@ -60,6 +63,9 @@ static SEVERAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     ))
     .ok()
 });
+static NO_OPTIMUM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new("(not|n't|no) (have|need|required|necessary)( to)? (be )?(minimi|maximi)|need not (minimi|maximi)|최소일 필요|最小化する必要").ok()
+});
 static AMOUNT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"([0-9]+(?:\.[0-9]+)?) ?(milli|ms|sec|s(?-u:\b)|초|秒|mega|mi?b|giga|gi?b|kilo|ki?b)").ok()
 });
@@ -74,11 +80,12 @@ impl Judging {
         let (story, output) = (lower(&page.story), lower(&page.output));
         let header: Vec<String> = page.header.iter().map(|text| text.to_lowercase()).collect();
         let has_any = |text: &str, phrases: &str| phrases.split('|').any(|phrase| text.contains(phrase));
+        let any_case = output.iter().find(|text| has_any(text, ANY_CASE));
         let mut judging = Self {
             time_limit: amount(&header, TIME_LABELS, seconds)
                 .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
             memory_limit: amount(&header, MEMORY_LABELS, bytes).map(|bytes| bytes as u64),
-            ignores_case: output.iter().any(|text| has_any(text, ANY_CASE)),
+            ignores_case: any_case.is_some_and(|text| !leaves_out_a_word(text, page)),
             is_interactive: page.has_interaction || story.iter().any(|text| has_any(text, INTERACTIVE)),
             ..Self::default()
         };
@@ -103,22 +110,22 @@ impl Judging {
             .iter()
             .chain(page.story.last())
             .flat_map(|paragraph| paragraph.text.split_inclusive(['.', '。']));
-        let title = page.header.iter().filter(|text| {
-            judging.absolute_error.or(judging.relative_error).is_none()
-                && text.contains("스페셜 저지")
-                && text.contains('번')
-        });
+        let title = page
+            .header
+            .iter()
+            .filter(|text| judging.absolute_error.or(judging.relative_error).is_none() && text.contains(SPECIAL_JUDGE));
         let mut sentences = sentences.chain(title.map(String::as_str));
         let allows_many = |sentence: &&str| {
             let sentence = sentence.to_lowercase();
             let leaves_a_tie =
                 SEVERAL.as_ref().is_some_and(|it| it.is_match(&sentence)) && !has_any(&sentence, TIE_BREAKS);
-            (has_any(&sentence, MANY_ANSWERS) || has_any(&sentence, ALSO_FREE) || leaves_a_tie)
+            let needs_no_optimum = NO_OPTIMUM.as_ref().is_some_and(|it| it.is_match(&sentence));
+            (has_any(&sentence, MANY_ANSWERS) || has_any(&sentence, ALSO_FREE) || leaves_a_tie || needs_no_optimum)
                 && !has_any(&sentence, ANY_CASE)
                 && !has_any(&sentence, ONE_ANSWER)
         };
         // Elsewhere "any order" may be that of a game's moves, and another spelling may be what is also accepted.
-        let is_exact = !judging.ignores_case && judging.absolute_error.or(judging.relative_error).is_none();
+        let is_exact = any_case.is_none() && judging.absolute_error.or(judging.relative_error).is_none();
         let elsewhere =
             page.story.iter().chain(&page.notes).flat_map(|paragraph| paragraph.text.split_inclusive(['.', '。']));
         let mut elsewhere = elsewhere.filter(|sentence| {
@@ -131,6 +138,18 @@ impl Judging {
         judging.many_answers = found.map(|sentence| sentence.trim().to_owned());
         judging
     }
+}
+
+/// Whether a paragraph that frees the case of `yes` is silent on another word of the samples' answers.
+fn leaves_out_a_word(paragraph: &str, page: &Page) -> bool {
+    let words_of = |text: &str| {
+        let words = text.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+        BTreeSet::from_iter(words.map(str::to_ascii_lowercase))
+    };
+    let named = BTreeSet::from_iter(page.output.iter().flat_map(|paragraph| words_of(&paragraph.text)));
+    let mut answers = page.samples.iter().filter_map(|sample| sample.answer.as_deref());
+    words_of(paragraph).contains("yes")
+        && answers.any(|answer| words_of(answer).iter().any(|word| word != "no" && !named.contains(word)))
 }
 
 fn seconds(unit: &str) -> Option<f64> {

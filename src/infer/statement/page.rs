@@ -5,6 +5,9 @@ use std::collections::VecDeque;
 use super::headings::{Section, Sections};
 use super::markup::{self, Block, UNCLEAR, spell};
 
+/// BOJ's label beside the title of a problem that has a checker.
+pub(super) const SPECIAL_JUDGE: &str = "스페셜 저지";
+
 /// A case that the statement shows.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Sample {
@@ -64,6 +67,9 @@ impl Sorter {
     fn take(&mut self, block: Block) {
         match block {
             Block::Heading(title) => {
+                if title.contains(SPECIAL_JUDGE) {
+                    self.page.header.push(title.clone());
+                }
                 if !self.enter(&title) && self.section != Section::Story && !self.is_subheading(&title) {
                     self.section = Section::Other;
                 }

@@ -288,6 +288,21 @@ fn limits_and_the_way_of_judging_are_read() {
         judging("", "Print a path. If there are several, print any.").many_answers.as_deref(),
         Some("If there are several, print any.")
     );
+    for free in [
+        "The answer is not necessarily unique.",
+        "You do not have to minimize k.",
+        "Print it.\nNote\n1 6 is also correct.",
+    ] {
+        assert!(judging("", free).many_answers.is_some(), "{free}");
+    }
+    assert!(judging("합 스페셜 저지", "출력한다.").many_answers.is_some());
+    let sample = |answer: &str| format!("Sample Input 1\n1\nSample Output 1\n{answer}\n");
+    let frees_case = |answer| judging("", &format!("Print YES or NO in any case.\n{}", sample(answer))).ignores_case;
+    assert!(frees_case("YES\n1 2") && !frees_case("YES\naB"));
+    assert_eq!(
+        Statement::parse(&format!("Input\nn\nOutput\nm\n{}", sample("3\n\n1+2=3."))).samples()[0].answer.as_deref(),
+        Some("3\n")
+    );
     assert!(judging("Construct a tour and print it.", "Print its cells.").many_answers.is_some());
     assert!(judging("", "If there is none, don't output anything.").many_answers.is_none());
     assert!(Statement::parse("This is an interactive problem.\nConstraints\n1 ≤ n ≤ 9").has_sections());

@@ -75,9 +75,14 @@ impl Damage {
         match section {
             Section::SampleInput => vec![Block::Code { label: String::new(), text: lines.join("\n") }],
             Section::SampleOutput => {
-                vec![sample_output(lines).unwrap_or(Block::Code { label: UNCLEAR.to_owned(), text: String::new() })]
+                let lines = &lines[lines.iter().take_while(|line| line.trim().is_empty()).count()..];
+                let Some(length) = answer_length(lines) else {
+                    return vec![Block::Code { label: UNCLEAR.to_owned(), text: String::new() }];
+                };
+                let (answer, explanation) = lines.split_at(length);
+                let answer = Block::Code { label: String::new(), text: answer.join("\n") };
+                [answer].into_iter().chain(self.section(Section::Other, explanation)).collect()
             }
-            Section::Other => Vec::new(),
             _ => {
                 let is_allowed = |line: &&&str| {
                     self.allowance = self.allowance.saturating_sub(line.len() + BYTES_OF_A_LINE);
@@ -100,30 +105,34 @@ impl Damage {
     }
 }
 
-/// A sample's answer, without the explanation or the site's footer after it.
-fn sample_output(lines: &[&str]) -> Option<Block> {
+/// How many lines are a sample's answer, and not the explanation or the site's footer after it.
+fn answer_length(lines: &[&str]) -> Option<usize> {
     let is_prose = |line: &str| {
         let words =
             line.split_whitespace().filter(|word| word.chars().filter(char::is_ascii_lowercase).count() > 1).count();
-        words >= 3 || (words >= 1 && line.trim_end().ends_with(['.', ':'])) || !line.is_ascii()
+        let is_equation = line.contains('=') && line.trim_end().ends_with('.') && line.contains(char::is_alphanumeric);
+        words >= 3 || is_equation || (words >= 1 && line.trim_end().ends_with(['.', ':'])) || !line.is_ascii()
     };
-    let lines = &lines[lines.iter().position(|line| !line.trim().is_empty())?..];
+    let first = lines.first()?;
     let is_plain = |line: &str| !line.chars().any(char::is_alphabetic);
     let blank = lines.iter().position(|line| line.trim().is_empty());
-    let end = match (1..lines.len()).position(|at| {
-        is_prose(lines[at]) || FORM_LABELS.contains(&lines[at]) || browser::leads_to_formula(&lines[at..])
-    }) {
-        // An answer in words cannot be told from what follows it, unless a blank line does.
-        Some(_) if is_prose(lines[0]) => blank?,
-        Some(prose) => {
-            // An explanation may begin with a formula, whose symbols have a line each.
-            let answer = &lines[..=prose];
-            let end = browser::formula_start(lines, answer.len()).unwrap_or(answer.len());
-            blank.filter(|blank| *blank < end && !lines[*blank..end].iter().all(|line| is_plain(line))).unwrap_or(end)
-        }
-        None => lines.len(),
-    };
-    Some(Block::Code { label: String::new(), text: lines[..end].join("\n") })
+    Some(
+        match (1..lines.len()).position(|at| {
+            is_prose(lines[at]) || FORM_LABELS.contains(&lines[at]) || browser::leads_to_formula(&lines[at..])
+        }) {
+            // An answer in words cannot be told from what follows it, unless a blank line does.
+            Some(_) if is_prose(first) => blank?,
+            Some(prose) => {
+                // An explanation may begin with a formula, whose symbols have a line each.
+                let answer = &lines[..=prose];
+                let end = browser::formula_start(lines, answer.len()).unwrap_or(answer.len());
+                blank
+                    .filter(|blank| *blank < end && !lines[*blank..end].iter().all(|line| is_plain(line)))
+                    .unwrap_or(end)
+            }
+            None => lines.len(),
+        },
+    )
 }
 
 fn is_unfinished(line: &str) -> bool {
