@@ -1,9 +1,10 @@
 //! A program that judges outputs. It is tried on wrong ones before its word is taken.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use super::ending::{Objection, has_crashed, last_words, prints_rejection};
+use super::near_misses::{near_misses, own_words};
 use super::{ANSWER_FILE, Convention, GARBLED, OUTPUT_FILE, Tool, on_case};
 use crate::error::fail;
 use crate::exec::{Ending, INPUT_FILE, Job, Run};
@@ -15,6 +16,8 @@ use crate::{Answer, Error, Result};
 /// is a solution, and the third is a better optimum than a failed read leaves.
 const DECOY_ANSWERS: [&[u8]; 3] = [GARBLED, b"YES\n", b"999999999\n"];
 const HOW_TO_SIGNAL: &str = "It must exit with 0 to accept and 1 to reject, or print 1 and 0 as a CMS checker does.";
+/// A checker that has only crashed on wrong outputs is tried on well-formed ones for so many cases.
+const NEAR_MISS_TRIALS: u32 = 8;
 /// With this status, testlib says that the answer file or the checker itself is at fault.
 const TESTLIB_FAIL: Ending = Ending::Exited(3);
 
@@ -26,6 +29,8 @@ pub(crate) struct CheckerProgram {
     signal: OnceLock<Signal>,
     /// Whether it has been seen to take the output before the answer.
     has_known_order: AtomicBool,
+    /// Zero once it has been seen to reject a well-formed output, or any output without crashing.
+    trials_left: AtomicU32,
     gives_partial_credit: OnceLock<bool>,
 }
 
@@ -63,6 +68,7 @@ impl CheckerProgram {
             takes_hints: false,
             signal: OnceLock::new(),
             has_known_order: false.into(),
+            trials_left: NEAR_MISS_TRIALS.into(),
             gives_partial_credit: OnceLock::new(),
         }
     }
@@ -182,7 +188,32 @@ impl CheckerProgram {
             let name = self.tool.name();
             fail!("{name} accepts even an empty output and garbled text, so it checks nothing\n{HOW_TO_SIGNAL}")
         };
+        if signal == Signal::ExitStatus && !self.takes_hints {
+            self.try_near_misses(case, right)?;
+        }
         Ok(signal)
+    }
+
+    /// Refuses one that tells a wrong output from the right one only in words. A crash on garbled text can hide that.
+    fn try_near_misses(&self, case: &Case, right: &[u8]) -> Result<()> {
+        if self.trials_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err() {
+            return Ok(());
+        }
+        let is_accepted = |run: &Run| matches!(self.tool.objection(run), Ok(None));
+        let own = self.run(case, right, right)?;
+        let mut complaint = None;
+        for wrong in near_misses(right).iter().filter(|_| is_accepted(&own)) {
+            let run = self.run(case, right, wrong)?;
+            if !is_accepted(&run) {
+                self.trials_left.store(0, Relaxed);
+                return Ok(());
+            }
+            let shown = [case.bytes(), right, wrong];
+            if own_words(&run, &shown) != own_words(&own, &shown) {
+                complaint.get_or_insert_with(|| while_checking(self.tool.printed_refusal(&run), wrong));
+            }
+        }
+        complaint.map_or(Ok(()), |error| Err(error.noting(HOW_TO_SIGNAL)))
     }
 
     /// Refuses one that checks the witness in the answer file and not that in the output. It takes an answer of several
@@ -228,6 +259,9 @@ impl CheckerProgram {
             }
             _ => None,
         };
+        if [&garbled, &empty].into_iter().any(|run| matches!(self.tool.objection(run), Ok(Some(_)))) {
+            self.trials_left.store(0, Relaxed);
+        }
         let rejects_one = !is_accepted(&garbled) || !is_accepted(&empty);
         let signal = signal.or(rejects_one.then_some(Signal::ExitStatus));
         Ok(signal.map(|signal| *self.signal.get_or_init(|| signal)))

@@ -1,5 +1,7 @@
 //! What it means when a validator, checker or interactor ends as it did.
 
+use std::sync::LazyLock;
+
 use regex::Regex;
 
 use super::{Convention, Role, Tool};
@@ -18,8 +20,12 @@ const TESTLIB_POINTS: i32 = 7;
 const CRASH_SIGNS: [&str; 5] =
     ["Traceback (most recent call last)", "SyntaxError: ", "Exception in thread ", "\nNode.js v", "panicked at "];
 /// How a tool that has no exit status for it says that it rejects: by the start of a line, or by all of it.
-const REFUSING_WORDS: [&str; 7] = ["wa", "wrong", "incorrect", "rejected", "fail", "failed", "invalid"];
-const REFUSING_LINES: [&str; 3] = ["false", "no", "ng"];
+const REFUSING_WORDS: [&str; 8] = ["wa", "wrong", "incorrect", "rejected", "fail", "failed", "invalid", "mismatch"];
+const REFUSING_LINES: [&str; 6] = ["false", "no", "ng", "틀렸습니다", "오답", "不正解"];
+/// The same as a log tells it, if the two values differ.
+static EXPECTED_AND_GOT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^expected:? (-?\w+),? (?:but )?(?:got|found):? (-?\w+)$").expect("the pattern is valid")
+});
 /// A failed assertion is a deliberate refusal.
 const ASSERTION_SIGNS: [&str; 3] = ["\nAssertionError", "java.lang.AssertionError", "\nassertion "];
 /// What C's `assert` prints before it aborts, in glibc and elsewhere.
@@ -152,9 +158,14 @@ pub(super) fn prints_rejection(run: &Run, seen: &[u8]) -> bool {
         let line = line.trim_ascii();
         let first = line.split(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
         let is_among = |list: &[&str], text: &[u8]| list.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text));
+        let tells_of_difference = || {
+            let values = str::from_utf8(line).ok().and_then(|line| EXPECTED_AND_GOT.captures(line));
+            values.is_some_and(|values| !values[1].eq_ignore_ascii_case(&values[2]))
+        };
         // "Failed: 0" is good news.
-        (is_among(&REFUSING_LINES, line) || (is_among(&REFUSING_WORDS, first) && !line.ends_with(b": 0")))
-            && words(seen).all(|word| word != first)
+        let has_refusing_word = is_among(&REFUSING_WORDS, first) && !line.ends_with(b": 0");
+        (is_among(&REFUSING_LINES, line) || has_refusing_word || tells_of_difference())
+            && words(seen).all(|word| word != first && word != line)
     };
     let refuses = |said: &Vec<u8>| {
         let mut lines = said.trim_ascii().split(|&byte| byte == b'\n');

@@ -4,6 +4,7 @@ mod checker;
 mod ending;
 mod grader;
 mod interactor;
+mod near_misses;
 mod reference;
 mod scorer;
 mod tester;
