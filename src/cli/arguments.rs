@@ -190,13 +190,15 @@ pub(super) struct ProgramArgs {
 impl ProgramArgs {
     /// Each program once, in the order given, without the modules that they import.
     pub fn targets(&self) -> Result<Vec<Target>> {
-        let found = self.program.iter().map(|path| Target::find(path)).collect::<Result<Vec<_>>>()?;
+        let mut unusable = Vec::new();
+        let found = self.program.iter().map(|path| Target::find(path, &mut unusable)).collect::<Result<Vec<_>>>()?;
         let mut files = Vec::from_iter(found.iter().flatten().filter_map(Target::path).map(PathBuf::from));
         let note = |left_out: Vec<PathBuf>, why: &str| {
             crate::corpus::left_out(&left_out, why)
                 .into_iter()
                 .for_each(|note| super::console::note(format!("note: {note}")));
         };
+        note(unusable, "only source in a known language and executables are solutions");
         // A shell's * gives the files beside the solutions too.
         if files.iter().filter(|file| is_program(file)).count() > 1 {
             let is_other_file = |file: &mut PathBuf| !is_program(file) && !crate::exec::is_executable(file);

@@ -36,11 +36,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
-    let settings = Settings { has_named_cases: args.path.is_some(), ..Settings::new(&[], &args.tools.toolchain()) };
-    let mut problem = args.puzzle.open(registry, settings)?;
-    if args.path.is_none() {
-        problem.take_all_stored_tests()?;
-    }
+    let settings = Settings {
+        has_named_cases: args.path.is_some(),
+        takes_all_tests: args.path.is_none(),
+        ..Settings::new(&[], &args.tools.toolchain())
+    };
+    let problem = args.puzzle.open(registry, settings)?;
     let Some(path) = args.path.as_deref().or(problem.own_corpus()) else {
         fail!("{} has no tests of its own; give the <PATH> of a corpus after it", problem.name)
     };

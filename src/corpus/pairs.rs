@@ -1,6 +1,7 @@
 //! Tells from their names which files are the inputs of tests, and which are their answers.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -8,9 +9,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
+use super::header::Header;
 use crate::error::fail;
 use crate::files::has_extension;
-use crate::text::read_text;
+use crate::text::{decode_marked, read_text};
 use crate::{Error, Result};
 
 /// A name with a word that tells its role, as in `1.in`, `Output2.txt` and `a_expected_3.txt`.
@@ -64,7 +66,7 @@ pub(crate) struct Paired {
     pub pairs: Vec<Pair>,
     /// The files that are named as answers, and have no input.
     pub unpaired: Vec<PathBuf>,
-    /// The files of JSON Lines, which hold cases of their own.
+    /// The files of JSON Lines or CSV, which hold cases of their own.
     pub tables: Vec<PathBuf>,
 }
 
@@ -123,8 +125,26 @@ fn is_litter(path: &Path, role: Role) -> bool {
     name.starts_with("._")
         || matches!(&*name, "Makefile.in" | "MANIFEST.in" | "config.h.in" | "requirements.in")
         || ((role == Role::Output || path.extension().is_none())
-            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
             && matches!(&magic, b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"MZ\x90\0"))
+}
+
+/// A report's `cases.csv` only repeats cases.
+fn is_table_of_cases(path: &Path) -> bool {
+    let has_input_column = || {
+        let mut start = Vec::new();
+        let read =
+            File::open(path).and_then(|file| decode_marked(file.take(Header::SEARCHED_BYTES)).read_to_end(&mut start));
+        read.is_ok() && Header::find(&start).is_some()
+    };
+    has_extension(path, &["jsonl"])
+        || (has_extension(path, &["csv", "tsv"]) && !path.with_file_name("run.json").exists() && has_input_column())
+}
+
+/// Whether the name of a file, or of its folder, says that it holds tests.
+pub(crate) fn is_named_as_tests(path: &Path) -> bool {
+    let mut names = path.iter().rev().take(2).map(|name| name.to_string_lossy().to_lowercase());
+    names.any(|name| ["test", "sample", "example", "cases"].iter().any(|word| name.starts_with(word)))
 }
 
 /// Every file in and below a folder, except in hidden folders.
@@ -155,7 +175,7 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
     let mut groups: BTreeMap<String, Vec<(Role, String, PathBuf)>> = BTreeMap::new();
     let mut paired = Paired::default();
     for path in files {
-        if has_extension(&path, &["jsonl"]) {
+        if is_table_of_cases(&path) {
             paired.tables.push(path);
         } else if let Some((role, key)) = role_and_key(&relative(&path)).filter(|&(role, _)| !is_litter(&path, role)) {
             groups.entry(key.to_lowercase()).or_default().push((role, key, path));

@@ -114,7 +114,12 @@ impl Reader {
             Source::Json(Box::new(JsonCases::new(&name, lines, is_list, row_limit)?))
         } else if let Some(header) = header {
             let is_case = |text: &str| !text.is_empty() && expect.cases_are_numbers && !(expect.is_invalid)(text);
-            if let Some((line, _)) = header.titles.iter().find(|(_, text)| is_case(text)) {
+            // With no format to go by, a title is still no row of numbers.
+            let is_numbers =
+                |(_, text): &(usize, String)| text.contains(char::is_numeric) && !text.contains(char::is_alphabetic);
+            let mut lines = header.titles.chunk_by(|(one, _), (other, _)| one == other);
+            let row = lines.find(|cells| cells.len() > 1 && cells.iter().all(is_numbers)).map(|cells| &cells[0]);
+            if let Some((line, _)) = header.titles.iter().find(|(_, text)| is_case(text)).or(row) {
                 fail!("{name}: line {line}: a case stands above the header; move the header to the top");
             }
             let records = header.records(&name, Box::new(decode_marked(whole)) as Stream, row_limit)?;

@@ -58,6 +58,8 @@ struct Foreign {
 pub(super) struct Table<R> {
     records: Records<R>,
     record: Record,
+    /// Files that were joined repeat it.
+    header: Vec<String>,
     columns: Columns,
     puzzle: String,
     /// Whether an empty cell may be an input.
@@ -84,6 +86,7 @@ impl<R: BufRead> Table<R> {
         records.read(&mut record)?;
         Ok(Self {
             columns: Columns::of(&record).map_err(|cause| records.error_at(record.line, cause))?,
+            header: record.cells().map(str::to_owned).collect(),
             records,
             record,
             puzzle: cell::encode(puzzle.as_bytes()),
@@ -127,6 +130,9 @@ impl<R: BufRead> Table<R> {
     fn entry(&mut self) -> Result<Option<Entry>, String> {
         let record = &self.record;
         let columns = &self.columns;
+        if self.header.len() > 1 && record.cells().map(|cell| cell.trim_start_matches('\u{feff}')).eq(&self.header) {
+            return Ok(None);
+        }
         if record.len() < columns.named {
             let cells = count(record.len() as u64, "cell");
             return Err(format!("the row is short: {cells} where the header has {}", columns.named));

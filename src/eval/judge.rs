@@ -49,6 +49,7 @@ pub(super) fn run_test_within(
     // Another right answer cannot explain a crash or a passed limit.
     let applies = |assumed: &Assumption| match assumed {
         Assumption::ManyAnswers => outcome.verdict == Verdict::Wa,
+        Assumption::DisputedAnswer => matches!(outcome.verdict, Verdict::Ac | Verdict::Wa),
         _ => outcome.verdict.is_failure() && outcome.verdict != Verdict::Ce,
     };
     outcome.assumption = outcome.assumption.or(test.assumed.filter(applies));
@@ -106,6 +107,9 @@ pub(super) fn judge(
             if verdict != Verdict::Ce {
                 row.failed_test = label.to_string();
             }
+        }
+        if verdict == Verdict::Ac && outcome.assumption == Some(Assumption::DisputedAnswer) {
+            row.detail = Assumption::DisputedAnswer.mark(&format!("test {label}"));
         }
         push_case(cases, &format, &test.item, outcome, extent.rows);
         tests_in_doubt += u32::from(doubt.is_some());

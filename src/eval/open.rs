@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::datasets::Definition;
 use super::harness::{Harness, checker_driver};
@@ -16,12 +17,14 @@ use crate::problem::{
 };
 use crate::puzzle::{Assumption, Case};
 use crate::text::read_text;
-use crate::{Draw, Error, Result, files};
+use crate::{Draw, Error, Result, files, interrupt};
 
 /// A problem with no stored tests gets this many generated ones, as it does in `run`.
 const GENERATED_TESTS: u64 = 100;
 /// One problem holds this much of the tests that lie in files. The rest are read again for each submission.
 const HELD_BYTES: usize = 128 << 20;
+/// How long a reference, which may be a brute force, gets to confirm one problem's stored answers.
+const TIME_FOR_DISPUTES: Duration = Duration::from_secs(3);
 
 /// A program to judge.
 #[derive(Debug, Clone, PartialEq)]
@@ -312,6 +315,32 @@ impl Loaded {
         Ok(Test { item, validity: self.problem.inputs.validity(Author::User), assumed: None })
     }
 
+    /// Finds the stored answers that the reference contradicts, as after it was mended. A package's are its judge's word.
+    fn mark_disputed(&self, tests: &mut [Option<Arc<Test>>]) -> Result<()> {
+        let Problem { provenance, material, .. } = &self.problem;
+        if provenance.is_package || provenance.path.is_none() || !self.problem.has_reference() {
+            return Ok(());
+        }
+        let stored = if material.tests.is_empty() { material.samples.len() } else { material.tests.len() };
+        let mut held = Vec::from_iter(tests.iter_mut().take(stored).flatten().filter_map(Arc::get_mut));
+        held.sort_by_key(|test| test.item.case.bytes().len());
+        let evaluator = Evaluator::new(&self.problem, None)?;
+        // Tests that have their answers need no working reference.
+        if evaluator.prepare().is_err() {
+            return interrupt::check();
+        }
+        let deadline = Instant::now() + TIME_FOR_DISPUTES;
+        for Test { item, assumed, .. } in held {
+            let (Some(answer), Some(time)) = (&item.answer, deadline.checked_duration_since(Instant::now())) else {
+                continue;
+            };
+            if let Ok(Some(_)) = evaluator.dispute(&item.case, answer, Some(time)) {
+                *assumed = Some(Assumption::DisputedAnswer);
+            }
+        }
+        interrupt::check()
+    }
+
     /// Every test is tried now, so that a broken one fails the problem for all submissions alike.
     pub fn open(mut self, toolchain: &Toolchain) -> Result<OpenProblem> {
         self.problem.check_judgeable()?;
@@ -338,6 +367,7 @@ impl Loaded {
             bytes += if fits { size(&test) } else { 0 };
             tests.push(fits.then(|| Arc::new(test)));
         }
+        self.mark_disputed(&mut tests)?;
         let is_blank = |test: &Option<Arc<Test>>| {
             test.as_ref().is_some_and(|test| test.item.answer.as_ref().is_some_and(crate::Answer::is_blank))
         };

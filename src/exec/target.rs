@@ -7,11 +7,17 @@ use walkdir::{DirEntry, WalkDir};
 use super::Language;
 use super::os::is_program;
 use crate::error::fail;
+use crate::files::has_extension;
 use crate::text::{any_path, path_text, printable};
 use crate::{Error, Result};
 
 /// Folders that hold other people's code, or a build's.
 const NOT_SOLUTIONS: [&str; 4] = ["node_modules", "__pycache__", "venv", "target"];
+/// Source in other languages, and what people wrap a solution in.
+const LOOKALIKES: [&str; 19] = [
+    "rb", "php", "pas", "hs", "swift", "scala", "lua", "pl", "ts", "ml", "jl", "nim", "sh", "ipynb", "docx", "rtf",
+    "zip", "rar", "7z",
+];
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,8 +29,9 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    /// The programs that `--program PATH` names: the file, or the solutions in and below the folder.
-    pub fn find(path: &Path) -> Result<Vec<Self>> {
+    /// The programs that `--program PATH` names: the file, or the solutions in and below the folder. Files that look
+    /// like solutions and cannot be run go to `unusable`.
+    pub fn find(path: &Path, unusable: &mut Vec<PathBuf>) -> Result<Vec<Self>> {
         if !path.metadata().map_err(|cause| Error::io("read", path, cause))?.is_dir() {
             return Ok(vec![Self::File(path.to_owned())]);
         }
@@ -41,6 +48,8 @@ impl Target {
             let file = entry.map_err(|cause| Error::io("read", path, cause.into()))?.into_path();
             if file.is_file() && (Language::of_file(&file).is_some() || is_program(&file)) {
                 found.push(Self::File(file));
+            } else if has_extension(&file, &LOOKALIKES) || Language::of_file(&file.with_extension("")).is_some() {
+                unusable.push(file);
             }
         }
         if found.is_empty() {

@@ -7,7 +7,7 @@ use crate::corpus::Item;
 use crate::error::{Kind, fail};
 use crate::exec::Failure;
 use crate::pipeline::{self, catch_panic};
-use crate::problem::{Calling, Checker, Problem, Reference, Role, Scored, Source, Validity, on_case};
+use crate::problem::{Calling, Checker, Problem, Reference, Role, Scored, Validity, on_case};
 use crate::puzzle::{Assumption, Case, Judgement, first_difference};
 use crate::text::abridged;
 use crate::{Answer, Error, Result, Solver, Verdict};
@@ -159,8 +159,7 @@ impl<'a> Evaluator<'a> {
         let (Item { label, case, answer }, noun) =
             (&items[at], if kind == Stored::Samples { "sample" } else { "case" });
         let stored = answer.as_ref().map(Answer::to_bytes).unwrap_or_default();
-        let has_one_answer =
-            !matches!(&self.problem.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed);
+        let has_one_answer = !self.problem.judging.checker.is_assumed();
         let checker = if has_one_answer { "" } else { ". If both are right, give a checker with --checker" };
         fail!(
             "the reference contradicts the stored answer of {noun} {label}; mend one of them, as no solution can be \
@@ -220,6 +219,8 @@ impl<'a> Evaluator<'a> {
             && JUDGES_LIBRARIES.iter().any(|library| words.contains(&format!("No module named '{library}'")))
         {
             outcome.assumption = Some(Assumption::MissingLibrary);
+        } else if outcome.verdict == Verdict::Wa && self.problem.judging.has_unnamed_checker {
+            outcome.assumption.get_or_insert(Assumption::ManyAnswers);
         }
         if case.is_stored_guess {
             outcome.set_validity(Validity::Guessed);
@@ -312,6 +313,9 @@ impl<'a> Evaluator<'a> {
                 && self.problem.judge_output(case, reference, output)?.is_accepted()
             {
                 outcome.blame(Cause::DisputedMismatch(fault.clone()));
+                if case.was_saved_by_stress {
+                    outcome.assumption.get_or_insert(Assumption::StaleAnswer);
+                }
             }
         }
         crate::interrupt::check()

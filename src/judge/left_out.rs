@@ -29,6 +29,10 @@ impl LeftOut {
         Ok(())
     }
 
+    pub fn has(&self, reason: &str) -> bool {
+        lock(&self.0).contains_key(reason)
+    }
+
     pub fn total(&self) -> u64 {
         lock(&self.0).values().map(|(cases, _)| cases).sum()
     }

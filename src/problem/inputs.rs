@@ -20,6 +20,8 @@ pub(crate) struct Inputs<'a> {
     pub group_bounds: Vec<GroupBounds>,
     /// Whether a stored case keeps the blanks at the ends of its lines, as a judge's own tests must.
     pub keeps_blanks: bool,
+    /// Whether the puzzle file still has the guess that `init` wrote, with its marks.
+    pub is_unedited_guess: bool,
     /// Names another problem of which a text is a case, as a hint in errors.
     pub recognise: fn(&str) -> Option<&'static str>,
 }
@@ -109,6 +111,7 @@ impl Default for Inputs<'_> {
             constraints: None,
             group_bounds: Vec::new(),
             keeps_blanks: false,
+            is_unedited_guess: false,
             recognise: |_| None,
         }
     }
@@ -131,6 +134,11 @@ impl Inputs<'_> {
             Description::Stated { format, .. } => Some(format),
             Description::Inferred(_) => None,
         }
+    }
+
+    /// Whether a format or a validator checks each stored case.
+    pub fn can_reject(&self) -> bool {
+        self.stated_format().is_some() || !self.validators.is_empty()
     }
 
     pub fn caps(&self) -> &[(String, i64)] {
@@ -178,6 +186,7 @@ impl Inputs<'_> {
 
     pub fn validity(&self, author: Author) -> Validity {
         match (self.rules_source(), author) {
+            (_, Author::Harness) if self.is_unedited_guess => Validity::Guessed,
             (Source::Stated, _) => Validity::Checked,
             (Source::Statement, _) => Validity::Statement,
             (Source::Assumed, Author::User) => Validity::Generated,

@@ -14,6 +14,8 @@ pub(crate) struct Judging<'a> {
     /// The reference, if it is a program.
     pub reference: Option<Arc<Reference>>,
     pub checker: Checker<'a>,
+    /// Whether a checker lies beside a puzzle file that does not name it, and so may accept other answers.
+    pub has_unnamed_checker: bool,
     pub scoring: Option<Scoring>,
     /// A package's own program for the points of a group.
     pub grader: Option<Tool>,
@@ -36,18 +38,31 @@ pub(crate) enum Checker<'a> {
 impl Default for Judging<'_> {
     fn default() -> Self {
         let checker = Checker::Compare(Fact::assumed(Comparison::TOKENS));
-        Self { solvers: Vec::new(), reference: None, checker, scoring: None, grader: None, obstacle: None }
+        Self {
+            solvers: Vec::new(),
+            reference: None,
+            checker,
+            has_unnamed_checker: false,
+            scoring: None,
+            grader: None,
+            obstacle: None,
+        }
     }
 }
 
 impl Checker<'_> {
+    /// Whether nobody has said how outputs are judged.
+    pub fn is_assumed(&self) -> bool {
+        matches!(self, Self::Compare(Fact { source: Source::Assumed, .. }))
+    }
+
     /// With no `expected`, only a program can tell.
     #[inline]
     pub fn judge(&self, case: &Case, expected: Option<&Answer>, output: &Answer) -> Result<Judgement> {
         match (self, expected) {
             (Self::Compare(_), Some(expected)) if expected == output => Ok(Judgement::ACCEPTED),
             (Self::Compare(Fact { value, source: Source::Assumed }), Some(expected)) => {
-                Ok(value.judge_as_assumed(expected, output))
+                Ok(value.judge_as_assumed(case.bytes(), expected, output))
             }
             (Self::Compare(Fact { value, source: Source::Statement }), Some(expected)) => {
                 Ok(value.judge_as_read(expected, output))

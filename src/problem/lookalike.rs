@@ -1,6 +1,6 @@
 //! Where no comparison is stated: tells a wrong output from one that a judge may well accept.
 
-use super::{Checker, Comparison, Problem, Source};
+use super::{Comparison, Problem, Source};
 use crate::Answer;
 use crate::puzzle::{Assumption, Judgement, first_difference};
 use crate::text::{excerpt, words};
@@ -52,20 +52,29 @@ impl Comparison {
     }
 
     /// Judges by a comparison that nobody stated. A difference that another usual one allows is only assumed to count.
-    pub(super) fn judge_as_assumed(&self, expected: &Answer, output: &Answer) -> Judgement {
+    pub(super) fn judge_as_assumed(&self, input: &[u8], expected: &Answer, output: &Answer) -> Judgement {
         let (wanted, given) = (expected.to_bytes(), output.to_bytes());
         let tolerated = |want: &[u8], got: &[u8]| {
             let are_other_whole_numbers = are_whole(want, got) && number(want) != number(got);
-            want == got || (has_decimals(want) && !are_other_whole_numbers && self.are_alike(want, got))
+            want == got
+                || (has_decimals(want)
+                    && !are_other_whole_numbers
+                    && !is_truncated(want, got)
+                    && self.are_alike(want, got))
         };
         if all_pairs(&wanted, &given, tolerated) {
-            return Judgement::ACCEPTED;
+            let shifted = first_shifted_line(&wanted, &given);
+            return Judgement {
+                assumption: shifted.is_some().then_some(Assumption::Spelling),
+                ..Judgement::of_fault(shifted)
+            };
         }
         let are_short = wanted.len().max(given.len()) <= MOST_BYTES;
-        let order = if are_short { rearrangement(&wanted, &given) } else { None };
+        let is_reordered = are_short && is_rearrangement(&wanted, &given);
+        let is_badly_sorted = is_reordered && is_sorted_input(input, &wanted);
         let assumption = if all_pairs(&wanted, &given, are_spellings) {
             Some(Assumption::Spelling)
-        } else if order == Some(Rearranged::FromUnsorted) || (are_short && has_other_witness(&wanted, &given)) {
+        } else if (is_reordered && !is_badly_sorted) || (are_short && has_other_witness(&wanted, &given)) {
             Some(Assumption::ManyAnswers)
         } else {
             None
@@ -81,7 +90,7 @@ impl Comparison {
             .flatten()
             .or_else(|| self.find_fault(expected, output))
             .or_else(|| first_difference(expected, output));
-        if let (Some(fault), Some(Rearranged::FromSorted)) = (&mut fault, order) {
+        if is_badly_sorted && let Some(fault) = &mut fault {
             fault.push_str("; only the order differs, so a checker is needed if any order is right");
         }
         Judgement { assumption, ..Judgement::of_fault(fault) }
@@ -94,7 +103,7 @@ impl Problem<'_> {
         let inputs = &self.inputs;
         let has_only_samples =
             inputs.rules_source() == Source::Assumed && inputs.generator.is_none() && inputs.statement.is_none();
-        let is_assumed = matches!(&self.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed);
+        let is_assumed = self.judging.checker.is_assumed();
         let (wanted, given) = (expected.to_bytes(), output.to_bytes());
         let are_short = wanted.len().max(given.len()) <= MOST_BYTES;
         let listed = |text: &[u8]| lines(text).iter().filter(|line| !is_claim(line)).map(Vec::len).sum::<usize>();
@@ -112,6 +121,25 @@ fn all_pairs(wanted: &[u8], given: &[u8], alike: impl Fn(&[u8], &[u8]) -> bool) 
 fn first_pair(wanted: &[u8], given: &[u8], differ: impl Fn(&[u8], &[u8]) -> bool) -> Option<String> {
     let (at, (want, got)) = (1..).zip(words(wanted).zip(words(given))).find(|(_, (want, got))| differ(want, got))?;
     Some(format!("token {at}: expected \"{}\" but got \"{}\"", excerpt(want), excerpt(got)))
+}
+
+/// Where the answer is a picture of symbols and blanks, describes the first line that has its blanks elsewhere.
+fn first_shifted_line(wanted: &[u8], given: &[u8]) -> Option<String> {
+    let is_picture = wanted.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+    if !is_picture {
+        return None;
+    }
+    let [wanted, given] = [wanted, given]
+        .map(|text| text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).filter(|line| !line.is_empty()));
+    let (at, (want, got)) = (1..).zip(wanted.zip(given)).find(|(_, (want, got))| want != got)?;
+    Some(format!("line {at}: expected \"{}\" but got \"{}\"", excerpt(want), excerpt(got)))
+}
+
+/// Whether a whole number stands for one with a real fraction, which a relative tolerance hides in a large one.
+fn is_truncated(want: &[u8], got: &[u8]) -> bool {
+    number(want)
+        .zip(number(got))
+        .is_some_and(|(want, got)| got.fract() == 0.0 && (want - got).abs() > LOOSEST_TOLERANCE)
 }
 
 fn number(token: &[u8]) -> Option<f64> {
@@ -162,25 +190,40 @@ fn are_spellings(want: &[u8], got: &[u8]) -> bool {
     })
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Rearranged {
-    /// Such an answer is nearly always asked for in that order.
-    FromSorted,
-    FromUnsorted,
-}
-
-/// Whether the output has the answer's tokens, or a long word's letters, in another order.
-fn rearrangement(wanted: &[u8], given: &[u8]) -> Option<Rearranged> {
-    let [mut wanted, mut given] = [wanted, given].map(|text| match Vec::from_iter(words(text))[..] {
+/// What an output lists: its tokens, or the letters of its one long word.
+fn items(text: &[u8]) -> Vec<&[u8]> {
+    match Vec::from_iter(words(text))[..] {
         [word] if word.len() > 2 && number(word).is_none() => word.chunks(1).collect(),
         ref tokens => tokens.to_vec(),
-    });
+    }
+}
+
+fn have_same_items<'a>(mut one: Vec<&'a [u8]>, mut other: Vec<&'a [u8]>) -> bool {
+    one.len() == other.len() && {
+        one.sort_unstable();
+        other.sort_unstable();
+        one == other
+    }
+}
+
+fn is_rearrangement(wanted: &[u8], given: &[u8]) -> bool {
+    have_same_items(items(wanted), items(given))
+}
+
+/// Whether the answer is the list that the input ends with, sorted. The order is then the whole task.
+fn is_sorted_input(input: &[u8], wanted: &[u8]) -> bool {
+    let answer = items(wanted);
     let is_in_order = |one: &&[u8], next: &&[u8]| number(one).zip(number(next)).map_or(one <= next, |(a, b)| a <= b);
-    (wanted.len() == given.len()).then_some(())?;
-    let is_sorted = wanted.len() > 2 && wanted.is_sorted_by(is_in_order);
-    wanted.sort_unstable();
-    given.sort_unstable();
-    (wanted == given).then_some(if is_sorted { Rearranged::FromSorted } else { Rearranged::FromUnsorted })
+    if answer.len() <= 2 || !answer.is_sorted_by(is_in_order) {
+        return false;
+    }
+    let (input_length, list_length) = (words(input).count(), words(wanted).count());
+    // More than a count or two before the list would make it the end of something else, such as a graph's edges.
+    let Some(header @ 0..=2) = input_length.checked_sub(list_length) else { return false };
+    have_same_items(
+        answer,
+        words(input).skip(header).flat_map(|token| if list_length == 1 { items(token) } else { vec![token] }).collect(),
+    )
 }
 
 /// The tokens of each line that has any.
@@ -225,16 +268,18 @@ mod tests {
 
     fn judged(comparison: &str, expected: &str, output: &str) -> (Verdict, Option<Assumption>) {
         let comparison: Comparison = comparison.parse().unwrap();
-        let judgement = comparison.judge_as_assumed(&expected.to_owned().into(), &output.to_owned().into());
+        let judgement =
+            comparison.judge_as_assumed(b"3\n3 1 2\n", &expected.to_owned().into(), &output.to_owned().into());
         (judgement.verdict, judgement.assumption)
     }
 
     #[test]
     fn a_wrong_token_is_named_before_a_spelling() {
-        let judgement = "tokens"
-            .parse::<Comparison>()
-            .unwrap()
-            .judge_as_assumed(&"NO NO".to_owned().into(), &"No Yes".to_owned().into());
+        let judgement = "tokens".parse::<Comparison>().unwrap().judge_as_assumed(
+            b"",
+            &"NO NO".to_owned().into(),
+            &"No Yes".to_owned().into(),
+        );
         assert_eq!(judgement.message, "token 2: expected \"NO\" but got \"Yes\"");
     }
 
@@ -248,6 +293,7 @@ mod tests {
             ("1000000", "1e+06"),
             ("0.33", "0.333333"),
             ("3", "2.9999999999"),
+            ("  *\n **\n***", "*\n**\n***"),
         ];
         for (expected, output) in spellings {
             assert_eq!(judged("tokens", expected, output), (Verdict::Wa, Some(Assumption::Spelling)), "{output}");
@@ -256,6 +302,8 @@ mod tests {
             ("4 2 5 3 1", "2 4 1 3 5"),
             ("YES\n1 2", "YES\n3 7"),
             ("abab", "baba"),
+            ("1 2 3 6", "1 6 2 3"),
+            ("aab", "aba"),
             ("No\nYes\n3\n3 4 5", "NO\nYES\n2\n3 4"),
         ] {
             assert_eq!(judged("tokens", expected, output), (Verdict::Wa, Some(Assumption::ManyAnswers)), "{output}");
@@ -281,6 +329,18 @@ mod tests {
     }
 
     #[test]
+    fn only_a_task_of_sorting_makes_the_order_certain() {
+        let assumption = |input: &str, expected: &str, output: &str| {
+            let (expected, output) = (expected.to_owned().into(), output.to_owned().into());
+            Comparison::TOKENS.judge_as_assumed(input.as_bytes(), &expected, &output).assumption
+        };
+        assert_eq!(assumption("3\n10 2 3\n", "2 3 10", "10 2 3"), None);
+        assert_eq!(assumption("3\nbca\n", "abc", "acb"), None);
+        assert_eq!(assumption("3\n", "1 2 3", "3 2 1"), Some(Assumption::ManyAnswers));
+        assert_eq!(assumption("3 2\n3 3\n1 2\n1 3\n", "1 2 3", "1 3 2"), Some(Assumption::ManyAnswers));
+    }
+
+    #[test]
     fn a_statements_tolerance_leaves_out_an_integer_beside_a_real_number() {
         let comparison: Comparison = "float:1e-6".parse().unwrap();
         let verdict = |expected: &str, output: &str| {
@@ -297,5 +357,6 @@ mod tests {
         assert_eq!(judged("float:1e-6", "0.333333 3000000", "0.333333 3000001"), (Verdict::Wa, None));
         assert_eq!(judged("float:1e-6", "3000000.000000", "3000001.000000").0, Verdict::Wa);
         assert_eq!(judged("float:1e-6", "3.000000", "3"), (Verdict::Ac, None));
+        assert_eq!(judged("float:1e-6", "1666666.666667", "1666666").0, Verdict::Wa);
     }
 }

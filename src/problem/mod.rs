@@ -34,6 +34,7 @@ mod toml_file;
 mod tool;
 mod transcript;
 mod typed;
+mod unedited;
 mod unformatted;
 mod yaml;
 

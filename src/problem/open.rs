@@ -60,12 +60,16 @@ impl Problem<'_> {
                 problem.provenance.notes.push(format!("the examples of {} are for a function, {rule}", path.display()));
             }
         }
+        problem.doubt_unedited_guess()?;
         if !settings.caps.is_empty() {
             let Description::Stated { format, caps, capped } = &mut problem.inputs.description else {
                 fail!("--max: {} has no input key, and so no variables to cap; --format gives some", problem.name)
             };
             *capped = Some(format.capped(&settings.caps)?);
             caps.clone_from(&settings.caps);
+        }
+        if settings.takes_all_tests {
+            problem.take_all_stored_tests()?;
         }
         Ok(problem)
     }

@@ -29,6 +29,8 @@ pub(crate) struct Settings {
     pub solution: Option<PathBuf>,
     /// Whether the user has named cases in place of the problem's own.
     pub has_named_cases: bool,
+    /// Whether every stored case of a puzzle file is a test, and not only its samples.
+    pub takes_all_tests: bool,
     /// The limits that flags set in place of the problem's own.
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<u64>,

@@ -255,7 +255,7 @@ fn read_samples(folder: &Path, problem: &mut Problem<'_>) -> Result<()> {
         }
         samples.push(entry);
     }
-    if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
+    if !problem.inputs.can_reject() {
         let guessed = take_guessed(&mut samples, |sample| sample.file().as_ref());
         problem.note_guessed(&Vec::from_iter(guessed.iter().map(|sample| sample.file().into())));
     }

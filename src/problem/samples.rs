@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::stored::hold;
 use super::{Content, Problem, Test};
 use crate::Result;
-use crate::corpus::{Entry, Item, Pair, Paired, TABLE_AMONG_FILES, files_below, is_saved_by_stress, left_out, pair_up};
+use crate::corpus::{
+    Entry, Item, Pair, Paired, TABLE_AMONG_FILES, files_below, is_named_as_tests, is_saved_by_stress, left_out, pair_up,
+};
 use crate::error::fail;
 use crate::files::{self, take_guessed};
 use crate::text::words;
@@ -109,13 +111,17 @@ impl Problem<'_> {
 /// Leaves out the pairs that are no tests of the user's, and names them.
 pub(super) fn without_our_own(paired: Paired, problem: &mut Problem<'_>) -> Vec<Pair> {
     let Paired { mut pairs, mut unpaired, mut tables } = paired;
-    tables.retain(|table| pairs.iter().any(|pair| pair.name.contains('/') && pair.input.parent() == table.parent()));
+    let lies_among_tests =
+        |table: &Path| pairs.iter().any(|pair| pair.name.contains('/') && pair.input.parent() == table.parent());
+    tables.retain(|table| is_named_as_tests(table) || lies_among_tests(table));
     problem.note_no_tests(&tables, TABLE_AMONG_FILES);
     let inputs = |pairs: Vec<Pair>| Vec::from_iter(pairs.into_iter().map(|pair| pair.input));
     let saved = pairs.extract_if(.., |pair| is_saved_by_stress(&pair.input, !pair.answers.is_empty()));
     problem.note_saved_by_stress(&inputs(saved.collect()));
-    let guessed = take_guessed(&mut pairs, |pair| &pair.input);
-    problem.note_guessed(&inputs(guessed));
+    if !problem.inputs.can_reject() {
+        let guessed = take_guessed(&mut pairs, |pair| &pair.input);
+        problem.note_guessed(&inputs(guessed));
+    }
     let is_empty = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() == 0);
     let blank = pairs.extract_if(.., |pair| is_empty(&pair.input) && pair.answers.iter().all(is_empty));
     problem.note_no_tests(&inputs(blank.collect()), "an empty input is a test only if it has an answer");

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Checker, Content, Fact, Problem, Source, Test, USUAL_LIMITS};
+use super::{Checker, Content, Problem, Source, Test, USUAL_LIMITS};
 use crate::corpus::Entry;
 use crate::error::fail;
 use crate::format::Format;
@@ -90,7 +90,7 @@ impl Problem<'_> {
         }
         let known = self.material.samples.len();
         let are_samples_tests = !self.inputs.keeps_blanks && self.material.tests.len() == known;
-        self.take_statement(&path.display().to_string(), &statement);
+        self.use_statement(&path.display().to_string(), &statement);
         // `run` judges them as it does samples in files. A package's tests stay as they are.
         if are_samples_tests {
             for sample in &self.material.samples[known..] {
@@ -101,12 +101,8 @@ impl Problem<'_> {
         Ok(())
     }
 
-    /// Reads a statement in any markup. Call it last: the problem's samples check the reading.
-    pub fn use_statement(&mut self, name: &str, text: &str) {
-        self.take_statement(name, &Statement::parse(text));
-    }
-
-    fn take_statement(&mut self, name: &str, statement: &Statement) {
+    /// Call it last: the problem's samples check the reading.
+    pub fn use_statement(&mut self, name: &str, statement: &Statement) {
         let judging = statement.judging();
         let mut read = ReadStatement { name: name.to_owned(), ..ReadStatement::default() };
         self.take_limits(&judging);
@@ -120,7 +116,7 @@ impl Problem<'_> {
         }
         let own: Vec<String> = self.material.samples.iter().map(|sample| sample.text().into_owned()).collect();
         self.take_samples(statement, name);
-        if matches!(self.judging.checker, Checker::Compare(Fact { source: Source::Assumed, .. })) {
+        if self.judging.checker.is_assumed() {
             self.take_comparison(&judging);
             read.many_answers = judging.many_answers;
         }
@@ -182,7 +178,7 @@ impl Problem<'_> {
 
     /// Takes only the rules for comparing from a statement, where nothing else states any.
     pub fn compare_as_in(&mut self, statement: &str) {
-        if matches!(self.judging.checker, Checker::Compare(Fact { source: Source::Assumed, .. })) {
+        if self.judging.checker.is_assumed() && !statement.is_empty() {
             self.take_comparison(&Statement::parse(statement).judging());
         }
     }

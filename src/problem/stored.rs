@@ -62,6 +62,8 @@ impl Problem<'_> {
         // A report names a generated case by its profile and seed.
         let is_ours = entry.stored.origin.is_some() && self.inputs.author_of_profiles() == Author::Harness;
         case.is_stored_guess = (entry.is_guessed || is_ours) && !self.inputs.validity(Author::Harness).is_known();
+        case.was_saved_by_stress =
+            entry.answer.is_some() && !entry.is_row() && corpus::is_saved_by_stress(entry.file().as_ref(), true);
         let answer = self.stored_answer(entry, &case)?;
         Ok(Item { label: Label::Stored(Box::new(entry.stored.clone())), case, answer })
     }

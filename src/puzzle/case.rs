@@ -20,6 +20,8 @@ pub(crate) struct Case {
     flags: Option<Arc<Flags>>,
     /// Whether it was read back from where we had stored it, and only keeps to a guessed format.
     pub is_stored_guess: bool,
+    /// Its stored answer is then only what the reference gave at the time.
+    pub was_saved_by_stress: bool,
 }
 
 type Value = Arc<dyn Any + Send + Sync>;
@@ -53,15 +55,21 @@ impl Case {
             Some(old) => *old = value,
             None => shared = Some(Arc::new(value)),
         }
-        Self { bytes, value: shared, flags: None, is_stored_guess: false }
+        Self { bytes, value: shared, flags: None, is_stored_guess: false, was_saved_by_stress: false }
     }
 
     pub fn from_text(text: impl Into<String>) -> Self {
-        Self { bytes: text.into().into_bytes(), value: None, flags: None, is_stored_guess: false }
+        Self {
+            bytes: text.into().into_bytes(),
+            value: None,
+            flags: None,
+            is_stored_guess: false,
+            was_saved_by_stress: false,
+        }
     }
 
     pub fn of_test(bytes: Vec<u8>, flags: Arc<Flags>) -> Self {
-        Self { bytes, value: None, flags: Some(flags), is_stored_guess: false }
+        Self { bytes, value: None, flags: Some(flags), is_stored_guess: false, was_saved_by_stress: false }
     }
 
     pub fn flags(&self) -> Option<&Flags> {

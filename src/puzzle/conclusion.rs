@@ -31,7 +31,7 @@ impl Display for Conclusion {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Assumption {
     GuessedInput,
-    /// The output differs from the answer only in letter case, or in how a number is written.
+    /// The output differs from the answer only in letter case, in the indentation of a picture, or in how a number is written.
     Spelling,
     /// The output looks like another right answer.
     ManyAnswers,
@@ -40,6 +40,8 @@ pub(crate) enum Assumption {
     MissingLibrary,
     /// A saved counterexample's answer is from a reference that has changed since, or from another problem.
     StaleAnswer,
+    /// The problem's reference contradicts the stored answer.
+    DisputedAnswer,
     /// New tests of `eval --stress` are judged without the checker or harness of the problem that they were made for.
     OtherRules,
     CheckerCrashed,
@@ -48,6 +50,8 @@ pub(crate) enum Assumption {
     ZeroScore,
     Majority,
     UndefinedBehaviour,
+    /// The reference crashed on inputs that the statement allows.
+    ReferenceFailed,
     UnknownBounds,
     /// A search for a costly case found no valid one near the limits.
     NoLargeCase,
@@ -70,7 +74,7 @@ impl Assumption {
         match self {
             Self::GuessedInput => "the input comes from a guessed format, so the statement may forbid it",
             Self::Spelling => {
-                "the outputs differ only in letter case or in how a number is written, and no comparison is stated"
+                "the outputs differ only in letter case, in indentation or in how a number is written, and no comparison is stated"
             }
             Self::ManyAnswers => "the outputs look like different right answers, so a checker may be needed",
             Self::TimeLimit => "the time limit is a stand-in, as the problem states none",
@@ -80,6 +84,10 @@ impl Assumption {
             }
             Self::ScorerCrashed => "the scorer or the tester crashed, which an illegal output may or may not explain",
             Self::StaleAnswer => "the case was saved for another version of the reference or of the problem",
+            Self::DisputedAnswer => "the reference gives another answer to a test than the stored one",
+            Self::ReferenceFailed => {
+                "the reference failed on inputs that the statement allows, so those went unchecked"
+            }
             Self::OtherRules => "the tests were made for a problem whose checker or harness their row cannot hold",
             Self::OtherFailures => "the cases that could show it all failed in another way first",
             Self::ZeroScore => "a score of 0 came with a remark, which may or may not mean an illegal output",
@@ -102,7 +110,7 @@ impl Assumption {
     pub fn remedy(self) -> &'static str {
         match self {
             Self::GuessedInput => "Check it against the statement, or state the format with --format",
-            Self::Spelling => "State one: --compare tokens, nocase or float:1e-6",
+            Self::Spelling => "State one: --compare tokens, nocase, exact or float:1e-6",
             Self::ManyAnswers => {
                 "Give one with --checker, or --compare unordered if any order is right, or --compare tokens if only one answer is"
             }
@@ -111,6 +119,8 @@ impl Assumption {
             Self::CheckerCrashed | Self::Majority | Self::Unchecked => "Give a right solution with --reference",
             Self::ScorerCrashed => "Make it exit with 1 on such an output",
             Self::StaleAnswer => "Delete the case, and run stress again",
+            Self::DisputedAnswer => "Mend one of them; validate lists such tests",
+            Self::ReferenceFailed => "Mend the reference, or state the rule that forbids them with --format",
             Self::OtherRules => "Add them to that problem's own tests",
             Self::OtherFailures => "Run it without --only, and mend that failure",
             Self::ZeroScore => "Make the scorer or the tester exit with 1 on an illegal output",

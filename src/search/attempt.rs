@@ -17,6 +17,7 @@ use crate::{Answer, Result, Verdict};
 const GRACE: Duration = Duration::from_millis(500);
 const REFERENCE_FAILS_ON_GUESS: &str =
     "the reference failed on those guessed inputs, which suggests that they are invalid";
+pub(super) const REFERENCE_FAILS_ON_STATEMENT: &str = "the reference failed on them, though the statement allows them";
 
 pub(super) enum Tried {
     Ran(Box<Trial>),
@@ -57,7 +58,8 @@ impl Context<'_> {
                 if (validity == Validity::Guessed || (validity == Validity::Statement && !is_given))
                     && matches!(error.kind(), Kind::Crashed | Kind::OverLimit) =>
             {
-                self.left_out.add(REFERENCE_FAILS_ON_GUESS, error);
+                let reason = if validity.is_known() { REFERENCE_FAILS_ON_STATEMENT } else { REFERENCE_FAILS_ON_GUESS };
+                self.left_out.add(reason, error);
                 return Ok(Tried::Invalid);
             }
             asked => asked?,

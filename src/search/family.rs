@@ -94,7 +94,7 @@ impl<'p> Families<'p> {
     }
 
     /// Those to try first, in order.
-    pub(super) fn classics(&mut self, format: Option<&'p Format>) -> Vec<Family<'p>> {
+    pub fn classics(&mut self, format: Option<&'p Format>) -> Vec<Family<'p>> {
         let mut classics = self.new_recipes(format).unwrap_or_default();
         for index in (1..=8).filter(|_| self.draws_too()) {
             classics.insert(classics.len().min(3 * index), Family::Drawn(index as u64));

@@ -51,7 +51,7 @@ use self::schedule::Schedule;
 use self::strategy::Strategy;
 use crate::corpus::{Entry, Item};
 use crate::judge::{Evaluator, LeftOut, Solution};
-use crate::problem::{Role, Source, Tool};
+use crate::problem::{Author, Role, Tool};
 use crate::puzzle::{Assumption, Case, Ruling};
 use crate::{Answer, Error, Result, Verdict, pipeline};
 
@@ -283,7 +283,7 @@ fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
     let is_complete = searched.ending == StopReason::Exhausted && searched.checked == searched.cases();
     let lacks_answers =
         options.seeks(Verdict::Wa) && !options.no_reference && searched.newly_checked == 0 && !is_complete;
-    let lacks_bounds = problem.inputs.rules_source() == Source::Assumed && problem.inputs.generator.is_none();
+    let lacks_bounds = !problem.inputs.validity(Author::Harness).is_known() && problem.inputs.generator.is_none();
     let may_be_harmed = searched.warnings.seen.iter().any(|warning| warning.harm == Harm::Possible);
     let [all, large] = searched.runs.map(|(ran, ended)| ran > 0 && ended == 0);
     let is_blocked = all || (large && options.seeks_only_cost());
@@ -296,6 +296,7 @@ fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
     let open = [
         (may_be_harmed && options.only.is_none(), Assumption::UndefinedBehaviour),
         (searched.suspicion.is_some() || searched.doubted_verdict().is_some(), Assumption::GuessedInput),
+        (context.left_out.has(attempt::REFERENCE_FAILS_ON_STATEMENT), Assumption::ReferenceFailed),
         (searched.was_hang_cut_off, Assumption::Unfinished),
         (options.seeks_only_cost() && lacks_bounds, Assumption::UnknownBounds),
         (options.seeks_only_cost() && is_far_from_limits(), Assumption::NoLargeCase),

@@ -1,13 +1,15 @@
 //! The cases that a search starts from: saved counterexamples, the user's own, the samples and a strong suite.
 
-use rustc_hash::FxHashMap;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::{Candidate, Expected, Proposal, Runs};
 use super::{Note, Options, Origin};
 use crate::corpus::{Entry, Item};
 use crate::error::Kind;
 use crate::judge::{Evaluator, LeftOut, Stored};
-use crate::problem::{Problem, Source, Test};
+use crate::problem::{Content, Problem, Source, Test};
 use crate::puzzle::Case;
 use crate::{Answer, Result, Verdict, interrupt, pipeline};
 
@@ -33,7 +35,8 @@ impl Seeds {
                 Err(error) => return Err(error),
             }
         }
-        let own_tests = if options.corpus.is_empty() { own_tests(problem, notes, left_out)? } else { Vec::new() };
+        let own_tests =
+            if options.corpus.is_empty() { own_tests(problem, &samples, notes, left_out)? } else { Vec::new() };
         let corpus = if options.corpus.is_empty() { &own_tests } else { &options.corpus };
         if options.seeks(Verdict::Wa) {
             evaluator.refuse_disputes(&samples, Stored::Samples)?;
@@ -94,8 +97,9 @@ fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(C
 }
 
 /// The stored tests of a problem that are not among its samples.
-fn own_tests(problem: &Problem<'_>, notes: &mut Vec<Note>, left_out: &LeftOut) -> Result<Vec<Item>> {
-    let is_new = |test: &&Test| !problem.material.samples.iter().any(|sample| sample.stored.name == test.name);
+fn own_tests(problem: &Problem<'_>, samples: &[Item], notes: &mut Vec<Note>, left_out: &LeftOut) -> Result<Vec<Item>> {
+    let sample_files = FxHashSet::from_iter(problem.material.samples.iter().map(|sample| Path::new(sample.file())));
+    let is_new = |test: &&Test| !matches!(&test.input, Content::File(path) if sample_files.contains(&**path));
     let tests = problem.material.tests.iter().filter(is_new).filter(|_| problem.inputs.caps().is_empty());
     let mut sized: Vec<(u64, &Test)> = tests.filter_map(|test| Some((test.stored_size()?, test))).collect();
     sized.sort_by_key(|&(size, _)| size);
@@ -113,6 +117,7 @@ fn own_tests(problem: &Problem<'_>, notes: &mut Vec<Note>, left_out: &LeftOut) -
     let mut items = Vec::new();
     for loaded in pipeline::map(sized, |(_, test)| Ok(problem.load(&test.entry()?)))? {
         match loaded {
+            Ok(item) if samples.iter().any(|sample| sample.case == item.case && sample.answer == item.answer) => {}
             Ok(item) => items.push(item),
             Err(error) if error.kind() == Kind::InvalidCase => notes.push(Note::InvalidTest(error)),
             Err(error) => return Err(error),

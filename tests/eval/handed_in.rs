@@ -102,3 +102,34 @@ fn a_stray_source_is_no_author_and_a_vanished_submission_is_a_loss() {
     workdir.run("eval p s -o b").exits(0);
     workdir.run("compare a b").exits(1).says("ann has no submission to other");
 }
+
+#[test]
+fn a_stored_answer_that_the_reference_contradicts_decides_nothing() {
+    let files = [("p/sum/reference.py", "print(6)"), ("s/ann.py", "print(5)"), ("s/bob.py", "print(6)")];
+    let rows = with_files(&files).run("eval p s -o -").exits(3).rows();
+    assert_eq!(column(&rows, "verdict"), ["AC", "WA"]);
+    assert!(rows.iter().all(|row| row["detail"].starts_with("[assumed: disputed_answer]")), "{rows:?}");
+}
+
+#[test]
+fn a_student_may_import_their_own_other_solution_and_nobody_elses() {
+    let sum = "def read():\n    return map(int, input().split())\nif __name__ == '__main__':\n    print(sum(read()))";
+    let max = "import sys\nsys.path.append(sys.path[0] + '/../ann')\nfrom sum import read\nprint(max(read()))";
+    let tests = [("p/max/tests/1.in", "2 3\n"), ("p/max/tests/1.ans", "3\n")];
+    let workdir =
+        with_files(&[&tests[..], &[("s/ann/sum.py", sum), ("s/ann/max.py", max), ("s/bob/max.py", max)]].concat());
+    let rows = workdir.run("eval p s -o -").exits(0).rows();
+    let verdicts = Vec::from_iter(rows.iter().map(|row| (&*row["submission"], &*row["verdict"])));
+    assert!(verdicts.contains(&("s/ann/max.py", "AC")), "{rows:?}");
+    assert!(!cfg!(target_os = "linux") || verdicts.contains(&("s/bob/max.py", "RE")), "{rows:?}");
+}
+
+#[test]
+fn a_rows_second_list_of_tests_is_not_passed_over() {
+    let test = json!({"input": "2 3", "output": "5"});
+    let workdir = with_files(&[
+        ("p.jsonl", &json!({"id": "sum", "tests": [test], "hidden_tests": [test]}).to_string()),
+        ("s/ann.py", ADD),
+    ]);
+    assert!(workdir.run("eval p.jsonl s -o -").exits(3).rows()[0]["detail"].contains("hidden_tests"));
+}

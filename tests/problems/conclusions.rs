@@ -198,3 +198,76 @@ fn a_statement_settles_only_what_it_says() {
         workdir.run("test ./sol").exits(status);
     }
 }
+
+#[test]
+fn a_checker_that_complains_only_in_words_is_refused_though_it_crashes_on_garbled_text() {
+    let start = "import sys\nn = int(open(sys.argv[1]).read())\na, b = map(int, open(sys.argv[2]).read().split())\n";
+    let Some(workdir) = folder(&[("1.in", "7"), ("1.out", "3 4"), ("sol.py", "print(1, 1)")]) else { return };
+    for (ending, status) in [
+        ("print('ok' if a + b == n else 'bad sum')", 2),
+        ("if a + b != n: print('sum differs', file=sys.stderr)", 2),
+        ("print('sum', a + b, 'is fine' if a + b == n else 'is off'); sys.exit(a + b != n)", 1),
+    ] {
+        workdir.write("checker.py", format!("{start}{ending}\n"));
+        workdir.run("test sol.py").exits(status);
+    }
+}
+
+#[test]
+fn a_reference_that_crashes_on_what_the_statement_allows_leaves_the_search_undecided() {
+    let statement =
+        "## Input\n\nOne integer n (1 ≤ n ≤ 20).\n\n## Output\n\nTwice n.\n\n```input\n2\n```\n\n```output\n4\n```";
+    let brute = "n = int(input())\nprint([2 * i for i in range(15)][n])";
+    let Some(workdir) = folder(&[("statement.md", statement), ("sol.py", DOUBLE), ("brute.py", brute)]) else { return };
+    stress(&workdir, "sol.py -n 30", "undecided", Some("reference_failed"));
+}
+
+#[test]
+fn what_init_guessed_stays_a_guess_until_it_is_edited() {
+    let sol = "n = int(input())\nprint(2 * n if n != 5 else 0)";
+    let samples = [("1.in", "3"), ("1.out", "6"), ("2.in", "8"), ("2.out", "16")];
+    let Some(workdir) = folder(&[&[("sol.py", sol), ("brute.py", DOUBLE)], &samples[..]].concat()) else { return };
+    workdir.run("init").exits(0);
+    stress(&workdir, "sol.py -n 30", "undecided", Some("guessed_input"));
+    workdir.run("test sol.py").exits(3).says("still the guess that init wrote");
+    workdir.write("puzzle.toml", workdir.read("puzzle.toml").replacen("..10", "..12", 1));
+    stress(&workdir, "sol.py -n 30", "fail", None);
+
+    workdir.write("checker.py", "");
+    stress(&workdir, "sol.py -n 30", "undecided", Some("many_answers"));
+}
+
+#[test]
+fn tests_beside_a_puzzle_file_count_and_must_agree_with_its_samples() {
+    let sol = "n = int(input())\nprint(2 * n if n != 777 else 0)";
+    let files =
+        [("puzzle.toml", "input = 'n:1..10^9'"), ("samples/1.in", "3"), ("samples/1.ans", "6"), ("sol.py", sol)];
+    let Some(workdir) = folder(&[&files[..], &[("1.in", "777"), ("1.out", "1554")]].concat()) else { return };
+    assert_eq!(stress(&workdir, "sol.py -n 2", "fail", None)["input"], "777\n");
+    workdir.write("1.in", "3\n");
+    workdir.run("test sol.py").exits(2).says("have the same input and different answers");
+}
+
+#[test]
+fn a_saved_answer_that_the_mended_reference_contradicts_fails_nobody() {
+    let files = [("sol.py", DOUBLE), ("brute.py", DOUBLE), ("counterexample.in", "3"), ("counterexample.ans", "7")];
+    let Some(workdir) = folder(&files) else { return };
+    run(&workdir, "sol.py --format n:1..9 --corpus counterexample.in", "undecided", Some("stale_answer"));
+}
+
+#[test]
+fn verify_holds_stored_answers_to_the_checker() {
+    let checker = "import sys\na, b = map(int, open(sys.argv[2]).read().split())\nsys.exit(a + b != int(open(sys.argv[1]).read()))";
+    let puzzle = "input = 'n:2..99'\nreference = 'r.py'\nchecker = 'c.py'";
+    let Some(workdir) = folder(&[("puzzle.toml", puzzle), ("r.py", "print(1, int(input()) - 1)"), ("c.py", checker)])
+    else {
+        return;
+    };
+    for n in 4..12 {
+        workdir.write(&format!("tests/{n}.in"), format!("{n}\n"));
+        workdir.write(&format!("tests/{n}.ans"), format!("2 {}\n", n - 2));
+    }
+    workdir.run("verify . -o r").exits(0);
+    workdir.write("tests/9.ans", "2 2\n");
+    workdir.run("verify . -o r --force").exits(1).says("the stored answer of test 9 is wrong");
+}

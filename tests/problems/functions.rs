@@ -215,6 +215,8 @@ fn a_function_is_described_graded_and_exported() {
     workdir.run("init").exits(0).says("Check the lines that say EDIT");
     let rules = "constraints = '''\n# EDIT: \"Some window is nice.\"\n1 <= k <= nums.length <= 10^4\n";
     assert!(workdir.read("puzzle.toml").contains(rules), "{}", workdir.read("puzzle.toml"));
+    workdir.run("stress brute.py --only TLE -n 1").exits(3).says("still the guess that init wrote");
+    workdir.write("puzzle.toml", workdir.read("puzzle.toml").replace("# EDIT", "# Checked"));
     workdir.run("grade . --corpus samples --max nums_length=3 --time 2s").exits(1).says("brute.py:3");
 
     workdir.run("export . -o package").exits(0);

@@ -210,3 +210,30 @@ fn tests_too_large_for_a_cap_on_memory_are_refused_by_its_limit() {
     workdir.write("wide.csv", format!("input{}\n1 2\n", ",a".repeat(20_000)));
     workdir.run("run sum --corpus wide.csv").exits(2).says("line 1: the header is past the limit of 16,384 columns");
 }
+
+#[test]
+fn a_table_among_the_tests_is_named() {
+    let table = "input,answer\n1 1,2\n";
+    let workdir =
+        summing(&[("tests/1.in", "2 3\n"), ("tests/1.ans", "5\n"), ("tests/more.csv", table), ("tests.csv", table)]);
+    workdir.write("tests/marks.csv", "student,mark\nann,5\n");
+    workdir.run("run sum -o -").exits(0).says("tests.csv, tests/more.csv are left out");
+    workdir.run("run sum --corpus tests -o -").exits(0).says("tests/more.csv is left out");
+}
+
+#[test]
+fn a_repeated_header_is_no_test_and_a_row_above_the_header_is_no_title() {
+    let workdir = summing(&[
+        ("joined.csv", "input,answer\n2 3,5\ninput,answer\n1 1,2\n"),
+        ("sorted.csv", "1 1,2\ninput,answer\n2 3,5\n"),
+    ]);
+    assert_eq!(column(&workdir.run("run sum --corpus joined.csv -o -").exits(0).rows(), "expected"), ["5", "2"]);
+    workdir.run("run sum --corpus sorted.csv -o -").exits(2).says("line 1: a case stands above the header");
+}
+
+#[test]
+fn a_solution_that_cannot_be_run_is_named() {
+    let workdir = summing(&[("1.in", "2 3\n"), ("1.out", "5\n"), ("class/bob.py.txt", ""), ("class/cy.rb", "")]);
+    workdir.script("class/ann", "echo 5");
+    workdir.run("run . --program class -o -").exits(0).says("class/bob.py.txt, class/cy.rb are left out");
+}

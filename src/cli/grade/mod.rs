@@ -84,10 +84,9 @@ fn is_stdout(path: &Option<PathBuf>) -> bool {
 pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let options = args.programs.flags.options();
     let settings = Settings::for_judging(&args.caps.values, &options);
-    let mut problem = args.puzzle.open(registry, Settings { has_named_cases: args.corpus.is_some(), ..settings })?;
-    if args.corpus.is_none() {
-        problem.take_all_stored_tests()?;
-    }
+    let has_named_cases = args.corpus.is_some();
+    let problem =
+        args.puzzle.open(registry, Settings { has_named_cases, takes_all_tests: !has_named_cases, ..settings })?;
     let targets = programs::wrong(&problem, args.programs.targets()?);
     let wants_mutants = args.mutants || (targets.is_empty() && problem.mistakes().is_none());
     let corpus = test_set(&problem, args.corpus.as_deref())?;

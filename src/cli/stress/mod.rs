@@ -177,6 +177,7 @@ pub(super) fn perform(args: &Args, registry: Registry<'_>) -> Result<Status> {
 fn stress(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let program_options = args.flags.options();
     let settings = Settings { solution: args.source(), ..Settings::for_judging(&args.caps.values, &program_options) };
+    let settings = Settings { takes_all_tests: args.corpus.is_none(), ..settings };
     let problem = args.puzzle.open(registry, settings)?;
     args.check_paths()?;
     operands::require_inputs(&problem, args)?;

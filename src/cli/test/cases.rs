@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use super::operands::Operands;
 use crate::cli::console;
 use crate::cli::saved_cases::{Record, counterexamples_in};
 use crate::corpus::{Entry, Pair, Reader, is_saved_by_stress};
 use crate::error::{Kind, fail};
-use crate::problem::{Author, Problem, Validity, hold};
+use crate::problem::{Author, Checker, Problem, Validity, hold};
 use crate::puzzle::Case;
 use crate::text::shell_word;
 use crate::{Answer, Result};
@@ -75,7 +77,24 @@ fn samples(problem: &Problem<'_>) -> Result<Vec<TestCase>> {
             }
         }
     }
-    entries.iter().map(|entry| load(problem, entry)).collect()
+    let cases = entries.iter().map(|entry| load(problem, entry)).collect::<Result<Vec<_>>>()?;
+    refuse_contradictions(problem, &cases)?;
+    Ok(cases)
+}
+
+/// No program can pass two tests that have one input and different answers, as when only one copy was corrected.
+fn refuse_contradictions(problem: &Problem<'_>, cases: &[TestCase]) -> Result<()> {
+    let mut first_with_input = FxHashMap::default();
+    let is_compared = matches!(problem.judging.checker, Checker::Compare(_)) && !problem.provenance.is_package;
+    for test in cases.iter().filter(|_| is_compared) {
+        let Some(answer) = &test.answer else { continue };
+        let (other, other_answer) = *first_with_input.entry(test.case.bytes()).or_insert((&test.name, answer));
+        let judgement = problem.judge_output(&test.case, other_answer, answer)?;
+        if judgement.is_rejected() && judgement.assumption.is_none() {
+            fail!("{other} and {} have the same input and different answers; mend or remove one", test.name);
+        }
+    }
+    Ok(())
 }
 
 /// Those in the current folder, where `stress` saves them, and those beside the solution.

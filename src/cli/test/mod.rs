@@ -75,10 +75,10 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
         purpose: Purpose::StoredCases,
         solution: Some(operands.solution.clone()),
         has_named_cases: !operands.cases.is_empty(),
+        takes_all_tests: true,
         ..Settings::for_judging(&[], &options)
     };
-    let mut problem = registry.find_quietly(&operands.puzzle, &settings)?;
-    problem.take_all_stored_tests()?;
+    let problem = registry.find_quietly(&operands.puzzle, &settings)?;
     tell_notes(&problem, &settings);
     let cases = cases::gather(&problem, &operands)?;
     // A judge's build links in half the time, but a counterexample is replayed on the build that it was found on.
@@ -202,9 +202,16 @@ fn explanation(problem: &Problem<'_>, test: &TestCase, outcome: &Outcome) -> Str
     text.extend(outcome.transcript.as_ref().map(|transcript| printable(transcript.text()) + "\n"));
     // Only a checker looks at what an interactor writes.
     let has_answers = problem.interactor().is_none() || problem.checker_program().is_some();
+    let differs_in_blanks = test
+        .answer
+        .as_ref()
+        .zip(outcome.output.as_ref())
+        .is_some_and(|(one, other)| first_difference(one, other).is_none());
     let are_alike = |expected: &[u8], got: &[u8]| {
         let [expected, got] = [expected, got].map(|line| Answer::from(line.to_vec()));
         match &problem.judging.checker {
+            // Where the whole outputs have the same tokens, the lines can differ only in their blanks.
+            _ if differs_in_blanks => false,
             Checker::Compare(comparison) => comparison.value.find_fault(&expected, &got).is_none(),
             _ => first_difference(&expected, &got).is_none(),
         }

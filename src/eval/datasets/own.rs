@@ -14,6 +14,12 @@ use crate::text::excerpt;
 use crate::{Error, Result};
 
 pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
+    let is_other_tests = |(key, value): &&(String, Json<'_>)| {
+        key != "tests" && key.contains("test") && value.items().is_ok_and(|items| !items.is_empty())
+    };
+    if let Some((key, _)) = row.members().iter().find(is_other_tests) {
+        fail!("{}: only the field \"tests\" is read; move these there, or remove them", excerpt(key));
+    }
     let function = row.filled("function")?.map(|name| name.trim().to_owned());
     let comparison = row.optional("compare", |text| text.text()?.parse::<Comparison>())?;
     let read_tests = |tests: Json<'_>| {

@@ -17,12 +17,11 @@ use crate::infer::statement::Statement;
 use crate::judge::{Evaluator, LeftOut, Solution};
 use crate::problem::{Author, Problem, Validity};
 use crate::puzzle::{Assumption, Case};
-use crate::search::chooser::Chooser;
 use crate::search::family::{AT_LIMITS, Families};
 use crate::search::{self, Event, Options, Origin, Trial, kind_of};
 use crate::text::digest;
 use crate::threads::lock;
-use crate::{Answer, Result, Rng, Verdict, interrupt, pipeline};
+use crate::{Answer, Result, Verdict, interrupt, pipeline};
 
 /// So many accepted solutions must agree on an answer, if the problem has that many, of the first few that it lists.
 const WITNESSES: usize = 3;
@@ -147,10 +146,11 @@ pub(super) fn new_tests(
             }
         }
     }
+    let statement = Statement::parse(&loaded.statement);
     if loaded.function().is_some() {
         loaded.read_function_statement(guide)?;
     } else if !loaded.statement.is_empty() {
-        loaded.problem.use_statement("the statement", &loaded.statement);
+        loaded.problem.use_statement("the statement", &statement);
         loaded.problem.check_judgeable()?;
     }
     let started = Instant::now();
@@ -179,8 +179,7 @@ pub(super) fn new_tests(
     // Accepted solutions may all happen to choose the same one of several right answers.
     let is_unconfirmed = others.is_empty() && loaded.problem.provenance.path.is_none() && loaded.statement.is_empty();
     let allows_many = loaded.problem.inputs.statement.as_ref().is_some_and(|read| read.many_answers.is_some());
-    let may_have_many =
-        is_unconfirmed || allows_many || Statement::parse(&loaded.statement).judging().many_answers.is_some();
+    let may_have_many = is_unconfirmed || allows_many || statement.judging().many_answers.is_some();
     if may_have_many && open.loaded.problem.checker_program().is_none() {
         tests.iter_mut().for_each(|test| _ = test.assumed.get_or_insert(Assumption::ManyAnswers));
     }
@@ -199,11 +198,11 @@ fn at_the_limits(
 ) -> Result<Vec<Found>> {
     let (validity, deadline) = (problem.inputs.validity(Author::Harness), Instant::now() + time);
     let Some(format) = problem.inputs.format().filter(|_| validity.is_known()) else { return Ok(Vec::new()) };
-    let families = Families::new(problem, &[], 0, &LeftOut::default());
-    let mut chooser = Chooser::<0>::new(families, Some(format), Rng::new("limits", 0, 0));
-    let classics = Vec::from_iter(std::iter::from_fn(|| chooser.take_classic()).take(MOST_LONG_TESTS - 2));
+    let mut families = Families::new(problem, &[], 0, &LeftOut::default());
+    let mut classics = families.classics(Some(format));
+    classics.truncate(MOST_LONG_TESTS - 2);
     let answered = pipeline::map(classics, |family| {
-        let made = if Instant::now() < deadline { chooser.families.case(&family, AT_LIMITS)? } else { None };
+        let made = if Instant::now() < deadline { families.case(&family, AT_LIMITS)? } else { None };
         let Some((case, _)) = made else { return Ok(None) };
         let test = Test { item: named_item(String::new(), case, None), validity, assumed: None };
         let Ok(outcome) = run_test_within(&open.loaded, guide, &test, Some(time)) else {

@@ -21,6 +21,7 @@ use crate::{Error, Result};
 
 /// How many of the files that are left out a note names.
 const NAMED: usize = 5;
+const MOST_FILES_OF_A_PERSON: usize = 100;
 const ARCHIVES: [&str; 6] = ["zip", "rar", "7z", "tar", "gz", "tgz"];
 
 #[derive(Default)]
@@ -266,6 +267,12 @@ impl Folder {
         }
         // An author's programs may use their sources that answer no problem.
         modules.extend(files.iter().filter(|file| is_source(file) && problem_of(file).is_none()).cloned());
+        // A student's script may import another of theirs. A model's thousands of samples never do.
+        let is_script =
+            |file: &&PathBuf| matches!(Language::of_file(file), Some(Language::Python | Language::JavaScript));
+        if files.len() <= MOST_FILES_OF_A_PERSON {
+            modules.extend(files.iter().filter(is_script).filter(|file| problem_of(file).is_some()).cloned());
+        }
         let mut left_out = Vec::new();
         let has_source = files.iter().any(|file| is_source(file));
         let mut answered =

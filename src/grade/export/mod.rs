@@ -96,7 +96,7 @@ pub(crate) fn prepare(problem: &mut Problem<'_>) -> Result<()> {
     if matches!(problem.calling, Calling::Grader(_)) {
         fail!("the solutions of {name} have no main program, so a package cannot hold it");
     }
-    if problem.inputs.stated_format().is_none() && problem.inputs.validators.is_empty() {
+    if !problem.inputs.can_reject() {
         if problem.calling.signature().is_some() {
             fail!(
                 "a package needs an input validator, and the constraints of {name} are not all understood; `init` writes them down for you to complete"

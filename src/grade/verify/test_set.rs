@@ -111,11 +111,24 @@ pub(super) fn check_answers(
     if right.is_empty() && evaluator.problem.material.audit.is_incomplete {
         return Ok(());
     }
-    let passes = |program: &&Judged, test: usize| {
-        program.outcomes.get(test).and_then(Option::as_ref).is_some_and(|outcome| outcome.verdict == Verdict::Ac)
-    };
-    let doubtful = items.iter().enumerate().filter(|&(test, _)| !right.iter().any(|program| passes(program, test)));
-    let check = |(_, Item { label, case, answer }): (usize, &Item)| {
+    let problem = evaluator.problem;
+    // A checker may accept a right output beside any answer file, so there the answer has to pass as an output too.
+    let judges_answers = problem.checker_program().is_some_and(|it| !it.takes_hints) && problem.interactor().is_none();
+    let check = |(test, Item { label, case, answer }): (usize, &Item)| {
+        let mut outcomes = right.iter().filter_map(|program| program.outcomes.get(test)?.as_ref());
+        match (outcomes.find(|outcome| outcome.verdict == Verdict::Ac).map(|outcome| &outcome.output), answer) {
+            (Some(Some(output)), Some(answer)) if judges_answers && output != answer => {
+                let fault = match as_fault(problem.judge_output(case, output, answer))? {
+                    Ok(judgement) => judgement.is_rejected().then_some(judgement.message),
+                    Err(fault) => Some(super::first_line(&fault)),
+                };
+                return Ok(fault.map(|fault| format!("the stored answer of test {label} is wrong: {fault}")));
+            }
+            // The output was too long to keep.
+            (Some(None), Some(_)) if judges_answers && evaluator.reference.is_some() => {}
+            (Some(_), _) => return Ok(None),
+            (None, _) => {}
+        }
         let (Some(answer), Some(_)) = (answer, evaluator.reference) else {
             return Ok(Some(format!("no accepted solution confirms the answer of test {label}")));
         };
@@ -133,7 +146,7 @@ pub(super) fn check_answers(
             Err(fault) => Some(format!("nothing confirms the answer of test {label}: {}", super::first_line(&fault))),
         })
     };
-    findings.faults.extend(pipeline::map(Vec::from_iter(doubtful), check)?.into_iter().flatten());
+    findings.faults.extend(pipeline::map(Vec::from_iter(items.iter().enumerate()), check)?.into_iter().flatten());
     Ok(())
 }
 

@@ -263,8 +263,13 @@ impl Guess {
         Format::compile(&text, Origin::of("the guessed format", &text), &[], byte_limit)
     }
 
-    /// The `input` key of a puzzle file. A comment marks each line whose bounds are to be edited.
+    /// The `input` key of a puzzle file.
     pub fn puzzle_input(&self) -> String {
+        format!("input = {}\n", toml::Value::from(self.text_to_edit()))
+    }
+
+    /// The format, with a comment on each line whose bounds are to be edited.
+    pub fn text_to_edit(&self) -> String {
         let lines = write::lines(self);
         let width = lines.iter().map(|line| line.text.chars().count()).max().unwrap_or(0).min(48);
         let seen = |&var: &Var| {
@@ -287,7 +292,7 @@ impl Guess {
             seen if seen.is_empty() => format!("{}\n", line.text),
             seen => format!("{:width$}  # EDIT: the examples have {seen}\n", line.text),
         };
-        format!("input = {}\n", toml::Value::from(lines.iter().map(marked).collect::<String>()))
+        lines.iter().map(marked).collect()
     }
 
     fn kept(&self) -> impl Iterator<Item = &Property> {

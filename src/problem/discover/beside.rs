@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::samples::{Candidates, candidates, may_be_printed};
 use super::{Folder, file_name};
 use crate::Result;
-use crate::corpus::{is_saved_by_stress, left_out, pair_up};
-use crate::problem::{Checker, Parts, Problem, Role, Settings, Source};
+use crate::corpus::{Paired, TABLE_AMONG_FILES, is_named_as_tests, is_saved_by_stress, left_out, pair_up};
+use crate::problem::{Parts, Problem, Role, Settings};
 
 pub(in crate::problem) fn look_beside_puzzle_file(
     path: &Path,
@@ -18,7 +18,7 @@ pub(in crate::problem) fn look_beside_puzzle_file(
         find_other_tests(&folder, problem)?;
     }
     let Parts { checker, compare, interactor, objective, .. } = &settings.parts;
-    let is_judging_open = matches!(&problem.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed)
+    let is_judging_open = problem.judging.checker.is_assumed()
         && problem.objective().is_none()
         && problem.interactor().is_none()
         && (checker.is_none() && compare.is_none() && interactor.is_none() && objective.is_none());
@@ -31,6 +31,7 @@ pub(in crate::problem) fn look_beside_puzzle_file(
     if problem.tools().next().is_none() && problem.inputs.stated_format().is_none() {
         return found.apply(problem, &settings.toolchain);
     }
+    problem.judging.has_unnamed_checker = found.checker.is_some();
     for (key, file) in [("checker", found.checker), ("interactor", found.interactor)] {
         if let Some(file) = file {
             let reason = format!("to use it, add {key} = \"{}\" to the puzzle file", file_name(&file));
@@ -46,7 +47,9 @@ fn find_other_tests(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<()
     let is_known = |path: &PathBuf| path.canonicalize().is_ok_and(|real| known.iter().any(|it| real.starts_with(it)));
     files.retain(|path| !is_known(path));
     other_folders.retain(|path| !is_known(path));
-    let mut pairs = pair_up(folder.path, files).pairs;
+    let Paired { mut pairs, mut tables, .. } = pair_up(folder.path, files);
+    tables.retain(|table| is_named_as_tests(table));
+    problem.note_no_tests(&tables, TABLE_AMONG_FILES);
     pairs.retain(|pair| !pair.answers.is_empty() && !is_saved_by_stress(&pair.input, true) && !may_be_printed(pair));
     let inputs = Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));
     let reason = "the puzzle file's samples lie elsewhere; `test`, `eval` and --corpus take these too";

@@ -7,9 +7,7 @@ use crate::Result;
 use crate::corpus::{files_below, pair_up};
 use crate::error::fail;
 use crate::infer::guess::Guess;
-use crate::problem::{
-    Calling, Checker, Content, Convention, FILE_NAME, Problem, Role, Settings, Source, Test, USUAL_LIMITS, function,
-};
+use crate::problem::{Calling, Content, Convention, FILE_NAME, Problem, Role, Settings, Test, USUAL_LIMITS, function};
 use crate::text::read_bytes;
 
 /// Each file's path within the folder, and its bytes.
@@ -124,7 +122,7 @@ fn keys(problem: &Problem<'_>, folder: &Path, samples: &str) -> String {
     };
     // The statement still says how answers are judged.
     let statement = problem.material.statement.as_ref().map(|path| file_name(path).into_owned());
-    let is_assumed = matches!(&problem.judging.checker, Checker::Compare(fact) if fact.source == Source::Assumed);
+    let is_assumed = problem.judging.checker.is_assumed();
     let others = [
         ("statement", statement),
         ("convention", problem.tools().any(|tool| tool.convention == Convention::Kattis).then(|| "kattis".to_owned())),

@@ -201,6 +201,16 @@ fn take_comparison(problem: &mut Problem<'_>, page: &Page, signature: &Signature
     problem.judging.checker = Checker::Values(answers);
 }
 
+/// The constraints of a statement that are understood.
+pub(super) fn constraints_in(statement: &str, signature: &Signature, problem: &Problem<'_>) -> String {
+    let page = Page::read(statement);
+    understood(&page, &read_format(signature, &page, None, &sample_values(problem, signature)))
+}
+
+fn sample_values(problem: &Problem<'_>, signature: &Signature) -> Vec<Vec<Value>> {
+    problem.material.samples.iter().filter_map(|sample| read_case(signature, &sample.text()).ok()).collect()
+}
+
 fn take_format(
     problem: &mut Problem<'_>,
     page: &Page,
@@ -212,8 +222,7 @@ fn take_format(
         Some(text) => (Some(text.clone()), "--format"),
         None => (problem.inputs.constraints.clone(), "the key constraints"),
     };
-    let samples = problem.material.samples.iter().filter_map(|sample| read_case(signature, &sample.text()).ok());
-    let samples: Vec<Vec<Value>> = samples.collect();
+    let samples = sample_values(problem, signature);
     let mut reading = read_format(signature, page, stated.as_deref(), &samples);
     if stated.is_some() && !reading.unread.is_empty() {
         // The user's own bounds may leave the samples out.

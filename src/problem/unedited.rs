@@ -1,0 +1,38 @@
+//! Tells a format that the user has stated from a guess that `init` wrote down, and that nobody has corrected.
+
+use super::statement::text_of;
+use super::{Problem, function};
+use crate::Result;
+use crate::corpus::Entry;
+use crate::infer::guess::guess;
+use crate::infer::statement::Statement;
+
+/// What `init` puts on or above each line that it is unsure of.
+const MARK: &str = "# EDIT";
+
+impl Problem<'_> {
+    /// Rules stay a guess while they have their marks and are what `init` would write. Any edit makes them the user's.
+    pub(super) fn doubt_unedited_guess(&mut self) -> Result<()> {
+        let inputs = &self.inputs;
+        let rules = inputs.constraints.as_deref().or(inputs.stated_format().map(|format| format.description()));
+        let Some(rules) = rules.filter(|rules| rules.contains(MARK) && inputs.validators.is_empty()) else {
+            return Ok(());
+        };
+        let statement = self.material.statement.as_deref().map(text_of).transpose()?;
+        let samples = Vec::from_iter(self.material.samples.iter().map(Entry::text));
+        let samples = Vec::from_iter(samples.iter().map(AsRef::as_ref));
+        let read = match self.calling.signature() {
+            Some(signature) => statement.map(|text| function::constraints_in(&text, signature, self)),
+            None => statement
+                .and_then(|text| Some(Statement::parse(&text).read_input(&samples).format?.description().to_owned())),
+        };
+        let Some(written) = read.or_else(|| Some(guess(&samples)?.text_to_edit())) else { return Ok(()) };
+        let is_rule = |line: &&str| !line.trim().is_empty() && !line.starts_with(MARK);
+        if rules.lines().filter(is_rule).eq(written.lines().filter(is_rule)) {
+            self.inputs.is_unedited_guess = true;
+            let advice = "correct the lines that say EDIT, or delete those comments";
+            self.provenance.notes.push(format!("the input's rules are still the guess that init wrote; {advice}"));
+        }
+        Ok(())
+    }
+}
