@@ -36,13 +36,15 @@ const MANY_ANSWERS: &str = "print any|output any|return any|find any|any of them
     construct one|construct a|that satisfies the constraints will be accepted|아무거나|아무 것이나|아무것이나|그 중 하나|\
     그중 하나|임의의 순서|스페셜 저지|どれを出力|いずれを出力|どれでも|いずれも正解|どの順|一つ出力|1 つ出力|ひとつ出力|一つ示|1 つ示|一つ求め|\
     1 つ求め|つ構成|つ構築";
-const ALSO_FREE: &str = "an arbitrary one|arbitrary valid|arbitrary correct|not necessarily unique|not be unique|is not unique|are not unique|\
-    choose any|either of them|either one|아무 거나|순서는 상관|순서와 상관|しても良い|してもよい|しても構いません";
+const ALSO_FREE: &str = "an arbitrary one|arbitrary valid|arbitrary correct|choose any|either of them|either one|\
+    아무 거나|순서는 상관|순서와 상관|しても良い|してもよい|しても構いません";
 /// These hold in the story and the notes too.
 const ASKS_FOR_ANY: &str = "print any|output any|아무거나 출력";
-const ALSO_RIGHT: &str = "also be accepted|also accepted|also be considered correct|also considered correct|also a correct|\
-    also correct|also valid|also acceptable|also a valid|also an acceptable|another correct|another valid|other correct|\
-    other valid|another possible answer|other possible answer|も正解|도 정답|도 답이";
+const ALSO_RIGHT: &str =
+    "also be accepted|also accepted|also be considered correct|also considered correct|also a correct|も正解";
+/// In a story these would define what is correct or valid.
+const ALSO_RIGHT_IN_NOTES: &str = "also correct|also valid|also acceptable|also a valid answer|other correct answer|other correct output|\
+    other valid answer|other valid output|other possible answer|도 정답";
 /// With one of these, a sentence on several answers says which to give.
 const TIE_BREAKS: &str = "smallest|largest|least|greatest|minim|maxim|lexicograph|alphabetic|first|last|earliest|latest|\
     lowest|highest|shortest|longest|all |ambig|identical|-1|`|\"|가장|사전|작은|큰|먼저|모두|最小|最大|辞書|全て|すべて";
@@ -59,7 +61,7 @@ static SEVERAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let english =
         "if (there (are|is|exists?) )?(multiple|several|many|more than one) ([a-z]+ ){0,2}(answer|solution|way|option)";
     Regex::new(&format!(
-        "{english}|order .*(not|n't) matter|여러 ?(개|가지)(면|라면|인 경우|일 경우|일 때)|(解|答え)が複数"
+        "{english}|not (necessarily |be )?unique[^l]|order .*(not|n't) matter|여러 ?(개|가지)(면|라면|인 경우|일 경우|일 때)|(解|答え)が複数"
     ))
     .ok()
 });
@@ -134,7 +136,9 @@ impl Judging {
                 && !has_any(&sentence, ONE_ANSWER)
                 && !has_any(&sentence, ANY_CASE)
         });
-        let found = sentences.find(allows_many).or_else(|| elsewhere.next());
+        let mut notes = page.notes.iter().flat_map(|paragraph| paragraph.text.split_inclusive(['.', '。']));
+        let names_another = |sentence: &&str| is_exact && has_any(&sentence.to_lowercase(), ALSO_RIGHT_IN_NOTES);
+        let found = sentences.find(allows_many).or_else(|| elsewhere.next()).or_else(|| notes.find(names_another));
         judging.many_answers = found.map(|sentence| sentence.trim().to_owned());
         judging
     }

@@ -303,6 +303,7 @@ fn limits_and_the_way_of_judging_are_read() {
         Statement::parse(&format!("Input\nn\nOutput\nm\n{}", sample("3\n\n1+2=3."))).samples()[0].answer.as_deref(),
         Some("3\n")
     );
+    assert!(judging("", "If it is not unique, print the smallest.").many_answers.is_none());
     assert!(judging("Construct a tour and print it.", "Print its cells.").many_answers.is_some());
     assert!(judging("", "If there is none, don't output anything.").many_answers.is_none());
     assert!(Statement::parse("This is an interactive problem.\nConstraints\n1 ≤ n ≤ 9").has_sections());

@@ -130,6 +130,12 @@ fn answer_length(lines: &[&str]) -> Option<usize> {
                     .filter(|blank| *blank < end && !lines[*blank..end].iter().all(|line| is_plain(line)))
                     .unwrap_or(end)
             }
+            // An equation below a plain answer may explain it, or belong to it.
+            None if !first.contains('=')
+                && lines.iter().any(|line| line.contains('=') && line.contains(char::is_numeric)) =>
+            {
+                return None;
+            }
             None => lines.len(),
         },
     )
