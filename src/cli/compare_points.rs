@@ -40,7 +40,10 @@ pub(super) fn rank(folders: &[PathBuf], page: Option<&Path>, force: bool) -> Res
         fail!("{} is incomplete, so it may be worse yet; run --resume completes it", folders[second].display());
     }
     let unmatched = duel.paired.cases.is_empty().then_some(Assumption::NothingCompared);
-    let ruling = Ruling::new(fails(&duel), later.assumption.into_iter().chain(unmatched));
+    let other_scorer = ranking.has_other_scorer.then_some(Assumption::OtherScorer);
+    let is_certain = other_scorer.is_none() || (duel.paired.new_failures > 0 && later.assumption.is_none());
+    let ruling =
+        Ruling::new(fails(&duel) && is_certain, later.assumption.into_iter().chain(unmatched).chain(other_scorer));
     let finding = match duel.paired.new_failures {
         new if new > 0 && !is_worse(duel) => format!("{} has {}", duel.second, count(new, "new failure")),
         _ => duel.finding(),

@@ -52,6 +52,8 @@ pub(crate) enum Assumption {
     UndefinedBehaviour,
     /// The reference crashed on inputs that the statement allows.
     ReferenceFailed,
+    /// The program gives another answer to a sample that the format or a validator rejects.
+    RejectedSample,
     UnknownBounds,
     /// A search for a costly case found no valid one near the limits.
     NoLargeCase,
@@ -64,6 +66,8 @@ pub(crate) enum Assumption {
     /// Under `--only`, the cases that could show that verdict all failed in another way first.
     OtherFailures,
     NothingCompared,
+    /// The runs that are compared had different scorers.
+    OtherScorer,
     /// A package holds something that its judge would run or check, and we cannot.
     LeftOut,
 }
@@ -88,6 +92,8 @@ impl Assumption {
             Self::ReferenceFailed => {
                 "the reference failed on inputs that the statement allows, so those went unchecked"
             }
+            Self::RejectedSample => "it gives another answer to a sample that was left out as invalid",
+            Self::OtherScorer => "the runs had different scorers, so their points may not be alike",
             Self::OtherRules => "the tests were made for a problem whose checker or harness their row cannot hold",
             Self::OtherFailures => "the cases that could show it all failed in another way first",
             Self::ZeroScore => "a score of 0 came with a remark, which may or may not mean an illegal output",
@@ -121,6 +127,8 @@ impl Assumption {
             Self::StaleAnswer => "Delete the case, and run stress again",
             Self::DisputedAnswer => "Mend one of them; validate lists such tests",
             Self::ReferenceFailed => "Mend the reference, or state the rule that forbids them with --format",
+            Self::RejectedSample => "Mend the format or the validator so that it takes the sample, or mend the sample",
+            Self::OtherScorer => "Run both with the same scorer",
             Self::OtherRules => "Add them to that problem's own tests",
             Self::OtherFailures => "Run it without --only, and mend that failure",
             Self::ZeroScore => "Make the scorer or the tester exit with 1 on an illegal output",

@@ -66,7 +66,9 @@ impl<'a> Paired<'a> {
             let interval = margin.map(|margin| ((logarithm - margin).exp(), (logarithm + margin).exp()));
             Ratio { estimate: logarithm.exp(), interval }
         });
-        let new_failures = points.iter().filter(|pair| matches!(pair, [Some(_), None])).count() as u64;
+        // A failure on a case that only the second ran is new too.
+        let failures = second.each.iter().filter(|case| case.legal_points().is_none()).count();
+        let new_failures = (failures - points.iter().filter(|pair| matches!(pair, [None, None])).count()) as u64;
         Self { tied: cases.len() as u64 - better - worse, cases, better, worse, new_failures, ratio, finding }
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Ranking<'a> {
     entrants: Vec<Entrant<'a>>,
     pub duels: Vec<Duel<'a>>,
     pub caveats: Vec<String>,
+    /// Whether the runs that decide had different scorers.
+    pub has_other_scorer: bool,
 }
 
 impl<'a> Ranking<'a> {
@@ -82,7 +84,17 @@ impl<'a> Ranking<'a> {
         let challengers = entrants.iter().enumerate().skip(1).filter(|(_, entrant)| runs.len() == 1 || entrant.run > 0);
         let duels: Vec<Duel<'a>> = challengers.map(duel).collect();
         let caveats = caveats(&entrants, &duels);
-        Ok(Self { puzzle: &part.puzzle, objective, variables: &part.variables, entrants, duels, caveats })
+        let has_other_scorer =
+            entrants.iter().any(|other| other.run == 1 && other.part.scorer_hash != part.scorer_hash);
+        Ok(Self {
+            puzzle: &part.puzzle,
+            objective,
+            variables: &part.variables,
+            entrants,
+            duels,
+            caveats,
+            has_other_scorer,
+        })
     }
 
     /// A line for each program, under [`Self::HEADINGS`].

@@ -88,6 +88,17 @@ fn compare_says_better_worse_or_too_close_and_plots_the_ratios() {
 }
 
 #[test]
+fn compare_passes_neither_a_failure_on_a_new_seed_nor_points_from_another_scorer() {
+    let workdir = contest();
+    workdir.run("run ./risky --objective max --seeds 1 -o one").exits(0);
+    workdir.run("run ./risky --objective max --seeds 1..2 -o two").exits(1);
+    workdir.run("compare one two").exits(1).says("1 new failure");
+    workdir.script("scorer", "echo Score = 999");
+    workdir.run("run ./risky --objective max --seeds 1 -o rescored").exits(0);
+    workdir.run("compare one rescored").exits(3).says("Run both with the same scorer");
+}
+
+#[test]
 fn shards_of_an_optimisation_run_merge_with_their_files() {
     let workdir = contest();
     for shard in ["1", "2"] {
