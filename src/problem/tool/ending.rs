@@ -152,24 +152,29 @@ fn score(line: &str, ending: Ending) -> Option<Objection> {
     Some(Objection { why: format!("partial credit: {}", excerpt(line)), credit, is_deliberate: false })
 }
 
-/// Whether it exits with 0 though its first or last line is a refusal, and no echo of the `seen` text.
-pub(super) fn prints_rejection(run: &Run, seen: &[u8]) -> bool {
-    let is_refusal = |line: &[u8]| {
-        let line = line.trim_ascii();
-        let first = line.split(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
-        let is_among = |list: &[&str], text: &[u8]| list.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text));
-        let tells_of_difference = || {
-            let values = str::from_utf8(line).ok().and_then(|line| EXPECTED_AND_GOT.captures(line));
-            values.is_some_and(|values| !values[1].eq_ignore_ascii_case(&values[2]))
-        };
-        // "Failed: 0" is good news.
-        let has_refusing_word = is_among(&REFUSING_WORDS, first) && !line.ends_with(b": 0");
-        (is_among(&REFUSING_LINES, line) || has_refusing_word || tells_of_difference())
-            && words(seen).all(|word| word != first && word != line)
+/// Whether a line is a refusal, and no echo of the `seen` text.
+pub(super) fn is_refusal(line: &[u8], seen: &[u8]) -> bool {
+    let line = line.trim_ascii();
+    let first = line.split(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
+    let is_among = |list: &[&str], text: &[u8]| list.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text));
+    let tells_of_difference = || {
+        let values = str::from_utf8(line).ok().and_then(|line| EXPECTED_AND_GOT.captures(line));
+        values.is_some_and(|values| !values[1].eq_ignore_ascii_case(&values[2]))
     };
+    // "Failed: 0" is good news.
+    let has_refusing_word = is_among(&REFUSING_WORDS, first) && !line.ends_with(b": 0");
+    (is_among(&REFUSING_LINES, line) || has_refusing_word || tells_of_difference())
+        && words(seen).all(|word| word != first && word != line)
+}
+
+/// Whether it exits with 0 though its first or last line is such a refusal.
+pub(super) fn prints_rejection(run: &Run, seen: &[u8]) -> bool {
     let refuses = |said: &Vec<u8>| {
         let mut lines = said.trim_ascii().split(|&byte| byte == b'\n');
-        [lines.next_back(), lines.next().filter(|_| *said == run.stdout)].into_iter().flatten().any(is_refusal)
+        [lines.next_back(), lines.next().filter(|_| *said == run.stdout)]
+            .into_iter()
+            .flatten()
+            .any(|line| is_refusal(line, seen))
     };
     run.ending == Ending::Exited(0) && [&run.stdout, &run.stderr].into_iter().any(refuses)
 }

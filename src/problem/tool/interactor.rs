@@ -3,13 +3,15 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::ending::{has_crashed, last_words, prints_rejection, shows};
+use super::ending::{has_crashed, is_refusal, last_words, prints_rejection, shows};
 use super::{ANSWER_FILE, Convention, OUTPUT_FILE, Tool, on_case};
 use crate::exec::{
-    Bounds, Ending, Executor, Failure, INPUT_FILE, Interaction, Job, Recording, Rigor, Run, Sharing, Side,
+    Bounds, Ending, Exchange, Executor, Failure, INPUT_FILE, Interaction, Job, Message, Recording, Rigor, Run, Sharing,
+    Side,
 };
 use crate::problem::Transcript;
 use crate::puzzle::{Case, Credit};
+use crate::text::excerpt;
 use crate::{Answer, Error, Result};
 
 /// A program that has timed out runs again for this long, to show how its exchange begins.
@@ -78,7 +80,7 @@ impl Interactor {
             let exchange = std::mem::take(&mut seen.exchange);
             self.is_talkative.fetch_or(exchange.is_long(), Relaxed);
             Ok((
-                self.blame(&seen, program.bounds()),
+                self.blame(&seen, program.bounds()).map(|fault| fault.or_else(|| self.parting_refusal(&exchange))),
                 seen,
                 (recording != Recording::Off).then_some(Transcript(exchange)),
             ))
@@ -125,6 +127,18 @@ impl Interactor {
         Ok(Dialogue { run, transcript: transcript.filter(|_| fault.is_some()), fault, credit, is_flaky })
     }
 
+    /// Some interactors tell only the program that it was wrong, and exit with 0. A Kattis package's is taken at its status.
+    fn parting_refusal(&self, exchange: &Exchange) -> Option<Fault> {
+        let messages = if exchange.end.is_empty() { &exchange.start } else { &exchange.end };
+        let [.., asked, Message { from: Side::Peer, bytes }] = &messages[..] else { return None };
+        let reply = last_line(bytes);
+        // As on Codeforces, where -1 after a final answer means that it was wrong.
+        let refuses_answer = reply == b"-1" && last_line(&asked.bytes).starts_with(b"!");
+        let is_refusal = self.tool.convention == Convention::Testlib && (refuses_answer || is_refusal(reply, REPLIES));
+        is_refusal
+            .then(|| Fault::Rejected(format!("the interactor rejects it (its last reply is \"{}\")", excerpt(reply))))
+    }
+
     /// Blames the side that failed first, as the other's failure may only follow from that.
     fn blame(&self, seen: &Interaction, bounds: &Bounds) -> Result<Option<Fault>> {
         let Interaction { run, peer, first, deadlock, .. } = seen;
@@ -157,6 +171,10 @@ impl Interactor {
             None => failure,
         })
     }
+}
+
+fn last_line(text: &[u8]) -> &[u8] {
+    text.trim_ascii().rsplit(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii()
 }
 
 /// The interactor's own failure. It has no kind, so that nobody takes it for the reference's.
