@@ -64,7 +64,18 @@ impl Record {
         let hashed = |tool: &Tool| Some((tool.path.canonicalize().ok()?, hash_of(&tool.path)?));
         let reference = problem.reference_tool().and_then(hashed);
         let record = Self { problem: marks(problem).next().unwrap_or_default(), is_guessed, reference };
-        if let (Ok(cache), Ok(note)) = (Cache::open(), serde_json::to_vec(&record)) {
+        record.store(input, answer);
+    }
+
+    /// Notes that the problem's format now rejects a saved case, so that a later `test` without that format doubts it too.
+    pub fn doubt(problem: &Problem<'_>, input: &[u8], answer: Option<&[u8]>) {
+        if let Some(record) = Self::of(input, answer).filter(|record| record.belongs_to(problem)) {
+            Self { is_guessed: true, ..record }.store(input, answer);
+        }
+    }
+
+    fn store(&self, input: &[u8], answer: Option<&[u8]>) {
+        if let (Ok(cache), Ok(note)) = (Cache::open(), serde_json::to_vec(self)) {
             let _ = cache.write_note(&key(input, answer), &note);
         }
     }

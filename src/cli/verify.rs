@@ -64,8 +64,10 @@ impl ProblemArgs {
         let mut problem =
             self.puzzle.open(registry, Settings { has_named_cases: self.corpus.is_some(), ..settings })?;
         if self.corpus.is_none() && problem.has_unsampled_tests() {
+            let told = problem.provenance.left_out_tests.len();
             problem.take_all_stored_tests()?;
-            console::note("note: all the stored tests are taken");
+            console::note("note: the stored tests beside the samples are taken too");
+            problem.provenance.left_out_tests[told..].iter().for_each(|note| console::note(format!("note: {note}")));
         } else if self.corpus.is_some() && problem.drop_subtasks_unless_on_own_tests(self.corpus.as_deref()) {
             let material = &mut problem.material;
             material.audit.is_incomplete |= material.submissions.iter().any(|program| program.expected.misses_points);

@@ -25,11 +25,19 @@ pub(crate) struct CellStyle {
     pub flat_answers: bool,
 }
 
+/// The cell of such an input keeps its final line break, or a blank line would look like an empty input.
+pub(super) fn is_only_line_breaks(input: &[u8]) -> bool {
+    !input.is_empty() && input.iter().all(|&byte| byte == b'\n')
+}
+
 /// Appends an input as a CSV cell.
 #[inline]
 pub(crate) fn push_input(out: &mut Vec<u8>, input: &[u8], flatten: bool) {
     let start = out.len();
     out.extend_from_slice(input);
+    if !flatten && is_only_line_breaks(input) {
+        out.push(b'\n');
+    }
     cell::rewrite_lines(out, start, flatten);
 }
 

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use super::cells::OMITTED;
+use super::cells::is_only_line_breaks;
 use crate::puzzle::Case;
 use crate::text::{self, cell, excerpt};
 use crate::{Answer, Error};
@@ -85,7 +86,11 @@ impl Entry {
     pub fn text(&self) -> Cow<'_, str> {
         let text = text::decode(&self.input);
         // A cell leaves out the final line break, and only that.
-        if self.is_row() && (self.input.is_empty() || self.input.ends_with(b"\n")) { text + "\n" } else { text }
+        let lacks_line_break = match &self.input[..] {
+            [] => !self.in_report(),
+            input => input.ends_with(b"\n") && !is_only_line_breaks(input),
+        };
+        if self.is_row() && lacks_line_break { text + "\n" } else { text }
     }
 
     pub fn is_row(&self) -> bool {

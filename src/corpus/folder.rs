@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, Location, Stored};
-use super::pairs::{Pair, Paired, TABLE_AMONG_FILES, files_below, left_out, pair_up};
+use super::pairs::{NO_ROLE, Pair, Paired, TABLE_AMONG_FILES, files_below, left_out, pair_up};
 use crate::Result;
 use crate::error::fail;
 use crate::files::GuessMarks;
@@ -24,7 +24,7 @@ pub(super) fn list(root: &Path) -> Result<(Vec<Pair>, Option<String>)> {
         files.iter().filter(|path| path.ends_with("run.json")).flat_map(|path| path.parent()).collect();
     let kept_inputs: Vec<PathBuf> = reports.iter().map(|report| report.join(super::cells::INPUTS)).collect();
     files.retain(|path| !kept_inputs.iter().any(|folder| path.starts_with(folder)));
-    let Paired { mut pairs, mut unpaired, tables } = pair_up(root, files);
+    let Paired { mut pairs, mut unpaired, tables, strays } = pair_up(root, files);
 
     let is_dot_in = |pair: &Pair| has_extension(&pair.input, &["in"]);
     let is_same_case =
@@ -51,6 +51,7 @@ pub(super) fn list(root: &Path) -> Result<(Vec<Pair>, Option<String>)> {
     let notes = [
         left_out(&doubtful, "an input with no answer must end in .in"),
         left_out(&tables, TABLE_AMONG_FILES),
+        left_out(&strays, NO_ROLE),
         left_out(&unpaired, "no input has a matching name"),
     ];
     Ok((pairs, notes.into_iter().flatten().reduce(|all, note| all + "\n" + &note)))

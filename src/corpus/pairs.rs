@@ -22,6 +22,7 @@ static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 pub(crate) const TABLE_AMONG_FILES: &str = "a file of many cases is read only where --corpus names it";
+pub(crate) const NO_ROLE: &str = "a test is a pair of files with names such as 1.in and 1.out";
 /// The names under which `stress` saves cases. The first two may have an answer.
 static SAVED_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:(counterexample|counterexample-unshrunk|beyond-guess)|worst-case|warning|warning-line-[0-9]+)(?:-[0-9]+)?\.in$")
@@ -68,6 +69,8 @@ pub(crate) struct Paired {
     pub unpaired: Vec<PathBuf>,
     /// The files of JSON Lines or CSV, which hold cases of their own.
     pub tables: Vec<PathBuf>,
+    /// The files that may be tests, though their names tell no role.
+    pub strays: Vec<PathBuf>,
 }
 
 /// Whether `stress` would have saved this input. Its validity and its answer rest on what that search assumed.
@@ -131,20 +134,21 @@ fn is_litter(path: &Path, role: Role) -> bool {
 
 /// A report's `cases.csv` only repeats cases.
 fn is_table_of_cases(path: &Path) -> bool {
-    let has_input_column = || {
-        let mut start = Vec::new();
-        let read =
-            File::open(path).and_then(|file| decode_marked(file.take(Header::SEARCHED_BYTES)).read_to_end(&mut start));
-        read.is_ok() && Header::find(&start).is_some()
-    };
-    has_extension(path, &["jsonl"])
-        || (has_extension(path, &["csv", "tsv"]) && !path.with_file_name("run.json").exists() && has_input_column())
+    if !has_extension(path, &["jsonl", "csv", "tsv"]) || path.with_file_name("run.json").exists() {
+        return false;
+    }
+    let mut start = Vec::new();
+    let read =
+        File::open(path).and_then(|file| decode_marked(file.take(Header::SEARCHED_BYTES)).read_to_end(&mut start));
+    let names_input = || memchr::memmem::find(&start.to_ascii_lowercase(), b"input\"").is_some();
+    read.is_ok() && if has_extension(path, &["jsonl"]) { names_input() } else { Header::find(&start).is_some() }
 }
 
-/// Whether the name of a file, or of its folder, says that it holds tests.
-pub(crate) fn is_named_as_tests(path: &Path) -> bool {
-    let mut names = path.iter().rev().take(2).map(|name| name.to_string_lossy().to_lowercase());
-    names.any(|name| ["test", "sample", "example", "cases"].iter().any(|word| name.starts_with(word)))
+/// Such as `2.txt`, `tests/result2.txt` and `tests/more.zip`.
+fn may_hold_a_test(path: &Path, is_in_subfolder: bool) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let is_numbered = is_number(&stem) || (is_in_subfolder && stem.ends_with(|last: char| last.is_ascii_digit()));
+    (is_numbered && has_extension(path, &["txt"])) || (is_in_subfolder && has_extension(path, &["zip"]))
 }
 
 /// Every file in and below a folder, except in hidden folders.
@@ -175,10 +179,13 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
     let mut groups: BTreeMap<String, Vec<(Role, String, PathBuf)>> = BTreeMap::new();
     let mut paired = Paired::default();
     for path in files {
-        if is_table_of_cases(&path) {
+        let is_in_subfolder = relative(&path).components().count() > 1;
+        if (is_in_subfolder && has_extension(&path, &["jsonl"])) || is_table_of_cases(&path) {
             paired.tables.push(path);
         } else if let Some((role, key)) = role_and_key(&relative(&path)).filter(|&(role, _)| !is_litter(&path, role)) {
             groups.entry(key.to_lowercase()).or_default().push((role, key, path));
+        } else if may_hold_a_test(&path, is_in_subfolder) {
+            paired.strays.push(path);
         }
     }
     for mut group in groups.into_values() {

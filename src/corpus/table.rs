@@ -150,7 +150,10 @@ impl<R: BufRead> Table<R> {
         if filled(Some(columns.input)).is_none() && !(self.allows_empty && is_test) {
             return Err(if answer.is_some() { "an answer with no input" } else { "the row has no input" }.to_owned());
         }
-        let mut input = cell::decode(record.cell(columns.input)).into_owned();
+        // Our own cells spell their line breaks, so a real one at the end is the input's last.
+        let text = record.cell(columns.input);
+        let text = text.strip_suffix('\n').map_or(text, |text| text.strip_suffix('\r').unwrap_or(text));
+        let mut input = cell::decode(text).into_owned();
         let name =
             filled(columns.case).map_or_else(|| (self.cases + 1).to_string(), |name| cell::decode_text(name.trim()));
         let is_guessed = filled(columns.validity).is_some_and(|validity| validity.trim() == GUESSED);

@@ -31,8 +31,20 @@ const SURVEYED_BYTES: usize = 128 << 20;
 /// About what an open problem holds beside its tests.
 const PROBLEM_BYTES: usize = 32 << 10;
 /// Folders of one problem that hold its tests or solutions, and would open as problems too.
-const PARTS_OF_A_PROBLEM: [&str; 9] =
-    ["tests", "test", "data", "samples", "sample", "cases", "testcases", "solutions", "in"];
+const PARTS_OF_A_PROBLEM: [&str; 12] = [
+    "tests",
+    "test",
+    "data",
+    "samples",
+    "sample",
+    "cases",
+    "testcases",
+    "solutions",
+    "in",
+    "hidden",
+    "secret",
+    "hidden_tests",
+];
 
 /// False for a folder of pictures or notes.
 fn may_be_a_problem(member: &Path) -> bool {
@@ -179,7 +191,13 @@ impl Problems {
                 && !member.canonicalize().is_ok_and(|real| submissions.contains(&real))
         });
         let is_part = |member: &PathBuf| PARTS_OF_A_PROBLEM.contains(&&*file_name(member).to_lowercase());
+        let own_files = list(folder)?.into_iter().filter(|member| member.is_file()).collect();
+        let has_own_tests = pair_up(folder, own_files).pairs.iter().any(|pair| !pair.answers.is_empty());
+        let stands_alone = |member: &PathBuf| {
+            member.is_file() || defines_problem(member) || list(member).is_ok_and(|inner| inner.iter().any(is_part))
+        };
         if members.is_empty()
+            || (has_own_tests && !members.iter().any(stands_alone))
             || (members.iter().any(is_part) && members.iter().all(|it| is_part(it) || !may_be_a_problem(it)))
         {
             return self.add_files(folder);

@@ -6,6 +6,7 @@ use super::answers::Answers;
 use super::tool::{CheckerProgram, Reference, Scorer, Tool};
 use super::{Comparison, Fact, Scoring, Source};
 use crate::puzzle::{Case, Judgement};
+use crate::text::decode;
 use crate::{Answer, Result, Solver};
 
 pub(crate) struct Judging<'a> {
@@ -61,6 +62,11 @@ impl Checker<'_> {
     pub fn judge(&self, case: &Case, expected: Option<&Answer>, output: &Answer) -> Result<Judgement> {
         match (self, expected) {
             (Self::Compare(_), Some(expected)) if expected == output => Ok(Judgement::ACCEPTED),
+            (Self::Compare(fact), Some(expected))
+                if !fact.value.is_kattis && is_in_other_encoding(expected, output) =>
+            {
+                self.judge(case, Some(&decode(&expected.to_bytes()).into_owned().into()), output)
+            }
             (Self::Compare(Fact { value, source: Source::Assumed }), Some(expected)) => {
                 Ok(value.judge_as_assumed(case.bytes(), expected, output))
             }
@@ -77,4 +83,11 @@ impl Checker<'_> {
             (_, None) => Ok(Judgement::UNCHECKED),
         }
     }
+}
+
+/// Whether the answer was saved in a code page, and the program prints UTF-8.
+fn is_in_other_encoding(expected: &Answer, output: &Answer) -> bool {
+    expected.as_integer().is_none()
+        && str::from_utf8(&expected.to_bytes()).is_err()
+        && str::from_utf8(&output.to_bytes()).is_ok()
 }

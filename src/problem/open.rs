@@ -128,6 +128,11 @@ fn load(path: &Path, settings: &Settings) -> Result<Problem<'static>> {
             };
         }
         let mut problem = load_puzzle_file(&file, settings)?;
+        if discover::is_named_after_rival(&problem.name, folder, path)? {
+            let mut own = discover::load(folder, Some(path), settings)?;
+            own.note_left_out(&[file], &format!("it is for the problem {}", problem.name));
+            return Ok(own);
+        }
         problem.provenance.found = Some(format!("Found {} beside {}", file.display(), path.display()));
         return Ok(problem);
     }

@@ -6,7 +6,7 @@ use super::stored::hold;
 use super::{Content, Problem, Test};
 use crate::Result;
 use crate::corpus::{
-    Entry, Item, Pair, Paired, TABLE_AMONG_FILES, files_below, is_named_as_tests, is_saved_by_stress, left_out, pair_up,
+    Entry, Item, NO_ROLE, Pair, Paired, TABLE_AMONG_FILES, files_below, is_saved_by_stress, left_out, pair_up,
 };
 use crate::error::fail;
 use crate::files::{self, take_guessed};
@@ -72,7 +72,8 @@ impl Problem<'_> {
         let names = Path::new(sample.file()).iter().rev().map(|name| name.to_string_lossy().to_lowercase());
         let mut signs = names.filter_map(|name| match &*name {
             _ if name.contains("sample") || name.starts_with("example") => Some(true),
-            "test" | "tests" | "testcases" | "cases" | "testdata" | "secret" => Some(false),
+            "test" | "tests" | "testcases" | "cases" | "testdata" | "secret" | "hidden" | "hidden_tests"
+            | "hidden-tests" => Some(false),
             _ => None,
         });
         self.provenance.is_package || signs.next().unwrap_or(true)
@@ -110,10 +111,8 @@ impl Problem<'_> {
 
 /// Leaves out the pairs that are no tests of the user's, and names them.
 pub(super) fn without_our_own(paired: Paired, problem: &mut Problem<'_>) -> Vec<Pair> {
-    let Paired { mut pairs, mut unpaired, mut tables } = paired;
-    let lies_among_tests =
-        |table: &Path| pairs.iter().any(|pair| pair.name.contains('/') && pair.input.parent() == table.parent());
-    tables.retain(|table| is_named_as_tests(table) || lies_among_tests(table));
+    let Paired { mut pairs, mut unpaired, tables, strays } = paired;
+    problem.note_no_tests(&strays, NO_ROLE);
     problem.note_no_tests(&tables, TABLE_AMONG_FILES);
     let inputs = |pairs: Vec<Pair>| Vec::from_iter(pairs.into_iter().map(|pair| pair.input));
     let saved = pairs.extract_if(.., |pair| is_saved_by_stress(&pair.input, !pair.answers.is_empty()));

@@ -27,7 +27,9 @@ pub(crate) struct Explanation {
 
 /// An explanation is a help and no verdict, so whatever goes wrong only leaves it shorter.
 pub(super) fn explain(context: &mut Context<'_>, failure: &Minimized) -> Explanation {
-    let is_quick = failure.outcome.cpu_ns.is_none_or(|cpu| u128::from(cpu) < REFERENCE_LIMIT.as_nanos() / 4);
+    // A program that times out asleep has taken no CPU time.
+    let is_quick = failure.outcome.verdict != Verdict::Tle
+        && failure.outcome.cpu_ns.is_none_or(|cpu| u128::from(cpu) < REFERENCE_LIMIT.as_nanos() / 4);
     let is_wanted = context.options.shrink_time.is_none_or(|time| !time.is_zero());
     if !is_wanted || !is_quick || failure.outcome.is_flaky || failure.is_like_judge {
         return Explanation::default();

@@ -164,6 +164,8 @@ pub(crate) struct Searched {
     pub checked: u64,
     /// The same, less those that came with their answers.
     pub newly_checked: u64,
+    /// How many outputs a checker could not judge for want of an answer.
+    beyond_checker: u64,
     /// Of all cases and of the large ones: how many the solution ran, and how many to their end.
     runs: [(u64, u64); 2],
     /// Without the time for builds and for shrinking.
@@ -271,6 +273,10 @@ fn conclude_without_finding(context: &Context<'_>, searched: &mut Searched) -> R
     }
     searched.unreached = context.instruments.as_ref().and_then(Instruments::unreached);
     searched.assumptions = assumptions(context, searched);
+    let has_invalid_sample = searched.notes.iter().any(|note| matches!(note, Note::InvalidSample(_)));
+    if has_invalid_sample && context.options.seeks(Verdict::Wa) && seeds::fails_an_invalid_sample(context)? {
+        searched.assumptions.push(Assumption::RejectedSample);
+    }
     if context.options.only == Some(Verdict::Tle) && searched.assumptions.contains(&Assumption::UnknownBounds) {
         searched.forecast = forecast::forecast(context)?;
     }
@@ -281,8 +287,8 @@ fn conclude_without_finding(context: &Context<'_>, searched: &mut Searched) -> R
 fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
     let Context { problem, options, .. } = context;
     let is_complete = searched.ending == StopReason::Exhausted && searched.checked == searched.cases();
-    let lacks_answers =
-        options.seeks(Verdict::Wa) && !options.no_reference && searched.newly_checked == 0 && !is_complete;
+    let wants_answers = options.seeks(Verdict::Wa) && !options.no_reference;
+    let lacks_answers = wants_answers && searched.newly_checked == 0 && !is_complete;
     let lacks_bounds = !problem.inputs.validity(Author::Harness).is_known() && problem.inputs.generator.is_none();
     let may_be_harmed = searched.warnings.seen.iter().any(|warning| warning.harm == Harm::Possible);
     let [all, large] = searched.runs.map(|(ran, ended)| ran > 0 && ended == 0);
@@ -302,6 +308,7 @@ fn assumptions(context: &Context<'_>, searched: &Searched) -> Vec<Assumption> {
         (options.seeks_only_cost() && is_far_from_limits(), Assumption::NoLargeCase),
         (options.only.is_some() && is_blocked, Assumption::OtherFailures),
         (lacks_answers && context.evaluator.reference.is_none(), Assumption::Unchecked),
+        (wants_answers && searched.beyond_checker > 0, Assumption::Unchecked),
         (lacks_answers, Assumption::TooShort),
     ];
     open.into_iter().filter_map(|(applies, assumption)| applies.then_some(assumption)).collect()

@@ -330,7 +330,8 @@ impl<'a> Schedule<'a> {
     }
 
     fn record(&mut self, trial: &Trial, proposer: Proposer) {
-        let Searched { tried, warnings, checked, newly_checked, runs, longest_case, .. } = &mut self.searched;
+        let Searched { tried, warnings, checked, newly_checked, beyond_checker, runs, longest_case, .. } =
+            &mut self.searched;
         warnings.add(trial, self.context.tried + 1);
         if let (Some(instruments), Some(seen)) = (&mut self.context.instruments, &trial.solution)
             && !trial.verdict().is_failure()
@@ -345,6 +346,9 @@ impl<'a> Schedule<'a> {
             return;
         }
         self.context.tried += 1;
+        let has_only_checker =
+            self.context.evaluator.reference.is_none() && self.context.problem.checker_program().is_some();
+        *beyond_checker += u64::from(has_only_checker && trial.outcome.is_some() && trial.verdict() == Verdict::Ref);
         *longest_case = trial.case.bytes().len().max(*longest_case);
         if trial.outcome.is_some() {
             let has_ended = !trial.verdict().is_failure() || trial.verdict() == Verdict::Wa;

@@ -5,10 +5,12 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::{Candidate, Expected, Proposal, Runs};
+use super::context::Context;
+use super::tuning::REFERENCE_LIMIT;
 use super::{Note, Options, Origin};
 use crate::corpus::{Entry, Item};
 use crate::error::Kind;
-use crate::judge::{Evaluator, LeftOut, Stored};
+use crate::judge::{Effort, Evaluator, LeftOut, Stored};
 use crate::problem::{Content, Problem, Source, Test};
 use crate::puzzle::Case;
 use crate::{Answer, Result, Verdict, interrupt, pipeline};
@@ -80,6 +82,22 @@ impl Seeds {
     }
 }
 
+/// A format that was narrowed to keep cases small must not hide a wrong answer to a sample.
+pub(super) fn fails_an_invalid_sample(context: &Context<'_>) -> Result<bool> {
+    let Context { problem, evaluator, solution, .. } = context;
+    for entry in problem.material.samples.iter().filter(|entry| problem.load(entry).is_err()) {
+        let case = Case::from_text(entry.text().replace("\r\n", "\n"));
+        let Ok(Some(answer)) = problem.stored_answer(entry, &case) else { continue };
+        // The problem's own programs may well fail on it, which says nothing of the solution.
+        let outcome = evaluator.judge(solution, &case, Some(&answer), Effort::FULL);
+        let is_wrong = outcome.is_ok_and(|outcome| outcome.verdict == Verdict::Wa && outcome.assumption.is_none());
+        if is_wrong && matches!(evaluator.dispute(&case, &answer, Some(REFERENCE_LIMIT)), Ok(None)) {
+            return Ok(true);
+        }
+    }
+    interrupt::check().map(|()| false)
+}
+
 /// The saved case, unless it seems to be another problem's: invalid here, or with another answer.
 fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(Case, Expected)> {
     let problem = evaluator.problem;
@@ -91,8 +109,7 @@ fn earlier_counterexample(evaluator: &Evaluator<'_>, entry: &Entry) -> Option<(C
         Some(answer) => {
             evaluator.dispute(&case, &answer, None).ok()?.is_none().then_some((case, Expected::Stored(answer)))
         }
-        None => (problem.inputs.rules_source() != Source::Assumed)
-            .then_some((case, Expected::Within(super::tuning::REFERENCE_LIMIT))),
+        None => (problem.inputs.rules_source() != Source::Assumed).then_some((case, Expected::Within(REFERENCE_LIMIT))),
     }
 }
 

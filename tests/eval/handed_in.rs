@@ -133,3 +133,14 @@ fn a_rows_second_list_of_tests_is_not_passed_over() {
     ]);
     assert!(workdir.run("eval p.jsonl s -o -").exits(3).rows()[0]["detail"].contains("hidden_tests"));
 }
+
+#[test]
+fn a_problems_subfolder_of_tests_is_no_problem_of_its_own() {
+    let tests =
+        [("p/sum/hidden/1.in", "1 1\n"), ("p/sum/hidden/1.ans", "2\n"), ("q/1.in", "1 1\n"), ("q/1.out", "2\n")];
+    let large = [("q/large/2.in", "2 3\n"), ("q/large/2.out", "5\n"), ("s/ann.py", "print(5)")];
+    let workdir = with_files(&[&tests[..], &large].concat());
+    for problem in ["p/sum", "q"] {
+        assert_verdicts(&workdir.run(&format!("eval {problem} s -o -")).exits(0).rows(), "WA");
+    }
+}

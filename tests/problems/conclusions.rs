@@ -271,3 +271,59 @@ fn verify_holds_stored_answers_to_the_checker() {
     workdir.write("tests/9.ans", "2 2\n");
     workdir.run("verify . -o r --force").exits(1).says("the stored answer of test 9 is wrong");
 }
+
+#[test]
+fn outputs_that_a_checker_cannot_judge_alone_keep_a_search_from_passing() {
+    let checker = "import sys\nn, got, answer = (open(name).read().split() for name in sys.argv[1:])\n\
+                   sys.exit(got != (answer if got == ['-1'] else n))";
+    let sol = "n = int(input())\nprint(n if n < 4 else -1)";
+    let Some(workdir) = folder(&[("checker.py", checker), ("sol.py", sol)]) else { return };
+    stress(&workdir, "sol.py --format n:1..3", "pass", None);
+    stress(&workdir, "sol.py --format n:1..6", "undecided", Some("unchecked"));
+}
+
+#[test]
+fn a_narrow_format_hides_no_wrong_answer_to_a_sample() {
+    let sol = "n = int(input())\nprint(2 * n % 100)";
+    let Some(workdir) = folder(&[("sol.py", sol), ("brute.py", DOUBLE), ("1.in", "70"), ("1.out", "140")]) else {
+        return;
+    };
+    stress(&workdir, "sol.py --format n:1..3", "undecided", Some("rejected_sample"));
+    workdir.write("sol.py", DOUBLE);
+    stress(&workdir, "sol.py --format n:1..3", "pass", None);
+}
+
+#[test]
+fn an_interactor_that_tells_only_the_program_is_understood() {
+    let Some(workdir) = folder(&[("1.in", "2"), ("sol.py", "print('!', 1)")]) else { return };
+    for (replies, status) in [("'OK', 'WA'", 1), ("1, -1", 1), ("'yes', 'no'", 0)] {
+        let ending = format!("print(({replies})[int(input().split()[1]) != secret])");
+        workdir.write("interactor.py", format!("import sys\nsecret = int(open(sys.argv[1]).read())\n{ending}\n"));
+        workdir.run("test sol.py 1.in").exits(status);
+    }
+}
+
+#[test]
+fn one_problems_puzzle_file_leaves_the_rest_of_a_contest_alone() {
+    let samples = [("a1.in", "3"), ("a1.out", "6"), ("b1.in", "3"), ("b1.out", "3")];
+    let Some(workdir) = folder(&[&samples[..], &[("a.py", DOUBLE), ("b.py", "print(input())")]].concat()) else {
+        return;
+    };
+    workdir.run("init a.py").exits(0);
+    workdir.run("test b.py").exits(0).says("puzzle.toml is left out: it is for the problem a");
+}
+
+#[test]
+fn what_we_wrote_under_a_mistake_fails_no_program_once_that_is_mended() {
+    let files = [("1.in", "3"), ("1.out", "6"), ("sol.py", "print(2 * abs(int(input())))"), ("brute.py", DOUBLE)];
+    let Some(workdir) = folder(&files) else { return };
+    stress(&workdir, "sol.py --format n:-3..3", "fail", None);
+    stress(&workdir, "sol.py --format n:1..3", "pass", None);
+    workdir.run("test sol.py").exits(3).says("guessed format");
+
+    let Some(workdir) = folder(&[("sol.py", DOUBLE), ("brute.py", "print(input())")]) else { return };
+    workdir.run("gen sol.py --format n:1..9 -n 2 -o tests/").exits(0);
+    workdir.run("test sol.py").exits(1);
+    workdir.write("brute.py", DOUBLE);
+    workdir.run("test sol.py").exits(3).says("the reference gives another answer");
+}

@@ -237,3 +237,31 @@ fn a_solution_that_cannot_be_run_is_named() {
     workdir.script("class/ann", "echo 5");
     workdir.run("run . --program class -o -").exits(0).says("class/bob.py.txt, class/cy.rb are left out");
 }
+
+#[test]
+fn a_cell_reaches_the_program_with_the_line_breaks_that_it_has() {
+    let workdir =
+        summing(&[("cases.csv", "input,answer\n\"a\n\",1\n\"a\r\nb\r\n\",2\n"), ("t/1.in", ""), ("t/1.ans", "0")]);
+    workdir.write("t/2.in", "\n");
+    workdir.write("t/2.ans", "1");
+    workdir.script("count", "wc -l");
+    workdir.run("run count --corpus cases.csv -o -").exits(0);
+    workdir.run("run count --corpus t -o report").exits(0);
+    workdir.run("run count --corpus report -o -").exits(0);
+}
+
+#[test]
+fn an_answer_in_a_code_page_is_met_by_its_text_or_its_bytes() {
+    let workdir = summing(&[("1.in", "1\n")]);
+    workdir.write("1.ans", b"El n\xfamero es impar\r\n");
+    for (printed, status) in [("número", 0), ("n\\372mero", 0), ("nómero", 1)] {
+        workdir.script("say", &format!("printf 'El {printed} es impar'"));
+        workdir.run("test ./say").exits(status);
+    }
+}
+
+#[test]
+fn a_numbered_text_among_the_tests_is_named() {
+    let workdir = summing(&[("tests/1.in", "2 3\n"), ("tests/1.ans", "5\n"), ("tests/result2.txt", "7\n")]);
+    workdir.run("test ./sum").exits(0).says("tests/result2.txt is left out");
+}

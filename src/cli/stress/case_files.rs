@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Args;
-use crate::cli::saved_cases::counterexamples_in;
+use crate::cli::saved_cases::{Record, counterexamples_in};
 use crate::corpus::{Entry, Reader};
+use crate::error::Kind;
 use crate::problem::Problem;
 use crate::puzzle::Case;
 use crate::text::read_bytes;
@@ -13,7 +14,14 @@ use crate::{Answer, Result};
 /// The counterexamples that earlier searches saved in the output folder, oldest first.
 pub(super) fn earlier(problem: &Problem<'_>, args: &Args) -> Vec<Entry> {
     let paths = counterexamples_in(&args.output.clone().unwrap_or_else(|| ".".into()));
-    paths.iter().filter_map(|path| Reader::open(&problem.expectations(), path).ok()?.next()?.ok()).collect()
+    let read = |path: &PathBuf| Reader::open(&problem.expectations(), path).ok()?.next()?.ok();
+    let entries = Vec::from_iter(paths.iter().filter_map(read));
+    for entry in &entries {
+        if problem.stored_case(entry).is_err_and(|error| error.kind() == Kind::InvalidCase) {
+            Record::doubt(problem, &entry.input, entry.answer.as_deref());
+        }
+    }
+    entries
 }
 
 /// Writes `STEM.in` and any `STEM.ans` in the output folder, both or neither. Where a file of either name must stay,

@@ -6,6 +6,7 @@ mod operands;
 
 use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
@@ -103,6 +104,10 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
     let evaluator = Evaluator::new(&problem, None)?;
     let width = cases.iter().map(|case| printable(&case.name).chars().count()).max().unwrap_or(0);
     let mut tally = Tally::default();
+    // The reference is looked for only once an answer of its own is in question.
+    let with_reference = LazyLock::new(|| {
+        registry.find_quietly(&operands.puzzle, &Settings { purpose: Purpose::Any, ..settings.clone() }).ok()
+    });
     let judge = |mut test: TestCase| {
         if test.is_stale
             && let Some(answer) = evaluator.try_answer(&test.case, SAVED_CASE_LIMIT)?
@@ -121,6 +126,14 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
         let mut outcome = evaluator.judge(&solution, &test.case, test.answer.as_ref(), Effort::FULL)?;
         if test.is_stale && outcome.verdict.is_failure() {
             outcome.assumption = Some(Assumption::StaleAnswer);
+        }
+        if let (Verdict::Wa, Some(output)) = (outcome.verdict, &outcome.output)
+            && test.has_generated_answer()
+            && let Some(problem) = &*with_reference
+            && let Ok(Some(answer)) = Evaluator::new(problem, None)?.try_answer(&test.case, SAVED_CASE_LIMIT)
+            && problem.judge_output(&test.case, &answer, output)?.is_accepted()
+        {
+            outcome.assumption.get_or_insert(Assumption::DisputedAnswer);
         }
         outcome.set_validity(test.validity);
         Ok((test, outcome))

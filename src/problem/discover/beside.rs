@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::samples::{Candidates, candidates, may_be_printed};
 use super::{Folder, file_name};
 use crate::Result;
-use crate::corpus::{Paired, TABLE_AMONG_FILES, is_named_as_tests, is_saved_by_stress, left_out, pair_up};
+use crate::corpus::{NO_ROLE, Paired, TABLE_AMONG_FILES, is_saved_by_stress, left_out, pair_up};
 use crate::problem::{Parts, Problem, Role, Settings};
 
 pub(in crate::problem) fn look_beside_puzzle_file(
@@ -47,8 +47,8 @@ fn find_other_tests(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<()
     let is_known = |path: &PathBuf| path.canonicalize().is_ok_and(|real| known.iter().any(|it| real.starts_with(it)));
     files.retain(|path| !is_known(path));
     other_folders.retain(|path| !is_known(path));
-    let Paired { mut pairs, mut tables, .. } = pair_up(folder.path, files);
-    tables.retain(|table| is_named_as_tests(table));
+    let Paired { mut pairs, tables, strays, .. } = pair_up(folder.path, files);
+    problem.note_no_tests(&strays, NO_ROLE);
     problem.note_no_tests(&tables, TABLE_AMONG_FILES);
     pairs.retain(|pair| !pair.answers.is_empty() && !is_saved_by_stress(&pair.input, true) && !may_be_printed(pair));
     let inputs = Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));

@@ -51,6 +51,16 @@ pub(crate) fn newest_solution(folder: &Path) -> Result<Option<PathBuf>> {
     Ok(solutions.into_iter().max_by_key(|path| path.metadata().and_then(|file| file.modified()).ok()))
 }
 
+/// Whether a puzzle of this name is that of another solution in a contest's folder, as `a` is beside `a.py` and `b.py`.
+pub(super) fn is_named_after_rival(puzzle: &str, path: &Path, solution: &Path) -> Result<bool> {
+    let key = Key::of_name(puzzle);
+    let own = Name::of(solution).key;
+    if key.label().zip(own.label()).is_none_or(|(label, own)| label == own) {
+        return Ok(false);
+    }
+    Ok(Folder::read(path, Some(solution))?.neighbours().any(|(_, name)| name.key == key))
+}
+
 /// A checktestdata script counts too.
 pub(super) fn is_source(path: &Path) -> bool {
     Language::of_file(path).is_some() || path.extension().is_some_and(|extension| extension == "ctd")

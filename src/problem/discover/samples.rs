@@ -11,7 +11,7 @@ use crate::problem::{FILE_NAME, Problem, Role, Test};
 use crate::text::shell_word;
 
 /// In lower case, and with no `-` or `_`.
-const CASE_FOLDERS: &str = "test tests sample samples example examples testcase testcases cases testdata \
+const CASE_FOLDERS: &str = "test tests sample samples example examples testcase testcases cases testdata hidden hiddentests secret \
     in input inputs out output outputs ans answer answers expected";
 /// How many other folders, and how many entries of each, are looked at to name tests that are left out.
 const PEEKED: usize = 100;

@@ -244,6 +244,9 @@ impl Walk<'_, '_> {
             } else if extension == "ans" && path.with_extension("in").symlink_metadata().is_err() {
                 let path = shown(self.package, &path);
                 self.package.fault(format!("{path} is an answer with no test"));
+            } else if [".in", ".in.txt"].iter().any(|ending| file_name(&path).to_lowercase().ends_with(ending)) {
+                let path = shown(self.package, &path);
+                self.package.warn(format!("{path} is ignored, as on a judge: a test's name must end in .in"));
             }
         }
         if self.tests == tests_before && purpose == Purpose::Secret {
