@@ -48,6 +48,8 @@ pub(crate) struct NamedFiles {
     withholds_default: bool,
     /// The first that the program writes is its output.
     outputs: Vec<String>,
+    /// Files named as answers are. They count as `outputs` if the program reads its case from a file, and else as unsure.
+    likely_outputs: Vec<String>,
     /// Files that may as well be logs. One is the output only if nothing was printed.
     unsure_outputs: Vec<String>,
     /// Whether the program gets no file, whichever it asks for.
@@ -97,7 +99,7 @@ impl NamedFiles {
             let has = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
             if !is_among(name, &self.outputs) {
                 let is_for_answers = has(&["out", "ans"]) && !has(&["debug", "dbg", "log.", "err."]);
-                if is_for_answers { &mut self.outputs } else { &mut self.unsure_outputs }.push(name.clone());
+                if is_for_answers { &mut self.likely_outputs } else { &mut self.unsure_outputs }.push(name.clone());
             }
         }
         self
@@ -106,14 +108,16 @@ impl NamedFiles {
     /// Calls `run` with the job that gives a program this case. Pass what it ran to [`Self::take_output`].
     pub fn with_job<T>(&self, case: &Case, run: impl FnOnce(Job) -> T) -> T {
         let files = Vec::from_iter(self.supplied().map(|name| (name, case.bytes())));
-        let collect = Vec::from_iter(self.outputs.iter().chain(&self.unsure_outputs).map(String::as_str));
+        let outputs = [&self.outputs, &self.likely_outputs, &self.unsure_outputs];
+        let collect = Vec::from_iter(outputs.into_iter().flatten().map(String::as_str));
         run(Job { files: &files, stdin: case.bytes(), collect: &collect, ..Job::default() })
     }
 
     /// Which of the collected files is the output, if standard output is not.
     fn output_file(&self, run: &Run) -> Option<usize> {
         let is_blank = |bytes: &[u8]| bytes.trim_ascii().is_empty();
-        let usable = if is_blank(&run.stdout) { usize::MAX } else { self.outputs.len() };
+        let likely = if self.inputs.is_empty() { 0 } else { self.likely_outputs.len() };
+        let usable = if is_blank(&run.stdout) { usize::MAX } else { self.outputs.len() + likely };
         run.collected.iter().take(usable).position(|file| file.as_deref().is_some_and(|file| !is_blank(file)))
     }
 

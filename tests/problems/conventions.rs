@@ -113,6 +113,10 @@ fn named_files_work_by_their_keys_or_from_the_source() {
     assert_eq!(verdict(&plain, "open('b.txt', 'w').write(open('b.in').read())"), "AC");
     assert_eq!(verdict(&plain, "open('b.out', 'w').write('8')"), "WA");
     assert_eq!(verdict(&plain, "open('trace.txt', 'w').write('start')\nprint(7)"), "AC");
+    // What is printed counts, unless the case too comes from a file.
+    assert_eq!(verdict(&plain, "print(input())\nopen('output.txt', 'w').write('It is 7')"), "AC");
+    assert_eq!(verdict(&plain, "print(8)\nopen('output.txt', 'w').write(input())"), "WA");
+    assert_eq!(verdict(&plain, "print('start')\nopen('b.out', 'w').write(open('b.in').read())"), "AC");
 }
 
 #[test]
