@@ -48,8 +48,8 @@ impl Task<Pending> for Generation<'_> {
     }
 }
 
-/// With no reference, the cases are written with no answers.
-pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>) -> Result<()> {
+/// Returns the writer, for the caller to finish. With no reference, the cases are written with no answers.
+pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>) -> Result<Writer> {
     let (problem, total) = (cases.problem, cases.share.end - cases.share.start);
     observer(Event::Started { puzzle: &problem.name, done: 0, total });
     let reference = (problem.has_reference()).then(|| problem.batch_reference(total, &[])).transpose()?;
@@ -62,5 +62,5 @@ pub(crate) fn generate(cases: &Cases<'_>, writer: Writer, observer: Observer<'_>
         Ok(())
     })?;
     warnings(&evaluator, cases).for_each(|warning| observer(Event::Note(&warning)));
-    generation.writer.into_inner().unwrap_or_else(PoisonError::into_inner).0.finish()
+    Ok(generation.writer.into_inner().unwrap_or_else(PoisonError::into_inner).0)
 }

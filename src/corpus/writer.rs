@@ -42,6 +42,11 @@ impl Output {
         overwrite.check_or_prove(path, || self.is_repeatable && overwrite.is_forced() && may_be_ours())
     }
 
+    /// As [`Self::check_early`], for each case that a corpus in `folder` would replace.
+    pub fn check_folder(&self, folder: &Path) -> Result<()> {
+        self.earlier_cases(folder)?.iter().try_for_each(|earlier| self.check_early(earlier))
+    }
+
     /// The files in `folder` that a whole corpus takes the place of, inputs first.
     fn earlier_cases(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         let is_case = |path: &PathBuf| {
@@ -145,7 +150,7 @@ impl Writer {
             output.check_early(path)?;
             return Ok(Sink::File(files::stage(path)?));
         }
-        output.earlier_cases(path)?.iter().try_for_each(|earlier| output.check_early(earlier))?;
+        output.check_folder(path)?;
         let home = if path.exists() { path } else { files::parent(path) };
         files::create_folder(home)?;
         let staged = tempfile::Builder::new().suffix(PARTIAL).tempdir_in(home);
@@ -195,6 +200,14 @@ impl Writer {
         written.map_err(|cause| Error::io("write", &self.path, cause))
     }
 
+    /// Fails if a file in the folder would stop [`Self::finish`].
+    pub fn check(&self) -> Result<()> {
+        match &self.sink {
+            Sink::Folder(staged) => check_room(staged.path(), &self.path, &self.output).map(drop),
+            Sink::Stream(_) | Sink::File(_) => Ok(()),
+        }
+    }
+
     /// Gives the corpus its final name. Without this, nothing is left.
     pub fn finish(self) -> Result<()> {
         match self.sink {
@@ -214,18 +227,30 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     paths.map_err(|cause| Error::io("read", folder, cause))
 }
 
+fn namesake(path: &Path, folder: &Path) -> PathBuf {
+    folder.join(path.file_name().unwrap_or_default())
+}
+
+/// Returns the earlier cases in `folder`, if the `staged` ones may take their place.
+fn check_room(staged: &Path, folder: &Path, output: &Output) -> Result<Vec<PathBuf>> {
+    let mut new = list(staged)?;
+    new.sort();
+    for from in new.iter().filter(|from| namesake(from, folder).symlink_metadata().is_ok()) {
+        let content = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
+        output.overwrite.check_against(&namesake(from, folder), content)?;
+    }
+    let earlier = output.earlier_cases(folder)?;
+    let mut stale = earlier.iter().filter(|path| !namesake(path, staged).exists());
+    stale.try_for_each(|path| output.overwrite.check(path))?;
+    Ok(earlier)
+}
+
 fn move_in(staged: &Path, folder: &Path, output: &Output) -> Result<()> {
-    let target = |from: &PathBuf| folder.join(from.file_name().unwrap_or_default());
+    let earlier = check_room(staged, folder, output)?;
+    let target = |from: &PathBuf| namesake(from, folder);
     let mut new = list(staged)?;
     // Inputs come last and go first, so that none is ever there without its answer.
     new.sort_by_key(|path| has_extension(path, &["in"]));
-    for from in new.iter().filter(|from| target(from).symlink_metadata().is_ok()) {
-        let content = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
-        output.overwrite.check_against(&target(from), content)?;
-    }
-    let earlier = output.earlier_cases(folder)?;
-    let is_replaced = |path: &&PathBuf| staged.join(path.file_name().unwrap_or_default()).exists();
-    earlier.iter().filter(|path| !is_replaced(path)).try_for_each(|stale| output.overwrite.check(stale))?;
     let marker = folder.join(UNFINISHED);
     let replace = || {
         File::create(&marker)?;

@@ -85,6 +85,20 @@ fn generated_and_stored_tests_keep_to_the_bounds_of_their_group_and_of_those_tha
 }
 
 #[test]
+fn a_file_in_the_way_of_one_group_leaves_every_group_as_it_was() {
+    let workdir = puzzle("[groups]\nsmall = { points = 30, max = { n = 100 } }\nlarge = 70\n");
+    let listing = || workdir.shell("find tests -type f | sort | xargs cksum").stdout;
+    for (stem, options) in [("1", ""), ("3", ""), ("3", "--profile strong --time 1s")] {
+        workdir.shell("rm -r tests && puzzlefuzz gen . -n 2 -o tests/").exits(0);
+        workdir.write(&format!("tests/large/{stem}.in"), "777\n");
+        workdir.write(&format!("tests/large/{stem}.ans"), "1554\n");
+        let before = listing();
+        workdir.run(&format!("gen . -n 2 --seed 3 -o tests/ --force {options}")).exits(2).says("will not change it");
+        assert_eq!(listing(), before);
+    }
+}
+
+#[test]
 fn a_faulty_table_of_groups_is_refused_with_its_place() {
     for (groups, message) in [
         ("[groups]\nsmall = -1", "line 4, column 9: points cannot be negative"),

@@ -65,6 +65,25 @@ pub(super) struct Args {
 }
 
 impl Args {
+    fn asks_for_strong(&self) -> bool {
+        self.cases.selection().profile.as_deref() == Some(strong::PROFILE)
+    }
+
+    fn searches_for_strong_set(&self, problem: &Problem<'_>) -> bool {
+        self.asks_for_strong() && (self.append || problem.profile(Some(strong::PROFILE)).is_err())
+    }
+
+    fn destination(&self, problem: &Problem<'_>) -> Output {
+        let selection = self.cases.selection();
+        Output {
+            path: self.output.clone(),
+            answer_extension: self.answer_ext.clone(),
+            overwrite: self.overwrite(problem),
+            is_repeatable: !self.searches_for_strong_set(problem),
+            is_share: self.append || selection.shard.is_some() || selection.case.is_some(),
+        }
+    }
+
     fn overwrite(&self, problem: &Problem<'_>) -> Overwrite {
         // Tests that an earlier `gen` wrote beside a puzzle are loaded too, but new cases rest on them only by a guess.
         let examples = if problem.generates_by_inference() { problem.test_files() } else { Vec::new() };
@@ -93,14 +112,23 @@ pub(super) fn perform(mut args: Args, registry: Registry<'_>) -> Result<Status> 
         problem.forget_tests(&is_replaced);
     }
     let groups = groups_to_fill(&args, &problem);
+    // A file in the way of one group must stop the command before another group is replaced.
+    for folder in groups.iter().filter_map(|(_, path)| path.as_deref()).filter(|path| path.is_dir()) {
+        args.destination(&problem).check_folder(folder)?;
+    }
+    let mut staged = Vec::new();
     if groups.is_empty() {
-        return write_corpus(&args, &problem);
+        staged.extend(stage_corpus(&args, &problem)?);
     }
     for (group, output) in groups {
         problem.keep_to_group(&group, &args.cases.caps.values)?;
         args.output = output;
-        write_corpus(&args, &problem)?;
+        staged.extend(stage_corpus(&args, &problem)?);
     }
+    if staged.len() > 1 {
+        staged.iter().try_for_each(Writer::check)?;
+    }
+    staged.into_iter().try_for_each(Writer::finish)?;
     Ok(Status::Fine)
 }
 
@@ -120,27 +148,20 @@ fn groups_to_fill(args: &Args, problem: &Problem<'_>) -> Vec<(String, Option<Pat
     }
 }
 
-fn write_corpus(args: &Args, problem: &Problem<'_>) -> Result<Status> {
+/// Returns the writer to finish. A strong set is written at once, with its reasons.
+fn stage_corpus(args: &Args, problem: &Problem<'_>) -> Result<Option<Writer>> {
     let selection = Selection { unique: args.unique, ..args.cases.selection() };
-    let is_strong = selection.profile.as_deref() == Some(strong::PROFILE);
-    if is_strong && (args.append || problem.profile(Some(strong::PROFILE)).is_err()) {
-        return strong::perform(args, problem, &selection);
-    } else if !is_strong && (args.append || args.time.is_some()) {
+    if args.searches_for_strong_set(problem) {
+        return strong::perform(args, problem, &selection).map(|()| None);
+    } else if !args.asks_for_strong() && (args.append || args.time.is_some()) {
         fail!("--append and --time go with --profile strong");
     }
     let cases = Cases::select(problem, &selection, 1)?;
-    let writer = Writer::create(&Output {
-        path: args.output.clone(),
-        answer_extension: args.answer_ext.clone(),
-        overwrite: args.overwrite(problem),
-        is_repeatable: true,
-        is_share: selection.shard.is_some() || selection.case.is_some(),
-    })?;
+    let writer = Writer::create(&args.destination(problem))?;
     // A stream leaves nothing to clean up, and Ctrl-C must work even while its reader stalls.
     if !writer.is_stream() {
         interrupt::watch()?;
     }
     let mut progress = Progress::new(false, writer.is_stream());
-    generate(&cases, writer, &mut |event| progress.observe(event))?;
-    Ok(Status::Fine)
+    generate(&cases, writer, &mut |event| progress.observe(event)).map(Some)
 }

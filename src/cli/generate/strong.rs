@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Args;
-use crate::cli::Status;
 use crate::cli::console::{self, ticker};
-use crate::corpus::{Item, Label, Output, Writer};
+use crate::corpus::{Item, Label, Writer};
 use crate::error::fail;
 use crate::exec::ProgramOptions;
 use crate::files::{Overwrite, Ownership};
@@ -23,7 +22,7 @@ const MOST_CASES: u64 = 1000;
 const REASONS: &str = "reasons.csv";
 const REASONS_HEADER: &str = "case,bytes,description,reason\n";
 
-pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection) -> Result<Status> {
+pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection) -> Result<()> {
     let Some(most @ ..=MOST_CASES) = selection.count.filter(|_| selection.shard.is_none()) else {
         fail!("a strong set is chosen as a whole: give -n, up to {MOST_CASES}, and neither --case nor --shard");
     };
@@ -31,13 +30,7 @@ pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection)
     if args.append && !path.is_some_and(Path::is_dir) {
         fail!("--append adds to a folder of tests, and -o names none");
     }
-    let output = Output {
-        path: args.output.clone(),
-        answer_extension: args.answer_ext.clone(),
-        overwrite: args.overwrite(problem),
-        is_repeatable: false,
-        is_share: args.append,
-    };
+    let output = args.destination(problem);
     let given = path.filter(|_| args.append).map(|path| problem.read_all(path)).transpose()?.map(|(items, _)| items);
     interrupt::watch()?;
     let writer = Writer::create(&output)?;
@@ -94,7 +87,7 @@ pub(super) fn perform(args: &Args, problem: &Problem<'_>, selection: &Selection)
         }
         (false, made) => format!("Made {}.{ending}", count(made, "case")),
     });
-    Ok(Status::Fine)
+    Ok(())
 }
 
 /// The text to which new rows are added.
