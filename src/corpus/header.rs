@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read};
 
 use super::records::Records;
-use crate::text::decode;
+use crate::text::{decode, excerpt};
 use crate::{Error, Result};
 
 /// The header must be among this many lines.
@@ -38,6 +38,17 @@ pub(super) fn find_column(keys: &[String], names: &Names) -> Result<Option<usize
         }
     }
     Ok(None)
+}
+
+/// Refuses a column such as `input2` or `hidden input`, without which the tests would be cut short or too few.
+pub(super) fn refuse_more_input(name: &str) -> Result<(), String> {
+    let key = column_key(name);
+    let unnumbered = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    if key != "input" && ["input", "hiddeninput", "secretinput", "privateinput"].contains(&unnumbered) {
+        let name = excerpt(name.trim());
+        return Err(format!("\"{name}\" would not be read; put each test's whole input under \"input\", or rename it"));
+    }
+    Ok(())
 }
 
 /// Whether a column that is not read may hold the answers all the same.

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::entry::Entry;
-use super::header::{ANSWER_NAMES, INPUT_NAMES, Names, column_key, find_column, suggests_answers};
+use super::header::{ANSWER_NAMES, INPUT_NAMES, Names, column_key, find_column, refuse_more_input, suggests_answers};
 use crate::files::has_extension;
 use crate::text::{byte_size, decode, excerpt, read_limited};
 use crate::{Error, Result};
@@ -90,6 +90,7 @@ impl<'de> Visitor<'de> for Object {
                 keys.push(key);
                 values.push(map.next_value::<Option<Text>>()?);
             } else {
+                refuse_more_input(&name).map_err(de::Error::custom)?;
                 map.next_value::<IgnoredAny>()?;
                 if suggests_answers(&key) {
                     self.likely_answer = Some(excerpt(name));

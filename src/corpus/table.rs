@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::cells::{GUESSED, INPUTS, OMITTED, VALIDITY, omitted};
 use super::entry::{Entry, Location, Origin, Stored};
-use super::header::{ANSWER_NAMES, INPUT_NAMES, column_key, find_column, suggests_answers};
+use super::header::{ANSWER_NAMES, INPUT_NAMES, column_key, find_column, refuse_more_input, suggests_answers};
 use super::records::{Record, Records};
 use crate::text::{cell, count, excerpt, read_bytes};
 use crate::{Result, files};
@@ -33,6 +33,7 @@ impl Columns {
         if header.len() > MOST_COLUMNS {
             return Err(format!("the header is past the limit of {}", count(MOST_COLUMNS as u64, "column")));
         }
+        header.cells().try_for_each(refuse_more_input)?;
         let keys: Vec<String> = header.cells().map(column_key).collect();
         let first = |name: &str| keys.iter().position(|key| key == name);
         Ok(Self {

@@ -71,6 +71,7 @@ pub(crate) use tool::{
     Wrapped, on_case, read_any_score,
 };
 pub(crate) use transcript::{Transcript, Turn};
+pub(crate) use unformatted::tidy;
 
 use self::mistakes::Catalogue;
 use crate::corpus::{CellStyle, Entry, Pair};

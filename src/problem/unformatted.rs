@@ -22,7 +22,7 @@ const MAX_CUT_LINES: usize = 12;
 const MAX_LOWERED_TOKENS: usize = 100;
 
 /// Undoes what editors and web pages do to a text: other line breaks, no-break spaces, and DOS's end-of-file mark.
-pub(super) fn tidy(text: &str) -> Cow<'_, str> {
+pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
     let text = text.trim_end_matches('\u{1a}');
     if text.is_ascii() && !text.contains('\r') {
         return Cow::Borrowed(text);

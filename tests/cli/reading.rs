@@ -110,6 +110,11 @@ fn validate_lists_every_fault_and_only_duplicates_are_harmless() {
         .says("duplicate: c.csv: line 5: the same input as case 1")
         .says("4 cases, 3 answers checked: 1 invalid, 2 wrong answers, 1 duplicate");
     workdir.feed("validate dice-yut -", corpus("input,result\nONES,1\n")).exits(0).says("\"result\" is not read");
+    for name in ["input2", "Hidden Input"] {
+        for text in [format!("input,{name}\nONES,1\n"), format!(r#"{{"input": "ONES", "{name}": "1"}}"#)] {
+            workdir.feed("validate dice-yut -", corpus(&text)).exits(2).says(&format!("\"{name}\" would not be read"));
+        }
+    }
     workdir.feed("validate dice-yut -", corpus("input\nONES\n ONES\n")).exits(0).says("1 duplicate");
     workdir
         .feed("validate dice-yut - --strict", corpus("ONES\r\n"))

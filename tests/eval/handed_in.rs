@@ -127,11 +127,24 @@ fn a_student_may_import_their_own_other_solution_and_nobody_elses() {
 #[test]
 fn a_rows_second_list_of_tests_is_not_passed_over() {
     let test = json!({"input": "2 3", "output": "5"});
+    let workdir = with_files(&[("s/ann.py", ADD)]);
+    let other = json!([{"input": "1 1", "output": "2"}]);
+    for (key, tests) in [("hidden_tests", &json!(["1 1"])), ("secret", &other), ("edge_cases", &other)] {
+        workdir.write("p.jsonl", json!({"id": "sum", "tests": [test], key: tests}).to_string());
+        assert!(workdir.run("eval p.jsonl s -o -").exits(3).rows()[0]["detail"].contains(key));
+    }
+    workdir.write("p.jsonl", json!({"id": "sum", "tests": [test], "samples": [test], "tags": ["math"]}).to_string());
+    assert_verdicts(&workdir.run("eval p.jsonl s -o -").exits(0).rows(), "AC");
+}
+
+#[test]
+fn a_rows_tests_are_tidied_as_files_are() {
+    let tests = json!([{"input": "abc\r\nde\r\n", "output": "3\r\n2\r\n"}, {"input": "abc", "output": "3"}]);
     let workdir = with_files(&[
-        ("p.jsonl", &json!({"id": "sum", "tests": [test], "hidden_tests": [test]}).to_string()),
-        ("s/ann.py", ADD),
+        ("p.jsonl", &json!({"id": "sum", "compare": "exact", "tests": tests}).to_string()),
+        ("s/ann.py", "import sys\nfor line in sys.stdin.buffer: print(len(line) - 1)"),
     ]);
-    assert!(workdir.run("eval p.jsonl s -o -").exits(3).rows()[0]["detail"].contains("hidden_tests"));
+    assert_verdicts(&workdir.run("eval p.jsonl s -o -").exits(0).rows(), "AC");
 }
 
 #[test]

@@ -2,30 +2,40 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Definition, argument_lines, each, memory_limit, numbered, pairs, time_limit};
 use crate::error::fail;
 use crate::eval::json::{Fields, Json};
 use crate::eval::rules::Rule;
 use crate::eval::source::Code;
 use crate::exec::Call;
-use crate::problem::{Answers, Calling, Comparison, Fact};
+use crate::problem::{Answers, Calling, Comparison, Fact, tidy};
 use crate::puzzle::Assumption;
 use crate::text::excerpt;
 use crate::{Error, Result};
 
 pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
-    let is_other_tests = |(key, value): &&(String, Json<'_>)| {
-        key != "tests" && key.contains("test") && value.items().is_ok_and(|items| !items.is_empty())
-    };
-    if let Some((key, _)) = row.members().iter().find(is_other_tests) {
-        fail!("{}: only the field \"tests\" is read; move these there, or remove them", excerpt(key));
-    }
     let function = row.filled("function")?.map(|name| name.trim().to_owned());
     let comparison = row.optional("compare", |text| text.text()?.parse::<Comparison>())?;
     let read_tests = |tests: Json<'_>| {
-        if tests.is_list() { each(tests, |test| read_test(test, function.is_some())) } else { pairs(tests) }
+        let tests =
+            if tests.is_list() { each(tests, |test| read_test(test, function.is_some())) } else { pairs(tests) }?;
+        Ok(if function.is_some() { tests } else { tests.into_iter().map(tidied).collect() })
     };
     let tests = row.required("tests", |tests| tests.unwrapped(read_tests))?;
+    let inputs = FxHashSet::from_iter(tests.iter().map(|(input, _)| input));
+    // A list that only repeats some tests, as one of samples does, loses nothing.
+    let has_other_tests = |(key, value): &&(String, Json<'_>)| {
+        key != "tests"
+            && match value.unwrapped(read_tests) {
+                Ok(others) => others.iter().any(|(input, _)| !inputs.contains(input)),
+                Err(_) => key.contains("test") && value.items().is_ok_and(|items| !items.is_empty()),
+            }
+    };
+    if let Some((key, _)) = row.members().iter().find(has_other_tests) {
+        fail!("{}: only the field \"tests\" is read; move these there, or remove them", excerpt(key));
+    }
     let accepted = row.optional("reference", |all| all.one_or_more().into_iter().map(read_code).collect())?;
     let mut definition = Definition {
         rule: Rule::Usual(comparison.map_or(Fact::assumed(Comparison::TOKENS), Fact::stated)),
@@ -53,6 +63,15 @@ pub(super) fn read(row: &Fields<'_>) -> Result<Definition> {
         definition.calling = Calling::Function(Arc::new(Call { name, signature: None, result_argument: None }));
     }
     Ok(definition)
+}
+
+/// The test as it would be read from files.
+fn tidied((input, output): (String, Option<String>)) -> (String, Option<String>) {
+    let mut input = tidy(&input).into_owned();
+    if !input.is_empty() && !input.ends_with('\n') {
+        input.push('\n');
+    }
+    (input, output.map(|output| tidy(&output).into_owned()))
 }
 
 /// A function's test is a list of arguments and a value, or else both as the text of a case and its answer.
