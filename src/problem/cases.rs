@@ -6,6 +6,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::tool::on_case;
+use super::unedited::STILL_A_GUESS;
 use super::{Call, Description, Domain, Generator, Problem, Tester, Tool, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::{Counts, Format, Input};
@@ -55,6 +56,9 @@ impl Problem<'_> {
         let text = arguments.as_deref().unwrap_or(text);
         let format = self.inputs.stated_format();
         let case = Case::from(match format {
+            Some(format) if self.inputs.is_unedited_guess => {
+                format.parse(text).map_err(|error| error.noting(format_args!("note: {STILL_A_GUESS}")))?
+            }
             Some(format) => format.parse(text)?,
             None if self.inputs.keeps_blanks => unformatted::verbatim(text),
             None => unformatted::verbatim(&unformatted::tidy(text)),

@@ -102,6 +102,8 @@ pub(crate) struct Provenance {
     pub about: &'static str,
     /// The file or folder that it was opened from.
     pub path: Option<PathBuf>,
+    /// The puzzle file that describes it.
+    pub puzzle_file: Option<PathBuf>,
     /// Says how its parts were found, where the user did not name them.
     pub found: Option<String>,
     /// Whether its programs are someone else's, and so must not run outside a sandbox unasked.

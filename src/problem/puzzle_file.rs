@@ -59,6 +59,7 @@ pub(super) fn load(
     let text = TomlFile::tidy(&read_text(&path, MAX_FILE_BYTES)?);
     let file = TomlFile::parse(&path, &text, &KEYS)?;
     let (mut problem, groups) = describe(&file, MAX_CASE_BYTES, settings)?;
+    problem.provenance.puzzle_file = Some(path.clone());
     // With groups, a folder of tests holds more than samples.
     add_samples(&file, if groups.is_empty() { &SAMPLE_FOLDERS } else { &SAMPLE_FOLDERS[..1] }, &mut problem)?;
     if !groups.is_empty() {

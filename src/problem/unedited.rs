@@ -1,14 +1,19 @@
 //! Tells a format that the user has stated from a guess that `init` wrote down, and that nobody has corrected.
 
+use std::path::Path;
+
 use super::statement::text_of;
 use super::{Problem, function};
 use crate::Result;
 use crate::corpus::Entry;
+use crate::files::{Overwrite, Ownership};
 use crate::infer::guess::guess;
 use crate::infer::statement::Statement;
 
 /// What `init` puts on or above each line that it is unsure of.
 const MARK: &str = "# EDIT";
+pub(super) const STILL_A_GUESS: &str =
+    "the input's rules are still the guess that init wrote; correct the lines that say EDIT, or delete those comments";
 
 impl Problem<'_> {
     /// Rules stay a guess while they have their marks and are what `init` would write. Any edit makes them the user's.
@@ -18,6 +23,16 @@ impl Problem<'_> {
         let Some(rules) = rules.filter(|rules| rules.contains(MARK) && inputs.validators.is_empty()) else {
             return Ok(());
         };
+        // Samples that were added since would give another guess, so the file's own history comes first.
+        let is_untouched = |path: &Path| Overwrite::new("init", false).ownership(path) == Ownership::Ours;
+        if self.provenance.puzzle_file.as_deref().is_some_and(is_untouched) || self.would_write(rules)? {
+            self.inputs.is_unedited_guess = true;
+            self.provenance.notes.push(STILL_A_GUESS.to_owned());
+        }
+        Ok(())
+    }
+
+    fn would_write(&self, rules: &str) -> Result<bool> {
         let statement = self.material.statement.as_deref().map(text_of).transpose()?;
         let samples = Vec::from_iter(self.material.samples.iter().map(Entry::text));
         let samples = Vec::from_iter(samples.iter().map(AsRef::as_ref));
@@ -26,13 +41,8 @@ impl Problem<'_> {
             None => statement
                 .and_then(|text| Some(Statement::parse(&text).read_input(&samples).format?.description().to_owned())),
         };
-        let Some(written) = read.or_else(|| Some(guess(&samples)?.text_to_edit())) else { return Ok(()) };
+        let Some(written) = read.or_else(|| Some(guess(&samples)?.text_to_edit())) else { return Ok(false) };
         let is_rule = |line: &&str| !line.trim().is_empty() && !line.starts_with(MARK);
-        if rules.lines().filter(is_rule).eq(written.lines().filter(is_rule)) {
-            self.inputs.is_unedited_guess = true;
-            let advice = "correct the lines that say EDIT, or delete those comments";
-            self.provenance.notes.push(format!("the input's rules are still the guess that init wrote; {advice}"));
-        }
-        Ok(())
+        Ok(rules.lines().filter(is_rule).eq(written.lines().filter(is_rule)))
     }
 }

@@ -230,6 +230,11 @@ fn what_init_guessed_stays_a_guess_until_it_is_edited() {
     workdir.run("init").exits(0);
     stress(&workdir, "sol.py -n 30", "undecided", Some("guessed_input"));
     workdir.run("test sol.py").exits(3).says("still the guess that init wrote");
+    // With this sample, init would guess otherwise.
+    workdir.shell("echo 1 > samples/9.in && echo 2 > samples/9.ans && echo 99 > big.in").exits(0);
+    stress(&workdir, "sol.py -n 30", "undecided", Some("guessed_input"));
+    workdir.run("test sol.py big.in").exits(2).says("still the guess that init wrote");
+    workdir.shell("rm big.in").exits(0);
     workdir.write("puzzle.toml", workdir.read("puzzle.toml").replacen("..10", "..12", 1));
     stress(&workdir, "sol.py -n 30", "fail", None);
 
