@@ -51,6 +51,7 @@ const TIE_BREAKS: &str = "smallest|largest|least|greatest|minim|maxim|lexicograp
 /// Beside these, one of those is about something else.
 const ONE_ANSWER: &str =
     "not print any|n't print any|not output any|n't output any|how many|lexicographically smallest";
+const ON_CHOICE: &str = "several|multiple|more than one|lexicograph|smallest|unique|exactly one|only one| tie";
 const INTERACTIVE: &str =
     "interactive problem|interactive task|problem is interactive|인터랙티브|インタラクティブ|対話式|対話型";
 const REFUSALS: [&str; 4] = ["no", "-1", "impossible", "none"];
@@ -64,6 +65,22 @@ static SEVERAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
         "{english}|not (necessarily |be )?unique[^l]|order .*(not|n't) matter|여러 ?(개|가지)(면|라면|인 경우|일 경우|일 때)|(解|答え)が複数"
     ))
     .ok()
+});
+static FREE_CHOICE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let wordings = [
+        "(print|output|find|return|report|give) (([a-z]+ ){1,3}(of|to) (any|either|some) |(either|whichever) (of|one))",
+        "(^| )ties?[ ,].*(arbitrar| any[ .]|either|whichever|you (like|want|wish|prefer))",
+        // "Any of" begins a list of spellings.
+        "(^| )(any|either) ([^o]|o[^f]).* (is|are|be) (accepted|acceptable|(considered|judged) (as )?correct)",
+    ];
+    Regex::new(&wordings.join("|")).ok()
+});
+/// "Print a path" leaves the choice open, unless the output section has one of `ON_CHOICE`.
+static SOME_WITNESS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let witness = "index|position|triple|subset|subsequence|path|cycle|route|ordering|arrangement|assignment|colou?ring|\
+        matching|placement|solution|example";
+    let kind = "possible |valid |optimal |shortest |longest ";
+    Regex::new(&format!("(print|output|find|report) (an?|one|some) ({kind})?({witness})[ ,.]")).ok()
 });
 static NO_OPTIMUM: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new("(not|n't|no) (have|need|required|necessary)( to)? (be )?(minimi|maximi)|need not (minimi|maximi)|최소일 필요|最小化する必要").ok()
@@ -91,12 +108,9 @@ impl Judging {
             is_interactive: page.has_interaction || story.iter().any(|text| has_any(text, INTERACTIVE)),
             ..Self::default()
         };
-        if let Some((text, error)) = output
-            .iter()
-            .chain(&story)
-            .filter(|text| has_any(text, ERROR_WORDS))
-            .find_map(|text| Some((text, small_number(text)?)))
-        {
+        let on_errors = output.iter().chain(&story).filter(|text| has_any(text, ERROR_WORDS));
+        let mut on_tolerance = on_errors.chain(output.iter().filter(|text| is_within(text)));
+        if let Some((text, error)) = on_tolerance.find_map(|text| Some((text, small_number(text)?))) {
             let is_relative = has_any(text, "relative|상대|相対");
             judging.absolute_error = (!is_relative || has_any(text, "absolute|절대|絶対")).then_some(error);
             judging.relative_error = is_relative.then_some(error);
@@ -117,12 +131,16 @@ impl Judging {
             .iter()
             .filter(|text| judging.absolute_error.or(judging.relative_error).is_none() && text.contains(SPECIAL_JUDGE));
         let mut sentences = sentences.chain(title.map(String::as_str));
+        let speaks_of_choice = output.iter().any(|text| has_any(text, ON_CHOICE));
         let allows_many = |sentence: &&str| {
             let sentence = sentence.to_lowercase();
-            let leaves_a_tie =
-                SEVERAL.as_ref().is_some_and(|it| it.is_match(&sentence)) && !has_any(&sentence, TIE_BREAKS);
-            let needs_no_optimum = NO_OPTIMUM.as_ref().is_some_and(|it| it.is_match(&sentence));
-            (has_any(&sentence, MANY_ANSWERS) || has_any(&sentence, ALSO_FREE) || leaves_a_tie || needs_no_optimum)
+            let matches = |pattern: &Option<Regex>| pattern.as_ref().is_some_and(|it| it.is_match(&sentence));
+            let leaves_a_tie = matches(&SEVERAL) && !has_any(&sentence, TIE_BREAKS);
+            let leaves_a_choice = (matches(&FREE_CHOICE) || (matches(&SOME_WITNESS) && !speaks_of_choice))
+                && !has_any(&sentence, ERROR_WORDS)
+                && !is_within(&sentence);
+            let has_phrase = has_any(&sentence, MANY_ANSWERS) || has_any(&sentence, ALSO_FREE);
+            (has_phrase || leaves_a_tie || leaves_a_choice || matches(&NO_OPTIMUM))
                 && !has_any(&sentence, ANY_CASE)
                 && !has_any(&sentence, ONE_ANSWER)
         };
@@ -154,6 +172,12 @@ fn leaves_out_a_word(paragraph: &str, page: &Page) -> bool {
     let mut answers = page.samples.iter().filter_map(|sample| sample.answer.as_deref());
     words_of(paragraph).contains("yes")
         && answers.any(|answer| words_of(answer).iter().any(|word| word != "no" && !named.contains(word)))
+}
+
+/// As in "within 0.01 of the correct answer".
+fn is_within(text: &str) -> bool {
+    let bound = text.split_once("within ").and_then(|(_, rest)| rest.split_once(" of "));
+    bound.is_some_and(|(bound, _)| small_number(bound).is_some())
 }
 
 fn seconds(unit: &str) -> Option<f64> {

@@ -46,7 +46,12 @@ impl Page {
             unanswered: VecDeque::new(),
             has_begun_again: false,
         };
-        markup::blocks(text).into_iter().for_each(|block| sorter.take(block));
+        let mut blocks = VecDeque::from(markup::blocks(text));
+        while let Some(block) = blocks.pop_front() {
+            if !sorter.take_added_sample(&block, &mut blocks) {
+                sorter.take(block);
+            }
+        }
         let mut page = sorter.page;
         let mut seen = rustc_hash::FxHashSet::default();
         page.samples.retain(|sample| !sample.input.trim().is_empty() && seen.insert(sample.input.clone()));
@@ -80,6 +85,26 @@ impl Sorter {
             Block::Text(text) => self.push(Paragraph { text, is_preformatted: false }),
             Block::Code { label, text } => self.code(&label, &text),
         }
+    }
+
+    /// Takes `Input`, a block, `Output` and a block that follow the samples, whatever heading stands above them.
+    fn take_added_sample(&mut self, first: &Block, rest: &mut VecDeque<Block>) -> bool {
+        let begins = |block: &Block, section| match block {
+            Block::Heading(title) | Block::Text(title) => Sections::default().enter(title) == Some(section),
+            Block::Code { .. } => false,
+        };
+        let (Some(Block::Code { text: input, .. }), Some(title), Some(Block::Code { label, text: answer })) =
+            (rest.front(), rest.get(1), rest.get(2))
+        else {
+            return false;
+        };
+        let follows_samples = !self.page.samples.is_empty() && !self.page.input.is_empty() && !self.has_begun_again;
+        if !(follows_samples && begins(first, Section::Input) && begins(title, Section::Output)) {
+            return false;
+        }
+        self.page.samples.push(Sample { input: tidy(input), answer: (label != UNCLEAR).then(|| tidy(answer)) });
+        rest.drain(..3);
+        true
     }
 
     /// Whether a heading divides the input section, which must then be read on.

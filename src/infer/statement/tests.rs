@@ -282,6 +282,10 @@ fn limits_and_the_way_of_judging_are_read() {
     assert_eq!((both.absolute_error, both.relative_error), (Some(1e-6), Some(1e-6)));
     let absolute = judging("", "절대 오차는 0.001까지 허용한다.");
     assert_eq!((absolute.absolute_error, absolute.relative_error), (Some(0.001), None));
+    for within in ["It must be within 0.01 of the correct answer.", "Any value within 10^{-2} of it is accepted."] {
+        let read = judging("", within);
+        assert_eq!((read.absolute_error, read.relative_error, read.many_answers), (Some(0.01), None, None));
+    }
     let any_case = judging("", "You may print each letter in any case.");
     assert!(any_case.ignores_case && any_case.many_answers.is_none());
     assert_eq!(
@@ -496,9 +500,27 @@ fn several_answers_are_open_unless_a_tie_is_broken() {
         ("The order of the numbers does not matter.", true),
         ("답이 여러 가지면 하나만 출력한다.", true),
         ("Print it.\n\n## Note\n\n2 1 will also be accepted.", true),
+        ("Print the index of any maximum element.", true),
+        ("Print the winner. Ties may be broken arbitrarily.", true),
+        ("In case of a tie, either index is accepted.", true),
+        ("Print a shortest path from 1 to n.", true),
+        ("Any string with that property will be accepted.", true),
         ("If there are several solutions, print the smallest.", false),
+        ("Print the index of the maximum. In case of a tie, print the first.", false),
+        ("Print a shortest path. If there are several, print the lexicographically smallest.", false),
+        ("Any value with an error below 0.01 is accepted.", false),
     ] {
         let page = format!("## Input\n\nAn integer n.\n\n## Output\n\n{output}\n");
         assert_eq!(Statement::parse(&page).judging().many_answers.is_some(), is_open, "{output}");
     }
+}
+
+#[test]
+fn a_case_under_a_heading_of_the_users_own_is_a_sample() {
+    let page = "## Input\n\nAn integer n.\n\n## Output\n\nTwice n.\n\n\
+        ## Sample Input 1\n\n```\n1\n```\n\n## Sample Output 1\n\n```\n2\n```\n\n\
+        ## My edge case\n\nInput:\n\n```\n0\n```\n\nOutput:\n\n```\n-0\n```\n";
+    let statement = Statement::parse(page);
+    let samples = Vec::from_iter(statement.samples().iter().map(|it| (&*it.input, it.answer.as_deref())));
+    assert_eq!(samples, [("1\n", Some("2\n")), ("0\n", Some("-0\n"))]);
 }
