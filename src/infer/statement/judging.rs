@@ -68,7 +68,10 @@ static SEVERAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 static FREE_CHOICE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let wordings = [
-        "(print|output|find|return|report|give) (([a-z]+ ){1,3}(of|to) (any|either|some) |(either|whichever) (of|one))",
+        // "The largest total of any streak" is one answer.
+        "(print|output|find|return|report|give) (the )?([0-9]-based )?\
+            (index|indices|positions?|names?|id|label|coordinates|vertices|edges|elements) of (any|either|some) ",
+        "(print|output|find|return|report|give) (either|whichever) (of|one)",
         "(^| )ties?[ ,].*(arbitrar| any[ .]|either|whichever|you (like|want|wish|prefer))",
         // "Any of" begins a list of spellings.
         "(^| )(any|either) ([^o]|o[^f]).* (is|are|be) (accepted|acceptable|(considered|judged) (as )?correct)",

@@ -508,6 +508,7 @@ fn several_answers_are_open_unless_a_tie_is_broken() {
         ("If there are several solutions, print the smallest.", false),
         ("Print the index of the maximum. In case of a tie, print the first.", false),
         ("Print a shortest path. If there are several, print the lexicographically smallest.", false),
+        ("Print the largest total of any streak.", false),
         ("Any value with an error below 0.01 is accepted.", false),
     ] {
         let page = format!("## Input\n\nAn integer n.\n\n## Output\n\n{output}\n");
