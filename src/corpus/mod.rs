@@ -18,5 +18,5 @@ pub(crate) use header::Header;
 pub(crate) use pairs::{NO_ROLE, Pair, Paired, TABLE_AMONG_FILES, files_below, is_saved_by_stress, left_out, pair_up};
 pub(crate) use reader::{Expectations, Reader, read_one};
 pub(crate) use records::{Record, Records};
-pub(crate) use spreadsheet::Respelled;
+pub(crate) use spreadsheet::{Respelled, with_decimal_point};
 pub(crate) use writer::{Encoded, Encoder, HEADER, Output, Writer};

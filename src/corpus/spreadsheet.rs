@@ -32,6 +32,14 @@ static GROUPED: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+static DECIMAL_COMMA: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(-?[0-9]+),([0-9]+(?:E-[0-9]+)?)$").expect("the pattern is valid"));
+
+/// The real number that `1,5` is in much of the world.
+pub(crate) fn with_decimal_point(cell: &str) -> Option<Answer> {
+    DECIMAL_COMMA.captures(cell.trim()).map(|parts| Answer::from(format!("{}.{}\n", &parts[1], &parts[2])))
+}
+
 impl Respelled {
     pub fn of(text: &str) -> Option<Self> {
         let text = text.trim_matches(|character: char| character.is_whitespace() || character == '\u{1a}');

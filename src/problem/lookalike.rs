@@ -174,7 +174,11 @@ fn rounding_error(token: &[u8]) -> f64 {
 
 /// Whether two tokens differ only in letter case, or in how one number is written.
 fn are_spellings(want: &[u8], got: &[u8]) -> bool {
-    if want.eq_ignore_ascii_case(got) {
+    let has_decimal_comma = || {
+        let is_alike = |(want, got): (&u8, &u8)| want == got || (*want, *got) == (b',', b'.');
+        want.len() == got.len() && want.iter().zip(got).all(is_alike) && number(got).is_some()
+    };
+    if want.eq_ignore_ascii_case(got) || has_decimal_comma() {
         return true;
     }
     let are_both_reals = has_decimals(want) && has_decimals(got);

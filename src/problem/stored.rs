@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::test_set::with_unix_line_ends;
-use super::{Author, Problem, SEEDS_PROFILE, unformatted};
-use crate::corpus::{self, CUT, Entry, Expectations, Item, Label, Reader, Respelled, omitted, profile_label};
+use super::{Author, Checker, Problem, SEEDS_PROFILE, unformatted};
+use crate::corpus::{
+    self, CUT, Entry, Expectations, Item, Label, Reader, Respelled, omitted, profile_label, with_decimal_point,
+};
 use crate::error::{Kind, fail};
 use crate::puzzle::Case;
 use crate::text::{self, excerpt};
@@ -149,7 +151,11 @@ impl Problem<'_> {
             return Ok(None);
         }
         let answer = Answer::from(self.tidy_answer(&[bytes, &b"\n"[..]].concat(), &entry.input));
-        let Some(respelled) = Respelled::of(&text::decode(bytes)) else { return Ok(Some(answer)) };
+        let cell = text::decode(bytes);
+        let (respelled, real) = (Respelled::of(&cell), with_decimal_point(&cell));
+        if respelled.is_none() && real.is_none() {
+            return Ok(Some(answer));
+        }
         // Only the reference can tell whether `7.0` is the answer, or what a spreadsheet made of 7.
         let right = self.judging.solvers.first().and_then(|reference| reference.solve(case).ok());
         if right
@@ -158,6 +164,16 @@ impl Problem<'_> {
         {
             return Ok(Some(answer));
         }
+        let has_tolerance = matches!(&self.judging.checker, Checker::Compare(rule) if rule.value.has_tolerance());
+        let is_real = match &right {
+            Some(right) => right.to_bytes().contains(&b'.'),
+            // `1,200` may be either number.
+            None => has_tolerance && respelled.is_none(),
+        };
+        if real.is_some() && is_real {
+            return Ok(real);
+        }
+        let Some(respelled) = respelled else { return Ok(Some(answer)) };
         respelled
             .answer(&answer, right.as_ref())
             .map(Some)

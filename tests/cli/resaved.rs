@@ -69,6 +69,17 @@ fn an_answer_that_a_spreadsheet_respelled_is_read_or_named() {
 }
 
 #[test]
+fn a_decimal_comma_fails_no_right_program() {
+    let workdir = Workdir::new();
+    workdir.write("p/puzzle.toml", "input = 'n:1..9'");
+    workdir.write("t.csv", "input;output\n3;1,5\n");
+    workdir.script("half", "echo 1.5");
+    for (flags, status) in [("--compare float:1e-6", 0), ("--reference half", 0), ("", 3), ("--compare tokens", 1)] {
+        workdir.run(&format!("run p --corpus t.csv --program half -o - {flags}")).exits(status);
+    }
+}
+
+#[test]
 fn a_generator_that_ignores_its_seed_is_replayed_from_the_input() {
     for bytes in [8, 3000] {
         let workdir = echoing("generator = 'gen'");
