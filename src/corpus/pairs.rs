@@ -1,6 +1,7 @@
 //! Tells from their names which files are the inputs of tests, and which are their answers.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,8 @@ use crate::{Error, Result};
 
 /// A name with a word that tells its role, as in `1.in`, `Output2.txt` and `a_expected_3.txt`.
 static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i-u)^(|(?u:.*?[^a-zA-Z]))(input|inp|in|expected[-_]?output|answer|ans|expected|exp|output|out)";
+    let roles = "input|inp|stdin|in|expected[-_]?output|answer|ans|expected|exp|output|stdout|out";
+    let pattern = format!(r"(?i-u)^(|(?u:.*?[^a-zA-Z]))({roles})");
     Regex::new(&format!(r"{pattern}((?:(?:[-_. ]?[0-9]+)+[a-z]?)?|(?<words>[-_][-_a-z0-9]+\.txt))(?:\.txt)?$"))
         .expect("the pattern is valid")
 });
@@ -40,9 +42,9 @@ enum Role {
 impl Role {
     fn of(word: &str) -> Option<Self> {
         match word.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
-            "in" | "inp" | "input" | "inputs" => Some(Self::Input),
+            "in" | "inp" | "input" | "inputs" | "stdin" => Some(Self::Input),
             "ans" | "answer" | "answers" | "exp" | "expected" | "expectedoutput" => Some(Self::Answer),
-            "out" | "output" | "outputs" => Some(Self::Output),
+            "out" | "output" | "outputs" | "stdout" => Some(Self::Output),
             _ => None,
         }
     }
@@ -134,21 +136,40 @@ fn is_litter(path: &Path, role: Role) -> bool {
 
 /// A report's `cases.csv` only repeats cases.
 fn is_table_of_cases(path: &Path) -> bool {
-    if !has_extension(path, &["jsonl", "csv", "tsv"]) || path.with_file_name("run.json").exists() {
+    if !has_extension(path, &["jsonl", "ndjson", "json", "csv", "tsv"]) || path.with_file_name("run.json").exists() {
         return false;
     }
     let mut start = Vec::new();
     let read =
         File::open(path).and_then(|file| decode_marked(file.take(Header::SEARCHED_BYTES)).read_to_end(&mut start));
     let names_input = || memchr::memmem::find(&start.to_ascii_lowercase(), b"input\"").is_some();
-    read.is_ok() && if has_extension(path, &["jsonl"]) { names_input() } else { Header::find(&start).is_some() }
+    read.is_ok()
+        && if has_extension(path, &["csv", "tsv"]) {
+            Header::find(&start).is_some()
+        } else {
+            // One object may be what `stress --json` printed.
+            names_input() && (!has_extension(path, &["json"]) || start.trim_ascii_start().starts_with(b"["))
+        }
 }
 
-/// Such as `2.txt`, `tests/result2.txt` and `tests/more.zip`.
+/// Such as `2.txt`, `tests/result2.txt`, `tests/more.zip` and `tests.xlsx`.
 fn may_hold_a_test(path: &Path, is_in_subfolder: bool) -> bool {
+    const CONTAINERS: [&str; 13] =
+        ["zip", "gz", "tgz", "tar", "7z", "rar", "xlsx", "xls", "ods", "csv", "tsv", "json", "jsonl"];
+    let is_named_as_tests = |name: &OsStr| {
+        let name = name.to_string_lossy().to_lowercase();
+        let mut words = name.split(|letter: char| !letter.is_ascii_alphabetic());
+        words.next().is_some_and(|word| ["test", "tests", "testcases", "samples", "hidden", "secret"].contains(&word))
+    };
+    let folder = path
+        .parent()
+        .and_then(Path::file_name)
+        .filter(|name| name.as_encoded_bytes().iter().all(u8::is_ascii_alphabetic));
+    let is_among_tests = is_in_subfolder || path.file_name().into_iter().chain(folder).any(is_named_as_tests);
+    let is_ours = || path.to_string_lossy().ends_with("reasons.csv") || path.with_file_name("run.json").exists();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let is_numbered = is_number(&stem) || (is_in_subfolder && stem.ends_with(|last: char| last.is_ascii_digit()));
-    (is_numbered && has_extension(path, &["txt"])) || (is_in_subfolder && has_extension(path, &["zip"]))
+    (is_numbered && has_extension(path, &["txt"])) || (is_among_tests && has_extension(path, &CONTAINERS) && !is_ours())
 }
 
 /// Every file in and below a folder, except in hidden folders.

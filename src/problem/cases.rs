@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::inputs::STILL_A_GUESS;
 use super::tool::on_case;
-use super::unedited::STILL_A_GUESS;
 use super::{Call, Description, Domain, Generator, Problem, Tester, Tool, unformatted};
 use crate::error::{Kind, fail};
 use crate::format::{Counts, Format, Input};

@@ -121,6 +121,8 @@ pub(crate) struct Provenance {
 pub(crate) struct Material {
     /// Cases with trusted answers, such as those of the statement.
     pub samples: Vec<Entry>,
+    /// A reference that will not run. It may still declare what a function leaves out, such as that nothing is returned.
+    unused_reference: Option<PathBuf>,
     /// Its whole test set, samples included.
     pub tests: Vec<Test>,
     /// A puzzle file's folders of stored cases. Only the first gives samples, and none gives tests unasked.

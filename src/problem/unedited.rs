@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::inputs::STILL_A_GUESS;
 use super::statement::text_of;
 use super::{Problem, function};
 use crate::Result;
@@ -12,8 +13,6 @@ use crate::infer::statement::Statement;
 
 /// What `init` puts on or above each line that it is unsure of.
 const MARK: &str = "# EDIT";
-pub(super) const STILL_A_GUESS: &str =
-    "the input's rules are still the guess that init wrote; correct the lines that say EDIT, or delete those comments";
 
 impl Problem<'_> {
     /// Rules stay a guess while they have their marks and are what `init` would write. Any edit makes them the user's.

@@ -316,6 +316,12 @@ fn one_problems_puzzle_file_leaves_the_rest_of_a_contest_alone() {
     };
     workdir.run("init a.py").exits(0);
     workdir.run("test b.py").exits(0).says("puzzle.toml is left out: it is for the problem a");
+    workdir.run("test a.py").exits(0).says("b1.in is left out: the name is another problem's").says("passes 1 case");
+
+    workdir.shell("echo 4 > edge.in && echo 9 > edge.out").exits(0);
+    workdir.run("test a.py").says("edge.in is left out");
+    workdir.shell("rm edge.* && echo 4 > a_edge.in && echo 9 > a_edge.out").exits(0);
+    workdir.run("test a.py").says("a_edge.out is left out: it may be what a program wrote");
 }
 
 #[test]

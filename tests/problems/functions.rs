@@ -25,6 +25,19 @@ fn numbers(list: &Value) -> Vec<i64> {
 }
 
 #[test]
+fn test_learns_from_the_reference_that_a_function_works_in_place() {
+    let brute = "class Solution:\n    def extend(self, nums: List[int]) -> None:\n        nums.append(7)\n";
+    let Some(workdir) = folder(&["python3"], &[("brute.py", brute), ("1.in", "[2,1]\n"), ("1.ans", "[2,1,7]\n")])
+    else {
+        return;
+    };
+    for (body, status) in [("return nums + [7]", 1), ("nums.append(7); return 0", 0)] {
+        workdir.write("sol.py", format!("class Solution:\n    def extend(self, nums):\n        {body}\n"));
+        workdir.run("test sol.py").exits(status);
+    }
+}
+
+#[test]
 fn the_example_passes_its_samples_and_fails_on_a_shrunk_valid_case() {
     let [source, brute, statement] = ["sol.cpp", "brute.py", "statement.md"].map(example);
     let files = [("sol.cpp", &*source), ("brute.py", &brute), ("statement.md", &statement)];

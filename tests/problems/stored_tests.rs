@@ -54,7 +54,11 @@ fn an_input_is_kept_as_it_is_or_tidied_like_its_answer() {
 #[test]
 fn what_is_left_out_is_named_with_its_reason() {
     let own = [("a.py", ""), ("a_input0.txt", "1 2\n"), ("a_output0.txt", "3\n")];
-    let cases: [(&[(&str, &str)], &str); 10] = [
+    let cases: [(&[(&str, &str)], &str); 14] = [
+        (&[("tests.json", r#"[{"input": "4 4", "output": "8"}]"#)], "tests.json is left out: a file of many cases"),
+        (&[("tests/more.csv", "a,b,sum\n4,4,8\n")], "tests/more.csv is left out"),
+        (&[("hidden.xlsx", "PK")], "hidden.xlsx is left out"),
+        (&[("tests/7.stdout", "9\n")], "tests/7.stdout is left out: no input has a matching name"),
         (
             &[("test.py", ""), ("test_input0.txt", "9\n"), ("test_output0.txt", "9\n")],
             "test_input0.txt is left out: the name is another problem's",

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::samples::{Candidates, candidates, may_be_printed};
+use super::samples::{Candidates, candidates, drop_printed_answers, inputs};
 use super::{Folder, file_name};
 use crate::Result;
-use crate::corpus::{NO_ROLE, Paired, TABLE_AMONG_FILES, is_saved_by_stress, left_out, pair_up};
+use crate::corpus::{is_saved_by_stress, left_out, pair_up};
+use crate::problem::samples::without_our_own;
 use crate::problem::{Parts, Problem, Role, Settings};
 
 pub(in crate::problem) fn look_beside_puzzle_file(
@@ -15,7 +16,11 @@ pub(in crate::problem) fn look_beside_puzzle_file(
 ) -> Result<()> {
     let folder = Folder::read(path, None)?;
     if problem.material.tests.is_empty() {
-        find_other_tests(&folder, problem)?;
+        // In a contest's folder, `init` names the puzzle after its solution.
+        let is_namesake = |file: &&PathBuf| file.file_stem().is_some_and(|stem| *stem == *problem.name);
+        let solution =
+            folder.programs.iter().filter(|(_, name)| !name.key.is_empty()).map(|(file, _)| file).find(is_namesake);
+        find_other_tests(&Folder::read(path, solution.map(PathBuf::as_path))?, problem)?;
     }
     let Parts { checker, compare, interactor, objective, .. } = &settings.parts;
     let is_judging_open = problem.judging.checker.is_assumed()
@@ -47,13 +52,20 @@ fn find_other_tests(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<()
     let is_known = |path: &PathBuf| path.canonicalize().is_ok_and(|real| known.iter().any(|it| real.starts_with(it)));
     files.retain(|path| !is_known(path));
     other_folders.retain(|path| !is_known(path));
-    let Paired { mut pairs, tables, strays, .. } = pair_up(folder.path, files);
-    problem.note_no_tests(&strays, NO_ROLE);
-    problem.note_no_tests(&tables, TABLE_AMONG_FILES);
-    pairs.retain(|pair| !pair.answers.is_empty() && !is_saved_by_stress(&pair.input, true) && !may_be_printed(pair));
-    let inputs = Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));
+    let mut paired = pair_up(folder.path, files);
+    paired.pairs.retain(|pair| !is_saved_by_stress(&pair.input, !pair.answers.is_empty()));
+    let mut pairs = without_our_own(paired, problem);
+    if folder.solution.is_some() {
+        folder.leave_out_others(&mut pairs, true, problem);
+    }
+    drop_printed_answers(&mut pairs, problem);
+    let unanswered = Vec::from_iter(pairs.extract_if(.., |pair| pair.answers.is_empty()));
+    problem.note_no_tests(
+        &inputs(&unanswered),
+        "it has no answer, and lies outside the puzzle file's samples; --corpus takes it",
+    );
     let reason = "the puzzle file's samples lie elsewhere; `test`, `eval` and --corpus take these too";
-    problem.material.unsampled.extend(left_out(&inputs, reason));
+    problem.material.unsampled.extend(left_out(&inputs(&pairs), reason));
     problem.material.other_tests = pairs;
     problem.note_no_tests(
         &other_folders,

@@ -133,6 +133,9 @@ pub(super) fn load(path: &Path, solution: Option<&Path>, settings: &Settings) ->
     let is_needed = |role| settings.purpose == Purpose::Any || matches!(role, Role::Checker | Role::Interactor);
     let choose = |role, is_given: bool| if is_given || !is_needed(role) { Ok(Vec::new()) } else { folder.choose(role) };
     found.reference = choose(Role::Reference, given.reference.is_some() || given.objective.is_some())?.pop();
+    if !is_needed(Role::Reference) {
+        problem.material.unused_reference = folder.choose(Role::Reference).ok().and_then(|mut found| found.pop());
+    }
     let is_judging_given = given.checker.is_some() || given.compare.is_some() || given.objective.is_some();
     found.checker = match &stored.checker {
         Some(named) if !is_judging_given => Some(editors::find_checker(named, path)?),

@@ -25,6 +25,14 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+fn word(path: &Path) -> String {
+    shell_word(&path.to_string_lossy())
+}
+
+pub(super) fn inputs(pairs: &[Pair]) -> Vec<PathBuf> {
+    pairs.iter().map(|pair| pair.input.clone()).collect()
+}
+
 pub(super) struct Candidates {
     /// The files that may be tests.
     pub files: Vec<PathBuf>,
@@ -97,6 +105,32 @@ impl Folder<'_> {
         owners.find(|&owner| owner != Owner::Unsaid).unwrap_or(Owner::Unsaid)
     }
 
+    /// Takes the tests of other problems out of `own`, and names them. `has_more` if the problem has tests elsewhere.
+    pub(super) fn leave_out_others(&self, own: &mut Vec<Pair>, has_more: bool, problem: &mut Problem<'_>) {
+        let relative = |pair: &Pair| pair.input.strip_prefix(self.path).unwrap_or(&pair.input).to_owned();
+        let mut others: Vec<Pair> =
+            own.extract_if(.., |pair| self.owner_of_test(&relative(pair)) == Owner::Other).collect();
+
+        if let Some(rival) = self.rival() {
+            let unsaid: Vec<Pair> =
+                own.extract_if(.., |pair| self.owner_of_test(&relative(pair)) == Owner::Unsaid).collect();
+            if let Some(first) = unsaid.first() {
+                let place = first.input.parent().filter(|&place| place != self.path).unwrap_or(&first.input);
+                let reason = format!("it may be {}'s; to use it, give --samples {}", rival.display(), word(place));
+                problem.note_no_tests(&inputs(&unsaid), &reason);
+            }
+        }
+        let problem_of = |pair: &Pair| keys(&relative(pair)).find(|key| !key.is_empty());
+        let is_borrowed = |pair: &Pair| self.may_borrow(&relative(pair)) && problem_of(pair) == problem_of(&others[0]);
+        if own.is_empty() && !has_more && others.iter().all(is_borrowed) {
+            own.append(&mut others);
+        }
+        if let Some(first) = others.first() {
+            let reason = format!("the name is another problem's; to use one, give --samples {}", word(&first.input));
+            problem.note_no_tests(&inputs(&others), &reason);
+        }
+    }
+
     /// Whether a solution whose name tells no problem may take the only tests there are, though named for another.
     fn may_borrow(&self, relative: &Path) -> bool {
         let is_scratch = |program: &Path| stem(program) == "test";
@@ -119,17 +153,22 @@ fn keys(relative: &Path) -> impl Iterator<Item = Key> {
 }
 
 /// Whether a file such as `out.txt` beside a solution may be what that solution wrote, and so no answer.
-pub(super) fn may_be_printed(pair: &Pair) -> bool {
+fn may_be_printed(pair: &Pair) -> bool {
     let name = pair.name.to_lowercase();
     let is_numbered = name.contains(|character: char| character.is_ascii_digit());
     pair.may_be_output && !is_numbered && !["/", "sample", "example"].iter().any(|sign| name.contains(sign))
 }
 
+pub(super) fn drop_printed_answers(pairs: &mut [Pair], problem: &mut Problem<'_>) {
+    for pair in pairs.iter_mut().filter(|pair| may_be_printed(pair)) {
+        let reason =
+            format!("it may be what a program wrote; if it is the answer, give --samples {}", word(&pair.input));
+        problem.note_no_tests(&std::mem::take(&mut pair.answers), &reason);
+    }
+}
+
 /// Gives the problem its tests: those that an editor `stored`, and the files in and below its folder.
 pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem<'_>) -> Result<()> {
-    let relative = |pair: &Pair| pair.input.strip_prefix(folder.path).unwrap_or(&pair.input).to_owned();
-    let word = |path: &Path| shell_word(&path.to_string_lossy());
-    let inputs = |pairs: &[Pair]| Vec::from_iter(pairs.iter().map(|pair| pair.input.clone()));
     let Candidates { mut files, other_folders, other_problems } = candidates(folder)?;
     // `test` and `stress` run the counterexamples beside a solution, so those are not left out.
     if folder.solution.is_some() {
@@ -140,38 +179,14 @@ pub(super) fn find(folder: &Folder<'_>, stored: Vec<Test>, problem: &mut Problem
     }
     problem.note_no_tests(&other_problems, "a folder with a solution or a puzzle file is a problem of its own");
     let mut own = without_our_own(pair_up(folder.path, files), problem);
-    let mut others: Vec<Pair> =
-        own.extract_if(.., |pair| folder.owner_of_test(&relative(pair)) == Owner::Other).collect();
-
-    if let Some(rival) = folder.rival() {
-        let unsaid: Vec<Pair> =
-            own.extract_if(.., |pair| folder.owner_of_test(&relative(pair)) == Owner::Unsaid).collect();
-        if let Some(first) = unsaid.first() {
-            let place = first.input.parent().filter(|&place| place != folder.path).unwrap_or(&first.input);
-            let reason = format!("it may be {}'s; to use it, give --samples {}", rival.display(), word(place));
-            problem.note_no_tests(&inputs(&unsaid), &reason);
-        }
-    }
-    let problem_of = |pair: &Pair| keys(&relative(pair)).find(|key| !key.is_empty());
-    let is_borrowed = |pair: &Pair| folder.may_borrow(&relative(pair)) && problem_of(pair) == problem_of(&others[0]);
-    if own.is_empty() && stored.is_empty() && others.iter().all(is_borrowed) {
-        own.append(&mut others);
-    }
-    if let Some(first) = others.first() {
-        let reason = format!("the name is another problem's; to use one, give --samples {}", word(&first.input));
-        problem.note_no_tests(&inputs(&others), &reason);
-    }
+    folder.leave_out_others(&mut own, !stored.is_empty(), problem);
     if let Some(first) = other_folders.first() {
         let reason =
             format!("unless --corpus or --samples {} names one, only folders such as tests/ count", word(first));
         problem.note_no_tests(&other_folders, &reason);
     }
 
-    for pair in own.iter_mut().filter(|pair| may_be_printed(pair)) {
-        let reason =
-            format!("it may be what a program wrote; if it is the answer, give --samples {}", word(&pair.input));
-        problem.note_no_tests(&std::mem::take(&mut pair.answers), &reason);
-    }
+    drop_printed_answers(&mut own, problem);
     // A loose input with no answer may be a leftover, so it is the last resort.
     let is_loose = |pair: &Pair| pair.answers.is_empty() && !pair.name.contains('/');
     let loose = Vec::from_iter(own.iter().filter(|pair| is_loose(pair)).map(|pair| pair.input.clone()));

@@ -83,6 +83,7 @@ pub(crate) fn adopt(
     signature.refusal().map_or(Ok(()), |refusal| fail!("{}: {refusal}", source.display()))?;
     for other in candidates
         .iter()
+        .chain(&problem.material.unused_reference.as_deref().and_then(Candidate::read))
         .filter_map(|candidate| candidate.outline.signature(&Wanted::like(&signature)))
         .collect::<Vec<_>>()
     {
