@@ -11,5 +11,5 @@ pub(crate) use guessed::{GuessMarks, take_guessed};
 pub(crate) use ledger::{Ownership, cache_folder};
 pub(crate) use limits::{SOURCE_LIMIT, held_limit, item_limit};
 pub(crate) use names::{has_extension, parent};
-pub(crate) use overwrite::Overwrite;
+pub(crate) use overwrite::{Overwrite, is_unedited_output};
 pub(crate) use write::{PARTIAL, create_folder, is_stream, open_stream, publish, read_exact_at, stage, write_whole};

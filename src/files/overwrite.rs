@@ -146,6 +146,11 @@ impl Overwrite {
     }
 }
 
+/// Whether a file is still as this command wrote it.
+pub(crate) fn is_unedited_output(command: &'static str, path: &Path) -> bool {
+    Ledger::read(command).ownership(path) == Ownership::Ours
+}
+
 fn is_empty(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.len() == 0)
 }

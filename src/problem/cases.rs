@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::inputs::STILL_A_GUESS;
 use super::tool::on_case;
 use super::{Call, Description, Domain, Generator, Problem, Tester, Tool, unformatted};
 use crate::error::{Kind, fail};
@@ -56,9 +55,6 @@ impl Problem<'_> {
         let text = arguments.as_deref().unwrap_or(text);
         let format = self.inputs.stated_format();
         let case = Case::from(match format {
-            Some(format) if self.inputs.is_unedited_guess => {
-                format.parse(text).map_err(|error| error.noting(format_args!("note: {STILL_A_GUESS}")))?
-            }
             Some(format) => format.parse(text)?,
             None if self.inputs.keeps_blanks => unformatted::verbatim(text),
             None => unformatted::verbatim(&unformatted::tidy(text)),

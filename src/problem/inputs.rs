@@ -8,9 +8,6 @@ use crate::puzzle::Case;
 use crate::{Attempt, Draw, Profile, Result};
 use std::path::PathBuf;
 
-pub(super) const STILL_A_GUESS: &str =
-    "the input's rules are still the guess that init wrote; correct the lines that say EDIT, or delete those comments";
-
 pub(crate) struct Inputs<'a> {
     pub description: Description<'a>,
     pub generator: Option<Generator>,

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{Checker, Content, Problem, Source, Test, USUAL_LIMITS};
 use crate::corpus::Entry;
 use crate::error::fail;
+use crate::files::is_unedited_output;
 use crate::format::Format;
 use crate::infer::guess::{self, Reach};
 use crate::infer::statement::{Judging, Reading, Statement};
@@ -163,7 +164,17 @@ impl Problem<'_> {
             let is_known = |known: &Entry| words(known.text().as_bytes()).eq(words(sample.input.as_bytes()));
             let answer = sample.answer.clone().map(String::into_bytes);
             if let Some(known) = self.material.samples.iter_mut().find(|known| is_known(known)) {
-                known.answer = known.answer.take().or(answer);
+                let differs = known.answer.as_ref().zip(answer.as_ref()).is_some_and(|(a, b)| words(a).ne(words(b)));
+                // What `init` copied from the statement does not outlast a correction there.
+                let is_copy = || is_unedited_output("init", &Path::new(known.file()).with_extension("ans"));
+                if known.answer.is_none() || (differs && is_copy()) {
+                    known.answer = answer;
+                } else if differs && self.judging.checker.is_assumed() {
+                    let file = known.file();
+                    self.provenance
+                        .notes
+                        .push(format!("sample {number} of {name} has another answer than {file}, which is used"));
+                }
             } else {
                 let place = format!("sample {number} of {name}");
                 self.material.samples.push(Entry::new(

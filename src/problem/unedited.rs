@@ -1,13 +1,10 @@
 //! Tells a format that the user has stated from a guess that `init` wrote down, and that nobody has corrected.
 
-use std::path::Path;
-
-use super::inputs::STILL_A_GUESS;
 use super::statement::text_of;
 use super::{Problem, function};
 use crate::Result;
 use crate::corpus::Entry;
-use crate::files::{Overwrite, Ownership};
+use crate::files::is_unedited_output;
 use crate::infer::guess::guess;
 use crate::infer::statement::Statement;
 
@@ -23,12 +20,16 @@ impl Problem<'_> {
             return Ok(());
         };
         // Samples that were added since would give another guess, so the file's own history comes first.
-        let is_untouched = |path: &Path| Overwrite::new("init", false).ownership(path) == Ownership::Ours;
-        if self.provenance.puzzle_file.as_deref().is_some_and(is_untouched) || self.would_write(rules)? {
+        if self.is_as_init_wrote_it() || self.would_write(rules)? {
             self.inputs.is_unedited_guess = true;
-            self.provenance.notes.push(STILL_A_GUESS.to_owned());
+            let advice = "correct the lines that say EDIT, or delete those comments";
+            self.provenance.notes.push(format!("the input's rules are still the guess that init wrote; {advice}"));
         }
         Ok(())
+    }
+
+    pub(super) fn is_as_init_wrote_it(&self) -> bool {
+        self.provenance.puzzle_file.as_deref().is_some_and(|path| is_unedited_output("init", path))
     }
 
     fn would_write(&self, rules: &str) -> Result<bool> {

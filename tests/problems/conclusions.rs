@@ -309,6 +309,28 @@ fn an_interactor_that_tells_only_the_program_is_understood() {
 }
 
 #[test]
+fn init_does_not_hide_a_statement_that_is_saved_or_corrected_later() {
+    let statement = |answer| {
+        format!("## Input\n\nAn integer n.\n\n## Output\n\nTwice n.\n\n```input\n5\n```\n\n```output\n{answer}\n```")
+    };
+    let files = [("1.in", "3"), ("1.out", "6"), ("sol.py", "print(6)"), ("brute.py", DOUBLE)];
+    let Some(workdir) = folder(&files) else { return };
+    workdir.run("init").exits(0);
+    workdir.run("stress brute.py").exits(0).says("every input of the guessed format");
+    workdir.write("statement.md", statement(10));
+    workdir.run("test sol.py").exits(1).says("fails 1 of 2 cases");
+    workdir.write("puzzle.toml", workdir.read("puzzle.toml").replace("# EDIT", "# Checked"));
+    workdir.run("test sol.py").says("statement.md is left out: to use its samples");
+
+    let Some(workdir) = folder(&[("statement.md", &statement(1)), ("sol.py", DOUBLE)]) else { return };
+    workdir.run("init").exits(0);
+    workdir.write("statement.md", statement(10));
+    workdir.run("test sol.py").exits(0);
+    workdir.write("samples/1.ans", "11\n");
+    workdir.run("test sol.py").exits(1).says("has another answer than");
+}
+
+#[test]
 fn one_problems_puzzle_file_leaves_the_rest_of_a_contest_alone() {
     let samples = [("a1.in", "3"), ("a1.out", "6"), ("b1.in", "3"), ("b1.out", "3")];
     let Some(workdir) = folder(&[&samples[..], &[("a.py", DOUBLE), ("b.py", "print(input())")]].concat()) else {
@@ -317,6 +339,9 @@ fn one_problems_puzzle_file_leaves_the_rest_of_a_contest_alone() {
     workdir.run("init a.py").exits(0);
     workdir.run("test b.py").exits(0).says("puzzle.toml is left out: it is for the problem a");
     workdir.run("test a.py").exits(0).says("b1.in is left out: the name is another problem's").says("passes 1 case");
+
+    workdir.shell("mkdir -p tests/b && mv b1.* tests/b").exits(0);
+    workdir.run("test a.py").exits(0).says("tests/b/b1.in is left out").says("passes 1 case");
 
     workdir.shell("echo 4 > edge.in && echo 9 > edge.out").exits(0);
     workdir.run("test a.py").says("edge.in is left out");

@@ -116,6 +116,9 @@ pub(super) fn nothing_found(problem: &Problem<'_>, searched: &Searched, args: &A
         lines.extend(super::unreached::sentence(&source, unreached));
     }
     lines.push(match searched.ending {
+        StopReason::Exhausted if problem.inputs.is_unedited_guess => {
+            "That is every input of the guessed format, and not proof; the real bounds may be wider.".to_owned()
+        }
         StopReason::Exhausted if problem.inputs.caps().is_empty() => {
             "That is every valid input, so the search is exhaustive.".to_owned()
         }

@@ -9,7 +9,7 @@ use crate::cli::console;
 use crate::cli::saved_cases::{Record, counterexamples_in};
 use crate::corpus::{Entry, Pair, Reader, is_saved_by_stress};
 use crate::error::{Kind, fail};
-use crate::files::{Overwrite, Ownership};
+use crate::files::is_unedited_output;
 use crate::problem::{Author, Checker, Problem, Validity, hold};
 use crate::puzzle::Case;
 use crate::text::shell_word;
@@ -31,8 +31,7 @@ pub(super) struct TestCase {
 impl TestCase {
     /// Whether its answer is as `gen` wrote it, and so only what the reference gave at the time.
     pub fn has_generated_answer(&self) -> bool {
-        let written = Overwrite::new("gen", false);
-        Pair::of(Path::new(&self.name)).answers.iter().any(|answer| written.ownership(answer) == Ownership::Ours)
+        Pair::of(Path::new(&self.name)).answers.iter().any(|answer| is_unedited_output("gen", answer))
     }
 }
 

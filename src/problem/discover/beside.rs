@@ -1,13 +1,14 @@
-//! Looks at what lies beside a puzzle file that does not name it, so that adding one loses no test and no checker.
+//! Looks at what lies beside a puzzle file that does not name it, so that adding one loses no test, checker or statement.
 
 use std::path::{Path, PathBuf};
 
 use super::samples::{Candidates, candidates, drop_printed_answers, inputs};
-use super::{Folder, file_name};
+use super::{Folder, file_name, statement};
 use crate::Result;
 use crate::corpus::{is_saved_by_stress, left_out, pair_up};
 use crate::problem::samples::without_our_own;
 use crate::problem::{Parts, Problem, Role, Settings};
+use crate::text::words;
 
 pub(in crate::problem) fn look_beside_puzzle_file(
     path: &Path,
@@ -15,12 +16,16 @@ pub(in crate::problem) fn look_beside_puzzle_file(
     problem: &mut Problem<'_>,
 ) -> Result<()> {
     let folder = Folder::read(path, None)?;
+    // In a contest's folder, `init` names the puzzle after its solution.
+    let is_namesake = |file: &&Path| file.file_stem().is_some_and(|stem| *stem == *problem.name);
+    let named = folder.programs.iter().filter(|(_, name)| !name.key.is_empty());
+    let own = Folder::read(path, named.map(|(file, _)| file.as_path()).find(is_namesake))?;
     if problem.material.tests.is_empty() {
-        // In a contest's folder, `init` names the puzzle after its solution.
-        let is_namesake = |file: &&PathBuf| file.file_stem().is_some_and(|stem| *stem == *problem.name);
-        let solution =
-            folder.programs.iter().filter(|(_, name)| !name.key.is_empty()).map(|(file, _)| file).find(is_namesake);
-        find_other_tests(&Folder::read(path, solution.map(PathBuf::as_path))?, problem)?;
+        find_other_tests(&own, problem)?;
+    }
+    let describes_problem = problem.tools().next().is_some() || problem.inputs.stated_format().is_some();
+    if problem.material.statement.is_none() && settings.parts.statement.is_none() {
+        find_statement(&own, describes_problem && !problem.is_as_init_wrote_it(), problem)?;
     }
     let Parts { checker, compare, interactor, objective, .. } = &settings.parts;
     let is_judging_open = problem.judging.checker.is_assumed()
@@ -33,7 +38,7 @@ pub(in crate::problem) fn look_beside_puzzle_file(
     };
     let found = Parts { checker: named(Role::Checker), interactor: named(Role::Interactor), ..Parts::default() };
     // A file that only sets limits is an addition to its folder. One that describes the problem has had its say.
-    if problem.tools().next().is_none() && problem.inputs.stated_format().is_none() {
+    if !describes_problem {
         return found.apply(problem, &settings.toolchain);
     }
     problem.judging.has_unnamed_checker = found.checker.is_some();
@@ -46,8 +51,30 @@ pub(in crate::problem) fn look_beside_puzzle_file(
     Ok(())
 }
 
+/// Takes a statement, unless the user's puzzle file `has_had_its_say`. Then it is named if it has other samples.
+fn find_statement(folder: &Folder<'_>, has_had_its_say: bool, problem: &mut Problem<'_>) -> Result<()> {
+    if !has_had_its_say {
+        problem.material.statement = statement::find(folder, problem)?;
+        return Ok(());
+    }
+    let mut unused = Problem::new("", "");
+    let Some((path, parsed)) = statement::find(folder, &mut unused)?.zip(unused.material.parsed_statement) else {
+        return Ok(());
+    };
+    let is_known = |input: &str| problem.material.samples.iter().any(|it| words(&it.input).eq(words(input.as_bytes())));
+    if !parsed.samples().iter().all(|sample| is_known(&sample.input)) {
+        let reason = format!("to use its samples, add statement = \"{}\" to the puzzle file", file_name(&path));
+        problem.note_no_tests(&[path], &reason);
+    }
+    Ok(())
+}
+
 fn find_other_tests(folder: &Folder<'_>, problem: &mut Problem<'_>) -> Result<()> {
     let Candidates { mut files, mut other_folders, .. } = candidates(folder)?;
+    if folder.rival().is_some() {
+        // The problems of a contest may share `tests/`, so only the folder of samples is surely this one's.
+        problem.material.test_folders.truncate(1);
+    }
     let known = Vec::from_iter(problem.material.test_folders.iter().filter_map(|folder| folder.canonicalize().ok()));
     let is_known = |path: &PathBuf| path.canonicalize().is_ok_and(|real| known.iter().any(|it| real.starts_with(it)));
     files.retain(|path| !is_known(path));
