@@ -17,12 +17,9 @@ use crate::text::{decode_marked, read_text};
 use crate::{Error, Result};
 
 /// A name with a word that tells its role, as in `1.in`, `Output2.txt` and `a_expected_3.txt`.
-static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let roles = "input|inp|stdin|in|expected[-_]?output|answer|ans|expected|exp|output|stdout|out";
-    let pattern = format!(r"(?i-u)^(|(?u:.*?[^a-zA-Z]))({roles})");
-    Regex::new(&format!(r"{pattern}((?:(?:[-_. ]?[0-9]+)+[a-z]?)?|(?<words>[-_][-_a-z0-9]+\.txt))(?:\.txt)?$"))
-        .expect("the pattern is valid")
-});
+static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| role_then(r"((?:(?:[-_. ]?[0-9]+)+[a-z]?)?)(?:\.txt)?"));
+/// The same with a label, as in `input_edge.txt`, `input3 (copy).txt` and `inputEdge.txt`.
+static LABELLED_NAME: LazyLock<Regex> = LazyLock::new(|| role_then(r"((?:[-_ (0-9]|(?-i:[A-Z][a-z]))(?u:[^.])+)\.txt"));
 pub(crate) const TABLE_AMONG_FILES: &str = "a file of many cases is read only where --corpus names it";
 pub(crate) const NO_ROLE: &str = "a test is a pair of files with names such as 1.in and 1.out";
 /// The names under which `stress` saves cases. The first two may have an answer.
@@ -30,6 +27,12 @@ static SAVED_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:(counterexample|counterexample-unshrunk|beyond-guess)|worst-case|warning|warning-line-[0-9]+)(?:-[0-9]+)?\.in$")
         .expect("the pattern is valid")
 });
+
+/// Captures what stands before the role's word, that word, and the group of `ending`.
+fn role_then(ending: &str) -> Regex {
+    let roles = "input|inp|stdin|in|expected[-_]?output|answer|ans|expected|exp|output|stdout|out";
+    Regex::new(&format!(r"(?i-u)^(|(?u:.*?[^a-zA-Z]))({roles}){ending}$")).expect("the pattern is valid")
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
@@ -88,7 +91,7 @@ fn is_number(text: &str) -> bool {
 /// Such as `1000` and `input_format.txt`.
 fn is_test_only_if_paired(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    is_number(&name) || FILE_NAME.captures(&name).is_some_and(|parts| parts.name("words").is_some())
+    is_number(&name) || (!FILE_NAME.is_match(&name) && LABELLED_NAME.is_match(&name))
 }
 
 /// The role of a file, and what its path has in common with the other files of its test.
@@ -104,22 +107,23 @@ fn role_and_key(relative: &Path) -> Option<(Role, String)> {
         folders += if role.is_some() { "*" } else { &folder };
         folders += "/";
     }
-    let (role, rest) = match (FILE_NAME.captures(&name), name.strip_suffix(".a")) {
-        (Some(parts), _) => (Role::of(&parts[2])?, format!("{}*{}", &parts[1], &parts[3])),
-        _ if folder_role.is_some() && (relative.extension().is_none() || has_extension(relative, &["txt"])) => {
-            (folder_role?, relative.file_stem()?.to_string_lossy().into_owned())
-        }
-        // Ejudge has `001.dat`, and the Baltic olympiad `1.sol`.
-        _ if has_extension(relative, &["dat", "sol"]) => {
-            let stem =
-                relative.file_stem()?.to_str().filter(|stem| stem.ends_with(|last: char| last.is_ascii_digit()))?;
-            (if has_extension(relative, &["dat"]) { Role::Input } else { Role::Answer }, format!("{stem}.*"))
-        }
-        // Polygon has `01` and `01.a`. Any other file with a number for its name may be a compiled `1000.cpp`.
-        (None, Some(number)) if is_number(number) => (Role::Answer, number.to_owned()),
-        _ if is_number(&name) => (Role::Input, name.into_owned()),
-        _ => return None,
-    };
+    let (role, rest) =
+        match (FILE_NAME.captures(&name).or_else(|| LABELLED_NAME.captures(&name)), name.strip_suffix(".a")) {
+            (Some(parts), _) => (Role::of(&parts[2])?, format!("{}*{}", &parts[1], &parts[3])),
+            _ if folder_role.is_some() && (relative.extension().is_none() || has_extension(relative, &["txt"])) => {
+                (folder_role?, relative.file_stem()?.to_string_lossy().into_owned())
+            }
+            // Ejudge has `001.dat`, and the Baltic olympiad `1.sol`.
+            _ if has_extension(relative, &["dat", "sol"]) => {
+                let stem =
+                    relative.file_stem()?.to_str().filter(|stem| stem.ends_with(|last: char| last.is_ascii_digit()))?;
+                (if has_extension(relative, &["dat"]) { Role::Input } else { Role::Answer }, format!("{stem}.*"))
+            }
+            // Polygon has `01` and `01.a`. Any other file with a number for its name may be a compiled `1000.cpp`.
+            (None, Some(number)) if is_number(number) => (Role::Answer, number.to_owned()),
+            _ if is_number(&name) => (Role::Input, name.into_owned()),
+            _ => return None,
+        };
     Some((role, folders + &rest))
 }
 
@@ -152,7 +156,7 @@ fn is_table_of_cases(path: &Path) -> bool {
         }
 }
 
-/// Such as `2.txt`, `tests/result2.txt`, `tests/more.zip` and `tests.xlsx`.
+/// Such as `2.txt`, `tests/result.txt`, `tests/more.zip` and `tests.xlsx`.
 fn may_hold_a_test(path: &Path, is_in_subfolder: bool) -> bool {
     const CONTAINERS: [&str; 13] =
         ["zip", "gz", "tgz", "tar", "7z", "rar", "xlsx", "xls", "ods", "csv", "tsv", "json", "jsonl"];
@@ -168,8 +172,9 @@ fn may_hold_a_test(path: &Path, is_in_subfolder: bool) -> bool {
     let is_among_tests = is_in_subfolder || path.file_name().into_iter().chain(folder).any(is_named_as_tests);
     let is_ours = || path.to_string_lossy().ends_with("reasons.csv") || path.with_file_name("run.json").exists();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let is_numbered = is_number(&stem) || (is_in_subfolder && stem.ends_with(|last: char| last.is_ascii_digit()));
-    (is_numbered && has_extension(path, &["txt"])) || (is_among_tests && has_extension(path, &CONTAINERS) && !is_ours())
+    let is_prose = ["readme", "notes", "license"].contains(&&*stem.to_lowercase());
+    ((is_number(&stem) || (is_in_subfolder && !is_prose)) && has_extension(path, &["txt"]))
+        || (is_among_tests && has_extension(path, &CONTAINERS) && !is_ours())
 }
 
 /// Every file in and below a folder, except in hidden folders.
@@ -196,16 +201,16 @@ pub(crate) fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
 /// Gives each input among `files`, which lie below `root`, its answers. Letter case does not matter.
 pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+    let is_in_subfolder = |path: &Path| relative(path).components().count() > 1;
     let name_of = |path: PathBuf| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let mut groups: BTreeMap<String, Vec<(Role, String, PathBuf)>> = BTreeMap::new();
     let mut paired = Paired::default();
     for path in files {
-        let is_in_subfolder = relative(&path).components().count() > 1;
-        if (is_in_subfolder && has_extension(&path, &["jsonl"])) || is_table_of_cases(&path) {
+        if (is_in_subfolder(&path) && has_extension(&path, &["jsonl"])) || is_table_of_cases(&path) {
             paired.tables.push(path);
         } else if let Some((role, key)) = role_and_key(&relative(&path)).filter(|&(role, _)| !is_litter(&path, role)) {
             groups.entry(key.to_lowercase()).or_default().push((role, key, path));
-        } else if may_hold_a_test(&path, is_in_subfolder) {
+        } else if may_hold_a_test(&path, is_in_subfolder(&path)) {
             paired.strays.push(path);
         }
     }
@@ -217,6 +222,7 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
             let own: Vec<_> = answers.iter().filter(|(_, other, _)| inputs.len() == 1 || other == key).collect();
             let best = own.first().map(|(role, ..)| *role);
             if best.is_none() && is_test_only_if_paired(input) {
+                paired.strays.extend(may_hold_a_test(input, is_in_subfolder(input)).then(|| input.clone()));
                 continue;
             }
             paired.pairs.push(Pair {
@@ -230,7 +236,7 @@ pub(crate) fn pair_up(root: &Path, files: Vec<PathBuf>) -> Paired {
         paired.unpaired.extend(
             answers
                 .iter()
-                .filter(|(_, key, path)| !has_input(key) && !is_test_only_if_paired(path))
+                .filter(|(_, key, path)| !has_input(key) && (is_in_subfolder(path) || !is_test_only_if_paired(path)))
                 .map(|(.., path)| path.clone()),
         );
     }
@@ -308,6 +314,10 @@ mod tests {
             ("01", "01.a"),
             ("x.in.1a", "x.out.1a"),
             ("input_big.txt", "output_big.txt"),
+            ("input3_edge.txt", "output3_edge.txt"),
+            ("input1 (1).txt", "output1 (1).txt"),
+            ("inputEdge.txt", "outputEdge.txt"),
+            ("exp1_input.txt", "exp1_output.txt"),
             ("001.dat", "001.ans"),
             ("a1.in", "a1.sol"),
         ] {

@@ -54,7 +54,9 @@ fn an_input_is_kept_as_it_is_or_tidied_like_its_answer() {
 #[test]
 fn what_is_left_out_is_named_with_its_reason() {
     let own = [("a.py", ""), ("a_input0.txt", "1 2\n"), ("a_output0.txt", "3\n")];
-    let cases: [(&[(&str, &str)], &str); 14] = [
+    let cases: [(&[(&str, &str)], &str); 16] = [
+        (&[("tests/edge.txt", "4 4\n")], "tests/edge.txt is left out"),
+        (&[("tests/output_edge.txt", "8\n")], "tests/output_edge.txt is left out: no input has a matching name"),
         (&[("tests.json", r#"[{"input": "4 4", "output": "8"}]"#)], "tests.json is left out: a file of many cases"),
         (&[("tests/more.csv", "a,b,sum\n4,4,8\n")], "tests/more.csv is left out"),
         (&[("hidden.xlsx", "PK")], "hidden.xlsx is left out"),

@@ -54,11 +54,13 @@ pub(crate) fn newest_solution(folder: &Path) -> Result<Option<PathBuf>> {
 /// Whether a puzzle of this name is that of another solution in a contest's folder, as `a` is beside `a.py` and `b.py`.
 pub(super) fn is_named_after_rival(puzzle: &str, path: &Path, solution: &Path) -> Result<bool> {
     let key = Key::of_name(puzzle);
-    let own = Name::of(solution).key;
-    if key.label().zip(own.label()).is_none_or(|(label, own)| label == own) {
-        return Ok(false);
-    }
-    Ok(Folder::read(path, Some(solution))?.neighbours().any(|(_, name)| name.key == key))
+    let Some(label) = key.label() else { return Ok(false) };
+    let folder = Folder::read(path, Some(solution))?;
+    let neighbours = || folder.neighbours().map(|(_, name)| &name.key);
+    // `a_old.py` is for the problem of `a.py`.
+    let original = || neighbours().filter(|other| folder.key.likeness(other) > 0).find_map(Key::label);
+    let own = folder.key.label().or_else(original);
+    Ok(own.is_some_and(|own| own != label) && neighbours().any(|other| *other == key))
 }
 
 /// A checktestdata script counts too.
