@@ -339,7 +339,7 @@ fn one_problems_puzzle_file_leaves_the_rest_of_a_contest_alone() {
     workdir.run("init a.py").exits(0);
     workdir.run("test b.py").exits(0).says("puzzle.toml is left out: it is for the problem a");
     workdir.write("b_old.py", "print(input())");
-    assert!(!workdir.run("test b_old.py").says("it is for the problem a").stdout.contains("Fail"));
+    workdir.run("test b_old.py").exits(2).says("it is for the problem a").says("it may be a.py's");
     workdir.run("test a.py").exits(0).says("b1.in is left out: the name is another problem's").says("passes 1 case");
 
     workdir.shell("mkdir -p tests/b && mv b1.* tests/b").exits(0);

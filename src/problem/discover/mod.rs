@@ -56,11 +56,7 @@ pub(super) fn is_named_after_rival(puzzle: &str, path: &Path, solution: &Path) -
     let key = Key::of_name(puzzle);
     let Some(label) = key.label() else { return Ok(false) };
     let folder = Folder::read(path, Some(solution))?;
-    let neighbours = || folder.neighbours().map(|(_, name)| &name.key);
-    // `a_old.py` is for the problem of `a.py`.
-    let original = || neighbours().filter(|other| folder.key.likeness(other) > 0).find_map(Key::label);
-    let own = folder.key.label().or_else(original);
-    Ok(own.is_some_and(|own| own != label) && neighbours().any(|other| *other == key))
+    Ok(folder.label().is_some_and(|own| own != label) && folder.neighbours().any(|(_, name)| name.key == key))
 }
 
 /// A checktestdata script counts too.
@@ -211,6 +207,12 @@ impl<'p> Folder<'p> {
         self.programs.iter().filter(|(_, name)| name.role.is_none() && !name.key.is_empty())
     }
 
+    /// The solution's letter or number in a contest. `a_old.py` has that of `a.py`.
+    fn label(&self) -> Option<&str> {
+        let keys = self.neighbours().map(|(_, name)| &name.key);
+        self.key.label().or_else(|| keys.filter(|other| self.key.likeness(other) > 0).find_map(Key::label))
+    }
+
     fn owner(&self, key: &Key) -> Owner {
         let other = self.neighbours().map(|(_, name)| key.likeness(&name.key)).max().unwrap_or(0);
         match key.likeness(&self.key) {
@@ -224,7 +226,7 @@ impl<'p> Folder<'p> {
     fn rival(&self) -> Option<&Path> {
         let has_helpers =
             |key: &Key| self.programs.iter().any(|(_, name)| name.role.is_some() && name.key.likeness(key) > 0);
-        let is_rival = |key: &Key| match (self.key.label(), key.label()) {
+        let is_rival = |key: &Key| match (self.label(), key.label()) {
             (Some(own), Some(other)) => own != other,
             _ => !self.key.is_empty() && key.likeness(&self.key) == 0 && has_helpers(key),
         };
