@@ -54,6 +54,9 @@ impl Problem<'_> {
         }
         contest::complete(&mut problem, folder_of(&path), settings)?;
         if let Some(path) = statement.filter(|_| !is_function) {
+            if settings.parts.format.is_none() {
+                problem.drop_outdated_format(&path)?;
+            }
             problem.use_statement_at(&path)?;
             if problem.material.samples.is_empty() && function::is_statement(&text_of(&path)?) {
                 let rule = "which must be in Python, C++, Java or JavaScript and have no main program";

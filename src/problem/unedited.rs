@@ -1,7 +1,9 @@
 //! Tells a format that the user has stated from a guess that `init` wrote down, and that nobody has corrected.
 
+use std::path::Path;
+
 use super::statement::text_of;
-use super::{Problem, function};
+use super::{Inputs, Problem, function};
 use crate::Result;
 use crate::corpus::Entry;
 use crate::files::is_unedited_output;
@@ -24,6 +26,21 @@ impl Problem<'_> {
             self.inputs.is_unedited_guess = true;
             let advice = "correct the lines that say EDIT, or delete those comments";
             self.provenance.notes.push(format!("the input's rules are still the guess that init wrote; {advice}"));
+        }
+        Ok(())
+    }
+
+    /// Forgets the format that `init` wrote if the `statement` has since come to give another.
+    pub(super) fn drop_outdated_format(&mut self, statement: &Path) -> Result<()> {
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let Some(format) = self.inputs.stated_format() else { return Ok(()) };
+        if modified(statement) > self.provenance.puzzle_file.as_deref().and_then(modified)
+            && self.is_as_init_wrote_it()
+            && !self.would_write(format.description())?
+        {
+            self.inputs.description = Inputs::default().description;
+            let name = statement.display();
+            self.provenance.notes.push(format!("{name} is newer than the format that init wrote, and takes its place"));
         }
         Ok(())
     }

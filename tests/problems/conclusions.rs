@@ -331,6 +331,40 @@ fn init_does_not_hide_a_statement_that_is_saved_or_corrected_later() {
 }
 
 #[test]
+fn what_is_added_after_init_counts_until_the_puzzle_file_is_edited() {
+    let statement = |most| {
+        format!(
+            "## Input\n\nOne integer n (1 ≤ n ≤ {most}).\n\n## Output\n\nTwice n.\n\n```input\n2\n```\n\n```output\n4\n```"
+        )
+    };
+    let sol = "print(2 * int(input()) % 16)";
+    let Some(workdir) = folder(&[("statement.md", &statement(9)), ("sol.py", sol)]) else { return };
+    workdir.run("init").exits(0);
+    workdir.write("brute.py", DOUBLE);
+    workdir.write("gen.py", "print(1)");
+    workdir.run("stress sol.py -o found").exits(1).says("gen.py is left out: to use it, add generator");
+    workdir.shell("rm gen.py").exits(0);
+    workdir.write("validator.py", "assert int(input()) < 8");
+    workdir.run("stress sol.py -n 20").exits(0);
+    workdir.shell("rm validator.py").exits(0);
+    workdir.write("statement.md", statement(7));
+    workdir.run("stress sol.py").exits(0).says("statement.md is newer than the format that init wrote");
+    workdir.write("puzzle.toml", workdir.read("puzzle.toml") + "\n# Checked.\n");
+    workdir.run("stress sol.py").exits(3).says("brute.py is left out: to use it, add reference");
+}
+
+#[test]
+fn a_program_that_shares_the_mistake_of_an_earlier_reference_does_not_pass() {
+    let wrong = "print(2 * abs(int(input())))";
+    let files = [("1.in", "3"), ("1.out", "6"), ("sol.py", DOUBLE), ("brute.py", wrong)];
+    let Some(workdir) = folder(&files) else { return };
+    stress(&workdir, "sol.py --format n:-3..3", "fail", None);
+    workdir.write("brute.py", DOUBLE);
+    workdir.write("sol.py", wrong);
+    workdir.run("test sol.py").exits(3).says("counterexample.in");
+}
+
+#[test]
 fn one_problems_puzzle_file_leaves_the_rest_of_a_contest_alone() {
     let samples = [("a1.in", "3"), ("a1.out", "6"), ("b1.in", "3"), ("b1.out", "3")];
     let Some(workdir) = folder(&[&samples[..], &[("a.py", DOUBLE), ("b.py", "print(input())")]].concat()) else {

@@ -124,6 +124,15 @@ fn test(args: &Args, registry: Registry<'_>) -> Result<Status> {
             }?;
         }
         let mut outcome = evaluator.judge(&solution, &test.case, test.answer.as_ref(), Effort::FULL)?;
+        // The program may share the mistake that the reference had when the case was saved.
+        if test.is_stale
+            && !outcome.verdict.is_failure()
+            && let Some(problem) = &*with_reference
+            && let Ok(Some(answer)) = Evaluator::new(problem, None)?.try_answer(&test.case, SAVED_CASE_LIMIT)
+        {
+            outcome = evaluator.judge(&solution, &test.case, Some(&answer), Effort::FULL)?;
+            test.answer = Some(answer);
+        }
         if test.is_stale && outcome.verdict.is_failure() {
             outcome.assumption = Some(Assumption::StaleAnswer);
         }

@@ -1,4 +1,4 @@
-//! Looks at what lies beside a puzzle file that does not name it, so that adding one loses no test, checker or statement.
+//! Looks at what lies beside a puzzle file that does not name it, so that adding one loses no test, program or statement.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use super::{Folder, file_name, statement};
 use crate::Result;
 use crate::corpus::{is_saved_by_stress, left_out, pair_up};
 use crate::problem::samples::without_our_own;
-use crate::problem::{Parts, Problem, Role, Settings};
+use crate::problem::{Parts, Problem, Purpose, Role, Settings};
 use crate::text::words;
 
 pub(in crate::problem) fn look_beside_puzzle_file(
@@ -27,6 +27,9 @@ pub(in crate::problem) fn look_beside_puzzle_file(
     if problem.material.statement.is_none() && settings.parts.statement.is_none() {
         find_statement(&own, describes_problem && !problem.is_as_init_wrote_it(), problem)?;
     }
+    if settings.purpose == Purpose::Any && problem.objective().is_none() {
+        find_programs(&own, settings, problem)?;
+    }
     let Parts { checker, compare, interactor, objective, .. } = &settings.parts;
     let is_judging_open = problem.judging.checker.is_assumed()
         && problem.objective().is_none()
@@ -43,12 +46,38 @@ pub(in crate::problem) fn look_beside_puzzle_file(
     }
     problem.judging.has_unnamed_checker = found.checker.is_some();
     for (key, file) in [("checker", found.checker), ("interactor", found.interactor)] {
-        if let Some(file) = file {
-            let reason = format!("to use it, add {key} = \"{}\" to the puzzle file", file_name(&file));
-            problem.note_left_out(&[file], &reason);
-        }
+        file.into_iter().for_each(|file| note_unnamed(key, file, problem));
     }
     Ok(())
+}
+
+fn note_unnamed(key: &str, file: PathBuf, problem: &mut Problem<'_>) {
+    let reason = format!("to use it, add {key} = \"{}\" to the puzzle file", file_name(&file));
+    problem.note_left_out(&[file], &reason);
+}
+
+/// Takes the programs that `init` would name if it ran now. Beside a puzzle file of the user's own, they get a note.
+fn find_programs(folder: &Folder<'_>, settings: &Settings, problem: &mut Problem<'_>) -> Result<()> {
+    let given = &settings.parts;
+    let roles = [
+        (Role::Reference, given.reference.is_some()),
+        (Role::Validator, given.validator.is_some()),
+        (Role::Generator, !given.generator.is_empty() || given.format.is_some()),
+    ];
+    let mut found = Parts::default();
+    for (role, is_given) in roles {
+        if is_given || problem.tools().any(|tool| tool.role == role) {
+            continue;
+        }
+        for file in folder.choose(role).unwrap_or_default() {
+            match role {
+                Role::Reference if problem.is_as_init_wrote_it() => found.reference = Some(file),
+                Role::Validator if problem.is_as_init_wrote_it() => found.validator = Some(file),
+                _ => note_unnamed(role.as_str(), file, problem),
+            }
+        }
+    }
+    found.apply(problem, &settings.toolchain)
 }
 
 /// Takes a statement, unless the user's puzzle file `has_had_its_say`. Then it is named if it has other samples.
