@@ -316,8 +316,12 @@ impl Search<'_> {
                 && from.iter().chain(to).all(|cell| (0..=rounds.len() as i64).contains(&cell.value)));
         // Small letters and then capitals, or the other way round, are two lists that follow each other.
         let changes_case = |column: &&Vec<Cell>| {
-            let is_upper = |cell: &Cell| words[cell.at].bytes().all(|byte| byte.is_ascii_uppercase());
-            let is_lower = |cell: &Cell| words[cell.at].bytes().all(|byte| byte.is_ascii_lowercase());
+            // The counter of an empty last round lies past the last word.
+            let is_all = |cell: &Cell, is_letter: fn(&u8) -> bool| {
+                words.get(cell.at).is_some_and(|word| word.as_bytes().iter().all(is_letter))
+            };
+            let is_upper = |cell: &Cell| is_all(cell, u8::is_ascii_uppercase);
+            let is_lower = |cell: &Cell| is_all(cell, u8::is_ascii_lowercase);
             let blocks = column.chunk_by(|a, b| is_upper(a) == is_upper(b)).count();
             blocks == 2 * state.cursors.len()
                 && column.len() >= 3 * blocks

@@ -235,6 +235,11 @@ fn nothing_is_guessed_from_nothing() {
 }
 
 #[test]
+fn an_empty_round_may_end_the_last_example() {
+    invariants::accepts_its_examples(b"2\n9 3\n.4 #.\nS..\n1 ;2\n#S\n0.5 12:v\x00\x00\x000\n 2").unwrap();
+}
+
+#[test]
 fn a_guess_accepts_its_examples() {
     for seed in 0..15_u32 {
         invariants::accepts_its_examples(&seed.to_le_bytes()).unwrap_or_else(|breach| panic!("{breach}"));
